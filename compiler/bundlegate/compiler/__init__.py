@@ -1,0 +1,1 @@
+"""From files to a Bundle, its findings and its frozen artefact."""

@@ -1,0 +1,1 @@
+"""The one loader: every command sees a bundle through it."""

@@ -1,0 +1,65 @@
+"""Loads a folder as a Bundle, and reads its files again for those who need their text."""
+
+import os
+from pathlib import Path
+from unicodedata import normalize
+from zlib import crc32
+
+from bundlegate.compiler.load.document import read_document
+from bundlegate.compiler.load.json_files import load_json_files
+from bundlegate.compiler.load.reach import reach
+from bundlegate.compiler.load.tree import scan
+from bundlegate.compiler.parallel import parallel_map
+from bundlegate.formats.bundle import INDEX, NUMBER_FILES, Bundle
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.text import canonical, from_line
+
+
+def load_bundle(root: Path) -> Bundle:
+    tree = scan(root)
+    markdown = [entry for entry in tree.files.items() if entry[0].endswith(".md")]
+    parsed = parallel_map(lambda entry: read_document(*entry), markdown)
+    documents = {document.path: document for document in parsed}
+    concepts = [document for document in parsed if document.is_concept]
+    numbers = load_json_files(tree.files)
+    refused = {fault.path for fault in tree.faults} - tree.files.keys()
+    declared_id = documents[INDEX].frontmatter.bundle_id if INDEX in documents else ""
+    is_project = any(name in tree.files or name in refused for name in NUMBER_FILES) or any(
+        "/" not in concept.path and concept.frontmatter.type.casefold() == "project"
+        for concept in concepts
+    )
+    return Bundle(
+        root=root,
+        bundle_id=declared_id or normalize("NFC", os.path.basename(os.path.abspath(root))),
+        id_source="index" if declared_id else "folder",
+        kind="project" if is_project else "reference",
+        files=tree.files,
+        folders=tree.folders,
+        refused=refused,
+        documents=documents,
+        concepts=tuple(concept.path for concept in concepts),
+        reading_order=tuple(page.path for page in reach(documents) if page.is_concept),
+        baseline=numbers.baseline,
+        candidate=numbers.candidate,
+        mandate=numbers.mandate,
+        faults=(*tree.faults, *numbers.faults),
+    )
+
+
+def read_content(bundle: Bundle, path: str) -> bytes:
+    """A file's canonical bytes. A Bundle holds no text, so that its size stays small."""
+    document = bundle.documents.get(path)
+    if document and not document.size:
+        return b""  # empty, or unreadable and reported as such
+    with open(bundle.files[path], "rb", buffering=0) as file:
+        content = canonical(path, file.readall())
+    if document and crc32(content) != document.checksum:
+        raise Refusal(
+            f"{bundle.files[path]} changed while it was being read; run the command again"
+        )
+    return content
+
+
+def read_body(bundle: Bundle, path: str) -> str:
+    text = read_content(bundle, path).decode(errors="replace")
+    return from_line(text, bundle.documents[path].body_line)

@@ -1,0 +1,103 @@
+"""Finds the bundles and context sets that the given paths mean."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from bundlegate.compiler.load.document import read_document
+from bundlegate.formats.bundle import INDEX, MANDATE, NUMBER_FILES, SET_POINTER
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.settings import SETTINGS_FILE
+from bundlegate.formats.writing import OUTPUT_MARKER
+
+
+class Found(NamedTuple):
+    bundles: tuple[Path, ...]
+    context_sets: tuple[Path, ...]
+
+
+def discover(paths: Sequence[Path]) -> Found:
+    folders: dict[Path, Path] = {}
+    for path in paths:
+        if not path.exists():
+            raise Refusal(f"{path} does not exist")
+        found = list(_top_most(path) if path.is_dir() else _around(path))
+        if not found:
+            raise Refusal(
+                f"nothing to check: no bundle {'in' if path.is_dir() else 'around'} {path}."
+                f" A bundle is a folder with {INDEX}, a number file or concepts"
+            )
+        for folder in found:
+            folders.setdefault(folder.resolve(), folder)
+    sets = tuple(folder for folder in folders.values() if is_context_set(folder))
+    return Found(tuple(folder for folder in folders.values() if folder not in sets), sets)
+
+
+def is_context_set(folder: Path) -> bool:
+    # With only its pointer it is still a set, so that the missing mandate gets reported.
+    return (folder / SET_POINTER).exists() and (
+        (folder / MANDATE).exists() or not (folder / INDEX).exists()
+    )
+
+
+def is_bundle(folder: Path) -> bool:
+    return _has_root_file(folder) or _holds_concepts(folder)
+
+
+def _has_root_file(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (INDEX, *NUMBER_FILES))
+
+
+def _holds_concepts(folder: Path) -> bool:
+    with os.scandir(folder) as entries:
+        return any(
+            read_document(entry.name, entry.path).is_concept
+            for entry in entries
+            if entry.name.endswith(".md")
+            and not entry.name.startswith(".")
+            and entry.is_file(follow_symlinks=False)
+        )
+
+
+def _top_most(start: Path) -> Iterator[Path]:
+    waiting, seen = [start], set()
+    while waiting:
+        folder = waiting.pop()
+        if (real := folder.resolve()) in seen:
+            continue
+        seen.add(real)
+        if is_context_set(folder) or is_bundle(folder):
+            yield folder
+            continue
+        waiting += [
+            child
+            for child in sorted(folder.iterdir(), reverse=True)
+            if child.is_dir()
+            and not child.name.startswith(".")
+            and not (child / OUTPUT_MARKER).exists()
+        ]
+
+
+def _around(file: Path) -> Iterator[Path]:
+    """The top-most bundle above a file, unless a nearer folder shows that it is a root."""
+    around = None
+    in_unbroken_chain = True
+    for folder in Path(os.path.abspath(file)).parents:
+        if _is_surely_root(folder):
+            around = folder
+            break
+        in_unbroken_chain = in_unbroken_chain and (is_bundle(folder) or around is None)
+        if _has_root_file(folder) or (in_unbroken_chain and _holds_concepts(folder)):
+            around = folder
+        if (folder / ".git").exists() or (folder / SETTINGS_FILE).exists():
+            break
+    if around:
+        yield around if file.is_absolute() else Path(os.path.relpath(around))
+
+
+def _is_surely_root(folder: Path) -> bool:
+    if is_context_set(folder) or any((folder / name).exists() for name in NUMBER_FILES):
+        return True
+    index = folder / INDEX
+    return index.is_file() and bool(read_document(INDEX, str(index)).frontmatter.bundle_id)

@@ -1,0 +1,103 @@
+"""Parses one markdown file. Whatever is wrong with it becomes a fault, never an exception."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from zlib import crc32
+
+from bundlegate.compiler.load import frontmatter as yaml_block
+from bundlegate.compiler.load.body import Heading, outline
+from bundlegate.compiler.load.fields import read_fields
+from bundlegate.formats import limits
+from bundlegate.formats.bundle import LOG, Document, Frontmatter, is_reserved
+from bundlegate.formats.findings import Fault
+from bundlegate.formats.text import canonical
+
+
+def read_document(path: str, on_disk: str) -> Document:
+    try:
+        with open(on_disk, "rb", buffering=0) as file:
+            if file.seek(0, 2) > limits.MARKDOWN_BYTES:
+                limit = f"{limits.MARKDOWN_BYTES // limits.MEGABYTE} MB"
+                return _unread(path, f"The file is past the limit of {limit}.", "Split it.")
+            file.seek(0)
+            content = file.readall()
+    except OSError as error:
+        return _unread(
+            path, f"The file cannot be read: {error.strerror}.", "Check its permissions."
+        )
+    return parse_document(path, content)
+
+
+def parse_document(path: str, content: bytes) -> Document:
+    content = canonical(path, content)
+    checksum = crc32(content)
+    faults: list[Fault] = []
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        line_start = content.rfind(b"\n", 0, error.start) + 1
+        at = (
+            content.count(b"\n", 0, line_start) + 1,
+            len(content[line_start : error.start].decode()) + 1,
+        )
+        hint = "Save it again with the encoding UTF-8."
+        faults.append(Fault("unreadable-file", path, *at, "The file is not UTF-8.", hint))
+        # Read on regardless: its links still lead somewhere, and those files are not at fault.
+        content = content.decode(errors="replace").encode()
+
+    frontmatter, body_start = Frontmatter(), 0
+    try:
+        block, body_start = yaml_block.split(content)
+        if block:
+            frontmatter, field_faults = read_fields(path, yaml_block.compose(block))
+            faults += field_faults
+    except yaml_block.BadFrontmatter as bad:
+        faults.append(Fault(bad.rule, path, *bad.details))
+
+    body_line = content.count(b"\n", 0, body_start) + 1
+    if body_start == len(content) and not content.endswith(b"\n"):
+        body_line += 1  # the closing dashes end the file
+    links, headings, anchors = outline(path, content[body_start:], body_line)
+    if path.rpartition("/")[2] == LOG:
+        faults += _undated_log_headings(path, headings)
+    is_concept = bool(frontmatter.type) and not is_reserved(path)
+    # In a concept `# Heading` opens a section; elsewhere it is the page's title.
+    first_heading = headings[0].text if headings and not is_concept else ""
+    return Document(
+        path=path,
+        title=frontmatter.title or first_heading or _name_of(path),
+        is_concept=is_concept,
+        is_verdict=is_concept and frontmatter.type.casefold() == "verdict",
+        frontmatter=frontmatter,
+        body_line=body_line,
+        size=len(content),
+        checksum=checksum,
+        links=links,
+        anchors=anchors,
+        faults=tuple(faults),
+    )
+
+
+def _name_of(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".md")
+
+
+def _unread(path: str, message: str, hint: str) -> Document:
+    fault = Fault("unreadable-file", path, 1, 1, message, hint)
+    return parse_document(path, b"")._replace(faults=(fault,))
+
+
+def _undated_log_headings(path: str, headings: list[Heading]) -> Iterator[Fault]:
+    for heading in headings:
+        if heading.level == 2 and not _is_date(heading.text):
+            message = f"The log heading '{heading.text}' is not a date."
+            yield Fault("invalid-field", path, heading.line, 1, message, "Write ## YYYY-MM-DD.")
+
+
+def _is_date(text: str) -> bool:
+    try:
+        date.fromisoformat(text)
+    except ValueError:
+        return False
+    return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", text))

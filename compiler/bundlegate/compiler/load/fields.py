@@ -1,0 +1,108 @@
+"""The frontmatter keys that bundlegate gives a meaning to."""
+
+import re
+from collections.abc import Mapping
+
+from yaml import Node
+
+from bundlegate.compiler.load.frontmatter import position
+from bundlegate.compiler.load.values import Values
+from bundlegate.formats.bundle import INDEX, Adjudication, Frontmatter, Source, Trust, is_reserved
+from bundlegate.formats.findings import Fault
+
+STATUSES = ("draft", "stable", "deprecated")
+_LOCATED_KEYS = ("type", "title", "stale_after", "bundle_id", "derived_from")
+_BUNDLE_ID = re.compile(r"[^\W_](?:[\w.-]{0,78}\w)?")
+
+
+def read_fields(
+    path: str, pairs: Mapping[str, tuple[Node, Node]]
+) -> tuple[Frontmatter, list[Fault]]:
+    nodes = {name: value for name, (_, value) in pairs.items()}
+    values = Values(path, "invalid-field")
+    concept_type = values.line(nodes.get("type"), "type")
+    verdict, verdict_faults = None, list[Fault]()
+    if concept_type.casefold() == "verdict" and not is_reserved(path):
+        from bundlegate.compiler.load.verdict_fields import read_verdict
+
+        verdict, verdict_faults = read_verdict(path, nodes)
+    stale_after = values.text(nodes.get("stale_after"), "stale_after")
+    frontmatter = Frontmatter(
+        type=concept_type,
+        title=values.line(nodes.get("title"), "title"),
+        description=values.text(nodes.get("description"), "description"),
+        tags=values.texts(nodes.get("tags"), "tags"),
+        sources=_sources(values, nodes.get("sources")),
+        status=_status(values, nodes.get("status")),
+        superseded_by=values.text(nodes.get("superseded_by"), "superseded_by"),
+        stale_after=stale_after,
+        stale_at=values.moment(nodes["stale_after"], "stale_after") if stale_after else None,
+        trust=_trust(values, nodes.get("generated"), nodes.get("verified")),
+        adjudication=_adjudication(values.text(nodes.get("adjudication"), "adjudication")),
+        dimension=values.line(nodes.get("dimension"), "dimension"),
+        ref=values.line(nodes.get("ref"), "ref"),
+        bundle_id=_bundle_id(values, nodes.get("bundle_id")) if path == INDEX else "",
+        derived_from=_template(values, nodes.get("derived_from")),
+        verdict=verdict,
+        lines={key: position(pairs[key][0])[0] for key in _LOCATED_KEYS if key in pairs},
+    )
+    return frontmatter, values.faults + verdict_faults
+
+
+def _sources(values: Values, node: Node | None) -> tuple[Source, ...]:
+    sources = []
+    for keys in values.mappings(node, "sources", ("resource",)):
+        values.actor(keys.get("author"), "sources.author")
+        values.moment(keys.get("last_modified"), "sources.last_modified")
+        sources.append(Source(*(values.line(keys.get(key), key) for key in Source._fields)))
+    return tuple(sources)
+
+
+def _status(values: Values, node: Node | None) -> str:
+    status = values.line(node, "status")
+    if node and status and status not in STATUSES:
+        hint = "Use draft, stable or deprecated; other tools read any other value as not current."
+        values.report(node, f"'status' has an unknown value: '{status}'.", hint)
+    return status
+
+
+def _trust(values: Values, generated: Node | None, verified: Node | None) -> Trust:
+    written_at = float("-inf")
+    for keys in values.mappings(generated, "generated", ("by",)):
+        values.actor(keys.get("by"), "generated.by")
+        if "at" in keys:
+            # If the date cannot be read, no verification can be shown to be later.
+            moment = values.moment(keys["at"], "generated.at")
+            written_at = float("inf") if moment is None else moment
+    current = []
+    for keys in values.mappings(verified, "verified", ("by", "at")):
+        actor = values.actor(keys.get("by"), "verified.by")
+        moment = values.moment(keys.get("at"), "verified.at")
+        if actor and moment is not None and moment >= written_at:
+            current.append(actor)
+    if any(actor.startswith("human:") for actor in current):
+        return "human-reviewed"
+    return "machine-confirmed" if current else "unverified"
+
+
+def _adjudication(text: str) -> Adjudication:
+    known: dict[str, Adjudication] = {"proposed": "proposed", "adjudicated": "adjudicated"}
+    return known.get(text.casefold(), "unknown")
+
+
+def _bundle_id(values: Values, node: Node | None) -> str:
+    bundle_id = values.text(node, "bundle_id")
+    if node and bundle_id and not _BUNDLE_ID.fullmatch(bundle_id):
+        message = f"'{bundle_id}' is not safe as a file name, so the folder's name is the id."
+        values.report(node, message, "Use letters and digits, with '-', '_' or '.' between them.")
+        return ""
+    return bundle_id
+
+
+def _template(values: Values, node: Node | None) -> tuple[str, str] | None:
+    # Other producers use `derived_from` for plain text and lists, which are not ours to judge.
+    if node is None or node.tag != "tag:yaml.org,2002:map":
+        return None
+    keys = next(values.mappings(node, "derived_from", ("path", "sha256")))
+    path, sha256 = (values.text(keys.get(key), key) for key in ("path", "sha256"))
+    return (path, sha256) if path and sha256 else None

@@ -1,0 +1,51 @@
+"""The JSON files that stand in a top folder: the two number files and the mandate."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from bundlegate.formats.bundle import BASELINE, CANDIDATE, MANDATE
+from bundlegate.formats.findings import Fault
+
+if TYPE_CHECKING:
+    from bundlegate.formats.costs import Baseline, Candidate
+    from bundlegate.formats.json_file import JsonFile, R
+    from bundlegate.formats.mandate import Mandate
+
+
+class JsonFiles(NamedTuple):
+    baseline: "JsonFile[Baseline] | None" = None
+    candidate: "JsonFile[Candidate] | None" = None
+    mandate: "JsonFile[Mandate] | None" = None
+    faults: tuple[Fault, ...] = ()
+
+
+def load_json_files(files: Mapping[str, str]) -> JsonFiles:
+    if not any(name in files for name in (BASELINE, CANDIDATE, MANDATE)):
+        return JsonFiles()  # and pydantic is never imported
+
+    from bundlegate.formats.costs import Baseline, Candidate
+    from bundlegate.formats.mandate import Mandate
+
+    baseline, baseline_faults = load_json(files, BASELINE, Baseline, "invalid-numbers")
+    candidate, candidate_faults = load_json(files, CANDIDATE, Candidate, "invalid-numbers")
+    mandate, mandate_faults = load_json(files, MANDATE, Mandate, "invalid-mandate")
+    faults = (*baseline_faults, *candidate_faults, *mandate_faults)
+    return JsonFiles(baseline, candidate, mandate, faults)
+
+
+def load_json(
+    files: Mapping[str, str], name: str, model: "type[R]", rule: str
+) -> "tuple[JsonFile[R] | None, list[Fault]]":
+    from bundlegate.formats.json_file import InvalidJson, read_json
+
+    if name not in files:
+        return None, []
+    try:
+        return read_json(Path(files[name]), model), []
+    except InvalidJson as invalid:
+        hint = f"Correct the file; `bundlegate explain {rule}` shows a good one."
+        return None, [Fault(rule, name, *problem, hint) for problem in invalid.problems]
+    except OSError as error:
+        message = f"The file cannot be read: {error.strerror}."
+        return None, [Fault("unreadable-file", name, 1, 1, message, "Check its permissions.")]

@@ -1,0 +1,102 @@
+"""Which files a bundle holds. Nothing outside its root is ever listed."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+
+from bundlegate.formats import limits
+from bundlegate.formats.bundle import MANDATE, SET_POINTER
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.findings import Fault
+from bundlegate.formats.writing import OUTPUT_MARKER
+
+
+class Tree(NamedTuple):
+    files: dict[str, str]  # from each bundle path to the file on disk
+    folders: set[str]
+    faults: list[Fault]  # one for each entry that was left out
+
+
+class _Folder(NamedTuple):
+    prefix: str
+    on_disk: str
+    real: str
+    linked_from: tuple[str, ...]  # the real folders whose symlinks led here
+
+
+def scan(root: Path) -> Tree:
+    tree = Tree({}, set(), [])
+    real_root = os.path.realpath(root)
+    waiting = [_Folder("", str(root), real_root, ())]
+    while waiting:
+        folder = waiting.pop()
+        entries = _entries(folder, tree)
+        if entries is None:
+            continue
+        tree.folders.add(folder.prefix[:-1])
+        for name, entry in entries.items():
+            path = folder.prefix + name
+            if entry.is_symlink() and (fault := _symlink_fault(path, entry, folder, real_root)):
+                tree.faults.append(fault)
+            elif entry.is_file():
+                tree.files[path] = entry.path
+            elif entry.is_dir():
+                via = (*folder.linked_from, folder.real) if entry.is_symlink() else None
+                real = os.path.realpath(entry) if via else os.path.join(folder.real, entry.name)
+                waiting.append(_Folder(path + "/", entry.path, real, via or folder.linked_from))
+            else:
+                tree.faults.append(_unreadable(path, "This is neither a file nor a folder."))
+        if len(tree.files) + len(tree.folders) > limits.FILES_PER_BUNDLE:
+            raise Refusal(f"{root} is past the limit of {limits.FILES_PER_BUNDLE} files a bundle")
+    return tree._replace(files=dict(sorted(tree.files.items())))
+
+
+def _entries(folder: _Folder, tree: Tree) -> dict[str, os.DirEntry[str]] | None:
+    """A folder's entries by their name in NFC, or None if it is no part of the bundle."""
+    try:
+        with os.scandir(folder.on_disk) as listing:
+            found = {entry.name: entry for entry in listing}
+    except OSError as error:
+        if not folder.prefix:
+            raise
+        tree.faults.append(_unreadable(folder.prefix[:-1], f"{error.strerror}."))
+        return None
+    if folder.prefix and (OUTPUT_MARKER in found or (SET_POINTER in found and MANDATE in found)):
+        return None
+    entries = {}
+    for name in sorted(found):
+        if name.startswith("."):
+            continue
+        composed = name if name.isascii() else normalize("NFC", name)
+        if not composed.isascii() and composed.encode(errors="replace").decode() != composed:
+            shown = folder.prefix + composed.encode(errors="replace").decode()
+            tree.faults.append(_unreadable(shown, "The file name is not UTF-8."))
+        elif composed in entries:
+            message = "Two names here differ only in how their letters are composed."
+            hint = "Rename or remove one; macOS and git cannot keep both."
+            tree.faults.append(
+                Fault("path-collision", folder.prefix + composed, 1, 1, message, hint)
+            )
+        else:
+            entries[composed] = found[name]
+    return entries
+
+
+def _symlink_fault(
+    path: str, entry: os.DirEntry[str], folder: _Folder, real_root: str
+) -> Fault | None:
+    target = Path(os.path.realpath(entry))
+    inside = target.is_relative_to(real_root)
+    if not inside or any(part.startswith(".") for part in target.relative_to(real_root).parts):
+        message = "This symlink leaves the bundle, so it is not read."
+        return Fault("link-outside-bundle", path, 1, 1, message, "Copy the file into the bundle.")
+    if not os.path.exists(entry):
+        return _unreadable(path, "This symlink leads to nothing.")
+    if any(Path(above).is_relative_to(target) for above in (*folder.linked_from, folder.real)):
+        return _unreadable(path, "This symlink leads in a loop.")
+    return None
+
+
+def _unreadable(path: str, message: str) -> Fault:
+    return Fault("unreadable-file", path, 1, 1, message, "Repair it, or move it out of the bundle.")

@@ -1,0 +1,65 @@
+"""Spreads work over the machine's cores when there is enough of it."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Below this many items a worker costs more to start than it saves.
+ITEMS_PER_WORKER = 150
+MOST_WORKERS = 8
+
+
+def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`map`, in order. Workers are forked, so `work` and `items` reach them without being copied.
+
+    Only Linux forks safely; elsewhere, and beside other threads, this process does all the work.
+    """
+    import threading
+
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return list(map(work, items))
+    count = min(len(os.sched_getaffinity(0)), len(items) // ITEMS_PER_WORKER, MOST_WORKERS)
+    if count < 2:
+        return list(map(work, items))
+
+    import pickle
+
+    def start_worker(share: Sequence[Item]) -> tuple[int, int]:
+        reader, writer = os.pipe()
+        if pid := os.fork():
+            os.close(writer)
+            return pid, reader
+        try:
+            os.close(reader)
+            try:
+                answer: list[Result] | Exception = list(map(work, share))
+            except Exception as error:
+                answer = error
+            with open(writer, "wb") as pipe:
+                pipe.write(pickle.dumps(answer, pickle.HIGHEST_PROTOCOL))
+        finally:
+            os._exit(0)  # the parent's clean-up is the parent's to run
+
+    # Every nth item, so that a folder of large files is shared out too.
+    workers = [start_worker(items[share::count]) for share in range(1, count)]
+    try:
+        shares = [list(map(work, items[::count]))]
+        for _, reader in workers:
+            with open(reader, "rb", closefd=False) as pipe:
+                message = pipe.read()
+            if not message:
+                raise ChildProcessError("a worker process was killed; is memory short?")
+            answer = pickle.loads(message)
+            if isinstance(answer, Exception):
+                raise answer
+            shares.append(answer)
+    finally:
+        for pid, reader in workers:
+            os.close(reader)
+            os.kill(pid, 9)
+            os.waitpid(pid, 0)
+    return [shares[place % count][place // count] for place in range(len(items))]

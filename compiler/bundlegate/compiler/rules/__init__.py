@@ -1,0 +1,1 @@
+"""The lint rules. Each check takes a bundle and yields faults; `catalogue` grades them."""

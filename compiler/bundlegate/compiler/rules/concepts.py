@@ -1,0 +1,68 @@
+"""missing-type, duplicate-title, stale, oversized-concept and path-collision."""
+
+from collections.abc import Iterator
+
+from bundlegate.formats import limits
+from bundlegate.formats.bundle import Bundle, is_reserved
+from bundlegate.formats.findings import Fault
+from bundlegate.formats.text import estimate_tokens
+
+# Files that a repository keeps beside its content, by the name before the first dot.
+HOUSEKEEPING = frozenset(
+    "agents authors changelog changes claude code_of_conduct contributing contributors copying"  # noqa: SIM905
+    " gemini governance licence license maintainers notice readme security skill support".split()
+)
+
+
+def check_types(bundle: Bundle) -> Iterator[Fault]:
+    for path, document in bundle.documents.items():
+        if document.is_concept or is_reserved(path):
+            continue
+        if path.rpartition("/")[2].partition(".")[0].lower() in HOUSEKEEPING:
+            continue
+        if any(
+            fault.rule in ("invalid-frontmatter", "unreadable-file") for fault in document.faults
+        ):
+            continue
+        message = "This file has no 'type', so it is no concept and no run reads it."
+        hint = "Start it with frontmatter, on its very first line: ---, type: reference, ---."
+        yield Fault(
+            "missing-type", path, document.frontmatter.lines.get("type", 1), 1, message, hint
+        )
+    for path in bundle.files.keys() - bundle.documents.keys():
+        if path.lower().endswith((".md", ".markdown")):
+            message = (
+                "Only files that end in '.md', in lower case, are concepts; no run reads this."
+            )
+            yield Fault("missing-type", path, 1, 1, message, "Rename it to end in .md.")
+
+
+def check_concepts(bundle: Bundle, now: float) -> Iterator[Fault]:
+    first_with_title: dict[tuple[str, str], str] = {}
+    for path in bundle.concepts:
+        document = bundle.documents[path]
+        fields = document.frontmatter
+        first = first_with_title.setdefault((path.rpartition("/")[0], document.title.lower()), path)
+        if first != path:
+            message = f"{first} has the same title: '{document.title}'."
+            hint = "Retitle one, so that a reader and a model can tell them apart."
+            yield Fault("duplicate-title", path, fields.lines.get("title", 1), 1, message, hint)
+        if fields.stale_at is not None and now >= fields.stale_at:
+            message = f"This concept has been stale since {fields.stale_after}."
+            hint = "Check that it still holds, then move 'stale_after' forward."
+            yield Fault("stale", path, fields.lines["stale_after"], 1, message, hint)
+        if (tokens := estimate_tokens(document.size)) >= limits.CONCEPT_TOKENS:
+            message = f"This concept is about {tokens} tokens, more than a model reads well."
+            yield Fault("oversized-concept", path, 1, 1, message, "Split it at its headings.")
+
+
+def check_paths(bundle: Bundle) -> Iterator[Fault]:
+    first_spelling: dict[str, str] = {}
+    for path in (*sorted(bundle.folders), *bundle.files):
+        # Names are compared within their folder, so two folders that collide are reported once.
+        folder, _, name = path.rpartition("/")
+        first = first_spelling.setdefault(f"{folder}/{name.lower()}", path)
+        if first != path:
+            message = f"This path differs from {first} only in letter case."
+            hint = "Rename one; Windows and macOS cannot keep both."
+            yield Fault("path-collision", path, 1, 1, message, hint)

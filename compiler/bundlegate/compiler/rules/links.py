@@ -1,0 +1,65 @@
+"""broken-link, broken-anchor and link-outside-bundle."""
+
+import posixpath
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from bundlegate.compiler.load.reach import page_at
+from bundlegate.compiler.rules.near_match import NearMatches
+from bundlegate.formats.bundle import Bundle, Document, Link
+from bundlegate.formats.findings import Fault
+from bundlegate.formats.phrases import did_you_mean, listed
+
+_MOST_ANCHORS_TO_COMPARE = 200
+
+
+def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
+    anchors: dict[str, set[str]] = {}
+    for path, document in bundle.documents.items():
+        for link in document.links:
+            if link.target.startswith("../"):
+                yield _outside(path, link)
+            elif not near.exists(link.target):
+                if not _is_under_refused_folder(bundle, link.target):
+                    yield _broken(path, link, near.of(path, link))
+            elif link.fragment and (page := page_at(link.target, bundle.documents)):
+                if page.path not in anchors:
+                    anchors[page.path] = {"top", *(anchor.lower() for anchor in page.anchors)}
+                if link.fragment.lower() not in anchors[page.path] and not page.is_unreadable:
+                    yield _broken_anchor(path, link, page)
+
+
+def href(source: str, target: str) -> str:
+    """How to write a link from one file to another."""
+    relative = posixpath.relpath("/" + target, "/" + posixpath.dirname(source))
+    return "".join(quote(letter) if letter.isascii() else letter for letter in relative)
+
+
+def _is_under_refused_folder(bundle: Bundle, target: str) -> bool:
+    return any(target.startswith(path + "/") for path in bundle.refused)
+
+
+def _outside(path: str, link: Link) -> Fault:
+    message = f"'{link.written}' leaves the bundle, so a run cannot follow it."
+    hint = "Copy the file into the bundle, or link to it by its full URL."
+    return Fault("link-outside-bundle", path, link.line, link.column, message, hint)
+
+
+def _broken(path: str, link: Link, matches: list[str]) -> Fault:
+    hint = "Create the file, or correct or remove the link."
+    if len(matches) == 1:
+        hint = f"Did you mean '{href(path, matches[0])}'?"
+    elif matches:
+        hint = f"Did you mean one of these? {listed(matches, most=3)}"
+    elif "/." in f"/{link.target}":
+        hint = "Names that start with '.' are outside the bundle; rename it or remove the link."
+    message = f"'{link.written}' does not exist."
+    return Fault("broken-link", path, link.line, link.column, message, hint)
+
+
+def _broken_anchor(path: str, link: Link, page: Document) -> Fault:
+    where = "This file" if page.path == path else page.path
+    message = f"{where} has no heading with the id '{link.fragment}'."
+    suggestion = did_you_mean(link.fragment, page.anchors[:_MOST_ANCHORS_TO_COMPARE]).strip()
+    hint = suggestion or "Link to a heading that exists, or drop the part from '#'."
+    return Fault("broken-anchor", path, link.line, link.column, message, hint)

@@ -1,0 +1,32 @@
+"""The rules that hold a mandate against the bundle it is to run on."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from bundlegate.formats.bundle import BASELINE, MANDATE
+from bundlegate.formats.findings import Fault
+
+if TYPE_CHECKING:
+    from bundlegate.formats.costs import Baseline
+    from bundlegate.formats.json_file import JsonFile
+    from bundlegate.formats.mandate import Mandate
+
+
+def check_mandate(
+    file: "JsonFile[Mandate]", bundle_id: str, baseline: "Baseline | None"
+) -> Iterator[Fault]:
+    for place, approach in enumerate(file.value.approaches):
+        if approach.bundle_id not in (None, bundle_id):
+            message = (
+                f"Approach '{approach.id}' is routed to '{approach.bundle_id}',"
+                f" but the bundle is '{bundle_id}'."
+            )
+            at = file.position("approaches", place, "bundle_id")
+            yield Fault("bundle-id-mismatch", MANDATE, *at, message, "Correct or remove the id.")
+            continue
+        for code_place, code in enumerate(approach.affected_codes):
+            if baseline and code not in baseline.items:
+                message = f"Approach '{approach.id}' names an {baseline.unknown_code(code)}"
+                at = file.position("approaches", place, "affected_codes", code_place)
+                hint = f"Use a code from {BASELINE}, or add the line there."
+                yield Fault("mandate-unknown-code", MANDATE, *at, message, hint)

@@ -1,0 +1,54 @@
+"""Guesses which file a broken link was meant to reach."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from bundlegate.compiler.markdown import resolve
+from bundlegate.formats.bundle import INDEX, Bundle, Link
+
+
+class NearMatches:
+    def __init__(self, bundle: Bundle) -> None:
+        self._bundle = bundle
+
+    def exists(self, target: str) -> bool:
+        bundle = self._bundle
+        return target in bundle.files or target in bundle.folders or target in bundle.refused
+
+    def of(self, source: str, link: Link) -> list[str]:
+        """The existing paths closest to a link's target, from the likeliest kind of slip."""
+        target = _loosely(link.target)
+        unslashed = resolve(link.written.replace("\\", "/"), source)
+        from_root = resolve(link.written, INDEX)
+        for path in (link.target, *(place[0] for place in (unslashed, from_root) if place)):
+            if matches := self._by_path.get(_loosely(path)):
+                return matches
+        name = target.rpartition("/")[2]
+        return [] if name == "index" else self._by_name.get(name, [])
+
+    def certain(self, source: str, link: Link) -> str | None:
+        """The one path that a broken link can have meant."""
+        if self.exists(link.target):
+            return None
+        matches = self.of(source, link)
+        return matches[0] if len(matches) == 1 else None
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in (*self._bundle.files, *sorted(self._bundle.folders)):
+            paths[_loosely(path)].append(path)
+        return paths
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for path in self._bundle.files:
+            names[_loosely(path.rpartition("/")[2])].append(path)
+        return names
+
+
+def _loosely(path: str) -> str:
+    """A path without what people get wrong: letter case, the ending, and how a space is spelt."""
+    path = path.casefold().removesuffix(".md").removesuffix(".html")
+    return path.replace(" ", "-").replace("_", "-").replace("+", "-")

@@ -1,0 +1,78 @@
+"""The rules for a project's number files."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, Bundle
+from bundlegate.formats.findings import Fault
+
+if TYPE_CHECKING:
+    from bundlegate.formats.costs import Baseline, Candidate
+    from bundlegate.formats.json_file import JsonFile
+
+_MISSING = {
+    CANDIDATE: (
+        "missing-validator-input",
+        f"IR projection not found in bundle: '{CANDIDATE}'",
+        "Add it: the project id, one projected measure, its cost lines and its saving.",
+    ),
+    BASELINE: (
+        "missing-cost-baseline",
+        f"Cost baseline not found in bundle: '{BASELINE}'",
+        "Add it. Without the real cost lines, a proposal could invent its own.",
+    ),
+}
+MISSING_FILE_RULES = frozenset(rule for rule, _, _ in _MISSING.values())
+
+
+def missing_file(name: str, reported_at: str) -> Fault:
+    rule, message, hint = _MISSING[name]
+    return Fault(rule, reported_at, 1, 1, message, hint)
+
+
+def check_numbers(bundle: Bundle) -> Iterator[Fault]:
+    if bundle.kind != "project":
+        return
+    for name in _MISSING:
+        if name not in bundle.files and name not in bundle.refused:
+            # An annotation needs a file that exists.
+            yield missing_file(name, INDEX if INDEX in bundle.files else name)
+    if bundle.baseline and bundle.candidate:
+        yield from check_candidate(bundle.candidate, bundle.baseline.value)
+
+
+def check_candidate(file: "JsonFile[Candidate]", baseline: "Baseline") -> Iterator[Fault]:
+    from bundlegate.formats.record import plain
+
+    candidate = file.value
+    if candidate.project_id != baseline.project_id:
+        message = (
+            f"The project id is '{candidate.project_id}' here,"
+            f" but '{baseline.project_id}' in {BASELINE}."
+        )
+        hint = "Use one id in both, after checking that they describe the same project."
+        yield Fault("project-id-mismatch", CANDIDATE, *file.position("project_id"), message, hint)
+        return
+    off_baseline: list[tuple[tuple[str | int, ...], str]] = [
+        (("affected_items", place, field), reason)
+        for place, item in enumerate(candidate.affected_items)
+        for field, reason in baseline.mismatches(item)
+    ]
+    for code in sorted(candidate.assumptions.keys() - set(candidate.codes)):
+        low, high = candidate.assumptions[code]
+        if code not in baseline.items:
+            off_baseline.append((("assumptions", code), baseline.unknown_code(code)))
+        elif not low <= (price := baseline.items[code].unit_cost) <= high:
+            reason = f"{code}: the band does not hold the baseline's unit cost {plain(price)}"
+            off_baseline.append((("assumptions", code), reason))
+    for location, reason in off_baseline:
+        hint = f"Take the code, quantity and unit cost from {BASELINE}."
+        yield Fault("candidate-off-baseline", CANDIDATE, *file.position(*location), reason, hint)
+    if not off_baseline and candidate.claimed_saving_nok > baseline.ceiling(candidate.codes):
+        message = (
+            f"The claim of {plain(candidate.claimed_saving_nok)} exceeds the ceiling of"
+            f" {plain(baseline.ceiling(candidate.codes))} on its cost lines."
+        )
+        hint = "Lower it, or check that the baseline holds the whole cost line."
+        at = file.position("claimed_saving_nok")
+        yield Fault("candidate-infeasible", CANDIDATE, *at, message, hint)

@@ -1,0 +1,1 @@
+"""The file formats as frozen types. Imports nothing else of ours."""

@@ -1,0 +1,106 @@
+"""What a run will read, contact and spend, stated before it starts."""
+
+from typing import Self
+
+from bundlegate.formats.artefact import Artefact
+from bundlegate.formats.dimension import Dimension
+from bundlegate.formats.mandate import Mandate
+from bundlegate.formats.phrases import counted
+from bundlegate.formats.record import Figure, Record, plain, to_cents
+from bundlegate.formats.text import estimate_tokens
+
+UNANCHORED = "UNANCHORED"
+
+
+class Reading(Record):
+    bundle_id: str
+    artefact_digest: str
+    concepts_read: int
+    concepts: int  # verdicts apart, which are never context
+    tokens: int
+    prior_verdicts: int
+
+    @classmethod
+    def of(cls, artefact: Artefact, dimension: Dimension | None) -> Self:
+        manifest = artefact.manifest
+        return cls(
+            bundle_id=manifest.bundle_id,
+            artefact_digest=manifest.digest,
+            concepts_read=len(artefact.readable(dimension)),
+            concepts=sum(bool(e.type) and not e.is_verdict for e in manifest.files.values()),
+            tokens=estimate_tokens(len(artefact.context(dimension).encode())),
+            prior_verdicts=sum(manifest.files[path].is_verdict for path in manifest.reading_order),
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"{self.bundle_id}@{self.artefact_digest[:12]},"
+            f" {self.concepts_read} of {counted(self.concepts, 'concept')},"
+            f" about {self.tokens} tokens, {counted(self.prior_verdicts, 'prior verdict')}"
+        )
+
+
+class Anchoring(Record):
+    cost_lines: int
+    total: Figure
+    currency: str
+    max_saving_share: Figure
+
+    def __str__(self) -> str:
+        return (
+            f"{counted(self.cost_lines, 'cost line')}, {plain(to_cents(self.total))}"
+            f" {self.currency}; ceiling {plain(self.max_saving_share * 100)}%"
+        )
+
+
+class Caps(Record):
+    max_rounds: int = 3
+    max_tokens: int = 100_000
+    top_k: int = 3
+
+
+class Announcement(Record):
+    project_id: str
+    mandate: Mandate
+    reads: Reading
+    anchoring: Anchoring | None
+    dimension: str | None
+    caps: Caps
+    contacts: tuple[str, ...]  # every endpoint and tool; the run contacts nothing else
+
+    @property
+    def heading(self) -> str:
+        return f"Run mandate for {self.project_id}" + ("" if self.anchoring else f" ({UNANCHORED})")
+
+    def rows(self) -> list[tuple[str, str]]:
+        """Each label with its text. A row with no label continues the one above."""
+        mandate, caps = self.mandate, self.caps
+        evaluates = []
+        if mandate.approaches:
+            evaluates.append(f"{len(mandate.approaches)} expert-proposed approach(es)")
+        if mandate.allow_own_proposals:
+            evaluates.append("the system's own proposals")
+        unanchored = f"{UNANCHORED}: no cost baseline, so no quantity or price is checked"
+        rows = [
+            ("Objective", mandate.objective),
+            ("Evaluates", " + ".join(evaluates)),
+            *(("", f"{n}. {a.id} — {a.label}") for n, a in enumerate(mandate.approaches, 1)),
+            ("Reads", str(self.reads)),
+            ("Anchored", str(self.anchoring or unanchored)),
+            ("Scoped to", self.dimension or ""),
+            ("Stops at", f"{caps.max_rounds} rounds / {caps.max_tokens} tokens"),
+            ("Contacts", "; ".join(self.contacts) or "no external services"),
+            ("Success", mandate.success_criteria),
+        ]
+        return [(label, text) for label, text in rows if text]
+
+
+class DryRun(Record):
+    announcement: Announcement
+    status: str
+    expected_tokens: int  # if every approach settles in its first round
+
+    @property
+    def estimate(self) -> str:
+        cap = self.announcement.caps.max_tokens
+        return f"about {self.expected_tokens} tokens at one round an approach, and at most {cap}"

@@ -1,0 +1,132 @@
+"""Opening a frozen artefact. Nothing in one is used before all of it is verified."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from pydantic import ValidationError
+
+from bundlegate.formats import limits
+from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, NUMBER_FILES
+from bundlegate.formats.context import join_context, section
+from bundlegate.formats.costs import Baseline, Candidate
+from bundlegate.formats.dimension import Dimension
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.json_file import parse_json
+from bundlegate.formats.manifest import FILES_FOLDER, FORMAT, MANIFEST, Entry, Manifest, seals
+from bundlegate.formats.phrases import listed
+from bundlegate.formats.text import from_line
+
+
+@dataclass(frozen=True)
+class Artefact:
+    manifest: Manifest
+    contents: Mapping[str, bytes]  # the markdown and number files; other assets stay in the zip
+
+    @cached_property
+    def baseline(self) -> Baseline | None:
+        content = self.contents.get(BASELINE)
+        return None if content is None else parse_json(BASELINE, content, Baseline).value
+
+    @cached_property
+    def candidate(self) -> Candidate | None:
+        content = self.contents.get(CANDIDATE)
+        return None if content is None else parse_json(CANDIDATE, content, Candidate).value
+
+    def text(self, path: str) -> str:
+        return self.contents[path].decode()
+
+    def body(self, path: str) -> str:
+        return from_line(self.text(path), self.manifest.files[path].body_line)
+
+    def readable(self, dimension: Dimension | None = None) -> dict[str, Entry]:
+        """The concepts that a model may see, in reading order. No verdict is among them."""
+        reached = ((path, self.manifest.files[path]) for path in self.manifest.reading_order)
+        return {
+            path: entry
+            for path, entry in reached
+            if not entry.is_verdict and (dimension is None or dimension.admits(entry.dimension))
+        }
+
+    def context(self, dimension: Dimension | None = None) -> str:
+        sections = (
+            section(entry.type, entry.title, self.body(path))
+            for path, entry in self.readable(dimension).items()
+        )
+        return join_context(self.body(INDEX) if INDEX in self.contents else "", sections)
+
+
+class _Damaged(Exception):
+    pass
+
+
+def open_artefact(path: Path) -> Artefact:
+    try:
+        with ZipFile(path) as archive:
+            _check_limits(archive)
+            manifest = _read_manifest(archive)
+            _check_members(archive, manifest)
+            return Artefact(manifest, _read_contents(archive, manifest))
+    except _Damaged as damage:
+        raise Refusal(f"{path} is refused: {damage}") from None
+    # RuntimeError is zipfile's word for an encrypted member or an unknown compression.
+    except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise Refusal(f"{path} is not an intact artefact: {error}") from None
+
+
+def _check_limits(archive: ZipFile) -> None:
+    members = archive.infolist()
+    if len(members) > limits.FILES_PER_BUNDLE + 1:
+        raise _Damaged(f"it is past the limit of {limits.FILES_PER_BUNDLE} files")
+    if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
+        raise _Damaged(f"it unpacks past the limit of {limits.UNPACKED_BYTES >> 30} GB")
+
+
+def _read_manifest(archive: ZipFile) -> Manifest:
+    if MANIFEST not in archive.namelist():
+        raise _Damaged(f"it has no {MANIFEST}")
+    data = json.loads(archive.read(MANIFEST))
+    if not isinstance(data, dict):
+        raise _Damaged(f"{MANIFEST} is not an object")
+    if isinstance(data.get("format"), int) and data["format"] > FORMAT:
+        raise _Damaged(
+            f"its format {data['format']} is newer than this version reads ({FORMAT});"
+            " upgrade bundlegate"
+        )
+    if any(data.get(key) != seal for key, seal in seals(data).items()):
+        raise _Damaged(f"{MANIFEST} was changed after the build")
+    try:
+        return Manifest.model_validate(data)
+    except ValidationError:
+        raise _Damaged(f"{MANIFEST} does not follow format {FORMAT}") from None
+
+
+def _check_members(archive: ZipFile, manifest: Manifest) -> None:
+    names = archive.namelist()
+    expected = {MANIFEST, *(FILES_FOLDER + path for path in manifest.files)}
+    if missing := expected.difference(names):
+        raise _Damaged(f"missing from it: {listed(sorted(missing))}")
+    if added := set(names) - expected:
+        raise _Damaged(f"added after the build: {listed(sorted(added))}")
+    if len(names) > len(expected):
+        raise _Damaged("a member stands in it twice")
+    if any(part in ("", ".", "..") for path in manifest.files for part in path.split("/")):
+        raise _Damaged("a path in it leaves the bundle")
+    if not all(path in manifest.files and path.endswith(".md") for path in manifest.reading_order):
+        raise _Damaged("its reading order names a file that it does not hold")
+
+
+def _read_contents(archive: ZipFile, manifest: Manifest) -> dict[str, bytes]:
+    contents = {}
+    for path, entry in manifest.files.items():
+        content = archive.read(FILES_FOLDER + path)
+        if hashlib.sha256(content).hexdigest() != entry.sha256:
+            raise _Damaged(f"{FILES_FOLDER}{path} was changed after the build")
+        if path.endswith(".md") or path in NUMBER_FILES:
+            contents[path] = content
+    return contents

@@ -1,0 +1,137 @@
+"""A loaded bundle.
+
+These records are named tuples, not pydantic models: lint makes thousands of them on every commit,
+and importing pydantic takes longer than linting a small bundle.
+"""
+
+from collections.abc import Mapping, Set
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from bundlegate.formats.findings import Fault
+
+if TYPE_CHECKING:
+    from bundlegate.formats.costs import Baseline, Candidate
+    from bundlegate.formats.json_file import JsonFile
+    from bundlegate.formats.mandate import Mandate
+
+INDEX = "index.md"
+LOG = "log.md"
+BASELINE = "cost-baseline.json"
+CANDIDATE = "validator-input.json"
+MANDATE = "mandate.json"
+ANSWER_KEY = "fasit.json"
+SET_POINTER = "bundle.txt"
+NUMBER_FILES = (BASELINE, CANDIDATE)
+
+Kind = Literal["project", "reference"]
+Trust = Literal["unverified", "machine-confirmed", "human-reviewed"]
+Adjudication = Literal["proposed", "adjudicated", "unknown"]
+Decision = Literal["approved", "approved_with_adjustment", "rejected"]
+
+
+def is_reserved(path: str) -> bool:
+    """An index or a log, which is never a concept."""
+    return path.rpartition("/")[2] in (INDEX, LOG)
+
+
+class Link(NamedTuple):
+    """A link or image that points at a file. Links to other hosts are not kept."""
+
+    written: str
+    target: str  # from the root, decoded; "" is the root, and it starts with "../" if outside
+    fragment: str
+    line: int
+    column: int
+    is_image: bool
+
+
+class Source(NamedTuple):
+    resource: str
+    title: str
+    id: str
+
+
+class VerdictFields(NamedTuple):
+    """The frontmatter of a verdict concept. Numbers are decimal text, or "" if not given."""
+
+    decision: Decision
+    realization_rate: str
+    modelled_saving_nok: str
+    expected_actual_saving_nok: str
+    affected_codes: tuple[str, ...]
+    measure_type: str
+    claimed_saving_nok: str
+    provenance: str
+    verdict_id: str
+
+
+class Frontmatter(NamedTuple):
+    """The top-level keys that bundlegate reads. An absent value is empty."""
+
+    type: str = ""
+    title: str = ""
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    sources: tuple[Source, ...] = ()
+    status: str = ""
+    superseded_by: str = ""
+    stale_after: str = ""  # as written
+    stale_at: float | None = None  # in POSIX time; None if absent or malformed
+    trust: Trust = "unverified"
+    adjudication: Adjudication = "unknown"
+    dimension: str = ""
+    ref: str = ""
+    bundle_id: str = ""
+    derived_from: tuple[str, str] | None = None  # the template's path and sha256
+    verdict: VerdictFields | None = None  # None also if the verdict is invalid
+    lines: Mapping[str, int] = {}  # where each of these keys stands
+
+
+class Document(NamedTuple):
+    """One markdown file, parsed alone. It depends on its path and content and nothing else."""
+
+    path: str
+    title: str  # its own, else a non-concept's first heading, else made from the file name
+    is_concept: bool
+    is_verdict: bool
+    frontmatter: Frontmatter
+    body_line: int
+    size: int  # in canonical bytes, frontmatter included
+    checksum: int  # shows whether the file changed after it was parsed
+    links: tuple[Link, ...]
+    anchors: tuple[str, ...]
+    faults: tuple[Fault, ...]
+
+    @property
+    def is_unreadable(self) -> bool:
+        return any(fault.rule == "unreadable-file" for fault in self.faults)
+
+
+class Bundle(NamedTuple):
+    """Paths inside a bundle are relative to its root, in NFC, with forward slashes."""
+
+    root: Path
+    bundle_id: str
+    id_source: Literal["index", "folder"]
+    kind: Kind
+    files: Mapping[str, str]  # every path, sorted, with where it is on disk
+    folders: Set[str]
+    refused: Set[str]  # paths that exist but cannot be read; each has a fault
+    documents: Mapping[str, Document]
+    concepts: tuple[str, ...]
+    reading_order: tuple[str, ...]  # the concepts that a run reaches, verdicts included
+    baseline: "JsonFile[Baseline] | None"  # None if absent or invalid
+    candidate: "JsonFile[Candidate] | None"
+    mandate: "JsonFile[Mandate] | None"
+    faults: tuple[Fault, ...]  # found while loading, apart from each document's own
+
+    @property
+    def title(self) -> str:
+        index = self.documents.get(INDEX)
+        return index.title if index and index.title != "index" else self.bundle_id
+
+    @property
+    def project_id(self) -> str | None:
+        numbers = self.candidate or self.baseline
+        return numbers.value.project_id if numbers else None

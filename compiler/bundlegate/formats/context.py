@@ -1,0 +1,13 @@
+"""The context: the text that a model is given to read."""
+
+from collections.abc import Iterable
+
+
+def section(concept_type: str, title: str, body: str) -> str:
+    body = body.strip("\n")
+    return f"\n## {concept_type}: {title}\n\n{body}\n"
+
+
+def join_context(index_body: str, sections: Iterable[str]) -> str:
+    ending = "" if index_body.endswith("\n") else "\n"
+    return index_body + ending + "".join(sections)

@@ -1,0 +1,115 @@
+"""The two number files, and the arithmetic that lint and the validator share."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from bundlegate.formats.phrases import did_you_mean
+from bundlegate.formats.record import Amount, Number, PositiveAmount, Record, Text, plain
+from bundlegate.formats.validation import MisplacedError
+
+DEFAULT_CURRENCY = "NOK"
+DEFAULT_SAVING_SHARE = Decimal("0.30")
+BASELINE_TOLERANCE = Decimal("0.05")
+
+Band = tuple[Amount, Amount]  # the lowest and highest unit cost
+
+
+class CostLine(Record):
+    quantity: Amount
+    unit_cost: Amount
+    description: str | None = None
+    unit: str | None = None
+    dimension: str | None = None
+    source: str | None = None
+
+    @property
+    def total(self) -> Decimal:
+        return self.quantity * self.unit_cost
+
+
+class AffectedItem(Record):
+    """A cost line as a proposal states it. The validator, not the type, judges its values."""
+
+    code: Text
+    quantity: Number
+    unit_cost: Number
+
+
+class Baseline(Record):
+    """`cost-baseline.json`: the project's real cost lines."""
+
+    project_id: Text
+    currency: Text = DEFAULT_CURRENCY
+    max_saving_share: Annotated[PositiveAmount, Field(le=1)] = DEFAULT_SAVING_SHARE
+    items: Annotated[Mapping[str, CostLine], Field(min_length=1)]
+
+    @property
+    def total(self) -> Decimal:
+        return sum((line.total for line in self.items.values()), Decimal(0))
+
+    def ceiling(self, codes: Iterable[str]) -> Decimal:
+        """The most that may be saved on these lines, at baseline prices."""
+        return self.max_saving_share * sum(self.items[code].total for code in codes)
+
+    def unknown_code(self, code: str) -> str:
+        return f"unknown cost code '{code}': the baseline has no such line." + did_you_mean(
+            code, self.items
+        )
+
+    def mismatches(self, item: AffectedItem) -> Iterator[tuple[str, str]]:
+        """Each field in which the item is off the baseline, with the reason."""
+        line = self.items.get(item.code)
+        if line is None:
+            yield "code", self.unknown_code(item.code)
+            return
+        for field in ("quantity", "unit_cost"):
+            stated, real = getattr(item, field), getattr(line, field)
+            if abs(stated - real) > real * BASELINE_TOLERANCE:
+                reason = f"is more than {BASELINE_TOLERANCE:.0%} off the baseline's {plain(real)}"
+                yield field, f"{item.code}: {field} {plain(stated)} {reason}"
+
+
+def check_shape(items: Sequence[AffectedItem], bands: Mapping[str, Band]) -> None:
+    """Raises MisplacedError unless amounts are positive, no code stands twice, and each band
+    holds its price."""
+    prices: dict[str, Decimal] = {}
+    for place, item in enumerate(items):
+        if item.code in prices:
+            raise MisplacedError(
+                f"cost code '{item.code}' is listed twice", "affected_items", place
+            )
+        for field, amount in (("quantity", item.quantity), ("unit_cost", item.unit_cost)):
+            if amount <= 0:
+                reason = f"{item.code}: {field} must be above zero, not {plain(amount)}"
+                raise MisplacedError(reason, "affected_items", place, field)
+        prices[item.code] = item.unit_cost
+    for code, (low, high) in bands.items():
+        band = f"{code}: the band {plain(low)}–{plain(high)}"
+        if not 0 <= low <= high:
+            raise MisplacedError(f"{band} must rise from zero or more", "assumptions", code)
+        if code in prices and not low <= prices[code] <= high:
+            reason = f"{band} does not hold its unit cost {plain(prices[code])}"
+            raise MisplacedError(reason, "assumptions", code)
+
+
+class Candidate(Record):
+    """`validator-input.json`: the one projected measure, with the project's price bands."""
+
+    project_id: Text
+    measure: Text
+    measure_type: Text | None = None
+    affected_items: Annotated[tuple[AffectedItem, ...], Field(min_length=1)]
+    claimed_saving_nok: PositiveAmount
+    assumptions: Mapping[str, Band] = {}
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return tuple(item.code for item in self.affected_items)
+
+    @model_validator(mode="after")
+    def _has_sound_shape(self) -> Self:
+        check_shape(self.affected_items, self.assumptions)
+        return self

@@ -1,0 +1,19 @@
+"""A dimension config: one kind of cost, such as energy, that a run is held to."""
+
+from bundlegate.formats.costs import CostLine
+from bundlegate.formats.record import Record, Text
+
+
+class Dimension(Record):
+    dimension: Text
+    code_prefixes: tuple[Text, ...] = ()
+
+    def admits(self, concept_dimension: str) -> bool:
+        """Concepts of this dimension, or of none, are read."""
+        return concept_dimension.casefold() in ("", self.dimension.casefold())
+
+    def covers(self, code: str, line: CostLine | None) -> bool:
+        """A cost line's own dimension decides. Without one, its code does."""
+        if line and line.dimension:
+            return self.admits(line.dimension)
+        return code.startswith(self.code_prefixes)

@@ -1,0 +1,59 @@
+"""`mandate.json`: what a run is ordered to evaluate. It never decides what is approved."""
+
+from typing import Self
+
+from pydantic import StrictBool, model_validator
+
+from bundlegate.formats.record import PositiveAmount, Record, SafeName, Text
+from bundlegate.formats.validation import MisplacedError
+
+OWN_PROPOSAL = "own-proposal"
+
+
+class Approach(Record):
+    id: SafeName
+    label: Text
+    description: str = ""
+    affected_codes: tuple[Text, ...] = ()
+    claimed_saving_nok: PositiveAmount | None = None
+    measure_type: Text | None = None
+    bundle_id: Text | None = None
+
+    @model_validator(mode="after")
+    def _names_each_code_once(self) -> Self:
+        seen: set[str] = set()
+        for place, code in enumerate(self.affected_codes):
+            if code in seen:
+                raise MisplacedError(f"cost code '{code}' is listed twice", "affected_codes", place)
+            seen.add(code)
+        return self
+
+
+class Mandate(Record):
+    objective: Text
+    success_criteria: str = ""
+    allow_own_proposals: StrictBool = True
+    approaches: tuple[Approach, ...] = ()
+
+    @property
+    def agenda(self) -> tuple[Approach, ...]:
+        """Everything the settlement must answer: the approaches, then the system's own."""
+        own = Approach(id=OWN_PROPOSAL, label="The system's own proposal")
+        return (*self.approaches, own) if self.allow_own_proposals else self.approaches
+
+    @model_validator(mode="after")
+    def _orders_something_distinct(self) -> Self:
+        if not self.approaches and not self.allow_own_proposals:
+            reason = "nothing to evaluate: no approaches, and allow_own_proposals is false"
+            raise MisplacedError(reason, "allow_own_proposals")
+        # Ids become file names, and Windows and macOS ignore letter case in those.
+        seen: set[str] = set()
+        for place, approach in enumerate(self.approaches):
+            name = approach.id.casefold()
+            if name in seen or name == OWN_PROPOSAL:
+                why = "is repeated" if name in seen else "is reserved for the system's own proposal"
+                raise MisplacedError(
+                    f"approach id '{approach.id}' {why}", "approaches", place, "id"
+                )
+            seen.add(name)
+        return self

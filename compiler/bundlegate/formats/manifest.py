@@ -1,0 +1,75 @@
+"""`manifest.json`: all that a run needs to know of a bundle's files without parsing them."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from bundlegate.formats.bundle import Adjudication, Decision, Kind, Trust
+from bundlegate.formats.record import Figure, Record, StoredRecord
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+FILES_FOLDER = "bundle/"
+ZIP_COMMENT = b"bundlegate artefact"
+
+
+class SeedVerdict(Record):
+    """A verdict that stands in the bundle as a concept."""
+
+    decision: Decision
+    realization_rate: Figure | None = None
+    modelled_saving_nok: Figure | None = None
+    expected_actual_saving_nok: Figure | None = None
+    affected_codes: tuple[str, ...] = ()
+    measure_type: str | None = None
+    claimed_saving_nok: Figure | None = None
+    provenance: str = ""
+    verdict_id: str | None = None  # of the proposal that it answered, if it was promoted
+
+
+class Entry(Record):
+    sha256: str
+    size: int
+    type: str = ""  # only a concept has one
+    title: str = ""
+    description: str = ""
+    body_line: int = 1
+    dimension: str = ""
+    ref: str = ""
+    trust: Trust = "unverified"
+    adjudication: Adjudication = "unknown"
+    verdict: SeedVerdict | None = None
+
+    @property
+    def is_verdict(self) -> bool:
+        return self.type.casefold() == "verdict"
+
+
+class Manifest(StoredRecord):
+    digest: str
+    checksum: str
+    bundle_id: str
+    bundle_id_source: Literal["index", "folder"]
+    project_id: str | None
+    kind: Kind
+    anchored: bool
+    run_ready: bool
+    reading_order: tuple[str, ...]
+    files: Mapping[str, Entry]
+
+
+def seals(manifest: Mapping[str, Any]) -> dict[str, str]:
+    """The two hashes of a manifest's JSON.
+
+    The digest names the content, so it leaves out what a folder name or a setting decides. The
+    checksum covers those keys too.
+    """
+    content = ("files", "reading_order")
+    digest = _hash({key: manifest.get(key) for key in content})
+    rest = {key: manifest[key] for key in manifest.keys() - {*content, "checksum"}}
+    return {"digest": digest, "checksum": _hash(rest | {"digest": digest})}
+
+
+def _hash(data: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()

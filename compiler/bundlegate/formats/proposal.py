@@ -1,0 +1,79 @@
+"""A proposal, and what the validator made of it."""
+
+from typing import Literal
+
+from bundlegate.formats.costs import AffectedItem
+from bundlegate.formats.record import Figure, Number, Record, Text
+
+ASSUMPTION = "assumption"  # the source of an input that the bundle does not hold
+
+Evidence = Literal["traced", "assumed", "ceiling-only"]
+Check = Literal["shape", "baseline", "scope", "risk", "ceiling", "evidence"]
+
+MEANING_OF_VALIDATED = "VALIDATED means that the figures held, not that the saving is promised."
+MEANING_OF_EVIDENCE: dict[Evidence, str] = {
+    "traced": "the inputs are the bundle's own, which does not make the formula the right one",
+    "assumed": "the sum adds up, but rests on figures that the bundle does not hold",
+    "ceiling-only": "no calculation was given, so the amount was only held against the ceiling",
+}
+
+
+class PriceBand(Record):
+    code: Text
+    low: Number
+    high: Number
+
+
+class Input(Record):
+    name: Text
+    value: Number
+    source: Text
+
+
+class Calculation(Record):
+    expression: Text
+    inputs: tuple[Input, ...] = ()
+
+
+class Proposal(Record):
+    measure: Text
+    measure_type: Text | None = None
+    rationale: str = ""
+    citations: tuple[Text, ...] = ()
+    affected_items: tuple[AffectedItem, ...]
+    claimed_saving_nok: Number
+    assumptions: tuple[PriceBand, ...] = ()
+    calculation: Calculation | None = None
+
+
+class TracedInput(Record):
+    """An input with the line that holds it. An assumption has no line."""
+
+    name: str
+    value: Figure
+    source: str
+    line: int | None = None
+    quote: str = ""
+
+
+class Trace(Record):
+    formula: str  # the expression with its values filled in
+    result: Figure
+    inputs: tuple[TracedInput, ...]
+    assumptions: tuple[str, ...]
+
+
+class Judgement(Record):
+    """The validator's answer. A figure is None if the proposal failed before it was computed."""
+
+    outcome_type: Literal["validated", "rejected"]
+    reason: str
+    evidence: Evidence | None = None  # only for a validated proposal
+    feasible: Figure | None = None
+    p10: Figure | None = None
+    p50: Figure | None = None
+    p90: Figure | None = None
+    anchored: bool
+    failed_check: Check | None = None
+    counted_codes: tuple[str, ...] = ()  # the lines that make up `feasible`
+    trace: Trace | None = None

@@ -1,0 +1,89 @@
+"""The base of every JSON format, and the value types they share."""
+
+import re
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    StringConstraints,
+    WithJsonSchema,
+    field_validator,
+)
+
+LARGEST_EXPONENT = 18
+
+
+class Record(BaseModel):
+    # Validators are built on first use, so a command pays only for the formats it reads.
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=2) + "\n"
+
+
+class StoredRecord(Record):
+    """A record that is written to disk, and that every later version must open."""
+
+    format: int = 1
+
+    @field_validator("format")
+    @classmethod
+    def _is_not_newer(cls, version: int) -> int:
+        if version > cls.model_fields["format"].default:
+            raise ValueError(
+                f"format {version} is newer than this version reads; upgrade bundlegate"
+            )
+        return version
+
+
+def plain(number: Decimal) -> str:
+    """A number as reports print it: no exponent, no grouping, no trailing zeros."""
+    return f"{number.normalize():f}"
+
+
+def to_cents(amount: Decimal) -> Decimal:
+    return Decimal(f"{amount:.2f}")
+
+
+def _not_text(value: object) -> object:
+    if isinstance(value, str):
+        raise ValueError(f"must be a number without quotes, such as 1234.5, not the text '{value}'")
+    return value
+
+
+def _in_range(number: Decimal) -> Decimal:
+    if number and abs(number.adjusted()) > LARGEST_EXPONENT:
+        raise ValueError(f"must be between 1e-{LARGEST_EXPONENT} and 1e{LARGEST_EXPONENT} in size")
+    return number
+
+
+def _as_json_number(number: Decimal) -> int | float:
+    return int(number) if number == int(number) else float(number)
+
+
+def safe_in_file_name(name: str) -> str:
+    if not re.fullmatch(r"\w(?:[\w.-]*\w)?", name) or len(name.encode()) > 80:
+        raise ValueError(
+            f"'{name}' is not safe in a file name: use at most 80 letters and digits,"
+            " with '-', '_' or '.' between them"
+        )
+    return name
+
+
+# A number that bundlegate computed, and one that a person or a model gave.
+Figure = Annotated[
+    Decimal, PlainSerializer(_as_json_number, when_used="json"), WithJsonSchema({"type": "number"})
+]
+Number = Annotated[Figure, BeforeValidator(_not_text), AfterValidator(_in_range)]
+Amount = Annotated[Number, Field(ge=0), WithJsonSchema({"type": "number", "minimum": 0})]
+PositiveAmount = Annotated[
+    Number, Field(gt=0), WithJsonSchema({"type": "number", "exclusiveMinimum": 0})
+]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+SafeName = Annotated[str, AfterValidator(safe_in_file_name)]

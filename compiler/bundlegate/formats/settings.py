@@ -1,0 +1,32 @@
+"""`bundlegate.toml`. Named tuples, so that a run without the file never imports pydantic."""
+
+from typing import Literal, NamedTuple
+
+from bundlegate.formats.errors import Refusal
+
+SETTINGS_FILE = "bundlegate.toml"
+
+
+class SiteSettings(NamedTuple):
+    title: str = "bundlegate"
+    language: Literal["en", "nb"] = "en"
+
+
+class Settings(NamedTuple):
+    roots: tuple[str, ...] = ("bundles", "contexts")
+    site: SiteSettings = SiteSettings()
+
+
+def parse_settings(name: str, content: bytes) -> Settings:
+    import tomllib
+
+    from pydantic import TypeAdapter, ValidationError
+
+    from bundlegate.formats.validation import explain
+
+    try:
+        return TypeAdapter(Settings).validate_python(tomllib.loads(content.decode("utf-8-sig")))
+    except ValidationError as error:
+        raise Refusal("\n".join(f"{name}: {why}" for _, why in explain(error, Settings))) from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise Refusal(f"{name} is not valid TOML in UTF-8: {error}") from None

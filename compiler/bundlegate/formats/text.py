@@ -1,0 +1,34 @@
+"""Text as every command sees it, whichever editor or checkout saved it."""
+
+from codecs import BOM_UTF8
+
+# Measured on Norwegian markdown with the o200k tokenizer; English needs fewer tokens.
+BYTES_PER_TOKEN = 3.3
+
+
+def canonical(path: str, content: bytes) -> bytes:
+    """A file's content without a BOM and with LF line endings. Binary files stay as they are."""
+    if path.endswith(".md"):
+        content = content.removeprefix(BOM_UTF8)
+        if b"\r" in content:
+            return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        return content
+    # Like git, call a file binary if it holds a NUL. A PDF may hold none, yet counts its bytes.
+    if b"\0" in content or content.startswith(b"%PDF"):
+        return content
+    return content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
+
+
+def from_line(text: str, line: int) -> str:
+    """The text from a line on. Lines count from 1."""
+    parts = text.split("\n", line - 1)
+    return parts[-1] if len(parts) == line else ""
+
+
+def position_at(text: str, offset: int) -> tuple[int, int]:
+    """The line and column of a character, both counted from 1."""
+    return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+
+
+def estimate_tokens(size_in_bytes: int) -> int:
+    return round(size_in_bytes / BYTES_PER_TOKEN)

@@ -1,0 +1,1 @@
+"""The command line: alone in reading the environment and the clock."""

@@ -1,0 +1,3 @@
+from bundlegate.cli.main import main
+
+raise SystemExit(main())

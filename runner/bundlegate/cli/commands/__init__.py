@@ -1,0 +1,1 @@
+"""One file per command, each with `configure(parser)` and `execute(args)`."""

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser, Namespace
+
+from bundlegate.cli import options
+from bundlegate.cli.output import Output
+from bundlegate.cli.terminal import show, show_json
+from bundlegate.cli.views.built import built_json, built_text
+from bundlegate.cli.views.findings import lint_json, lint_text
+from bundlegate.cli.workspace import find, lint_folders, read_settings
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_paths(parser)
+    options.add_output(parser)
+    options.add_format(parser)
+
+
+def execute(args: Namespace) -> int:
+    settings = read_settings()
+    report = lint_folders(find(args.paths, settings).bundles)
+    output = Output.claim(args.out, report)
+    artefacts = output.write_artefacts(report)
+    site = None if args.no_site else output.write_site(report, (), settings)
+    if args.format == "json":
+        show_json(lint_json(report) | built_json(artefacts, site))
+    else:
+        show([*lint_text(report), "", *built_text(report, artefacts, args.out, site)])
+    return int(report.has_errors)

@@ -1,0 +1,29 @@
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bundlegate.cli import options
+from bundlegate.cli.opening import open_bundle, read_dimension
+from bundlegate.cli.terminal import show_json, tell
+from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES
+from bundlegate.formats.announcement import Reading
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("bundle", type=Path, metavar="BUNDLE", help="a folder or an artefact")
+    options.add_dimension(parser)
+    options.add_format(parser)
+
+
+def execute(args: Namespace) -> int:
+    artefact = open_bundle(args.bundle, waived=MISSING_FILE_RULES)
+    dimension = read_dimension(args.dimension_config)
+    context, reading = artefact.context(dimension), Reading.of(artefact, dimension)
+    if args.format == "json":
+        concepts = list(artefact.readable(dimension))
+        show_json({"format": 1, **reading.model_dump(), "reading_order": concepts, "text": context})
+    else:
+        sys.stdout.buffer.write(context.encode())
+        sys.stdout.flush()
+        tell(str(reading))
+    return 0

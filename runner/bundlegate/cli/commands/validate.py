@@ -1,0 +1,43 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bundlegate.cli import options
+from bundlegate.cli.opening import open_for_run, read_dimension
+from bundlegate.cli.terminal import show, show_json
+from bundlegate.cli.views.runs import judgement_text
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.json_file import InvalidJson, read_json
+from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.runner.validator.ground import Ground
+from bundlegate.runner.validator.judge import judge
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("proposal", type=Path, metavar="PROPOSAL.json")
+    parser.add_argument("--bundle-dir", type=Path, required=True, metavar="FOLDER|ARTEFACT")
+    options.add_dimension(parser)
+    options.add_allow_unanchored(parser)
+    options.add_format(parser)
+
+
+def execute(args: Namespace) -> int:
+    try:
+        artefact = open_for_run(args.bundle_dir, args.allow_unanchored)
+        ground = Ground.of(artefact, read_dimension(args.dimension_config))
+    except Refusal as refusal:
+        raise Refusal(f"validate refused: {refusal}") from None
+    try:
+        judgement = judge(read_json(args.proposal, Proposal).value, ground)
+    except InvalidJson as invalid:
+        judgement = Judgement(
+            outcome_type="rejected",
+            reason=str(invalid).replace("\n", "; "),
+            anchored=ground.baseline is not None,
+            failed_check="shape",
+        )
+    if args.format == "json":
+        digest = artefact.manifest.digest
+        show_json({"format": 1, **judgement.model_dump(mode="json"), "artefact_digest": digest})
+    else:
+        show(judgement_text(judgement))
+    return int(judgement.outcome_type != "validated")

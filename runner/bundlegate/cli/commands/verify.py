@@ -1,0 +1,28 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bundlegate.cli import options
+from bundlegate.cli.terminal import printable, show, show_json
+from bundlegate.formats.announcement import UNANCHORED
+from bundlegate.formats.artefact import open_artefact
+from bundlegate.formats.phrases import counted
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("artefact", type=Path, metavar="ARTEFACT", help="a zip that `build` wrote")
+    options.add_format(parser)
+
+
+def execute(args: Namespace) -> int:
+    manifest = open_artefact(args.artefact).manifest
+    if args.format == "json":
+        summary = manifest.model_dump(mode="json", exclude={"files", "reading_order", "checksum"})
+        show_json(summary | {"files": len(manifest.files)})
+        return 0
+    facts = [
+        f"{len(manifest.files)} of {counted(len(manifest.files), 'file')} intact",
+        "run-ready" if manifest.run_ready else "not run-ready",
+        "anchored" if manifest.anchored else UNANCHORED,
+    ]
+    show([printable(f"{manifest.bundle_id}@{manifest.digest}: OK, {', '.join(facts)}")])
+    return 0

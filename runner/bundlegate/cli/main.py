@@ -1,0 +1,79 @@
+"""The entry point: picks a command, and turns expected failures into one message."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from bundlegate.cli.terminal import tell
+from bundlegate.formats.errors import Failure, Refusal, UsageError
+from bundlegate.formats.phrases import did_you_mean
+
+# Each is a module in `commands`, imported only when it is the one asked for.
+COMMANDS = {
+    "gate": "Lint, build, settle every mandate's stated figures and write the pull-request comment",
+    "lint": "Check bundles and report findings",
+    "build": "Write the frozen artefacts and the site",
+    "verify": "Check that an artefact is intact",
+    "context": "Print exactly what a model would read",
+    "run": "Evaluate a mandate against a bundle",
+    "validate": "Judge one proposal with the validator alone",
+}
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # A large bundle is a great many small records and no cycles: collecting often is all cost.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        exit_code = _dispatch(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+        return exit_code
+    except Failure as failure:
+        tell(str(failure))
+        return failure.exit_code
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # as in `… | head`
+        return Refusal.exit_code
+    except OSError as error:
+        tell(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return Refusal.exit_code
+    except KeyboardInterrupt:
+        tell("interrupted")
+        return INTERRUPTED
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    name = arguments[0] if arguments else ""
+    if name in ("-h", "--help"):
+        print(_overview())
+        return 0
+    if name == "--version":
+        from importlib.metadata import version
+
+        print(f"bundlegate {version('bundlegate')}")
+        return 0
+    if name not in COMMANDS:
+        unknown = f"unknown command '{name}'.{did_you_mean(name, COMMANDS)}\n\n" if name else ""
+        raise UsageError(unknown + _overview())
+    command = import_module(f"bundlegate.cli.commands.{name}")
+    parser = argparse.ArgumentParser(
+        f"bundlegate {name}", description=COMMANDS[name] + ".", allow_abbrev=False
+    )
+    command.configure(parser)
+    exit_code: int = command.execute(parser.parse_args(arguments[1:]))
+    return exit_code
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
+    return (
+        f"usage: bundlegate COMMAND [options]\n\n{commands}\n\n"
+        "`bundlegate COMMAND --help` lists a command's options."
+    )

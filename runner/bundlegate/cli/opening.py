@@ -1,0 +1,64 @@
+"""From a folder or a zip on the command line to a verified artefact."""
+
+from collections.abc import Collection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bundlegate.cli.workspace import lint_folders
+from bundlegate.compiler.freeze import freeze
+from bundlegate.compiler.load.discover import discover
+from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES, missing_file
+from bundlegate.formats.artefact import Artefact, open_artefact
+from bundlegate.formats.bundle import BASELINE, CANDIDATE
+from bundlegate.formats.dimension import Dimension
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.json_file import read_json
+from bundlegate.formats.phrases import counted, listed
+from bundlegate.formats.reports import LintedBundle
+
+MOST_ERRORS_SHOWN = 10
+_UNANCHORED_HINT = "Add it, or pass --allow-unanchored to go on with no price checked."
+
+
+def open_for_run(path: Path, allow_unanchored: bool) -> Artefact:
+    """An artefact with both number files, unless their absence is allowed."""
+    artefact = open_bundle(path, waived=MISSING_FILE_RULES)
+    for name in () if allow_unanchored else (CANDIDATE, BASELINE):
+        if name not in artefact.contents:
+            reason = missing_file(name, name).message
+            raise Refusal(f"{reason}\n{_UNANCHORED_HINT}" if name == BASELINE else reason)
+    return artefact
+
+
+def open_bundle(path: Path, waived: Collection[str] = ()) -> Artefact:
+    """A folder is linted and frozen first, so that a run reads nothing but artefacts."""
+    if path.is_file() and path.suffix not in (".md", ".json"):
+        return open_artefact(path)
+    linted = lint_one(path)
+    refuse_errors(linted, waived)
+    with TemporaryDirectory() as scratch:
+        frozen = freeze(linted.bundle, Path(scratch, "bundle.zip"), run_ready=linted.run_ready)
+        return open_artefact(frozen.path)
+
+
+def lint_one(path: Path) -> LintedBundle:
+    folders = discover([path]).bundles
+    if len(folders) != 1:
+        held = listed(folder.name for folder in folders) or "only a context set"
+        raise Refusal(f"{path} is not one bundle; it holds {held}")
+    return lint_folders(folders).bundles[0]
+
+
+def refuse_errors(linted: LintedBundle, waived: Collection[str] = ()) -> None:
+    errors = [error for error in linted.errors if error.rule not in waived]
+    if not errors:
+        return
+    lines = [f"{linted.bundle.bundle_id} has {counted(len(errors), 'lint error')}"]
+    lines += [f"  {error}" for error in errors[:MOST_ERRORS_SHOWN]]
+    if len(errors) > MOST_ERRORS_SHOWN:
+        lines.append(f"  and {len(errors) - MOST_ERRORS_SHOWN} more; `bundlegate lint` has all")
+    raise Refusal("\n".join(lines))
+
+
+def read_dimension(path: Path | None) -> Dimension | None:
+    return read_json(path, Dimension).value if path else None

@@ -1,0 +1,45 @@
+"""Options that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+
+
+def add_paths(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        type=Path,
+        metavar="PATH",
+        help="a bundle, a folder of bundles, or a file in one (default: bundles/ and contexts/)",
+    )
+
+
+def add_format(parser: ArgumentParser, *more: str) -> None:
+    parser.add_argument("--format", choices=("text", "json", *more), default="text")
+
+
+def add_output(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, default=Path("build"), metavar="DIR", help="default: build"
+    )
+    parser.add_argument("--no-site", action="store_true", help="do not build the site")
+
+
+def add_dimension(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--dimension-config", type=Path, metavar="FILE", help="keep to one cost dimension"
+    )
+
+
+def add_allow_unanchored(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--allow-unanchored",
+        action="store_true",
+        help="go on without the number files; every result then says UNANCHORED",
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"'{text}' is not a whole number above zero")
+    return int(text)

@@ -1,0 +1,51 @@
+"""The folder that `build` and `gate` write into. They touch only what they made there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from bundlegate.cli.terminal import progress
+from bundlegate.compiler.freeze import freeze_all
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.reports import Frozen, LintReport
+from bundlegate.formats.settings import Settings
+from bundlegate.formats.writing import claim_folder
+
+if TYPE_CHECKING:
+    from bundlegate.formats.outbox import Run
+
+
+@dataclass(frozen=True)
+class Output:
+    folder: Path
+
+    @classmethod
+    def claim(cls, folder: Path, report: LintReport) -> Self:
+        if not claim_folder(folder):
+            for linted in report.bundles:
+                if folder.resolve().is_relative_to(linted.bundle.root.resolve()):
+                    raise Refusal(
+                        f"{folder} is part of the bundle {linted.bundle.bundle_id};"
+                        " choose a new or empty folder for --out"
+                    )
+        return cls(folder)
+
+    def own_folder(self, name: str) -> Path:
+        folder = self.folder / name
+        if not claim_folder(folder):
+            raise Refusal(f"{folder} was not made by bundlegate; move it, or choose another --out")
+        return folder
+
+    def write_artefacts(self, report: LintReport) -> tuple[Frozen, ...]:
+        with progress("Freezing the artefacts"):
+            return freeze_all(report, self.folder / "artefacts")
+
+    def write_site(self, report: LintReport, runs: "Sequence[Run]", settings: Settings) -> Path:
+        """Returns the front page."""
+        from bundlegate.site.build import build_site
+
+        folder = self.own_folder("site")
+        with progress("Building the site"):
+            build_site(report, runs, settings.site, folder)
+        return folder / "index.html"

@@ -1,0 +1,1 @@
+"""Records as terminal text and as JSON. Nothing here computes a result."""

@@ -1,0 +1,98 @@
+"""A lint report, for a person and for a program."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from bundlegate.cli.terminal import printable, styled
+from bundlegate.formats import limits
+from bundlegate.formats.findings import Finding
+from bundlegate.formats.phrases import counted
+from bundlegate.formats.reports import LintedBundle, LintReport
+from bundlegate.formats.text import canonical
+
+SHOWN_PER_RULE = 5
+SOURCE_WIDTH = 100
+
+
+def lint_json(report: LintReport) -> dict[str, Any]:
+    bundles = [
+        {
+            "path": linted.bundle.root.as_posix(),
+            "bundle_id": linted.bundle.bundle_id,
+            "bundle_id_source": linted.bundle.id_source,
+            "kind": linted.bundle.kind,
+            "run_ready": linted.run_ready,
+            "files": len(linted.bundle.documents),
+            "concepts": len(linted.bundle.concepts),
+            "reachable": len(linted.bundle.reading_order),
+        }
+        for linted in report.bundles
+    ]
+    return {"format": 1, "bundles": bundles, "findings": [f._asdict() for f in report.findings]}
+
+
+def lint_text(report: LintReport) -> Iterator[str]:
+    for linted in report.bundles:
+        yield from _findings(linted)
+    width = max((len(linted.bundle.bundle_id) for linted in report.bundles), default=0)
+    for linted in report.bundles:
+        yield _bundle_line(linted, width)
+    yield styled(report.summary, "bold")
+
+
+def _findings(linted: LintedBundle) -> Iterator[str]:
+    """Warnings come first, so that the errors are what is left on the screen."""
+    for severity in ("warning", "error"):
+        by_rule: dict[str, list[Finding]] = {}
+        for finding in linted.findings:
+            if finding.severity == severity:
+                by_rule.setdefault(finding.rule, []).append(finding)
+        for rule, findings in by_rule.items():
+            # Folding away one or two would save no room.
+            shown = len(findings) if len(findings) <= SHOWN_PER_RULE + 2 else SHOWN_PER_RULE
+            for finding in findings[:shown]:
+                yield from _finding(finding, linted)
+            if rest := findings[shown:]:
+                files = counted(len({finding.path for finding in rest}), "file")
+                more = f"… and {len(rest)} more of {len(findings)} {rule}, in {files}."
+                yield f"{styled(more, 'bold')} --format json lists them all.\n"
+
+
+def _finding(finding: Finding, linted: LintedBundle) -> Iterator[str]:
+    place = styled(printable(f"{finding.path}:{finding.line}:{finding.column}:"), "bold")
+    colour = styled(finding.severity, "red" if finding.severity == "error" else "yellow")
+    yield f"{place} {colour} [{finding.rule}] {printable(finding.message)}"
+    # A finding at 1:1 is about the whole file. Only files of the bundle are opened.
+    on_disk = linted.bundle.files.get(Path(finding.path).relative_to(linted.bundle.root).as_posix())
+    if on_disk and (finding.line, finding.column) != (1, 1):
+        yield from _source(on_disk, finding.line, finding.column)
+    yield f"    {styled('hint:', 'dim')} {printable(finding.hint)}\n"
+
+
+def _source(on_disk: str, line: int, column: int) -> Iterator[str]:
+    for text in _lines_of(on_disk)[line - 1 : line]:
+        start = max(0, column - SOURCE_WIDTH // 2) if len(text) > SOURCE_WIDTH else 0
+        end = start + SOURCE_WIDTH
+        excerpt = "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+        yield f"{styled(f'{line:>5} |', 'dim')} {printable(excerpt)}"
+        yield f"{styled('      |', 'dim')} {' ' * (column - 1 - start + (start > 0))}^"
+
+
+@lru_cache(maxsize=1)
+def _lines_of(on_disk: str) -> list[str]:
+    with open(on_disk, "rb") as file:
+        content = canonical(on_disk, file.read(limits.JSON_BYTES))
+    return content.decode(errors="replace").split("\n")
+
+
+def _bundle_line(linted: LintedBundle, width: int) -> str:
+    bundle = linted.bundle
+    state = styled(f"{linted.readiness:<16}", "red" if linted.errors else "green")
+    facts = [f"{len(bundle.reading_order)} of {counted(len(bundle.concepts), 'concept')} reached"]
+    severities = Counter(finding.severity for finding in linted.findings)
+    facts += [counted(count, severity) for severity, count in sorted(severities.items())]
+    facts.append("id from index.md" if bundle.id_source == "index" else "id from the folder name")
+    return f"{printable(bundle.bundle_id):<{width}}  {state}  {', '.join(facts)}"

@@ -1,0 +1,45 @@
+"""Markdown for comments, in which a bundle's or a model's words stay words."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+COMMENT_BYTES = 65_536
+LONGEST_TEXT = 600
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$!#]")
+# GitHub finds mentions, references, addresses and emoji after it has parsed the markdown, so a
+# backslash does not stop them. An invisible word joiner does.
+_AUTOLINK = re.compile(r"(@|#|:(?=[/\w:])|\bwww(?=\.)|\bGH(?=-\d))", re.IGNORECASE)
+
+
+def text(words: str) -> str:
+    """One line of plain text, for any place but the very start of a line."""
+    words = " ".join("".join(c if c.isprintable() else " " for c in words).split())
+    if len(words) > LONGEST_TEXT:
+        words = f"{words[:LONGEST_TEXT]}… ({len(words) - LONGEST_TEXT} more characters)"
+    return _MARKUP.sub(r"\\\g<0>", _AUTOLINK.sub("\\1\u2060", words))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Cells are markdown already."""
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def folded(summary: str, detail: str) -> str:
+    """The summary is our own words; the detail is markdown already."""
+    return f"<details><summary>{summary}</summary>\n\n{detail}\n\n</details>"
+
+
+def fit(blocks: Sequence[str]) -> str:
+    """Join blocks, most important first, leaving out whole those that would pass the size limit."""
+    notice = "_{} of {} blocks are left out to fit a comment. The site has all of them._"
+    room = COMMENT_BYTES - len(notice) - 32
+    kept = []
+    for block in blocks:
+        if (size := len(block.encode()) + 2) <= room:
+            kept.append(block)
+            room -= size
+    if len(kept) < len(blocks):
+        kept.append(notice.format(len(blocks) - len(kept), len(blocks)))
+    return "\n\n".join(kept) + "\n"

@@ -1,0 +1,1 @@
+"""Runs a mandate against an artefact."""

@@ -1,0 +1,89 @@
+"""The outbox folder: one file for each record, and none ever overwritten."""
+
+import re
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from bundlegate.formats.announcement import Announcement
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.json_file import read_json
+from bundlegate.formats.outbox import (
+    Evaluation,
+    Mode,
+    Outcome,
+    ProposalRecord,
+    Run,
+    RunConfig,
+    Settlement,
+)
+from bundlegate.formats.record import Record
+from bundlegate.formats.writing import write_text
+
+
+@dataclass(frozen=True)
+class Outbox:
+    folder: Path
+
+    def path(self, *name: str) -> Path:
+        return self.folder / f"{'-'.join(name)}.json"
+
+    def start_run(
+        self, run_id: str | None, announcement: Announcement, mode: Mode, started_at: str
+    ) -> RunConfig:
+        """Claim the run id, or the next free `run-NNN`, by writing the run's first record."""
+        numbered = (f"run-{number:03}" for number in count(self._last_number() + 1))
+        for name in [run_id] if run_id else numbered:
+            # Run `a` with approach `b-c` would write the files of run `a-b` with approach `c`.
+            if any(self.path(name, a.id, "proposal").exists() for a in announcement.mandate.agenda):
+                continue
+            config = RunConfig(
+                run_id=name,
+                started_at=started_at,
+                mode=mode,
+                anchored=announcement.anchoring is not None,
+                artefact_digest=announcement.reads.artefact_digest,
+                announcement=announcement,
+            )
+            try:
+                self._write(config, name, "runconfig")
+            except FileExistsError as error:
+                if not self.folder.is_dir():
+                    raise Refusal(f"the outbox {self.folder} is not a folder") from error
+            else:
+                return config
+        raise Refusal(f"run id '{run_id}' is taken in {self.folder}, and is never overwritten")
+
+    def write_evaluation(self, evaluation: Evaluation) -> None:
+        name = evaluation.outcome.run_id, evaluation.outcome.approach_id
+        self._write(evaluation.proposal, *name, "proposal")
+        self._write(evaluation.outcome, *name, "outcome")
+
+    def write_settlement(self, settlement: Settlement) -> None:
+        self._write(settlement, settlement.run_id, "settlement")
+
+    def runs(self) -> list[Run]:
+        """Every run, oldest first."""
+        configs = (read_json(p, RunConfig).value for p in self.folder.glob("*-runconfig.json"))
+        return [self._read(c) for c in sorted(configs, key=lambda c: (c.started_at, c.run_id))]
+
+    def _read(self, config: RunConfig) -> Run:
+        run_id = config.run_id
+        evaluations = (
+            Evaluation(
+                read_json(self.path(run_id, approach.id, "proposal"), ProposalRecord).value,
+                read_json(self.path(run_id, approach.id, "outcome"), Outcome).value,
+            )
+            for approach in config.announcement.mandate.agenda
+            if self.path(run_id, approach.id, "outcome").exists()
+        )
+        settled = self.path(run_id, "settlement")
+        settlement = read_json(settled, Settlement).value if settled.exists() else None
+        return Run(config, tuple(e for e in evaluations if e.outcome.run_id == run_id), settlement)
+
+    def _write(self, record: Record, *name: str) -> None:
+        write_text(self.path(*name), record.to_json(), replace=False)
+
+    def _last_number(self) -> int:
+        numbers = (re.match(r"run-(\d+)-", path.name) for path in self.folder.glob("run-*"))
+        return max((int(number[1]) for number in numbers if number), default=0)

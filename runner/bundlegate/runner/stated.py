@@ -1,0 +1,43 @@
+"""Proposals built from the mandate's own figures, with no model."""
+
+from collections.abc import Mapping
+
+from bundlegate.formats.costs import AffectedItem, CostLine
+from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
+from bundlegate.formats.phrases import listed
+from bundlegate.formats.proposal import Proposal
+from bundlegate.runner.job import Job
+from bundlegate.runner.settle import Judged, NotEvaluated
+from bundlegate.runner.validator.judge import judge
+
+
+def evaluate_stated(job: Job, approach: Approach) -> Judged | NotEvaluated:
+    if approach.id == OWN_PROPOSAL:
+        return NotEvaluated("the system's own proposal needs a model, and none was used")
+    codes, claim = approach.affected_codes, approach.claimed_saving_nok
+    if not codes or claim is None:
+        stated = {"affected_codes": codes, "claimed_saving_nok": claim}
+        lacking = " and no ".join(key for key, value in stated.items() if not value)
+        return NotEvaluated(f"the mandate states no {lacking} for it, and no model was used")
+    lines = _known_lines(job)
+    if unknown := [code for code in codes if code not in lines]:
+        return NotEvaluated(f"no number file gives a quantity and price for {listed(unknown)}")
+    proposal = Proposal(
+        measure=approach.label,
+        measure_type=approach.measure_type,
+        rationale=approach.description,
+        affected_items=tuple(
+            AffectedItem(code=code, quantity=lines[code].quantity, unit_cost=lines[code].unit_cost)
+            for code in codes
+        ),
+        claimed_saving_nok=claim,
+    )
+    return Judged(proposal, judge(proposal, job.ground, codes))
+
+
+def _known_lines(job: Job) -> Mapping[str, CostLine | AffectedItem]:
+    """An unanchored run has only the projected candidate's word for its lines."""
+    baseline, candidate = job.artefact.baseline, job.artefact.candidate
+    if baseline:
+        return baseline.items
+    return {item.code: item for item in candidate.affected_items} if candidate else {}

@@ -1,0 +1,90 @@
+"""A proposal's calculation, parsed once, and what it can be said to use."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Self
+
+from bundlegate.formats.phrases import listed
+from bundlegate.formats.proposal import ASSUMPTION, Calculation, Input
+from bundlegate.runner.validator.expression import Chain, Expression, evaluate, names_in, parse
+from bundlegate.runner.validator.ground import Rejection
+
+TOLERANCE = Decimal("0.01")
+
+
+@dataclass(frozen=True)
+class Sum:
+    text: str
+    expression: Expression
+    inputs: tuple[Input, ...]
+    result: Decimal
+
+    @classmethod
+    def of(cls, calculation: Calculation) -> Self:
+        expression = parse(calculation.expression)
+        values: dict[str, Decimal] = {}
+        for given in calculation.inputs:
+            if given.name in values:
+                raise Rejection(f"the input '{given.name}' is given twice")
+            values[given.name] = given.value
+        if undefined := sorted(set(names_in(expression)) - values.keys()):
+            raise Rejection(f"the expression uses names that are no inputs: {listed(undefined)}")
+        try:
+            result = evaluate(expression, values)
+        except ArithmeticError:
+            raise Rejection("the expression divides by zero") from None
+        return cls(calculation.expression, expression, calculation.inputs, result)
+
+    @property
+    def values(self) -> dict[str, Decimal]:
+        return {given.name: given.value for given in self.inputs}
+
+    def values_used(self) -> set[Decimal]:
+        """The sourced values that move the result. `+ 0 * q` and `* q / q` mention q in vain."""
+        named = set(names_in(self.expression))
+        sourced = {i.value for i in self.inputs if i.name in named and not is_assumed(i)}
+        return {value for value in sourced if self._moves_with(value)}
+
+    def assumed_literals(self) -> list[Decimal]:
+        return list(dict.fromkeys(_assumed_literals(self.expression, self.values)))
+
+    def _moves_with(self, value: Decimal) -> bool:
+        doubled = {name: v * 2 if v == value else v for name, v in self.values.items()}
+        try:
+            change = evaluate(self.expression, doubled) - self.result
+        except ArithmeticError:
+            return True
+        return abs(change) > abs(self.result) * TOLERANCE
+
+
+def is_assumed(given: Input) -> bool:
+    return given.source.casefold() == ASSUMPTION
+
+
+def _assumed_literals(expression: Expression, values: Mapping[str, Decimal]) -> Iterator[Decimal]:
+    """Every literal but a power of ten that scales an input, and the 1 in `1 - share`."""
+    if isinstance(expression, Decimal):
+        yield expression
+    elif isinstance(expression, Chain):
+        operands = [operand for _, operand in expression.operands]
+        has_input = any(names_in(expression))
+        if has_input and expression.is_product:
+            operands = [operand for operand in operands if not _is_power_of_ten(operand)]
+        elif has_input and _is_one_minus_share(expression, values):
+            operands = operands[1:]
+        for operand in operands:
+            yield from _assumed_literals(operand, values)
+
+
+def _is_power_of_ten(operand: Expression) -> bool:
+    return isinstance(operand, Decimal) and operand == Decimal(10) ** operand.adjusted()
+
+
+def _is_one_minus_share(chain: Chain, values: Mapping[str, Decimal]) -> bool:
+    first, *rest = chain.operands
+    return (
+        first == ("+", Decimal(1))
+        and all(sign == "-" for sign, _ in rest)
+        and 0 <= evaluate(chain, values) <= 1
+    )

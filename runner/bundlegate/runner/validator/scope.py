@@ -1,0 +1,47 @@
+"""Which of a proposal's cost lines it may touch, and which count towards its ceiling."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+
+from bundlegate.formats.costs import CostLine
+from bundlegate.formats.dimension import Dimension
+from bundlegate.formats.phrases import listed
+from bundlegate.runner.validator.calculation import Sum
+from bundlegate.runner.validator.ground import Rejection
+
+
+def counted_lines(
+    lines: Mapping[str, CostLine],
+    approach_codes: Collection[str],
+    dimension: Dimension | None,
+    calculation: Sum | None,
+) -> dict[str, CostLine]:
+    for code, line in lines.items():
+        if approach_codes and code not in approach_codes:
+            allowed = listed(approach_codes)
+            raise Rejection(f"cost code '{code}' is not among the approach's codes: {allowed}")
+        if dimension and not dimension.covers(code, line):
+            raise Rejection(f"cost code '{code}' is off the run's dimension, {dimension.dimension}")
+    if approach_codes or len(lines) == 1:
+        return dict(lines)
+    used = _used_codes(lines, calculation.values_used()) if calculation else set()
+    if not used:
+        raise Rejection(
+            f"none of its {len(lines)} cost lines counts towards the ceiling: with several lines,"
+            " only those whose quantity or unit cost the calculation uses do"
+        )
+    return {code: line for code, line in lines.items() if code in used}
+
+
+def _used_codes(lines: Mapping[str, CostLine], values: set[Decimal]) -> set[str]:
+    """A value speaks for one line only: two lines at 1.00 do not both count for one price."""
+    holders = defaultdict(set)
+    for code, line in lines.items():
+        for value in values & {line.quantity, line.unit_cost}:
+            holders[value].add(code)
+    used: set[str] = set()
+    for codes in sorted(holders.values(), key=lambda codes: (len(codes), sorted(codes))):
+        if not codes & used:
+            used.add(min(codes, key=lambda code: (lines[code].total, code)))
+    return used
