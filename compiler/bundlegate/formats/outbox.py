@@ -1,11 +1,21 @@
 """The records that a run leaves in the outbox."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from bundlegate.formats.announcement import UNANCHORED, Announcement
 from bundlegate.formats.phrases import counted
 from bundlegate.formats.proposal import Evidence, Judgement, Proposal
 from bundlegate.formats.record import Figure, Record, StoredRecord, plain
+from bundlegate.formats.work import (
+    Attempt,
+    CheckerVerdict,
+    ExternalCall,
+    ParseFailure,
+    TokenUsage,
+    ToolCall,
+    Work,
+)
 
 Mode = Literal["from-mandate", "scripted", "live"]
 Status = Literal["validated", "rejected", "not-evaluated"]
@@ -33,11 +43,6 @@ class ProposalRecord(StoredRecord):
     proposal: Proposal
 
 
-class TokenUsage(Record):
-    input_tokens: int = 0
-    output_tokens: int = 0
-
-
 class Provenance(Record):
     mode: Mode
     validator_decision: Literal["validated", "rejected"]
@@ -45,7 +50,8 @@ class Provenance(Record):
     bundle_id: str
     artefact_digest: str
     prior_verdicts: tuple[str, ...] = ()
-    external_calls: tuple[()] = ()  # an empty list states that there were none
+    external_calls: tuple[ExternalCall, ...] = ()  # an empty list states that there were none
+    models: Mapping[str, str] = {}  # by role
 
 
 class Outcome(StoredRecord):
@@ -58,10 +64,22 @@ class Outcome(StoredRecord):
     reason: str
     evidence: Evidence | None
     verdict_id: str
-    checker_verdict: Literal["approve", "reject"] | None = None  # None if no checker was asked
+    checker_verdict: CheckerVerdict | None = None  # None if no checker was asked
     token_usage: TokenUsage = TokenUsage()
-    judgement: Judgement
+    judgement: Judgement  # the validator's own; a checker's no makes the outcome `rejected`
     provenance: Provenance
+    attempts: tuple[Attempt, ...] = ()  # every round; the last is this outcome
+    tokens_by_role: Mapping[str, TokenUsage] = {}
+    tool_calls: tuple[ToolCall, ...] = ()
+
+
+class ParseFailures(StoredRecord):
+    """`<run>-parse-failures.json`, written if and only if a reply did not parse."""
+
+    run_id: str
+    anchored: bool
+    artefact_digest: str
+    failures: tuple[ParseFailure, ...]
 
 
 class SettledApproach(Record):
@@ -72,6 +90,8 @@ class SettledApproach(Record):
     claimed_saving_nok: Figure | None = None
     evidence: Evidence | None = None
     verdict_id: str | None = None
+    unfinished: bool = False  # cut short, so `--resume` takes it up
+    work: Work | None = None  # only where there is no outcome to hold it
 
 
 class Settlement(StoredRecord):
@@ -86,6 +106,11 @@ class Settlement(StoredRecord):
     artefact_digest: str
     currency: str
     approaches: tuple[SettledApproach, ...]
+    tokens_by_role: Mapping[str, TokenUsage] = {}  # of the whole run, resumptions included
+
+    @property
+    def token_usage(self) -> TokenUsage:
+        return TokenUsage.sum_of(self.tokens_by_role.values())
 
     @property
     def validated(self) -> list[SettledApproach]:
@@ -128,3 +153,4 @@ class Run(NamedTuple):
     config: RunConfig
     evaluations: tuple[Evaluation, ...]
     settlement: Settlement | None
+    parse_failures: tuple[ParseFailure, ...] = ()

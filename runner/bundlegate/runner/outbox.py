@@ -12,6 +12,7 @@ from bundlegate.formats.outbox import (
     Evaluation,
     Mode,
     Outcome,
+    ParseFailures,
     ProposalRecord,
     Run,
     RunConfig,
@@ -79,7 +80,10 @@ class Outbox:
         )
         settled = self.path(run_id, "settlement")
         settlement = read_json(settled, Settlement).value if settled.exists() else None
-        return Run(config, tuple(e for e in evaluations if e.outcome.run_id == run_id), settlement)
+        unparsed = self.path(run_id, "parse-failures")
+        failures = read_json(unparsed, ParseFailures).value.failures if unparsed.exists() else ()
+        own = tuple(e for e in evaluations if e.outcome.run_id == run_id)
+        return Run(config, own, settlement, failures)
 
     def _write(self, record: Record, *name: str) -> None:
         write_text(self.path(*name), record.to_json(), replace=False)
