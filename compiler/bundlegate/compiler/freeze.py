@@ -19,7 +19,7 @@ from bundlegate.formats.manifest import (
     SeedVerdict,
     seals,
 )
-from bundlegate.formats.reports import Frozen, LintReport
+from bundlegate.formats.reports import Frozen, LintedSet, LintReport
 from bundlegate.formats.writing import atomic_file
 
 # What a run is asked, and what it should answer, are no part of what it reads.
@@ -31,13 +31,27 @@ def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:
     frozen = []
     for linted in report.bundles:
         path = folder / f"{linted.bundle.bundle_id}.zip"
-        if path.exists() and not _is_artefact(path):
-            raise Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")
+        _refuse_foreign(path)
         if linted.errors:
             path.unlink(missing_ok=True)
         else:
             frozen.append(freeze(linted.bundle, path, run_ready=linted.run_ready))
     return tuple(frozen)
+
+
+def freeze_set(linted: LintedSet, folder: Path) -> Frozen | None:
+    """Only a runnable set that brings its own number files has an artefact of its own."""
+    path = folder / "sets" / f"{linted.context_set.name}.zip"
+    _refuse_foreign(path)
+    if linted.run_ready and linted.context_set.has_own_numbers and linted.bundle:
+        return freeze(linted.bundle, path, run_ready=True)
+    path.unlink(missing_ok=True)
+    return None
+
+
+def _refuse_foreign(path: Path) -> None:
+    if path.exists() and not _is_artefact(path):
+        raise Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")
 
 
 def freeze(bundle: Bundle, path: Path, *, run_ready: bool) -> Frozen:

@@ -1,44 +1,57 @@
 """Runs every rule and grades what they find."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from operator import itemgetter
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from bundlegate.compiler.rules.catalogue import LEVELS, severity_of
+from bundlegate.compiler.load.gather import Gathered
+from bundlegate.compiler.policy import Policy
 from bundlegate.compiler.rules.concepts import check_concepts, check_paths, check_types
 from bundlegate.compiler.rules.links import check_links
 from bundlegate.compiler.rules.mandates import check_mandate
 from bundlegate.compiler.rules.near_match import NearMatches
 from bundlegate.compiler.rules.numbers import check_numbers
 from bundlegate.compiler.rules.reachability import check_reachability
-from bundlegate.formats.bundle import INDEX, Bundle, Kind
-from bundlegate.formats.findings import Fault, Finding
-from bundlegate.formats.reports import LintedBundle, LintReport
+from bundlegate.compiler.rules.templates import ReadTemplate, check_templates
+from bundlegate.formats.bundle import INDEX, SET_POINTER, Bundle
+from bundlegate.formats.context_set import ContextSet
+from bundlegate.formats.findings import Fault
+from bundlegate.formats.reports import LintedBundle, LintedSet, LintReport
 
 
-def lint(bundles: Sequence[Bundle], now: float) -> LintReport:
+def lint(gathered: Gathered, policy: Policy, now: float, read_template: ReadTemplate) -> LintReport:
     """`now` is in POSIX time, and decides only what is stale."""
     namesakes = defaultdict(list)
-    for bundle in bundles:
+    for bundle in gathered.bundles:
         namesakes[bundle.bundle_id.casefold()].append(bundle)
-    linted = []
-    for bundle in bundles:
+    bundles = []
+    for bundle in gathered.bundles:
         faults = (
             *_faults(bundle, now),
+            *check_templates(bundle, read_template),
             *_shared_id(bundle, namesakes[bundle.bundle_id.casefold()]),
         )
-        linted.append(LintedBundle(bundle, grade(faults, bundle.root, bundle.kind)))
-    return LintReport(tuple(linted))
+        bundles.append(LintedBundle(bundle, *policy.grade(faults, bundle.root, bundle.kind)))
+    sets = tuple(_lint_sets(gathered.context_sets, bundles, policy))
+    return LintReport(tuple(bundles), sets, gathered.excluded, policy.settings.strict)
 
 
-def grade(faults: Iterable[Fault], root: Path, kind: Kind) -> tuple[Finding, ...]:
-    prefix = "" if root == Path() else root.as_posix() + "/"
-    severities = {rule: severity_of(rule, kind) for rule in LEVELS}
-    return tuple(
-        Finding(rule, severities[rule], prefix + path, line, column, message, hint)
-        for rule, path, line, column, message, hint in sorted(faults, key=itemgetter(1, 2, 3, 0))
-    )
+def _lint_sets(
+    context_sets: Sequence[ContextSet], bundles: Sequence[LintedBundle], policy: Policy
+) -> Iterator[LintedSet]:
+    by_root = {linted.bundle.root: linted for linted in bundles}
+    first_named: dict[str, ContextSet] = {}
+    for context_set in context_sets:
+        from bundlegate.compiler.rules.context_sets import examine
+
+        target = by_root[context_set.bundle_root] if context_set.bundle_root else None
+        faults, checks, regel_u = examine(context_set, target.bundle if target else None)
+        first = first_named.setdefault(context_set.name.casefold(), context_set)
+        if first is not context_set:
+            message = f"{first.root.as_posix()} is also a context set called '{first.name}'."
+            hint = "Rename one folder; a set's runs and artefact bear its name."
+            faults.append(Fault("invalid-context-set", SET_POINTER, 1, 1, message, hint))
+        findings, silenced = policy.grade(faults, context_set.root, "context-set")
+        yield LintedSet(context_set, target, checks, regel_u, findings, silenced)
 
 
 def _faults(bundle: Bundle, now: float) -> Iterator[Fault]:

@@ -107,6 +107,11 @@ class Document(NamedTuple):
     def is_unreadable(self) -> bool:
         return any(fault.rule == "unreadable-file" for fault in self.faults)
 
+    @property
+    def is_unparsed(self) -> bool:
+        """Its frontmatter is lost to a fault, so nothing more can be said of its fields."""
+        return any(f.rule in ("unreadable-file", "invalid-frontmatter") for f in self.faults)
+
 
 class Bundle(NamedTuple):
     """Paths inside a bundle are relative to its root, in NFC, with forward slashes."""
@@ -125,6 +130,8 @@ class Bundle(NamedTuple):
     candidate: "JsonFile[Candidate] | None"
     mandate: "JsonFile[Mandate] | None"
     faults: tuple[Fault, ...]  # found while loading, apart from each document's own
+    nested_sets: tuple[Path, ...] = ()  # context sets in its folders, which are no part of it
+    excluded: tuple[str, ...] = ()  # the files and folders that the settings leave out
 
     @property
     def title(self) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from bundlegate.formats.bundle import Bundle
+from bundlegate.formats.context_set import Check, ContextSet, RegelU
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.phrases import counted
 
@@ -12,17 +13,23 @@ if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
 
 
+def _errors(findings: tuple[Finding, ...]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "error"]
+
+
 class LintedBundle(NamedTuple):
     bundle: Bundle
     findings: tuple[Finding, ...]
+    silenced: int = 0  # faults whose rule the settings turn off
 
     @property
     def errors(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "error"]
+        return _errors(self.findings)
 
     @property
     def run_ready(self) -> bool:
-        return self.bundle.kind == "project" and not self.errors
+        # The settings can silence a missing number file, but no run can do without it.
+        return bool(self.bundle.baseline and self.bundle.candidate) and not self.errors
 
     @property
     def readiness(self) -> str:
@@ -31,26 +38,81 @@ class LintedBundle(NamedTuple):
         return "run-ready" if self.run_ready else "not run-ready"
 
 
+class LintedSet(NamedTuple):
+    context_set: ContextSet
+    target: LintedBundle | None  # the bundle that it names, which is also in the report
+    checks: tuple[Check, ...]  # always five
+    regel_u: RegelU | None  # None if the scan did not run
+    findings: tuple[Finding, ...]
+    silenced: int = 0
+
+    @property
+    def errors(self) -> list[Finding]:
+        return _errors(self.findings)
+
+    @property
+    def bundle(self) -> Bundle | None:
+        """What its run reads: the named bundle, with the set's number files laid over it."""
+        return self.target and self.context_set.laid_over(self.target.bundle)
+
+    @property
+    def run_ready(self) -> bool:
+        if self.errors or not self.target or self.target.errors:
+            return False
+        return bool((bundle := self.bundle) and bundle.baseline and bundle.candidate)
+
+    @property
+    def readiness(self) -> str:
+        return "run-ready" if self.run_ready else "not runnable"
+
+
 class LintReport(NamedTuple):
     bundles: tuple[LintedBundle, ...]
+    context_sets: tuple[LintedSet, ...] = ()
+    excluded: tuple[Path, ...] = ()  # whole bundles and sets that the settings leave out
+    strict: bool = False
+
+    @property
+    def parts(self) -> tuple[LintedBundle | LintedSet, ...]:
+        return (*self.bundles, *self.context_sets)
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for linted in self.bundles for finding in linted.findings]
+        return [finding for linted in self.parts for finding in linted.findings]
 
     @property
     def has_errors(self) -> bool:
-        return any(linted.errors for linted in self.bundles)
+        return any(linted.errors for linted in self.parts)
+
+    @property
+    def passed(self) -> bool:
+        return not (self.findings if self.strict else self.has_errors)
+
+    @property
+    def silenced(self) -> int:
+        return sum(linted.silenced for linted in self.parts)
+
+    @property
+    def excluded_paths(self) -> list[str]:
+        bundles = (linted.bundle for linted in self.bundles)
+        inside = (bundle.root / path for bundle in bundles for path in bundle.excluded)
+        return [path.as_posix() for path in (*self.excluded, *inside)]
 
     @property
     def summary(self) -> str:
-        findings = self.findings
-        errors = sum(finding.severity == "error" for finding in findings)
+        errors = sum(len(linted.errors) for linted in self.parts)
+        warnings = sum(len(linted.findings) for linted in self.parts) - errors
         files = sum(len(linted.bundle.documents) for linted in self.bundles)
-        return (
-            f"{counted(errors, 'error')} and {counted(len(findings) - errors, 'warning')}"
-            f" in {counted(len(self.bundles), 'bundle')}, {counted(files, 'markdown file')}"
-        )
+        summary = f"{counted(errors, 'error')} and {counted(warnings, 'warning')}"
+        summary += f" in {counted(len(self.bundles), 'bundle')}"
+        if self.context_sets:
+            summary += f" and {counted(len(self.context_sets), 'context set')}"
+        summary += f", {counted(files, 'markdown file')}"
+        if self.silenced:
+            summary += f"; the settings silence {counted(self.silenced, 'finding')}"
+        if excluded := self.excluded_paths:
+            summary += f"; the settings exclude {counted(len(excluded), 'path')}"
+        return summary + ("; strict, so warnings fail" if self.strict and warnings else "")
 
 
 class Frozen(NamedTuple):
@@ -69,6 +131,7 @@ class GatedMandate(NamedTuple):
     run: "Run | None" = None
     not_run: str = ""
     refused: bool = False  # fails the gate
+    is_of_set: bool = False
 
 
 class GateReport(NamedTuple):
@@ -78,4 +141,4 @@ class GateReport(NamedTuple):
 
     @property
     def passed(self) -> bool:
-        return not self.lint.has_errors and not any(mandate.refused for mandate in self.mandates)
+        return self.lint.passed and not any(mandate.refused for mandate in self.mandates)

@@ -1,10 +1,20 @@
 """`bundlegate.toml`. Named tuples, so that a run without the file never imports pydantic."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from bundlegate.formats.errors import Refusal
 
 SETTINGS_FILE = "bundlegate.toml"
+
+RuleLevel = Literal["error", "warning", "off"]
+
+
+class LintSettings(NamedTuple):
+    strict: bool = False
+    exclude: tuple[str, ...] = ()
+    rules: Mapping[str, RuleLevel] = {}
+    paths: Mapping[str, Mapping[str, RuleLevel]] = {}  # by pattern; the last that matches wins
 
 
 class SiteSettings(NamedTuple):
@@ -14,6 +24,7 @@ class SiteSettings(NamedTuple):
 
 class Settings(NamedTuple):
     roots: tuple[str, ...] = ("bundles", "contexts")
+    lint: LintSettings = LintSettings()
     site: SiteSettings = SiteSettings()
 
 

@@ -5,10 +5,13 @@ from pathlib import Path
 
 from bundlegate.cli.output import Output
 from bundlegate.cli.workspace import timestamp
+from bundlegate.compiler.freeze import freeze_set
 from bundlegate.formats.announcement import Caps
 from bundlegate.formats.artefact import open_artefact
-from bundlegate.formats.bundle import MANDATE
+from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, Bundle
 from bundlegate.formats.errors import Refusal
+from bundlegate.formats.findings import Finding
+from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.reports import Frozen, GatedMandate, GateReport, LintReport
 from bundlegate.formats.writing import write_text
@@ -27,7 +30,8 @@ def run_gate(lint: LintReport, output: Output) -> GateReport:
     outbox = Outbox(output.own_folder("outbox"))
     for earlier in outbox.folder.glob("gate-*.json"):
         earlier.unlink()
-    return GateReport(lint, artefacts, tuple(_mandates(lint, artefacts, outbox)))
+    mandates = _mandates(lint, artefacts, output.folder / "artefacts", outbox)
+    return GateReport(lint, artefacts, tuple(mandates))
 
 
 def write_comment(report: GateReport, output: Output) -> Path:
@@ -39,21 +43,54 @@ def write_comment(report: GateReport, output: Output) -> Path:
 
 
 def _mandates(
-    lint: LintReport, artefacts: Sequence[Frozen], outbox: Outbox
+    lint: LintReport, artefacts: Sequence[Frozen], folder: Path, outbox: Outbox
 ) -> Iterator[GatedMandate]:
     paths = {frozen.bundle_id: frozen.path for frozen in artefacts}
     for linted in lint.bundles:
-        bundle, errors = linted.bundle, linted.errors
-        name = bundle.bundle_id
+        bundle, name = linted.bundle, linted.bundle.bundle_id
         if MANDATE not in bundle.files:
             continue
-        if errors or not bundle.mandate:
-            rules = listed(dict.fromkeys(error.rule for error in errors))
-            reason = f"the bundle has {counted(len(errors), 'lint error')} ({rules})"
-            yield GatedMandate(name, not_run=reason, refused=True)
-        elif bundle.project_id is None:
-            yield GatedMandate(name, not_run=NO_NUMBER_FILES)
+        if linted.errors or not bundle.mandate:
+            yield _refused(name, "the bundle", linted.errors)
+        elif reason := _lacking_numbers(bundle):
+            yield GatedMandate(name, not_run=reason)
         else:
-            job = Job(bundle.project_id, open_artefact(paths[name]), bundle.mandate.value, Caps())
-            config = outbox.start_run(f"gate-{name}", job.announce(), "from-mandate", timestamp())
-            yield GatedMandate(name, dry_run(job), settle(job, config, evaluate_stated, outbox))
+            yield _settled(name, f"gate-{name}", paths[name], bundle.mandate.value, outbox)
+    for each in lint.context_sets:
+        name, mandate, own = (
+            each.context_set.name,
+            each.context_set.mandate,
+            freeze_set(each, folder),
+        )
+        if each.errors or not mandate:
+            gated = _refused(name, "the context set", each.errors)
+        elif not each.target or not each.bundle:
+            gated = GatedMandate(name, not_run="its bundle was not found")
+        elif each.target.errors:
+            gated = _refused(name, f"its bundle {each.bundle.bundle_id}", each.target.errors)
+        elif reason := _lacking_numbers(each.bundle):
+            gated = GatedMandate(name, not_run=reason)
+        else:
+            path = own.path if own else paths[each.bundle.bundle_id]
+            gated = _settled(name, f"gate-set-{name}", path, mandate.value, outbox)
+        yield gated._replace(is_of_set=True)
+
+
+def _refused(name: str, holder: str, errors: Sequence[Finding]) -> GatedMandate:
+    rules = listed(dict.fromkeys(error.rule for error in errors))
+    reason = f"{holder} has {counted(len(errors), 'lint error')} ({rules})"
+    return GatedMandate(name, not_run=reason, refused=True)
+
+
+def _lacking_numbers(bundle: Bundle) -> str:
+    missing = [name for name in NUMBER_FILES if name not in bundle.files]
+    if len(missing) == len(NUMBER_FILES):
+        return NO_NUMBER_FILES
+    return f"it has no {missing[0]}" if missing else ""
+
+
+def _settled(name: str, run_id: str, path: Path, mandate: Mandate, outbox: Outbox) -> GatedMandate:
+    artefact = open_artefact(path)
+    job = Job(artefact.manifest.project_id or name, artefact, mandate, Caps())
+    config = outbox.start_run(run_id, job.announce(), "from-mandate", timestamp())
+    return GatedMandate(name, dry_run(job), settle(job, config, evaluate_stated, outbox))

@@ -1,28 +1,28 @@
 """From a folder or a zip on the command line to a verified artefact."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bundlegate.cli.workspace import lint_folders
+from bundlegate.cli.workspace import lint_found, read_settings
 from bundlegate.compiler.freeze import freeze
-from bundlegate.compiler.load.discover import discover
+from bundlegate.compiler.load.discover import Found, discover, is_context_set
 from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES, missing_file
 from bundlegate.formats.artefact import Artefact, open_artefact
-from bundlegate.formats.bundle import BASELINE, CANDIDATE
+from bundlegate.formats.bundle import BASELINE, CANDIDATE, MANDATE, SET_POINTER
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.json_file import read_json
 from bundlegate.formats.phrases import counted, listed
-from bundlegate.formats.reports import LintedBundle
+from bundlegate.formats.reports import LintedBundle, LintedSet
 
 MOST_ERRORS_SHOWN = 10
 _UNANCHORED_HINT = "Add it, or pass --allow-unanchored to go on with no price checked."
 
 
-def open_for_run(path: Path, allow_unanchored: bool) -> Artefact:
+def open_for_run(path: Path, allow_unanchored: bool, bundles: Sequence[Path] = ()) -> Artefact:
     """An artefact with both number files, unless their absence is allowed."""
-    artefact = open_bundle(path, waived=MISSING_FILE_RULES)
+    artefact = open_bundle(path, MISSING_FILE_RULES, bundles)
     for name in () if allow_unanchored else (CANDIDATE, BASELINE):
         if name not in artefact.contents:
             reason = missing_file(name, name).message
@@ -30,12 +30,20 @@ def open_for_run(path: Path, allow_unanchored: bool) -> Artefact:
     return artefact
 
 
-def open_bundle(path: Path, waived: Collection[str] = ()) -> Artefact:
-    """A folder is linted and frozen first, so that a run reads nothing but artefacts."""
+def open_bundle(path: Path, waived: Collection[str] = (), bundles: Sequence[Path] = ()) -> Artefact:
+    """A folder is linted and frozen first, so that a run reads nothing but artefacts.
+
+    A context set opens as the bundle it names, looked for among `bundles` first, with the set's
+    number files laid over it.
+    """
     if path.is_file() and path.suffix not in (".md", ".json"):
         return open_artefact(path)
-    linted = lint_one(path)
+    linted = lint_set(path, bundles) if is_context_set(path) else lint_one(path)
     refuse_errors(linted, waived)
+    if isinstance(linted, LintedSet) and linted.target:
+        refuse_errors(linted.target, waived)
+    if linted.bundle is None:
+        raise Refusal(f"the bundle that {path} names was not found")
     with TemporaryDirectory() as scratch:
         frozen = freeze(linted.bundle, Path(scratch, "bundle.zip"), run_ready=linted.run_ready)
         return open_artefact(frozen.path)
@@ -46,14 +54,21 @@ def lint_one(path: Path) -> LintedBundle:
     if len(folders) != 1:
         held = listed(folder.name for folder in folders) or "only a context set"
         raise Refusal(f"{path} is not one bundle; it holds {held}")
-    return lint_folders(folders).bundles[0]
+    return lint_found(Found(folders, ()), read_settings()).bundles[0]
 
 
-def refuse_errors(linted: LintedBundle, waived: Collection[str] = ()) -> None:
+def lint_set(path: Path, bundles: Sequence[Path] = ()) -> LintedSet:
+    if not is_context_set(path):
+        raise Refusal(f"{path} is no context set: it needs {MANDATE} and {SET_POINTER}")
+    return lint_found(Found((), (path,)), read_settings(), bundles).context_sets[0]
+
+
+def refuse_errors(linted: LintedBundle | LintedSet, waived: Collection[str] = ()) -> None:
     errors = [error for error in linted.errors if error.rule not in waived]
     if not errors:
         return
-    lines = [f"{linted.bundle.bundle_id} has {counted(len(errors), 'lint error')}"]
+    name = linted.context_set.name if isinstance(linted, LintedSet) else linted.bundle.bundle_id
+    lines = [f"{name} has {counted(len(errors), 'lint error')}"]
     lines += [f"  {error}" for error in errors[:MOST_ERRORS_SHOWN]]
     if len(errors) > MOST_ERRORS_SHOWN:
         lines.append(f"  and {len(errors) - MOST_ERRORS_SHOWN} more; `bundlegate lint` has all")

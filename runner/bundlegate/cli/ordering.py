@@ -1,13 +1,20 @@
 """Puts a job together from what `run` was told, refusing whatever disagrees."""
 
+from collections.abc import Sequence
+from itertools import filterfalse
 from pathlib import Path
+from typing import NamedTuple
 
-from bundlegate.cli.workspace import find
+from bundlegate.cli.opening import open_for_run
+from bundlegate.cli.workspace import find, read_settings
+from bundlegate.compiler.load.context_set import folder_name, load_context_set
+from bundlegate.compiler.load.discover import bundles_under, is_context_set
 from bundlegate.compiler.load.json_files import load_json_files
+from bundlegate.compiler.policy import Policy
 from bundlegate.compiler.rules.mandates import check_mandate
 from bundlegate.formats.artefact import Artefact
-from bundlegate.formats.bundle import MANDATE, NUMBER_FILES
-from bundlegate.formats.errors import Refusal
+from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, SET_POINTER
+from bundlegate.formats.errors import Refusal, UsageError
 from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.phrases import did_you_mean, listed
@@ -15,10 +22,66 @@ from bundlegate.formats.settings import Settings
 from bundlegate.runner.job import NO_MANDATE
 
 
+class Order(NamedTuple):
+    project_id: str
+    artefact: Artefact
+    mandate: Mandate
+
+
+def order_of_set(
+    folder: Path, asked_for: str | None, bundles: Sequence[Path], allow_unanchored: bool
+) -> Order:
+    """The run that a context set orders. `bundles` are searched first for the one it names."""
+    if not is_context_set(folder):
+        raise Refusal(f"{folder} is no context set: it needs {MANDATE} and {SET_POINTER}")
+    artefact = open_for_run(folder, allow_unanchored, bundles)
+    own_id = load_context_set(folder).project_id
+    # The cost lines say whose money it is, also where the set goes by its folder's name.
+    project_id = artefact.manifest.project_id or own_id
+    if asked_for not in (None, own_id, project_id):
+        raise Refusal(
+            f"project-id-mismatch: the command line says '{asked_for}',"
+            f" but the context set {folder} is for '{project_id}'"
+        )
+    return Order(project_id, artefact, mandate_for(artefact, folder, None))
+
+
+def order_of(
+    asked_for: str | None,
+    bundle: Path | None,
+    context: Path | None,
+    mandate: Path | None,
+    allow_unanchored: bool,
+) -> Order:
+    """One run, from a context set, a bundle or a project id alone."""
+    folder = context or bundle or folder_of_project(asked_for or "", read_settings())
+    if context or is_context_set(folder):
+        if mandate:
+            raise UsageError(
+                f"--mandate cannot go with the context set {folder}, which has its own"
+            )
+        if context and bundle and not bundle.is_dir():
+            raise UsageError("beside --context, --bundle-dir must be a folder")
+        order = order_of_set(folder, asked_for, [bundle] if bundle else [], allow_unanchored)
+        if context and bundle:
+            _check_is_named(bundle, context)
+        return order
+    artefact = open_for_run(folder, allow_unanchored)
+    return Order(project_of(artefact, asked_for), artefact, mandate_for(artefact, folder, mandate))
+
+
+def _check_is_named(bundle: Path, context: Path) -> None:
+    pointer = load_context_set(context).pointer
+    if pointer and pointer.name not in map(folder_name, bundles_under(bundle)):
+        raise Refusal(f"{context} names the bundle '{pointer.name}', which is not {bundle}")
+
+
 def folder_of_project(project_id: str, settings: Settings) -> Path:
+    """The bundle or context set with this project id."""
     folders: dict[str, list[Path]] = {}
     unreadable = []
-    for folder in find([], settings).bundles:
+    found, policy = find([], settings), Policy(settings.lint)
+    for folder in filterfalse(policy.excludes, found.bundles):
         files = {name: str(folder / name) for name in NUMBER_FILES if (folder / name).exists()}
         numbers = load_json_files(files)
         for name in {
@@ -27,16 +90,22 @@ def folder_of_project(project_id: str, settings: Settings) -> Path:
             folders.setdefault(name, []).append(folder)
         if numbers.faults:
             unreadable.append(str(folder))
+    for folder in filterfalse(policy.excludes, found.context_sets):
+        context_set = load_context_set(folder)
+        folders.setdefault(context_set.project_id, []).append(folder)
+        if context_set.faults:
+            unreadable.append(str(folder))
     matches = folders.get(project_id, [])
     if len(matches) == 1:
         return matches[0]
     if matches:
-        where = listed(map(str, matches))
         raise Refusal(
-            f"several bundles have the project id '{project_id}': {where}. Use --bundle-dir"
+            f"several bundles or context sets have the project id '{project_id}':"
+            f" {listed(map(str, matches))}. Use --bundle-dir or --context"
         )
     raise Refusal(
-        f"no bundle under {' or '.join(settings.roots)} has the project id '{project_id}'."
+        f"no bundle or context set under {' or '.join(settings.roots)}"
+        f" has the project id '{project_id}'."
         + (did_you_mean(project_id, folders) or f" Found: {listed(sorted(folders)) or 'none'}.")
         + (f" The number files of {listed(unreadable)} do not load." if unreadable else "")
     )

@@ -1,16 +1,22 @@
 """The working directory's settings and bundles, and the clock."""
 
+import os
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from bundlegate.cli.terminal import progress
 from bundlegate.compiler.lint import lint
-from bundlegate.compiler.load.bundle import load_bundle
 from bundlegate.compiler.load.discover import Found, discover
+from bundlegate.compiler.load.gather import gather
+from bundlegate.compiler.policy import Policy
+from bundlegate.formats import limits
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.reports import LintReport
 from bundlegate.formats.settings import SETTINGS_FILE, Settings, parse_settings
+
+BUNDLE_ROOT = "BUNDLEGATE_BUNDLE_ROOT"
 
 
 def read_settings() -> Settings:
@@ -32,12 +38,39 @@ def find(paths: Sequence[Path], settings: Settings) -> Found:
     return discover(roots)
 
 
+def lint_paths(paths: Sequence[Path], settings: Settings) -> LintReport:
+    """Every bundle and context set that the paths mean, and the bundles that those sets name."""
+    return lint_found(find(paths, settings), settings, paths)
+
+
 def lint_folders(folders: Sequence[Path]) -> LintReport:
-    bundles = []
-    for folder in folders:
-        with progress(f"Reading {folder}"):
-            bundles.append(load_bundle(folder))
-    return lint(bundles, time.time())
+    return lint_found(Found(tuple(folders), ()), read_settings())
+
+
+def lint_found(found: Found, settings: Settings, paths: Sequence[Path] = ()) -> LintReport:
+    policy = Policy(settings.lint)
+    with progress("Reading"):
+        gathered = gather(found, bundle_places(paths, settings, Path()), policy)
+    if gathered.excluded and not gathered.bundles and not gathered.context_sets:
+        raise Refusal(f"nothing to check: lint.exclude in {SETTINGS_FILE} leaves out all of it")
+    return lint(gathered, policy, time.time(), partial(_read_template, Path()))
+
+
+def bundle_places(paths: Sequence[Path], settings: Settings, home: Path) -> list[Path]:
+    """Where the bundle that a context set names is looked for, in order."""
+    elsewhere = filter(None, os.environ.get(BUNDLE_ROOT, "").split(os.pathsep))
+    return [*paths, *(home / root for root in settings.roots), *map(Path, elsewhere)]
+
+
+def _read_template(home: Path, name: str) -> bytes | None:
+    """A bundle chooses the name, so nothing but markdown inside the repository is opened."""
+    if "\0" in name:
+        return None
+    path = Path(os.path.realpath(home / name))
+    if not (path.is_relative_to(home.resolve()) and path.suffix == ".md" and os.path.isfile(path)):
+        return None
+    with path.open("rb") as file:
+        return file.read(limits.MARKDOWN_BYTES)
 
 
 def timestamp() -> str:

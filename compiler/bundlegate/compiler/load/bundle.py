@@ -1,10 +1,10 @@
 """Loads a folder as a Bundle, and reads its files again for those who need their text."""
 
-import os
+from collections.abc import Callable
 from pathlib import Path
-from unicodedata import normalize
 from zlib import crc32
 
+from bundlegate.compiler.load.context_set import folder_name
 from bundlegate.compiler.load.document import read_document
 from bundlegate.compiler.load.json_files import load_json_files
 from bundlegate.compiler.load.reach import reach
@@ -15,8 +15,8 @@ from bundlegate.formats.errors import Refusal
 from bundlegate.formats.text import canonical, from_line
 
 
-def load_bundle(root: Path) -> Bundle:
-    tree = scan(root)
+def load_bundle(root: Path, is_excluded: Callable[[str], bool] | None = None) -> Bundle:
+    tree = scan(root, is_excluded)
     markdown = [entry for entry in tree.files.items() if entry[0].endswith(".md")]
     parsed = parallel_map(lambda entry: read_document(*entry), markdown)
     documents = {document.path: document for document in parsed}
@@ -30,7 +30,7 @@ def load_bundle(root: Path) -> Bundle:
     )
     return Bundle(
         root=root,
-        bundle_id=declared_id or normalize("NFC", os.path.basename(os.path.abspath(root))),
+        bundle_id=declared_id or folder_name(root),
         id_source="index" if declared_id else "folder",
         kind="project" if is_project else "reference",
         files=tree.files,
@@ -43,6 +43,8 @@ def load_bundle(root: Path) -> Bundle:
         candidate=numbers.candidate,
         mandate=numbers.mandate,
         faults=(*tree.faults, *numbers.faults),
+        nested_sets=tuple(map(Path, sorted(tree.context_sets))),
+        excluded=tuple(sorted(tree.excluded)),
     )
 
 

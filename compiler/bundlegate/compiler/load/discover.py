@@ -34,6 +34,10 @@ def discover(paths: Sequence[Path]) -> Found:
     return Found(tuple(folder for folder in folders.values() if folder not in sets), sets)
 
 
+def bundles_under(folder: Path) -> list[Path]:
+    return [found for found in _top_most(folder) if not is_context_set(found)]
+
+
 def is_context_set(folder: Path) -> bool:
     # With only its pointer it is still a set, so that the missing mandate gets reported.
     return (folder / SET_POINTER).exists() and (

@@ -1,6 +1,7 @@
 """Which files a bundle holds. Nothing outside its root is ever listed."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -16,6 +17,8 @@ class Tree(NamedTuple):
     files: dict[str, str]  # from each bundle path to the file on disk
     folders: set[str]
     faults: list[Fault]  # one for each entry that was left out
+    context_sets: list[str]
+    excluded: list[str]
 
 
 class _Folder(NamedTuple):
@@ -25,8 +28,8 @@ class _Folder(NamedTuple):
     linked_from: tuple[str, ...]  # the real folders whose symlinks led here
 
 
-def scan(root: Path) -> Tree:
-    tree = Tree({}, set(), [])
+def scan(root: Path, is_excluded: Callable[[str], bool] | None = None) -> Tree:
+    tree = Tree({}, set(), [], [], [])
     real_root = os.path.realpath(root)
     waiting = [_Folder("", str(root), real_root, ())]
     while waiting:
@@ -37,7 +40,9 @@ def scan(root: Path) -> Tree:
         tree.folders.add(folder.prefix[:-1])
         for name, entry in entries.items():
             path = folder.prefix + name
-            if entry.is_symlink() and (fault := _symlink_fault(path, entry, folder, real_root)):
+            if is_excluded and is_excluded(path):
+                tree.excluded.append(path)
+            elif entry.is_symlink() and (fault := _symlink_fault(path, entry, folder, real_root)):
                 tree.faults.append(fault)
             elif entry.is_file():
                 tree.files[path] = entry.path
@@ -62,7 +67,10 @@ def _entries(folder: _Folder, tree: Tree) -> dict[str, os.DirEntry[str]] | None:
             raise
         tree.faults.append(_unreadable(folder.prefix[:-1], f"{error.strerror}."))
         return None
-    if folder.prefix and (OUTPUT_MARKER in found or (SET_POINTER in found and MANDATE in found)):
+    if folder.prefix and OUTPUT_MARKER in found:
+        return None
+    if folder.prefix and SET_POINTER in found and MANDATE in found:
+        tree.context_sets.append(folder.on_disk)
         return None
     entries = {}
     for name in sorted(found):

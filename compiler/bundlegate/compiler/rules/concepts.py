@@ -20,9 +20,7 @@ def check_types(bundle: Bundle) -> Iterator[Fault]:
             continue
         if path.rpartition("/")[2].partition(".")[0].lower() in HOUSEKEEPING:
             continue
-        if any(
-            fault.rule in ("invalid-frontmatter", "unreadable-file") for fault in document.faults
-        ):
+        if document.is_unparsed:
             continue
         message = "This file has no 'type', so it is no concept and no run reads it."
         hint = "Start it with frontmatter, on its very first line: ---, type: reference, ---."

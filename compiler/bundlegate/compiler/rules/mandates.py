@@ -1,6 +1,6 @@
 """The rules that hold a mandate against the bundle it is to run on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from bundlegate.formats.bundle import BASELINE, MANDATE
@@ -15,17 +15,30 @@ if TYPE_CHECKING:
 def check_mandate(
     file: "JsonFile[Mandate]", bundle_id: str, baseline: "Baseline | None"
 ) -> Iterator[Fault]:
+    yield from check_routing(file, [bundle_id])
+    if baseline:
+        yield from check_codes(file, [bundle_id], baseline)
+
+
+def check_routing(file: "JsonFile[Mandate]", bundle_ids: Sequence[str]) -> Iterator[Fault]:
     for place, approach in enumerate(file.value.approaches):
-        if approach.bundle_id not in (None, bundle_id):
+        if approach.bundle_id not in (None, *bundle_ids):
             message = (
                 f"Approach '{approach.id}' is routed to '{approach.bundle_id}',"
-                f" but the bundle is '{bundle_id}'."
+                f" but the bundle is '{bundle_ids[0]}'."
             )
             at = file.position("approaches", place, "bundle_id")
             yield Fault("bundle-id-mismatch", MANDATE, *at, message, "Correct or remove the id.")
-            continue
+
+
+def check_codes(
+    file: "JsonFile[Mandate]", bundle_ids: Sequence[str], baseline: "Baseline"
+) -> Iterator[Fault]:
+    for place, approach in enumerate(file.value.approaches):
+        if approach.bundle_id not in (None, *bundle_ids):
+            continue  # its codes are another bundle's
         for code_place, code in enumerate(approach.affected_codes):
-            if baseline and code not in baseline.items:
+            if code not in baseline.items:
                 message = f"Approach '{approach.id}' names an {baseline.unknown_code(code)}"
                 at = file.position("approaches", place, "affected_codes", code_place)
                 hint = f"Use a code from {BASELINE}, or add the line there."

@@ -5,7 +5,7 @@ from bundlegate.cli.output import Output
 from bundlegate.cli.terminal import show, show_json
 from bundlegate.cli.views.built import built_json, built_text
 from bundlegate.cli.views.findings import lint_json, lint_text
-from bundlegate.cli.workspace import find, lint_folders, read_settings
+from bundlegate.cli.workspace import lint_paths, read_settings
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     settings = read_settings()
-    report = lint_folders(find(args.paths, settings).bundles)
+    report = lint_paths(args.paths, settings)
     output = Output.claim(args.out, report)
     artefacts = output.write_artefacts(report)
     site = None if args.no_site else output.write_site(report, (), settings)
@@ -24,4 +24,4 @@ def execute(args: Namespace) -> int:
         show_json(lint_json(report) | built_json(artefacts, site))
     else:
         show([*lint_text(report), "", *built_text(report, artefacts, args.out, site)])
-    return int(report.has_errors)
+    return int(not report.passed)

@@ -10,7 +10,9 @@ from bundlegate.formats.announcement import Reading
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("bundle", type=Path, metavar="BUNDLE", help="a folder or an artefact")
+    parser.add_argument(
+        "bundle", type=Path, metavar="BUNDLE", help="a bundle, a context set or an artefact"
+    )
     options.add_dimension(parser)
     options.add_format(parser)
 

@@ -7,7 +7,7 @@ from bundlegate.cli.terminal import printable, show, show_json, styled
 from bundlegate.cli.views.built import built_json, built_text
 from bundlegate.cli.views.findings import lint_json, lint_text
 from bundlegate.cli.views.gate import mandates_json, mandates_text
-from bundlegate.cli.workspace import find, lint_folders, read_settings
+from bundlegate.cli.workspace import lint_paths, read_settings
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     settings = read_settings()
-    lint = lint_folders(find(args.paths, settings).bundles)
+    lint = lint_paths(args.paths, settings)
     output = Output.claim(args.out, lint)
     report = run_gate(lint, output)
     comment = write_comment(report, output)

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from bundlegate.cli import options
 from bundlegate.cli.terminal import show, show_json
 from bundlegate.cli.views.findings import lint_json, lint_text
-from bundlegate.cli.workspace import find, lint_folders, read_settings
+from bundlegate.cli.workspace import lint_paths, read_settings
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -12,9 +12,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    report = lint_folders(find(args.paths, read_settings()).bundles)
+    report = lint_paths(args.paths, read_settings())
     if args.format == "json":
         show_json(lint_json(report))
     else:
         show(lint_text(report))
-    return int(report.has_errors)
+    return int(not report.passed)

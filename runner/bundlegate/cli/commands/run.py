@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.cli import options
-from bundlegate.cli.opening import open_for_run, read_dimension
-from bundlegate.cli.ordering import folder_of_project, mandate_for, project_of
+from bundlegate.cli.opening import read_dimension
+from bundlegate.cli.ordering import order_of
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.runs import (
     announcement_text,
@@ -12,7 +12,7 @@ from bundlegate.cli.views.runs import (
     run_json,
     settlement_text,
 )
-from bundlegate.cli.workspace import read_settings, timestamp
+from bundlegate.cli.workspace import timestamp
 from bundlegate.formats.announcement import Caps
 from bundlegate.formats.errors import Refusal, UsageError
 from bundlegate.formats.record import safe_in_file_name
@@ -26,6 +26,7 @@ from bundlegate.runner.stated import evaluate_stated
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("project_id", nargs="?", metavar="PROJECT_ID")
     parser.add_argument("--bundle-dir", type=Path, action="append", metavar="FOLDER|ARTEFACT")
+    parser.add_argument("--context", type=Path, metavar="SET", help="run a context set")
     parser.add_argument("--mandate", type=Path, metavar="FILE", help="default: the bundle's own")
     mode = parser.add_mutually_exclusive_group(required=True)
     mode.add_argument("--live-dry-run", action="store_true", help="do everything but contact")
@@ -62,8 +63,8 @@ def execute(args: Namespace) -> int:
 
 
 def _check_usage(args: Namespace) -> None:
-    if not args.project_id and not args.bundle_dir:
-        raise UsageError("run needs a PROJECT_ID or --bundle-dir")
+    if not (args.project_id or args.bundle_dir or args.context):
+        raise UsageError("run needs a PROJECT_ID, --bundle-dir or --context")
     if len(args.bundle_dir or ()) > 1:
         raise UsageError("run takes one --bundle-dir")
     try:
@@ -74,13 +75,12 @@ def _check_usage(args: Namespace) -> None:
 
 
 def _job(args: Namespace) -> Job:
-    settings = read_settings()
-    bundle = args.bundle_dir[0] if args.bundle_dir else folder_of_project(args.project_id, settings)
-    artefact = open_for_run(bundle, args.allow_unanchored)
+    bundle = args.bundle_dir[0] if args.bundle_dir else None
+    order = order_of(args.project_id, bundle, args.context, args.mandate, args.allow_unanchored)
     return Job(
-        project_id=project_of(artefact, args.project_id),
-        artefact=artefact,
-        mandate=mandate_for(artefact, bundle, args.mandate),
+        project_id=order.project_id,
+        artefact=order.artefact,
+        mandate=order.mandate,
         caps=Caps(max_rounds=args.max_rounds, max_tokens=args.max_tokens, top_k=args.top_k),
         dimension=read_dimension(args.dimension_config),
     )

@@ -1,16 +1,18 @@
 """A lint report, for a person and for a program."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from bundlegate.cli.terminal import printable, styled
 from bundlegate.formats import limits
+from bundlegate.formats.bundle import Bundle
+from bundlegate.formats.context_set import ContextSet
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.phrases import counted
-from bundlegate.formats.reports import LintedBundle, LintReport
+from bundlegate.formats.reports import LintedBundle, LintedSet, LintReport
 from bundlegate.formats.text import canonical
 
 SHOWN_PER_RULE = 5
@@ -31,42 +33,75 @@ def lint_json(report: LintReport) -> dict[str, Any]:
         }
         for linted in report.bundles
     ]
-    return {"format": 1, "bundles": bundles, "findings": [f._asdict() for f in report.findings]}
+    return {
+        "format": 1,
+        "bundles": bundles,
+        "context_sets": [_set_json(linted) for linted in report.context_sets],
+        "silenced": report.silenced,
+        "excluded": report.excluded_paths,
+        "findings": [finding._asdict() for finding in report.findings],
+    }
+
+
+def _set_json(linted: LintedSet) -> dict[str, Any]:
+    context_set, scan = linted.context_set, linted.regel_u
+    return {
+        "path": context_set.root.as_posix(),
+        "name": context_set.name,
+        "project_id": context_set.project_id,
+        "bundle_id": context_set.pointer and context_set.pointer.bundle_id,
+        "bundle_path": context_set.bundle_root and context_set.bundle_root.as_posix(),
+        "run_ready": linted.run_ready,
+        "checks": [check._asdict() for check in linted.checks],
+        "regel_u": scan
+        and {
+            "concepts_scanned": scan.concepts_scanned,
+            "questions": [
+                question._asdict() | {"occurrences": [o._asdict() for o in question.occurrences]}
+                for question in scan.questions
+            ],
+        },
+    }
 
 
 def lint_text(report: LintReport) -> Iterator[str]:
     for linted in report.bundles:
-        yield from _findings(linted)
-    width = max((len(linted.bundle.bundle_id) for linted in report.bundles), default=0)
+        yield from _findings(linted.findings, linted.bundle)
+    for each in report.context_sets:
+        yield from _findings(each.findings, each.context_set)
+    names = [linted.bundle.bundle_id for linted in report.bundles]
+    width = max(map(len, names + [each.context_set.name for each in report.context_sets]))
     for linted in report.bundles:
         yield _bundle_line(linted, width)
+    for each in report.context_sets:
+        yield from _set_lines(each, width)
     yield styled(report.summary, "bold")
 
 
-def _findings(linted: LintedBundle) -> Iterator[str]:
+def _findings(all_findings: Sequence[Finding], folder: Bundle | ContextSet) -> Iterator[str]:
     """Warnings come first, so that the errors are what is left on the screen."""
     for severity in ("warning", "error"):
         by_rule: dict[str, list[Finding]] = {}
-        for finding in linted.findings:
+        for finding in all_findings:
             if finding.severity == severity:
                 by_rule.setdefault(finding.rule, []).append(finding)
         for rule, findings in by_rule.items():
             # Folding away one or two would save no room.
             shown = len(findings) if len(findings) <= SHOWN_PER_RULE + 2 else SHOWN_PER_RULE
             for finding in findings[:shown]:
-                yield from _finding(finding, linted)
+                yield from _finding(finding, folder)
             if rest := findings[shown:]:
                 files = counted(len({finding.path for finding in rest}), "file")
                 more = f"… and {len(rest)} more of {len(findings)} {rule}, in {files}."
                 yield f"{styled(more, 'bold')} --format json lists them all.\n"
 
 
-def _finding(finding: Finding, linted: LintedBundle) -> Iterator[str]:
+def _finding(finding: Finding, folder: Bundle | ContextSet) -> Iterator[str]:
     place = styled(printable(f"{finding.path}:{finding.line}:{finding.column}:"), "bold")
     colour = styled(finding.severity, "red" if finding.severity == "error" else "yellow")
     yield f"{place} {colour} [{finding.rule}] {printable(finding.message)}"
     # A finding at 1:1 is about the whole file. Only files of the bundle are opened.
-    on_disk = linted.bundle.files.get(Path(finding.path).relative_to(linted.bundle.root).as_posix())
+    on_disk = folder.files.get(Path(finding.path).relative_to(folder.root).as_posix())
     if on_disk and (finding.line, finding.column) != (1, 1):
         yield from _source(on_disk, finding.line, finding.column)
     yield f"    {styled('hint:', 'dim')} {printable(finding.hint)}\n"
@@ -96,3 +131,16 @@ def _bundle_line(linted: LintedBundle, width: int) -> str:
     facts += [counted(count, severity) for severity, count in sorted(severities.items())]
     facts.append("id from index.md" if bundle.id_source == "index" else "id from the folder name")
     return f"{printable(bundle.bundle_id):<{width}}  {state}  {', '.join(facts)}"
+
+
+def _set_lines(linted: LintedSet, width: int) -> Iterator[str]:
+    state = styled(f"{'context set':<16}", "red" if linted.errors else "green")
+    passed = sum(check.status == "passed" for check in linted.checks)
+    facts = [linted.readiness, f"{passed} of {len(linted.checks)} checks passed"]
+    severities = Counter(finding.severity for finding in linted.findings)
+    facts += [counted(count, severity) for severity, count in sorted(severities.items())]
+    yield f"{printable(linted.context_set.name):<{width}}  {state}  {', '.join(facts)}"
+    for check in linted.checks:
+        if check.status != "passed" or check.name == "regel-u":
+            status = check.status.replace("-", " ")
+            yield printable(f"{'':<{width + 20}}{check.name} {status}: {check.detail}")

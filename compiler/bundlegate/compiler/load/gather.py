@@ -1,0 +1,55 @@
+"""Loads what was found, and the bundles that its context sets name."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from bundlegate.compiler.load.bundle import load_bundle
+from bundlegate.compiler.load.context_set import folder_name, load_context_set
+from bundlegate.compiler.load.discover import Found, bundles_under, is_bundle, is_context_set
+from bundlegate.compiler.policy import Policy
+from bundlegate.formats.bundle import Bundle
+from bundlegate.formats.context_set import ContextSet, Pointer
+
+
+class Gathered(NamedTuple):
+    bundles: tuple[Bundle, ...]
+    context_sets: tuple[ContextSet, ...]
+    excluded: tuple[Path, ...]  # whole bundles and sets
+
+
+def gather(found: Found, search: Sequence[Path], policy: Policy) -> Gathered:
+    """A set's bundle is looked for among those found, then under each folder of `search`."""
+    loaded: dict[Path, Bundle] = {}
+
+    def load(folder: Path) -> Bundle:
+        if (real := folder.resolve()) not in loaded:
+            loaded[real] = load_bundle(folder, policy.excluder(folder))
+        return loaded[real]
+
+    def named_by(pointer: Pointer) -> Path | None:
+        for folders in _namesakes(pointer.name, asked_for, search):
+            if bundles := [load(folder) for folder in folders if not policy.excludes(folder)]:
+                return min(bundles, key=lambda bundle: bundle.bundle_id != pointer.bundle_id).root
+        return None
+
+    excluded = tuple(filter(policy.excludes, (*found.bundles, *found.context_sets)))
+    asked_for = [folder for folder in found.bundles if folder not in excluded]
+    nested = [folder for bundle in map(load, asked_for) for folder in bundle.nested_sets]
+    set_folders = {folder.resolve(): folder for folder in (*nested, *found.context_sets)}
+    searched = tuple(dict.fromkeys(folder.as_posix() for folder in search))
+    sets = tuple(
+        each._replace(bundle_root=each.pointer and named_by(each.pointer), searched=searched)
+        for each in (load_context_set(f) for f in set_folders.values() if f not in excluded)
+    )
+    return Gathered(tuple(loaded.values()), sets, excluded)
+
+
+def _namesakes(name: str, found: Sequence[Path], search: Sequence[Path]) -> Iterator[list[Path]]:
+    """The bundles with this folder name, nearest first. The later places cost more to look in."""
+    yield [folder for folder in found if folder_name(folder) == name]
+    for place in filter(Path.is_dir, search):
+        # Listed, not opened by name, so that letter case counts on every system.
+        children = (child for child in place.iterdir() if folder_name(child) == name)
+        yield [c for c in children if c.is_dir() and not is_context_set(c) and is_bundle(c)]
+        yield [folder for folder in bundles_under(place) if folder_name(folder) == name]

@@ -1,0 +1,140 @@
+"""A context set's five checks, and the rules for its number files."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from bundlegate.compiler.load.context_set import DOCS
+from bundlegate.compiler.rules.answer_key import check_answer_key
+from bundlegate.compiler.rules.mandates import check_codes, check_routing
+from bundlegate.compiler.rules.numbers import check_candidate, missing_file
+from bundlegate.compiler.rules.regel_u import check_regel_u, scan_for_anchors
+from bundlegate.formats.bundle import (
+    ANSWER_KEY,
+    BASELINE,
+    CANDIDATE,
+    MANDATE,
+    NUMBER_FILES,
+    SET_POINTER,
+    Bundle,
+)
+from bundlegate.formats.context_set import Check, CheckName, ContextSet, Pointer, RegelU
+from bundlegate.formats.findings import Fault
+from bundlegate.formats.phrases import counted, listed
+
+
+class Examined(NamedTuple):
+    faults: list[Fault]
+    checks: tuple[Check, ...]
+    regel_u: RegelU | None
+
+
+def examine(context_set: ContextSet, bundle: Bundle | None) -> Examined:
+    pointer, mandate, key = context_set.pointer, context_set.mandate, context_set.answer_key
+    faults = [*context_set.faults, *_unread_docs(context_set), *_numbers(context_set, bundle)]
+    checks: list[Check] = []
+
+    def ran(name: CheckName, found: Iterable[Fault], detail: str) -> None:
+        found = list(found)
+        faults.extend(found)
+        checks.append(Check(name, "failed" if found else "passed", detail))
+
+    no_pointer = "" if pointer else f"{SET_POINTER} does not load"
+    no_bundle = no_pointer or ("" if bundle else "the bundle was not found")
+    if mandate:
+        ran("mandate", (), counted(len(mandate.value.approaches), "approach", "approaches"))
+    else:
+        checks.append(Check("mandate", "failed", f"{MANDATE} does not load"))
+
+    if mandate and pointer:
+        # If only bundle.txt has drifted, the next check says so, and the approaches are right.
+        ids = (pointer.bundle_id, bundle.bundle_id) if bundle else (pointer.bundle_id,)
+        ran("routing", check_routing(mandate, ids), f"approaches held against {pointer.bundle_id}")
+    else:
+        checks.append(Check("routing", "not-run", no_pointer or f"{MANDATE} does not load"))
+
+    if pointer and bundle:
+        detail = f"{bundle.root.as_posix()} has the id {bundle.bundle_id}"
+        ran("bundle-id", _declaration(pointer, bundle), detail)
+    else:
+        checks.append(Check("bundle-id", "not-run", no_bundle))
+        if pointer:
+            faults.append(_bundle_missing(context_set, pointer))
+
+    scan = None
+    if key and bundle:
+        cited = sum(len(entry.concepts) for entry in key.value.must_cite)
+        ran("answer-key", check_answer_key(key, context_set, bundle), counted(cited, "citation"))
+        scan = scan_for_anchors(key.value, bundle)
+        ran("regel-u", check_regel_u(key, scan, bundle), str(scan))
+    else:
+        is_broken = not key and _holds(context_set, ANSWER_KEY)
+        no_key = f"{ANSWER_KEY} does not load" if is_broken else f"the set has no {ANSWER_KEY}"
+        reason = no_bundle if key else no_key
+        checks.append(Check("answer-key", "failed" if is_broken else "not-run", reason))
+        checks.append(Check("regel-u", "not-run", reason))
+    return Examined(faults, tuple(checks), scan)
+
+
+def _holds(folder: ContextSet | Bundle, name: str) -> bool:
+    return name in folder.files or name in folder.refused
+
+
+def _declaration(pointer: Pointer, bundle: Bundle) -> Iterator[Fault]:
+    if pointer.bundle_id != bundle.bundle_id:
+        source = "its index.md" if bundle.id_source == "index" else "its folder name"
+        message = (
+            f"The set declares '{pointer.bundle_id}', but {bundle.root.as_posix()} has the id"
+            f" '{bundle.bundle_id}', from {source}."
+        )
+        hint = "Check that this is the edition the set was written for, then correct the id."
+        yield Fault("bundle-id-mismatch", SET_POINTER, pointer.bundle_id_line, 1, message, hint)
+
+
+def _bundle_missing(context_set: ContextSet, pointer: Pointer) -> Fault:
+    unchecked = "the bundle id, the cost codes"
+    unchecked += ", the answer key and Regel U" if context_set.answer_key else " and number files"
+    message = (
+        f"No bundle folder '{pointer.name}' was found in {listed(context_set.searched)}."
+        f" Not checked: {unchecked}."
+    )
+    hint = "Correct the name, or set BUNDLEGATE_BUNDLE_ROOT to the folder that holds the bundle."
+    return Fault("context-bundle-missing", SET_POINTER, pointer.name_line, 1, message, hint)
+
+
+def _unread_docs(context_set: ContextSet) -> Iterator[Fault]:
+    unread = [
+        path
+        for path in context_set.files
+        if path.startswith(DOCS) and path.lower().partition(".")[0] != f"{DOCS}readme"
+    ]
+    if unread:
+        message = f"No run reads a set's {DOCS} folder, which holds {listed(unread)}."
+        yield Fault("unread-docs", unread[0], 1, 1, message, "Move what a run needs to the bundle.")
+
+
+def _numbers(context_set: ContextSet, bundle: Bundle | None) -> Iterator[Fault]:
+    seen = context_set.laid_over(bundle) if bundle else context_set
+    baseline, candidate = seen.baseline, seen.candidate
+    if bundle and bundle.kind == "reference":  # a project bundle reports its own
+        for name in NUMBER_FILES:
+            if not _holds(context_set, name):
+                message = f"Neither the set nor {bundle.bundle_id} has {name}, so it cannot run."
+                yield missing_file(name, SET_POINTER)._replace(message=message)
+    if baseline and candidate and context_set.candidate:
+        yield from check_candidate(candidate, baseline.value)
+    elif baseline and candidate and context_set.baseline:
+        for fault in check_candidate(candidate, baseline.value):
+            message = f"In the bundle's {CANDIDATE}, line {fault.line}: {fault.message}"
+            hint = f"Give the set its own {CANDIDATE}, or correct this file."
+            yield Fault(fault.rule, BASELINE, 1, 1, message, hint)
+    if baseline and (mandate := context_set.mandate):
+        declared = (
+            context_set.pointer and context_set.pointer.bundle_id,
+            bundle and bundle.bundle_id,
+        )
+        yield from check_codes(mandate, [name for name in declared if name], baseline.value)
+    ids = [file.value.project_id for file in (candidate, baseline) if file]
+    if ids and (key := context_set.answer_key) and key.value.project_id not in (None, *ids):
+        message = f"The project id is '{key.value.project_id}' here, but '{ids[0]}' in the numbers."
+        hint = "Use one id in all, after checking that they describe the same project."
+        yield Fault("project-id-mismatch", ANSWER_KEY, *key.position("project_id"), message, hint)

@@ -1,0 +1,75 @@
+"""Regel U: a question counts as unanswerable only while no concept holds any of its anchors."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+from unicodedata import normalize
+
+from bundlegate.compiler.load.bundle import read_content
+from bundlegate.compiler.parallel import parallel_map
+from bundlegate.formats.bundle import ANSWER_KEY, Bundle
+from bundlegate.formats.context_set import Occurrence, Question, RegelU
+from bundlegate.formats.findings import Fault
+from bundlegate.formats.phrases import counted, listed
+
+if TYPE_CHECKING:
+    from bundlegate.formats.answer_key import AnswerKey
+    from bundlegate.formats.json_file import JsonFile
+
+
+def scan_for_anchors(key: "AnswerKey", bundle: Bundle) -> RegelU:
+    anchors = {anchor: _folded(anchor) for each in key.unanswerable for anchor in each.anchors}
+
+    def search(path: str) -> list[Occurrence]:
+        text = _folded(read_content(bundle, path).decode(errors="replace"))
+        return [
+            Occurrence(anchor, path, number)
+            for anchor, folded in anchors.items()
+            if folded in text
+            for number in _lines_with(folded, text)
+        ]
+
+    found = defaultdict(list)
+    for occurrences in parallel_map(search, bundle.concepts) if anchors else ():
+        for occurrence in occurrences:
+            found[occurrence.anchor].append(occurrence)
+    questions = tuple(
+        Question(each.question, each.anchors, tuple(o for a in each.anchors for o in found[a]))
+        for each in key.unanswerable
+    )
+    return RegelU(len(bundle.concepts), questions)
+
+
+def check_regel_u(file: "JsonFile[AnswerKey]", scan: RegelU, bundle: Bundle) -> Iterator[Fault]:
+    if not scan.concepts_scanned:
+        message = f"Regel U scanned 0 concepts in {bundle.bundle_id}, which shows nothing."
+        hint = "Check that the set names the right bundle, and that its files have a 'type'."
+        yield Fault("regel-u", ANSWER_KEY, *file.position("unanswerable"), message, hint)
+    for place, question in enumerate(scan.questions):
+        for anchor_place, anchor in enumerate(question.anchors):
+            if found := [each for each in question.occurrences if each.anchor == anchor]:
+                at = file.position("unanswerable", place, "anchors", anchor_place)
+                hint = "Drop the question if the bundle answers it; if not, choose another anchor."
+                yield Fault("regel-u", ANSWER_KEY, *at, _present(found, scan), hint)
+
+
+def _present(found: Sequence[Occurrence], scan: RegelU) -> str:
+    holders = len({each.path for each in found})
+    return (
+        f"The anchor '{found[0].anchor}' stands in {holders} of"
+        f" {counted(scan.concepts_scanned, 'concept')} scanned:"
+        f" {listed(f'{each.path}:{each.line}' for each in found)}."
+    )
+
+
+def _folded(text: str) -> str:
+    return normalize("NFC", text).casefold()
+
+
+def _lines_with(word: str, text: str) -> Iterator[int]:
+    line, line_end = 1, 0
+    while (start := text.find(word, line_end)) >= 0:
+        line += text.count("\n", line_end, start)
+        yield line
+        if (line_end := text.find("\n", start + 1)) < 0:
+            return
