@@ -67,9 +67,8 @@ def refuse_errors(linted: LintedBundle | LintedSet, waived: Collection[str] = ()
     errors = [error for error in linted.errors if error.rule not in waived]
     if not errors:
         return
-    name = linted.context_set.name if isinstance(linted, LintedSet) else linted.bundle.bundle_id
-    lines = [f"{name} has {counted(len(errors), 'lint error')}"]
-    lines += [f"  {error}" for error in errors[:MOST_ERRORS_SHOWN]]
+    first, *others = errors[:MOST_ERRORS_SHOWN]
+    lines = [f"{counted(len(errors), 'lint error')}: {first}", *(f"  {error}" for error in others)]
     if len(errors) > MOST_ERRORS_SHOWN:
         lines.append(f"  and {len(errors) - MOST_ERRORS_SHOWN} more; `bundlegate lint` has all")
     raise Refusal("\n".join(lines))

@@ -22,6 +22,15 @@ _NO_FIGURE = re.compile(
     | ^[ >]*\d\d?[.)](?=\ )""",
     re.VERBOSE,
 )
+# Nor is the number of a section or a version, whose point would pass for a decimal mark.
+_NUMBERING = re.compile(
+    r"""(?: ^\#+ | § | \b(?:krav|kap|kapittel|avsnitt|pkt|tabell|figur|prosess|post|versjon
+    | chapter|section|clause|table|figure|item|ref|(?:okf_)?version) )
+    [.:]?\ *["']?\d+(?:\.\d\d?)+(?:[—–-]\d+)?(?!\d)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A reader of the page never sees a comment. One that is never closed runs to the end.
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _JSON_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*)"(\s*:)?|(-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)')
 _JSON_LABELS = ("code", "project_id", "source")  # their digits name things
 _SPELLINGS = {
@@ -48,7 +57,8 @@ def figures_in(path: str, text: str) -> dict[Decimal, Mention]:
     """Each value that the text holds, with its first mention; a certain one wins."""
     lines = text.split("\n")
     read_line = _json_tokens if path.endswith(".json") else _prose_tokens
-    tokens = [token for n, line in enumerate(lines, 1) for token in read_line(n, line)]
+    visible = _COMMENT.sub(lambda comment: ";" + "\n" * comment[0].count("\n"), text).split("\n")
+    tokens = [token for n, line in enumerate(visible, 1) for token in read_line(n, line)]
     # `0,85` and `1,234.5` read only one way, and so show which decimal mark the writer uses.
     marks = {mark for token in tokens if len(token.readings) == 1 for mark in token.readings} - {""}
     figures: dict[Decimal, Mention] = {}
@@ -64,7 +74,8 @@ def figures_in(path: str, text: str) -> dict[Decimal, Mention]:
 
 
 def _prose_tokens(line_number: int, line: str) -> Iterator[_Token]:
-    for match in _PROSE_NUMBER.finditer(_CURRENCY_PREFIX.sub(" ", _NO_FIGURE.sub(";", line))):
+    line = _NUMBERING.sub(";", _NO_FIGURE.sub(";", line))
+    for match in _PROSE_NUMBER.finditer(_CURRENCY_PREFIX.sub(" ", line)):
         if match["code"] or len(match["digits"]) > 40:
             continue
         digits = re.sub(_SPACE, " ", match["digits"])

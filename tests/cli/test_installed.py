@@ -1,0 +1,46 @@
+"""The command outside this checkout."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import REPOSITORY
+
+pytestmark = pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
+
+
+def run(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+
+
+@pytest.fixture
+def source(cli):
+    """The project's files as they stand now, committed or not, in a repository of their own."""
+    for folder in ("compiler", "runner", "site"):
+        shutil.copytree(REPOSITORY / folder, Path("source", folder))
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(REPOSITORY / name, "source")
+    git = "git", "-C", "source", "-c", "user.name=test", "-c", "user.email=test@example.org"
+    for step in (("init", "--quiet"), ("add", "."), ("commit", "--no-gpg-sign", "-m", "Source")):
+        run(*git, *step)
+    return Path("source").resolve()
+
+
+def wheel(source):
+    run("uv", "build", "--quiet", "--out-dir", "dist", source)
+    return next(Path("dist").glob("*.whl"))
+
+
+def git_url(source):
+    return f"git+{source.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [wheel, git_url])
+def test_the_gate_runs_once_installed(source, examples, package):
+    constraints = REPOSITORY / "constraints.txt"
+    install = "uv", "tool", "run", "--isolated", "--constraints", constraints
+    out = run(*install, "--from", package(source), "bundlegate", "gate")
+    assert "Gate passed" in out
+    assert Path("build/site/veglys-fv-soer/tiltak-led.html").is_file()

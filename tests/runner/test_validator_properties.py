@@ -1,0 +1,112 @@
+from decimal import Decimal
+from fractions import Fraction
+from itertools import combinations
+from math import prod
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bundlegate.formats.costs import AffectedItem, Baseline, CostLine
+from bundlegate.formats.proposal import Calculation, Input, PriceBand, Proposal
+from bundlegate.runner.validator.figures import figures_in
+from bundlegate.runner.validator.ground import Ground
+from bundlegate.runner.validator.judge import judge
+
+amounts = st.integers(1, 10**9).map(lambda cents: Decimal(cents) / 100)
+lines = st.dictionaries(st.sampled_from("ABCD"), st.tuples(amounts, amounts), min_size=1)
+
+
+def ground_of(costs, bands=None, **more):
+    items = {code: CostLine(quantity=q, unit_cost=p) for code, (q, p) in costs.items()}
+    return Ground(Baseline(project_id="P", items=items), bands or {}, **more)
+
+
+def proposal_on(costs, claim, scale=1, **more):
+    items = [
+        AffectedItem(code=code, quantity=q * scale, unit_cost=p * scale)
+        for code, (q, p) in costs.items()
+    ]
+    return Proposal(measure="M", affected_items=items, claimed_saving_nok=claim, **more)
+
+
+@settings(max_examples=60)
+@given(lines, st.integers(95, 105), st.integers(90, 110), st.integers(1, 50))
+def test_whatever_a_proposal_states_the_baseline_sets_its_ceiling(costs, scale, percent, width):
+    ceiling = sum(q * p for q, p in costs.values()) * Decimal("0.3")
+    scale = Decimal(scale) / 100
+    code, (_, price) = next(iter(costs.items()))
+    band = PriceBand(code=code, low=price * scale, high=price * scale * width)
+    proposed = proposal_on(costs, ceiling * percent / 100, scale, assumptions=[band])
+    judged = judge(proposed, ground_of(costs), costs.keys())
+    assert judged.feasible == ceiling
+    assert judged.outcome_type == "rejected" or percent <= 100
+
+
+def share_below(total, widths):
+    """The exact distribution of a sum of uniforms that start at zero."""
+    n = len(widths)
+    corners = ((k, sum(chosen)) for k in range(n + 1) for chosen in combinations(widths, k))
+    volume = sum((-1) ** k * max(total - corner, 0) ** n for k, corner in corners)
+    return volume / prod(range(1, n + 1)) / prod(widths)
+
+
+@settings(max_examples=12)
+@given(st.lists(st.integers(1_000, 50_000), min_size=1, max_size=6))
+def test_the_simulation_is_within_half_a_percent_in_any_order(quantities):
+    costs = {f"L{n}": (Decimal(q), Decimal(1)) for n, q in enumerate(quantities)}
+    ground = ground_of(costs, dict.fromkeys(costs, (Decimal(0), Decimal(2))))
+    judged = judge(proposal_on(costs, 1), ground, costs.keys())
+    widths = [Fraction(6, 10) * quantity for quantity in quantities]
+    for figure, level in ((judged.p10, 0.1), (judged.p50, 0.5), (judged.p90, 0.9)):
+        low, high = (Fraction(figure) * Fraction(n, 1000) for n in (995, 1005))
+        assert share_below(low, widths) < level < share_below(high, widths)
+    backwards = judge(proposal_on(dict(reversed(costs.items())), 1), ground, costs.keys())
+    assert backwards.p90 == judged.p90
+
+
+def test_a_line_outside_the_approach_is_rejected():
+    costs = {"A": (Decimal(100), Decimal(1)), "B": (Decimal(900), Decimal(1))}
+    judged = judge(proposal_on(costs, 200), ground_of(costs), ["A"])
+    assert judged.reason == "cost code 'B' is not among the approach's codes: A"
+
+
+@settings(max_examples=300)
+@given(st.text("ab01.()+-*/ ^e_²٣", min_size=1, max_size=20).filter(str.strip))
+def test_any_expression_gets_a_judgement(expression):
+    costs = {"A": (Decimal(100), Decimal(1))}
+    inputs = [Input(name=name, value=1, source="assumption") for name in "ab"]
+    proposed = proposal_on(costs, 1, calculation=Calculation(expression=expression, inputs=inputs))
+    assert judge(proposed, ground_of(costs)).reason
+
+
+sums = st.recursive(
+    st.integers(1, 99).map(str),
+    lambda inner: st.tuples(
+        inner, st.sampled_from("+-*"), inner, st.sampled_from(["{}", "({})"])
+    ).map(lambda parts: parts[3].format(" ".join(parts[:3]))),
+    max_leaves=7,
+)
+
+
+@given(sums)
+def test_precedence_is_that_of_ordinary_arithmetic(expression):
+    result = eval(expression)
+    costs = {"A": (Decimal(10**17), Decimal(1))}
+    signed = expression if result > 0 else f"1 - ({expression})"
+    claim = result if result > 0 else 1 - result
+    proposed = proposal_on(costs, claim, calculation=Calculation(expression=signed))
+    assert judge(proposed, ground_of(costs)).trace.result == claim
+
+
+@pytest.mark.parametrize(("group", "point"), [(" ", ","), (",", "."), (".", ","), ("", ".")])
+@given(amounts)
+def test_a_written_amount_is_read_as_itself_and_nothing_else(group, point, amount):
+    written = f"{amount:,.2f}".translate(str.maketrans({",": group, ".": point}))
+    assert figures_in("a.md", f"Det koster {written} kr.").keys() == {amount}
+
+
+@given(st.text('0123456789 ,.-–%:/[]()^e\n"٣', max_size=30), st.sampled_from(["a.md", "a.json"]))
+def test_any_text_gives_figures_on_its_own_lines(text, path):
+    for mention in figures_in(path, text).values():
+        assert mention.quote == text.split("\n")[mention.line - 1]
