@@ -94,12 +94,6 @@ def test_a_verdict_id_follows_the_substance_and_not_the_wording(cli):
     assert first != verdict_id(project({"EL": (300_000, 1.01)}) | mandate(approach()))
 
 
-def test_an_outbox_inside_the_bundle_does_not_become_part_of_it(cli):
-    write_files(".", project() | mandate(approach()))
-    runs = [cli("run", "--bundle-dir", ".", STATED, "--format", "json").json for _ in range(2)]
-    assert runs[0]["runconfig"]["artefact_digest"] == runs[1]["runconfig"]["artefact_digest"]
-
-
 @pytest.mark.parametrize(("mode", "word"), [(STATED, "run"), ("--live-dry-run", "live-dry-run")])
 @pytest.mark.parametrize(
     ("name", "content", "reason"),

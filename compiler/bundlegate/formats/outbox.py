@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from pydantic import Field
+
 from bundlegate.formats.announcement import UNANCHORED, Announcement
 from bundlegate.formats.phrases import counted
 from bundlegate.formats.proposal import Evidence, Judgement, Proposal
@@ -21,24 +23,28 @@ Mode = Literal["from-mandate", "scripted", "live"]
 Status = Literal["validated", "rejected", "not-evaluated"]
 
 
-class RunConfig(StoredRecord):
+class RunRecord(StoredRecord):
+    anchored: bool
+    # The same in a word, for whoever reads or searches the file.
+    anchoring: str = Field(default_factory=lambda r: "anchored" if r["anchored"] else UNANCHORED)
+
+
+class RunConfig(RunRecord):
     """`<run>-runconfig.json`, written before anything else happens."""
 
     run_id: str
     started_at: str  # RFC 3339, in UTC
     mode: Mode
-    anchored: bool
     artefact_digest: str
     announcement: Announcement
 
 
-class ProposalRecord(StoredRecord):
+class ProposalRecord(RunRecord):
     """`<run>-<approach>-proposal.json`"""
 
     run_id: str
     project_id: str
     approach_id: str
-    anchored: bool
     artefact_digest: str
     proposal: Proposal
 
@@ -54,7 +60,7 @@ class Provenance(Record):
     models: Mapping[str, str] = {}  # by role
 
 
-class Outcome(StoredRecord):
+class Outcome(RunRecord):
     """`<run>-<approach>-outcome.json`"""
 
     run_id: str
@@ -73,11 +79,10 @@ class Outcome(StoredRecord):
     tool_calls: tuple[ToolCall, ...] = ()
 
 
-class ParseFailures(StoredRecord):
+class ParseFailures(RunRecord):
     """`<run>-parse-failures.json`, written if and only if a reply did not parse."""
 
     run_id: str
-    anchored: bool
     artefact_digest: str
     failures: tuple[ParseFailure, ...]
 
@@ -94,7 +99,7 @@ class SettledApproach(Record):
     work: Work | None = None  # only where there is no outcome to hold it
 
 
-class Settlement(StoredRecord):
+class Settlement(RunRecord):
     """`<run>-settlement.json`: exactly one line for each approach.
 
     Approaches are alternatives on the same cost lines, so there is a best one and never a sum.
@@ -102,7 +107,6 @@ class Settlement(StoredRecord):
 
     run_id: str
     project_id: str
-    anchored: bool
     artefact_digest: str
     currency: str
     approaches: tuple[SettledApproach, ...]

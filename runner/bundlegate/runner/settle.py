@@ -73,6 +73,7 @@ def _as_records(job: Job, config: RunConfig, approach: Approach, answer: Judged)
             run_id=config.run_id,
             project_id=job.project_id,
             approach_id=approach.id,
+            anchored=job.anchored,
             outcome_type=judgement.outcome_type,
             reason=judgement.reason,
             evidence=judgement.evidence,
