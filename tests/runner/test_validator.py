@@ -33,7 +33,10 @@ def calculation(expression, source="note.md", **inputs):
 
 
 def with_note(files, note=NOTE):
-    return files | {"index.md": index("project.md", "note.md"), "note.md": concept(note)}
+    return files | {
+        "index.md": index("project.md", "note.md"),
+        "note.md": concept(note, title="200"),
+    }
 
 
 @pytest.fixture
@@ -190,7 +193,7 @@ def test_a_traced_calculation_names_the_line_of_each_figure(validate, cli):
     assert judged["evidence"] == "traced"
     text = cli("validate", "p.json", "--bundle-dir", "b").out
     assert "200 * 150 * 1 = 30000" in text
-    assert "lamps = 200  note.md:4: We replace 200 lamps." in text
+    assert "lamps = 200  note.md:5: We replace 200 lamps." in text
     assert 'price = 1  cost-baseline.json:6: "unit_cost": 1.0' in text
     assert "not that the saving is promised" in text
     assert "does not make the formula the right one" in text

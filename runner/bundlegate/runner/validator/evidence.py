@@ -35,7 +35,8 @@ def trace(calculation: Sum, claim: Decimal, ground: Ground) -> Trace:
 
     @cache
     def figures_of(path: str) -> dict[Decimal, Mention]:
-        return figures_in(path, ground.sources[path].decode())
+        content, body_line = ground.sources[path]
+        return figures_in(path, content.decode(), body_line)
 
     inputs, assumptions = [], []
     for given in calculation.inputs:

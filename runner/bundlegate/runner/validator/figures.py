@@ -53,8 +53,9 @@ class _Token(NamedTuple):
     scales: tuple[Decimal, ...]
 
 
-def figures_in(path: str, text: str) -> dict[Decimal, Mention]:
-    """Each value that the text holds, with its first mention; a certain one wins."""
+def figures_in(path: str, text: str, body_line: int = 1) -> dict[Decimal, Mention]:
+    """Each value that the text holds, with its first mention. A certain one wins, and the body
+    comes before the frontmatter."""
     lines = text.split("\n")
     read_line = _json_tokens if path.endswith(".json") else _prose_tokens
     visible = _COMMENT.sub(lambda comment: ";" + "\n" * comment[0].count("\n"), text).split("\n")
@@ -62,7 +63,7 @@ def figures_in(path: str, text: str) -> dict[Decimal, Mention]:
     # `0,85` and `1,234.5` read only one way, and so show which decimal mark the writer uses.
     marks = {mark for token in tokens if len(token.readings) == 1 for mark in token.readings} - {""}
     figures: dict[Decimal, Mention] = {}
-    for token in tokens:
+    for token in sorted(tokens, key=lambda token: token.line < body_line):
         values = set(token.readings.values())
         if len(values) > 1 and len(marks) == 1:
             values = {token.readings[mark] for mark in marks}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import INDEX, NUMBER_FILES
@@ -10,23 +10,31 @@ from bundlegate.formats.costs import Band, Baseline
 from bundlegate.formats.dimension import Dimension
 
 
+class Source(NamedTuple):
+    """A file that may supply a figure."""
+
+    content: bytes
+    body_line: int
+
+
 @dataclass(frozen=True)
 class Ground:
     baseline: Baseline | None  # None in an unanchored run
     bands: Mapping[str, Band] = field(default_factory=dict)
     concepts: Set[str] = frozenset()  # those that may be cited
-    sources: Mapping[str, bytes] = field(default_factory=dict)  # files that may supply a figure
+    sources: Mapping[str, Source] = field(default_factory=dict)
     dimension: Dimension | None = None
 
     @classmethod
     def of(cls, artefact: Artefact, dimension: Dimension | None = None) -> Self:
         concepts = artefact.readable(dimension).keys()
-        contents = artefact.contents
+        contents, entries = artefact.contents, artefact.manifest.files
+        sources = (path for path in (*concepts, INDEX, *NUMBER_FILES) if path in contents)
         return cls(
             baseline=artefact.baseline,
             bands=artefact.candidate.assumptions if artefact.candidate else {},
             concepts=concepts,
-            sources={p: contents[p] for p in (*concepts, INDEX, *NUMBER_FILES) if p in contents},
+            sources={path: Source(contents[path], entries[path].body_line) for path in sources},
             dimension=dimension,
         )
 
