@@ -100,6 +100,7 @@ class Document(NamedTuple):
     size: int  # in canonical bytes, frontmatter included
     checksum: int  # shows whether the file changed after it was parsed
     links: tuple[Link, ...]
+    spaced_links: tuple[Link, ...]  # only text, because the target holds a space
     anchors: tuple[str, ...]
     faults: tuple[Fault, ...]
 
@@ -132,6 +133,9 @@ class Bundle(NamedTuple):
     faults: tuple[Fault, ...]  # found while loading, apart from each document's own
     nested_sets: tuple[Path, ...] = ()  # context sets in its folders, which are no part of it
     excluded: tuple[str, ...] = ()  # the files and folders that the settings leave out
+
+    def is_excluded(self, path: str) -> bool:
+        return any(f"{path}/".startswith(f"{excluded}/") for excluded in self.excluded)
 
     @property
     def title(self) -> str:

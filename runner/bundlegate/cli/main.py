@@ -16,6 +16,8 @@ from bundlegate.formats.phrases import did_you_mean
 COMMANDS = {
     "gate": "Lint, build, settle every mandate's stated figures and write the pull-request comment",
     "lint": "Check bundles and report findings",
+    "explain": "Print what a rule finds and why, with a bad and a good example",
+    "schema": "Print the JSON Schema of a file that people type, for editors",
     "build": "Write the frozen artefacts and the site",
     "verify": "Check that an artefact is intact",
     "context": "Print exactly what a model would read",

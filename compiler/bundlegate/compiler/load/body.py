@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pyromark
 
+from bundlegate.compiler.load.spaced_links import spaced_links
 from bundlegate.compiler.markdown import DIALECT, Slugs, resolve
 from bundlegate.formats.bundle import Link
 
@@ -21,6 +22,7 @@ class Heading(NamedTuple):
 
 class Outline(NamedTuple):
     links: tuple[Link, ...]
+    spaced_links: tuple[Link, ...]
     headings: list[Heading]
     anchors: tuple[str, ...]
 
@@ -80,4 +82,12 @@ def outline(path: str, body: bytes, first_line: int) -> Outline:
     anchors = [slugs.add(heading.text) for heading in headings]
     if html:
         anchors += _HTML_ID.findall("".join(html))
-    return Outline(tuple(links), headings, tuple(anchors))
+    return Outline(tuple(links), tuple(_spaced(path, body, first_line)), headings, tuple(anchors))
+
+
+def _spaced(path: str, body: bytes, first_line: int) -> Iterator[Link]:
+    cursor = _Cursor(body, first_line)
+    for offset, match in spaced_links(body):
+        written = match["target"].decode()
+        if place := resolve(written, path):
+            yield Link(written, *place, *cursor.move_to(offset), body[offset - 1 : offset] == b"!")

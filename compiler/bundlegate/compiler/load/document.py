@@ -58,7 +58,7 @@ def parse_document(path: str, content: bytes) -> Document:
     body_line = content.count(b"\n", 0, body_start) + 1
     if body_start == len(content) and not content.endswith(b"\n"):
         body_line += 1  # the closing dashes end the file
-    links, headings, anchors = outline(path, content[body_start:], body_line)
+    links, spaced_links, headings, anchors = outline(path, content[body_start:], body_line)
     if path.rpartition("/")[2] == LOG:
         faults += _undated_log_headings(path, headings)
     is_concept = bool(frontmatter.type) and not is_reserved(path)
@@ -74,6 +74,7 @@ def parse_document(path: str, content: bytes) -> Document:
         size=len(content),
         checksum=checksum,
         links=links,
+        spaced_links=spaced_links,
         anchors=anchors,
         faults=tuple(faults),
     )

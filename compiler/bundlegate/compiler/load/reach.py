@@ -26,7 +26,7 @@ def reach(
         reached[document.path] = document
         if document.is_verdict:
             continue
-        for link in reversed(document.links):
+        for link in reversed(document.links + document.spaced_links if repair else document.links):
             if link.is_image:
                 continue
             page = page_at(link.target, documents)

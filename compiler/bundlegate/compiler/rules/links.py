@@ -20,19 +20,44 @@ def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
             if link.target.startswith("../"):
                 yield _outside(path, link)
             elif not near.exists(link.target):
-                if not _is_under_refused_folder(bundle, link.target):
+                if bundle.is_excluded(link.target):
+                    yield _excluded(path, link)
+                elif not _is_under_refused_folder(bundle, link.target):
                     yield _broken(path, link, near.of(path, link))
             elif link.fragment and (page := page_at(link.target, bundle.documents)):
                 if page.path not in anchors:
                     anchors[page.path] = {"top", *(anchor.lower() for anchor in page.anchors)}
                 if link.fragment.lower() not in anchors[page.path] and not page.is_unreadable:
                     yield _broken_anchor(path, link, page)
+        for link in document.spaced_links:
+            meant = link.target if near.exists(link.target) else near.certain(path, link)
+            if meant is not None or link.target.endswith(".md"):  # anything else may be prose
+                yield _spaced(path, link, meant or link.target)
 
 
 def href(source: str, target: str) -> str:
     """How to write a link from one file to another."""
     relative = posixpath.relpath("/" + target, "/" + posixpath.dirname(source))
     return "".join(quote(letter) if letter.isascii() else letter for letter in relative)
+
+
+def corrected(source: str, link: Link, target: str) -> str:
+    """The link as its author would have written it to this target."""
+    path = "/" + href("", target) if link.written.startswith("/") else href(source, target)
+    _, mark, fragment = link.written.partition("#")
+    return path + mark + fragment.replace(" ", "%20")
+
+
+def _spaced(path: str, link: Link, meant: str) -> Fault:
+    message = f"'{link.written}' holds a space, so markdown shows it as text and not as a link."
+    hint = f"Did you mean '{corrected(path, link, meant)}'?"
+    return Fault("broken-link", path, link.line, link.column, message, hint)
+
+
+def _excluded(path: str, link: Link) -> Fault:
+    message = f"'{link.written}' is excluded by the settings, so it is no part of the bundle."
+    hint = "Remove the link, or take the file out of lint.exclude."
+    return Fault("broken-link", path, link.line, link.column, message, hint)
 
 
 def _is_under_refused_folder(bundle: Bundle, target: str) -> bool:
@@ -48,7 +73,7 @@ def _outside(path: str, link: Link) -> Fault:
 def _broken(path: str, link: Link, matches: list[str]) -> Fault:
     hint = "Create the file, or correct or remove the link."
     if len(matches) == 1:
-        hint = f"Did you mean '{href(path, matches[0])}'?"
+        hint = f"Did you mean '{corrected(path, link, matches[0])}'?"
     elif matches:
         hint = f"Did you mean one of these? {listed(matches, most=3)}"
     elif "/." in f"/{link.target}":

@@ -1,20 +1,55 @@
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 from bundlegate.cli import options
-from bundlegate.cli.terminal import show, show_json
+from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.findings import lint_json, lint_text
-from bundlegate.cli.workspace import lint_paths, read_settings
+from bundlegate.cli.workspace import find, lint_found, read_settings
+from bundlegate.formats.reports import LintReport
 
 
 def configure(parser: ArgumentParser) -> None:
     options.add_paths(parser)
-    options.add_format(parser)
+    options.add_format(parser, "sarif", "github")
+    options.add_strict(parser)
+    parser.add_argument(
+        "--fix", action="store_true", help="repair links and indexes, where that is certain"
+    )
 
 
 def execute(args: Namespace) -> int:
-    report = lint_paths(args.paths, read_settings())
-    if args.format == "json":
-        show_json(lint_json(report))
+    settings = read_settings()
+    found = find(args.paths, settings)
+    lint = partial(lint_found, found, settings, args.paths)
+    more: dict[str, Any] = {}
+    if args.fix:
+        from bundlegate.cli.fixing import fix
+
+        report, edits = fix(lint, found.bundles)
+        tell("\n".join(f"{edit.on_disk}: {edit.what}" for edit in edits) or "Nothing to fix.")
+        more["fixed"] = [{"path": edit.on_disk.as_posix(), "what": edit.what} for edit in edits]
     else:
-        show(lint_text(report))
+        report = lint()
+    report = report._replace(strict=report.strict or args.strict)
+    _show(report, args.format, more)
     return int(not report.passed)
+
+
+def _show(report: LintReport, form: str, more: dict[str, Any]) -> None:
+    if form == "text":
+        show(lint_text(report))
+    elif form == "json":
+        show_json(lint_json(report) | more)
+    elif form == "github":
+        from bundlegate.github.annotations import annotations
+
+        show([*annotations(report.findings, Path.cwd()), report.summary])
+    else:
+        from importlib.metadata import version
+
+        from bundlegate.github.sarif import sarif
+
+        show_json(sarif(report.findings, Path.cwd(), version("bundlegate")))
+        tell(report.summary)

@@ -1,0 +1,1 @@
+"""`lint --fix`: only the repairs that are certain, with every other byte left as it was."""

@@ -1,0 +1,137 @@
+"""Lists each unreachable concept in its folder's index, and creates missing indexes."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from bundlegate.compiler.fix.edits import (
+    Edit,
+    is_aliased,
+    is_editable,
+    read_as_saved,
+    ways_to_a_verdict,
+)
+from bundlegate.compiler.load.document import parse_document
+from bundlegate.compiler.load.reach import page_at, reach
+from bundlegate.compiler.rules.links import href
+from bundlegate.formats.bundle import INDEX, Bundle
+from bundlegate.formats.phrases import counted
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>&]")
+_LISTED_LINK = re.compile(rb"([-*+]) +\[")
+_NEWLINE = re.compile(rb"\r\n|\r|\n")
+
+
+def list_unreachable(bundle: Bundle, is_reported: Callable[[str, str], bool]) -> Iterator[Edit]:
+    plan = _Plan(bundle)
+    if INDEX in bundle.documents:
+        wanted = [path for path in bundle.concepts if is_reported("unreachable", path)]
+    elif is_reported("missing-index", INDEX) and plan.create(INDEX, bundle.root):
+        wanted = list(bundle.concepts)
+    else:
+        return
+    # Indexes first: one that was merely cut off may list its concepts already.
+    homes = {path: plan.nearest_index(path) for path in wanted if path not in plan.barred}
+    for path, index in homes.items():
+        if index and path not in plan.reached:
+            document = bundle.documents[path]
+            plan.add(index, path, document.title, document.frontmatter.description)
+    yield from plan.edits()
+
+
+class _Plan:
+    def __init__(self, bundle: Bundle) -> None:
+        self._bundle = bundle
+        self.barred = ways_to_a_verdict(bundle)
+        self.reached = {page.path for page in reach(bundle.documents)}
+        self._created: dict[str, Path] = {}
+        self._entries: dict[str, list[str]] = defaultdict(list)
+        self._usable: dict[str, bool] = {}
+
+    def create(self, index: str, folder: Path) -> bool:
+        # Listed, since an `Index.md` would collide with it on Windows and macOS.
+        if is_aliased(self._bundle, folder) or INDEX in map(str.lower, os.listdir(folder)):
+            return False
+        self._created[index] = folder / INDEX
+        return True
+
+    def nearest_index(self, concept: str) -> str | None:
+        """Makes sure of a chain of indexes from the root down to the concept's folder."""
+        folders = concept.split("/")[:-1]
+        on_disk = Path(self._bundle.files[concept]).parents
+        nearest = None
+        for depth in range(len(folders) + 1):
+            index = "/".join((*folders[:depth], INDEX))
+            if index not in self._usable:
+                self._usable[index] = self._connect(index, on_disk[len(folders) - depth], nearest)
+            if self._usable[index]:
+                nearest = index
+        return nearest
+
+    def add(self, index: str, path: str, title: str, description: str = "") -> None:
+        entry = f"[{_escaped(title)}]({href(index, path)})"
+        self._entries[index].append(f"{entry} - {_escaped(description)}" if description else entry)
+
+    def edits(self) -> Iterator[Edit]:
+        for index in sorted({*self._entries, *self._created}):
+            entries = self._entries[index]
+            links = counted(len(entries), "link")
+            if on_disk := self._created.get(index):
+                heading = f"# {_escaped(self._folder_name(index))}\n".encode()
+                yield Edit(on_disk, _appended(heading, entries), f"created with {links}", True)
+            else:
+                content = _appended(read_as_saved(self._bundle, index), entries)
+                yield Edit(Path(self._bundle.files[index]), content, f"added {links}")
+
+    def _connect(self, index: str, folder: Path, parent: str | None) -> bool:
+        """Says whether the index is now reached, and can take more entries."""
+        document = self._bundle.documents.get(index)
+        if index not in self.reached and index not in self._created:
+            if not parent or index in self.barred or not (document or self.create(index, folder)):
+                return False
+            has_title = document and document.title != "index"
+            self.add(
+                parent,
+                index,
+                document.title if document and has_title else self._folder_name(index),
+            )
+            self._walk_from(index)
+        return document is None or self._takes_entries(index)
+
+    def _takes_entries(self, index: str) -> bool:
+        """It does not if it ends inside a code block or a comment that is never closed."""
+        if not is_editable(self._bundle, index):
+            return False
+        longer = _appended(read_as_saved(self._bundle, index), ["[x](x)"])
+        return len(parse_document(index, longer).links) > len(self._bundle.documents[index].links)
+
+    def _walk_from(self, start: str) -> None:
+        documents = self._bundle.documents
+        waiting = [documents[start]] if start in documents else []
+        while waiting:
+            if (page := waiting.pop()).path not in self.reached:
+                self.reached.add(page.path)
+                links = (link for link in page.links if not link.is_image and not page.is_verdict)
+                waiting += filter(None, (page_at(link.target, documents) for link in links))
+
+    def _folder_name(self, index: str) -> str:
+        return [self._bundle.bundle_id, *index.split("/")][-2]
+
+
+def _appended(content: bytes, entries: list[str]) -> bytes:
+    """Keeps the file's line ending, and continues its list if it ends in one."""
+    newline = match[0] if (match := _NEWLINE.search(content)) else b"\n"
+    last_line = content.splitlines()[-1] if content else b""
+    listed = _LISTED_LINK.match(last_line)
+    if content and not content.endswith((b"\n", b"\r")):
+        content += newline
+    if entries and last_line.strip() and not listed:
+        content += newline
+    bullet = listed[1] if listed else b"-"
+    return content + b"".join(b"%s %s%s" % (bullet, entry.encode(), newline) for entry in entries)
+
+
+def _escaped(words: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(words.split()))

@@ -1,0 +1,75 @@
+"""Repairs each broken link that can have meant only one file."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pyromark
+
+from bundlegate.compiler.fix.edits import Edit, is_editable, read_as_saved, ways_to_a_verdict
+from bundlegate.compiler.load.reach import page_at
+from bundlegate.compiler.load.spaced_links import spaced_links
+from bundlegate.compiler.markdown import DIALECT
+from bundlegate.compiler.rules.links import corrected
+from bundlegate.compiler.rules.near_match import NearMatches
+from bundlegate.formats.bundle import Bundle
+from bundlegate.formats.phrases import counted
+
+Replacement = tuple[int, int, bytes]
+
+
+def repair_links(bundle: Bundle, is_reported: Callable[[str, str], bool]) -> Iterator[Edit]:
+    near, barred = NearMatches(bundle), ways_to_a_verdict(bundle)
+    for path, document in bundle.documents.items():
+        if not is_reported("broken-link", path) or not is_editable(bundle, path):
+            continue
+        repairs = {}
+        for link in (*document.links, *document.spaced_links):
+            meant = None if link.target.startswith("../") else near.certain(path, link)
+            if meant is None and link in document.spaced_links and link.target in bundle.files:
+                meant = link.target
+            if meant is None or bundle.is_excluded(link.target):
+                continue
+            page = page_at(meant, bundle.documents)
+            if not page or page.path not in barred:
+                repairs[link.written] = corrected(path, link, meant)
+        if repairs and (edit := _edit(bundle, path, repairs)):
+            yield edit
+
+
+def _edit(bundle: Bundle, path: str, repairs: Mapping[str, str]) -> Edit | None:
+    lines = read_as_saved(bundle, path).splitlines(keepends=True)
+    head_lines = bundle.documents[path].body_line - 1
+    head, body = b"".join(lines[:head_lines]), b"".join(lines[head_lines:])
+    replacements = sorted(set(_replacements(body, repairs)))
+    pieces, kept_from = [head], 0
+    for start, end, new in replacements:
+        pieces += (body[kept_from:start], new)
+        kept_from = end
+    what = f"repaired {counted(len(replacements), 'link')}"
+    content = b"".join((*pieces, body[kept_from:]))
+    return Edit(Path(bundle.files[path]), content, what) if replacements else None
+
+
+def _replacements(body: bytes, repairs: Mapping[str, str]) -> Iterator[Replacement]:
+    """Where each target is written. One spelt with escapes or entities is left to its author."""
+    text = body.decode()
+    places: list[tuple[str, bytes, Any]] = []
+    events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(text, options=DIALECT)
+    for event, span in events:
+        tag = event.get("Start") if isinstance(event, dict) else None
+        link = isinstance(tag, dict) and (tag.get("Link") or tag.get("Image"))
+        if link and link["link_type"] == "Inline":
+            places.append((link["dest_url"], rb"\]\(", span))
+    for definition in pyromark.reference_definitions(text, options=DIALECT).values():
+        places.append((definition["dest"], rb"\]:", definition["span"]))
+    for written, opening, span in places:
+        if written in repairs:
+            target = re.compile(rb"%s\s*<?(%s)(?![^\s>)])" % (opening, re.escape(written.encode())))
+            # The last, since an image in a link's text stands before the link's own target.
+            for match in list(target.finditer(body, span["start"], span["end"]))[-1:]:
+                yield *match.span(1), repairs[written].encode()
+    for _, match in spaced_links(body):
+        if new := repairs.get(match["target"].decode()):
+            yield *match.span("target"), new.encode()

@@ -1,0 +1,46 @@
+"""JSON Schemas of the files that people type, made from the models that read them."""
+
+from typing import Any
+
+from bundlegate.formats.answer_key import AnswerKey
+from bundlegate.formats.costs import Baseline, Candidate
+from bundlegate.formats.dimension import Dimension
+from bundlegate.formats.mandate import Mandate
+from bundlegate.formats.proposal import Proposal
+from bundlegate.formats.settings import Settings
+
+MADE_BY = "Made by `bundlegate schema`."
+TYPED_FILES: dict[str, Any] = {
+    "cost-baseline": Baseline,
+    "validator-input": Candidate,
+    "mandate": Mandate,
+    "fasit": AnswerKey,
+    "proposal": Proposal,
+    "dimension-config": Dimension,
+    "settings": Settings,
+}
+
+
+class _TablesAsObjects(GenerateJsonSchema):
+    """Settings are named tuples, which people write as tables and not as lists."""
+
+    def named_tuple_schema(self, schema: NamedTupleSchema) -> JsonSchemaValue:
+        as_list = super().named_tuple_schema(schema)
+        names = [field["name"] for field in schema["fields"]]
+        properties = dict(zip(names, as_list.get("prefixItems", ()), strict=True))
+        for name, default in schema["cls"]._field_defaults.items():
+            if hasattr(default, "_fields"):
+                properties[name].pop("default", None)
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": names[: as_list.get("minItems", 0)],
+            "additionalProperties": False,
+        }
+
+
+def json_schema(name: str) -> dict[str, Any]:
+    schema = TypeAdapter(TYPED_FILES[name]).json_schema(schema_generator=_TablesAsObjects)
+    if name != "settings":
+        schema["properties"]["$schema"] = {"type": "string"}
+    return {"$schema": GenerateJsonSchema.schema_dialect, "$comment": MADE_BY, **schema}

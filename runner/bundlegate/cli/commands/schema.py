@@ -1,0 +1,35 @@
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bundlegate.cli.terminal import show, tell
+from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.formats.schemas import MADE_BY, TYPED_FILES, json_schema
+from bundlegate.formats.writing import write_text
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", choices=TYPED_FILES)
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="write NAME.schema.json there; all, with no name"
+    )
+
+
+def execute(args: Namespace) -> int:
+    if not args.name and not args.out:
+        raise UsageError(f"schema needs --out, or one of: {', '.join(TYPED_FILES)}")
+    if not args.out:
+        show([_text(args.name)])
+        return 0
+    paths = {n: args.out / f"{n}.schema.json" for n in ([args.name] if args.name else TYPED_FILES)}
+    for path in paths.values():
+        if path.exists() and MADE_BY.encode() not in path.read_bytes():
+            raise Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")
+    for name, path in paths.items():
+        write_text(path, _text(name) + "\n")
+        tell(f"Wrote {path}")
+    return 0
+
+
+def _text(name: str) -> str:
+    return json.dumps(json_schema(name), indent=2)

@@ -1,0 +1,31 @@
+"""Findings as workflow commands, which GitHub shows on their lines."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from bundlegate.formats.findings import Finding
+
+LONGEST_MESSAGE = 4096
+
+_DATA = {"%": "%25", "\r": "%0D", "\n": "%0A"}
+_IN_MESSAGE = str.maketrans(_DATA)
+_IN_PROPERTY = str.maketrans(_DATA | {":": "%3A", ",": "%2C"})
+
+
+def annotations(findings: Iterable[Finding], repository: Path) -> Iterator[str]:
+    for finding in errors_first(findings):
+        file = path_in(repository, finding.path).as_posix().translate(_IN_PROPERTY)
+        place = f"file={file},line={finding.line},col={finding.column},title={finding.rule}"
+        message = f"{finding.message}\n{finding.hint}"[:LONGEST_MESSAGE]
+        yield f"::{finding.severity} {place}::{message.translate(_IN_MESSAGE)}"
+
+
+def errors_first(findings: Iterable[Finding]) -> list[Finding]:
+    """GitHub shows only the first few."""
+    return sorted(findings, key=lambda finding: finding.severity != "error")
+
+
+def path_in(repository: Path, path: str) -> Path:
+    """GitHub places a finding only by a path from the repository's root."""
+    file = Path(path)
+    return file.relative_to(repository) if file.is_relative_to(repository) else file
