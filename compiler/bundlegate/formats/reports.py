@@ -10,6 +10,7 @@ from bundlegate.formats.phrases import counted
 
 if TYPE_CHECKING:
     from bundlegate.formats.announcement import DryRun
+    from bundlegate.formats.diff import Diff
     from bundlegate.formats.outbox import Run
 
 
@@ -138,6 +139,7 @@ class GateReport(NamedTuple):
     lint: LintReport
     artefacts: tuple[Frozen, ...]
     mandates: tuple[GatedMandate, ...]
+    diff: "Diff | None" = None  # against the base, if one was given
 
     @property
     def passed(self) -> bool:

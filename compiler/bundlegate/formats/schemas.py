@@ -2,6 +2,10 @@
 
 from typing import Any
 
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core.core_schema import NamedTupleSchema
+
 from bundlegate.formats.answer_key import AnswerKey
 from bundlegate.formats.costs import Baseline, Candidate
 from bundlegate.formats.dimension import Dimension

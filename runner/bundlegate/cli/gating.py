@@ -34,11 +34,11 @@ def run_gate(lint: LintReport, output: Output) -> GateReport:
     return GateReport(lint, artefacts, tuple(mandates))
 
 
-def write_comment(report: GateReport, output: Output) -> Path:
+def write_comment(report: GateReport, output: Output, files_url: str = "") -> Path:
     path = output.folder / "comment.md"
     if path.exists() and not path.read_bytes().startswith(MARKER.encode()):
         raise Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")
-    write_text(path, gate_comment(report))
+    write_text(path, gate_comment(report, files_url))
     return path
 
 

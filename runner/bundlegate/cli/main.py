@@ -19,6 +19,7 @@ COMMANDS = {
     "explain": "Print what a rule finds and why, with a bad and a good example",
     "schema": "Print the JSON Schema of a file that people type, for editors",
     "build": "Write the frozen artefacts and the site",
+    "diff": "Say what changed for a run between two folders, artefacts or git revisions",
     "verify": "Check that an artefact is intact",
     "context": "Print exactly what a model would read",
     "run": "Evaluate a mandate against a bundle",

@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from bundlegate.cli.terminal import progress
@@ -11,6 +10,7 @@ from bundlegate.compiler.lint import lint
 from bundlegate.compiler.load.discover import Found, discover
 from bundlegate.compiler.load.gather import gather
 from bundlegate.compiler.policy import Policy
+from bundlegate.compiler.rules.templates import ReadTemplate
 from bundlegate.formats import limits
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.reports import LintReport
@@ -47,27 +47,36 @@ def lint_folders(folders: Sequence[Path]) -> LintReport:
     return lint_found(Found(tuple(folders), ()), read_settings())
 
 
-def lint_found(found: Found, settings: Settings, paths: Sequence[Path] = ()) -> LintReport:
-    policy = Policy(settings.lint)
+def lint_found(
+    found: Found,
+    settings: Settings,
+    paths: Sequence[Path] = (),
+    home: Path = Path(),
+    read_template: ReadTemplate | None = None,
+) -> LintReport:
+    """`home` stands for the working directory, where the files are a copy of it."""
+    policy = Policy(settings.lint, home)
     with progress("Reading"):
-        gathered = gather(found, bundle_places(paths, settings, Path()), policy)
-    if gathered.excluded and not gathered.bundles and not gathered.context_sets:
+        gathered = gather(found, _bundle_places(paths, settings, home), policy)
+    if home == Path() and gathered.excluded and not gathered.bundles + gathered.context_sets:
         raise Refusal(f"nothing to check: lint.exclude in {SETTINGS_FILE} leaves out all of it")
-    return lint(gathered, policy, time.time(), partial(_read_template, Path()))
+    return lint(gathered, policy, time.time(), read_template or _read_template)
 
 
-def bundle_places(paths: Sequence[Path], settings: Settings, home: Path) -> list[Path]:
+def _bundle_places(paths: Sequence[Path], settings: Settings, home: Path) -> list[Path]:
     """Where the bundle that a context set names is looked for, in order."""
     elsewhere = filter(None, os.environ.get(BUNDLE_ROOT, "").split(os.pathsep))
     return [*paths, *(home / root for root in settings.roots), *map(Path, elsewhere)]
 
 
-def _read_template(home: Path, name: str) -> bytes | None:
+def _read_template(name: str) -> bytes | None:
     """A bundle chooses the name, so nothing but markdown inside the repository is opened."""
     if "\0" in name:
         return None
-    path = Path(os.path.realpath(home / name))
-    if not (path.is_relative_to(home.resolve()) and path.suffix == ".md" and os.path.isfile(path)):
+    path = Path(os.path.realpath(name))
+    if not (
+        path.is_relative_to(Path().resolve()) and path.suffix == ".md" and os.path.isfile(path)
+    ):
         return None
     with path.open("rb") as file:
         return file.read(limits.MARKDOWN_BYTES)

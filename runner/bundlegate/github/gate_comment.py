@@ -1,8 +1,11 @@
 """The gate's pull-request comment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
 
 from bundlegate.formats.announcement import DryRun
+from bundlegate.formats.diff import Diff
+from bundlegate.formats.findings import Finding
 from bundlegate.formats.outbox import Settlement
 from bundlegate.formats.phrases import counted
 from bundlegate.formats.proposal import MEANING_OF_EVIDENCE, MEANING_OF_VALIDATED
@@ -11,35 +14,76 @@ from bundlegate.github.markup import fit, folded, table, text
 
 MARKER = "<!-- bundlegate:gate -->"
 MOST_ROWS = 30
+MOST_OF_A_KIND = 8
+_WHY_FIRST = (
+    "These raise a ceiling, touch a verdict or change the settings,"
+    " which is how a pull request could approve itself."
+)
 
 
-def gate_comment(report: GateReport) -> str:
+def gate_comment(report: GateReport, files_url: str = "") -> str:
+    """`files_url` links each finding to its line, as in `https://host/owner/name/blob/SHA`."""
     answer = "✅ bundlegate: may merge" if report.passed else "❌ bundlegate: do not merge yet"
-    blocks = [f"{MARKER}\n## {answer}\n\n{report.lint.summary}.", *_findings(report.lint)]
+    if report.passed and report.diff and report.diff.for_review:
+        answer = "⚠️ bundlegate: may merge, after a look at the changes below"
+    blocks = [f"{MARKER}\n## {answer}\n\n{report.lint.summary}."]
+    if report.diff:
+        blocks += _diff(report.diff)
+    blocks += _findings(report, files_url)
     blocks += map(_mandate, report.mandates)
     if any(m.run and m.run.settlement and m.run.settlement.validated for m in report.mandates):
         blocks.append(
             f"{MEANING_OF_VALIDATED} _ceiling-only_: {MEANING_OF_EVIDENCE['ceiling-only']}."
             " Approaches are alternatives, and are never added up."
         )
-    return fit([*blocks, _bundles(report)])
+    return fit([*blocks, _bundles(report), *_context_sets(report.lint)])
 
 
-def _findings(lint: LintReport) -> Iterator[str]:
-    for severity in ("error", "warning"):
-        findings = [finding for finding in lint.findings if finding.severity == severity]
-        if not findings:
-            continue
-        shown = findings[:MOST_ROWS]
-        rows = (
-            (f"{text(f.path)}:{f.line}", f"`{f.rule}`", text(f.message), text(f.hint))
-            for f in shown
-        )
-        listing = table(("Where", "Rule", "What", "What to do"), rows)
-        if len(shown) < len(findings):
-            listing += f"\n\nThese are {len(shown)} of {len(findings)}; `bundlegate lint` has all."
-        title = counted(len(findings), severity)
-        yield f"### {title}\n\n{listing}" if severity == "error" else folded(title, listing)
+def _diff(diff: Diff) -> Iterator[str]:
+    for needs_review, heading in (
+        (True, f"### Review first\n\n{_WHY_FIRST}"),
+        (False, "### What changed for a run"),
+    ):
+        changes = diff.rows(needs_review=needs_review, most=MOST_OF_A_KIND)
+        rows = [(text(subject), text(message)) for subject, message in changes]
+        for start in range(0, len(rows), MOST_ROWS):
+            listing = table(("Where", "Change"), rows[start : start + MOST_ROWS])
+            yield folded("More changes", listing) if start else f"{heading}\n\n{listing}"
+    yield " ".join(map(text, (f"{diff.summary}.", *diff.notes)))
+
+
+def _findings(report: GateReport, files_url: str) -> Iterator[str]:
+    """Whatever fails the gate is open, and so is whatever is new."""
+    new = set(report.diff.new_findings) if report.diff else set()
+    groups: dict[tuple[str, bool], list[Finding]] = {}
+    for finding in report.lint.findings:
+        groups.setdefault((finding.severity, finding not in new), []).append(finding)
+    for (severity, is_old), findings in sorted(groups.items()):
+        age = ("earlier " if is_old else "new ") if report.diff else ""
+        title, listing = counted(len(findings), age + severity), _listing(findings, files_url)
+        is_open = severity == "error" or report.lint.strict or not is_old
+        yield f"### {title}\n\n{listing}" if is_open else folded(title, listing)
+    if report.diff and (fixed := report.diff.fixed_findings):
+        yield folded(counted(len(fixed), "fixed finding"), _listing(fixed, ""))
+
+
+def _listing(findings: Sequence[Finding], files_url: str) -> str:
+    rows = (
+        (_place(f, files_url), f"`{f.rule}`", text(f.message), text(f.hint))
+        for f in findings[:MOST_ROWS]
+    )
+    listing = table(("Where", "Rule", "What", "What to do"), rows)
+    if len(findings) > MOST_ROWS:
+        listing += f"\n\nThese are {MOST_ROWS} of {len(findings)}; `bundlegate lint` has all."
+    return listing
+
+
+def _place(finding: Finding, files_url: str) -> str:
+    place = f"{text(finding.path)}:{finding.line}"
+    if not files_url or finding.path.startswith(("/", "../")):
+        return place
+    # Without `plain`, GitHub renders a markdown file and has no line to jump to.
+    return f"[{place}]({files_url}/{quote(finding.path)}?plain=1#L{finding.line})"
 
 
 def _mandate(mandate: GatedMandate) -> str:
@@ -85,3 +129,14 @@ def _bundles(report: GateReport) -> str:
     )
     listing = table(("Bundle", "State", "Concepts reached", "Artefact"), rows)
     return folded(counted(len(report.lint.bundles), "bundle"), listing)
+
+
+def _context_sets(lint: LintReport) -> Iterator[str]:
+    rows = [
+        (text(linted.context_set.name), check.name, check.status, text(check.detail))
+        for linted in lint.context_sets
+        for check in linted.checks
+    ]
+    if rows:
+        listing = table(("Context set", "Check", "Result", "Detail"), rows)
+        yield folded(counted(len(lint.context_sets), "context set"), listing)

@@ -16,9 +16,13 @@ class Found(NamedTuple):
     bundles: tuple[Path, ...]
     context_sets: tuple[Path, ...]
 
+    @property
+    def folders(self) -> tuple[Path, ...]:
+        return (*self.bundles, *self.context_sets)
+
 
 def discover(paths: Sequence[Path]) -> Found:
-    folders: dict[Path, Path] = {}
+    folders = []
     for path in paths:
         if not path.exists():
             raise Refusal(f"{path} does not exist")
@@ -28,8 +32,21 @@ def discover(paths: Sequence[Path]) -> Found:
                 f"nothing to check: no bundle {'in' if path.is_dir() else 'around'} {path}."
                 f" A bundle is a folder with {INDEX}, a number file or concepts"
             )
-        for folder in found:
-            folders.setdefault(folder.resolve(), folder)
+        folders += found
+    return _sorted_out(folders)
+
+
+def discover_any(folders: Sequence[Path]) -> Found:
+    """As `discover`, where a folder may be absent or hold nothing."""
+    return _sorted_out(
+        [found for folder in folders if folder.is_dir() for found in _top_most(folder)]
+    )
+
+
+def _sorted_out(found: Sequence[Path]) -> Found:
+    folders: dict[Path, Path] = {}
+    for folder in found:
+        folders.setdefault(folder.resolve(), folder)
     sets = tuple(folder for folder in folders.values() if is_context_set(folder))
     return Found(tuple(folder for folder in folders.values() if folder not in sets), sets)
 

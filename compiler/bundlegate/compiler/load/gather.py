@@ -33,7 +33,7 @@ def gather(found: Found, search: Sequence[Path], policy: Policy) -> Gathered:
                 return min(bundles, key=lambda bundle: bundle.bundle_id != pointer.bundle_id).root
         return None
 
-    excluded = tuple(filter(policy.excludes, (*found.bundles, *found.context_sets)))
+    excluded = tuple(filter(policy.excludes, found.folders))
     asked_for = [folder for folder in found.bundles if folder not in excluded]
     nested = [folder for bundle in map(load, asked_for) for folder in bundle.nested_sets]
     set_folders = {folder.resolve(): folder for folder in (*nested, *found.context_sets)}

@@ -5,6 +5,7 @@ from bundlegate.cli.gating import run_gate, write_comment
 from bundlegate.cli.output import Output
 from bundlegate.cli.terminal import printable, show, show_json, styled
 from bundlegate.cli.views.built import built_json, built_text
+from bundlegate.cli.views.diff import diff_json, diff_text
 from bundlegate.cli.views.findings import lint_json, lint_text
 from bundlegate.cli.views.gate import mandates_json, mandates_text
 from bundlegate.cli.workspace import lint_paths, read_settings
@@ -12,6 +13,8 @@ from bundlegate.cli.workspace import lint_paths, read_settings
 
 def configure(parser: ArgumentParser) -> None:
     options.add_paths(parser)
+    parser.add_argument("--base", metavar="REF", help="say what changed since this git revision")
+    options.add_strict(parser)
     options.add_output(parser)
     options.add_format(parser)
 
@@ -19,8 +22,14 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     settings = read_settings()
     lint = lint_paths(args.paths, settings)
+    lint = lint._replace(strict=lint.strict or args.strict)
+    diff = None
+    if args.base is not None:
+        from bundlegate.cli.comparing import diff_against
+
+        diff = diff_against(args.base, lint, args.paths, settings)
     output = Output.claim(args.out, lint)
-    report = run_gate(lint, output)
+    report = run_gate(lint, output)._replace(diff=diff)
     comment = write_comment(report, output)
     runs = [mandate.run for mandate in report.mandates if mandate.run]
     site = None if args.no_site else output.write_site(lint, runs, settings)
@@ -29,12 +38,13 @@ def execute(args: Namespace) -> int:
             lint_json(lint)
             | built_json(report.artefacts, site)
             | {"passed": report.passed, "comment": comment.as_posix()}
-            | {"mandates": mandates_json(report)}
+            | {"mandates": mandates_json(report), "diff": diff and diff_json(diff)}
         )
     else:
         show(
             [
                 *lint_text(lint),
+                *(("", *diff_text(diff)) if diff else ()),
                 *mandates_text(report),
                 "",
                 *built_text(lint, report.artefacts, args.out, site),

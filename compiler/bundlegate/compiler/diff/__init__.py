@@ -1,0 +1,1 @@
+"""Compares two versions by what a run would read and decide."""

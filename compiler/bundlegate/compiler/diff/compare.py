@@ -1,0 +1,179 @@
+"""Pairs up two versions' bundles and context sets, and gathers their changes."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+from bundlegate.compiler.diff.content import context_changes, verdict_changes
+from bundlegate.compiler.diff.mandates import Settle, flips, mandate_changes
+from bundlegate.compiler.diff.numbers import number_changes
+from bundlegate.compiler.diff.settings import settings_changes
+from bundlegate.formats.bundle import ANSWER_KEY, Bundle
+from bundlegate.formats.context_set import ContextSet
+from bundlegate.formats.diff import Change, ChangeKind, Diff
+from bundlegate.formats.findings import Finding
+from bundlegate.formats.mandate import Mandate
+from bundlegate.formats.reports import LintReport
+from bundlegate.formats.settings import SETTINGS_FILE, Settings
+
+
+class Version(NamedTuple):
+    label: str
+    lint: LintReport
+    settings: Settings
+    home: Path = Path()  # where it was unpacked, which no message shows
+    is_artefact: bool = False  # and so holds no mandate
+    notes: tuple[str, ...] = ()
+
+
+class _Part(NamedTuple):
+    """A bundle or a context set."""
+
+    name: str
+    root: Path
+    place: str  # its root, as its own version names it
+    bundle: Bundle | None  # what its run reads
+    mandate: Mandate | None
+    findings: tuple[Finding, ...]
+    context_set: ContextSet | None = None
+
+
+def compare(old: Version, new: Version, settle: Settle, mandate: Mandate | None = None) -> Diff:
+    """With `mandate`, that one is settled on both sides in place of each bundle's own."""
+    changes = _about(SETTINGS_FILE, settings_changes(old.settings, new.settings))
+    appeared: list[Finding] = []
+    fixed: list[Finding] = []
+    notes = [*old.notes, *new.notes]
+    pairs = [*_paired(_bundles(old), _bundles(new)), *_paired(_sets(old), _sets(new))]
+    for before, after in pairs:
+        if before and after and (mandate or old.is_artefact or new.is_artefact):
+            shared = mandate or after.mandate or before.mandate
+            before, after = before._replace(mandate=shared), after._replace(mandate=shared)
+            if not shared and after.bundle and after.bundle.kind == "project":
+                notes.append(
+                    "No outcome was compared: an artefact holds no mandate. Use --mandate."
+                )
+        if part := after or before:
+            changes += _about(part.name, _changes(before, after, settle))
+        appeared += _only_in(after, new, before, old)
+        fixed += _only_in(before, old, after, new) if after else ()
+    order = get_args(ChangeKind)
+    changes.sort(key=lambda change: (not change.needs_review, order.index(change.kind)))
+    return Diff(
+        old.label,
+        new.label,
+        len(pairs),
+        tuple(changes),
+        tuple(appeared),
+        tuple(fixed),
+        tuple(notes),
+    )
+
+
+def _about(subject: str, changes: Iterable[Change]) -> list[Change]:
+    return [change._replace(subject=subject) for change in changes]
+
+
+def _changes(old: _Part | None, new: _Part | None, settle: Settle) -> Iterator[Change]:
+    before, after = old and old.bundle, new and new.bundle
+    sets = [part.context_set for part in (old, new) if part and part.context_set]
+    is_on_same_bundle = len({each.pointer and each.pointer[:2] for each in sets}) == 1
+    # What changes in the bundle that a set names is told once, under that bundle.
+    if not sets or not is_on_same_bundle:
+        yield from verdict_changes(before, after)
+    if after and (not is_on_same_bundle or any(each.has_own_numbers for each in sets)):
+        yield from number_changes(before, after)
+    if not old or not new:
+        what = "context set" if sets else "bundle"
+        yield Change(
+            "bundle", "", f"the {what} is {'new' if new else 'gone, or no longer checked'}"
+        )
+        return
+    if before and after:
+        if before.bundle_id != after.bundle_id:
+            ids = before.bundle_id, after.bundle_id
+            yield Change("bundle", "bundle_id", f"the bundle id: {ids[0]} → {ids[1]}", *ids)
+        if not is_on_same_bundle:
+            yield from context_changes(before, after)
+        if old.mandate and new.mandate:
+            yield from flips(settle(before, old.mandate), settle(after, new.mandate))
+    yield from mandate_changes(old.mandate, new.mandate)
+    keys = [each.answer_key and each.answer_key.value for each in sets]
+    if keys and keys[0] != keys[1]:
+        yield Change("answer-key", ANSWER_KEY, "the answer key changed")
+
+
+def _bundles(version: Version) -> list[_Part]:
+    return [
+        _Part(
+            b.bundle_id,
+            b.root,
+            _at_home(b.root.as_posix(), version),
+            b,
+            b.mandate.value if b.mandate else None,
+            findings,
+        )
+        for b, findings, _ in version.lint.bundles
+    ]
+
+
+def _sets(version: Version) -> list[_Part]:
+    parts = []
+    for linted in version.lint.context_sets:
+        each = linted.context_set
+        place, mandate = (
+            _at_home(each.root.as_posix(), version),
+            each.mandate.value if each.mandate else None,
+        )
+        parts.append(
+            _Part(each.name, each.root, place, linted.bundle, mandate, linted.findings, each)
+        )
+    return parts
+
+
+def _paired(old: list[_Part], new: list[_Part]) -> Iterator[tuple[_Part | None, _Part | None]]:
+    """By name, else by folder, so that neither a move nor a new id hides what else changed."""
+    keys: list[Callable[[_Part], object]] = [
+        lambda part: (part.name, part.place),
+        lambda part: part.name,
+        lambda part: part.place,
+    ]
+    if len(old) == len(new) == 1:
+        keys = [lambda _: None]
+    for key in keys:
+        waiting, unpaired, taken = {key(part): part for part in old}, [], set()
+        for part in new:
+            if earlier := waiting.pop(key(part), None):
+                taken.add(earlier.root)
+                yield earlier, part
+            else:
+                unpaired.append(part)
+        old, new = [part for part in old if part.root not in taken], unpaired
+    yield from ((part, None) for part in old)
+    yield from ((None, part) for part in new)
+
+
+def _only_in(
+    part: _Part | None, version: Version, other: _Part | None, other_version: Version
+) -> Iterator[Finding]:
+    """Lines are left out of the comparison, since an edit above moves them."""
+    known = Counter(identity for identity, _ in _identified(other, other_version))
+    for identity, finding in _identified(part, version):
+        known[identity] -= 1
+        if known[identity] < 0:
+            yield finding
+
+
+def _identified(part: _Part | None, version: Version) -> Iterator[tuple[object, Finding]]:
+    if part is None:
+        return
+    root = part.root.as_posix() + "/"
+    for finding in part.findings:
+        path, message = _at_home(finding.path, version), _at_home(finding.message, version)
+        identity = (finding.rule, finding.severity, finding.path.removeprefix(root), message)
+        yield identity, finding._replace(path=path, message=message)
+
+
+def _at_home(text: str, version: Version) -> str:
+    return text if version.home == Path() else text.replace(version.home.as_posix() + "/", "")

@@ -1,0 +1,107 @@
+"""Changes to what a model reads, and to the verdicts that steer it."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from bundlegate.compiler.load.bundle import read_body, read_content
+from bundlegate.formats.bundle import INDEX, Bundle, Document, Trust
+from bundlegate.formats.context import join_context, section
+from bundlegate.formats.diff import Change
+from bundlegate.formats.text import estimate_tokens
+
+_TRUST_RANK = {tier: rank for rank, tier in enumerate(get_args(Trust))}
+
+
+def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
+    before, after = _context(old), _context(new)
+    changes = [
+        Change("context-left", path, f"{path} left the context: {_why_absent(path, new)}")
+        for path in before
+        if path not in after
+    ]
+    for path in after:
+        if path not in before:
+            message = f"{path} entered the context: {_why_absent(path, old, was=True)}"
+            changes.append(Change("context-entered", path, message))
+        elif before[path] != after[path] and _as_read(old, path) != _as_read(new, path):
+            changes.append(Change("context-edited", path, f"{path} was edited"))
+    if [path for path in before if path in after] != [path for path in after if path in before]:
+        changes.append(Change("context-order", "", "the concepts are read in another order"))
+    if changes:
+        yield from changes
+        sizes = _size(old), _size(new)
+        counts = [len(side.keys() - {INDEX}) for side in (before, after)]
+        message = f"context: {counts[0]} → {counts[1]} concepts,"
+        message += f" about {sizes[0]} → {sizes[1]} tokens"
+        yield Change("context-size", "", message, str(sizes[0]), str(sizes[1]))
+    for path in after:
+        if path in before:
+            yield from _field_changes(before[path], after[path])
+
+
+def verdict_changes(old: Bundle | None, new: Bundle | None) -> Iterator[Change]:
+    before, after = _verdicts(old), _verdicts(new)
+    for path in sorted(before.keys() | after.keys()):
+        if before.get(path) == after.get(path):
+            continue
+        states = [side[path][0] if path in side else None for side in (before, after)]
+        if None in states:
+            what = f"was {'removed' if states[0] else 'added'}: {states[0] or states[1]}"
+        elif states[0] == states[1]:
+            what = f"was edited, and is still {states[0]}"
+        else:
+            what = f"changed: {states[0]} → {states[1]}"
+        yield Change("verdict", path, f"the verdict {path} {what}", states[0], states[1], True)
+
+
+def _context(bundle: Bundle) -> dict[str, Document]:
+    pages = (bundle.documents.get(path) for path in (INDEX, *bundle.reading_order))
+    return {page.path: page for page in pages if page and not page.is_verdict}
+
+
+def _why_absent(path: str, bundle: Bundle, was: bool = False) -> str:
+    document = bundle.documents.get(path)
+    if bundle.is_excluded(path):
+        return "the settings excluded it" if was else "the settings exclude it"
+    if document is None:
+        return "it is new" if was else "it was deleted or moved"
+    if document.is_verdict or not document.is_concept:
+        return f"it {'was' if was else 'is'} {'a verdict' if document.is_verdict else 'no concept'}"
+    return "a link now leads to it" if was else "no link leads to it any more"
+
+
+def _as_read(bundle: Bundle, path: str) -> str:
+    document, body = bundle.documents[path], read_body(bundle, path)
+    return body if path == INDEX else section(document.frontmatter.type, document.title, body)
+
+
+def _size(bundle: Bundle) -> int:
+    texts = {path: _as_read(bundle, path) for path in _context(bundle)}
+    return estimate_tokens(len(join_context(texts.pop(INDEX, ""), texts.values()).encode()))
+
+
+def _field_changes(old: Document, new: Document) -> Iterator[Change]:
+    path, before, after = new.path, old.frontmatter, new.frontmatter
+    if _TRUST_RANK[after.trust] < _TRUST_RANK[before.trust]:
+        message = f"{path} fell from {before.trust} to {after.trust}"
+        yield Change("trust", path, message, before.trust, after.trust)
+    for field in ("dimension", "adjudication"):  # these decide which runs read or rely on it
+        if (was := getattr(before, field)) != (now := getattr(after, field)):
+            message = f"{path}: {field} {was or 'none'} → {now or 'none'}"
+            yield Change("context-edited", path, message, was, now)
+
+
+def _verdicts(bundle: Bundle | None) -> dict[str, tuple[str, bytes]]:
+    """Each verdict in words, with its bytes, which show any edit at all."""
+    if bundle is None:
+        return {}
+    reached, verdicts = set(bundle.reading_order), {}
+    for path in bundle.concepts:
+        if bundle.documents[path].is_verdict:
+            fields = bundle.documents[path].frontmatter.verdict
+            state: str = fields.decision if fields else "invalid"
+            if fields and fields.realization_rate:
+                state += f" at rate {fields.realization_rate}"
+            state += "" if path in reached else " (unreachable)"
+            verdicts[path] = (state, read_content(bundle, path))
+    return verdicts

@@ -1,0 +1,75 @@
+"""A git commit's files, read without touching the working tree or its index."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from bundlegate.formats.errors import Refusal
+
+
+class Revision(NamedTuple):
+    commit: str
+    top: Path  # of the working tree
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        top = _git("rev-parse", "--show-toplevel")
+        if top.returncode:
+            raise Refusal(f"'{name}' is no folder or file, and git says: {_text(top.stderr)}")
+        commit = _git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        if commit.returncode:
+            raise Refusal(
+                f"'{name}' is no revision that git knows here."
+                " In a shallow clone, fetch it first: git fetch origin <branch>"
+            )
+        return cls(_text(commit.stdout), Path(_text(top.stdout)).resolve())
+
+    def fork_point(self) -> Self:
+        """Where HEAD left this revision's history; the revision itself if the clone cannot tell."""
+        base = _git("merge-base", self.commit, "HEAD")
+        return self if base.returncode else self._replace(commit=_text(base.stdout))
+
+    def inside(self, path: Path) -> Path | None:
+        """A path as the repository names it. None if it lies outside."""
+        real = Path(os.path.realpath(path))
+        return real.relative_to(self.top) if real.is_relative_to(self.top) else None
+
+    def read(self, path: str) -> bytes | None:
+        """A file, by its path from the working directory."""
+        blob = None if "\0" in path else _git("cat-file", "blob", f"{self.commit}:./{path}")
+        return blob.stdout if blob and not blob.returncode else None
+
+    def unpack(self, paths: Iterable[Path], scratch: Path) -> Path:
+        """Checks out what lies under `paths`, and returns the folder that stands for the top."""
+        tree = scratch / "tree"
+        tree.mkdir()
+        # An index of our own, since `git archive` would obey export-ignore.
+        environment = {**os.environ, "GIT_INDEX_FILE": str(scratch / "index")}
+
+        def git(*arguments: str, given: bytes = b"") -> bytes:
+            done = _git("-C", str(self.top), *arguments, given=given, environment=environment)
+            if done.returncode:
+                raise Refusal(f"git could not read {self.commit[:12]}: {_text(done.stderr)}")
+            return done.stdout
+
+        git("read-tree", self.commit)
+        names = git("--literal-pathspecs", "ls-files", "-z", "--", *map(Path.as_posix, paths))
+        git("checkout-index", "-z", "--stdin", f"--prefix={tree.as_posix()}/", given=names)
+        return tree
+
+
+def _git(
+    *arguments: str, given: bytes = b"", environment: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(
+            ["git", *arguments], input=given, capture_output=True, env=environment
+        )
+    except FileNotFoundError:
+        raise Refusal("comparing with a revision needs git, which is not installed") from None
+
+
+def _text(output: bytes) -> str:
+    return os.fsdecode(output).strip()
