@@ -1,0 +1,43 @@
+"""The files beside the markdown: which may be copied to the site, and in what form."""
+
+import os
+from base64 import b64encode
+from pathlib import Path
+
+from bundlegate.compiler.freeze import NEVER_FROZEN
+from bundlegate.formats.limits import MEGABYTE
+
+PICTURES = ("png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico")
+# No browser runs these as a page of the site. Any other type is published as plain text.
+_INERT = {
+    *PICTURES,
+    *("tif", "tiff", "mp3", "mp4", "webm", "pdf", "txt", "csv", "tsv", "json", "zip", "gz"),
+    *("doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "dwg", "dxf", "ifc"),
+}
+_LARGEST_DRAWING = 2 * MEGABYTE
+
+
+def extension(path: str) -> str:
+    return os.path.splitext(path)[1][1:].lower()
+
+
+def published_name(path: str) -> tuple[str, str]:
+    """The stem and the suffix."""
+    if extension(path) in _INERT:
+        return os.path.splitext(path)
+    folder, _, name = path.rpartition("/")
+    return f"{folder}/{name.replace('.', '-')}", ".txt"
+
+
+def is_withheld(on_disk: str) -> bool:
+    """A mandate or an answer key, also under a symlink's other name."""
+    names = (on_disk, os.path.realpath(on_disk))
+    return any(os.path.basename(name).lower() in NEVER_FROZEN for name in names)
+
+
+def embedded_drawing(on_disk: str) -> str | None:
+    """An SVG as a data URL: as a picture it runs no script, and it has no page to be opened at."""
+    file = Path(on_disk)
+    if file.stat().st_size > _LARGEST_DRAWING:
+        return None
+    return "data:image/svg+xml;base64," + b64encode(file.read_bytes()).decode()

@@ -1,0 +1,57 @@
+"""What the site calls the values in its records. Each label is translated where it is shown."""
+
+TRUST = {
+    "human-reviewed": "Reviewed by a person",
+    "machine-confirmed": "Confirmed by a machine",
+    "unverified": "Unverified",
+}
+STATUS = {"draft": "Draft", "stable": "Stable", "deprecated": "Deprecated"}
+ADJUDICATION = {"proposed": "Proposed", "adjudicated": "Adjudicated"}
+SEVERITY = {"error": "Error", "warning": "Warning"}
+DECISION = {
+    "approved": "Approved",
+    "approved_with_adjustment": "Approved with adjustment",
+    "rejected": "Rejected",
+}
+OUTCOME = {"validated": "Validated", "rejected": "Rejected", "not-evaluated": "Not evaluated"}
+EVIDENCE = {"traced": "Traced", "assumed": "Rests on assumptions", "ceiling-only": "Ceiling only"}
+MODE = {
+    "from-mandate": "The mandate's own figures, with no model",
+    "scripted": "Scripted replies, with no model",
+    "live": "A language model",
+}
+LEFT_OUT = {
+    "unreachable": "No chain of links leads here from the index",
+    "verdict": "A verdict is given to a run as experience, never as context",
+    "no-concept": "Not a concept: an index, a log or a file with no type",
+}
+RULES = {
+    "unreadable-file": "A file cannot be read",
+    "invalid-frontmatter": "The frontmatter is malformed",
+    "missing-type": "A file has no type",
+    "invalid-field": "A field is malformed",
+    "missing-index": "The index is missing",
+    "broken-link": "Broken link",
+    "broken-anchor": "Link to a missing heading",
+    "link-outside-bundle": "A link leaves the bundle",
+    "unreachable": "No run reaches this concept",
+    "path-collision": "Two file names collide",
+    "duplicate-title": "Two concepts share a title",
+    "stale": "Out of date",
+    "oversized-concept": "A concept is very long",
+    "missing-validator-input": "The projected measure is missing",
+    "missing-cost-baseline": "The cost baseline is missing",
+    "invalid-numbers": "A number file is malformed",
+    "project-id-mismatch": "The project ids disagree",
+    "candidate-off-baseline": "The projected measure is off the baseline",
+    "candidate-infeasible": "The projected measure is above the ceiling",
+    "invalid-verdict": "A verdict is malformed",
+    "template-drift": "The template has changed",
+    "invalid-mandate": "The mandate is malformed",
+    "invalid-context-set": "The context set is malformed",
+    "bundle-id-mismatch": "The bundle ids disagree",
+    "context-bundle-missing": "The set's bundle is missing",
+    "mandate-unknown-code": "The mandate names an unknown cost line",
+    "fasit-drift": "The answer key no longer fits the bundle",
+    "regel-u": "An anchor word is in the bundle",
+}

@@ -1,0 +1,153 @@
+"""Points a page's links and pictures at the site. What leads nowhere is marked, and is no link."""
+
+import re
+from functools import lru_cache
+from html import escape, unescape
+from typing import NamedTuple
+from urllib.parse import quote
+
+from bundlegate.compiler.load.reach import page_at
+from bundlegate.compiler.markdown import resolve
+from bundlegate.site.addresses import url
+from bundlegate.site.attachments import PICTURES, embedded_drawing, extension, is_withheld
+from bundlegate.site.shelf import Shelf
+from bundlegate.site.words import Words
+
+_LINK = re.compile(r"<a(?: ([^>]*))?>")
+_PICTURE = re.compile(r"<a[ >]|</a>|<img\b([^>]*)>")
+_ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
+_ID = re.compile(r'<\w+[^>]* (?:id|name)="([^"]*)"')
+_WEB = re.compile(r"(?:https?://|mailto:|tel:)\S", re.IGNORECASE)
+_UNLINKABLE = re.compile(r"(<a[ >].*?</a>|<code[ >].*?</code>|<pre[ >].*?</pre>)", re.DOTALL)
+_BARE_URL = re.compile(r"<[^>]*>|(?<![\w/.@-])((?:https?://|www\.)\w(?:[^\s<&]|&amp;)*)")
+
+
+class Target(NamedTuple):
+    href: str = ""
+    problem: str = ""  # why it does not lead where it was meant to
+
+
+class Linker:
+    """For one page. `copies` gathers the files that it turned out to link to."""
+
+    def __init__(self, shelf: Shelf, path: str, t: Words) -> None:
+        self._shelf, self._path, self._t = shelf, path, t
+        self._html = ""
+        self._ids: set[str] | None = None
+        self._in_link = False
+        self.copies: dict[str, str] = {}
+
+    def relink(self, html: str) -> str:
+        """Takes the sanitiser's output."""
+        self._html = html
+        html = _LINK.sub(self._link, html)
+        if "<img" in html:
+            html = _PICTURE.sub(self._picture, html)
+        return _with_bare_urls(html)
+
+    def target(self, written: str) -> Target:
+        shelf, t = self._shelf, self._t
+        place = resolve(written, self._path)
+        if place is None:
+            written = f"https:{written}" if written.startswith("//") else written
+            return Target(written) if _WEB.match(written) else Target("", t("Not a web address"))
+        path, fragment = place
+        if page := page_at(path, shelf.bundle.documents):
+            return self._heading(page.path, fragment)
+        if path in shelf.folders:
+            return Target(url(shelf.folders[path].address))
+        if path in shelf.attachments:
+            if is_withheld(shelf.bundle.files[path]):
+                return Target("", t("This file is never published"))
+            self.copies[shelf.attachments[path]] = shelf.bundle.files[path]
+            return Target(url(shelf.attachments[path]))
+        if path in shelf.bundle.folders:
+            return Target("", t("This folder holds no pages"))
+        return Target("", t("Broken link: {target}", target=written))
+
+    def _heading(self, path: str, fragment: str) -> Target:
+        page = url(self._shelf.addresses[path])
+        if not fragment:
+            return Target(page)
+        id = _by_lower_case(self._shelf.bundle.documents[path].anchors).get(fragment.lower())
+        if id is None and path == self._path:  # a footnote
+            if self._ids is None:
+                self._ids = set(map(unescape, _ID.findall(self._html)))
+            id = fragment if fragment in self._ids else None
+        if id is not None:
+            return Target(f"{'' if path == self._path else page}#{quote(id, safe=':')}")
+        if fragment.lower() == "top":
+            return Target(page)
+        return Target(page, self._t("No such heading: {target}", target=fragment))
+
+    def _link(self, tag: re.Match[str]) -> str:
+        attributes = dict(_ATTRIBUTE.findall(tag[1] or ""))
+        written = attributes.pop("href", None)
+        if written is None and attributes.keys() & {"id", "name"}:
+            return tag[0]
+        # The sanitiser has dropped an address that is malformed, or that would run a script.
+        href, problem = self.target("javascript:" if written is None else unescape(written))
+        if href:
+            attributes["href"] = escape(href)
+        if problem:
+            attributes |= {"class": "broken", "title": escape(problem)}
+        return _tag("a", attributes)
+
+    def _picture(self, tag: re.Match[str]) -> str:
+        if tag[1] is None:
+            self._in_link = tag[0] != "</a>"
+            return tag[0]
+        attributes = dict(_ATTRIBUTE.findall(tag[1]))
+        written = unescape(attributes.get("src", "javascript:"))
+        if source := self._picture_source(written):
+            return _tag("img", attributes | {"src": escape(source), "loading": "lazy"})
+        # Shown as words: a picture from another host would tell that host who is reading.
+        label = attributes.get("alt") or escape(self._t("Picture"))
+        href, problem = self.target(written)
+        kept = {"id": attributes["id"]} if "id" in attributes else {}
+        if problem:
+            kept |= {"class": "picture broken", "title": escape(problem)}
+        elif not self._in_link:
+            return f"{_tag('a', kept | {'class': 'picture', 'href': escape(href)})}{label}</a>"
+        return f"{_tag('span', {'class': 'picture'} | kept)}{label}</span>"
+
+    def _picture_source(self, written: str) -> str | None:
+        if written.startswith("data:image/"):
+            return written
+        path, _ = resolve(written, self._path) or ("", "")
+        if path not in self._shelf.attachments or is_withheld(self._shelf.bundle.files[path]):
+            return None
+        if extension(path) == "svg":
+            return embedded_drawing(self._shelf.bundle.files[path])
+        return self.target(written).href if extension(path) in PICTURES else None
+
+
+@lru_cache(maxsize=64)
+def _by_lower_case(anchors: tuple[str, ...]) -> dict[str, str]:
+    return {anchor.lower(): anchor for anchor in anchors}
+
+
+def _tag(name: str, attributes: dict[str, str]) -> str:
+    return f"<{name}" + "".join(f' {key}="{value}"' for key, value in attributes.items()) + ">"
+
+
+def _with_bare_urls(html: str) -> str:
+    if "://" not in html and "www." not in html:
+        return html
+    parts = _UNLINKABLE.split(html)
+    parts[::2] = [
+        _BARE_URL.sub(_bare_url, part) if "://" in part or "www." in part else part
+        for part in parts[::2]
+    ]
+    return "".join(parts)
+
+
+def _bare_url(found: re.Match[str]) -> str:
+    if not found[1]:
+        return found[0]
+    written = unescape(found[1])
+    address = written.rstrip(".,:;!?*_~'\"")
+    unopened = max(0, address.count(")") - address.count("("))
+    address = address[: max(len(address.rstrip(")")), len(address) - unopened)].rstrip(".,")
+    href = f"http://{address}" if address.startswith("www.") else address
+    return f'<a href="{escape(href)}">{escape(address)}</a>{escape(written[len(address) :])}'

@@ -1,0 +1,85 @@
+"""What a kind of page hands to the builder."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from bundlegate.site.addresses import numbered
+
+Row = TypeVar("Row")
+
+ROWS_PER_PAGE = 100
+
+
+class Entry(NamedTuple):
+    """A titled link."""
+
+    title: str
+    address: str
+
+
+class Section(NamedTuple):
+    """A line in a page's table of contents."""
+
+    title: str
+    id: str
+    depth: int = 0
+
+
+class Searchable(NamedTuple):
+    place: str  # shown under the title of a result
+    summary: str
+    text: str
+
+
+class View(NamedTuple):
+    title: str
+    template: str
+    values: Mapping[str, Any]
+    menu: str
+    trail: Sequence[Entry] = ()
+    sections: Sequence[Section] = ()
+    search: Searchable | None = None
+    copies: tuple[tuple[str, str], ...] = ()  # linked files: the address, and the file on disk
+
+
+class Page(NamedTuple):
+    """`view` runs in a worker process, so that is where the work belongs."""
+
+    address: str
+    view: Callable[[], View]
+    stamp: Hashable = None  # if given, a preview keeps the page until the stamp changes
+
+
+class Sheet(NamedTuple, Generic[Row]):
+    """One page of a long list."""
+
+    rows: Sequence[Row]
+    number: int
+    total: int  # rows in the whole list
+    first_address: str
+
+    @property
+    def address(self) -> str:
+        return self.address_of(self.number)
+
+    @property
+    def start(self) -> int:
+        return (self.number - 1) * ROWS_PER_PAGE
+
+    @property
+    def last(self) -> int:
+        return max(1, -(-self.total // ROWS_PER_PAGE))
+
+    @property
+    def nearby(self) -> list[int]:
+        around = range(max(1, self.number - 2), min(self.last, self.number + 2) + 1)
+        return sorted({1, *around, self.last})
+
+    def address_of(self, number: int) -> str:
+        return numbered(self.first_address, number)
+
+
+def sheets(rows: Sequence[Row], address: str) -> Iterator[Sheet[Row]]:
+    """An empty list still has its first page."""
+    for number, start in enumerate(range(0, len(rows) or 1, ROWS_PER_PAGE), 1):
+        yield Sheet(rows[start : start + ROWS_PER_PAGE], number, len(rows), address)

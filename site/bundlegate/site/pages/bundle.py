@@ -1,0 +1,108 @@
+"""A bundle's own page: is it ready, what does it cost today, and what is proposed."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, MANDATE
+from bundlegate.site import labels
+from bundlegate.site.catalogue import Site
+from bundlegate.site.menus import bundle_menu, trail
+from bundlegate.site.page import Page, Searchable, View
+from bundlegate.site.pages.documents import body_of, searchable
+from bundlegate.site.pages.lists import by_cost
+from bundlegate.site.shelf import Shelf
+from bundlegate.site.words import Words
+
+SHOWN = 8  # cost lines and types
+
+_LINK_RULES = {"broken-link", "broken-anchor", "link-outside-bundle"}
+
+
+class Check(NamedTuple):
+    label: str
+    state: str  # "good", "warning" or "error"
+    detail: str
+
+
+def pages(site: Site) -> Iterator[Page]:
+    return (Page(shelf.home, partial(_bundle, site, shelf)) for shelf in site.shelves)
+
+
+def _bundle(site: Site, shelf: Shelf) -> View:
+    bundle = shelf.bundle
+    index = bundle.documents.get(INDEX)
+    prose, linker = body_of(site, shelf, index) if index else (None, None)
+    concepts = [bundle.documents[path].frontmatter for path in bundle.concepts]
+    types = Counter(fields.type for fields in concepts).most_common()
+    if len(types) > SHOWN:
+        types[SHOWN - 1 :] = [(site.t("Other types"), sum(n for _, n in types[SHOWN - 1 :]))]
+    trust = Counter[str](fields.trust for fields in concepts)
+    values = {
+        "shelf": shelf,
+        "bundle": bundle,
+        "description": index.frontmatter.description if index else "",
+        "body": Markup(prose.html) if prose else "",
+        "title_id": prose.title_id if prose else "",
+        "checks": list(_checklist(shelf, site.t)),
+        "lines": by_cost(shelf)[:SHOWN],
+        "types": types,
+        "trust": [(site.t(label), trust[tier]) for tier, label in labels.TRUST.items()],
+        "runs": site.runs_of(shelf),
+    }
+    return View(
+        title=bundle.title,
+        template="bundle.html",
+        values=values,
+        menu=bundle_menu(site, shelf, shelf.home),
+        trail=trail(site, None),
+        search=searchable(shelf, index, prose) if index and prose else Searchable("", "", ""),
+        copies=tuple(linker.copies.items()) if linker else (),
+    )
+
+
+def _checklist(shelf: Shelf, t: Words) -> Iterator[Check]:
+    """Lint's findings, grouped. Each counts under exactly one line."""
+    bundle = shelf.bundle
+    groups: dict[str, list[str]] = {}
+    for finding in shelf.linted.findings:
+        path = shelf.path_of(finding)
+        if finding.rule in _LINK_RULES:
+            group = "links"
+        elif finding.rule in ("unreachable", "missing-index"):
+            group = "reach"
+        elif finding.rule == "missing-cost-baseline":
+            group = BASELINE
+        elif finding.rule == "missing-validator-input":
+            group = CANDIDATE
+        elif path in (BASELINE, CANDIDATE, MANDATE):
+            group = path
+        else:
+            group = "files"
+        groups.setdefault(group, []).append(finding.severity)
+
+    def check(group: str, label: str, detail: str, *, holds: bool = True) -> Check:
+        found = groups.get(group, [])
+        if found:
+            detail = " · ".join(filter(None, (detail, t.count(len(found), "finding|findings"))))
+        state = "error" if "error" in found else "warning" if found or not holds else "good"
+        return Check(label, state, detail)
+
+    yield check("files", t("Files are well formed"), t.count(len(bundle.documents), "file|files"))
+    links = sum(len(document.links) for document in bundle.documents.values())
+    yield check("links", t("Links lead somewhere"), t.count(links, "link|links"))
+    reached, total = len(bundle.reading_order), len(bundle.concepts)
+    detail = t("{n} of {total}", n=reached, total=total)
+    yield check("reach", t("A run reaches every concept"), detail, holds=reached == total)
+    if bundle.kind == "project" or shelf.baseline:
+        lines = t.count(len(shelf.baseline.items), "line|lines") if shelf.baseline else ""
+        yield check(BASELINE, t("The cost baseline is in place"), lines, holds=bool(lines))
+        holds = bool(bundle.candidate and shelf.baseline)
+        yield check(CANDIDATE, t("The projected measure fits the baseline"), "", holds=holds)
+    if MANDATE in bundle.files:
+        count = len(bundle.mandate.value.approaches) if bundle.mandate else 0
+        detail = t.count(count, "approach|approaches") if count else ""
+        yield check(MANDATE, t("The mandate is valid"), detail, holds=bool(bundle.mandate))

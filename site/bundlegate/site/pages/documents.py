@@ -1,0 +1,106 @@
+"""A page for every markdown file."""
+
+import os
+from collections.abc import Hashable, Iterator
+from functools import partial
+from typing import Any
+
+from markupsafe import Markup
+
+from bundlegate.compiler.load.bundle import read_body
+from bundlegate.formats.bundle import INDEX, Document
+from bundlegate.site.catalogue import Site
+from bundlegate.site.links import Linker, Target
+from bundlegate.site.menus import bundle_menu, trail
+from bundlegate.site.page import Page, Searchable, Sheet, View, sheets
+from bundlegate.site.prose import Prose, render
+from bundlegate.site.shelf import Shelf, index_of, parent
+
+SHOWN = 12  # backlinks and findings on the page itself
+
+
+def pages(site: Site) -> Iterator[Page]:
+    for shelf in site.shelves:
+        layout = _layout(site, shelf)
+        for path, document in shelf.bundle.documents.items():
+            if path == INDEX:
+                continue  # the bundle's page holds it
+            sources, all_sources = shelf.backlinks.get(path, []), ""
+            if len(sources) > SHOWN:
+                all_sources = shelf.list_address("links", path[:-3])
+                for sheet in sheets(sources, all_sources):
+                    yield Page(sheet.address, partial(_backlinks, site, shelf, document, sheet))
+            around = (*sources, all_sources, *shelf.findings.get(path, ()), path in shelf.reached)
+            stamp = hash((layout, document.checksum, shelf.turns.get(path), around))
+            view = partial(_document, site, shelf, document, all_sources)
+            yield Page(shelf.addresses[path], view, stamp)
+
+
+def body_of(site: Site, shelf: Shelf, document: Document) -> tuple[Prose, Linker]:
+    linker = Linker(shelf, document.path, site.t)
+    return render(read_body(shelf.bundle, document.path), document, linker.relink, site.t), linker
+
+
+def searchable(shelf: Shelf, document: Document, prose: Prose) -> Searchable:
+    fields = document.frontmatter
+    text = " ".join((fields.description, fields.ref, *fields.tags, prose.text))
+    return Searchable(f"{shelf.name}/{document.path}", fields.description or prose.text, text)
+
+
+def _layout(site: Site, shelf: Shelf) -> Hashable:
+    """All that a page may show of the rest of its bundle."""
+    bundle = shelf.bundle
+    return hash(
+        (
+            *((d.path, d.title, d.anchors) for d in bundle.documents.values()),
+            *((path, os.stat(bundle.files[path]).st_mtime_ns) for path in shelf.attachments),
+            *shelf.tag_addresses.items(),
+            frozenset(bundle.folders),
+            (len(shelf.read), bool(shelf.baseline), bool(site.runs_of(shelf))),
+        )
+    )
+
+
+def _document(site: Site, shelf: Shelf, document: Document, all_sources: str) -> View:
+    path, fields = document.path, document.frontmatter
+    folder, address = parent(path), shelf.addresses[path]
+    is_index = path == index_of(folder)
+    prose, linker = body_of(site, shelf, document)
+    sources, findings = shelf.backlinks.get(path, ()), shelf.findings.get(path, ())
+    values: dict[str, Any] = {
+        "shelf": shelf,
+        "document": document,
+        "fields": fields,
+        "body": Markup(prose.html),
+        "title_id": prose.title_id,
+        "folder": shelf.folders[folder] if is_index else None,
+        "sources": [(s, _cited(linker, s.resource)) for s in fields.sources],
+        "successor": _cited(linker, fields.superseded_by),
+        "backlinks": [shelf.item(source) for source in sources[:SHOWN]],
+        "backlink_count": len(sources),
+        "all_backlinks": all_sources,
+        "findings": findings[:SHOWN],
+        "finding_count": len(findings),
+        "is_stale": any(finding.rule == "stale" for finding in findings),
+    }
+    return View(
+        title=shelf.folders[folder].title if is_index else document.title,
+        template="document.html",
+        values=values,
+        menu=bundle_menu(site, shelf, address, folder, shelf.places.get(path, 0)),
+        trail=trail(site, shelf, parent(folder) if is_index else folder),
+        sections=prose.sections,
+        search=searchable(shelf, document, prose),
+        copies=tuple(linker.copies.items()),
+    )
+
+
+def _cited(linker: Linker, resource: str) -> str:
+    """Frontmatter may name a source in any words, so one that leads nowhere is plain text."""
+    return (linker.target(resource) if resource else Target()).href
+
+
+def _backlinks(site: Site, shelf: Shelf, document: Document, sheet: Sheet[str]) -> View:
+    values = {"shelf": shelf, "sheet": sheet, "items": map(shelf.item, sheet.rows)}
+    title = site.t("Pages that link to {title}", title=document.title)
+    return View(title, "items.html", values, bundle_menu(site, shelf, ""), trail(site, shelf))

@@ -1,0 +1,113 @@
+"""A bundle's paged lists: folders, tags, findings, cost lines and what the model reads."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from bundlegate.compiler.load.bundle import read_body
+from bundlegate.formats.bundle import INDEX, Document
+from bundlegate.formats.context import section
+from bundlegate.site.catalogue import Site
+from bundlegate.site.menus import bundle_menu, trail
+from bundlegate.site.page import Page, Sheet, View, sheets
+from bundlegate.site.shelf import Folder, Item, Shelf, index_of, parent
+
+
+def pages(site: Site) -> Iterator[Page]:
+    t = site.t
+    for shelf in site.shelves:
+        yield from _folders(site, shelf)
+        yield from _reading(site, shelf)
+        listed = partial(paged, site, shelf)
+        if shelf.tags:
+            yield from listed(t("Tags"), "tags.html", list(shelf.tags), shelf.own("tags"))
+        for tag, paths in shelf.tags.items():
+            for sheet in sheets(paths, shelf.tag_addresses[tag]):
+                yield Page(sheet.address, partial(_tag, site, shelf, tag, sheet))
+        findings = sorted(shelf.linted.findings, key=lambda finding: finding.severity)
+        rules = Counter((finding.severity, finding.rule) for finding in findings)
+        yield from listed(
+            t("Findings"), "findings.html", findings, shelf.own("findings"), rules=rules
+        )
+        if shelf.baseline:
+            lines, total = by_cost(shelf), shelf.baseline.total
+            yield from listed(t("Cost lines"), "costs.html", lines, shelf.own("costs"), total=total)
+
+
+def paged(
+    site: Site,
+    shelf: Shelf,
+    title: str,
+    template: str,
+    rows: Sequence[object],
+    address: str,
+    **values: Any,
+) -> Iterator[Page]:
+    def view(sheet: Sheet[object]) -> View:
+        menu = bundle_menu(site, shelf, address)
+        shown = values | {"shelf": shelf, "sheet": sheet}
+        return View(title, template, shown, menu, trail(site, shelf))
+
+    return (Page(sheet.address, partial(view, sheet)) for sheet in sheets(rows, address))
+
+
+def by_cost(shelf: Shelf) -> list[str]:
+    """The cost codes, dearest first."""
+    lines = shelf.baseline.items if shelf.baseline else {}
+    return sorted(lines, key=lambda code: -lines[code].total)
+
+
+def _folders(site: Site, shelf: Shelf) -> Iterator[Page]:
+    for path, folder in shelf.folders.items():
+        for sheet in sheets(folder.items, folder.listing):
+            view = partial(_folder, site, shelf, folder, sheet)
+            yield Page(sheet.address, view)
+            if sheet.number == 1 and path and index_of(path) not in shelf.bundle.documents:
+                yield Page(folder.address, view)
+
+
+def _folder(site: Site, shelf: Shelf, folder: Folder, sheet: Sheet[Item]) -> View:
+    values = {"shelf": shelf, "sheet": sheet, "items": sheet.rows}
+    menu = bundle_menu(site, shelf, folder.address, folder.path, sheet.start)
+    return View(folder.title, "items.html", values, menu, trail(site, shelf, parent(folder.path)))
+
+
+def _tag(site: Site, shelf: Shelf, tag: str, sheet: Sheet[str]) -> View:
+    values = {"shelf": shelf, "sheet": sheet, "items": map(shelf.item, sheet.rows)}
+    menu = bundle_menu(site, shelf, shelf.own("tags"))
+    return View(site.t("Tagged {tag}", tag=tag), "items.html", values, menu, trail(site, shelf))
+
+
+def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
+    documents = shelf.bundle.documents
+    paths = [path for path in (INDEX, *shelf.read) if path in documents]
+    read = [(documents[path], _size_in_context(shelf, documents[path])) for path in paths]
+    others = (d for path, d in documents.items() if path != INDEX and path not in shelf.turns)
+    left_out = sorted(((_why_left_out(shelf, d), d.path) for d in others), key=_gravest_first)
+    values = {
+        "size": sum(size for _, size in read),
+        "largest": max((size for _, size in read), default=0),
+        "left_out": next(sheets(left_out, shelf.own("left-out"))),
+    }
+    t = site.t
+    title = t("What the model reads")
+    yield from paged(site, shelf, title, "reading.html", read, shelf.own("reading"), **values)
+    yield from paged(site, shelf, t("Left out"), "left_out.html", left_out, shelf.own("left-out"))
+
+
+def _size_in_context(shelf: Shelf, document: Document) -> int:
+    text = read_body(shelf.bundle, document.path)
+    if document.is_concept:
+        text = section(document.frontmatter.type, document.title, text)
+    return len(text.encode())
+
+
+def _why_left_out(shelf: Shelf, document: Document) -> str:
+    if not document.is_concept:
+        return "no-concept"
+    return "verdict" if document.path in shelf.reached else "unreachable"
+
+
+def _gravest_first(row: tuple[str, str]) -> int:
+    return ("unreachable", "verdict", "no-concept").index(row[0])

@@ -1,0 +1,135 @@
+"""A markdown body as safe HTML that reads as it does on GitHub."""
+
+import re
+from collections.abc import Callable, Iterator
+from html import escape, unescape
+from typing import NamedTuple
+
+import nh3
+import pyromark
+
+from bundlegate.compiler.markdown import DIALECT
+from bundlegate.formats.bundle import Document
+from bundlegate.site.page import Section
+from bundlegate.site.words import Words
+
+MOST_SECTIONS = 60
+
+_PARSER = pyromark.Markdown(options=DIALECT)
+_ALERTS = ("note", "tip", "important", "warning", "caution")
+_CELL = {"align", "colspan", "rowspan"}
+# It escapes < and > inside attributes too, so its output can be read with the patterns below.
+_CLEANER = nh3.Cleaner(
+    tags=(nh3.ALLOWED_TAGS | {"input", "tfoot"})
+    - {"area", "map", "article", "aside", "header", "footer", "nav"},
+    attributes={
+        "*": {"id", "title"},
+        "a": {"href", "name"},
+        "img": {"src", "alt", "width", "height"},
+        "input": {"checked"},
+        "details": {"open"},
+        "ol": {"start"},
+        "pre": {"lang"},
+        "p": {"align"},
+        "div": {"align"},
+        "td": _CELL,
+        "th": _CELL,
+    },
+    set_tag_attribute_values={"input": {"type": "checkbox"}},
+    allowed_classes={
+        "blockquote": {f"markdown-alert-{kind}" for kind in _ALERTS},
+        "div": {"footnote-definition"},
+        "sup": {"footnote-reference", "footnote-definition-label"},
+    },
+    url_schemes={"http", "https", "mailto", "tel", "data"},
+    link_rel=None,
+)
+
+_WRITTEN_AS_HTML = " data-written-as-html"
+_OPENING = re.compile(r"<h([1-6])>")
+_HEADING = re.compile(r'<h([1-6]) id="([^"]*)">(.*?)</h\1>', re.DOTALL)
+_FOOTNOTE = re.compile(r'<div class="footnote-definition" id="(.*?)(?:</div>\n|\Z)', re.DOTALL)
+_ALIGNMENT = re.compile(r' style="text-align: (\w+)"')
+_LANGUAGE = re.compile(r'<pre><code class="language-([^"]*)">')
+_CODE = re.compile(r'<pre lang="([^"]*)"><code>([^<]*)</code></pre>')
+_ALERT = re.compile(r'<blockquote class="markdown-alert-(\w+)">')
+_TAG = re.compile(r"<[^>]*>")
+
+
+class Prose(NamedTuple):
+    html: str
+    title_id: str  # of an opening heading that repeated the title, and so was taken out
+    sections: list[Section]
+    text: str
+
+
+def render(body: str, document: Document, relink: Callable[[str], str], t: Words) -> Prose:
+    html = _CLEANER.clean(_parse(body, document))
+    text = text_of(html.replace("</t", " </t"))  # cells stand with no space between them
+    html, title_id = _without_title(relink(html), document.title)
+    html, sections = _with_sections(html)
+    html = html.replace("<input ", "<input disabled ")
+    html = _ALERT.sub(lambda m: f'{m[0]}<p class="alert-title">{t(m[1].title())}</p>', html)
+    return Prose(_CODE.sub(_highlighted, html), title_id, sections, text)
+
+
+def text_of(html: str) -> str:
+    return unescape(_TAG.sub("", html))
+
+
+def _parse(body: str, document: Document) -> str:
+    """The ids are the loader's own, so a link that lint accepts finds its heading."""
+    ids = iter(document.anchors)
+    html = _PARSER.html(_OPENING.sub(rf"<h\1{_WRITTEN_AS_HTML}>", body))
+    html = _OPENING.sub(lambda m: f'<h{m[1]} id="{escape(next(ids, ""))}">', html)
+    html = html.replace(_WRITTEN_AS_HTML, "")
+    html = _ALIGNMENT.sub(r' align="\1"', _LANGUAGE.sub(r'<pre lang="\1"><code>', html))
+    if notes := _FOOTNOTE.findall(html):
+        reference = '<sup class="footnote-reference"><a href="#'
+        notes = [f'<div class="footnote-definition" id="fn:{note}</div>' for note in notes]
+        html = f"{_FOOTNOTE.sub('', html)}<hr>{''.join(sorted(notes, key=_note_number))}"
+        html = html.replace(reference, reference + "fn:")
+    return html
+
+
+def _note_number(note: str) -> int:
+    label = re.search(r'label">(\d{1,9})<', note)
+    return int(label[1]) if label else 0
+
+
+def _without_title(html: str, title: str) -> tuple[str, str]:
+    first = _HEADING.match(html)
+    if first and "<a" not in first[3] and text_of(first[3]).casefold() == title.casefold():
+        return html[first.end() :], unescape(first[2])
+    return html, ""
+
+
+def _with_sections(html: str) -> tuple[str, list[Section]]:
+    """Steps the headings down if need be, so that the page's title alone is at the top level."""
+    step = int("<h1 " in html)
+    found: list[tuple[int, str, str]] = []
+
+    def restyle(heading: re.Match[str]) -> str:
+        level, id, inside = min(6, int(heading[1]) + step), heading[2], heading[3]
+        if not id:
+            return f"<h{level}>{inside}</h{level}>"
+        found.append((level, id, inside))
+        link = f'<a class="headerlink" href="#{id}" aria-hidden="true" tabindex="-1">#</a>'
+        return f'<h{level} id="{id}">{inside}{link}</h{level}>'
+
+    return _HEADING.sub(restyle, html), list(_sections(found))
+
+
+def _sections(headings: list[tuple[int, str, str]]) -> Iterator[Section]:
+    top = min((level for level, _, _ in headings), default=0)
+    deepest = top + (sum(level <= top + 1 for level, _, _ in headings) <= MOST_SECTIONS)
+    shown = [heading for heading in headings if heading[0] <= deepest]
+    if len(shown) <= 4 * MOST_SECTIONS:  # a longer list helps nobody
+        for level, id, inside in shown:
+            yield Section(text_of(inside), unescape(id), level - top)
+
+
+def _highlighted(block: re.Match[str]) -> str:
+    from bundlegate.site.highlight import highlight
+
+    return f'<div class="highlight"><pre><code>{highlight(block[1], block[2])}</code></pre></div>'

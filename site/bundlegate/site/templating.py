@@ -1,0 +1,35 @@
+"""Our own templates. They escape every value, and no bundle's text is ever read as one."""
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from bundlegate.formats.text import estimate_tokens
+from bundlegate.site import labels
+from bundlegate.site.addresses import url
+from bundlegate.site.catalogue import Site
+
+
+def environment(site: Site) -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        optimized=False,  # folding constants costs more than it saves in one build
+    )
+    t = site.t
+    templates.globals = {"site": site, "t": t, "labels": labels}
+    templates.filters.update(
+        url=url,
+        tokens=estimate_tokens,
+        number=t.number,
+        amount=t.amount,
+        money=t.money,
+        percent=t.percent,
+        counted=t.count,
+        share_of=lambda part, whole: f"{100 * part / whole if whole else 0:.2f}%",
+    )
+    return templates

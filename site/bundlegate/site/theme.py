@@ -1,0 +1,119 @@
+"""Material for MkDocs. Nothing else imports it or MkDocs, so the theme can be replaced here.
+
+Its templates are rendered once, with a slot for each part that differs from page to page.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from html import escape
+from pathlib import Path
+from types import SimpleNamespace
+
+import mkdocs
+from mkdocs.theme import Theme
+
+from bundlegate.formats.settings import SiteSettings
+from bundlegate.site.addresses import FRONT, OWN, ROOT, url
+from bundlegate.site.page import Section
+from bundlegate.site.words import Words
+
+_SLOT = "\1"
+_SHELL = Path(__file__).parent / "templates" / "shell.html"
+# Without these hooks Material leaves its search box to our script, and fetches no index of its own.
+_SEARCH_HOOKS = re.compile(r' data-md-component="search[\w-]*"| name="search"')
+_THEME_FILE = re.compile(f'{ROOT}{OWN}/(assets/[^"]+)"')
+
+
+class Shell:
+    def __init__(self, settings: SiteSettings, t: Words) -> None:
+        theme = Theme(
+            "material",
+            language=settings.language,
+            font=False,  # or it calls another host
+            icon={"logo": "material/book-check-outline"},
+            palette=[
+                _palette("light", "default", "material/weather-night", t("Switch to dark mode")),
+                _palette("dark", "slate", "material/weather-sunny", t("Switch to light mode")),
+            ],
+        )
+        environment = theme.get_env()
+        environment.filters["url"] = lambda path: url(path if path == FRONT else f"{OWN}/{path}")
+        config = {
+            "theme": dict(theme),
+            "site_name": _slot("site"),
+            "extra": {"homepage": FRONT},
+            "plugins": {"material/search": SimpleNamespace(config={"enabled": True})},
+        }
+        html = environment.from_string(_SHELL.read_text("utf-8")).render(
+            config=config,
+            page={"meta": {"title": _slot("title")}},
+            nav={"homepage": {}},
+            base_url=ROOT,
+            mkdocs_version=mkdocs.__version__,
+            slot=_slot,
+            t=t,
+        )
+        html = re.sub(r"\s*\n\s*", "\n", _SEARCH_HOOKS.sub("", html)).strip()
+        self._site = escape(settings.title)
+        self._parts = html.split(_SLOT)
+        self._contents = escape(t("On this page"))
+        self._files = {name: Path(theme.dirs[0], name) for name in _THEME_FILE.findall(html)}
+
+    def files(self) -> Iterator[tuple[str, Path]]:
+        """The theme's files that the shell loads, each with its address."""
+        return ((f"{OWN}/{name}", file) for name, file in self._files.items())
+
+    def fill(self, title: str, menu: str, sections: Sequence[Section], content: str) -> str:
+        slots = {
+            "site": self._site,
+            "title": escape(title),
+            "menu": menu,
+            "contents": self._table_of_contents(sections),
+            "content": content,
+        }
+        parts = self._parts.copy()
+        parts[1::2] = [slots[name] for name in parts[1::2]]
+        return "".join(parts)
+
+    def _table_of_contents(self, sections: Sequence[Section]) -> str:
+        if len(sections) < 2:
+            return ""
+        items = "".join(
+            f'<li class="md-nav__item depth-{depth}">'
+            f'<a href="#{escape(id)}" class="md-nav__link">{escape(title)}</a></li>'
+            for title, id, depth in sections
+        )
+        return (
+            '<div class="md-sidebar md-sidebar--secondary" data-md-component="sidebar"'
+            ' data-md-type="toc"><div class="md-sidebar__scrollwrap">'
+            '<div class="md-sidebar__inner">'
+            f'<nav class="md-nav md-nav--secondary" aria-label="{self._contents}">'
+            f'<span class="md-nav__title">{self._contents}</span>'
+            f'<ul class="md-nav__list" data-md-component="toc">{items}</ul></nav></div></div></div>'
+        )
+
+
+def menu_link(title: str, address: str, *, style: str = "", current: bool = False) -> str:
+    state = ' md-nav__link--active" aria-current="page' if current else ""
+    return (
+        f'<li class="md-nav__item {style}"><a href="{url(address)}" class="md-nav__link{state}">'
+        f"{escape(title)}</a></li>"
+    )
+
+
+def menu_heading(title: str) -> str:
+    return f'<li class="md-nav__item heading">{escape(title)}</li>'
+
+
+def _slot(name: str) -> str:
+    return _SLOT + name + _SLOT
+
+
+def _palette(preference: str, scheme: str, icon: str, label: str) -> dict[str, object]:
+    return {
+        "media": f"(prefers-color-scheme: {preference})",
+        "scheme": scheme,
+        "primary": "custom",
+        "accent": "custom",
+        "toggle": {"icon": icon, "name": label},
+    }
