@@ -1,7 +1,7 @@
 """The folder that `build` and `gate` write into. They touch only what they made there."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Output:
     folder: Path
+    digests: dict[str, str] = field(default_factory=dict)  # of the artefacts written so far
 
     @classmethod
     def claim(cls, folder: Path, report: LintReport) -> Self:
@@ -39,7 +40,9 @@ class Output:
 
     def write_artefacts(self, report: LintReport) -> tuple[Frozen, ...]:
         with progress("Freezing the artefacts"):
-            return freeze_all(report, self.folder / "artefacts")
+            artefacts = freeze_all(report, self.folder / "artefacts")
+        self.digests.update((frozen.bundle_id, frozen.digest) for frozen in artefacts)
+        return artefacts
 
     def write_site(self, report: LintReport, runs: "Sequence[Run]", settings: Settings) -> Path:
         """Returns the front page."""
@@ -47,5 +50,5 @@ class Output:
 
         folder = self.own_folder("site")
         with progress("Building the site"):
-            build_site(report, runs, settings.site, folder)
+            build_site(report, runs, settings.site, folder, digests=self.digests)
         return folder / "index.html"

@@ -35,4 +35,4 @@ def _lexer(language: str) -> Lexer | None:
 def _style(kind: _TokenType) -> str:
     if kind is Name or kind in Text or kind in Punctuation:
         return ""
-    return next(STANDARD_TYPES[k] for k in reversed(kind.split()) if k in STANDARD_TYPES)
+    return STANDARD_TYPES.get(kind) or (_style(kind.parent) if kind.parent else "")
