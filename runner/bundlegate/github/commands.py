@@ -1,0 +1,124 @@
+"""The commands that people write in comments."""
+
+import re
+from difflib import get_close_matches
+from typing import Literal, NamedTuple
+
+from bundlegate.formats.phrases import did_you_mean
+from bundlegate.github.spoken import Line, spoken_lines
+
+Decision = Literal["approve", "adjust", "reject"]
+
+USAGE = """\
+/bundlegate run [project] [commit]
+/verdict <id> approve [reason]
+/verdict <id> adjust 0,81 [reason]
+/verdict <id> reject <reason>
+/bundlegate promote <id>"""
+
+_NAMES = ("bundlegate", "verdict")
+_DECISIONS: dict[str, Decision] = {"approve": "approve", "adjust": "adjust", "reject": "reject"}
+_COMMIT = re.compile("[0-9a-f]{7,40}", re.IGNORECASE)
+_ID = re.compile("[0-9a-f]{1,16}", re.IGNORECASE)
+_RATE = re.compile(r"(\d*[.,]?\d+(?:\s?%)?)(?:[.,:;](?!\s*\d))?(?:\s+|$)(.*)", re.DOTALL)
+
+
+class Run(NamedTuple):
+    project: str = ""
+    commit: str = ""
+
+
+class Judge(NamedTuple):
+    verdict_id: str
+    decision: Decision
+    rate: str  # as typed
+    reason: str
+
+
+class Promote(NamedTuple):
+    verdict_id: str
+
+
+class Help(NamedTuple):
+    """Asked for, or given because a line is nearly a command."""
+
+    line: str
+    problem: str = ""
+
+
+Command = Run | Judge | Promote | Help
+
+
+def commands_in(body: str) -> list[Command]:
+    """A command starts a line. A verdict's reason goes on to the end of its paragraph."""
+    spoken: list[tuple[Line, list[str]]] = []
+    more: list[str] = []
+    for line in spoken_lines(body):
+        if _is_meant_for_us(line.text):
+            spoken.append((line, more := []))
+        elif line.continues:
+            more.append(line.text)
+        else:
+            more = []
+    return [_command(line, more) for line, more in spoken]
+
+
+def _is_meant_for_us(line: str) -> bool:
+    first = re.match(r"/(\w{1,20})(?:[\s:-]|$)", line)
+    return bool(first and get_close_matches(first[1].lower(), _NAMES, cutoff=0.75))
+
+
+def _command(line: Line, more: list[str]) -> Command:
+    name, rest = _first_word(line.text[1:])
+    if line.is_listed:
+        return Help(line.text, "A command stands on a line of its own, not in a list.")
+    if name.lower() == "verdict":
+        return _verdict(line.text, rest, more)
+    if name.lower() != "bundlegate":
+        return Help(line.text, f"There is no such command.{did_you_mean(name, _NAMES)}")
+    verb, rest = _first_word(rest)
+    words = [word.strip("`") for word in rest.split()]
+    match verb.lower(), words:
+        case "run", _:
+            commit = words.pop().lower() if words and _COMMIT.fullmatch(words[-1]) else ""
+            if len(words) > 1:
+                return Help(line.text, "A run takes at most one project, then one commit.")
+            return Run("".join(words), commit)
+        case "promote", [verdict_id] if _ID.fullmatch(verdict_id):
+            return Promote(verdict_id.lower())
+        case "promote", _:
+            return Help(line.text, "Name the one verdict to promote, by its id.")
+        case "help" | "", _:
+            return Help(line.text)
+        case "verdict", _:
+            return Help(line.text, "A verdict starts with /verdict.")
+    return Help(line.text, f"There is no such command.{did_you_mean(verb, ('run', 'promote'))}")
+
+
+def _verdict(line: str, rest: str, more: list[str]) -> Command:
+    verdict_id, rest = _first_word(rest)
+    word, rest = _first_word(rest)
+    verdict_id, decision = verdict_id.strip("`").lower(), _DECISIONS.get(word.lower().rstrip(".,:"))
+    if not _ID.fullmatch(verdict_id):
+        return Help(
+            line, "The proposal's id comes first; it stands in the list of pending verdicts."
+        )
+    if not decision:
+        return Help(line, f"Say approve, adjust or reject.{did_you_mean(word, _DECISIONS)}")
+    rate = ""
+    figure = _RATE.fullmatch(rest)
+    if decision == "adjust":
+        if not figure:
+            return Help(line, "Give the share of the saving that you expect, such as 0,81 or 81%.")
+        rate, rest = figure.groups()
+    elif decision == "approve" and figure and not figure[1].isdecimal():
+        return Help(line, "To approve at a rate, say adjust.")
+    reason = "\n".join((rest, *more)).strip()
+    if reason in ("<reason>", "[reason]") or (decision == "reject" and not reason):
+        return Help(line, "Say why, in your own words: the next run learns from the reason.")
+    return Judge(verdict_id, decision, rate, reason)
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    first, rest, *_ = (*text.split(maxsplit=1), "", "")
+    return first, rest

@@ -1,0 +1,73 @@
+"""The ledger branch: outbox and inbox as plain files, which many jobs add to at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from random import uniform
+
+from bundlegate.github.api import Denied
+from bundlegate.github.git import Clone, GitFailure
+
+BRANCH = "bundlegate-ledger"
+# A lost race means that another writer got through, so this many can write in the same instant.
+MOST_RACES = 100
+MOST_FAILURES = 3
+
+
+@dataclass
+class Ledger:
+    clone: Clone
+    wait: Callable[[float, str], None]
+    tip: str | None = None  # None until the branch exists
+
+    @property
+    def outbox(self) -> Path:
+        return self.clone.folder / "outbox"
+
+    @property
+    def inbox(self) -> Path:
+        return self.clone.folder / "inbox"
+
+    @property
+    def requests(self) -> Path:
+        return self.clone.folder / "requests"
+
+    def pull(self) -> bool:
+        """Bring in what others recorded, keeping what we wrote. Says whether there was any.
+
+        Where both wrote the same name, the record that reached the branch first stands.
+        """
+        if self.clone.tip_of(BRANCH) in (None, self.tip):
+            return False
+        known, self.tip = self.tip, self.clone.fetch(f"refs/heads/{BRANCH}")
+        self.clone.git("read-tree", self.tip)
+        since = known or self.clone.git("mktree")
+        names = ("diff-tree", "-r", "-z", "--name-only", since, self.tip)
+        for gone in filter(None, self.clone.git(*names, "--diff-filter=D").split("\0")):
+            (self.clone.folder / gone).unlink(missing_ok=True)
+        theirs = self.clone.git(*names, "--diff-filter=d")
+        self.clone.git("checkout-index", "--force", "-z", "--stdin", given=theirs)
+        return True
+
+    def push(self, message: str) -> None:
+        """Record everything written since the last push, in one commit."""
+        failures = 0
+        for races in range(MOST_RACES):
+            commit = self.clone.commit(self.tip, message, ".")
+            if not commit:
+                return
+            try:
+                self.clone.push(commit, BRANCH)
+            except Denied as denied:
+                raise Denied(
+                    f"the ledger cannot be written: the job needs `contents: write`. {denied}"
+                ) from None
+            except GitFailure as failure:
+                self.wait(uniform(0, min(0.2 * 2**races, 5)), f"{BRANCH} did not take the push")
+                failures += not self.pull()
+                if failures == MOST_FAILURES:
+                    raise GitFailure(f"{BRANCH} cannot be written. {failure}") from None
+            else:
+                self.tip = commit
+                return
+        raise GitFailure(f"{BRANCH} changed {MOST_RACES} times while this job tried to write it")

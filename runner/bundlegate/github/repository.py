@@ -1,0 +1,57 @@
+"""The few things that bundlegate asks of a repository on GitHub."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from bundlegate.github.api import Api, Denied, Missing
+from bundlegate.github.payloads import PullRequest, Repo
+
+MOST_LISTED_FILES = 3000
+
+
+@dataclass(frozen=True)
+class Repository:
+    api: Api
+    repo: Repo
+
+    @property
+    def path(self) -> str:
+        return f"/repos/{self.repo.full_name}"
+
+    def can_write(self, login: str) -> bool:
+        """`author_association` cannot tell: it calls a reader MEMBER, and may hide a writer."""
+        try:
+            answer = self.api.get(f"{self.path}/collaborators/{quote(login, safe='')}/permission")
+        except Missing:
+            return False
+        return answer["permission"] in ("admin", "write")
+
+    def own_login(self) -> str | None:
+        """The token's user. None for an app's token, the workflow's included, which has none."""
+        try:
+            return str(self.api.get("/user")["login"])
+        except Denied:
+            return None
+
+    def pull_request(self, number: int) -> PullRequest:
+        return PullRequest.model_validate(self.api.get(f"{self.path}/pulls/{number}"))
+
+    def changed_paths(self, number: int) -> list[str] | None:
+        """Old and new names. None if there are more than GitHub lists."""
+        files = list(self.api.pages(f"{self.path}/pulls/{number}/files"))
+        if len(files) >= MOST_LISTED_FILES:
+            return None
+        return [
+            file[key] for file in files for key in ("filename", "previous_filename") if key in file
+        ]
+
+    def open_pull_request(self, branch: str, base: str, title: str, body: str) -> PullRequest:
+        """The open pull request from this branch, made if there is none."""
+        path, owner = f"{self.path}/pulls", self.repo.full_name.partition("/")[0]
+
+        def look() -> Any:
+            return next(self.api.pages(path, head=f"{owner}:{branch}", state="open"), None)
+
+        request = {"head": branch, "base": base, "title": title, "body": body}
+        return PullRequest.model_validate(look() or self.api.post(path, request, look))

@@ -1,0 +1,44 @@
+"""Which lines of a comment are its author's own words, and not quoted, fenced or hidden."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import pyromark
+
+_SET_APART = re.compile(r"<(/?)(?:blockquote|pre|code|details|del|s)(?=[\s>])", re.IGNORECASE)
+_HIDDEN = re.compile(r"<!--.*?(?:-->|$)", re.DOTALL)
+
+
+class Line(NamedTuple):
+    text: str  # as typed
+    continues: bool  # it is in the same paragraph as the line before it
+    is_listed: bool
+
+
+def spoken_lines(body: str) -> Iterator[Line]:
+    source = re.sub("\r\n?", "\n", body).encode(errors="replace")
+    inside: list[str] = []
+    set_apart = 0
+    starts_line = continues = False
+    events: Any = pyromark.events_with_range(source.decode())
+    for event, span in events:
+        [(kind, value)] = event.items() if isinstance(event, dict) else [(event, "")]
+        if kind == "Start":
+            inside.append(value if isinstance(value, str) else next(iter(value)))
+        elif kind == "End":
+            inside.pop()
+        if kind == "InlineHtml" or (kind, value) == ("Start", "HtmlBlock"):
+            html = _HIDDEN.sub("", source[span["start"] : span["end"]].decode())
+            for closes in _SET_APART.findall(html):
+                set_apart = max(set_apart + (-1 if closes else 1), 0)
+        if kind == "Start" and inside[-1] in ("Paragraph", "Heading", "Item"):
+            starts_line, continues = True, False
+        elif kind in ("SoftBreak", "HardBreak"):
+            starts_line, continues = True, True
+        elif starts_line:
+            starts_line = False
+            if kind != "End" and not set_apart and not {"BlockQuote", "CodeBlock"} & {*inside}:
+                end = source.find(b"\n", span["start"])
+                line = source[span["start"] : None if end < 0 else end].decode()
+                yield Line(line.strip(), continues, "Item" in inside)

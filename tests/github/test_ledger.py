@@ -1,0 +1,78 @@
+"""The ledger branch, with real git."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+
+import pytest
+
+from bundlegate.formats.errors import ServiceFailure
+from bundlegate.github.git import Clone, Remote
+from bundlegate.github.ledger import BRANCH, Ledger
+from tests.github.fake_github import NAME, Fault, git
+from tests.support import write_files
+
+
+@pytest.fixture
+def ledger(github, tmp_path):
+    numbers = count()
+
+    def opened(files, token="workflow-token"):
+        remote = Remote(f"{github.url}/{NAME}.git", token, os.environ)
+        ledger = Ledger(Clone.empty(remote, tmp_path / str(next(numbers))), lambda *_: None)
+        ledger.pull()
+        write_files(ledger.inbox, files)
+        return ledger
+
+    return opened
+
+
+def stored(ledger):
+    return {path.name: path.read_text() for path in ledger({}).inbox.iterdir()}
+
+
+def test_ten_writers_at_once_lose_nothing_even_on_a_new_branch(ledger):
+    writers = [ledger({f"ø{n}.json": str(n)}) for n in range(10)]
+    with ThreadPoolExecutor(10) as pool:
+        list(pool.map(lambda writer: writer.push("Record"), writers))
+    assert stored(ledger) == {f"ø{n}.json": str(n) for n in range(10)}
+
+
+def test_the_first_record_of_a_name_stands(github, ledger):
+    first, second = ledger({"a.json": "first"}), ledger({"a.json": "second"})
+    first.push("Record")
+    second.push("Record")
+    assert stored(ledger) == {"a.json": "first"}
+    assert git(github.origin, "rev-list", "--count", BRANCH) == "1"
+
+
+def test_a_push_that_arrived_unanswered_is_not_repeated(github, ledger):
+    github.faults.append(Fault("POST .*receive-pack", 502, after_effect=True))
+    ledger({"a.json": "a"}).push("Record")
+    assert git(github.origin, "rev-list", "--count", BRANCH) == "1"
+
+
+def test_a_record_that_someone_removed_does_not_come_back(ledger):
+    ledger({"a.json": "a", "b.json": "b"}).push("Record")
+    slow, tidy = ledger({"c.json": "c"}), ledger({})
+    (tidy.inbox / "a.json").unlink()
+    tidy.push("Remove")
+    slow.push("Record")
+    assert stored(ledger) == {"b.json": "b", "c.json": "c"}
+
+
+def test_a_refused_push_names_its_cause(github, ledger):
+    with pytest.raises(ServiceFailure, match="needs `contents: write`"):
+        ledger({"a.json": "a"}, "comment-token").push("Record")
+    git(github.origin, "config", "receive.maxInputSize", "1")
+    with pytest.raises(ServiceFailure, match=r"cannot be written.*exceeds maximum"):
+        ledger({"a.json": "a"}).push("Record")
+
+
+def test_the_token_is_written_nowhere(ledger):
+    writer = ledger({"a.json": "a"})
+    writer.push("Record")
+    files = [path for path in writer.clone.folder.rglob("*") if path.is_file()]
+    assert not any(
+        b"-token" in path.read_bytes() or b"Basic" in path.read_bytes() for path in files
+    )
