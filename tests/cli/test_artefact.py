@@ -114,6 +114,18 @@ def test_a_cut_file_is_refused(cli, built):
     assert "not an intact artefact" in cli("verify", ARTEFACT).err
 
 
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA, 99])
+def test_a_damaged_zip_directory_is_refused_by_name(cli, built, method):
+    content = bytearray(ARTEFACT.read_bytes())
+    content[content.rindex(b"PK\x01\x02") + 10] = method
+    ARTEFACT.write_bytes(content)
+    assert f"{ARTEFACT} is not an intact artefact" in cli("verify", ARTEFACT).err
+
+
+def test_a_folder_is_no_artefact(cli, built):
+    assert "the zip that `bundlegate build` writes" in cli("verify", "b").err
+
+
 def test_the_unpacked_size_is_limited(cli, built, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 100)
     assert "unpacks past the limit" in cli("verify", ARTEFACT).err

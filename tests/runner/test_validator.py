@@ -180,6 +180,14 @@ def test_lines_that_the_calculation_uses_all_count(validate):
     assert (judged["outcome_type"], judged["feasible"]) == ("validated", 1_590_000)
 
 
+def test_a_wide_band_on_one_line_does_not_undo_the_bundles_band_on_another(validate):
+    files = project({"EL": (300_000, 1.0), "FEE": (20_000, 1.0)}, bands={"EL": [0.5, 1.0]})
+    both = calculation("(a + b) * share", BASELINE, a=300_000, b=20_000, share=(0.3, "assumption"))
+    wide = [{"code": "FEE", "low": 1, "high": 50}]
+    proposed = proposal(96_000, [item(), item("FEE", 20_000)], calculation=both, assumptions=wide)
+    assert validate(proposed, files)["reason"] == "claimed saving 96000 exceeds P90 feasible 91500"
+
+
 def test_a_line_off_the_dimension_is_rejected(validate):
     write_files(".", {"d.json": {"dimension": "energy", "code_prefixes": ["EL"]}})
     options = project(LINES), "--dimension-config", "d.json"
@@ -276,6 +284,25 @@ def evidence_for(validate, text, value):
         ("It uses _114_ watts.", 114),
         ("In 2024 500 lamps failed", 500),
         ("0,125", 0.125),
+        ("de 2&nbsp;500 eldste", 2500),
+        (r"$2\,500$", 2500),
+        ("om lag 10&nbsp;%", 0.1),
+        ("en besparelse på 44\n550 kr i året", 44_550),
+        ("1 234,567 kr", 1234.567),
+        ("a factor of .85", 0.85),
+        ("sparer 10–15 %", 0.1),
+        ("mellom 7,5 og 15 prosent", 0.075),
+        ("12 pst. lavere", 0.12),
+        ("0,05 mill. kr", 50_000),
+        ("0,05 mill. kr", 0.05),
+        ("45 thousand lamps", 45_000),
+        ("armatur 2x36W", 36),
+        ("114W/70W", 70),
+        ("70W-114W", 114),
+        ("Pris:12,50", 12.5),
+        ("maks.30 stk", 30),
+        ("Cost per item: 12.50", 12.5),
+        ("Open a comment with `<!--`.\n\nIt uses 114 W.", 114),
     ],
 )
 def test_a_figure_is_found_however_it_is_spelt(validate, text, value):
@@ -303,6 +330,18 @@ def test_a_figure_is_found_however_it_is_spelt(validate, text, value):
         ("<!-- 4200 -->", 4200),
         ('okf_version: "0.3"', 0.3),
         ("10 lamps", 0.1),
+        ("2&nbsp;500 lamps", 500),
+        ("en besparelse på 44\n550 kr i året", 550),
+        ("a factor of .85", 85),
+        ("Pris:12,50", 50),
+        ("500m2", 2),
+        ("commit 3fa85f64", 85),
+        ("var_114", 114),
+        ("fra kl. 23.00–05.00", 5),
+        ('<img src="a.png" width="300">', 300),
+        ('[it](https://example.org/a "Report 77")', 77),
+        ("It is <!-- not\n4200 --> unknown", 4200),
+        ("<!-- never closed\n\n4200", 4200),
     ],
 )
 def test_part_of_another_token_is_no_figure(validate, text, value):
@@ -311,10 +350,33 @@ def test_part_of_another_token_is_no_figure(validate, text, value):
 
 @pytest.mark.parametrize("value", [2500, 2.5])
 @pytest.mark.parametrize(
-    "text", ["2,500 lamps", "2,500 lamps, 0,85 and 1.5", "# 3.1 Pris\n2,500 kr, se kap. 4.2"]
+    "text",
+    [
+        "2,500 lamps",
+        "2,500 lamps, 0,85 and 1.5",
+        "# 3.1 Pris\n2,500 kr, se kap. 4.2",
+        "2.500 punkter slukkes kl. 23.00",
+    ],
 )
 def test_a_token_that_reads_two_ways_is_an_assumption(validate, text, value):
     assert evidence_for(validate, text, value) == "assumed"
+
+
+def test_frontmatter_does_not_settle_the_decimal_mark(validate):
+    files = with_note(project()) | {"note.md": concept("2.500 punkter\n", confidence=0.8)}
+    judged = validate(proposal(2500, calculation=calculation("x", x=2500)), files)
+    assert judged["evidence"] == "assumed"
+
+
+def test_a_figure_in_another_unit_is_pointed_out(validate):
+    assert "x = 0.35; it holds 35." in evidence_for(validate, "| Andel (%) |\n|-|\n| 35 |", 0.35)
+
+
+def test_a_citation_and_a_source_may_name_a_section(validate):
+    sourced = calculation("a * b", "./note.md#lamps", a=200, b=150)
+    judged = validate(proposal(calculation=sourced, citations=["note.md#lamps"]))
+    assert judged["evidence"] == "traced"
+    assert judged["trace"]["inputs"][0]["source"] == "note.md"
 
 
 def test_a_verdict_is_neither_a_citation_nor_a_source(validate):

@@ -65,6 +65,16 @@ def test_the_simulation_is_within_half_a_percent_in_any_order(quantities):
     assert backwards.p90 == judged.p90
 
 
+@pytest.mark.parametrize("wide", [2, 3, 8, 12])
+def test_many_narrow_bands_cost_the_wide_ones_no_accuracy(wide):
+    quantities = [10**9] * wide + [1] * 300
+    costs = {f"L{n}": (Decimal(q), Decimal(1)) for n, q in enumerate(quantities)}
+    ground = ground_of(costs, dict.fromkeys(costs, (Decimal(0), Decimal(2))))
+    p10 = Fraction(judge(proposal_on(costs, 1), ground, costs.keys()).p10)
+    low, high = (share_below(p10 * n / 1000, [6 * 10**8] * wide) for n in (997, 1003))
+    assert low < 0.1 < high
+
+
 def test_a_line_outside_the_approach_is_rejected():
     costs = {"A": (Decimal(100), Decimal(1)), "B": (Decimal(900), Decimal(1))}
     judged = judge(proposal_on(costs, 200), ground_of(costs), ["A"])

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from lzma import LZMAError
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -65,18 +66,25 @@ class _Damaged(Exception):
     pass
 
 
+# RuntimeError is zipfile's word for an encrypted member or an unknown compression, and OSError
+# for an offset outside the file or a broken bzip2 stream.
+_UNREADABLE = (BadZipFile, zlib.error, LZMAError, EOFError, OSError, RuntimeError, ValueError)
+
+
 def open_artefact(path: Path) -> Artefact:
-    try:
-        with ZipFile(path) as archive:
-            _check_limits(archive)
-            manifest = _read_manifest(archive)
-            _check_members(archive, manifest)
-            return Artefact(manifest, _read_contents(archive, manifest))
-    except _Damaged as damage:
-        raise Refusal(f"{path} is refused: {damage}") from None
-    # RuntimeError is zipfile's word for an encrypted member or an unknown compression.
-    except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-        raise Refusal(f"{path} is not an intact artefact: {error}") from None
+    if path.is_dir():
+        raise Refusal(f"{path} is a folder; an artefact is the zip that `bundlegate build` writes")
+    with path.open("rb") as file:
+        try:
+            with ZipFile(file) as archive:
+                _check_limits(archive)
+                manifest = _read_manifest(archive)
+                _check_members(archive, manifest)
+                return Artefact(manifest, _read_contents(archive, manifest))
+        except _Damaged as damage:
+            raise Refusal(f"{path} is refused: {damage}") from None
+        except _UNREADABLE as error:
+            raise Refusal(f"{path} is not an intact artefact: {error}") from None
 
 
 def _check_limits(archive: ZipFile) -> None:

@@ -1,6 +1,6 @@
 """Holds a proposal's citations and calculation against the bundle's text."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from functools import cache
 from unicodedata import normalize
@@ -18,7 +18,7 @@ QUOTE_CHARACTERS = 240
 
 def check_citations(citations: Iterable[str], ground: Ground) -> None:
     for citation in citations:
-        if _path_of(citation) not in ground.concepts:
+        if _path_of(citation, ground) not in ground.concepts:
             raise Rejection(
                 f"the citation '{citation}' is not a concept that this run reads."
                 + did_you_mean(citation, ground.concepts)
@@ -40,7 +40,7 @@ def trace(calculation: Sum, claim: Decimal, ground: Ground) -> Trace:
 
     inputs, assumptions = [], []
     for given in calculation.inputs:
-        stated, path = f"{given.name} = {plain(given.value)}", _path_of(given.source)
+        stated, path = f"{given.name} = {plain(given.value)}", _path_of(given.source, ground)
         if is_assumed(given):
             inputs.append(TracedInput(name=given.name, value=given.value, source=ASSUMPTION))
             assumptions.append(stated)
@@ -48,11 +48,12 @@ def trace(calculation: Sum, claim: Decimal, ground: Ground) -> Trace:
         if path not in ground.sources:
             raise Rejection(
                 f"the source of {stated}, '{given.source}', is not a file that this run reads."
-                + did_you_mean(path, ground.sources)
+                + (did_you_mean(path, ground.sources) or f" Name one, or write '{ASSUMPTION}'.")
             )
         mention = figures_of(path).get(given.value)
         if mention is None:
-            raise Rejection(f"{path} does not hold the figure {stated}")
+            hint = _other_scale(given.value, figures_of(path))
+            raise Rejection(f"{path} does not hold the figure {stated}{hint}")
         if not mention.is_certain:
             assumptions.append(f"{stated} ('{mention.token}' in {path} reads two ways)")
         quote = _excerpt(mention)
@@ -70,8 +71,21 @@ def trace(calculation: Sum, claim: Decimal, ground: Ground) -> Trace:
     )
 
 
-def _path_of(reference: str) -> str:
-    return normalize("NFC", reference).removeprefix("./").removeprefix("/")
+def _path_of(reference: str, ground: Ground) -> str:
+    """A reference may be written as a link is: `./note.md#prices`."""
+    path = normalize("NFC", reference).removeprefix("./").removeprefix("/")
+    return path if path in ground.sources else path.partition("#")[0]
+
+
+def _other_scale(value: Decimal, held: Collection[Decimal]) -> str:
+    """Often the figure is there in another unit: watts for kilowatts, or under a `%` heading."""
+    for power in (2, 3, -3, 6, -6):
+        if (scaled := value.scaleb(power)) in held:
+            return (
+                f"; it holds {plain(scaled)}. If that is the one, give it as written"
+                " and convert it in the expression"
+            )
+    return ""
 
 
 def _excerpt(mention: Mention) -> str:

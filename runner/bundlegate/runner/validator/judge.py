@@ -33,6 +33,9 @@ def judge(proposal: Proposal, ground: Ground, approach_codes: Collection[str] = 
         feasible = share * sum(line.total for line in lines.values())
         bands = {**own_bands, **ground.bands}
         spread = simulate(lines, bands, share)
+        if ground.bands.keys() & lines.keys() and own_bands.keys() - ground.bands.keys():
+            # A wide band of its own on one line must not undo the bundle's band on another.
+            spread = min(spread, simulate(lines, ground.bands, share), key=lambda s: s.p90)
         figures = {"feasible": feasible, "counted_codes": tuple(lines), **spread._asdict()}
         so_far = so_far.model_copy(update=figures)
         not_counted = _not_counted(proposal, lines)

@@ -8,10 +8,10 @@ from bundlegate.formats.costs import Band, CostLine
 from bundlegate.formats.record import to_cents
 
 SEED = 20270101
-# Sampling error falls as lines are added, so the draws are shared out between them.
-TOTAL_DRAWS = 4_000_000
-FEWEST_DRAWS = 20_000
-MOST_DRAWS = 1_000_000
+# The widest bands decide the sampling error. The rest get fewer draws, which are then repeated.
+WIDE_BANDS = 6
+WIDE_DRAWS = 1_000_000
+NARROW_DRAWS = 20_000
 ENOUGH_FOR_ONE_BAND = 1_001
 
 
@@ -37,9 +37,11 @@ def simulate(lines: Mapping[str, CostLine], bands: Mapping[str, Band], share: De
     # Sorted, so that the order of the lines changes nothing. The widest is swept evenly rather
     # than drawn, which makes the answer exact when it is the only one.
     widest, *others = sorted(widths, reverse=True)
-    draws = min(max(TOTAL_DRAWS // len(widths), FEWEST_DRAWS), MOST_DRAWS)
-    above_lowest = numpy.linspace(0, widest, draws if others else ENOUGH_FOR_ONE_BAND)
-    for place, width in enumerate(others):
-        above_lowest += width * numpy.random.default_rng([SEED, place]).random(draws)
+    random = numpy.random.default_rng(SEED).random
+    above_lowest = numpy.linspace(0, widest, WIDE_DRAWS if others else ENOUGH_FOR_ONE_BAND)
+    for width in others[:WIDE_BANDS]:
+        above_lowest += width * random(WIDE_DRAWS)
+    narrow = sum(width * random(NARROW_DRAWS) for width in others[WIDE_BANDS:])
+    above_lowest += numpy.resize(narrow, above_lowest.size)
     deciles = numpy.quantile(above_lowest, [0.1, 0.5, 0.9])
     return Spread(*(to_cents(lowest + Decimal(float(decile))) for decile in deciles))

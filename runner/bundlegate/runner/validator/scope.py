@@ -17,10 +17,11 @@ def counted_lines(
     dimension: Dimension | None,
     calculation: Sum | None,
 ) -> dict[str, CostLine]:
+    allowed = set(approach_codes)
     for code, line in lines.items():
-        if approach_codes and code not in approach_codes:
-            allowed = listed(approach_codes)
-            raise Rejection(f"cost code '{code}' is not among the approach's codes: {allowed}")
+        if allowed and code not in allowed:
+            codes = listed(approach_codes)
+            raise Rejection(f"cost code '{code}' is not among the approach's codes: {codes}")
         if dimension and not dimension.covers(code, line):
             raise Rejection(f"cost code '{code}' is off the run's dimension, {dimension.dimension}")
     if approach_codes or len(lines) == 1:
