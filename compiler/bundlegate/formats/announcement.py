@@ -1,6 +1,9 @@
 """What a run will read, contact and spend, stated before it starts."""
 
+from collections.abc import Mapping
 from typing import Self
+
+from pydantic import PositiveInt
 
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.dimension import Dimension
@@ -53,10 +56,24 @@ class Anchoring(Record):
         )
 
 
+class ModelPlan(Record):
+    profile: str
+    models: Mapping[str, str]  # by role
+    window: int
+    window_source: str
+    navigates: bool  # False if the bundle is read whole
+
+    def __str__(self) -> str:
+        how = (
+            "searches and reads parts of the bundle" if self.navigates else "reads the bundle whole"
+        )
+        return f"profile {self.profile}; {how}; window {self.window} tokens ({self.window_source})"
+
+
 class Caps(Record):
-    max_rounds: int = 3
-    max_tokens: int = 100_000
-    top_k: int = 3
+    max_rounds: PositiveInt = 3
+    max_tokens: PositiveInt = 100_000
+    top_k: PositiveInt = 3
 
 
 class Announcement(Record):
@@ -67,6 +84,7 @@ class Announcement(Record):
     dimension: str | None
     caps: Caps
     contacts: tuple[str, ...]  # every endpoint and tool; the run contacts nothing else
+    model: ModelPlan | None = None
 
     @property
     def heading(self) -> str:
@@ -88,6 +106,7 @@ class Announcement(Record):
             ("Reads", str(self.reads)),
             ("Anchored", str(self.anchoring or unanchored)),
             ("Scoped to", self.dimension or ""),
+            ("Model", str(self.model or "")),
             ("Stops at", f"{caps.max_rounds} rounds / {caps.max_tokens} tokens"),
             ("Contacts", "; ".join(self.contacts) or "no external services"),
             ("Success", mandate.success_criteria),
@@ -99,8 +118,17 @@ class DryRun(Record):
     announcement: Announcement
     status: str
     expected_tokens: int  # if every approach settles in its first round
+    most_cost: Figure | None = None  # where the profile has prices
+    cost_currency: str | None = None
 
     @property
     def estimate(self) -> str:
         cap = self.announcement.caps.max_tokens
-        return f"about {self.expected_tokens} tokens at one round an approach, and at most {cap}"
+        use = f"about {self.expected_tokens} tokens at one round an approach, and at most {cap}"
+        if self.expected_tokens > cap:
+            use = (
+                f"about {self.expected_tokens} tokens, so the cap of {cap} will stop the run early"
+            )
+        if self.most_cost is None:
+            return use
+        return f"{use}; it can cost at most {self.most_cost:.2f} {self.cost_currency}"

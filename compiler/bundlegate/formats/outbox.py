@@ -21,6 +21,7 @@ from bundlegate.formats.work import (
 
 Mode = Literal["from-mandate", "scripted", "live"]
 Status = Literal["validated", "rejected", "not-evaluated"]
+Stop = Literal["interrupted", "service", "budget", "script"]  # the gravest first
 
 
 class RunRecord(StoredRecord):
@@ -111,6 +112,8 @@ class Settlement(RunRecord):
     currency: str
     approaches: tuple[SettledApproach, ...]
     tokens_by_role: Mapping[str, TokenUsage] = {}  # of the whole run, resumptions included
+    stopped: Stop | None = None  # what cut the run short
+    resumptions: tuple[Announcement, ...] = ()  # what was announced each time it was taken up
 
     @property
     def token_usage(self) -> TokenUsage:

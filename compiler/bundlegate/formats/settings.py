@@ -1,7 +1,7 @@
 """`bundlegate.toml`. Named tuples, so that a run without the file never imports pydantic."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from bundlegate.formats.errors import Refusal
 
@@ -22,10 +22,19 @@ class SiteSettings(NamedTuple):
     language: Literal["en", "nb"] = "en"
 
 
+class RunSettings(NamedTuple):
+    profile: str = "local"
+    max_rounds: int | None = None
+    max_tokens: int | None = None
+    top_k: int | None = None
+
+
 class Settings(NamedTuple):
     roots: tuple[str, ...] = ("bundles", "contexts")
     lint: LintSettings = LintSettings()
     site: SiteSettings = SiteSettings()
+    run: RunSettings = RunSettings()
+    profiles: Mapping[str, Mapping[str, Any]] = {}  # checked as `Profile` by whatever uses a model
 
 
 def parse_settings(name: str, content: bytes) -> Settings:

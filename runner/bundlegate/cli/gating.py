@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bundlegate.cli.output import Output
-from bundlegate.cli.workspace import timestamp
+from bundlegate.cli.profiles import ModelChoice, caps_of, profile_of
+from bundlegate.cli.workspace import read_settings, timestamp
 from bundlegate.compiler.freeze import freeze_set
-from bundlegate.formats.announcement import Caps
 from bundlegate.formats.artefact import open_artefact
 from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, Bundle
 from bundlegate.formats.errors import Refusal
@@ -91,6 +91,11 @@ def _lacking_numbers(bundle: Bundle) -> str:
 
 def _settled(name: str, run_id: str, path: Path, mandate: Mandate, outbox: Outbox) -> GatedMandate:
     artefact = open_artefact(path)
-    job = Job(artefact.manifest.project_id or name, artefact, mandate, Caps())
+    settings = read_settings()
+    job = Job(artefact.manifest.project_id or name, artefact, mandate, caps_of(settings))
     config = outbox.start_run(run_id, job.announce(), "from-mandate", timestamp())
-    return GatedMandate(name, dry_run(job), settle(job, config, evaluate_stated, outbox))
+    return GatedMandate(
+        name,
+        dry_run(job, profile_of(ModelChoice(), settings)),
+        settle(job, config, evaluate_stated, outbox),
+    )

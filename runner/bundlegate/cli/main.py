@@ -23,6 +23,7 @@ COMMANDS = {
     "verify": "Check that an artefact is intact",
     "context": "Print exactly what a model would read",
     "run": "Evaluate a mandate against a bundle",
+    "preflight": "Check that a model profile works, cheapest step first",
     "validate": "Judge one proposal with the validator alone",
 }
 INTERRUPTED = 130

@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, _MutuallyExclusiveGroup
 from pathlib import Path
 
 
@@ -41,6 +41,26 @@ def add_allow_unanchored(parser: ArgumentParser) -> None:
         action="store_true",
         help="go on without the number files; every result then says UNANCHORED",
     )
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--profile", metavar="NAME", help="local (the default), openai, azure or your own"
+    )
+    parser.add_argument(
+        "--base-url", metavar="URL", help="the profile's endpoint, for this command"
+    )
+    parser.add_argument("--model", metavar="NAME", help="the model for every role")
+
+
+def add_scripted_replies(parser: "ArgumentParser | _MutuallyExclusiveGroup") -> None:
+    parser.add_argument(
+        "--scripted-replies", type=Path, metavar="FILE", help="replies in place of a model"
+    )
+
+
+def add_mcp(parser: ArgumentParser) -> None:
+    parser.add_argument("--mcp-config", type=Path, metavar="FILE", help="outside tools to allow")
 
 
 def positive(text: str) -> int:

@@ -1,25 +1,46 @@
 """What a live run would contact and spend, worked out without contacting anything."""
 
+from collections.abc import Sequence
+from decimal import ROUND_UP, Decimal
+
 from bundlegate.formats.announcement import UNANCHORED, DryRun
+from bundlegate.formats.mandate import Approach
+from bundlegate.formats.mcp_config import McpServer
+from bundlegate.formats.profile import BUILT_IN, Profile
+from bundlegate.runner.briefing import Briefing
 from bundlegate.runner.job import Job
+from bundlegate.runner.models.tokens import likely_tokens
+from bundlegate.runner.models.window import window_of
 
-PROFILE, MODEL, ENDPOINT = "local", "qwen3:4b", "http://127.0.0.1:11434/v1"
-# Instructions, schema and reply, beside the context, in one call.
-TOKENS_BESIDE_CONTEXT = 1_500
-CALLS_PER_ROUND = 2
+REPLY_TOKENS = 400  # a proposal; reasoning, where a model does any, comes on top
+# A model that explores is expected to search, read twice, and say that it is done.
+TOOL_CALLS, RESULT_TOKENS = 4, 1_000
 
 
-def dry_run(job: Job) -> DryRun:
-    announcement = job.announce(contacts=(f"{MODEL} at {ENDPOINT}",))
-    caps = job.caps
-    calls = CALLS_PER_ROUND * len(job.mandate.agenda)
-    expected = min(calls * (announcement.reads.tokens + TOKENS_BESIDE_CONTEXT), caps.max_tokens)
+def dry_run(job: Job, profile: Profile | None = None, servers: Sequence[McpServer] = ()) -> DryRun:
+    profile = profile or Profile(name="local", **BUILT_IN["local"])
+    window, caps, prices = window_of(profile), job.caps, profile.prices
+    if profile.ask_for_window and not profile.context_window:
+        window = window._replace(source="assumed until the server is asked")
+    briefing = Briefing.of(job, profile, window)
     status = (
-        f"{job.project_id}: LIVE-DRY-RUN OK (profile={PROFILE}, models={MODEL},"
+        f"{job.project_id}: LIVE-DRY-RUN OK (profile={profile.name},"
+        f" models={'+'.join(profile.model_names())},"
         f" max_rounds={caps.max_rounds}, max_tokens={caps.max_tokens}, top_k={caps.top_k})"
     )
+    most = prices and max(prices.of(caps.max_tokens, 0), prices.of(0, caps.max_tokens))
     return DryRun(
-        announcement=announcement,
+        announcement=briefing.announce(servers),
         status=status if job.anchored else f"{status} {UNANCHORED}",
-        expected_tokens=expected,
+        expected_tokens=sum(_one_round(briefing, a, bool(servers)) for a in job.mandate.agenda),
+        most_cost=most and most.quantize(Decimal("0.01"), ROUND_UP),
+        cost_currency=prices and prices.currency,
     )
+
+
+def _one_round(briefing: Briefing, approach: Approach, has_outside_tools: bool) -> int:
+    call = likely_tokens(briefing.first_request(approach))
+    explores = has_outside_tools or not briefing.whole or briefing.needs_more_lines(approach)
+    if not explores:
+        return 2 * call + REPLY_TOKENS
+    return (TOOL_CALLS + 2) * (call + RESULT_TOKENS) + REPLY_TOKENS

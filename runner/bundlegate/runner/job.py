@@ -1,9 +1,11 @@
 """One mandate against one artefact: checked and announced before anything is spent."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
-from bundlegate.formats.announcement import Anchoring, Announcement, Caps, Reading
+from bundlegate.formats.announcement import Anchoring, Announcement, Caps, ModelPlan, Reading
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.costs import DEFAULT_CURRENCY
 from bundlegate.formats.dimension import Dimension
@@ -13,6 +15,11 @@ from bundlegate.runner.validator.ground import Ground
 NO_MANDATE = Mandate(objective="Find a cost saving that the bundle supports (no mandate was given)")
 
 
+class PriorVerdict(NamedTuple):
+    id: str  # for the outcome's provenance
+    text: str  # for the prompt
+
+
 @dataclass(frozen=True)
 class Job:
     project_id: str
@@ -20,10 +27,21 @@ class Job:
     mandate: Mandate
     caps: Caps
     dimension: Dimension | None = None
+    prior_verdicts: Mapping[str, tuple[PriorVerdict, ...]] = field(
+        default_factory=dict
+    )  # by approach
 
     @cached_property
     def ground(self) -> Ground:
         return Ground.of(self.artefact, self.dimension)
+
+    @cached_property
+    def context(self) -> str:
+        return self.artefact.context(self.dimension)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading.of(self.artefact, self.dimension)
 
     @property
     def anchored(self) -> bool:
@@ -33,12 +51,14 @@ class Job:
     def currency(self) -> str:
         return self.artefact.baseline.currency if self.artefact.baseline else DEFAULT_CURRENCY
 
-    def announce(self, contacts: tuple[str, ...] = ()) -> Announcement:
+    def announce(
+        self, contacts: tuple[str, ...] = (), model: ModelPlan | None = None
+    ) -> Announcement:
         baseline = self.artefact.baseline
         return Announcement(
             project_id=self.project_id,
             mandate=self.mandate,
-            reads=Reading.of(self.artefact, self.dimension),
+            reads=self.reading,
             anchoring=baseline
             and Anchoring(
                 cost_lines=len(baseline.items),
@@ -49,4 +69,5 @@ class Job:
             dimension=self.dimension.dimension if self.dimension else None,
             caps=self.caps,
             contacts=contacts,
+            model=model,
         )

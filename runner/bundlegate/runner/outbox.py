@@ -53,15 +53,37 @@ class Outbox:
                     raise Refusal(f"the outbox {self.folder} is not a folder") from error
             else:
                 return config
-        raise Refusal(f"run id '{run_id}' is taken in {self.folder}, and is never overwritten")
+        raise self._taken(run_id)
+
+    def refuse_taken(self, run_id: str | None) -> None:
+        """An early answer, for a run that would contact a server before it claims its id."""
+        if run_id and self.path(run_id, "runconfig").exists():
+            raise self._taken(run_id)
 
     def write_evaluation(self, evaluation: Evaluation) -> None:
         name = evaluation.outcome.run_id, evaluation.outcome.approach_id
+        proposal = self.path(*name, "proposal")
+        if proposal.exists() and not self.path(*name, "outcome").exists():
+            proposal.unlink()  # left by a run that was killed between the two writes
         self._write(evaluation.proposal, *name, "proposal")
         self._write(evaluation.outcome, *name, "outcome")
 
+    def write_parse_failures(self, failures: ParseFailures) -> None:
+        write_text(self.path(failures.run_id, "parse-failures"), failures.to_json())
+
+    def write_progress(self, so_far: Settlement) -> None:
+        """The settlement as it would stand if the process were killed now."""
+        write_text(self.path(so_far.run_id, "progress"), so_far.to_json())
+
     def write_settlement(self, settlement: Settlement) -> None:
-        self._write(settlement, settlement.run_id, "settlement")
+        path = self.path(settlement.run_id, "settlement")
+        write_text(path, settlement.to_json(), replace=bool(settlement.resumptions))
+        self.path(settlement.run_id, "progress").unlink(missing_ok=True)
+
+    def progress_of(self, run: Run) -> Settlement | None:
+        """The latest word on a run, however it ended."""
+        path = self.path(run.config.run_id, "progress")
+        return read_json(path, Settlement).value if path.exists() else run.settlement
 
     def runs(self) -> list[Run]:
         """Every run, oldest first."""
@@ -87,6 +109,9 @@ class Outbox:
 
     def _write(self, record: Record, *name: str) -> None:
         write_text(self.path(*name), record.to_json(), replace=False)
+
+    def _taken(self, run_id: str | None) -> Refusal:
+        return Refusal(f"run id '{run_id}' is taken in {self.folder}, and is never overwritten")
 
     def _last_number(self) -> int:
         numbers = (re.match(r"run-(\d+)-", path.name) for path in self.folder.glob("run-*"))

@@ -2,25 +2,30 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.cli import options
+from bundlegate.cli.connecting import mcp_servers, model_choice, open_models, refuse_flags
 from bundlegate.cli.opening import read_dimension
 from bundlegate.cli.ordering import order_of
-from bundlegate.cli.terminal import show, show_json, tell
-from bundlegate.cli.views.runs import (
-    announcement_text,
-    dry_run_text,
-    meanings_text,
-    run_json,
-    settlement_text,
+from bundlegate.cli.profiles import ModelChoice, caps_of, profile_of
+from bundlegate.cli.running import (
+    exit_code_of,
+    resume_job,
+    run_job,
+    show_announcement,
+    tell_announcement,
+    tell_unused_replies,
+    tell_where,
 )
-from bundlegate.cli.workspace import timestamp
+from bundlegate.cli.terminal import show, show_json
+from bundlegate.cli.views.runs import dry_run_text, run_json, run_text
+from bundlegate.cli.workspace import read_settings
 from bundlegate.formats.announcement import Caps
 from bundlegate.formats.errors import Refusal, UsageError
 from bundlegate.formats.record import safe_in_file_name
+from bundlegate.formats.settings import Settings
 from bundlegate.runner.dry_run import dry_run
 from bundlegate.runner.job import Job
+from bundlegate.runner.live import run_to_resume
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.settle import settle
-from bundlegate.runner.stated import evaluate_stated
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,38 +33,44 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--bundle-dir", type=Path, action="append", metavar="FOLDER|ARTEFACT")
     parser.add_argument("--context", type=Path, metavar="SET", help="run a context set")
     parser.add_argument("--mandate", type=Path, metavar="FILE", help="default: the bundle's own")
-    mode = parser.add_mutually_exclusive_group(required=True)
+    mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--live-dry-run", action="store_true", help="do everything but contact")
     mode.add_argument(
         "--proposals-from-mandate",
         action="store_true",
         help="settle the mandate's stated figures, with no model",
     )
+    options.add_scripted_replies(mode)
+    options.add_model(parser)
     for cap, default in Caps():
         flag = "--" + cap.replace("_", "-")
-        parser.add_argument(
-            flag, type=options.positive, default=default, metavar="N", help=f"default: {default}"
-        )
+        parser.add_argument(flag, type=options.positive, metavar="N", help=f"default: {default}")
     parser.add_argument("--outbox-dir", type=Path, default=Path("ledger/outbox"), metavar="DIR")
     parser.add_argument("--run-id", metavar="ID", help="default: the next free run-NNN")
+    parser.add_argument(
+        "--resume",
+        nargs="?",
+        const="",
+        metavar="ID",
+        help="finish what a run left undone (default: the project's latest unfinished run)",
+    )
     options.add_dimension(parser)
+    options.add_mcp(parser)
     options.add_allow_unanchored(parser)
     options.add_format(parser)
 
 
 def execute(args: Namespace) -> int:
     _check_usage(args)
+    choice = model_choice(args)
     try:
-        job = _job(args)
-        if args.live_dry_run:
-            _rehearse(job, args)
-        else:
-            _run(job, args)
+        settings = read_settings()
+        job = _job(args, settings)
+        return (_rehearse if args.live_dry_run else _run)(job, choice, settings, args)
     except Refusal as refusal:
         raise Refusal(
             f"{'live-dry-run' if args.live_dry_run else 'run'} refused: {refusal}"
         ) from None
-    return 0
 
 
 def _check_usage(args: Namespace) -> None:
@@ -67,6 +78,12 @@ def _check_usage(args: Namespace) -> None:
         raise UsageError("run needs a PROJECT_ID, --bundle-dir or --context")
     if len(args.bundle_dir or ()) > 1:
         raise UsageError("run takes one --bundle-dir")
+    if args.proposals_from_mandate:
+        refuse_flags(args, "--proposals-from-mandate", *ModelChoice._fields, "resume")
+    if args.live_dry_run:
+        refuse_flags(args, "--live-dry-run", "resume")
+    if args.resume and args.run_id not in (None, args.resume):
+        raise UsageError("--resume and --run-id name different runs")
     try:
         if args.run_id is not None:
             safe_in_file_name(args.run_id)
@@ -74,35 +91,45 @@ def _check_usage(args: Namespace) -> None:
         raise UsageError(f"--run-id {error}") from None
 
 
-def _job(args: Namespace) -> Job:
+def _job(args: Namespace, settings: Settings) -> Job:
     bundle = args.bundle_dir[0] if args.bundle_dir else None
     order = order_of(args.project_id, bundle, args.context, args.mandate, args.allow_unanchored)
     return Job(
         project_id=order.project_id,
         artefact=order.artefact,
         mandate=order.mandate,
-        caps=Caps(max_rounds=args.max_rounds, max_tokens=args.max_tokens, top_k=args.top_k),
+        caps=caps_of(settings, **{cap: getattr(args, cap) for cap in Caps.model_fields}),
         dimension=read_dimension(args.dimension_config),
     )
 
 
-def _rehearse(job: Job, args: Namespace) -> None:
-    rehearsal = dry_run(job)
+def _rehearse(job: Job, choice: ModelChoice, settings: Settings, args: Namespace) -> int:
+    Outbox(args.outbox_dir).refuse_taken(args.run_id)
+    rehearsal = dry_run(job, profile_of(choice, settings), mcp_servers(choice.mcp_config))
     if args.format == "json":
         show_json({"format": 1, **rehearsal.model_dump(mode="json")})
     else:
         show(dry_run_text(rehearsal))
+    return 0
 
 
-def _run(job: Job, args: Namespace) -> None:
-    outbox = Outbox(args.outbox_dir)
-    config = outbox.start_run(args.run_id, job.announce(), "from-mandate", timestamp())
-    if args.format == "text":
-        show([*announcement_text(config.announcement), ""])
-    run = settle(job, config, evaluate_stated, outbox)
+def _run(job: Job, choice: ModelChoice, settings: Settings, args: Namespace) -> int:
+    outbox, earlier = Outbox(args.outbox_dir), None
+    if args.resume is None:
+        outbox.refuse_taken(args.run_id)
+    else:
+        earlier = run_to_resume(job, outbox, args.resume or args.run_id)
+    stated = args.proposals_from_mandate
+    models = None if stated else open_models(choice, settings, job.caps.max_tokens)
+    announce = tell_announcement if args.format == "json" else show_announcement
+    if earlier and models:
+        run = resume_job(job, models, outbox, earlier, announce)
+    else:
+        run = run_job(job, models, outbox, args.run_id, announce)
     if args.format == "json":
         show_json(run_json(run))
-    elif run.settlement:
-        evidence = (line.evidence for line in run.settlement.approaches)
-        show([*settlement_text(run.settlement), *meanings_text(evidence)])
-    tell(f"Recorded as {config.run_id} in {outbox.folder}")
+    else:
+        show(run_text(run))
+    tell_unused_replies(models)
+    tell_where(run, outbox)
+    return exit_code_of([run])

@@ -18,8 +18,9 @@ from bundlegate.formats.record import plain
 _STYLES: dict[Status, Style] = {"validated": "green", "rejected": "red", "not-evaluated": "yellow"}
 
 
-def announcement_text(announcement: Announcement) -> Iterator[str]:
-    yield styled(printable(announcement.heading), "bold")
+def announcement_text(announcement: Announcement, style: bool = True) -> Iterator[str]:
+    heading = printable(announcement.heading)
+    yield styled(heading, "bold") if style else heading
     for label, text in announcement.rows():
         yield f"  {label + ':':<13}{printable(text)}" if label else f"{'':<17}{printable(text)}"
 
@@ -38,6 +39,23 @@ def settlement_text(settlement: Settlement) -> Iterator[str]:
         status = styled(f"{settlement.status_of(line):<{status_width}}", _STYLES[line.status])
         yield f"  {line.approach_id:<{id_width}}  {status}  {printable(settlement.detail_of(line))}"
     yield f"  {printable(settlement.summary)}"
+
+
+def run_text(run: Run) -> Iterator[str]:
+    """The settlement, what it cost, and the sum behind each validated proposal."""
+    if not (settlement := run.settlement):
+        return
+    yield from settlement_text(settlement)
+    if settlement.tokens_by_role:
+        roles = ", ".join(f"{role} {u.total}" for role, u in settlement.tokens_by_role.items())
+        usage = settlement.token_usage
+        scripted = f"scripted replies, not a model's; about {usage.total} tokens"
+        yield f"  Used: {scripted if run.config.mode == 'scripted' else usage} ({roles})"
+    for _, outcome in run.evaluations:
+        if outcome.outcome_type == "validated" and outcome.judgement.trace:
+            yield from ("", styled(f"The sum behind {outcome.approach_id}", "bold"))
+            yield from trace_text(outcome.judgement.trace)
+    yield from meanings_text(line.evidence for line in settlement.approaches)
 
 
 def judgement_text(judgement: Judgement) -> Iterator[str]:
@@ -75,4 +93,5 @@ def run_json(run: Run) -> dict[str, Any]:
         "settlement": run.settlement and run.settlement.model_dump(mode="json"),
         "proposals": [proposal.model_dump(mode="json") for proposal, _ in run.evaluations],
         "outcomes": [outcome.model_dump(mode="json") for _, outcome in run.evaluations],
+        "parse_failures": [failure.model_dump(mode="json") for failure in run.parse_failures],
     }

@@ -1,0 +1,126 @@
+"""Model profiles. Whatever differs between providers is data here, and nowhere else."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from ipaddress import ip_address
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from bundlegate.formats.record import Amount, Record, Text
+
+Role = Literal["proposer", "checker", "manager", "navigator", "hypothesiser", "scorer", "drafter"]
+ROLES: tuple[Role, ...] = get_args(Role)
+RUN_ROLES: tuple[Role, ...] = ("proposer", "checker")
+
+# The budget and the contacts rest on these, so no profile may set them.
+_OWN_PARAMETERS = {
+    *("model", "messages", "tools", "response_format", "stream", "n"),
+    *("max_tokens", "max_completion_tokens"),
+}
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def may_carry_a_key(url: str) -> bool:
+    return urlsplit(url).scheme == "https" or is_loopback(url)
+
+
+def _fit_to_announce(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise ValueError("must hold no user, password or query, since addresses are recorded")
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("must be a full address, such as http://127.0.0.1:8080/v1")
+    if " " in url or not url.isprintable():
+        raise ValueError("must hold no spaces")
+    return url
+
+
+def _not_our_own(parameters: Mapping[str, Any]) -> Mapping[str, Any]:
+    if taken := sorted(_OWN_PARAMETERS & parameters.keys()):
+        raise ValueError(f"'{taken[0]}' is set by bundlegate, and cannot be overridden")
+    return parameters
+
+
+Url = Annotated[Text, AfterValidator(_fit_to_announce)]
+Parameters = Annotated[Mapping[str, Any], AfterValidator(_not_our_own)]
+
+
+class Prices(Record):
+    """For a million tokens."""
+
+    input: Amount
+    output: Amount
+    currency: Text = "USD"
+
+    def of(self, input_tokens: int, output_tokens: int) -> Decimal:
+        return (input_tokens * self.input + output_tokens * self.output) / 1_000_000
+
+
+class Profile(Record):
+    name: str
+    base_url: Url
+    auth: Literal["none", "key", "entra"] = "none"
+    api_key_env: Text | None = None
+    model: Text
+    models: Mapping[Role, Text] = {}  # where a role has a model of its own
+    context_window: PositiveInt | None = None
+    ask_for_window: bool = True
+    assumed_window: PositiveInt = 8_192
+    max_output_tokens: PositiveInt = 4_096
+    output_cap_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    bounded_schemas: bool | None = None  # None: only for a server known to take bounds
+    parameters: Parameters = Field(default={})
+    tool_parameters: Parameters = Field(default={})  # added to requests that offer tools
+    concurrency: Annotated[int, Field(ge=1, le=64)] = 1
+    timeout_seconds: PositiveFloat = 300
+    retries: NonNegativeInt = 2
+    prices: Prices | None = None
+
+    def model_of(self, role: Role) -> str:
+        return self.models.get(role, self.model)
+
+    def model_names(self, roles: tuple[Role, ...] = RUN_ROLES) -> list[str]:
+        return list(dict.fromkeys(map(self.model_of, roles)))
+
+    def contacts(self, roles: tuple[Role, ...] = RUN_ROLES) -> tuple[str, ...]:
+        endpoint = f"{', '.join(self.model_names(roles))} at {self.base_url}"
+        sign_in = ("Microsoft Entra, to sign in",) if self.auth == "entra" else ()
+        return (endpoint, *sign_in)
+
+
+class ModelMap(Record, extra="allow"):
+    """The file that BUNDLEGATE_MODEL_MAP names: for each profile, a model by role."""
+
+    __pydantic_extra__: dict[str, dict[Role | Literal["default"], Text]]
+
+
+_HOSTED = {
+    "auth": "key",
+    "ask_for_window": False,
+    "assumed_window": 128_000,
+    "max_output_tokens": 8_000,  # reasoning counts as output
+    "output_cap_parameter": "max_completion_tokens",
+    "parameters": {"store": False},
+    "concurrency": 4,
+    "timeout_seconds": 180,
+}
+BUILT_IN: Mapping[str, Mapping[str, Any]] = {
+    "local": {"base_url": "http://127.0.0.1:11434/v1", "model": "qwen3:4b"},
+    "openai": {
+        **_HOSTED,
+        "base_url": "https://api.openai.com/v1",
+        "api_key_env": "OPENAI_API_KEY",
+        "model": "gpt-5-mini",
+    },
+    # The address and the deployment's name are the organisation's own.
+    "azure": {**_HOSTED, "api_key_env": "AZURE_OPENAI_API_KEY"},
+}

@@ -1,0 +1,52 @@
+"""What the proposer and the checker answer. A model writes the fields in this order."""
+
+from decimal import Decimal
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from bundlegate.formats.costs import AffectedItem
+from bundlegate.formats.proposal import Calculation, PriceBand, Proposal
+from bundlegate.formats.record import Number, Record, Text
+from bundlegate.formats.work import CheckerVerdict
+
+
+class Draft(Record):
+    """A proposal, or the answer that the bundle supports none."""
+
+    rationale: str = ""
+    answer: Literal["proposal", "unsupported"] = "proposal"
+    measure: str = ""
+    measure_type: str | SkipJsonSchema[None] = None
+    citations: tuple[Text, ...] = ()
+    affected_items: tuple[AffectedItem, ...] = ()
+    assumptions: tuple[PriceBand, ...] = ()
+    calculation: Calculation | SkipJsonSchema[None] = None
+    claimed_saving_nok: Number = Decimal(0)
+
+    @property
+    def proposal(self) -> Proposal:
+        fields = {name: getattr(self, name) for name in Proposal.model_fields}
+        return Proposal(**fields | {"measure_type": (self.measure_type or "").strip() or None})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drops_filler(cls, data: Any) -> Any:
+        """A strict schema makes a model fill every field, also when it declines."""
+        if isinstance(data, dict) and data.get("answer") == "unsupported":
+            return {"answer": "unsupported", "rationale": data.get("rationale", "")}
+        return data
+
+    @model_validator(mode="after")
+    def _proposes_something(self) -> Self:
+        needed = {"affected_items", "claimed_saving_nok"} - self.model_fields_set
+        lacking = sorted(needed | (set() if self.measure.strip() else {"measure"}))
+        if self.answer == "proposal" and lacking:
+            raise ValueError(f"lacks {', '.join(lacking)}")
+        return self
+
+
+class Review(Record):
+    reason: str = ""
+    verdict: CheckerVerdict

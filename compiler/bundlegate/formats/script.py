@@ -1,0 +1,17 @@
+"""`--scripted-replies`: what each role answers, in order, in place of a model."""
+
+from typing import Any
+
+from bundlegate.formats.record import Record
+
+
+class Script(Record):
+    """A reply is text, an object, or `{"call": {"name": …, "arguments": …}}`."""
+
+    proposer: tuple[Any, ...] = ()
+    checker: tuple[Any, ...] = ()
+    manager: tuple[Any, ...] = ()
+    navigator: tuple[Any, ...] = ()
+    hypothesiser: tuple[Any, ...] = ()
+    scorer: tuple[Any, ...] = ()
+    drafter: tuple[Any, ...] = ()

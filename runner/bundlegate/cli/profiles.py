@@ -1,0 +1,96 @@
+"""From flags, settings and the environment to a profile and caps. Nothing here needs a key."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from bundlegate.formats.announcement import Caps
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.json_file import read_json
+from bundlegate.formats.phrases import did_you_mean, listed
+from bundlegate.formats.profile import BUILT_IN, ModelMap, Profile, may_carry_a_key
+from bundlegate.formats.settings import SETTINGS_FILE, Settings
+from bundlegate.formats.validation import explain
+
+MODEL_MAP = "BUNDLEGATE_MODEL_MAP"
+
+
+class ModelChoice(NamedTuple):
+    """What the command line says. Whatever is None comes from the settings."""
+
+    profile: str | None = None
+    base_url: str | None = None
+    model: str | None = None
+    scripted_replies: Path | None = None
+    mcp_config: Path | None = None
+
+
+def caps_of(settings: Settings, **flags: int | None) -> Caps:
+    configured = {cap: getattr(settings.run, cap) for cap in Caps.model_fields}
+    given = {cap: flags.get(cap) or value for cap, value in configured.items()}
+    try:
+        return Caps(**{cap: value for cap, value in given.items() if value is not None})
+    except ValidationError as error:
+        problems = (f"{SETTINGS_FILE}: run.{why}" for _, why in explain(error, Caps))
+        raise Refusal("\n".join(problems)) from None
+
+
+def profile_of(choice: ModelChoice, settings: Settings) -> Profile:
+    """Flags win over the model map, that over the settings, and those over what is built in."""
+    name = choice.profile or settings.run.profile
+    values = {**_configured(name, settings), "name": name}
+    if mapped := _mapped_models(name):
+        values |= {"model": mapped.pop("default"), "models": {}} if "default" in mapped else {}
+        values["models"] = {**values.get("models", {}), **mapped}
+    if choice.model is not None:
+        values |= {"model": choice.model, "models": {}}
+    if choice.base_url is not None:
+        values["base_url"] = choice.base_url
+    for key in ("base_url", "model"):
+        if key not in values:
+            flag = "--" + key.replace("_", "-")
+            where = f"pass {flag}, or set it under [profiles.{name}] in {SETTINGS_FILE}"
+            raise Refusal(f"the profile '{name}' has no {key}: {where}")
+    try:
+        profile = Profile.model_validate(values)
+    except ValidationError as error:
+        problems = (f"the profile '{name}': {why}" for _, why in explain(error, Profile))
+        raise Refusal("\n".join(problems)) from None
+    if profile.auth == "key" and not profile.api_key_env:
+        raise Refusal(f"the profile '{name}' signs in with a key, but names no api_key_env")
+    if profile.auth != "none" and not may_carry_a_key(profile.base_url):
+        raise Refusal(f"the profile '{name}' would send its key over plain http; use https")
+    return profile
+
+
+def _configured(name: str, settings: Settings) -> dict[str, Any]:
+    known = [*BUILT_IN, *settings.profiles]
+    if name not in known:
+        hint = did_you_mean(name, known) or f" Profiles: {listed(dict.fromkeys(known))}."
+        raise Refusal(f"unknown profile '{name}'.{hint}")
+    own = dict(settings.profiles.get(name, {}))
+    parent = own.pop("extends", name if name in BUILT_IN else None)
+    if parent is not None and parent not in list(BUILT_IN):
+        raise Refusal(f"the profile '{name}' can extend only {listed(BUILT_IN)}, not '{parent}'")
+    inherited = dict(BUILT_IN.get(parent, {}))
+    if "base_url" in own and "base_url" in inherited:
+        inherited.pop("api_key_env", None)  # that key belongs to the address it came with
+    if "api_key_env" in own:
+        inherited["auth"] = "key"
+    if isinstance(own.get("parameters"), Mapping):
+        own["parameters"] = {**inherited.get("parameters", {}), **own["parameters"]}
+    return inherited | own
+
+
+def _mapped_models(name: str) -> dict[str, str]:
+    """The file may serve several repositories, so it may name profiles that this one lacks."""
+    path = os.environ.get(MODEL_MAP)
+    if not path:
+        return {}
+    if not Path(path).is_file():
+        raise Refusal(f"{MODEL_MAP} names {path}, which is no file")
+    mapped = read_json(Path(path), ModelMap).value.model_extra or {}
+    return dict(mapped.get(name, {}))

@@ -1,0 +1,86 @@
+"""Takes a job to its settlement and shows it: the work of `run`, for any command to call."""
+
+from collections.abc import Callable, Iterable
+
+from bundlegate.cli.main import INTERRUPTED
+from bundlegate.cli.terminal import show, tell
+from bundlegate.cli.views.runs import announcement_text
+from bundlegate.cli.workspace import timestamp
+from bundlegate.formats.announcement import Announcement
+from bundlegate.formats.errors import ServiceFailure
+from bundlegate.formats.outbox import Run
+from bundlegate.formats.phrases import counted
+from bundlegate.runner.job import Job
+from bundlegate.runner.live import LiveRun
+from bundlegate.runner.models.client import Models
+from bundlegate.runner.models.scripted import Scripted
+from bundlegate.runner.outbox import Outbox
+from bundlegate.runner.settle import settle
+from bundlegate.runner.stated import evaluate_stated
+
+Announce = Callable[[Announcement], None]
+
+
+def show_announcement(announcement: Announcement) -> None:
+    show([*announcement_text(announcement), ""])
+
+
+def tell_announcement(announcement: Announcement) -> None:
+    """For when stdout is kept for JSON."""
+    tell("\n".join(announcement_text(announcement, style=False)))
+
+
+def run_job(
+    job: Job,
+    models: Models | None,
+    outbox: Outbox,
+    run_id: str | None = None,
+    announce: Announce = show_announcement,
+) -> Run:
+    """With no models, the mandate's stated figures are settled. Jobs that are given the same
+    models share their budget."""
+    if models is None:
+        config = outbox.start_run(run_id, job.announce(), "from-mandate", timestamp())
+        announce(config.announcement)
+        return settle(job, config, evaluate_stated, outbox)
+    live = LiveRun.start(job, models, outbox, run_id, timestamp())
+    announce(live.book.announcement)
+    return live.finish()
+
+
+def resume_job(
+    job: Job, models: Models, outbox: Outbox, earlier: Run, announce: Announce = show_announcement
+) -> Run:
+    live = LiveRun.resume(job, models, outbox, earlier)
+    announce(live.book.announcement)
+    approaches = counted(len(job.mandate.agenda), "approach", "approaches")
+    tell(
+        f"Resuming {earlier.config.run_id}: {len(live.book.unfinished)} of {approaches} unfinished,"
+        f" {models.budget.spent} of {models.budget.cap} tokens already used"
+    )
+    return live.finish()
+
+
+def tell_where(run: Run, outbox: Outbox) -> None:
+    run_id, settlement = run.config.run_id, run.settlement
+    tell(f"Recorded as {run_id} in {outbox.folder}")
+    if run.parse_failures:
+        replies = counted(len(run.parse_failures), "reply", "replies")
+        tell(f"{replies} did not parse; see {outbox.path(run_id, 'parse-failures')}")
+    if settlement and any(line.unfinished for line in settlement.approaches):
+        more = " and a higher --max-tokens" if settlement.stopped == "budget" else ""
+        tell(f"To finish it, repeat the command with --resume {run_id}{more}")
+
+
+def tell_unused_replies(models: Models | None) -> None:
+    if models and isinstance(models.transport, Scripted):
+        for role, left in models.transport.unused.items():
+            tell(f"{counted(left, 'scripted reply', 'scripted replies')} of the {role} went unused")
+
+
+def exit_code_of(runs: Iterable[Run]) -> int:
+    """A run that met its own cap, or whose model gave nothing usable, is done."""
+    stops = {run.settlement.stopped for run in runs if run.settlement}
+    if "interrupted" in stops:
+        return INTERRUPTED
+    return ServiceFailure.exit_code if "service" in stops else 0

@@ -1,0 +1,118 @@
+"""A job with models, live or scripted: started or resumed, and settled however it ends."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Self
+
+from bundlegate.formats.announcement import Announcement
+from bundlegate.formats.errors import Refusal, ServiceFailure
+from bundlegate.formats.mandate import Approach
+from bundlegate.formats.outbox import Run
+from bundlegate.formats.work import TokenUsage
+from bundlegate.runner.briefing import Briefing
+from bundlegate.runner.job import Job
+from bundlegate.runner.models.client import Models
+from bundlegate.runner.models.desk import Desk
+from bundlegate.runner.outbox import Outbox
+from bundlegate.runner.rounds import Rounds
+from bundlegate.runner.settle import Answer, NotEvaluated, RunBook
+
+INTERRUPTED = NotEvaluated("interrupted before this approach was evaluated", True, "interrupted")
+
+
+@dataclass(frozen=True)
+class LiveRun:
+    """`start` and `resume` spend nothing, so the announcement can be shown before `finish`."""
+
+    briefing: Briefing
+    models: Models
+    book: RunBook
+
+    @classmethod
+    def start(
+        cls, job: Job, models: Models, outbox: Outbox, run_id: str | None, started_at: str
+    ) -> Self:
+        briefing = Briefing.of(job, models.profile, models.window)
+        config = outbox.start_run(run_id, _announce(briefing, models), models.mode, started_at)
+        return cls(briefing, models, RunBook(job, config, outbox))
+
+    @classmethod
+    def resume(cls, job: Job, models: Models, outbox: Outbox, earlier: Run) -> Self:
+        """The cap is the whole run's, so what was spent before counts against it."""
+        if earlier.config.mode != models.mode:
+            run = earlier.config
+            raise Refusal(
+                f"{run.run_id} is a {run.mode} run, and cannot go on as a {models.mode} one"
+            )
+        briefing = Briefing.of(job, models.profile, models.window)
+        book = RunBook(job, earlier.config, outbox)
+        book.take_up(earlier, _announce(briefing, models))
+        models.budget.spent += TokenUsage.sum_of(book.tokens_by_role.values()).total
+        return cls(briefing, models, book)
+
+    def finish(self) -> Run:
+        """Never raises for a failed service or Ctrl-C: the settlement's `stopped` tells."""
+        waiting = self.book.unfinished
+        try:
+            if waiting:
+                self.models.run(lambda: self._evaluate(waiting))
+        except KeyboardInterrupt:
+            self._give_up(waiting, INTERRUPTED)
+        except ServiceFailure as failure:
+            self._give_up(waiting, NotEvaluated(str(failure), True, "service"))
+        return self.book.close()
+
+    async def _evaluate(self, waiting: list[Approach]) -> None:
+        """Takes each approach off the list once it has its answer."""
+        queue = iter(list(waiting))
+
+        async def work() -> None:
+            for approach in queue:
+                await asyncio.sleep(0)  # where Ctrl-C gets its turn, if nothing else waits
+                line = self.book.record(approach, await self._answer(approach))
+                waiting.remove(approach)
+                self.models.on_progress(f"{approach.id}: {line.status.replace('-', ' ')}")
+
+        await asyncio.gather(*(work() for _ in range(self.models.profile.concurrency)))
+
+    async def _answer(self, approach: Approach) -> Answer:
+        def note(desk: Desk) -> None:
+            self.book.note(approach.id, desk.work, desk.parse_failures)
+
+        desk = Desk(self.models, approach.id, self.book.work_on(approach), note)
+        return await Rounds(self.briefing, approach, desk).evaluate()
+
+    def _give_up(self, waiting: list[Approach], why: NotEvaluated) -> None:
+        for approach in set(waiting).intersection(self.book.unfinished):
+            self.book.record(approach, why)
+
+
+def run_to_resume(job: Job, outbox: Outbox, run_id: str | None) -> Run:
+    """The run with this id, or else the project's latest unfinished one."""
+
+    def is_meant(run: Run) -> bool:
+        if run_id:
+            return run.config.run_id == run_id
+        so_far = outbox.progress_of(run)
+        is_open = not run.settlement or not so_far or any(a.unfinished for a in so_far.approaches)
+        return is_open and run.config.announcement.project_id == job.project_id
+
+    run = next(filter(is_meant, reversed(outbox.runs())), None)
+    if run is None:
+        what = f"run '{run_id}'" if run_id else f"unfinished run of {job.project_id}"
+        raise Refusal(f"{outbox.folder} holds no {what} to resume")
+    then, now = run.config.announcement, job.announce()
+    for what, is_same in {
+        "project": then.project_id == now.project_id,
+        "bundle": then.reads.artefact_digest == now.reads.artefact_digest,
+        "mandate": then.mandate.model_dump_json() == now.mandate.model_dump_json(),
+        "dimension": then.dimension == now.dimension,
+    }.items():
+        if not is_same:
+            raise Refusal(f"{run.config.run_id} was started with another {what}; start a new run")
+    return run
+
+
+def _announce(briefing: Briefing, models: Models) -> Announcement:
+    servers = models.outside.servers if models.outside else ()
+    return briefing.announce(servers, scripted=models.mode == "scripted")

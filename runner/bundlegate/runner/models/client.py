@@ -1,0 +1,129 @@
+"""The one place that calls a model, and so the one place that spends."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TYPE_CHECKING, TypeVar
+
+from bundlegate.formats.outbox import Mode
+from bundlegate.formats.profile import Profile
+from bundlegate.formats.work import TokenUsage
+from bundlegate.runner.models.budget import Budget
+from bundlegate.runner.models.chat import (
+    ProviderFailure,
+    Reply,
+    Request,
+    Transport,
+    Unanswered,
+    Window,
+)
+from bundlegate.runner.models.tokens import least_tokens, most_tokens, window_tokens
+from bundlegate.runner.models.window import LEAST_REPLY_TOKENS, WINDOW_HINT
+
+if TYPE_CHECKING:
+    from bundlegate.runner.models.outside import OutsideTools
+
+T = TypeVar("T")
+# Told before each try what it may cost at worst, and after it what it did cost.
+Charge = Callable[[TokenUsage, bool], None]
+
+FIRST_PAUSE_SECONDS = 0.5
+LONGEST_PAUSE_SECONDS = 120
+
+
+@dataclass
+class Models:
+    """Lives as long as the budget does, which may be for several jobs."""
+
+    profile: Profile
+    transport: Transport
+    budget: Budget
+    window: Window
+    mode: Mode = "live"
+    outside: "OutsideTools | None" = None
+    on_progress: Callable[[str], None] = lambda _: None
+    _failure: ProviderFailure | None = field(default=None, init=False)
+
+    def run(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Connect, do the work and disconnect. Ctrl-C cancels it, then raises as usual."""
+
+        async def connected() -> T:
+            self._failure = None
+            async with AsyncExitStack() as stack:
+                await stack.enter_async_context(self.transport.connected())
+                if self.outside:
+                    await stack.enter_async_context(self.outside.connected())
+                return await work()
+
+        return asyncio.run(connected())
+
+    async def call(self, request: Request, charge: Charge) -> Reply:
+        """Raises Unanswered."""
+        for tries in count(1):
+            try:
+                return await self._try(request, charge)
+            except ProviderFailure as failure:
+                pause = failure.retry_after
+                if pause is None or pause > LONGEST_PAUSE_SECONDS or tries > self.profile.retries:
+                    if failure.lasting:
+                        self._failure = failure
+                    raise
+                pause = max(pause, FIRST_PAUSE_SECONDS * 2 ** (tries - 1))
+                self.on_progress(f"{failure}; trying again in {pause:g} s")
+                await asyncio.sleep(pause)
+        raise AssertionError
+
+    async def _try(self, request: Request, charge: Charge) -> Reply:
+        prompt, wanted = most_tokens(request), self._output_cap(request)
+        self._raise_lasting_failure()
+        held = await self.budget.reserve(prompt + wanted, prompt + min(wanted, LEAST_REPLY_TOKENS))
+        # Until the server says otherwise, a call is taken to have cost all that it could.
+        cost = worst = TokenUsage(
+            input_tokens=prompt, output_tokens=held - prompt, estimated_tokens=held, calls=1
+        )
+        try:
+            if self._failure:  # while this call waited for the budget
+                cost = TokenUsage()
+                self._raise_lasting_failure()
+            charge(worst, False)
+            reply = await self.transport.send(request, held - prompt)
+            cost = reply.usage or worst
+        except Unanswered as failure:
+            if not (isinstance(failure, ProviderFailure) and failure.may_be_billed):
+                cost = TokenUsage(calls=cost.calls if self.mode == "live" else 0)
+            raise
+        finally:
+            self.budget.settle(held, cost.total)
+            charge(cost, True)
+        self._check_usage(request, cost, held)
+        return reply
+
+    def _raise_lasting_failure(self) -> None:
+        if self._failure:
+            raise ProviderFailure(str(self._failure))
+
+    def _output_cap(self, request: Request) -> int:
+        needed, most = window_tokens(request), self.profile.max_output_tokens
+        room = self.window.tokens - needed
+        if room < min(most, LEAST_REPLY_TOKENS):
+            raise Unanswered(
+                f"the prompt, of about {needed} tokens, leaves no room for a reply in a window of"
+                f" {self.window.tokens} ({self.window.source}), so it was not sent. {WINDOW_HINT}"
+            )
+        return min(most, room)
+
+    def _check_usage(self, request: Request, usage: TokenUsage, held: int) -> None:
+        if usage.total > held:
+            raise ProviderFailure(
+                f"the server counted {usage.total} tokens for a call capped at {held}, so the"
+                " budget cannot be kept; check output_cap_parameter in the profile"
+            )
+        counted = usage.input_tokens
+        if not usage.estimated_tokens and not least_tokens(request) <= counted < self.window.tokens:
+            raise ProviderFailure(
+                f"the server cut the prompt: it read {counted} tokens of about"
+                f" {window_tokens(request)}, so its reply was not used. {WINDOW_HINT}",
+                lasting=False,
+            )

@@ -1,0 +1,195 @@
+"""Puts questions to models about one subject, and keeps the record of what that took."""
+
+import json
+from collections.abc import Callable
+from typing import TypeVar
+
+from bundlegate.formats.phrases import counted, listed
+from bundlegate.formats.profile import Role
+from bundlegate.formats.record import Record
+from bundlegate.formats.work import ParseFailure, TokenUsage, ToolCall, Work
+from bundlegate.runner.models.chat import Call, Reply, Request, Unanswered, Unparsable, compact
+from bundlegate.runner.models.client import Models
+from bundlegate.runner.models.notebook import Entry, Notebook
+from bundlegate.runner.models.parsing import parse_reply, without_thinking
+from bundlegate.runner.models.schema import Choices, strict_schema
+from bundlegate.runner.models.tokens import most_tokens, window_tokens
+from bundlegate.runner.models.tools import ToolError, ToolResult, clipped
+from bundlegate.runner.models.window import prompt_room
+from bundlegate.runner.prompts import Prompt, render
+
+R = TypeVar("R", bound=Record)
+
+PARSE_TRIES = 3
+TOOL_STEPS = 10  # for one question
+CALLS_PER_STEP = 4
+_FRAMING_TOKENS = 200  # the words around the results in a prompt
+
+
+class Desk:
+    def __init__(
+        self,
+        models: Models,
+        subject: str,
+        earlier: Work | None = None,
+        on_change: Callable[["Desk"], None] = lambda _: None,
+    ) -> None:
+        self.models, self.subject, self._on_change = models, subject, on_change
+        self.parse_failures: list[ParseFailure] = []
+        self._done = earlier or Work()
+        self._under_way = Work()
+
+    @property
+    def work(self) -> Work:
+        """A call that is under way counts at its worst, in case the process is killed."""
+        return self._done.then(self._under_way)
+
+    def amend(self, **fields: object) -> None:
+        self._done = self._done.model_copy(update=fields)
+        self._on_change(self)
+
+    async def ask(
+        self,
+        role: Role,
+        prompt: Prompt,
+        shape: type[R],
+        choices: Callable[[], Choices] = dict,
+        notebook: Notebook | None = None,
+        explore: bool = False,
+    ) -> R:
+        """A structured answer. With `explore`, the model may first use the notebook's tools, so
+        `choices` is asked for afterwards. One question at a time. Raises Unanswered."""
+        notebook = notebook or Notebook(())
+        explore = explore and bool(notebook.offered)
+        steps = failures = 0
+        complaint = ""
+        while True:
+            schema = strict_schema(shape, choices(), bool(self.models.profile.bounded_schemas))
+            request = self._answering(Request(role, (), schema=schema), prompt, notebook, complaint)
+            # Exploring stops while the budget still has room for the answer.
+            explore &= steps < TOOL_STEPS and self.models.budget.left > 2 * most_tokens(request)
+            if explore:
+                request = self._exploring(role, prompt, notebook, TOOL_STEPS - steps)
+            reply = await self._call(request)
+            notebook.close_step()
+            if reply.calls and not reply.truncated and notebook.tools and steps < TOOL_STEPS:
+                steps += 1
+                await self.use_tools(role, reply, notebook)
+                continue
+            try:
+                return parse_reply(reply, shape)
+            except Unparsable as error:
+                was_exploring, explore = explore, False
+                if (
+                    was_exploring
+                    and not reply.truncated
+                    and "{" not in without_thinking(reply.text)
+                ):
+                    continue  # it only says that it has read enough
+                complaint, failures = str(error), failures + 1
+                self._keep_unparsed(role, complaint, reply)
+                if failures == PARSE_TRIES:
+                    raise Unparsable(
+                        f"none of the {role}'s {counted(failures, 'reply', 'replies')} parsed;"
+                        f" of the last, {complaint}"
+                    ) from None
+
+    async def use_tools(self, role: Role, reply: Reply, notebook: Notebook) -> None:
+        entries = []
+        for place, call in enumerate(reply.calls):
+            self.models.on_progress(
+                f"{self.subject}: {clipped(call.name + ' ' + call.arguments, 90)}"
+            )
+            try:
+                if place >= CALLS_PER_STEP:
+                    raise ToolError(f"at most {CALLS_PER_STEP} calls are answered at a time")
+                result = await self._use(call, notebook)
+            except ToolError as error:
+                result = ToolResult(f"Error: {error}", failed=True)
+            # An outside tool's arguments are a body too, and are kept only with its own record.
+            used = ToolCall(
+                role=role,
+                tool=clipped(call.name, 80),
+                arguments=clipped(call.arguments, 500) if self._reads(call, notebook) else "",
+                result_bytes=len(result.text.encode()),
+                failed=result.failed,
+            )
+            external = (result.external,) if result.external else ()
+            self._note(Work(tool_calls=(used,), external_calls=external), settled=True)
+            entries.append(Entry(_replayable(call), result))
+        notebook.add_step(entries, without_thinking(reply.text))
+
+    @staticmethod
+    def _reads(call: Call, notebook: Notebook) -> bool:
+        return call.name in notebook.tools and not notebook.tools[call.name].unanswered
+
+    async def _use(self, call: Call, notebook: Notebook) -> ToolResult:
+        tool = notebook.tools.get(call.name)
+        if tool is None:
+            offered = listed((tool.name for tool in notebook.offered), most=20) or "none"
+            raise ToolError(f"there is no tool '{clipped(call.name, 80)}'. Tools: {offered}")
+        arguments = _arguments(call)
+        if arguments is None:
+            raise ToolError("the arguments are not a JSON object")
+        if tool.unanswered:
+            self._note(Work(external_calls=(tool.unanswered(arguments),)), settled=False)
+        return await tool.run(arguments)
+
+    async def _call(self, request: Request) -> Reply:
+        def charge(usage: TokenUsage, settled: bool) -> None:
+            self._note(Work(tokens_by_role={request.role: usage} if usage.calls else {}), settled)
+
+        budget = self.models.budget
+        self.models.on_progress(
+            f"{self.subject}: asking the {request.role} ({budget.spent} of {budget.cap} tokens)"
+        )
+        reply = await self.models.call(request, charge)
+        if reply.refusal:
+            raise Unanswered(reply.refusal)
+        return reply
+
+    def _note(self, work: Work, settled: bool) -> None:
+        if settled:
+            self._done, self._under_way = self._done.then(work), Work()
+        else:
+            self._under_way = work
+        self._on_change(self)
+
+    def _keep_unparsed(self, role: Role, reason: str, reply: Reply) -> None:
+        raw = reply.text + "".join(compact(call._asdict()) for call in reply.calls)
+        failure = ParseFailure(approach_id=self.subject, role=role, reason=reason, raw=raw)
+        self.parse_failures.append(failure)
+        self.models.on_progress(f"{self.subject}: the {role}'s reply did not parse: {reason}")
+        self._on_change(self)
+
+    def _exploring(self, role: Role, prompt: Prompt, notebook: Notebook, steps: int) -> Request:
+        ending = render("exploring", trail=notebook.trail(), steps=steps)
+        request = Request(role, prompt.messages(ending), tuple(t.offer for t in notebook.offered))
+        latest = notebook.latest_messages(self._room(request))
+        return request._replace(messages=(*request.messages, *latest))
+
+    def _answering(
+        self, bare: Request, prompt: Prompt, notebook: Notebook, complaint: str
+    ) -> Request:
+        room = self._room(bare._replace(messages=prompt.messages(complaint)))
+        shown, left_out = notebook.passages(room)
+        ending = render("answering", shown=shown, left_out=left_out, complaint=complaint)
+        return bare._replace(messages=prompt.messages(ending))
+
+    def _room(self, request: Request) -> int:
+        whole = prompt_room(self.models.profile, self.models.window)
+        return whole - window_tokens(request) - _FRAMING_TOKENS
+
+
+def _arguments(call: Call) -> dict[str, object] | None:
+    try:
+        arguments = json.loads(call.arguments or "{}")
+        compact(arguments).encode()  # JSON can spell characters that UTF-8 cannot
+    except (ValueError, RecursionError):
+        return None
+    return arguments if isinstance(arguments, dict) else None
+
+
+def _replayable(call: Call) -> Call:
+    """Servers refuse a conversation in which an earlier call has broken arguments."""
+    return call._replace(arguments=compact(_arguments(call) or {}))

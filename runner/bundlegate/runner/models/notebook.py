@@ -1,0 +1,92 @@
+"""What a model has looked up, and how much of it each prompt carries.
+
+While it explores, it sees the last step's results and one line for each earlier call. When it
+answers, it sees the passages that it read. So no result rides along in every later prompt.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from bundlegate.runner.models.chat import Call, Json
+from bundlegate.runner.models.tokens import MESSAGE_TOKENS, cautious_tokens
+from bundlegate.runner.models.tools import Tool, ToolResult, clipped
+
+MOST_TOKENS = 12_000
+TRAIL_LINES = 12
+_NO_ROOM = "Left out, as the prompt has no room for it. Ask for one thing at a time."
+
+
+class Entry(NamedTuple):
+    call: Call
+    result: ToolResult
+
+    @property
+    def label(self) -> str:
+        return clipped(f"{self.call.name} {self.call.arguments}", 160)
+
+
+class Notebook:
+    def __init__(self, tools: Iterable[Tool], offered: Iterable[Tool] | None = None) -> None:
+        self.tools = {tool.name: tool for tool in tools}
+        self.offered = tuple(self.tools.values() if offered is None else offered)
+        self._entries: list[Entry] = []
+        self._latest: Sequence[Entry] = ()
+        self._notes: list[str] = []
+
+    @property
+    def files_read(self) -> list[str]:
+        return list(dict.fromkeys(e.result.path for e in self._entries if e.result.path))
+
+    def add_step(self, entries: Sequence[Entry], note: str = "") -> None:
+        self._entries += entries
+        self._latest = entries
+        if note:
+            self._notes.append(clipped(note, 300))
+
+    def close_step(self) -> None:
+        """The last results have been seen."""
+        self._latest = ()
+
+    def trail(self) -> list[str]:
+        earlier = self._entries[: len(self._entries) - len(self._latest)]
+        lines = [f"{e.label}: {clipped(e.result.summary or e.result.text, 300)}" for e in earlier]
+        if (left_out := len(lines) - TRAIL_LINES) > 0:
+            lines[:left_out] = [f"({left_out} earlier calls are not listed)"]
+        return lines + [f"Your note: {note}" for note in self._notes[-3:]]
+
+    def latest_messages(self, room: int) -> list[Json]:
+        if not self._latest:
+            return []
+        calls = [
+            {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
+            for c, _ in self._latest
+        ]
+        shown = _fitting(self._latest, room)
+        return [
+            {"role": "assistant", "content": None, "tool_calls": calls},
+            *(
+                {
+                    "role": "tool",
+                    "tool_call_id": entry.call.id,
+                    "content": entry.result.text if entry in shown else _NO_ROOM,
+                }
+                for entry in self._latest
+            ),
+        ]
+
+    def passages(self, room: int) -> tuple[list[Entry], list[Entry]]:
+        """Those to show, the newest first in line for the room, and those left out."""
+        kept = (e for e in self._entries if e.result.keep or e in self._latest)
+        distinct = list({entry.result.text: entry for entry in kept}.values())
+        shown = _fitting(distinct[::-1], room)
+        return [e for e in distinct if e in shown], [e for e in distinct if e not in shown]
+
+
+def _fitting(entries: Sequence[Entry], room: int) -> list[Entry]:
+    room, fitting = min(room, MOST_TOKENS), []
+    for entry in entries:
+        size = cautious_tokens(entry.label + entry.result.text) + 2 * MESSAGE_TOKENS
+        if size <= room:
+            fitting.append(entry)
+            room -= size
+    return fitting

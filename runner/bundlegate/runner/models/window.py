@@ -1,0 +1,26 @@
+"""How much a model can read at once."""
+
+from bundlegate.formats.profile import Profile
+from bundlegate.runner.models.chat import Window
+
+LEAST_REPLY_TOKENS = 512
+WINDOW_HINT = (
+    "Give the server a larger window (for Ollama, OLLAMA_CONTEXT_LENGTH),"
+    " or set context_window in the profile"
+)
+
+
+def window_of(profile: Profile, reported: int | None = None) -> Window:
+    """What a server says of itself wins over a larger figure in the profile."""
+    stated = profile.context_window
+    if reported and reported < (stated or reported + 1):
+        return Window(reported, "as the server reports")
+    if stated:
+        return Window(stated, "from the profile")
+    return Window(profile.assumed_window, "assumed")
+
+
+def prompt_room(profile: Profile, window: Window) -> int:
+    """The tokens that a prompt may fill and still leave the reply a fair share."""
+    reply = min(profile.max_output_tokens, max(window.tokens // 4, LEAST_REPLY_TOKENS))
+    return window.tokens - reply

@@ -1,0 +1,96 @@
+"""The steps of a preflight: the smallest calls that show what a run relies on."""
+
+import json
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from bundlegate.formats.errors import ServiceFailure
+from bundlegate.formats.profile import Role
+from bundlegate.formats.record import Record
+from bundlegate.formats.work import TokenUsage
+from bundlegate.runner.models.chat import ProviderFailure, Request, Unanswered
+from bundlegate.runner.models.client import Models
+from bundlegate.runner.models.completion import excerpt
+from bundlegate.runner.models.desk import Desk
+from bundlegate.runner.models.endpoint import Endpoint
+from bundlegate.runner.prompts import Prompt
+from bundlegate.runner.reading.library import Library
+from bundlegate.runner.reading.tools import reading_tools
+
+if TYPE_CHECKING:
+    from bundlegate.runner.models.outside import OutsideTools
+
+SMALL_WINDOW = 8_192
+
+
+class Step(NamedTuple):
+    name: str
+    status: Literal["ok", "warning", "failed", "skipped"]
+    detail: str
+
+
+class _Ready(Record):
+    ready: bool
+
+
+async def check_endpoint(models: Models, names: list[str]) -> Step:
+    """Azure lists models, not deployments, so a name that is not listed proves nothing."""
+    assert isinstance(models.transport, Endpoint)
+    try:
+        body = await models.transport.get("/models")
+    except Unanswered as failure:
+        # Some servers keep no list, and some keys may not read it.
+        is_unlisted = isinstance(failure, ProviderFailure) and failure.status in (403, 404)
+        return Step("endpoint", "warning" if is_unlisted else "failed", str(failure))
+    try:
+        served = {entry["id"].removesuffix(":latest") for entry in json.loads(body)["data"] or ()}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return Step("endpoint", "failed", f"its answer is no list of models: {excerpt(body)}")
+    if unlisted := [name for name in names if name.removesuffix(":latest") not in served]:
+        return Step("endpoint", "warning", f"it answers, but does not list {', '.join(unlisted)}")
+    return Step("endpoint", "ok", f"it answers, and lists {', '.join(names)}")
+
+
+def check_window(models: Models) -> Step:
+    window = models.window
+    detail = f"{window.tokens} tokens ({window.source})"
+    if window.tokens < SMALL_WINDOW:
+        return Step("window", "warning", f"{detail}; few bundles fit in under {SMALL_WINDOW}")
+    return Step("window", "warning" if window.source == "assumed" else "ok", detail)
+
+
+async def check_outside(outside: "OutsideTools") -> Step:
+    try:
+        async with outside.connected():
+            return Step("mcp", "ok", "; ".join(server.contact for server in outside.servers))
+    except ServiceFailure as failure:
+        return Step("mcp", "failed", str(failure))
+
+
+async def check_schema(models: Models, role: Role) -> Step:
+    desk, model = Desk(models, "preflight"), models.profile.model_of(role)
+    try:
+        await desk.ask(role, Prompt("This is a test.", 'Answer {"ready": true}.'), _Ready)
+    except Unanswered as failure:
+        return Step("schema", "failed", f"{model}: {failure}")
+    usage = desk.work.token_usage
+    if usage.estimated_tokens:
+        return Step("schema", "warning", f"{model} reports no usage, so calls count at their worst")
+    return Step("schema", "ok", f"{model} answers in a strict schema ({usage})")
+
+
+async def check_tools(models: Models) -> Step:
+    """Only large bundles and MCP servers need tools, so their lack is a warning."""
+
+    def charge(usage: TokenUsage, settled: bool) -> None:
+        """The budget keeps the count."""
+
+    offers = tuple(tool.offer for tool in reading_tools(Library([])) if tool.name == "search")
+    messages = Prompt("This is a test.", "Call the search tool with the query 'light'.").messages()
+    model, need = models.profile.model_of("proposer"), "large bundles and MCP servers need tools"
+    try:
+        reply = await models.call(Request("proposer", messages, offers), charge)
+    except Unanswered as failure:
+        return Step("tools", "warning", f"{need}: {failure}")
+    if not reply.calls:
+        return Step("tools", "warning", f"{need}, and {model} called none")
+    return Step("tools", "ok", f"{model} calls tools")

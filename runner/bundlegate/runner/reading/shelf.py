@@ -1,0 +1,59 @@
+"""The part of a bundle that a model may see. Every tool reads through it, and through it alone."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from bundlegate.formats.artefact import Artefact
+from bundlegate.formats.bundle import INDEX
+from bundlegate.formats.costs import CostLine
+from bundlegate.formats.dimension import Dimension
+from bundlegate.formats.manifest import Entry
+from bundlegate.formats.record import plain
+from bundlegate.runner.models.tools import clipped
+
+_LINK = re.compile(r"\][(\[:]|\.md\b|<a\s", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Shelf:
+    artefact: Artefact
+    dimension: Dimension | None = None
+
+    @property
+    def bundle_id(self) -> str:
+        return self.artefact.manifest.bundle_id
+
+    @cached_property
+    def concepts(self) -> dict[str, Entry]:
+        return self.artefact.readable(self.dimension)
+
+    def body(self, path: str) -> str:
+        """Raises KeyError for whatever is not on the shelf."""
+        if path not in self.concepts:
+            raise KeyError(path)
+        return self.artefact.body(path)
+
+    @cached_property
+    def introduction(self) -> str:
+        """The index's prose. Its links name verdicts and other dimensions too, so each part that
+        has one is left out, and listings stand in for them."""
+        body = self.artefact.body(INDEX) if INDEX in self.artefact.contents else ""
+        parts = re.split(r"\n\s*\n(?=\S)", body.strip())  # an indented part belongs to its item
+        prose = (part for part in parts if not _LINK.search(part))
+        return "\n\n".join(part for part in prose if not re.fullmatch(r"#.*", part))
+
+    @cached_property
+    def cost_lines(self) -> dict[str, CostLine]:
+        baseline, dimension = self.artefact.baseline, self.dimension
+        lines = baseline.items.items() if baseline else ()
+        return {code: line for code, line in lines if not dimension or dimension.covers(code, line)}
+
+    def cost_line(self, code: str) -> str:
+        line, candidate = self.cost_lines[code], self.artefact.candidate
+        text = f"{code}: quantity {plain(line.quantity)}"
+        text += f" {clipped(line.unit, 20)}" if line.unit else ""
+        text += f", unit_cost {plain(line.unit_cost)}"
+        if band := candidate and candidate.assumptions.get(code):
+            text += f" (from {plain(band[0])} to {plain(band[1])})"
+        return f"{text}. {clipped(line.description, 120)}" if line.description else text

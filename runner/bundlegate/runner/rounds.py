@@ -1,0 +1,121 @@
+"""One approach's rounds: the proposer drafts, the validator judges, and the checker reviews."""
+
+from bundlegate.formats.mandate import Approach
+from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.formats.replies import Draft, Review
+from bundlegate.formats.work import Attempt
+from bundlegate.runner.briefing import Briefing
+from bundlegate.runner.models.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable, compact
+from bundlegate.runner.models.desk import CALLS_PER_STEP, Desk
+from bundlegate.runner.models.notebook import Notebook
+from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
+from bundlegate.runner.settle import Answer, Judged, NotEvaluated
+from bundlegate.runner.validator.judge import judge
+
+NO_CALCULATION = "it gives no calculation, which a model's proposal must"
+
+
+class Rounds:
+    """Goes on from the attempts that the desk holds, so a resumed run repeats none."""
+
+    def __init__(self, briefing: Briefing, approach: Approach, desk: Desk) -> None:
+        self._briefing, self._approach, self._desk = briefing, approach, desk
+        self._attempts = desk.work.attempts
+        self._notebook = self._new_notebook()
+
+    async def evaluate(self) -> Answer:
+        try:
+            while not self._is_decided():
+                if self._awaits_checker():
+                    await self._review()
+                elif declined := await self._propose():
+                    return declined
+        except Unanswered as failure:
+            # A proposer with nothing better to offer leaves its last rejection standing.
+            gave_up = isinstance(failure, Unparsable | ScriptEnded) and not self._awaits_checker()
+            if not (gave_up and self._attempts):
+                return NotEvaluated(f"{failure}{self._so_far()}", True, failure.stop)
+        last = self._attempts[-1]
+        return Judged(last.proposal, last.judgement, last.checker_verdict, last.checker_reason)
+
+    def _awaits_checker(self) -> bool:
+        return any(
+            last.judgement.outcome_type == "validated" and not last.checker_verdict
+            for last in self._attempts[-1:]
+        )
+
+    def _is_decided(self) -> bool:
+        if not self._attempts or self._awaits_checker():
+            return False
+        approved = self._attempts[-1].checker_verdict == "approve"
+        return approved or len(self._attempts) >= self._briefing.job.caps.max_rounds
+
+    def _so_far(self) -> str:
+        if not self._attempts:
+            return ""
+        last = self._attempts[-1]
+        if self._awaits_checker():
+            return f"; the figures of round {last.round} held, but no checker has reviewed them"
+        why = last.checker_reason if last.checker_verdict else last.judgement.reason
+        return f"; round {last.round} was rejected: {why}"
+
+    async def _propose(self) -> NotEvaluated | None:
+        briefing, approach, notebook = self._briefing, self._approach, self._notebook
+        draft = await self._desk.ask(
+            "proposer",
+            briefing.for_proposer(approach, self._attempts),
+            Draft,
+            lambda: briefing.choices(approach, notebook.files_read),
+            notebook,
+            explore=True,
+        )
+        if draft.answer == "unsupported":
+            why = draft.rationale.strip() or "it gave no reason"
+            return NotEvaluated(
+                f"the proposer found no support for a figure: {why}{self._so_far()}"
+            )
+        proposal, number = draft.proposal, len(self._attempts) + 1
+        attempt = Attempt(round=number, proposal=proposal, judgement=self._judge(proposal))
+        self._keep(*self._attempts, attempt)
+        return None
+
+    def _judge(self, proposal: Proposal) -> Judgement:
+        judgement = judge(proposal, self._briefing.job.ground, self._approach.affected_codes)
+        if judgement.evidence != "ceiling-only":
+            return judgement
+        rejection = {"outcome_type": "rejected", "evidence": None, "failed_check": "evidence"}
+        return judgement.model_copy(update={**rejection, "reason": NO_CALCULATION})
+
+    async def _review(self) -> None:
+        *earlier, attempt = self._attempts
+        if not self._briefing.whole:
+            await self._open_unread(attempt.proposal.citations)
+        prompt = self._briefing.for_checker(self._approach, attempt)
+        review = await self._desk.ask("checker", prompt, Review, notebook=self._notebook)
+        reason = review.reason.strip() or "it gave no reason"
+        answer = {"checker_verdict": review.verdict, "checker_reason": reason}
+        self._keep(*earlier, attempt.model_copy(update=answer))
+
+    async def _open_unread(self, citations: tuple[str, ...]) -> None:
+        """The checker sees what the proposer read. After a resumption, that is read anew."""
+        unread = [path for path in citations if path not in self._notebook.files_read]
+        calls = tuple(Call(path, "read_file", compact({"path": path})) for path in unread)
+        for start in range(0, len(calls), CALLS_PER_STEP):
+            step = Reply("", calls[start : start + CALLS_PER_STEP])
+            await self._desk.use_tools("checker", step, self._notebook)
+
+    def _keep(self, *attempts: Attempt) -> None:
+        self._attempts = attempts
+        self._desk.amend(attempts=attempts)
+
+    def _new_notebook(self) -> Notebook:
+        """A tool's description is paid for in every step, so only those of use are offered."""
+        briefing, outside = self._briefing, self._desk.models.outside
+        reading, lines = reading_tools(briefing.library), cost_line_tool(briefing.library)
+        external = outside.tools if outside else []
+        offered = [
+            *(() if briefing.whole else reading),
+            *((lines,) if briefing.needs_more_lines(self._approach) else ()),
+            *external,
+        ]
+        return Notebook([*reading, lines, *external], offered)
