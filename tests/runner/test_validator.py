@@ -174,6 +174,34 @@ def test_an_unrelated_line_does_not_lift_the_ceiling(validate, padded):
     assert judged["feasible"] in (None, 90_000)
 
 
+@pytest.mark.parametrize(
+    ("road", "factor"), [((1, 5_000_000), 1), ((5_000_000, 1), 1), ((25_000, 200), 200)]
+)
+def test_a_figure_that_an_unrelated_line_happens_to_share_lifts_nothing(validate, road, factor):
+    files = project({"EL": (250_000, 1.2), "ROAD": road})
+    saved = (200_000 / factor, "assumption")
+    padded = calculation("saved * price * f", BASELINE, saved=saved, price=1.2, f=factor)
+    items = [item("EL", 250_000, 1.2), item("ROAD", *road)]
+    judged = validate(proposal(240_000, items, calculation=padded), files)
+    assert (judged["outcome_type"], judged["feasible"]) == ("rejected", 90_000)
+
+
+@pytest.mark.parametrize(("service", "feasible"), [((200, 150), 99_000), ((1, 150), 90_045)])
+def test_energy_and_service_both_count_by_their_prices(validate, service, feasible):
+    files = with_note(project({"EL": (300_000, 1.0), "SERVICE": service}))
+    both = calculation(
+        "lamps * kwh * price + lamps * visit / 10",
+        lamps=200,
+        kwh=(120, "assumption"),
+        price=(1, BASELINE),
+        visit=(150, BASELINE),
+    )
+    judged = validate(
+        proposal(27_000, [item(), item("SERVICE", *service)], calculation=both), files
+    )
+    assert (judged["outcome_type"], judged["feasible"]) == ("validated", feasible)
+
+
 def test_lines_that_the_calculation_uses_all_count(validate):
     both = calculation("(a + b) * share", BASELINE, a=300_000, b=5e6, share=(0.1, "assumption"))
     judged = validate(proposal(530_000, BOTH, calculation=both), project(LINES))

@@ -1,6 +1,6 @@
 """A proposal's calculation, parsed once, and what it can be said to use."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
@@ -44,15 +44,17 @@ class Sum:
         """The sourced values that move the result. `+ 0 * q` and `* q / q` mention q in vain."""
         named = set(names_in(self.expression))
         sourced = {i.value for i in self.inputs if i.name in named and not is_assumed(i)}
-        return {value for value in sourced if self._moves_with(value)}
+        return {value for value in sourced if self.moves_with(value)}
 
     def assumed_literals(self) -> list[Decimal]:
         return list(dict.fromkeys(_assumed_literals(self.expression, self.values)))
 
-    def _moves_with(self, value: Decimal) -> bool:
-        doubled = {name: v * 2 if v == value else v for name, v in self.values.items()}
+    def moves_with(self, value: Decimal, without: Collection[Decimal] = ()) -> bool:
+        """Whether doubling the value moves the result, once the values `without` are zero."""
+        kept = {name: Decimal(0) if v in without else v for name, v in self.values.items()}
+        doubled = {name: v * 2 if v == value else v for name, v in kept.items()}
         try:
-            change = evaluate(self.expression, doubled) - self.result
+            change = evaluate(self.expression, doubled) - evaluate(self.expression, kept)
         except ArithmeticError:
             return True
         return abs(change) > abs(self.result) * TOLERANCE

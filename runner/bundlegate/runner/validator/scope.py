@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from decimal import Decimal
 
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.dimension import Dimension
@@ -26,7 +25,7 @@ def counted_lines(
             raise Rejection(f"cost code '{code}' is off the run's dimension, {dimension.dimension}")
     if approach_codes or len(lines) == 1:
         return dict(lines)
-    used = _used_codes(lines, calculation.values_used()) if calculation else set()
+    used = _used_codes(lines, calculation) if calculation else set()
     if not used:
         raise Rejection(
             f"none of its {len(lines)} cost lines counts towards the ceiling: with several lines,"
@@ -35,14 +34,24 @@ def counted_lines(
     return {code: line for code, line in lines.items() if code in used}
 
 
-def _used_codes(lines: Mapping[str, CostLine], values: set[Decimal]) -> set[str]:
+def _used_codes(lines: Mapping[str, CostLine], calculation: Sum) -> set[str]:
     """A value speaks for one line only: two lines at 1.00 do not both count for one price."""
+    values = calculation.values_used()
     holders = defaultdict(set)
     for code, line in lines.items():
-        for value in values & {line.quantity, line.unit_cost}:
+        # A lump sum's quantity is 1, and a calculation that multiplies by 1 says nothing of it.
+        for value in values & ({line.quantity} - {1} | {line.unit_cost}):
             holders[value].add(code)
+    candidates = []
+    for value, codes in holders.items():
+        total, code = min((lines[code].total, code) for code in codes)
+        candidates.append((len(codes), value != lines[code].quantity, total, code, value))
     used: set[str] = set()
-    for codes in sorted(holders.values(), key=lambda codes: (len(codes), sorted(codes))):
-        if not codes & used:
-            used.add(min(codes, key=lambda code: (lines[code].total, code)))
+    for _, is_price, _, code, value in sorted(candidates):  # the surest first, then the smallest
+        if holders[value] & used:
+            continue
+        # A price that only multiplies another line's price is no saving on its own line.
+        prices = {lines[other].unit_cost for other in used}
+        if not is_price or calculation.moves_with(value, without=prices):
+            used.add(code)
     return used
