@@ -1,0 +1,114 @@
+import asyncio
+import json
+import threading
+from contextlib import nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bundlegate.cli.opening import open_bundle
+from bundlegate.formats.announcement import Caps
+from bundlegate.formats.mandate import Approach, Mandate
+from bundlegate.formats.profile import Profile
+from bundlegate.formats.work import TokenUsage
+from bundlegate.runner.job import Job
+from bundlegate.runner.live import LiveRun
+from bundlegate.runner.models import client
+from bundlegate.runner.models.budget import Budget
+from bundlegate.runner.models.chat import Call, ProviderFailure, Reply, Window
+from bundlegate.runner.models.client import Models
+from bundlegate.runner.outbox import Outbox
+from tests.models.server import APPROVE, LED, REJECT, sound
+from tests.support import EXAMPLES
+
+BEHAVIOURS = ["sound", "sound", "rejected", "prose", "tool", "no usage", "500", "429"]
+
+
+@pytest.fixture(scope="module")
+def artefact():
+    return open_bundle(EXAMPLES / "bygg-energi-mikro")
+
+
+class Provider:
+    """Keeps its own bill, of up to a token a byte and the whole output cap, failed calls too."""
+
+    def __init__(self, random):
+        self.random, self.billed = random, 0
+
+    def connected(self):
+        return nullcontext()
+
+    async def send(self, request, output_cap):
+        behaviour, share = self.random.choice(BEHAVIOURS), self.random.choice([0.3, 1, 1])
+        for _ in range(self.random.randrange(5)):
+            await asyncio.sleep(0)
+        if behaviour == "429":
+            raise ProviderFailure("429", retry_after=0, lasting=False)
+        sent = [m["content"] for m in request.messages], request.tools, request.schema
+        size = len(json.dumps(sent, ensure_ascii=False, separators=(",", ":")).encode())
+        usage = TokenUsage(
+            input_tokens=int(size * share), output_tokens=int(output_cap * share), calls=1
+        )
+        self.billed += usage.total
+        if behaviour == "500":
+            raise ProviderFailure("500", may_be_billed=True, retry_after=0, lasting=False)
+        if behaviour == "tool":
+            return Reply("", (Call("1", "read_file", '{"path": "project.md"}'),), usage)
+        review = REJECT if behaviour == "rejected" else APPROVE
+        text = json.dumps(review if request.role == "checker" else LED)
+        return Reply(
+            "Hm." if behaviour == "prose" else text, (), None if behaviour == "no usage" else usage
+        )
+
+
+@settings(max_examples=80)
+@given(
+    cap=st.integers(1, 150_000),
+    concurrency=st.integers(1, 6),
+    approaches=st.integers(1, 6),
+    jobs=st.integers(1, 2),
+    output_cap=st.integers(100, 9000),
+    random=st.randoms(use_true_random=True),
+)
+def test_spending_never_passes_the_cap(
+    artefact, monkeypatch, cap, concurrency, approaches, jobs, output_cap, random
+):
+    monkeypatch.setattr(client, "FIRST_PAUSE_SECONDS", 0)
+    profile = Profile(
+        name="p",
+        base_url="http://unused.invalid",
+        model="m",
+        concurrency=concurrency,
+        max_output_tokens=output_cap,
+    )
+    provider = Provider(random)
+    models = Models(profile, provider, Budget(cap), Window(100_000, "assumed"))
+    agenda = tuple(Approach(id=f"a{n}", label="Sparing på lys") for n in range(approaches))
+    job = Job("P", artefact, Mandate(objective="Save", approaches=agenda), Caps(max_tokens=cap))
+    with TemporaryDirectory() as folder:
+        outbox = Outbox(Path(folder))
+        runs = [LiveRun.start(job, models, outbox, None, "").finish() for _ in range(jobs)]
+    recorded = sum(run.settlement.token_usage.total for run in runs)
+    assert provider.billed <= recorded == models.budget.spent <= cap
+    assert all(len(run.settlement.approaches) == approaches + 1 for run in runs)
+
+
+def test_approaches_run_side_by_side_where_the_profile_allows(live, server):
+    all_three = threading.Barrier(3, timeout=20)
+
+    def together(request):
+        all_three.wait()
+        return sound(request)
+
+    server.answer = together
+    lines = live(concurrency=3).json["settlement"]["approaches"]
+    assert [line["status"] for line in lines] == ["validated"] * 3
+
+
+def test_a_budget_with_room_for_one_call_at_a_time_still_finishes(live, server):
+    lines = live("--max-tokens", 18_000, concurrency=3).json["settlement"]["approaches"]
+    assert [line["status"] for line in lines] == ["validated"] * 3
+    assert server.billed <= 18_000
