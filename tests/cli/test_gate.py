@@ -19,7 +19,7 @@ def test_the_examples_pass_and_show_every_outcome(cli, examples):
         assert status in result.out
         assert f"**{status}**" in comment()
     assert result.out.count("LIVE-DRY-RUN OK") == 3
-    assert "0 errors and 0 warnings" in result.out
+    assert "0 errors and 2 warnings" in result.out  # the example set has no number files
     assert "may merge" in comment()
     assert Path(re.search(r"Site: +(.+)", result.out)[1]).is_file()
     assert not Path("ledger").exists()
