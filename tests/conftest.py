@@ -32,6 +32,14 @@ def pytest_runtest_makereport(call):
     return report
 
 
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """No test reads or fills the user's own cache."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("BUNDLEGATE_CACHE_DIR", str(folder))
+    return folder
+
+
 class Result(NamedTuple):
     code: int
     out: str

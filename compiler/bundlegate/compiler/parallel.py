@@ -16,8 +16,13 @@ MOST_WORKERS = 8
 def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`map`, in order. Workers are forked, so `work` and `items` reach them without being copied.
 
-    Only Linux forks safely; elsewhere, and beside other threads, this process does all the work.
+    Only Linux forks safely: Windows cannot, and macOS's system libraries start threads unseen. A
+    spawned worker would need `work` and all it refers to pickled, and its own imports. So there,
+    and beside other threads, this process does all the work.
     """
+    if len(items) < 2 * ITEMS_PER_WORKER:
+        return list(map(work, items))
+
     import threading
 
     if sys.platform != "linux" or threading.active_count() > 1:
@@ -27,6 +32,7 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
         return list(map(work, items))
 
     import pickle
+    import signal
 
     def start_worker(share: Sequence[Item]) -> tuple[int, int]:
         reader, writer = os.pipe()
@@ -60,6 +66,6 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     finally:
         for pid, reader in workers:
             os.close(reader)
-            os.kill(pid, 9)
+            os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
     return [shares[place % count][place // count] for place in range(len(items))]

@@ -26,6 +26,12 @@ class Pointer(NamedTuple):
     bundle_id_line: int
 
 
+class Occurrence(NamedTuple):
+    anchor: str
+    path: str  # in the bundle
+    line: int
+
+
 class ContextSet(NamedTuple):
     """Each file is None if it is absent or does not load."""
 
@@ -41,6 +47,7 @@ class ContextSet(NamedTuple):
     faults: tuple[Fault, ...]
     bundle_root: Path | None = None  # where the named bundle was found
     searched: tuple[str, ...] = ()  # where it was looked for
+    occurrences: tuple[Occurrence, ...] = ()  # in that bundle, of any set's anchors
 
     @property
     def project_id(self) -> str:
@@ -71,12 +78,6 @@ class Check(NamedTuple):
     name: CheckName
     status: Literal["passed", "failed", "not-run"]
     detail: str  # what was checked, out of how many; or why it was not
-
-
-class Occurrence(NamedTuple):
-    anchor: str
-    path: str  # in the bundle
-    line: int
 
 
 class Question(NamedTuple):

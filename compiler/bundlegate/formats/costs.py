@@ -1,18 +1,17 @@
 """The two number files, and the arithmetic that lint and the validator share."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from bundlegate.formats.phrases import did_you_mean
+from bundlegate.formats.cost_arithmetic import CostArithmetic
 from bundlegate.formats.record import Amount, Number, PositiveAmount, Record, Text, plain
 from bundlegate.formats.validation import MisplacedError
 
 DEFAULT_CURRENCY = "NOK"
 DEFAULT_SAVING_SHARE = Decimal("0.30")
-BASELINE_TOLERANCE = Decimal("0.05")
 
 Band = tuple[Amount, Amount]  # the lowest and highest unit cost
 
@@ -38,7 +37,7 @@ class AffectedItem(Record):
     unit_cost: Number
 
 
-class Baseline(Record):
+class Baseline(Record, CostArithmetic):
     """`cost-baseline.json`: the project's real cost lines."""
 
     project_id: Text
@@ -49,27 +48,6 @@ class Baseline(Record):
     @property
     def total(self) -> Decimal:
         return sum((line.total for line in self.items.values()), Decimal(0))
-
-    def ceiling(self, codes: Iterable[str]) -> Decimal:
-        """The most that may be saved on these lines, at baseline prices."""
-        return self.max_saving_share * sum(self.items[code].total for code in codes)
-
-    def unknown_code(self, code: str) -> str:
-        return f"unknown cost code '{code}': the baseline has no such line." + did_you_mean(
-            code, self.items
-        )
-
-    def mismatches(self, item: AffectedItem) -> Iterator[tuple[str, str]]:
-        """Each field in which the item is off the baseline, with the reason."""
-        line = self.items.get(item.code)
-        if line is None:
-            yield "code", self.unknown_code(item.code)
-            return
-        for field in ("quantity", "unit_cost"):
-            stated, real = getattr(item, field), getattr(line, field)
-            if abs(stated - real) > real * BASELINE_TOLERANCE:
-                reason = f"is more than {BASELINE_TOLERANCE:.0%} off the baseline's {plain(real)}"
-                yield field, f"{item.code}: {field} {plain(stated)} {reason}"
 
 
 def check_shape(items: Sequence[AffectedItem], bands: Mapping[str, Band]) -> None:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -13,13 +12,12 @@ from pydantic import ValidationError
 
 from bundlegate.formats import limits
 from bundlegate.formats.errors import Refusal
+from bundlegate.formats.json_positions import Location, Positions, locations
 from bundlegate.formats.record import Record
 from bundlegate.formats.text import position_at
-from bundlegate.formats.validation import Location, explain
+from bundlegate.formats.validation import explain
 
 R = TypeVar("R", bound=Record)
-
-_TOKEN = re.compile(r'(?P<key>"(?:[^"\\]|\\.)*")\s*:|"(?:[^"\\]|\\.)*"|[{}\[\]]|[^\s,{}\[\]]+')
 
 
 class Problem(NamedTuple):
@@ -46,8 +44,8 @@ class JsonFile(Generic[R]):
         return self._positions.of(location)
 
     @cached_property
-    def _positions(self) -> "_Positions":
-        return _Positions(self.text)
+    def _positions(self) -> Positions:
+        return Positions(self.text)
 
 
 def read_json(path: Path, model: type[R]) -> JsonFile[R]:
@@ -64,7 +62,7 @@ def parse_json(name: str, content: bytes, model: type[R]) -> JsonFile[R]:
     try:
         return JsonFile(model.model_validate(data), text)
     except ValidationError as error:
-        positions = _Positions(text)
+        positions = Positions(text)
         problems = [Problem(*positions.of(at), why) for at, why in explain(error, model)]
         raise InvalidJson(name, sorted(problems)) from None
 
@@ -128,44 +126,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _first_repeat(text: str) -> Problem:
     seen: dict[Location, int] = {}
-    for location, offset in _locations(text):
+    for location, offset in locations(text):
         if location in seen:
             first_line, _ = position_at(text, seen[location])
             message = f"the key '{location[-1]}' is repeated; it also stands on line {first_line}"
             return Problem(*position_at(text, offset), message)
         seen[location] = offset
     raise AssertionError("the JSON parser saw a repeated key")
-
-
-def _locations(text: str) -> Iterator[tuple[Location, int]]:
-    """Where each key and list item starts. Only a file with a problem is read this slowly."""
-    location: list[str | int] = []
-    for token in _TOKEN.finditer(text):
-        if token["key"]:
-            location[-1] = json.loads(token["key"])
-            yield tuple(location), token.start()
-        elif token[0] in ("}", "]"):
-            location.pop()
-        else:
-            if location and isinstance(location[-1], int):
-                location[-1] += 1
-                yield tuple(location), token.start()
-            if token[0] in ("{", "["):
-                location.append("" if token[0] == "{" else -1)
-
-
-class _Positions:
-    def __init__(self, text: str) -> None:
-        self._known: dict[Location, tuple[int, int]] = {(): (1, 1)}
-        line, line_start, counted_to = 1, -1, 0
-        for location, offset in _locations(text):
-            line += text.count("\n", counted_to, offset)
-            line_start = max(line_start, text.rfind("\n", counted_to, offset))
-            counted_to = offset
-            self._known[location] = (line, offset - line_start)
-
-    def of(self, location: Location) -> tuple[int, int]:
-        """A value that is missing is placed where its parent stands."""
-        while location not in self._known:
-            location = location[:-1]
-        return self._known[location]

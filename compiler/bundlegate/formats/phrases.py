@@ -1,6 +1,10 @@
 """Small pieces of wording that messages share."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from decimal import Decimal
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -21,3 +25,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     by_folded = {name.casefold(): name for name in known}
     close = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.7)
     return f" Did you mean '{by_folded[close[0]]}'?" if close else ""
+
+
+def plain(number: "Decimal") -> str:
+    """A number as reports print it: no exponent, no grouping, no trailing zeros."""
+    return f"{number.normalize():f}"

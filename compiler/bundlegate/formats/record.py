@@ -16,6 +16,8 @@ from pydantic import (
     field_validator,
 )
 
+from bundlegate.formats.phrases import plain as plain
+
 LARGEST_EXPONENT = 18
 
 
@@ -40,11 +42,6 @@ class StoredRecord(Record):
                 f"format {version} is newer than this version reads; upgrade bundlegate"
             )
         return version
-
-
-def plain(number: Decimal) -> str:
-    """A number as reports print it: no exponent, no grouping, no trailing zeros."""
-    return f"{number.normalize():f}"
 
 
 def to_cents(amount: Decimal) -> Decimal:

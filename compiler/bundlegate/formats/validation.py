@@ -6,9 +6,8 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
+from bundlegate.formats.json_positions import Location
 from bundlegate.formats.phrases import did_you_mean
-
-Location = tuple[str | int, ...]
 
 _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 _MISSING_KEY = ("missing", "missing_argument")

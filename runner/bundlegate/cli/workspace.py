@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bundlegate.cli.terminal import progress
 from bundlegate.compiler.lint import lint
+from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.discover import Found, discover
 from bundlegate.compiler.load.gather import gather
 from bundlegate.compiler.policy import Policy
@@ -14,14 +15,37 @@ from bundlegate.compiler.rules.templates import ReadTemplate
 from bundlegate.formats import limits
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.reports import LintReport
-from bundlegate.formats.settings import SETTINGS_FILE, Settings, parse_settings
+from bundlegate.formats.settings import SETTINGS_FILE, LintSettings, Settings, parse_settings
 
 BUNDLE_ROOT = "BUNDLEGATE_BUNDLE_ROOT"
+CACHE_DIR = "BUNDLEGATE_CACHE_DIR"
 
 
 def read_settings() -> Settings:
     file = Path(SETTINGS_FILE)
     return parse_settings(SETTINGS_FILE, file.read_bytes()) if file.exists() else Settings()
+
+
+def read_lint_settings(cache: Cache | None) -> Settings:
+    """Only `roots` and `lint` are filled in. A file that was valid before is not checked again."""
+    file = Path(SETTINGS_FILE)
+    if cache is None or not file.exists():
+        return read_settings()
+    content, known = file.read_bytes(), cache.read("settings", file)
+    if known.get("content") != content:
+        settings = parse_settings(SETTINGS_FILE, content)
+        known = {"content": content, "roots": settings.roots, "lint": tuple(settings.lint)}
+        cache.write("settings", file, known)
+    return Settings(roots=known["roots"], lint=LintSettings(*known["lint"]))
+
+
+def user_cache() -> Cache | None:
+    """Outside every repository, so that git never sees it and no pull request can bring one."""
+    if chosen := os.environ.get(CACHE_DIR):
+        return Cache(Path(chosen), time.time())
+    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    folder = Path(base or os.path.expanduser("~/.cache"), "bundlegate")
+    return Cache(folder, time.time()) if folder.is_absolute() else None
 
 
 def find(paths: Sequence[Path], settings: Settings) -> Found:
@@ -53,11 +77,12 @@ def lint_found(
     paths: Sequence[Path] = (),
     home: Path = Path(),
     read_template: ReadTemplate | None = None,
+    cache: Cache | None = None,
 ) -> LintReport:
     """`home` stands for the working directory, where the files are a copy of it."""
     policy = Policy(settings.lint, home)
     with progress("Reading"):
-        gathered = gather(found, _bundle_places(paths, settings, home), policy)
+        gathered = gather(found, _bundle_places(paths, settings, home), policy, cache)
     if home == Path() and gathered.excluded and not gathered.bundles + gathered.context_sets:
         raise Refusal(f"nothing to check: lint.exclude in {SETTINGS_FILE} leaves out all of it")
     return lint(gathered, policy, time.time(), read_template or _read_template)

@@ -4,24 +4,25 @@ from collections.abc import Callable
 from pathlib import Path
 from zlib import crc32
 
+from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.context_set import folder_name
-from bundlegate.compiler.load.document import read_document
+from bundlegate.compiler.load.documents import read_documents
 from bundlegate.compiler.load.json_files import load_json_files
 from bundlegate.compiler.load.reach import reach
 from bundlegate.compiler.load.tree import scan
-from bundlegate.compiler.parallel import parallel_map
 from bundlegate.formats.bundle import INDEX, NUMBER_FILES, Bundle
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.text import canonical, from_line
 
 
-def load_bundle(root: Path, is_excluded: Callable[[str], bool] | None = None) -> Bundle:
+def load_bundle(
+    root: Path, is_excluded: Callable[[str], bool] | None = None, cache: Cache | None = None
+) -> Bundle:
     tree = scan(root, is_excluded)
-    markdown = [entry for entry in tree.files.items() if entry[0].endswith(".md")]
-    parsed = parallel_map(lambda entry: read_document(*entry), markdown)
+    parsed = read_documents(root, tree.files, cache)
     documents = {document.path: document for document in parsed}
     concepts = [document for document in parsed if document.is_concept]
-    numbers = load_json_files(tree.files)
+    numbers = load_json_files(tree.files, cache)
     refused = {fault.path for fault in tree.faults} - tree.files.keys()
     declared_id = documents[INDEX].frontmatter.bundle_id if INDEX in documents else ""
     is_project = any(name in tree.files or name in refused for name in NUMBER_FILES) or any(

@@ -1,15 +1,18 @@
 """Loads what was found, and the bundles that its context sets name."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from bundlegate.compiler.load.anchors import find_anchors
 from bundlegate.compiler.load.bundle import load_bundle
+from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.context_set import folder_name, load_context_set
 from bundlegate.compiler.load.discover import Found, bundles_under, is_bundle, is_context_set
 from bundlegate.compiler.policy import Policy
 from bundlegate.formats.bundle import Bundle
-from bundlegate.formats.context_set import ContextSet, Pointer
+from bundlegate.formats.context_set import ContextSet, Occurrence, Pointer
 
 
 class Gathered(NamedTuple):
@@ -18,13 +21,13 @@ class Gathered(NamedTuple):
     excluded: tuple[Path, ...]  # whole bundles and sets
 
 
-def gather(found: Found, search: Sequence[Path], policy: Policy) -> Gathered:
+def gather(found: Found, search: Sequence[Path], policy: Policy, cache: Cache | None) -> Gathered:
     """A set's bundle is looked for among those found, then under each folder of `search`."""
     loaded: dict[Path, Bundle] = {}
 
     def load(folder: Path) -> Bundle:
         if (real := folder.resolve()) not in loaded:
-            loaded[real] = load_bundle(folder, policy.excluder(folder))
+            loaded[real] = load_bundle(folder, policy.excluder(folder), cache)
         return loaded[real]
 
     def named_by(pointer: Pointer) -> Path | None:
@@ -40,9 +43,24 @@ def gather(found: Found, search: Sequence[Path], policy: Policy) -> Gathered:
     searched = tuple(dict.fromkeys(folder.as_posix() for folder in search))
     sets = tuple(
         each._replace(bundle_root=each.pointer and named_by(each.pointer), searched=searched)
-        for each in (load_context_set(f) for f in set_folders.values() if f not in excluded)
+        for each in (load_context_set(f, cache) for f in set_folders.values() if f not in excluded)
     )
-    return Gathered(tuple(loaded.values()), sets, excluded)
+    bundles = tuple(loaded.values())
+    return Gathered(bundles, _searched_for_anchors(sets, bundles, cache), excluded)
+
+
+def _searched_for_anchors(
+    sets: Sequence[ContextSet], bundles: Sequence[Bundle], cache: Cache | None
+) -> tuple[ContextSet, ...]:
+    """A bundle is read once, however many sets name it."""
+    anchors: dict[Path | None, set[str]] = defaultdict(set)
+    for each in sets:
+        for question in each.answer_key.value.unanswerable if each.answer_key else ():
+            anchors[each.bundle_root].update(question.anchors)
+    found: dict[Path | None, tuple[Occurrence, ...]] = {
+        bundle.root: tuple(find_anchors(bundle, anchors[bundle.root], cache)) for bundle in bundles
+    }
+    return tuple(each._replace(occurrences=found.get(each.bundle_root, ())) for each in sets)
 
 
 def _namesakes(name: str, found: Sequence[Path], search: Sequence[Path]) -> Iterator[list[Path]]:

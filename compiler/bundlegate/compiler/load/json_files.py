@@ -2,56 +2,78 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from bundlegate.compiler.load.cache import Cache
+from bundlegate.formats import limits
 from bundlegate.formats.bundle import ANSWER_KEY, BASELINE, CANDIDATE, MANDATE
 from bundlegate.formats.findings import Fault
 
 if TYPE_CHECKING:
     from bundlegate.formats.answer_key import AnswerKey
     from bundlegate.formats.costs import Baseline, Candidate
-    from bundlegate.formats.json_file import JsonFile, R
+    from bundlegate.formats.json_file import JsonFile
     from bundlegate.formats.mandate import Mandate
+
+# In the order of JsonFiles, each with the rule that reports a file that does not load.
+_RULES = {
+    BASELINE: "invalid-numbers",
+    CANDIDATE: "invalid-numbers",
+    MANDATE: "invalid-mandate",
+    ANSWER_KEY: "invalid-context-set",
+}
 
 
 class JsonFiles(NamedTuple):
-    baseline: "JsonFile[Baseline] | None" = None
-    candidate: "JsonFile[Candidate] | None" = None
-    mandate: "JsonFile[Mandate] | None" = None
-    answer_key: "JsonFile[AnswerKey] | None" = None
-    faults: tuple[Fault, ...] = ()
+    baseline: "JsonFile[Baseline] | None"
+    candidate: "JsonFile[Candidate] | None"
+    mandate: "JsonFile[Mandate] | None"
+    answer_key: "JsonFile[AnswerKey] | None"
+    faults: tuple[Fault, ...]
 
 
-def load_json_files(files: Mapping[str, str], with_answer_key: bool = False) -> JsonFiles:
-    if not with_answer_key and not any(name in files for name in (BASELINE, CANDIDATE, MANDATE)):
-        return JsonFiles()  # and pydantic is never imported
-
-    from bundlegate.formats.answer_key import AnswerKey
-    from bundlegate.formats.costs import Baseline, Candidate
-    from bundlegate.formats.mandate import Mandate
-
-    baseline, baseline_faults = load_json(files, BASELINE, Baseline, "invalid-numbers")
-    candidate, candidate_faults = load_json(files, CANDIDATE, Candidate, "invalid-numbers")
-    mandate, mandate_faults = load_json(files, MANDATE, Mandate, "invalid-mandate")
-    key, key_faults = load_json(
-        files if with_answer_key else {}, ANSWER_KEY, AnswerKey, "invalid-context-set"
-    )
-    faults = (*baseline_faults, *candidate_faults, *mandate_faults, *key_faults)
-    return JsonFiles(baseline, candidate, mandate, key, faults)
+def load_json_files(
+    files: Mapping[str, str], cache: Cache | None = None, *, with_answer_key: bool = False
+) -> JsonFiles:
+    loaded: dict[str, Any] = dict.fromkeys(_RULES)
+    faults: list[Fault] = []
+    for name in _RULES:
+        if name in files and (with_answer_key or name != ANSWER_KEY):
+            loaded[name], found = _load(name, Path(files[name]), cache)
+            faults += found
+    return JsonFiles._make((*loaded.values(), tuple(faults)))
 
 
-def load_json(
-    files: Mapping[str, str], name: str, model: "type[R]", rule: str
-) -> "tuple[JsonFile[R] | None, list[Fault]]":
-    from bundlegate.formats.json_file import InvalidJson, read_json
-
-    if name not in files:
-        return None, []
+def _load(name: str, on_disk: Path, cache: Cache | None) -> tuple[object, list[Fault]]:
     try:
-        return read_json(Path(files[name]), model), []
-    except InvalidJson as invalid:
-        hint = f"Correct the file; `bundlegate explain {rule}` shows a good one."
-        return None, [Fault(rule, name, *problem, hint) for problem in invalid.problems]
+        with on_disk.open("rb") as file:
+            content = file.read(limits.JSON_BYTES + 1)
     except OSError as error:
         message = f"The file cannot be read: {error.strerror}."
         return None, [Fault("unreadable-file", name, 1, 1, message, "Check its permissions.")]
+    if cache is None:
+        return _parse(name, content)
+
+    from bundlegate.compiler.load.recalled_json import RecalledFile, to_plain
+
+    known = cache.read("json", on_disk)
+    if known.get("content") == content:
+        return RecalledFile(known["value"], content.decode("utf-8-sig")), []
+    parsed, faults = _parse(name, content)
+    if parsed:
+        cache.write("json", on_disk, {"content": content, "value": to_plain(parsed.value)})
+    return parsed, faults
+
+
+def _parse(name: str, content: bytes) -> "tuple[JsonFile[Any] | None, list[Fault]]":
+    from bundlegate.formats.answer_key import AnswerKey
+    from bundlegate.formats.costs import Baseline, Candidate
+    from bundlegate.formats.json_file import InvalidJson, parse_json
+    from bundlegate.formats.mandate import Mandate
+
+    models = {BASELINE: Baseline, CANDIDATE: Candidate, MANDATE: Mandate, ANSWER_KEY: AnswerKey}
+    try:
+        return parse_json(name, content, models[name]), []
+    except InvalidJson as invalid:
+        hint = f"Correct the file; `bundlegate explain {_RULES[name]}` shows a good one."
+        return None, [Fault(_RULES[name], name, *problem, hint) for problem in invalid.problems]

@@ -7,7 +7,7 @@ from bundlegate.compiler.load.context_set import DOCS
 from bundlegate.compiler.rules.answer_key import check_answer_key
 from bundlegate.compiler.rules.mandates import check_codes, check_routing
 from bundlegate.compiler.rules.numbers import check_candidate, missing_file
-from bundlegate.compiler.rules.regel_u import check_regel_u, scan_for_anchors
+from bundlegate.compiler.rules.regel_u import check_regel_u, regel_u
 from bundlegate.formats.bundle import (
     ANSWER_KEY,
     BASELINE,
@@ -64,7 +64,7 @@ def examine(context_set: ContextSet, bundle: Bundle | None) -> Examined:
     if key and bundle:
         cited = sum(len(entry.concepts) for entry in key.value.must_cite)
         ran("answer-key", check_answer_key(key, context_set, bundle), counted(cited, "citation"))
-        scan = scan_for_anchors(key.value, bundle)
+        scan = regel_u(key.value, bundle, context_set.occurrences)
         ran("regel-u", check_regel_u(key, scan, bundle), str(scan))
     else:
         is_broken = not key and _holds(context_set, ANSWER_KEY)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, Bundle
 from bundlegate.formats.findings import Fault
+from bundlegate.formats.phrases import plain
 
 if TYPE_CHECKING:
     from bundlegate.formats.costs import Baseline, Candidate
@@ -42,8 +43,6 @@ def check_numbers(bundle: Bundle) -> Iterator[Fault]:
 
 
 def check_candidate(file: "JsonFile[Candidate]", baseline: "Baseline") -> Iterator[Fault]:
-    from bundlegate.formats.record import plain
-
     candidate = file.value
     if candidate.project_id != baseline.project_id:
         message = (

@@ -1,12 +1,9 @@
 """Regel U: a question counts as unanswerable only while no concept holds any of its anchors."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
-from unicodedata import normalize
 
-from bundlegate.compiler.load.bundle import read_content
-from bundlegate.compiler.parallel import parallel_map
 from bundlegate.formats.bundle import ANSWER_KEY, Bundle
 from bundlegate.formats.context_set import Occurrence, Question, RegelU
 from bundlegate.formats.findings import Fault
@@ -17,22 +14,10 @@ if TYPE_CHECKING:
     from bundlegate.formats.json_file import JsonFile
 
 
-def scan_for_anchors(key: "AnswerKey", bundle: Bundle) -> RegelU:
-    anchors = {anchor: _folded(anchor) for each in key.unanswerable for anchor in each.anchors}
-
-    def search(path: str) -> list[Occurrence]:
-        text = _folded(read_content(bundle, path).decode(errors="replace"))
-        return [
-            Occurrence(anchor, path, number)
-            for anchor, folded in anchors.items()
-            if folded in text
-            for number in _lines_with(folded, text)
-        ]
-
+def regel_u(key: "AnswerKey", bundle: Bundle, occurrences: Iterable[Occurrence]) -> RegelU:
     found = defaultdict(list)
-    for occurrences in parallel_map(search, bundle.concepts) if anchors else ():
-        for occurrence in occurrences:
-            found[occurrence.anchor].append(occurrence)
+    for occurrence in occurrences:
+        found[occurrence.anchor].append(occurrence)
     questions = tuple(
         Question(each.question, each.anchors, tuple(o for a in each.anchors for o in found[a]))
         for each in key.unanswerable
@@ -60,16 +45,3 @@ def _present(found: Sequence[Occurrence], scan: RegelU) -> str:
         f" {counted(scan.concepts_scanned, 'concept')} scanned:"
         f" {listed(f'{each.path}:{each.line}' for each in found)}."
     )
-
-
-def _folded(text: str) -> str:
-    return normalize("NFC", text).casefold()
-
-
-def _lines_with(word: str, text: str) -> Iterator[int]:
-    line, line_end = 1, 0
-    while (start := text.find(word, line_end)) >= 0:
-        line += text.count("\n", line_end, start)
-        yield line
-        if (line_end := text.find("\n", start + 1)) < 0:
-            return

@@ -6,7 +6,7 @@ from typing import Any
 from bundlegate.cli import options
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.findings import lint_json, lint_text
-from bundlegate.cli.workspace import find, lint_found, read_settings
+from bundlegate.cli.workspace import find, lint_found, read_lint_settings, user_cache
 from bundlegate.formats.reports import LintReport
 
 
@@ -17,12 +17,14 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fix", action="store_true", help="repair links and indexes, where that is certain"
     )
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
 
 def execute(args: Namespace) -> int:
-    settings = read_settings()
+    cache = None if args.no_cache else user_cache()
+    settings = read_lint_settings(cache)
     found = find(args.paths, settings)
-    lint = partial(lint_found, found, settings, args.paths)
+    lint = partial(lint_found, found, settings, args.paths, cache=cache)
     more: dict[str, Any] = {}
     if args.fix:
         from bundlegate.cli.fixing import fix

@@ -1,0 +1,79 @@
+"""Where per-file parses are kept between runs. Whatever goes wrong with it, a file is parsed again.
+
+Nothing that depends on two files is kept: a deleted file breaks links in files that did not change.
+"""
+
+import marshal
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from bundlegate import formats
+from bundlegate.formats.writing import atomic_file
+
+UNUSED_SECONDS = 30 * 24 * 3600
+_SUFFIX = ".parses"
+_PARSERS = ("yaml", "pyromark", "pydantic")
+
+
+class Cache(NamedTuple):
+    folder: Path
+    now: float  # in POSIX time, taken before any file is read
+
+    def read(self, topic: str, about: Path) -> dict[str, Any]:
+        """What was last written on this topic for a folder or file; empty if there is any doubt."""
+        key = _key(topic, about)
+        try:
+            content = memoryview(self._path(key).read_bytes())
+        except OSError:
+            return {}
+        # marshal trusts what it reads, so it sees nothing that this very code did not write whole.
+        if content[:4] != _seal(key, content[4:]):
+            return {}
+        entries: dict[str, Any] = marshal.loads(content[4:])
+        return entries
+
+    def write(self, topic: str, about: Path, entries: dict[str, Any]) -> None:
+        key, payload = _key(topic, about), marshal.dumps(entries)
+        with suppress(OSError):
+            if not self._path(key).exists():
+                self.folder.mkdir(0o700, parents=True, exist_ok=True)
+                self._forget_unused()
+            with atomic_file(self._path(key)) as file:
+                file.write(_seal(key, payload))
+                file.write(payload)
+
+    def _path(self, key: bytes) -> Path:
+        return self.folder / f"{crc32(key):08x}{_SUFFIX}"
+
+    def _forget_unused(self) -> None:
+        with os.scandir(self.folder) as entries:
+            for entry in entries:
+                state = entry.stat()
+                last_use = max(state.st_atime, state.st_mtime)
+                if entry.name.endswith(_SUFFIX) and last_use < self.now - UNUSED_SECONDS:
+                    os.unlink(entry)
+
+
+def _key(topic: str, about: Path) -> bytes:
+    return os.fsencode(f"{topic}\0{os.path.abspath(about)}\0{sys.prefix}")
+
+
+def _seal(key: bytes, payload: bytes | memoryview) -> bytes:
+    return crc32(payload, crc32(key + _version())).to_bytes(4)
+
+
+@cache
+def _version() -> bytes:
+    """Changes with any code that parses, which a release number does not in a checkout."""
+    here = os.path.dirname(__file__)
+    folders = (here, os.path.dirname(here), os.path.dirname(formats.__file__))
+    files = [f"{folder}/{name}" for folder in folders for name in sorted(os.listdir(folder))]
+    files += (spec.origin or "" for spec in map(PathFinder.find_spec, _PARSERS) if spec)
+    states = [os.stat(file) for file in files if file.endswith(".py")]
+    return repr((sys.version, [(s.st_size, s.st_mtime_ns, s.st_ino) for s in states])).encode()
