@@ -1,10 +1,10 @@
 """Every markdown file of a bundle, parsed on several cores or recalled from the cache."""
 
-import marshal
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
+from sys import intern
 from typing import Any
 from zlib import crc32
 
@@ -17,30 +17,39 @@ from bundlegate.formats.text import canonical
 
 # A file changed this recently can change again and keep its times. FAT's clock ticks every 2 s.
 CLOCK_TICK_SECONDS = 2.5
+# Writing the cache costs about as much as parsing this share of a bundle again.
+WORTH_WRITING = 0.005
 
 State = tuple[int, int, int, int]
-_link, _fault, _source = (partial(tuple.__new__, record) for record in (Link, Fault, Source))
+Plain = tuple[Any, ...]
+
+# A named tuple's own constructor is written in Python, and a large bundle has many thousands.
+_document: Callable[[Plain], Document] = partial(tuple.__new__, Document)
+_fields, _link, _fault, _source = (
+    partial(tuple.__new__, record) for record in (Frontmatter, Link, Fault, Source)
+)
 
 
 def read_documents(root: Path, files: Mapping[str, str], cache: Cache | None) -> list[Document]:
-    markdown = {path: on_disk for path, on_disk in files.items() if path.endswith(".md")}
-    known = cache.read("markdown", root) if cache else {}
-    settled_before = int((cache.now - CLOCK_TICK_SECONDS) * 1e9) if cache else 0
-    entries: dict[str, tuple[State | None, bytes]] = {}
-    changed = []
-    for path, on_disk in markdown.items():
-        state = _state(on_disk, settled_before) if cache else None
-        known_state, parse = known.get(path, (None, b""))
-        entries[path] = (state, parse)
-        if not parse or ((not state or state != known_state) and _differs(parse, on_disk)):
-            changed.append((path, on_disk))
-    for (path, _), parse in zip(changed, _parsed(changed), strict=True):
-        entries[path] = (entries[path][0], parse)
-    documents = [_from_plain(marshal.loads(parse)) for _, parse in entries.values()]
-    if cache and entries != known:
-        # Of a file that could not be opened nothing is known, and next time it may open.
-        unread = {document.path for document in documents if not document.size}
-        cache.write("markdown", root, {p: entries[p] for p in entries if p not in unread})
+    markdown = [path for path in files if path.endswith(".md")]
+    if cache is None:
+        return list(map(_from_plain, _parsed(markdown, files)))
+    known: dict[str, tuple[State | None, Plain]] = cache.read("markdown", root)
+    settled_before = int((cache.now - CLOCK_TICK_SECONDS) * 1e9)
+    in_doubt = {}
+    for path in markdown:
+        state = _state(files[path], settled_before)
+        if not state or path not in known or known[path][0] != state:
+            in_doubt[path] = state
+    changed = [p for p in in_doubt if p not in known or _differs(known[p][1], files[p])]
+    parses = dict(zip(changed, _parsed(changed, files), strict=True))
+    for path, state in in_doubt.items():
+        known[path] = (state, parses.get(path) or known[path][1])
+    documents = [_from_plain(known[path][1]) for path in markdown]
+    learnt = sum(d.size for d in documents if d.path in parses or in_doubt.get(d.path))
+    if learnt > WORTH_WRITING * sum(document.size for document in documents):
+        # A file that could not be opened has no size, and next time it may open.
+        cache.write("markdown", root, {d.path: known[d.path] for d in documents if d.size})
     return documents
 
 
@@ -55,9 +64,9 @@ def _state(on_disk: str, settled_before: int) -> State | None:
     return (stat.st_size, modified, changed, stat.st_ino) if is_settled else None
 
 
-def _differs(parse: bytes, on_disk: str) -> bool:
+def _differs(plain: Plain, on_disk: str) -> bool:
     """A checkout touches files that it does not change, and reading is cheaper than parsing."""
-    document: Document = tuple.__new__(Document, marshal.loads(parse))
+    document = _document(plain)
     try:
         with open(on_disk, "rb", buffering=0) as file:
             if os.fstat(file.fileno()).st_size > limits.MARKDOWN_BYTES:
@@ -68,54 +77,41 @@ def _differs(parse: bytes, on_disk: str) -> bool:
     return (len(content), crc32(content)) != (document.size, document.checksum)
 
 
-def _parsed(files: list[tuple[str, str]]) -> list[bytes]:
-    if not files:
-        return []  # and neither parser is imported
+def _parsed(paths: list[str], files: Mapping[str, str]) -> list[Plain]:
+    if not paths:
+        return []  # and YAML is never imported
 
     from bundlegate.compiler.load.document import read_document
 
-    return parallel_map(lambda file: marshal.dumps(_to_plain(read_document(*file))), files)
+    return parallel_map(lambda path: _to_plain(read_document(path, files[path])), paths)
 
 
-def _to_plain(document: Document) -> tuple[Any, ...]:
-    """Plain tuples cross from a worker, and from the disk, far faster than records do."""
+def _to_plain(document: Document) -> Plain:
+    """Plain tuples with shared strings cross from a worker, and from the disk, much faster."""
     fields: Any = document.frontmatter
     if fields.sources or fields.verdict:
         sources, verdict = tuple(map(tuple, fields.sources)), fields.verdict
         fields = fields._replace(sources=sources, verdict=verdict and tuple(verdict))
-    *head, _, body_line, size, checksum, links, spaced_links, anchors, faults = document
-    plain = (tuple(map(tuple, records)) for records in (links, spaced_links, faults))
     return (
-        *head,
+        *document[:4],
         tuple(fields),
-        body_line,
-        size,
-        checksum,
-        next(plain),
-        next(plain),
-        anchors,
-        *plain,
+        *document[5:8],
+        tuple([(intern(link.written), intern(link.target), *link[2:]) for link in document.links]),
+        tuple(map(tuple, document.spaced_links)),
+        tuple(map(intern, document.anchors)),
+        tuple([(*fault[:4], intern(fault.message), fault.hint) for fault in document.faults]),
     )
 
 
-def _from_plain(plain: tuple[Any, ...]) -> Document:
-    path, title, is_concept, is_verdict, values, line, size, checksum, *rest = plain
-    links, spaced_links, anchors, faults = rest
-    fields: Any = tuple.__new__(Frontmatter, values)
+def _from_plain(plain: Plain) -> Document:
+    path, title, is_concept, is_verdict, values, line, size, crc, links, spaced, ids, faults = plain
+    fields: Any = _fields(values)
     if fields.sources or fields.verdict:
         verdict = fields.verdict and VerdictFields(*fields.verdict)
         fields = fields._replace(sources=tuple(map(_source, fields.sources)), verdict=verdict)
-    return Document(
-        path,
-        title,
-        is_concept,
-        is_verdict,
-        fields,
-        line,
-        size,
-        checksum,
-        links and tuple(map(_link, links)),
-        spaced_links and tuple(map(_link, spaced_links)),
-        anchors,
-        faults and tuple(map(_fault, faults)),
+    links = links and tuple(map(_link, links))
+    spaced = spaced and tuple(map(_link, spaced))
+    faults = faults and tuple(map(_fault, faults))
+    return _document(
+        (path, title, is_concept, is_verdict, fields, line, size, crc, links, spaced, ids, faults)
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from yaml import Node
+from yaml import MappingNode, Node
 
 from bundlegate.compiler.load.frontmatter import position
 from bundlegate.compiler.load.values import Values
@@ -101,7 +101,7 @@ def _bundle_id(values: Values, node: Node | None) -> str:
 
 def _template(values: Values, node: Node | None) -> tuple[str, str] | None:
     # Other producers use `derived_from` for plain text and lists, which are not ours to judge.
-    if node is None or node.tag != "tag:yaml.org,2002:map":
+    if type(node) is not MappingNode:
         return None
     keys = next(values.mappings(node, "derived_from", ("path", "sha256")))
     path, sha256 = (values.text(keys.get(key), key) for key in ("path", "sha256"))

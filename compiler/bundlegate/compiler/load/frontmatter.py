@@ -8,6 +8,7 @@ import re
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode
+from yaml._yaml import CParser
 
 from bundlegate.formats import limits
 
@@ -23,6 +24,14 @@ class BadFrontmatter(Exception):
     ) -> None:
         self.details = (line, column, message, hint)
         self.rule = rule
+
+
+class _Composer(CParser):
+    """libyaml's composer calls these hooks for every node, to give it a tag that nothing here
+    reads. Built-ins that take the same arguments save a tenth of a cold lint."""
+
+    resolve = descend_resolver = slice
+    ascend_resolver = tuple
 
 
 def split(content: bytes) -> tuple[bytes | None, int]:
@@ -42,7 +51,7 @@ def compose(block: bytes) -> dict[str, tuple[Node, Node]]:
     if len(block) > limits.FRONTMATTER_BYTES:
         raise _past_limit(1, f"{limits.FRONTMATTER_BYTES // limits.MEGABYTE} MB")
     try:
-        root = yaml.compose(block, Loader=yaml.CBaseLoader)
+        root = _Composer(block).get_single_node()
     except yaml.YAMLError as error:
         raise _syntax_error(error, block) from None
     if root is None:

@@ -27,7 +27,7 @@ def reach(
         if document.is_verdict:
             continue
         for link in reversed(document.links + document.spaced_links if repair else document.links):
-            if link.is_image:
+            if link.is_image or link.target in reached:
                 continue
             page = page_at(link.target, documents)
             if page is None and repair and (meant := repair(document.path, link)) is not None:

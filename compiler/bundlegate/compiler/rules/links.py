@@ -14,9 +14,12 @@ _MOST_ANCHORS_TO_COMPARE = 200
 
 
 def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
+    files = bundle.files
     anchors: dict[str, set[str]] = {}
     for path, document in bundle.documents.items():
         for link in document.links:
+            if link.target in files and not link.fragment:
+                continue  # as nearly all are
             if link.target.startswith("../"):
                 yield _outside(path, link)
             elif not near.exists(link.target):
