@@ -53,7 +53,12 @@ FAILURES = {
     "overflow": (error(400, "Too long", code="context_length_exceeded"), 3, "overflowed", 3),
     "llama.cpp overflow": (error(400, type="exceed_context_size_error"), 3, "overflowed", 3),
     "silent cut": (usage(prompt_tokens=24, completion_tokens=200), 3, "cut the prompt", 3),
-    "cut at the window": (usage(prompt_tokens=8192, completion_tokens=9), 3, "the server", None),
+    "cut to a small window": (
+        usage(prompt_tokens=512, completion_tokens=9),
+        3,
+        "cut the prompt",
+        3,
+    ),
     "cap ignored": (usage(prompt_tokens=2000, completion_tokens=30000), 3, "cannot be kept", 1),
 }
 
@@ -67,7 +72,7 @@ def test_a_failure_ends_in_a_complete_settlement(live, server, reply, code, reas
     assert all(line["status"] == "not-evaluated" and reason in line["reason"] for line in lines)
     assert result.code == code
     assert settlement()["tokens_by_role"]["proposer"]["calls"] == len(server.requests)
-    assert calls in (None, len(server.requests))
+    assert len(server.requests) == calls
     assert (OUTBOX / "run-001-parse-failures.json").exists() == (calls == 9)
 
 
@@ -121,6 +126,12 @@ def test_a_prompt_that_would_not_fit_is_never_sent(live, server):
     live(context_window=1200)
     assert server.requests == []
     assert all("was not sent" in line["reason"] for line in settlement()["approaches"])
+
+
+def test_a_prompt_that_fills_the_whole_window_was_cut(live, server):
+    server.replies = [usage(prompt_tokens=4096, completion_tokens=9)]
+    assert live(*ONE, context_window=4096).code == 3
+    assert "cut the prompt" in settlement()["approaches"][0]["reason"]
 
 
 def test_finished_work_is_kept_and_only_the_rest_is_resumed(live, server):

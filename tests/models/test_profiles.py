@@ -103,7 +103,7 @@ def test_a_model_for_each_role_from_the_map(live, server, monkeypatch):
 )
 def test_the_window_is_asked_for_or_announced_as_assumed(live, server, pages, window):
     server.pages = pages
-    said = f"{window} tokens (as the server reports)" if window else "8192 tokens (assumed)"
+    said = f"{window} tokens (as the server reports)" if window else "16384 tokens (assumed)"
     assert f"window {said}" in live(*ONE).err
 
 

@@ -185,6 +185,17 @@ def test_a_model_that_never_stops_reading_is_made_to_answer(cli, server):
     assert "Left out for lack of room: read_file" in server.requests[-1].text
 
 
+def test_in_a_small_window_a_result_is_cut_and_says_so(cli, server):
+    write_files(".", {"bundlegate.toml": "[profiles.local]\ncontext_window = 4096"})
+    write_files(large_bundle(), {"notes/n1.md": concept("| 1234 | 5678 |\n" * 400)})
+    server.replies = [call("read_file", path="notes/n1.md"), "DONE", UNSUPPORTED]
+    result = cli("run", "--bundle-dir", "b", "--base-url", server.url)
+    assert "OLLAMA_CONTEXT_LENGTH" in result.err
+    assert "found no support" in result.out
+    for request in server.requests[1:]:
+        assert "| 1234 | 5678 |\n\n[cut: the prompt has no room for the rest]" in request.text
+
+
 def test_the_budget_too_decides_whether_a_bundle_is_read_whole(cli):
     dry = ("run", "--bundle-dir", large_bundle(), "--live-dry-run", "--profile", "openai")
     assert "searches and reads" in cli(*dry).out

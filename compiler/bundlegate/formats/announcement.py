@@ -107,7 +107,7 @@ class Announcement(Record):
             ("Anchored", str(self.anchoring or unanchored)),
             ("Scoped to", self.dimension or ""),
             ("Model", str(self.model or "")),
-            ("Stops at", f"{caps.max_rounds} rounds / {caps.max_tokens} tokens"),
+            ("Stops at", f"{counted(caps.max_rounds, 'round')} / {caps.max_tokens} tokens"),
             ("Contacts", "; ".join(self.contacts) or "no external services"),
             ("Success", mandate.success_criteria),
         ]

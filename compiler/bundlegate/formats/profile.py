@@ -74,7 +74,7 @@ class Profile(Record):
     models: Mapping[Role, Text] = {}  # where a role has a model of its own
     context_window: PositiveInt | None = None
     ask_for_window: bool = True
-    assumed_window: PositiveInt = 8_192
+    assumed_window: PositiveInt = 16_384
     max_output_tokens: PositiveInt = 4_096
     output_cap_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     bounded_schemas: bool | None = None  # None: only for a server known to take bounds

@@ -14,6 +14,7 @@ from bundlegate.runner.job import Job
 from bundlegate.runner.live import LiveRun
 from bundlegate.runner.models.client import Models
 from bundlegate.runner.models.scripted import Scripted
+from bundlegate.runner.models.window import SMALL_WINDOW, WINDOW_HINT
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.settle import settle
 from bundlegate.runner.stated import evaluate_stated
@@ -45,6 +46,8 @@ def run_job(
         return settle(job, config, evaluate_stated, outbox)
     live = LiveRun.start(job, models, outbox, run_id, timestamp())
     announce(live.book.announcement)
+    if not live.briefing.whole and models.window.tokens < SMALL_WINDOW:
+        tell(f"In so small a window the model sees about one page at a time. {WINDOW_HINT}.")
     return live.finish()
 
 

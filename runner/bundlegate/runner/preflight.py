@@ -12,14 +12,13 @@ from bundlegate.runner.models.client import Models
 from bundlegate.runner.models.completion import excerpt
 from bundlegate.runner.models.desk import Desk
 from bundlegate.runner.models.endpoint import Endpoint
+from bundlegate.runner.models.window import SMALL_WINDOW
 from bundlegate.runner.prompts import Prompt
 from bundlegate.runner.reading.library import Library
 from bundlegate.runner.reading.tools import reading_tools
 
 if TYPE_CHECKING:
     from bundlegate.runner.models.outside import OutsideTools
-
-SMALL_WINDOW = 8_192
 
 
 class Step(NamedTuple):

@@ -10,9 +10,12 @@ from typing import NamedTuple
 from bundlegate.runner.models.chat import Call, Json
 from bundlegate.runner.models.tokens import MESSAGE_TOKENS, cautious_tokens
 from bundlegate.runner.models.tools import Tool, ToolResult, clipped
+from bundlegate.runner.reading.pages import pages
 
 MOST_TOKENS = 12_000
 TRAIL_LINES = 12
+_SHORTEST = 400
+_CUT = "\n[cut: the prompt has no room for the rest]"
 _NO_ROOM = "Left out, as the prompt has no room for it. Ask for one thing at a time."
 
 
@@ -23,6 +26,15 @@ class Entry(NamedTuple):
     @property
     def label(self) -> str:
         return clipped(f"{self.call.name} {self.call.arguments}", 160)
+
+    @property
+    def tokens(self) -> int:
+        return cautious_tokens(self.label + self.result.text) + 2 * MESSAGE_TOKENS
+
+    def shortened(self) -> "Entry":
+        text = self.result.text.removesuffix(_CUT)
+        start = pages(text, len(text) * 4 // 5)[0]
+        return self._replace(result=self.result._replace(text=start + _CUT))
 
 
 class Notebook:
@@ -68,9 +80,9 @@ class Notebook:
                 {
                     "role": "tool",
                     "tool_call_id": entry.call.id,
-                    "content": entry.result.text if entry in shown else _NO_ROOM,
+                    "content": fitted.result.text if fitted else _NO_ROOM,
                 }
-                for entry in self._latest
+                for entry, fitted in zip(self._latest, shown, strict=True)
             ),
         ]
 
@@ -78,15 +90,18 @@ class Notebook:
         """Those to show, the newest first in line for the room, and those left out."""
         kept = (e for e in self._entries if e.result.keep or e in self._latest)
         distinct = list({entry.result.text: entry for entry in kept}.values())
-        shown = _fitting(distinct[::-1], room)
-        return [e for e in distinct if e in shown], [e for e in distinct if e not in shown]
+        fitted = _fitting(distinct[::-1], room)[::-1]
+        left_out = [entry for entry, fits in zip(distinct, fitted, strict=True) if not fits]
+        return [entry for entry in fitted if entry], left_out
 
 
-def _fitting(entries: Sequence[Entry], room: int) -> list[Entry]:
-    room, fitting = min(room, MOST_TOKENS), []
+def _fitting(entries: Sequence[Entry], room: int) -> list[Entry | None]:
+    """Each entry, or None where there is no room. The first is shortened rather than lost."""
+    room = min(room, MOST_TOKENS)
+    fitting: list[Entry | None] = []
     for entry in entries:
-        size = cautious_tokens(entry.label + entry.result.text) + 2 * MESSAGE_TOKENS
-        if size <= room:
-            fitting.append(entry)
-            room -= size
+        while not fitting and entry.tokens > room and len(entry.result.text) > _SHORTEST:
+            entry = entry.shortened()
+        fitting.append(entry if entry.tokens <= room else None)
+        room -= entry.tokens if entry.tokens <= room else 0
     return fitting

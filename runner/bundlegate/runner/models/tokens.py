@@ -10,7 +10,7 @@ TEMPLATE_TOKENS = 256  # what a chat template adds, its instructions on tools in
 MESSAGE_TOKENS = 16
 _LETTERS_PER_TOKEN = 3.0
 _LETTERS = (string.ascii_letters + " ").encode()
-_WORD = re.compile(r"(?<!\S)\w")
+_WORD = re.compile(r"[^\W\d_]+|\d{1,3}")
 
 
 def most_tokens(request: Request) -> int:
@@ -23,14 +23,13 @@ def likely_tokens(request: Request) -> int:
 
 
 def least_tokens(request: Request) -> int:
-    """Tokenizers split at spaces, so a server that counts fewer than this has cut the prompt."""
-    return len(_WORD.findall(request.text)) * 3 // 4
+    """A word or number is a token at least, so a server that counts fewer has cut the prompt."""
+    return len(_WORD.findall(request.text)) * 9 // 10
 
 
 def window_tokens(request: Request) -> int:
-    return cautious_tokens(request.text + request.structure) + MESSAGE_TOKENS * len(
-        request.messages
-    )
+    structure = estimate_tokens(len(request.structure.encode()))  # common words, in any vocabulary
+    return cautious_tokens(request.text) + structure + MESSAGE_TOKENS * len(request.messages)
 
 
 def cautious_tokens(text: str) -> int:
