@@ -23,7 +23,7 @@ class NearMatches:
         for path in (link.target, *(place[0] for place in (unslashed, from_root) if place)):
             if matches := self._by_path.get(_loosely(path)):
                 return matches
-        name = target.rpartition("/")[2]
+        name = target.replace("\\", "/").rpartition("/")[2]
         return [] if name == "index" else self._by_name.get(name, [])
 
     def certain(self, source: str, link: Link) -> str | None:

@@ -1,0 +1,202 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support import concept, index, project, write_files
+
+MANDATE = {
+    "objective": "Save",
+    "approaches": [
+        {"id": "led", "label": "LED", "affected_codes": ["EL"], "claimed_saving_nok": 80_000}
+    ],
+}
+VERIFIED = "{by: human:a, at: 2026-01-01}"
+OLD = project() | {
+    "index.md": index("project.md", "a.md", "v.md"),
+    "a.md": concept("[b](b.md)"),
+    "b.md": concept(verified=VERIFIED),
+    "v.md": concept(type="verdict", decision="rejected", description="No"),
+    "mandate.json": MANDATE,
+}
+
+
+def numbers(*arguments, **keys):
+    return {k: v for k, v in project(*arguments, **keys).items() if k.endswith(".json")}
+
+
+def diff_of(cli, edits, old=OLD):
+    write_files("old/p", old)
+    write_files("new/p", old | edits)
+    return cli("diff", "old/p", "new/p", "--format", "json").json
+
+
+def changes(diff, **having):
+    chosen = (change for change in diff["changes"] if having.items() <= change.items())
+    return [(change["kind"], change["item"]) for change in chosen]
+
+
+def test_line_endings_and_unread_fields_change_nothing(cli):
+    edits = {"a.md": concept("[b](b.md)", tags="new"), "v.md": OLD["v.md"].replace("\n", "\r\n")}
+    assert diff_of(cli, edits)["changes"] == []
+
+
+def test_a_concept_falls_out_when_a_link_elsewhere_is_removed(cli):
+    diff = diff_of(cli, {"a.md": concept("No link.")})
+    assert changes(diff) == [
+        ("context-left", "b.md"),
+        ("context-edited", "a.md"),
+        ("context-size", ""),
+    ]
+    assert "no link leads to it any more" in diff["changes"][0]["message"]
+    assert [finding["rule"] for finding in diff["new_findings"]] == ["unreachable"]
+    assert (
+        int(diff["changes"][2]["before"])
+        == cli("context", "old/p", "--format", "json").json["tokens"]
+    )
+    back = cli("diff", "new/p", "old/p", "--format", "json").json
+    assert (changes(back)[0], len(back["fixed_findings"])) == (("context-entered", "b.md"), 1)
+
+
+@pytest.mark.parametrize("files", [["cost-baseline.json"], list(numbers())])
+def test_an_approach_flips_when_a_price_changes(cli, files):
+    cheaper = numbers({"EL": (300_000, 0.8)})
+    diff = diff_of(cli, {name: cheaper[name] for name in files})
+    (flip,) = (change for change in diff["changes"] if change["kind"] == "outcome")
+    assert (
+        flip["message"]
+        == "led flips from VALIDATED to REJECTED: claimed 80000 exceeds feasible 72000"
+    )
+    assert changes(diff, needs_review=True) == []
+
+
+@pytest.mark.parametrize(
+    ("edits", "change"),
+    [
+        (
+            numbers(max_saving_share=0.5, bands={"EL": [0.7, 1.4]}),
+            ("saving-share", "max_saving_share"),
+        ),
+        (numbers({"EL": (400_000, 1)}, {"EL": [0.7, 1.4]}), ("cost-line", "EL")),
+        (numbers(bands={"EL": [0.7, 2]}), ("band", "EL")),
+        (numbers(), ("band", "EL")),
+        ({"v.md": OLD["v.md"].replace("rejected", "approved")}, ("verdict", "v.md")),
+        ({"v.md": OLD["v.md"] + "More."}, ("verdict", "v.md")),
+        ({"v.md": None}, ("verdict", "v.md")),
+        ({"w.md": OLD["v.md"]}, ("verdict", "w.md")),
+        ({"index.md": index("project.md", "a.md")}, ("verdict", "v.md")),
+    ],
+)
+def test_a_change_that_could_approve_itself_comes_first(cli, edits, change):
+    old = OLD | numbers(bands={"EL": [0.7, 1.4]})
+    diff = diff_of(cli, {"b.md": concept("Edited.")} | edits, old)
+    assert changes(diff, needs_review=True) == [changes(diff)[0]] == [change]
+
+
+def test_a_trust_tier_that_falls_is_reported(cli):
+    rewritten = concept(verified=VERIFIED, generated="{by: process:x, at: 2026-06-01}")
+    (change,) = diff_of(cli, {"b.md": rewritten})["changes"]
+    assert change["message"] == "b.md fell from human-reviewed to unverified"
+
+
+def test_a_finding_that_only_moved_is_not_new(cli):
+    old = OLD | {"b.md": concept("[x](x.md)")}
+    diff = diff_of(cli, {"b.md": concept("\n\n[x](x.md)")}, old)
+    assert diff["new_findings"] == diff["fixed_findings"] == []
+
+
+def test_artefacts_compare_like_their_folders_given_a_mandate(cli):
+    expected = diff_of(cli, numbers({"EL": (300_000, 0.8)}))["changes"]
+    for side in ("old", "new"):
+        cli("build", f"{side}/p", "--no-site", "--out", f"{side}-out")
+    old, new = "old-out/artefacts/p.zip", "new-out/artefacts/p.zip"
+    for arguments in ([old, "new/p"], [old, new, "--mandate", "new/p/mandate.json"]):
+        assert cli("diff", *arguments, "--format", "json").json["changes"] == expected
+    assert "No outcome was compared" in cli("diff", old, new).out
+
+
+@pytest.fixture
+def commit(git):
+    def run(files):
+        write_files(".", files)
+        git("add", "--all")
+        git("commit", "--message", "change")
+
+    run({f"bundles/p/{name}": content for name, content in OLD.items()})
+    return run
+
+
+def test_revisions_compare_without_touching_the_working_tree(cli, git, commit):
+    commit({"bundles/p/a.md": concept(), ".gitattributes": "bundles export-ignore"})
+    for arguments in (
+        ["HEAD~", "HEAD"],
+        ["HEAD~"],
+        ["HEAD~", "bundles/p"],
+        ["HEAD~:bundles/p", "HEAD"],
+    ):
+        diff = cli("diff", *arguments, "--format", "json").json
+        assert changes(diff, kind="context-left") == [("context-left", "b.md")]
+        assert diff["new_findings"][0]["path"] == "bundles/p/b.md"
+    assert git("status", "--short").stdout == ""
+
+
+def test_an_unknown_revision_is_refused(cli, commit):
+    for result in (cli("diff", "nowhere"), cli("gate", "--base", "nowhere")):
+        assert result.code == 1
+        assert "'nowhere' is no revision" in result.err
+
+
+def test_the_gate_shows_a_change_that_lowers_the_rule_it_breaks(cli, git, commit):
+    git("switch", "--create", "topic")
+    commit({"bundles/p/a.md": concept(), "bundlegate.toml": "lint.paths.p.unreachable = 'warning'"})
+    assert cli("gate", "--base", "main", "--no-site").code == 0
+    comment = Path("build/comment.md").read_text(encoding="utf-8")
+    in_order = [
+        "may merge, after a look",
+        "unreachable is lowered from error to warning for p",
+        "b.md left the context",
+        "1 new warning",
+        "Mandate of p",
+    ]
+    assert sorted(in_order, key=comment.index) == in_order
+
+
+def test_the_gate_leaves_out_what_the_base_gained_since(cli, git, commit):
+    git("branch", "topic")
+    commit({"bundles/p/a.md": concept()})
+    git("switch", "topic")
+    report = cli("gate", "--base", "main", "--no-site", "--format", "json").json
+    assert report["diff"]["changes"] == []
+
+
+def test_the_gate_shows_bundles_that_come_go_or_are_excluded(cli, commit):
+    shutil.copytree("bundles/p", "bundles/q")
+    write_files(".", {"bundlegate.toml": "lint.exclude = ['bundles/p']", "bundles/r/index.md": ""})
+    diff = cli("gate", "--base", "HEAD", "--no-site", "--format", "json").json["diff"]
+    assert changes(diff)[0] == ("settings", "lint.exclude")
+    assert changes(diff, subject="q", needs_review=True) == [
+        ("verdict", "v.md"),
+        ("saving-share", "cost-baseline.json"),
+    ]
+    assert ("bundle", "") in changes(diff, subject="p")
+
+
+def test_a_change_that_mends_the_settings_can_pass(cli, commit):
+    commit({"bundlegate.toml": "[lint"})
+    write_files(".", {"bundlegate.toml": ""})
+    result = cli("gate", "--base", "HEAD", "--no-site")
+    assert (result.code, "bundlegate.toml does not load at" in result.out) == (0, True)
+
+
+def test_a_set_shows_only_its_own_changes(cli, commit):
+    files = {"bundle.txt": "name: p\nbundle_id: p", "mandate.json": MANDATE, **numbers()}
+    commit({f"contexts/s/{name}": content for name, content in files.items()})
+    write_files("contexts/s", numbers({"EL": (300_000, 0.8)}))
+    write_files("bundles/p", {"b.md": concept("Edited.", verified=VERIFIED)})
+    diff = cli("diff", "HEAD", "--format", "json").json
+    assert [kind for kind, _ in changes(diff, subject="s")] == [
+        "cost-line",
+        "outcome",
+        "cost-total",
+        "candidate",
+    ]
