@@ -35,6 +35,12 @@ def is_reserved(path: str) -> bool:
     return path.rpartition("/")[2] in (INDEX, LOG)
 
 
+def is_at_or_under(path: str, paths: Set[str]) -> bool:
+    while paths and path and path not in paths:
+        path = path.rpartition("/")[0]
+    return path in paths
+
+
 class Link(NamedTuple):
     """A link or image that points at a file. Links to other hosts are not kept."""
 
@@ -132,10 +138,10 @@ class Bundle(NamedTuple):
     mandate: "JsonFile[Mandate] | None"
     faults: tuple[Fault, ...]  # found while loading, apart from each document's own
     nested_sets: tuple[Path, ...] = ()  # context sets in its folders, which are no part of it
-    excluded: tuple[str, ...] = ()  # the files and folders that the settings leave out
+    excluded: Set[str] = frozenset()  # the files and folders that the settings leave out
 
     def is_excluded(self, path: str) -> bool:
-        return any(f"{path}/".startswith(f"{excluded}/") for excluded in self.excluded)
+        return is_at_or_under(path, self.excluded)
 
     @property
     def title(self) -> str:

@@ -96,7 +96,7 @@ class LintReport(NamedTuple):
     @property
     def excluded_paths(self) -> list[str]:
         bundles = (linted.bundle for linted in self.bundles)
-        inside = (bundle.root / path for bundle in bundles for path in bundle.excluded)
+        inside = (bundle.root / path for bundle in bundles for path in sorted(bundle.excluded))
         return [path.as_posix() for path in (*self.excluded, *inside)]
 
     @property

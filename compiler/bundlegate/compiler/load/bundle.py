@@ -45,7 +45,7 @@ def load_bundle(
         mandate=numbers.mandate,
         faults=(*tree.faults, *numbers.faults),
         nested_sets=tuple(map(Path, sorted(tree.context_sets))),
-        excluded=tuple(sorted(tree.excluded)),
+        excluded=frozenset(tree.excluded),
     )
 
 

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.compiler.rules.near_match import NearMatches
-from bundlegate.formats.bundle import Bundle, Document, Link
+from bundlegate.formats.bundle import Bundle, Document, Link, is_at_or_under
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.phrases import did_you_mean, listed
 
@@ -25,7 +25,7 @@ def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
             elif not near.exists(link.target):
                 if bundle.is_excluded(link.target):
                     yield _excluded(path, link)
-                elif not _is_under_refused_folder(bundle, link.target):
+                elif not is_at_or_under(link.target, bundle.refused):
                     yield _broken(path, link, near.of(path, link))
             elif link.fragment and (page := page_at(link.target, bundle.documents)):
                 if page.path not in anchors:
@@ -61,10 +61,6 @@ def _excluded(path: str, link: Link) -> Fault:
     message = f"'{link.written}' is excluded by the settings, so it is no part of the bundle."
     hint = "Remove the link, or take the file out of lint.exclude."
     return Fault("broken-link", path, link.line, link.column, message, hint)
-
-
-def _is_under_refused_folder(bundle: Bundle, target: str) -> bool:
-    return any(target.startswith(path + "/") for path in bundle.refused)
 
 
 def _outside(path: str, link: Link) -> Fault:

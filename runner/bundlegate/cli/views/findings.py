@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -116,7 +115,6 @@ def _source(on_disk: str, line: int, column: int) -> Iterator[str]:
         yield f"{styled('      |', 'dim')} {' ' * (column - 1 - start + (start > 0))}^"
 
 
-@lru_cache(maxsize=1)
 def _lines_of(on_disk: str) -> list[str]:
     with open(on_disk, "rb") as file:
         content = canonical(on_disk, file.read(limits.JSON_BYTES))

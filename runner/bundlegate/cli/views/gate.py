@@ -26,6 +26,7 @@ def mandates_json(report: GateReport) -> list[dict[str, Any]]:
     return [
         {
             "name": mandate.name,
+            "context_set": mandate.is_of_set,
             "refused": mandate.refused,
             "not_run": mandate.not_run or None,
             "dry_run": mandate.dry_run and mandate.dry_run.model_dump(mode="json"),
