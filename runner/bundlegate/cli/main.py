@@ -20,6 +20,7 @@ COMMANDS = {
     "schema": "Print the JSON Schema of a file that people type, for editors",
     "build": "Write the frozen artefacts and the site",
     "diff": "Say what changed for a run between two folders, artefacts or git revisions",
+    "serve": "Preview the site on this machine, and reload it as files change",
     "verify": "Check that an artefact is intact",
     "context": "Print exactly what a model would read",
     "run": "Evaluate a mandate against a bundle",

@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, ArgumentTypeError, _MutuallyExclusiveGroup
 from pathlib import Path
 
+OUTBOX = Path("ledger/outbox")
+
 
 def add_paths(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -27,6 +29,12 @@ def add_output(parser: ArgumentParser) -> None:
         "--out", type=Path, default=Path("build"), metavar="DIR", help="default: build"
     )
     parser.add_argument("--no-site", action="store_true", help="do not build the site")
+
+
+def add_recorded_runs(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--outbox-dir", type=Path, metavar="DIR", help=f"the runs to show (default: {OUTBOX})"
+    )
 
 
 def add_dimension(parser: ArgumentParser) -> None:

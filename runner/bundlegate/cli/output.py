@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from bundlegate.cli.options import OUTBOX
 from bundlegate.cli.terminal import progress
 from bundlegate.compiler.freeze import freeze_all
 from bundlegate.formats.errors import Refusal
@@ -14,6 +15,17 @@ from bundlegate.formats.writing import claim_folder
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
+
+
+def recorded_runs(folder: Path | None) -> "Sequence[Run]":
+    """The runs in an outbox. Only the default one may be absent."""
+    if not (folder or OUTBOX).is_dir():
+        if folder:
+            raise Refusal(f"the outbox {folder} is not a folder")
+        return ()
+    from bundlegate.runner.outbox import Outbox
+
+    return Outbox(folder or OUTBOX).runs()
 
 
 @dataclass(frozen=True)

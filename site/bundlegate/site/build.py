@@ -43,7 +43,7 @@ def build_site(
     same folder and settings, and only the pages that changed are drawn again."""
     site = Site(report, runs, settings, digests or {})
     shell, templates, output = Shell(settings, site.t), environment(site), SiteFolder(folder)
-    pages = [page for kind in KINDS for page in kind(site)]
+    pages = [page for kind in KINDS for page in kind.pages(site)]
     files: dict[str, str | Path] = {f"{OWN}/{file.name}": file for file in _ASSETS.iterdir()}
     files.update(shell.files())
 

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from bundlegate.formats.reports import LintReport
+from bundlegate.formats.reports import LintedSet, LintReport
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site.addresses import FRONT, OWN, Names, plain_name
+from bundlegate.site.costs import Costs
 from bundlegate.site.shelf import Shelf
 from bundlegate.site.words import Words
 
@@ -16,11 +18,31 @@ if TYPE_CHECKING:
 RUNS = f"{OWN}/runs.html"
 
 
+@dataclass(frozen=True, eq=False)
+class ShelvedSet:
+    linted: LintedSet
+    address: str
+    shelf: Shelf | None  # of the bundle that it names
+    costs: Costs | None
+
+
 class ShelvedRun(NamedTuple):
     run: "Run"
     address: str
     memos: Mapping[str, str]  # the address for each evaluated approach
-    shelf: Shelf | None  # None if its bundle is not on this site
+    shelf: Shelf | None  # of the bundle that it read, if that is on this site
+    owner: Shelf | ShelvedSet | None  # whose project it is
+
+    @property
+    def currency(self) -> str:
+        priced = self.run.settlement or self.run.config.announcement.anchoring
+        return priced.currency if priced else ""
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether the bundle on the site is known to differ from the one that the run read."""
+        digest = self.shelf.digest if self.shelf and self.shelf is self.owner else None
+        return digest not in (None, self.run.config.artefact_digest)
 
 
 class Site:
@@ -38,29 +60,48 @@ class Site:
             Shelf(linted, names.claim(bundle_id := linted.bundle.bundle_id), digests.get(bundle_id))
             for linted in report.bundles
         ]
-        namesakes = defaultdict(list)
-        for shelf in self.shelves:
-            namesakes[shelf.bundle.bundle_id].append(shelf)
-        self._by_id = {key: shelves[0] for key, shelves in namesakes.items() if len(shelves) == 1}
-
-        run_names = Names()
+        self.sets = [self._shelve_set(linted, names) for linted in report.context_sets]
         oldest_first = sorted(runs, key=lambda run: run.config.started_at)
-        self.runs = [self._shelve(run, run_names) for run in oldest_first][::-1]
-        self._runs_of: dict[Shelf | None, list[ShelvedRun]] = defaultdict(list)
+        self.runs = [self._shelve_run(run, names) for run in oldest_first][::-1]
+        self._runs_of: dict[Shelf | ShelvedSet | None, list[ShelvedRun]] = defaultdict(list)
         for shelved in self.runs:
-            self._runs_of[shelved.shelf].append(shelved)
+            self._runs_of[shelved.owner].append(shelved)
 
-    def shelf(self, bundle_id: str) -> Shelf | None:
-        """None also if two bundles have the id."""
-        return self._by_id.get(bundle_id)
-
-    def runs_of(self, shelf: Shelf) -> Sequence[ShelvedRun]:
+    def runs_of(self, owner: Shelf | ShelvedSet) -> Sequence[ShelvedRun]:
         """Newest first."""
-        return self._runs_of.get(shelf, ())
+        return self._runs_of.get(owner, ())
 
-    def _shelve(self, run: "Run", names: Names) -> ShelvedRun:
+    def _shelve_set(self, linted: LintedSet, names: Names) -> ShelvedSet:
+        folder = names.claim(f"{OWN}/sets/{plain_name(linted.context_set.name)}")
+        root = linted.target and linted.target.bundle.root
+        shelf = next((shelf for shelf in self.shelves if shelf.bundle.root == root), None)
+        own = linted.context_set.baseline
+        inherited = shelf.costs if shelf else None
+        costs = Costs(own.value, f"{folder}/costs.html") if own else inherited
+        return ShelvedSet(linted, f"{folder}/index.html", shelf, costs)
+
+    def _shelve_run(self, run: "Run", names: Names) -> ShelvedRun:
         folder = names.claim(f"{OWN}/runs/{plain_name(run.config.run_id)}")
         address = names.claim(f"{folder}/index", ".html")
         approaches = (evaluation.outcome.approach_id for evaluation in run.evaluations)
         memos = {id: names.claim(f"{folder}/{plain_name(id)}", ".html") for id in approaches}
-        return ShelvedRun(run, address, memos, self.shelf(run.config.announcement.reads.bundle_id))
+        announcement = run.config.announcement
+        namesakes = [s for s in self.shelves if s.bundle.bundle_id == announcement.reads.bundle_id]
+        if len(namesakes) != 1:
+            return ShelvedRun(run, address, memos, None, None)
+        return ShelvedRun(run, address, memos, namesakes[0], self._owner(run, namesakes[0]))
+
+    def _owner(self, run: "Run", shelf: Shelf) -> Shelf | ShelvedSet | None:
+        """A record names no set, so a set's run is known by its bundle, project and mandate."""
+        project_id, mandate = run.config.announcement.project_id, run.config.announcement.mandate
+        sets = [
+            shelved
+            for shelved in self.sets
+            if shelved.shelf is shelf and shelved.linted.context_set.project_id == project_id
+        ]
+        for shelved in sets:
+            if (ordered := shelved.linted.context_set.mandate) and ordered.value == mandate:
+                return shelved
+        if shelf.bundle.project_id == project_id or not (sets or shelf.bundle.project_id):
+            return shelf
+        return sets[0] if len(sets) == 1 else None

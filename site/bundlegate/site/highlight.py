@@ -33,6 +33,6 @@ def _lexer(language: str) -> Lexer | None:
 
 @cache
 def _style(kind: _TokenType) -> str:
-    if kind is Name or kind in Text or kind in Punctuation:
+    if kind is Name or kind[:1] in (Text, Punctuation):
         return ""
     return STANDARD_TYPES.get(kind) or (_style(kind.parent) if kind.parent else "")

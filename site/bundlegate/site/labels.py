@@ -53,5 +53,28 @@ RULES = {
     "context-bundle-missing": "The set's bundle is missing",
     "mandate-unknown-code": "The mandate names an unknown cost line",
     "fasit-drift": "The answer key no longer fits the bundle",
+    "unread-docs": "The set's docs folder is not read",
     "regel-u": "An anchor word is in the bundle",
 }
+MEANING = {
+    "traced": "Every figure in the calculation stands in the bundle. That does not make the formula"
+    " the right one.",
+    "assumed": "The sum adds up, but rests on figures that the bundle does not hold.",
+    "ceiling-only": "No calculation was given, so the amount was only held against the ceiling.",
+}
+FAILED_CHECK = {
+    "shape": "The proposal is malformed.",
+    "baseline": "Its cost lines are not the baseline's.",
+    "scope": "It uses cost lines outside its scope.",
+    "evidence": "Its calculation or its sources do not hold.",
+}
+ROLES = {"proposer": "Proposing model", "checker": "Checking model"}
+SET_CHECKS = {
+    "mandate": "The mandate is valid",
+    "routing": "Every approach leads to the set's bundle",
+    "bundle-id": "The bundle is the one that the set names",
+    "answer-key": "The answer key fits the bundle",
+    "regel-u": "No anchor word is in the bundle",
+}
+CHECK_STATUS = {"passed": "Passed", "failed": "Failed", "not-run": "Not run"}
+ALERTS = {kind.lower(): kind for kind in ("Note", "Tip", "Important", "Warning", "Caution")}

@@ -20,12 +20,14 @@ def site_menu(site: Site, here: str, heading: str = "", entries: Sequence[Entry]
     """For a page that belongs to no bundle. Without entries of its own it lists the bundles."""
     t = site.t
     top = [Entry(t("All bundles"), FRONT), *([Entry(t("Runs"), RUNS)] if site.runs else ())]
-    entries = entries or [Entry(s.bundle.title, s.home) for s in site.shelves[: 2 * NEIGHBOURS]]
-    place = next((n for n, entry in enumerate(entries) if entry.address == here), 0)
+    if heading:
+        return _links(top, here) + _group(heading, entries, here)
+    bundles = [Entry(shelf.bundle.title, shelf.home) for shelf in site.shelves]
+    sets = [Entry(shelved.linted.context_set.name, shelved.address) for shelved in site.sets]
     return (
         _links(top, here)
-        + menu_heading(heading or t("Bundles"))
-        + _links(entries[_around(place, len(entries))], here)
+        + _group(t("Bundles"), bundles, here)
+        + _group(t("Context sets"), sets, here)
     )
 
 
@@ -36,7 +38,7 @@ def bundle_menu(site: Site, shelf: Shelf, here: str, folder: str = "", place: in
         Entry(t("Overview"), shelf.home),
         Entry(t("What the model reads"), shelf.own("reading")),
         Entry(t("Map"), shelf.own("map")),
-        *([Entry(t("Cost lines"), shelf.own("costs"))] if shelf.baseline else ()),
+        *([Entry(t("Cost lines"), shelf.own("costs"))] if shelf.costs else ()),
         *([Entry(t("Runs"), shelf.own("runs"))] if site.runs_of(shelf) else ()),
         *([Entry(t("Tags"), shelf.own("tags"))] if shelf.tags else ()),
         Entry(t("Findings"), shelf.own("findings")),
@@ -73,6 +75,12 @@ def _tree(site: Site, shelf: Shelf, here: str, path: str, place: int) -> Iterato
     if len(shown) < len(folder.items):
         everything = site.t("All {n} in this folder", n=len(folder.items))
         yield _link(everything, folder.listing, style=f"{indent} more")
+
+
+def _group(heading: str, entries: Sequence[Entry], here: str) -> str:
+    place = next((n for n, entry in enumerate(entries) if entry.address == here), 0)
+    shown = entries[_around(place, len(entries))]
+    return menu_heading(heading) + _links(shown, here) if shown else ""
 
 
 def _links(entries: Sequence[Entry], here: str) -> str:

@@ -10,13 +10,13 @@ import pyromark
 
 from bundlegate.compiler.markdown import DIALECT
 from bundlegate.formats.bundle import Document
+from bundlegate.site.labels import ALERTS
 from bundlegate.site.page import Section
 from bundlegate.site.words import Words
 
 MOST_SECTIONS = 60
 
 _PARSER = pyromark.Markdown(options=DIALECT)
-_ALERTS = ("note", "tip", "important", "warning", "caution")
 _CELL = {"align", "colspan", "rowspan"}
 # It escapes < and > inside attributes too, so its output can be read with the patterns below.
 _CLEANER = nh3.Cleaner(
@@ -37,7 +37,7 @@ _CLEANER = nh3.Cleaner(
     },
     set_tag_attribute_values={"input": {"type": "checkbox"}},
     allowed_classes={
-        "blockquote": {f"markdown-alert-{kind}" for kind in _ALERTS},
+        "blockquote": {f"markdown-alert-{kind}" for kind in ALERTS},
         "div": {"footnote-definition"},
         "sup": {"footnote-reference", "footnote-definition-label"},
     },
@@ -69,12 +69,19 @@ def render(body: str, document: Document, relink: Callable[[str], str], t: Words
     html, title_id = _without_title(relink(html), document.title)
     html, sections = _with_sections(html)
     html = html.replace("<input ", "<input disabled ")
-    html = _ALERT.sub(lambda m: f'{m[0]}<p class="alert-title">{t(m[1].title())}</p>', html)
+    html = _ALERT.sub(lambda m: f'{m[0]}<p class="alert-title">{t(ALERTS[m[1]])}</p>', html)
     return Prose(_CODE.sub(_highlighted, html), title_id, sections, text)
 
 
 def text_of(html: str) -> str:
     return unescape(_TAG.sub("", html))
+
+
+def plain_text(line: str) -> str:
+    """One line of markdown as a reader sees it. A table's row has dots between its cells."""
+    if line.startswith("|"):
+        line = " · ".join(cell.strip() for cell in line.strip("|").split("|"))
+    return text_of(_CLEANER.clean(_PARSER.html(line))).strip() or line
 
 
 def _parse(body: str, document: Document) -> str:

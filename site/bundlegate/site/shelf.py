@@ -12,6 +12,7 @@ from bundlegate.formats.findings import Finding
 from bundlegate.formats.reports import LintedBundle
 from bundlegate.site.addresses import OWN, Names, plain_name
 from bundlegate.site.attachments import published_name
+from bundlegate.site.costs import Costs
 
 _DIGITS = re.compile(r"\d+")
 
@@ -39,7 +40,7 @@ class Shelf:
         bundle = self.bundle
         self.errors = linted.errors
         self.run_ready = linted.run_ready
-        self.baseline = bundle.baseline.value if bundle.baseline else None
+        self.costs = Costs(bundle.baseline.value, self.own("costs")) if bundle.baseline else None
 
         self._names = Names(f"{name}/{folder}" for folder in bundle.folders)
         self._list_names = Names()

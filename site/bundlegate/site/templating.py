@@ -27,9 +27,12 @@ def environment(site: Site) -> Environment:
         tokens=estimate_tokens,
         number=t.number,
         amount=t.amount,
+        price=t.price,
         money=t.money,
         percent=t.percent,
         counted=t.count,
+        decimals=t.decimals,
+        moment=lambda utc: f"{utc[:10]} {utc[11:16]} UTC",
         share_of=lambda part, whole: f"{100 * part / whole if whole else 0:.2f}%",
     )
     return templates

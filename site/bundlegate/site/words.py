@@ -34,7 +34,13 @@ class Words:
         return self._local(f"{Decimal(number).normalize():,f}")
 
     def amount(self, amount: Decimal) -> str:
-        return self._local(f"{amount:,.2f}".removesuffix(".00"))
+        return self._local(f"{amount:z,.2f}".removesuffix(".00"))
+
+    def price(self, price: Decimal) -> str:
+        """With two decimals, or as many as it has."""
+        return (
+            self._local(f"{price:,.2f}") if price * 100 == int(price * 100) else self.number(price)
+        )
 
     def money(self, amount: Decimal, currency: str) -> str:
         return f"{self.amount(amount)}{_NO_BREAK}{currency}"
@@ -42,6 +48,10 @@ class Words:
     def percent(self, share: Decimal | float) -> str:
         number = self._local(f"{share * 100:,.1f}".removesuffix(".0"))
         return f"{number}%" if self.language == "en" else f"{number}{_NO_BREAK}%"
+
+    def decimals(self, formula: str) -> str:
+        """A formula with the reader's decimal mark."""
+        return formula if self.language == "en" else formula.replace(".", ",")
 
     def _local(self, number: str) -> str:
         return number if self.language == "en" else number.translate(_NORWEGIAN_MARKS)

@@ -1,25 +1,32 @@
 from argparse import ArgumentParser, Namespace
 
 from bundlegate.cli import options
-from bundlegate.cli.output import Output
+from bundlegate.cli.output import Output, recorded_runs
 from bundlegate.cli.terminal import show, show_json
 from bundlegate.cli.views.built import built_json, built_text
 from bundlegate.cli.views.findings import lint_json, lint_text
 from bundlegate.cli.workspace import lint_paths, read_settings
+from bundlegate.formats.errors import UsageError
 
 
 def configure(parser: ArgumentParser) -> None:
     options.add_paths(parser)
     options.add_output(parser)
+    options.add_recorded_runs(parser)
     options.add_format(parser)
 
 
 def execute(args: Namespace) -> int:
+    if args.no_site and args.outbox_dir:
+        raise UsageError(
+            "--outbox-dir chooses the runs on the site, so it cannot go with --no-site"
+        )
     settings = read_settings()
+    runs = () if args.no_site else recorded_runs(args.outbox_dir)
     report = lint_paths(args.paths, settings)
     output = Output.claim(args.out, report)
     artefacts = output.write_artefacts(report)
-    site = None if args.no_site else output.write_site(report, (), settings)
+    site = None if args.no_site else output.write_site(report, runs, settings)
     if args.format == "json":
         show_json(lint_json(report) | built_json(artefacts, site))
     else:

@@ -45,7 +45,7 @@ def configure(parser: ArgumentParser) -> None:
     for cap, default in Caps():
         flag = "--" + cap.replace("_", "-")
         parser.add_argument(flag, type=options.positive, metavar="N", help=f"default: {default}")
-    parser.add_argument("--outbox-dir", type=Path, default=Path("ledger/outbox"), metavar="DIR")
+    parser.add_argument("--outbox-dir", type=Path, default=options.OUTBOX, metavar="DIR")
     parser.add_argument("--run-id", metavar="ID", help="default: the next free run-NNN")
     parser.add_argument(
         "--resume",

@@ -1,5 +1,14 @@
 """The kinds of page. To add one, write a module with `pages(site)` and a template, and list it."""
 
-from bundlegate.site.pages import bundle, documents, front, link_map, lists
+from bundlegate.site.pages import (
+    bundle,
+    context_sets,
+    documents,
+    front,
+    link_map,
+    lists,
+    memos,
+    runs,
+)
 
-KINDS = (front.pages, bundle.pages, documents.pages, lists.pages, link_map.pages)
+KINDS = (front, bundle, documents, lists, link_map, context_sets, runs, memos)

@@ -13,7 +13,6 @@ from bundlegate.site.catalogue import Site
 from bundlegate.site.menus import bundle_menu, trail
 from bundlegate.site.page import Page, Searchable, View
 from bundlegate.site.pages.documents import body_of, searchable
-from bundlegate.site.pages.lists import by_cost
 from bundlegate.site.shelf import Shelf
 from bundlegate.site.words import Words
 
@@ -48,7 +47,7 @@ def _bundle(site: Site, shelf: Shelf) -> View:
         "body": Markup(prose.html) if prose else "",
         "title_id": prose.title_id if prose else "",
         "checks": list(_checklist(shelf, site.t)),
-        "lines": by_cost(shelf)[:SHOWN],
+        "codes": shelf.costs.codes[:SHOWN] if shelf.costs else (),
         "types": types,
         "trust": [(site.t(label), trust[tier]) for tier, label in labels.TRUST.items()],
         "runs": site.runs_of(shelf),
@@ -97,10 +96,10 @@ def _checklist(shelf: Shelf, t: Words) -> Iterator[Check]:
     reached, total = len(bundle.reading_order), len(bundle.concepts)
     detail = t("{n} of {total}", n=reached, total=total)
     yield check("reach", t("A run reaches every concept"), detail, holds=reached == total)
-    if bundle.kind == "project" or shelf.baseline:
-        lines = t.count(len(shelf.baseline.items), "line|lines") if shelf.baseline else ""
+    if bundle.kind == "project" or shelf.costs:
+        lines = t.count(len(shelf.costs.codes), "line|lines") if shelf.costs else ""
         yield check(BASELINE, t("The cost baseline is in place"), lines, holds=bool(lines))
-        holds = bool(bundle.candidate and shelf.baseline)
+        holds = bool(bundle.candidate and shelf.costs)
         yield check(CANDIDATE, t("The projected measure fits the baseline"), "", holds=holds)
     if MANDATE in bundle.files:
         count = len(bundle.mandate.value.approaches) if bundle.mandate else 0

@@ -56,7 +56,7 @@ def _layout(site: Site, shelf: Shelf) -> Hashable:
             *((path, os.stat(bundle.files[path]).st_mtime_ns) for path in shelf.attachments),
             *shelf.tag_addresses.items(),
             frozenset(bundle.folders),
-            (len(shelf.read), bool(shelf.baseline), bool(site.runs_of(shelf))),
+            (len(shelf.read), bool(shelf.costs), bool(site.runs_of(shelf))),
         )
     )
 

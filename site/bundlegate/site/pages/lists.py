@@ -30,9 +30,10 @@ def pages(site: Site) -> Iterator[Page]:
         yield from listed(
             t("Findings"), "findings.html", findings, shelf.own("findings"), rules=rules
         )
-        if shelf.baseline:
-            lines, total = by_cost(shelf), shelf.baseline.total
-            yield from listed(t("Cost lines"), "costs.html", lines, shelf.own("costs"), total=total)
+        if costs := shelf.costs:
+            yield from listed(
+                t("Cost lines"), "costs.html", costs.codes, costs.address, costs=costs
+            )
 
 
 def paged(
@@ -50,12 +51,6 @@ def paged(
         return View(title, template, shown, menu, trail(site, shelf))
 
     return (Page(sheet.address, partial(view, sheet)) for sheet in sheets(rows, address))
-
-
-def by_cost(shelf: Shelf) -> list[str]:
-    """The cost codes, dearest first."""
-    lines = shelf.baseline.items if shelf.baseline else {}
-    return sorted(lines, key=lambda code: -lines[code].total)
 
 
 def _folders(site: Site, shelf: Shelf) -> Iterator[Page]:

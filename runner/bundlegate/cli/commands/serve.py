@@ -1,0 +1,124 @@
+import os
+import signal
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+
+from bundlegate.cli import options
+from bundlegate.cli.output import recorded_runs
+from bundlegate.cli.preview import HOST, Preview
+from bundlegate.cli.terminal import progress, show, tell
+from bundlegate.cli.workspace import lint_paths, read_settings
+from bundlegate.formats.errors import Failure, Refusal
+from bundlegate.formats.settings import SETTINGS_FILE, SiteSettings
+from bundlegate.formats.writing import OUTPUT_MARKER, claim_folder
+from bundlegate.site.build import Drawn, build_site
+
+_SHORTEST_PAUSE = 0.2  # seconds between two looks at the files
+
+Snapshot = dict[str, tuple[int, int]]
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_paths(parser)
+    options.add_recorded_runs(parser)
+    parser.add_argument(
+        "--port", type=_port, default=8000, help="default: 8000; 0 picks a free one"
+    )
+
+
+def execute(args: Namespace) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the folder is removed
+    with TemporaryDirectory(prefix="bundlegate-") as folder, _listen(Path(folder), args) as preview:
+        site = _Site(args, Path(folder))
+        site.build()  # before the server's thread starts, so that it can fork workers
+        preview.publish()
+        Thread(target=preview.serve_forever, daemon=True).start()
+        show([f"Serving at http://{HOST}:{preview.server_port}/ until Ctrl-C"])
+        with suppress(KeyboardInterrupt):
+            while True:
+                site.wait_for_change()
+                try:
+                    site.build()
+                    preview.publish()
+                except (Failure, OSError) as failure:
+                    preview.problem = f"Not rebuilt: {failure}"
+                    tell(preview.problem)
+        preview.shutdown()
+    return 0
+
+
+class _Site:
+    def __init__(self, args: Namespace, folder: Path) -> None:
+        self._args, self._folder = args, folder
+        self._drawn: dict[SiteSettings, dict[str, Drawn]] = {}
+        self._watched = {Path(SETTINGS_FILE), args.outbox_dir or options.OUTBOX}
+        self._seen: Snapshot = {}
+        claim_folder(folder)
+
+    def build(self) -> None:
+        started, settings = time.monotonic(), read_settings()
+        self._watch(self._args.paths or map(Path, settings.roots))
+        report = lint_paths(self._args.paths, settings)
+        self._watch(linted.bundle.root for linted in report.bundles)
+        self._watch(linted.context_set.root for linted in report.context_sets)
+        runs = recorded_runs(self._args.outbox_dir)
+        # Forgotten until the build is through: one that fails leaves the folder in between.
+        earlier, self._drawn = self._drawn.get(settings.site, {}), {}
+        with progress("Building the site"):
+            drawn = build_site(report, runs, settings.site, self._folder, earlier=earlier)
+        self._drawn = {settings.site: drawn}
+        changed = sum(page is not earlier.get(address) for address, page in drawn.items())
+        seconds = time.monotonic() - started
+        tell(f"Built {changed} of {len(drawn)} pages in {seconds:.1f} s: {report.summary}")
+
+    def wait_for_change(self) -> None:
+        while True:
+            started = time.monotonic()
+            now = _snapshot(self._watched)
+            if now != self._seen:
+                self._seen = now
+                return
+            time.sleep(max(_SHORTEST_PAUSE, 4 * (time.monotonic() - started)))
+
+    def _watch(self, paths: Iterable[Path]) -> None:
+        """What was seen earlier stays, so that an edit made during a build sets off the next."""
+        new = {path for path in paths if not self._watched.intersection((path, *path.parents))}
+        self._watched |= new
+        self._seen = _snapshot(new if self._seen else self._watched) | self._seen
+
+
+def _snapshot(roots: Iterable[Path]) -> Snapshot:
+    paths = []
+    for root in roots:
+        paths += [] if root.is_dir() else [str(root)]
+        for folder, folders, files in os.walk(root):
+            if OUTPUT_MARKER in files and folder != str(root):
+                folders.clear()
+                continue
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            paths += [os.path.join(folder, name) for name in files if not name.startswith(".")]
+    snapshot = {}
+    for path in paths:
+        with suppress(OSError):
+            status = os.stat(path)
+            snapshot[path] = status.st_mtime_ns, status.st_size
+    return snapshot
+
+
+def _listen(folder: Path, args: Namespace) -> Preview:
+    try:
+        return Preview(folder, args.port)
+    except OSError as error:
+        why = f"cannot listen on port {args.port}: {error.strerror}"
+        raise Refusal(f"{why}. Choose another with --port") from None
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ArgumentTypeError(f"'{text}' is not a port from 0 to 65535")
+    return int(text)
