@@ -21,7 +21,8 @@ class Reading(Record):
     concepts_read: int
     concepts: int  # verdicts apart, which are never context
     tokens: int
-    prior_verdicts: int
+    prior_verdicts: int  # that bear on some approach
+    other_verdicts: int = 0
 
     @classmethod
     def of(cls, artefact: Artefact, dimension: Dimension | None) -> Self:
@@ -40,7 +41,7 @@ class Reading(Record):
             f"{self.bundle_id}@{self.artefact_digest[:12]},"
             f" {self.concepts_read} of {counted(self.concepts, 'concept')},"
             f" about {self.tokens} tokens, {counted(self.prior_verdicts, 'prior verdict')}"
-        )
+        ) + (f" of {self.prior_verdicts + self.other_verdicts}" if self.other_verdicts else "")
 
 
 class Anchoring(Record):

@@ -12,3 +12,4 @@ UNPACKED_BYTES = 2048 * MEGABYTE
 CONCEPT_TOKENS = 100_000  # a warning, not a refusal
 EXPRESSION_CHARACTERS = 2_000
 EXPRESSION_DEPTH = 30
+VERDICT_CHARACTERS = 65_536  # of a reason or a free text; as much as a comment holds

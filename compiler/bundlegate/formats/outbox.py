@@ -9,6 +9,7 @@ from bundlegate.formats.announcement import UNANCHORED, Announcement
 from bundlegate.formats.phrases import counted
 from bundlegate.formats.proposal import Evidence, Judgement, Proposal
 from bundlegate.formats.record import Figure, Record, StoredRecord, plain
+from bundlegate.formats.verdict import Expectation, Precedent, Subject
 from bundlegate.formats.work import (
     Attempt,
     CheckerVerdict,
@@ -71,6 +72,9 @@ class Outcome(RunRecord):
     reason: str
     evidence: Evidence | None
     verdict_id: str
+    subject: Subject
+    expected_saving: Expectation | None = None
+    earlier_verdicts: tuple[Precedent, ...] = ()  # those that bear on the approach, best first
     checker_verdict: CheckerVerdict | None = None  # None if no checker was asked
     token_usage: TokenUsage = TokenUsage()
     judgement: Judgement  # the validator's own; a checker's no makes the outcome `rejected`
@@ -96,6 +100,8 @@ class SettledApproach(Record):
     claimed_saving_nok: Figure | None = None
     evidence: Evidence | None = None
     verdict_id: str | None = None
+    expected_saving: Expectation | None = None
+    expert_verdict: Precedent | None = None  # if the same proposal was answered before this run
     unfinished: bool = False  # cut short, so `--resume` takes it up
     work: Work | None = None  # only where there is no outcome to hold it
 
@@ -139,6 +145,15 @@ class Settlement(RunRecord):
         if line.status != "validated":
             return line.reason
         return f"{self.amount_of(line)}  {line.measure} ({line.evidence})"
+
+    def experience_of(self, line: SettledApproach) -> list[str]:
+        """What experts' verdicts add to a line."""
+        notes = []
+        if expected := line.expected_saving:
+            notes.append(f"{self.amount_of(line)} modelled; {expected.in_words(self.currency)}")
+        if answer := line.expert_verdict:
+            notes.append(f"already {answer.decision.replace('_', ' ')}: {answer.whose}")
+        return notes
 
     @property
     def summary(self) -> str:

@@ -8,6 +8,8 @@ from bundlegate.formats.errors import Refusal
 SETTINGS_FILE = "bundlegate.toml"
 
 RuleLevel = Literal["error", "warning", "off"]
+People = str | tuple[str, ...]
+Experts = Mapping[str, People]
 
 
 class LintSettings(NamedTuple):
@@ -34,6 +36,7 @@ class Settings(NamedTuple):
     lint: LintSettings = LintSettings()
     site: SiteSettings = SiteSettings()
     run: RunSettings = RunSettings()
+    experts: Mapping[str, People] = {}  # by cost code prefix
     profiles: Mapping[str, Mapping[str, Any]] = {}  # checked as `Profile` by whatever uses a model
 
 

@@ -25,6 +25,9 @@ COMMANDS = {
     "context": "Print exactly what a model would read",
     "run": "Evaluate a mandate against a bundle",
     "preflight": "Check that a model profile works, cheapest step first",
+    "pending": "List the proposals that wait for an expert's verdict",
+    "verdict": "Record an expert's verdict on a proposal",
+    "promote": "Write an approved verdict into its bundle",
     "validate": "Judge one proposal with the validator alone",
 }
 INTERRUPTED = 130

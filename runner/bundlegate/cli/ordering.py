@@ -26,6 +26,7 @@ class Order(NamedTuple):
     project_id: str
     artefact: Artefact
     mandate: Mandate
+    folder: Path  # or the artefact, as it was named
 
 
 def order_of_set(
@@ -43,7 +44,7 @@ def order_of_set(
             f"project-id-mismatch: the command line says '{asked_for}',"
             f" but the context set {folder} is for '{project_id}'"
         )
-    return Order(project_id, artefact, mandate_for(artefact, folder, None))
+    return Order(project_id, artefact, mandate_for(artefact, folder, None), folder)
 
 
 def order_of(
@@ -67,7 +68,8 @@ def order_of(
             _check_is_named(bundle, context)
         return order
     artefact = open_for_run(folder, allow_unanchored)
-    return Order(project_of(artefact, asked_for), artefact, mandate_for(artefact, folder, mandate))
+    project_id = project_of(artefact, asked_for)
+    return Order(project_id, artefact, mandate_for(artefact, folder, mandate), folder)
 
 
 def _check_is_named(bundle: Path, context: Path) -> None:

@@ -103,7 +103,7 @@ def settlement_table(settlement: Settlement) -> str:
         (
             text(line.approach_id),
             f"**{settlement.status_of(line)}**",
-            text(settlement.detail_of(line)),
+            "<br>".join(map(text, (settlement.detail_of(line), *settlement.experience_of(line)))),
         )
         for line in settlement.approaches
     )

@@ -14,6 +14,7 @@ from bundlegate.formats.proposal import ASSUMPTION, Proposal
 from bundlegate.formats.record import plain
 from bundlegate.formats.replies import Draft
 from bundlegate.formats.work import Attempt
+from bundlegate.runner.experience.retrieval import as_told
 from bundlegate.runner.job import Job
 from bundlegate.runner.models.chat import Request, Window
 from bundlegate.runner.models.schema import Choices, fits_enum, strict_schema
@@ -117,7 +118,7 @@ class Briefing:
             **self._stable,
             "approach": approach,
             "is_own": approach.id == OWN_PROPOSAL,
-            "verdicts": self.job.prior_verdicts.get(approach.id, ()),
+            "verdicts": list(map(as_told, self.job.prior_verdicts.get(approach.id, ()))),
             "own_lines": [self.shelf.cost_line(c) for c in own if c in self.shelf.cost_lines],
         }
 

@@ -1,23 +1,19 @@
 """One mandate against one artefact: checked and announced before anything is spent."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from bundlegate.formats.announcement import Anchoring, Announcement, Caps, ModelPlan, Reading
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.costs import DEFAULT_CURRENCY
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import Mandate
+from bundlegate.formats.verdict import Precedent, Verdict
+from bundlegate.runner.experience.retrieval import Experience
 from bundlegate.runner.validator.ground import Ground
 
 NO_MANDATE = Mandate(objective="Find a cost saving that the bundle supports (no mandate was given)")
-
-
-class PriorVerdict(NamedTuple):
-    id: str  # for the outcome's provenance
-    text: str  # for the prompt
 
 
 @dataclass(frozen=True)
@@ -27,9 +23,16 @@ class Job:
     mandate: Mandate
     caps: Caps
     dimension: Dimension | None = None
-    prior_verdicts: Mapping[str, tuple[PriorVerdict, ...]] = field(
-        default_factory=dict
-    )  # by approach
+    inbox: Sequence[Verdict] = ()  # oldest first
+
+    @cached_property
+    def experience(self) -> Experience:
+        return Experience(self.project_id, self.artefact, self.inbox)
+
+    @cached_property
+    def prior_verdicts(self) -> Mapping[str, tuple[Precedent, ...]]:
+        """By approach, best first."""
+        return {a.id: self.experience.bearing_on(a, self.caps.top_k) for a in self.mandate.agenda}
 
     @cached_property
     def ground(self) -> Ground:
@@ -41,7 +44,9 @@ class Job:
 
     @cached_property
     def reading(self) -> Reading:
-        return Reading.of(self.artefact, self.dimension)
+        used = len({verdict.id for found in self.prior_verdicts.values() for verdict in found})
+        counts = {"prior_verdicts": used, "other_verdicts": len(self.experience) - used}
+        return Reading.of(self.artefact, self.dimension).model_copy(update=counts)
 
     @property
     def anchored(self) -> bool:

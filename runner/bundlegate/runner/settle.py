@@ -19,9 +19,9 @@ from bundlegate.formats.outbox import (
 )
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.work import CheckerVerdict, ParseFailure, TokenUsage, Work, sum_by_role
+from bundlegate.runner.experience.subject import subject_of
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.verdict_id import verdict_id
 
 KILLED = "the run ended before this approach was evaluated"
 
@@ -136,6 +136,8 @@ class RunBook:
             claimed_saving_nok=proposal.claimed_saving_nok,
             evidence=outcome.evidence,
             verdict_id=outcome.verdict_id,
+            expected_saving=outcome.expected_saving,
+            expert_verdict=self.job.experience.answer_to(outcome.subject),
         )
 
     def _parse_failures(self) -> tuple[ParseFailure, ...]:
@@ -158,7 +160,8 @@ class RunBook:
         job, config, plan = self.job, self.config, self.announcement.model
         proposal, judgement = answer.proposal, answer.judgement
         vetoed = answer.checker_verdict == "reject"
-        shown = job.prior_verdicts.get(approach.id, ()) if plan else ()
+        subject = subject_of(job, config, approach, proposal, judgement, vetoed)
+        earlier = job.prior_verdicts[approach.id]
         return Evaluation(
             ProposalRecord(
                 run_id=config.run_id,
@@ -173,12 +176,15 @@ class RunBook:
                 project_id=job.project_id,
                 approach_id=approach.id,
                 anchored=job.anchored,
-                outcome_type="rejected" if vetoed else judgement.outcome_type,
+                outcome_type=subject.outcome_type,
                 reason=f"the checker rejected it: {answer.checker_reason}"
                 if vetoed
                 else judgement.reason,
-                evidence=None if vetoed else judgement.evidence,
-                verdict_id=verdict_id(job.project_id, approach.id, proposal, job.artefact.baseline),
+                evidence=subject.evidence,
+                verdict_id=subject.verdict_id,
+                subject=subject,
+                expected_saving=job.experience.expectation(subject),
+                earlier_verdicts=earlier,
                 checker_verdict=answer.checker_verdict,
                 token_usage=work.token_usage,
                 judgement=judgement,
@@ -188,7 +194,7 @@ class RunBook:
                     anchored=job.anchored,
                     bundle_id=job.artefact.manifest.bundle_id,
                     artefact_digest=config.artefact_digest,
-                    prior_verdicts=tuple(verdict.id for verdict in shown),
+                    prior_verdicts=tuple(verdict.id for verdict in earlier),
                     external_calls=work.external_calls,
                     models=plan.models if plan else {},
                 ),

@@ -71,18 +71,18 @@ class _Plan:
         return nearest
 
     def add(self, index: str, path: str, title: str, description: str = "") -> None:
-        entry = f"[{_escaped(title)}]({href(index, path)})"
-        self._entries[index].append(f"{entry} - {_escaped(description)}" if description else entry)
+        entry = f"[{escaped(title)}]({href(index, path)})"
+        self._entries[index].append(f"{entry} - {escaped(description)}" if description else entry)
 
     def edits(self) -> Iterator[Edit]:
         for index in sorted({*self._entries, *self._created}):
             entries = self._entries[index]
             links = counted(len(entries), "link")
             if on_disk := self._created.get(index):
-                heading = f"# {_escaped(self._folder_name(index))}\n".encode()
-                yield Edit(on_disk, _appended(heading, entries), f"created with {links}", True)
+                heading = f"# {escaped(self._folder_name(index))}\n".encode()
+                yield Edit(on_disk, appended(heading, entries), f"created with {links}", True)
             else:
-                content = _appended(read_as_saved(self._bundle, index), entries)
+                content = appended(read_as_saved(self._bundle, index), entries)
                 yield Edit(Path(self._bundle.files[index]), content, f"added {links}")
 
     def _connect(self, index: str, folder: Path, parent: str | None) -> bool:
@@ -104,7 +104,7 @@ class _Plan:
         """It does not if it ends inside a code block or a comment that is never closed."""
         if not is_editable(self._bundle, index):
             return False
-        longer = _appended(read_as_saved(self._bundle, index), ["[x](x)"])
+        longer = appended(read_as_saved(self._bundle, index), ["[x](x)"])
         return len(parse_document(index, longer).links) > len(self._bundle.documents[index].links)
 
     def _walk_from(self, start: str) -> None:
@@ -120,7 +120,7 @@ class _Plan:
         return [self._bundle.bundle_id, *index.split("/")][-2]
 
 
-def _appended(content: bytes, entries: list[str]) -> bytes:
+def appended(content: bytes, entries: list[str]) -> bytes:
     """Keeps the file's line ending, and continues its list if it ends in one."""
     newline = match[0] if (match := _NEWLINE.search(content)) else b"\n"
     last_line = content.splitlines()[-1] if content else b""
@@ -133,5 +133,5 @@ def _appended(content: bytes, entries: list[str]) -> bytes:
     return content + b"".join(b"%s %s%s" % (bullet, entry.encode(), newline) for entry in entries)
 
 
-def _escaped(words: str) -> str:
+def escaped(words: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", " ".join(words.split()))

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from bundlegate.cli import options
 from bundlegate.cli.connecting import mcp_servers, model_choice, open_models, refuse_flags
+from bundlegate.cli.ledger import Folders, add_ledger
 from bundlegate.cli.opening import read_dimension
 from bundlegate.cli.ordering import order_of
 from bundlegate.cli.profiles import ModelChoice, caps_of, profile_of
@@ -45,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
     for cap, default in Caps():
         flag = "--" + cap.replace("_", "-")
         parser.add_argument(flag, type=options.positive, metavar="N", help=f"default: {default}")
-    parser.add_argument("--outbox-dir", type=Path, default=options.OUTBOX, metavar="DIR")
+    add_ledger(parser)
     parser.add_argument("--run-id", metavar="ID", help="default: the next free run-NNN")
     parser.add_argument(
         "--resume",
@@ -93,13 +94,16 @@ def _check_usage(args: Namespace) -> None:
 
 def _job(args: Namespace, settings: Settings) -> Job:
     bundle = args.bundle_dir[0] if args.bundle_dir else None
+    folders = Folders.of(args)
     order = order_of(args.project_id, bundle, args.context, args.mandate, args.allow_unanchored)
+    folders.refuse_as_content([order.folder])
     return Job(
         project_id=order.project_id,
         artefact=order.artefact,
         mandate=order.mandate,
         caps=caps_of(settings, **{cap: getattr(args, cap) for cap in Caps.model_fields}),
         dimension=read_dimension(args.dimension_config),
+        inbox=folders.verdicts(),
     )
 
 
@@ -121,6 +125,7 @@ def _run(job: Job, choice: ModelChoice, settings: Settings, args: Namespace) -> 
         earlier = run_to_resume(job, outbox, args.resume or args.run_id)
     stated = args.proposals_from_mandate
     models = None if stated else open_models(choice, settings, job.caps.max_tokens)
+    Folders.of(args).keep_out_of_bundles()
     announce = tell_announcement if args.format == "json" else show_announcement
     if earlier and models:
         run = resume_job(job, models, outbox, earlier, announce)

@@ -38,6 +38,8 @@ def settlement_text(settlement: Settlement) -> Iterator[str]:
     for line in settlement.approaches:
         status = styled(f"{settlement.status_of(line):<{status_width}}", _STYLES[line.status])
         yield f"  {line.approach_id:<{id_width}}  {status}  {printable(settlement.detail_of(line))}"
+        for note in settlement.experience_of(line):
+            yield f"{'':<{id_width + status_width + 6}}{printable(note)}"
     yield f"  {printable(settlement.summary)}"
 
 

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser, Namespace
+
+from bundlegate.cli import options
+from bundlegate.cli.ledger import Folders, add_ledger
+from bundlegate.cli.terminal import show, show_json, tell
+from bundlegate.cli.views.verdicts import docket_json, pending_line
+from bundlegate.cli.workspace import read_settings
+from bundlegate.runner.experience.pending import docket
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_ledger(parser)
+    options.add_format(parser)
+
+
+def execute(args: Namespace) -> int:
+    folders, experts = Folders.of(args), read_settings().experts
+    proposals = docket(folders.subjects(), folders.verdicts(), experts)
+    if args.format == "json":
+        show_json({"format": 1, **docket_json(proposals)})
+        return 0
+    if proposals.waiting:
+        show(pending_line(pending, bool(experts)) for pending in proposals.waiting)
+    tell(f"{proposals.summary} in {folders.outbox}")
+    return 0

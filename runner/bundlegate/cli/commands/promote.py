@@ -1,0 +1,35 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bundlegate.cli import options
+from bundlegate.cli.ledger import Folders, add_ledger
+from bundlegate.cli.promoting import promote_into
+from bundlegate.cli.terminal import printable, show, show_json
+from bundlegate.formats.errors import Refusal
+from bundlegate.runner.experience.giving import promotable
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="the verdict's id; a unique prefix will do")
+    parser.add_argument(
+        "--bundle-dir", type=Path, metavar="FOLDER", help="default: the bundle of its project"
+    )
+    add_ledger(parser)
+    options.add_format(parser)
+
+
+def execute(args: Namespace) -> int:
+    try:
+        verdict = promotable(args.id, Folders.of(args).verdicts())
+        concept, written = promote_into(verdict, args.bundle_dir)
+    except Refusal as refusal:
+        raise Refusal(f"promotion refused: {refusal}") from None
+    if args.format == "json":
+        paths = {"concept": concept.as_posix(), "written": [path.as_posix() for path in written]}
+        show_json({"format": 1, "verdict_id": verdict.verdict_id, **paths})
+    elif written:
+        heading = f"Promoted {verdict.verdict_id} ({verdict.summary})"
+        show([heading, *(printable(f"  wrote {path}") for path in written)])
+    else:
+        show([printable(f"{verdict.verdict_id} already stands in {concept}; nothing was changed")])
+    return 0

@@ -1,0 +1,1 @@
+"""Experts' verdicts: which are awaited, where they are kept, and what a run learns."""

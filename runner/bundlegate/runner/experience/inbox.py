@@ -1,0 +1,72 @@
+"""The inbox folder: one file for each verdict, so writers need no lock and lose nothing."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.json_file import read_json
+from bundlegate.formats.phrases import counted
+from bundlegate.formats.verdict import Verdict
+from bundlegate.formats.writing import atomic_file
+
+MOST_PROBLEMS_SHOWN = 20
+_LEFT_BY_WINDOWS = ("thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class Inbox:
+    folder: Path
+
+    def path(self, verdict: Verdict) -> Path:
+        return self.folder / verdict.file_name
+
+    def add(self, verdict: Verdict) -> bool:
+        """Says whether it is new: the same verdict is recorded once, however often it is given."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with atomic_file(self.path(verdict), replace=False) as file:
+                file.write(verdict.to_json().encode())
+                file.flush()
+                os.fsync(file.fileno())  # unlike a run's records, it cannot be made again
+        except FileExistsError:
+            return False
+        return True
+
+    def verdicts(self) -> list[Verdict]:
+        """All of them, oldest first, whatever their files are called. Refuses, by name, every
+        file that is no verdict."""
+        verdicts, problems = [], []
+        for name in sorted(os.listdir(self.folder)) if self.folder.exists() else ():
+            if name.startswith(".") or name.casefold() in _LEFT_BY_WINDOWS:
+                continue
+            path = self.folder / name
+            try:
+                if not path.is_file():
+                    raise Refusal(f"{path} is not a file")
+                verdicts.append(read_json(path, Verdict).value)
+            except Refusal as refusal:
+                problems.append(str(refusal).partition("\n")[0])
+        if problems:
+            raise Refusal(self._refusal(problems))
+        return sorted(verdicts, key=lambda v: (v.given_at, v.origin, v.confirmed))
+
+    def _refusal(self, problems: list[str]) -> str:
+        files = counted(len(problems), "file that is no verdict", "files that are no verdicts")
+        lines = [f"the inbox {self.folder} holds {files}; correct or move:"]
+        lines += problems[:MOST_PROBLEMS_SHOWN]
+        if len(problems) > MOST_PROBLEMS_SHOWN:
+            lines.append(f"and {len(problems) - MOST_PROBLEMS_SHOWN} more")
+        return "\n  ".join(lines)
+
+
+def standing(verdicts: Iterable[Verdict]) -> dict[str, Verdict]:
+    """The verdict that counts for each proposal: its latest confirmed one. Takes oldest first."""
+    return {verdict.verdict_id: verdict for verdict in verdicts if verdict.confirmed}
+
+
+def open_drafts(verdicts: Iterable[Verdict]) -> dict[str, Verdict]:
+    """The drafts that nothing has followed. Takes oldest first."""
+    latest = {verdict.verdict_id: verdict for verdict in verdicts}
+    return {verdict_id: v for verdict_id, v in latest.items() if not v.confirmed}

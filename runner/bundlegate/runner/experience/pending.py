@@ -1,0 +1,60 @@
+"""The proposals that wait for an expert."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from pydantic import ConfigDict, ValidationError
+
+from bundlegate.formats.json_file import read_json
+from bundlegate.formats.outbox import Run
+from bundlegate.formats.record import StoredRecord
+from bundlegate.formats.settings import Experts
+from bundlegate.formats.verdict import Docket, Pending, Subject, Verdict
+from bundlegate.runner.experience.inbox import open_drafts, standing
+from bundlegate.runner.experience.routing import experts_for
+
+
+class _Brief(StoredRecord):
+    """An outcome without its attempts and traces, which take most of the time to read."""
+
+    model_config = ConfigDict(extra="ignore")
+    subject: Subject
+
+
+def subjects_in(outbox: Path) -> list[Subject]:
+    """The proposal of every outcome in an outbox folder."""
+    names = sorted(os.listdir(outbox)) if outbox.exists() else ()
+    outcomes = (n for n in names if n.endswith("-outcome.json") and not n.startswith("."))
+    return [_subject(os.path.join(outbox, name)) for name in outcomes]
+
+
+def subjects_of(runs: Iterable[Run]) -> list[Subject]:
+    return [outcome.subject for run in runs for _, outcome in run.evaluations]
+
+
+def latest(subjects: Iterable[Subject]) -> dict[str, Subject]:
+    """Each proposal by its id, as the last run that made it left it."""
+    in_order = sorted(subjects, key=lambda subject: (subject.started_at, subject.run_id))
+    return {subject.verdict_id: subject for subject in in_order}
+
+
+def docket(subjects: Iterable[Subject], verdicts: Sequence[Verdict], experts: Experts) -> Docket:
+    """`verdicts` are an inbox's, oldest first."""
+    answers, drafts, proposals = standing(verdicts), open_drafts(verdicts), latest(subjects)
+    routed = cache(lambda codes: experts_for(codes, experts))
+    waiting = (
+        Pending(subject, routed(subject.affected_codes), verdict_id in drafts)
+        for verdict_id, subject in proposals.items()
+        if verdict_id not in answers
+    )
+    return Docket(tuple(waiting), tuple(answers[name] for name in proposals if name in answers))
+
+
+def _subject(path: str) -> Subject:
+    try:
+        with open(path, "rb") as file:
+            return _Brief.model_validate_json(file.read()).subject
+    except ValidationError:
+        return read_json(Path(path), _Brief).value.subject  # slower, but says what is wrong

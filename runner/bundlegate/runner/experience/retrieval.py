@@ -1,0 +1,198 @@
+"""Which earlier verdicts bear on an approach, and what saving they lead one to expect."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+from heapq import nlargest
+from typing import NamedTuple, Self
+
+from bundlegate.formats.artefact import Artefact
+from bundlegate.formats.mandate import Approach
+from bundlegate.formats.record import plain
+from bundlegate.formats.verdict import NO_TYPE, Expectation, Precedent, Subject, Verdict, realised
+from bundlegate.runner.experience.inbox import standing
+
+CODES, TYPE, MAGNITUDE = 60, 25, 15  # percent of a perfect match
+LONGEST_DESCRIPTION = 1_200  # characters in a prompt
+_UNDATED = datetime.min.replace(tzinfo=UTC)
+_DECISIONS = {
+    "approved": "APPROVED",
+    "approved_with_adjustment": "APPROVED WITH ADJUSTMENT",
+    "rejected": "REJECTED",
+}
+
+
+class Key(NamedTuple):
+    codes: frozenset[str]
+    measure_type: str  # empty if unknown, which matches nothing
+    magnitude: int | None
+
+    @classmethod
+    def of(cls, codes: Iterable[str], measure_type: str | None, amount: Decimal | None) -> Self:
+        name = "" if measure_type in (None, NO_TYPE) else str(measure_type).casefold()
+        return cls(frozenset(codes), name, amount.adjusted() if amount else None)
+
+    def likeness(self, other: "Key") -> float:
+        """Zero unless they share a code or the type."""
+        shared = len(self.codes & other.codes)
+        score = shared and CODES * shared / (len(self.codes) + len(other.codes) - shared)
+        if self.measure_type and self.measure_type == other.measure_type:
+            score += TYPE
+        if score and self.magnitude is not None and self.magnitude == other.magnitude:
+            score += MAGNITUDE
+        return score
+
+
+class _Case(NamedTuple):
+    """Among equal matches the greatest wins: the project's own, then the latest."""
+
+    is_own: bool
+    given_at: datetime
+    id: str
+    key: Key
+    source: Precedent | Verdict
+
+    @property
+    def precedent(self) -> Precedent:
+        verdict = self.source
+        if isinstance(verdict, Precedent):
+            return verdict
+        return Precedent(
+            id=verdict.verdict_id,
+            decision=verdict.decision,
+            description=verdict.reason,
+            realization_rate=verdict.realization_rate,
+            expected_actual_saving_nok=verdict.expected_saving,
+            measure=verdict.proposal.measure,
+            project_id=verdict.proposal.project_id,
+            by=verdict.by,
+        )
+
+    @property
+    def lends_a_rate(self) -> bool:
+        return self.source.decision != "rejected" and self.source.realization_rate is not None
+
+
+class Experience:
+    """A bundle's verdict concepts and an inbox's verdicts, one for each proposal."""
+
+    def __init__(self, project_id: str, artefact: Artefact, inbox: Sequence[Verdict]) -> None:
+        self._candidate = artefact.candidate
+        self._cases: dict[str, _Case] = {}
+        # A promoted verdict stands in both. The concept counts, until a later verdict is given.
+        for case in (*self._in_bundle(project_id, artefact), *_in_inbox(project_id, inbox)):
+            if case.id not in self._cases or case.given_at > self._cases[case.id].given_at:
+                self._cases[case.id] = case
+        self._by_key: dict[Key, list[_Case]] = defaultdict(list)
+        for case in sorted(self._cases.values(), reverse=True):
+            self._by_key[case.key].append(case)
+
+    def __len__(self) -> int:
+        return len(self._cases)
+
+    def bearing_on(self, approach: Approach, most: int) -> tuple[Precedent, ...]:
+        codes, amount = approach.affected_codes, approach.claimed_saving_nok
+        key = self._key(codes, approach.measure_type, amount)
+        scored = (
+            (score, case)
+            for other, cases in self._by_key.items()
+            if (score := key.likeness(other))
+            for case in cases[:most]
+        )
+        return tuple(case.precedent for _, case in nlargest(most, scored))
+
+    def answer_to(self, subject: Subject) -> Precedent | None:
+        """The verdict on this very proposal, if an earlier run made it too."""
+        case = self._cases.get(subject.verdict_id)
+        return case.precedent if case else None
+
+    def expectation(self, subject: Subject) -> Expectation | None:
+        """Nothing is expected of a proposal that the run or an expert has rejected."""
+        own = self._cases.get(subject.verdict_id)
+        if subject.outcome_type == "rejected" or (own and own.source.decision == "rejected"):
+            return None
+        best = own if own and own.lends_a_rate else self._best_of_type(subject)
+        if best is None or (rate := best.source.realization_rate) is None:
+            return None
+        return Expectation(
+            expected_saving_nok=realised(subject.claimed_saving_nok, rate),
+            realization_rate=rate,
+            rate_from=best.precedent,
+        )
+
+    def _best_of_type(self, subject: Subject) -> _Case | None:
+        key = Key.of(subject.affected_codes, subject.measure_type, subject.claimed_saving_nok)
+        scored = (
+            (key.likeness(other), case)
+            for other, cases in self._by_key.items()
+            if key.measure_type and other.measure_type == key.measure_type
+            if (case := next((case for case in cases if case.lends_a_rate), None))
+        )
+        return max(scored, default=(0, None))[1]
+
+    def _key(self, codes: Sequence[str], measure_type: str | None, amount: Decimal | None) -> Key:
+        """Whatever has no codes is taken to be about the projected candidate."""
+        if codes or not (candidate := self._candidate):
+            return Key.of(codes, measure_type, amount)
+        measure_type = measure_type or candidate.measure_type
+        return Key.of(candidate.codes, measure_type, amount or candidate.claimed_saving_nok)
+
+    def _in_bundle(self, project_id: str, artefact: Artefact) -> Iterator[_Case]:
+        for path in artefact.manifest.reading_order:
+            entry = artefact.manifest.files[path]
+            if not (seed := entry.verdict):
+                continue
+            rate, expected = seed.realization_rate, seed.expected_actual_saving_nok
+            if expected is None and rate is not None and seed.modelled_saving_nok:
+                expected = realised(seed.modelled_saving_nok, rate)
+            precedent = Precedent(
+                id=seed.verdict_id or path,
+                decision=seed.decision,
+                description=entry.description,
+                realization_rate=rate,
+                expected_actual_saving_nok=expected,
+                measure=entry.title,
+                project_id=project_id,
+                by=_stated(seed.provenance, "by"),
+                path=path,
+            )
+            key = self._key(seed.affected_codes, seed.measure_type, seed.claimed_saving_nok)
+            yield _Case(True, _date_of(seed.provenance), precedent.id, key, precedent)
+
+
+def as_told(precedent: Precedent) -> str:
+    """One line for a prompt: the decision first, so that a rejection cannot read as advice."""
+    words = f"{precedent.measure} ({precedent.project_id}): {precedent.description}"
+    words = " ".join(words.split()).removesuffix(":")
+    if len(words) > LONGEST_DESCRIPTION:
+        words = f"{words[:LONGEST_DESCRIPTION]}… (cut from {len(words)} characters)"
+    figures = {
+        "realiseringsgrad": precedent.realization_rate,
+        "forventet_faktisk_NOK": precedent.expected_actual_saving_nok,
+    }
+    known = "; ".join(f"{name}={plain(n)}" for name, n in figures.items() if n is not None)
+    shows_figures = known and precedent.decision != "rejected"
+    return f"{_DECISIONS[precedent.decision]}. {words}" + (f" [{known}]" if shows_figures else "")
+
+
+def _in_inbox(project_id: str, inbox: Sequence[Verdict]) -> Iterator[_Case]:
+    for verdict_id, verdict in standing(inbox).items():
+        on = verdict.proposal
+        key = Key.of(on.affected_codes, on.measure_type, on.claimed_saving_nok)
+        yield _Case(on.project_id == project_id, verdict.given_at, verdict_id, key, verdict)
+
+
+def _stated(provenance: str, name: str) -> str:
+    """A value of the mapping that `promote` writes, which the loader keeps as one line."""
+    match = re.search(rf"(?:^|; ){name}: ([^;]*)", provenance)
+    return match[1] if match else ""
+
+
+def _date_of(provenance: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(_stated(provenance, "given_at"))
+    except ValueError:
+        return _UNDATED
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
