@@ -134,6 +134,12 @@ def test_a_prompt_that_fills_the_whole_window_was_cut(live, server):
     assert "cut the prompt" in settlement()["approaches"][0]["reason"]
 
 
+def test_a_prompt_cut_to_an_unknown_window_is_noticed(live, server):
+    Path("b/project.md").write_text(Path("b/project.md").read_text() + "\nMeasurements. " * 400)
+    server.replies = [usage(prompt_tokens=2048, completion_tokens=9)]
+    assert live(*ONE).code == 3
+
+
 def test_finished_work_is_kept_and_only_the_rest_is_resumed(live, server):
     server.replies = [LED, APPROVE, UNSUPPORTED, PROSE, error(401)]
     assert "--resume run-001" in live().err
@@ -146,6 +152,7 @@ def test_finished_work_is_kept_and_only_the_rest_is_resumed(live, server):
     used = settlement()["tokens_by_role"].values()
     assert sum(u["input_tokens"] + u["output_tokens"] for u in used) == server.billed
     assert "no unfinished run" in live("--resume").err
+    assert live("--resume", "run-001").json["settlement"] == result.json["settlement"]
 
 
 def test_a_spent_budget_is_resumed_only_under_a_higher_cap(live, server):

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from bundlegate.compiler.load.bundle import read_content
 from bundlegate.formats import limits
+from bundlegate.formats.artefact import Artefact, is_read_by_runs
 from bundlegate.formats.bundle import ANSWER_KEY, MANDATE, Bundle, Document
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.manifest import (
@@ -56,23 +58,39 @@ def _refuse_foreign(path: Path) -> None:
 
 def freeze(bundle: Bundle, path: Path, *, run_ready: bool) -> Frozen:
     entries = {}
-    unpacked = 0
     with atomic_file(path) as file, ZipFile(file, "w") as archive:
         archive.comment = ZIP_COMMENT
-        for name, on_disk in bundle.files.items():
-            if name.rpartition("/")[2].lower() in NEVER_FROZEN:
-                continue
-            document = bundle.documents.get(name)
-            unpacked += document.size if document else Path(on_disk).stat().st_size
-            if unpacked > limits.UNPACKED_BYTES:
-                limit = f"{limits.UNPACKED_BYTES >> 30} GB"
-                raise Refusal(f"{bundle.root} is past the limit of {limit} in an artefact")
-            content = read_content(bundle, name)
+        for name, content, entry in _files(bundle):
             archive.writestr(_member(FILES_FOLDER + name), content)
-            entries[name] = _entry(content, document)
+            entries[name] = entry
         manifest = _manifest(bundle, entries, run_ready)
         archive.writestr(_member(MANIFEST), json.dumps(manifest, ensure_ascii=False))
     return Frozen(bundle.bundle_id, path, manifest["digest"])
+
+
+def freeze_in_memory(bundle: Bundle, *, run_ready: bool) -> Artefact:
+    """What opening the frozen bundle would give, without the zip in between."""
+    entries, contents = {}, {}
+    for name, content, entry in _files(bundle):
+        entries[name] = entry
+        if is_read_by_runs(name):
+            contents[name] = content
+    manifest = _manifest(bundle, entries, run_ready) | {"files": entries}
+    return Artefact(Manifest.model_validate(manifest), contents)
+
+
+def _files(bundle: Bundle) -> Iterator[tuple[str, bytes, Entry]]:
+    unpacked = 0
+    for name, on_disk in bundle.files.items():
+        if name.rpartition("/")[2].lower() in NEVER_FROZEN:
+            continue
+        document = bundle.documents.get(name)
+        unpacked += document.size if document else Path(on_disk).stat().st_size
+        if unpacked > limits.UNPACKED_BYTES:
+            limit = f"{limits.UNPACKED_BYTES >> 30} GB"
+            raise Refusal(f"{bundle.root} is past the limit of {limit} in an artefact")
+        content = read_content(bundle, name)
+        yield name, content, _entry(content, document)
 
 
 def _member(name: str) -> ZipInfo:

@@ -63,6 +63,12 @@ class ModelPlan(Record):
     window: int
     window_source: str
     navigates: bool  # False if the bundle is read whole
+    most_cost: Figure | None = None  # where the profile has prices
+    currency: str | None = None
+
+    @property
+    def cost(self) -> str:
+        return "" if self.most_cost is None else f"at most {self.most_cost:.2f} {self.currency}"
 
     def __str__(self) -> str:
         how = (
@@ -109,6 +115,7 @@ class Announcement(Record):
             ("Scoped to", self.dimension or ""),
             ("Model", str(self.model or "")),
             ("Stops at", f"{counted(caps.max_rounds, 'round')} / {caps.max_tokens} tokens"),
+            ("Costs", self.model.cost if self.model else ""),
             ("Contacts", "; ".join(self.contacts) or "no external services"),
             ("Success", mandate.success_criteria),
         ]
@@ -119,17 +126,11 @@ class DryRun(Record):
     announcement: Announcement
     status: str
     expected_tokens: int  # if every approach settles in its first round
-    most_cost: Figure | None = None  # where the profile has prices
-    cost_currency: str | None = None
 
     @property
     def estimate(self) -> str:
         cap = self.announcement.caps.max_tokens
-        use = f"about {self.expected_tokens} tokens at one round an approach, and at most {cap}"
+        expected = f"about {self.expected_tokens} tokens at one round an approach"
         if self.expected_tokens > cap:
-            use = (
-                f"about {self.expected_tokens} tokens, so the cap of {cap} will stop the run early"
-            )
-        if self.most_cost is None:
-            return use
-        return f"{use}; it can cost at most {self.most_cost:.2f} {self.cost_currency}"
+            return f"{expected}, so the cap of {cap} will stop the run early"
+        return f"{expected}, and at most {cap}"

@@ -62,6 +62,10 @@ class Artefact:
         return join_context(self.body(INDEX) if INDEX in self.contents else "", sections)
 
 
+def is_read_by_runs(path: str) -> bool:
+    return path.endswith(".md") or path in NUMBER_FILES
+
+
 class _Damaged(Exception):
     pass
 
@@ -135,6 +139,6 @@ def _read_contents(archive: ZipFile, manifest: Manifest) -> dict[str, bytes]:
         content = archive.read(FILES_FOLDER + path)
         if hashlib.sha256(content).hexdigest() != entry.sha256:
             raise _Damaged(f"{FILES_FOLDER}{path} was changed after the build")
-        if path.endswith(".md") or path in NUMBER_FILES:
+        if is_read_by_runs(path):
             contents[path] = content
     return contents

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from decimal import Decimal
 from ipaddress import ip_address
+from math import ceil
 from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
@@ -61,8 +62,9 @@ class Prices(Record):
     output: Amount
     currency: Text = "USD"
 
-    def of(self, input_tokens: int, output_tokens: int) -> Decimal:
-        return (input_tokens * self.input + output_tokens * self.output) / 1_000_000
+    def most_for(self, tokens: int) -> Decimal:
+        cost = tokens * max(self.input, self.output) / 1_000_000
+        return Decimal(ceil(cost * 100)) / 100
 
 
 class Profile(Record):

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from bundlegate.cli.workspace import lint_found, read_settings
-from bundlegate.compiler.freeze import freeze
+from bundlegate.compiler.freeze import freeze_in_memory
 from bundlegate.compiler.load.discover import Found, discover, is_context_set
 from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES, missing_file
 from bundlegate.formats.artefact import Artefact, open_artefact
@@ -44,9 +43,7 @@ def open_bundle(path: Path, waived: Collection[str] = (), bundles: Sequence[Path
         refuse_errors(linted.target, waived)
     if linted.bundle is None:
         raise Refusal(f"the bundle that {path} names was not found")
-    with TemporaryDirectory() as scratch:
-        frozen = freeze(linted.bundle, Path(scratch, "bundle.zip"), run_ready=linted.run_ready)
-        return open_artefact(frozen.path)
+    return freeze_in_memory(linted.bundle, run_ready=linted.run_ready)
 
 
 def lint_one(path: Path) -> LintedBundle:

@@ -55,6 +55,9 @@ def resume_job(
     job: Job, models: Models, outbox: Outbox, earlier: Run, announce: Announce = show_announcement
 ) -> Run:
     live = LiveRun.resume(job, models, outbox, earlier)
+    if outbox.is_finished(earlier):
+        tell(f"{earlier.config.run_id} has nothing left to do")
+        return earlier
     announce(live.book.announcement)
     approaches = counted(len(job.mandate.agenda), "approach", "approaches")
     tell(

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from bundlegate.formats.announcement import Announcement, ModelPlan
+from bundlegate.formats.bundle import BASELINE, INDEX
 from bundlegate.formats.costs import DEFAULT_SAVING_SHARE
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
 from bundlegate.formats.mcp_config import McpServer
@@ -74,12 +75,15 @@ class Briefing:
         )
 
     def announce(self, servers: Sequence[McpServer] = (), scripted: bool = False) -> Announcement:
+        prices = self.profile.prices
         plan = ModelPlan(
             profile=self.profile.name,
             models={role: self.profile.model_of(role) for role in RUN_ROLES},
             window=self.window.tokens,
             window_source=self.window.source,
             navigates=not self.whole,
+            most_cost=prices and prices.most_for(self.job.caps.max_tokens),
+            currency=prices and prices.currency,
         )
         contacts = () if scripted else self.profile.contacts()
         return self.job.announce((*contacts, *(server.contact for server in servers)), plan)
@@ -101,7 +105,7 @@ class Briefing:
 
     def choices(self, approach: Approach, files_read: Collection[str] = ()) -> Choices:
         files = list(self.shelf.concepts if self.whole else files_read)
-        others = [path for path in self.job.ground.sources if path not in self.shelf.concepts]
+        others = [INDEX] * self.whole + [BASELINE] * self.job.anchored
         # The same codes for every approach where they fit, since the schema is cached too.
         codes = (
             self.shelf.cost_lines if fits_enum(self.shelf.cost_lines) else approach.affected_codes

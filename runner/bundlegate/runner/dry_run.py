@@ -1,7 +1,6 @@
 """What a live run would contact and spend, worked out without contacting anything."""
 
 from collections.abc import Sequence
-from decimal import ROUND_UP, Decimal
 
 from bundlegate.formats.announcement import UNANCHORED, DryRun
 from bundlegate.formats.mandate import Approach
@@ -19,7 +18,7 @@ TOOL_CALLS, RESULT_TOKENS = 4, 1_000
 
 def dry_run(job: Job, profile: Profile | None = None, servers: Sequence[McpServer] = ()) -> DryRun:
     profile = profile or Profile(name="local", **BUILT_IN["local"])
-    window, caps, prices = window_of(profile), job.caps, profile.prices
+    window, caps = window_of(profile), job.caps
     if profile.ask_for_window and not profile.context_window:
         window = window._replace(source="assumed until the server is asked")
     briefing = Briefing.of(job, profile, window)
@@ -28,13 +27,10 @@ def dry_run(job: Job, profile: Profile | None = None, servers: Sequence[McpServe
         f" models={'+'.join(profile.model_names())},"
         f" max_rounds={caps.max_rounds}, max_tokens={caps.max_tokens}, top_k={caps.top_k})"
     )
-    most = prices and max(prices.of(caps.max_tokens, 0), prices.of(0, caps.max_tokens))
     return DryRun(
         announcement=briefing.announce(servers),
         status=status if job.anchored else f"{status} {UNANCHORED}",
         expected_tokens=sum(_one_round(briefing, a, bool(servers)) for a in job.mandate.agenda),
-        most_cost=most and most.quantize(Decimal("0.01"), ROUND_UP),
-        cost_currency=prices and prices.currency,
     )
 
 

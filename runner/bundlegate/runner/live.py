@@ -93,9 +93,7 @@ def run_to_resume(job: Job, outbox: Outbox, run_id: str | None) -> Run:
     def is_meant(run: Run) -> bool:
         if run_id:
             return run.config.run_id == run_id
-        so_far = outbox.progress_of(run)
-        is_open = not run.settlement or not so_far or any(a.unfinished for a in so_far.approaches)
-        return is_open and run.config.announcement.project_id == job.project_id
+        return run.config.announcement.project_id == job.project_id and not outbox.is_finished(run)
 
     run = next(filter(is_meant, reversed(outbox.runs())), None)
     if run is None:

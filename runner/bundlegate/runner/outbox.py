@@ -85,6 +85,11 @@ class Outbox:
         path = self.path(run.config.run_id, "progress")
         return read_json(path, Settlement).value if path.exists() else run.settlement
 
+    def is_finished(self, run: Run) -> bool:
+        if not run.settlement or self.path(run.config.run_id, "progress").exists():
+            return False
+        return not any(line.unfinished for line in run.settlement.approaches)
+
     def runs(self) -> list[Run]:
         """Every run, oldest first."""
         configs = (read_json(p, RunConfig).value for p in self.folder.glob("*-runconfig.json"))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager
+from decimal import Decimal
 from typing import Any, NamedTuple, Protocol
 
 from bundlegate.formats.outbox import Stop
@@ -94,4 +95,9 @@ class ProviderFailure(Unanswered):
 
 
 def compact(data: object) -> str:
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=float)
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=_number)
+
+
+def _number(value: Decimal) -> int | float:
+    """Scripts are read with exact decimals, and a tool may insist that 2 is not 2.0."""
+    return int(value) if str(value).removeprefix("-").isdigit() else float(value)

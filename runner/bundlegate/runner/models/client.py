@@ -19,7 +19,7 @@ from bundlegate.runner.models.chat import (
     Unanswered,
     Window,
 )
-from bundlegate.runner.models.tokens import least_tokens, most_tokens, window_tokens
+from bundlegate.runner.models.tokens import least_tokens, likely_tokens, most_tokens, window_tokens
 from bundlegate.runner.models.window import LEAST_REPLY_TOKENS, WINDOW_HINT
 
 if TYPE_CHECKING:
@@ -120,10 +120,16 @@ class Models:
                 f"the server counted {usage.total} tokens for a call capped at {held}, so the"
                 " budget cannot be kept; check output_cap_parameter in the profile"
             )
-        counted = usage.input_tokens
-        if not usage.estimated_tokens and not least_tokens(request) <= counted < self.window.tokens:
+        if not usage.estimated_tokens and self._was_cut(request, usage.input_tokens):
             raise ProviderFailure(
-                f"the server cut the prompt: it read {counted} tokens of about"
+                f"the server cut the prompt: it read {usage.input_tokens} tokens of about"
                 f" {window_tokens(request)}, so its reply was not used. {WINDOW_HINT}",
                 lasting=False,
             )
+
+    def _was_cut(self, request: Request, counted: int) -> bool:
+        if not least_tokens(request) <= counted < self.window.tokens:
+            return True
+        # A server that would not tell its window gives it away by reading a power of two.
+        is_unknown = self.profile.ask_for_window and self.window.source == "assumed"
+        return is_unknown and counted.bit_count() == 1 and 2048 <= counted < likely_tokens(request)

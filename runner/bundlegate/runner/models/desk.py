@@ -89,9 +89,10 @@ class Desk:
                 complaint, failures = str(error), failures + 1
                 self._keep_unparsed(role, complaint, reply)
                 if failures == PARSE_TRIES:
+                    hint = "; raise max_output_tokens in the profile" if reply.truncated else ""
                     raise Unparsable(
                         f"none of the {role}'s {counted(failures, 'reply', 'replies')} parsed;"
-                        f" of the last, {complaint}"
+                        f" of the last, {complaint}{hint}"
                     ) from None
 
     async def use_tools(self, role: Role, reply: Reply, notebook: Notebook) -> None:

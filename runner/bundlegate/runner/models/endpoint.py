@@ -146,7 +146,8 @@ class Endpoint:
             )
         if status < 400:
             return ProviderFailure(f"the model server redirects (HTTP {status}), which is refused")
-        return ProviderFailure(f"the model server refused the request ({said})")
+        hint = "; check the address, and that it has the model" if status == 404 else ""
+        return ProviderFailure(f"the model server refused the request ({said}){hint}")
 
 
 def _retry_after(headers: httpx2.Headers) -> float:
