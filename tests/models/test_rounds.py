@@ -53,6 +53,7 @@ def test_the_proposer_is_told_who_rejected_each_round_and_why(live, server):
     told = server.requests[3].text
     assert "Round 1: the validator rejected it, so no checker saw it: claimed 240000" in told
     assert "Round 2: the figures held, but the checker rejected the reasoning: The hours" in told
+    assert REJECT["reason"] in server.requests[4].text  # the checker is reminded too
     assert outcome["outcome_type"] == "validated"
     assert [a["checker_verdict"] for a in outcome["attempts"]] == [None, "reject", "approve"]
 

@@ -99,9 +99,15 @@ class Briefing:
             last_proposal=attempts and _as_shown(attempts[-1].proposal),
         )
 
-    def for_checker(self, approach: Approach, attempt: Attempt) -> Prompt:
-        shown, trace = _as_shown(attempt.proposal), attempt.judgement.trace
-        return prompt("checker", **self._about(approach), proposal=shown, trace=trace)
+    def for_checker(self, approach: Approach, attempts: Sequence[Attempt]) -> Prompt:
+        """It is reminded of its own objections, so that asking again does not wear it down."""
+        return prompt(
+            "checker",
+            **self._about(approach),
+            proposal=_as_shown(attempts[-1].proposal),
+            trace=attempts[-1].judgement.trace,
+            objections=[a.checker_reason for a in attempts if a.checker_verdict == "reject"],
+        )
 
     def choices(self, approach: Approach, files_read: Collection[str] = ()) -> Choices:
         files = list(self.shelf.concepts if self.whole else files_read)

@@ -90,7 +90,7 @@ class Rounds:
         *earlier, attempt = self._attempts
         if not self._briefing.whole:
             await self._open_unread(attempt.proposal.citations)
-        prompt = self._briefing.for_checker(self._approach, attempt)
+        prompt = self._briefing.for_checker(self._approach, self._attempts)
         review = await self._desk.ask("checker", prompt, Review, notebook=self._notebook)
         reason = review.reason.strip() or "it gave no reason"
         answer = {"checker_verdict": review.verdict, "checker_reason": reason}
