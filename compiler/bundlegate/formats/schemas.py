@@ -9,6 +9,7 @@ from pydantic_core.core_schema import NamedTupleSchema
 from bundlegate.formats.answer_key import AnswerKey
 from bundlegate.formats.costs import Baseline, Candidate
 from bundlegate.formats.dimension import Dimension
+from bundlegate.formats.goals import Goals
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.proposal import Proposal
 from bundlegate.formats.settings import Settings
@@ -21,6 +22,7 @@ TYPED_FILES: dict[str, Any] = {
     "fasit": AnswerKey,
     "proposal": Proposal,
     "dimension-config": Dimension,
+    "goals": Goals,
     "settings": Settings,
 }
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from bundlegate.cli.options import INBOX, OUTBOX
 from bundlegate.cli.terminal import progress, tell
 from bundlegate.formats.bundle import INDEX, NUMBER_FILES
 from bundlegate.formats.errors import Refusal, UsageError
@@ -13,8 +14,6 @@ from bundlegate.formats.verdict import Subject, Verdict
 from bundlegate.formats.writing import OUTPUT_MARKER, claim_folder
 from bundlegate.runner.experience.inbox import Inbox
 from bundlegate.runner.experience.pending import subjects_in
-
-OUTBOX, INBOX = Path("ledger/outbox"), Path("ledger/inbox")
 
 
 def add_ledger(parser: ArgumentParser) -> None:

@@ -28,6 +28,7 @@ COMMANDS = {
     "pending": "List the proposals that wait for an expert's verdict",
     "verdict": "Record an expert's verdict on a proposal",
     "promote": "Write an approved verdict into its bundle",
+    "demo": "Show the verdict loop offline, with scripted replies",
     "validate": "Judge one proposal with the validator alone",
 }
 INTERRUPTED = 130

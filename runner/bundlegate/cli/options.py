@@ -4,6 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, _MutuallyExclusiveGroup
 from pathlib import Path
 
 OUTBOX = Path("ledger/outbox")
+INBOX = Path("ledger/inbox")
 
 
 def add_paths(parser: ArgumentParser) -> None:

@@ -1,6 +1,7 @@
 """The outbox folder: one file for each record, and none ever overwritten."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -18,6 +19,7 @@ from bundlegate.formats.outbox import (
     RunConfig,
     Settlement,
 )
+from bundlegate.formats.portfolio import Portfolio
 from bundlegate.formats.record import Record
 from bundlegate.formats.writing import write_text
 
@@ -33,8 +35,7 @@ class Outbox:
         self, run_id: str | None, announcement: Announcement, mode: Mode, started_at: str
     ) -> RunConfig:
         """Claim the run id, or the next free `run-NNN`, by writing the run's first record."""
-        numbered = (f"run-{number:03}" for number in count(self._last_number() + 1))
-        for name in [run_id] if run_id else numbered:
+        for name in self._names(run_id):
             # Run `a` with approach `b-c` would write the files of run `a-b` with approach `c`.
             if any(self.path(name, a.id, "proposal").exists() for a in announcement.mandate.agenda):
                 continue
@@ -55,9 +56,25 @@ class Outbox:
                 return config
         raise self._taken(run_id)
 
+    def start_portfolio(self, run_id: str | None, plan: Callable[[str], Portfolio]) -> Portfolio:
+        """Claim the id of a run over several bundles, by writing its plan."""
+        for name in self._names(run_id):
+            try:
+                self._write(portfolio := plan(name), name, "portfolio")
+            except FileExistsError as error:
+                if not self.folder.is_dir():
+                    raise Refusal(f"the outbox {self.folder} is not a folder") from error
+            else:
+                return portfolio
+        raise self._taken(run_id)
+
+    def write_portfolio(self, portfolio: Portfolio) -> None:
+        """In place of its plan."""
+        write_text(self.path(portfolio.run_id, "portfolio"), portfolio.to_json())
+
     def refuse_taken(self, run_id: str | None) -> None:
         """An early answer, for a run that would contact a server before it claims its id."""
-        if run_id and self.path(run_id, "runconfig").exists():
+        if run_id and any(self.path(run_id, kind).exists() for kind in ("runconfig", "portfolio")):
             raise self._taken(run_id)
 
     def write_evaluation(self, evaluation: Evaluation) -> None:
@@ -117,6 +134,9 @@ class Outbox:
 
     def _taken(self, run_id: str | None) -> Refusal:
         return Refusal(f"run id '{run_id}' is taken in {self.folder}, and is never overwritten")
+
+    def _names(self, run_id: str | None) -> Iterable[str]:
+        return [run_id] if run_id else (f"run-{n:03}" for n in count(self._last_number() + 1))
 
     def _last_number(self) -> int:
         numbers = (re.match(r"run-(\d+)-", path.name) for path in self.folder.glob("run-*"))

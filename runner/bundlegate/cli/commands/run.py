@@ -1,11 +1,13 @@
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from bundlegate.cli import options
 from bundlegate.cli.connecting import mcp_servers, model_choice, open_models, refuse_flags
 from bundlegate.cli.ledger import Folders, add_ledger
 from bundlegate.cli.opening import read_dimension
-from bundlegate.cli.ordering import order_of
+from bundlegate.cli.ordering import Order, order_of
+from bundlegate.cli.portfolio_order import read_goals
 from bundlegate.cli.profiles import ModelChoice, caps_of, profile_of
 from bundlegate.cli.running import (
     exit_code_of,
@@ -16,7 +18,9 @@ from bundlegate.cli.running import (
     tell_unused_replies,
     tell_where,
 )
+from bundlegate.cli.several import run_several
 from bundlegate.cli.terminal import show, show_json
+from bundlegate.cli.views.portfolio import goals_text
 from bundlegate.cli.views.runs import dry_run_text, run_json, run_text
 from bundlegate.cli.workspace import read_settings
 from bundlegate.formats.announcement import Caps
@@ -58,6 +62,10 @@ def configure(parser: ArgumentParser) -> None:
     options.add_dimension(parser)
     options.add_mcp(parser)
     options.add_allow_unanchored(parser)
+    parser.add_argument(
+        "--portfolio", action="store_true", help="apply the mandate to every project"
+    )
+    parser.add_argument("--goals", type=Path, metavar="FILE", help="report progress to a target")
     options.add_format(parser)
 
 
@@ -66,7 +74,10 @@ def execute(args: Namespace) -> int:
     choice = model_choice(args)
     try:
         settings = read_settings()
-        job = _job(args, settings)
+        job_of = _job_maker(args, settings)
+        if args.portfolio or len(args.bundle_dir or ()) > 1:
+            return run_several(args, choice, settings, job_of)
+        job = job_of(_order(args))
         return (_rehearse if args.live_dry_run else _run)(job, choice, settings, args)
     except Refusal as refusal:
         raise Refusal(
@@ -75,10 +86,8 @@ def execute(args: Namespace) -> int:
 
 
 def _check_usage(args: Namespace) -> None:
-    if not (args.project_id or args.bundle_dir or args.context):
-        raise UsageError("run needs a PROJECT_ID, --bundle-dir or --context")
-    if len(args.bundle_dir or ()) > 1:
-        raise UsageError("run takes one --bundle-dir")
+    if not (args.project_id or args.bundle_dir or args.context or args.portfolio):
+        raise UsageError("run needs a PROJECT_ID, --bundle-dir, --context or --portfolio")
     if args.proposals_from_mandate:
         refuse_flags(args, "--proposals-from-mandate", *ModelChoice._fields, "resume")
     if args.live_dry_run:
@@ -92,23 +101,25 @@ def _check_usage(args: Namespace) -> None:
         raise UsageError(f"--run-id {error}") from None
 
 
-def _job(args: Namespace, settings: Settings) -> Job:
-    bundle = args.bundle_dir[0] if args.bundle_dir else None
-    folders = Folders.of(args)
-    order = order_of(args.project_id, bundle, args.context, args.mandate, args.allow_unanchored)
-    folders.refuse_as_content([order.folder])
-    return Job(
-        project_id=order.project_id,
-        artefact=order.artefact,
-        mandate=order.mandate,
-        caps=caps_of(settings, **{cap: getattr(args, cap) for cap in Caps.model_fields}),
-        dimension=read_dimension(args.dimension_config),
-        inbox=folders.verdicts(),
+def _job_maker(args: Namespace, settings: Settings) -> Callable[[Order], Job]:
+    """Jobs share their caps, their dimension and the inbox."""
+    caps = caps_of(settings, **{cap: getattr(args, cap) for cap in Caps.model_fields})
+    dimension, inbox = read_dimension(args.dimension_config), Folders.of(args).verdicts()
+    return lambda order: Job(
+        order.project_id, order.artefact, order.mandate, caps, dimension, inbox
     )
+
+
+def _order(args: Namespace) -> Order:
+    bundle = args.bundle_dir[0] if args.bundle_dir else None
+    order = order_of(args.project_id, bundle, args.context, args.mandate, args.allow_unanchored)
+    Folders.of(args).refuse_as_content([order.folder])
+    return order
 
 
 def _rehearse(job: Job, choice: ModelChoice, settings: Settings, args: Namespace) -> int:
     Outbox(args.outbox_dir).refuse_taken(args.run_id)
+    read_goals(args.goals, [job.project_id])
     rehearsal = dry_run(job, profile_of(choice, settings), mcp_servers(choice.mcp_config))
     if args.format == "json":
         show_json({"format": 1, **rehearsal.model_dump(mode="json")})
@@ -119,6 +130,7 @@ def _rehearse(job: Job, choice: ModelChoice, settings: Settings, args: Namespace
 
 def _run(job: Job, choice: ModelChoice, settings: Settings, args: Namespace) -> int:
     outbox, earlier = Outbox(args.outbox_dir), None
+    goals = read_goals(args.goals, [job.project_id])
     if args.resume is None:
         outbox.refuse_taken(args.run_id)
     else:
@@ -131,10 +143,11 @@ def _run(job: Job, choice: ModelChoice, settings: Settings, args: Namespace) -> 
         run = resume_job(job, models, outbox, earlier, announce)
     else:
         run = run_job(job, models, outbox, args.run_id, announce)
+    progress = goals.progress([run.settlement], 1) if goals and run.settlement else ()
     if args.format == "json":
-        show_json(run_json(run))
+        show_json(run_json(run) | {"goals": [goal.model_dump(mode="json") for goal in progress]})
     else:
-        show(run_text(run))
+        show([*run_text(run), *goals_text(progress)])
     tell_unused_replies(models)
     tell_where(run, outbox)
     return exit_code_of([run])

@@ -1,13 +1,17 @@
 import getpass
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
 
 from bundlegate.cli import options
 from bundlegate.cli.ledger import Folders, add_ledger, moment_after
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.verdicts import verdict_text
+from bundlegate.cli.workspace import read_settings
+from bundlegate.formats import limits
 from bundlegate.formats.errors import Refusal, UsageError
-from bundlegate.formats.verdict import DECISIONS, Verdict
+from bundlegate.formats.verdict import DECISIONS, Subject, Verdict
 from bundlegate.runner.experience.giving import confirmed, find_subject, verdict_on
 from bundlegate.runner.experience.inbox import Inbox, standing
 
@@ -26,6 +30,11 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--reason", metavar="TEXT", help="why; later runs are shown this")
     parser.add_argument("--rate", help="the share of the saving to expect: 0.81, 0,81 or 81%%")
     parser.add_argument("--by", metavar="NAME", help="whose verdict it is (default: your login)")
+    parser.add_argument(
+        "--from-text", type=Path, metavar="FILE", help="have a model draft it from free text"
+    )
+    options.add_model(parser)
+    options.add_scripted_replies(parser)
     add_ledger(parser)
     options.add_format(parser)
 
@@ -48,12 +57,20 @@ def execute(args: Namespace) -> int:
     else:
         show(verdict_text(verdict, superseded))
     tell(f"Recorded as {inbox.path(verdict)}")
+    if not verdict.confirmed:
+        tell(f"It counts once a person has checked it: bundlegate verdict {args.id} confirm")
     return 0
 
 
 def _check_usage(args: Namespace) -> None:
+    if args.from_text:
+        if args.answer:
+            raise UsageError(f"--from-text cannot go with {args.answer}")
+        _refuse(args, "--from-text", "reason", "rate")
+        return
     if args.answer is None:
-        raise UsageError("say approve, adjust or reject")
+        raise UsageError("say approve, adjust or reject, or give --from-text")
+    _refuse(args, f"{args.answer}, which needs no model", *_MODEL_FLAGS)
     if args.answer == "confirm":
         _refuse(args, "confirm; to change a draft, give the verdict anew", "reason", "rate")
     elif not (args.reason or "").strip():
@@ -77,9 +94,34 @@ def _verdict(args: Namespace, folders: Folders, earlier: Sequence[Verdict]) -> V
         return confirmed(args.id, earlier, args.by or "", now)
     subject = find_subject(args.id, [*(v.proposal for v in earlier), *folders.subjects()])
     by = args.by or _login()
+    if args.from_text:
+        return _draft(args, subject, by, now)
     return verdict_on(
         subject, args.answer, rate=args.rate or "", reason=args.reason, by=by, given_at=now
     )
+
+
+def _draft(args: Namespace, subject: Subject, by: str, now: datetime) -> Verdict:
+    from bundlegate.cli.connecting import model_choice, open_models
+    from bundlegate.cli.profiles import caps_of
+    from bundlegate.runner.experience.drafting import draft_verdict
+
+    choice, settings, text = model_choice(args), read_settings(), _read_text(args.from_text)
+    models = open_models(choice, settings, caps_of(settings).max_tokens, ("drafter",))
+    return draft_verdict(subject, text, models, by, now)
+
+
+def _read_text(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            text = file.read(limits.VERDICT_CHARACTERS + 1)
+    except UnicodeDecodeError:
+        raise Refusal(f"{path} is not plain text in UTF-8; save it as that") from None
+    if len(text) > limits.VERDICT_CHARACTERS:
+        raise Refusal(f"{path} is past the limit of {limits.VERDICT_CHARACTERS} characters")
+    if not text.strip():
+        raise Refusal(f"{path} is empty")
+    return text
 
 
 def _login() -> str:

@@ -43,7 +43,7 @@ def settlement_text(settlement: Settlement) -> Iterator[str]:
     yield f"  {printable(settlement.summary)}"
 
 
-def run_text(run: Run) -> Iterator[str]:
+def run_text(run: Run, meanings: bool = True) -> Iterator[str]:
     """The settlement, what it cost, and the sum behind each validated proposal."""
     if not (settlement := run.settlement):
         return
@@ -57,7 +57,8 @@ def run_text(run: Run) -> Iterator[str]:
         if outcome.outcome_type == "validated" and outcome.judgement.trace:
             yield from ("", styled(f"The sum behind {outcome.approach_id}", "bold"))
             yield from trace_text(outcome.judgement.trace)
-    yield from meanings_text(line.evidence for line in settlement.approaches)
+    if meanings:
+        yield from meanings_text(line.evidence for line in settlement.approaches)
 
 
 def judgement_text(judgement: Judgement) -> Iterator[str]:

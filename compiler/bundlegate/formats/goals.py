@@ -1,0 +1,97 @@
+"""`--goals`: the savings that are aimed for, and how far a run has come."""
+
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from bundlegate.formats.announcement import UNANCHORED
+from bundlegate.formats.costs import DEFAULT_CURRENCY
+from bundlegate.formats.outbox import SettledApproach, Settlement
+from bundlegate.formats.phrases import counted, listed
+from bundlegate.formats.record import Figure, PositiveAmount, Record, plain
+
+
+class Goal(Record):
+    target_saving_nok: PositiveAmount
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_bare(cls, data: Any) -> Any:
+        return data if isinstance(data, dict | Goal) else {"target_saving_nok": data}
+
+
+class Progress(Record):
+    project_id: str | None  # None for all projects together
+    target_saving_nok: Figure
+    saving_nok: Figure
+    currency: str
+    counted: Mapping[str, str]  # for each project, the one approach that counts
+    projects: int
+    anchored: bool
+    in_other_currency: tuple[str, ...] = ()  # projects that are left out for it
+
+    def __str__(self) -> str:
+        saving, target = self.saving_nok, self.target_saving_nok
+        gap = "reached" if saving >= target else f"{plain(target - saving)} short"
+        words = f"{plain(saving)} of {plain(target)} {self.currency} modelled"
+        words += f" ({int(100 * saving / target)}%), {gap}"
+        if self.project_id is None:
+            words += f"; from {len(self.counted)} of {counted(self.projects, 'project')}"
+        if self.in_other_currency:
+            words += f"; not in {self.currency}, so left out: {listed(self.in_other_currency)}"
+        return words if self.anchored else f"{words} — {UNANCHORED}"
+
+
+class Goals(Record):
+    target_saving_nok: PositiveAmount | None = None
+    projects: Mapping[str, Goal] = {}  # by project id
+
+    def progress(self, settlements: Iterable[Settlement], projects: int) -> tuple[Progress, ...]:
+        """Each project counts once, with its best outcome: its approaches are alternatives."""
+        settled = list(settlements)
+        overall = self.target_saving_nok
+        return (
+            *([_progress(None, overall, settled, projects)] if overall else ()),
+            *(
+                _progress(
+                    name, goal.target_saving_nok, [s for s in settled if s.project_id == name], 1
+                )
+                for name, goal in self.projects.items()
+            ),
+        )
+
+    @model_validator(mode="after")
+    def _sets_a_target(self) -> Self:
+        if self.target_saving_nok is None and not self.projects:
+            raise ValueError("sets no target: give target_saving_nok, projects or both")
+        return self
+
+
+def _progress(
+    project_id: str | None, target: Decimal, settlements: list[Settlement], projects: int
+) -> Progress:
+    currencies = {settlement.currency for settlement in settlements}
+    currency = currencies.pop() if len(currencies) == 1 else DEFAULT_CURRENCY
+    candidates = [
+        (line.claimed_saving_nok or Decimal(0), line.approach_id, settlement)
+        for settlement in settlements
+        for line in settlement.validated
+        if settlement.currency == currency and not _is_refused(line)
+    ]
+    best = {each[2].project_id: each for each in sorted(candidates, key=lambda each: each[0])}
+    return Progress(
+        project_id=project_id,
+        target_saving_nok=target,
+        saving_nok=sum((amount for amount, _, _ in best.values()), Decimal(0)),
+        currency=currency,
+        counted={name: approach for name, (_, approach, _) in best.items()},
+        projects=projects,
+        anchored=all(settlement.anchored for _, _, settlement in best.values()),
+        in_other_currency=tuple(s.project_id for s in settlements if s.currency != currency),
+    )
+
+
+def _is_refused(line: SettledApproach) -> bool:
+    return line.expert_verdict is not None and line.expert_verdict.decision == "rejected"

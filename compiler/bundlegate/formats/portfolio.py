@@ -1,0 +1,47 @@
+"""`<run>-portfolio.json`: where each approach went in a run over several bundles."""
+
+from bundlegate.formats.goals import Progress
+from bundlegate.formats.outbox import Settlement
+from bundlegate.formats.record import Record, StoredRecord
+
+
+class LeftOut(Record):
+    approach_id: str
+    reason: str
+
+
+class Collision(Record):
+    kind: str  # "bundle_id", "project_id" or "verdict_id"
+    id: str
+    between: tuple[str, ...]
+
+
+class Member(Record):
+    """One bundle's part. Its own records stand under its `run_id`."""
+
+    path: str
+    bundle_id: str
+    project_id: str | None = None
+    run_id: str | None = None
+    not_run: str = ""  # why
+    refused: bool = False  # and so not merely without work
+    left_out: tuple[LeftOut, ...] = ()  # meant for this bundle, but not in its settlement
+    settlement: Settlement | None = None
+
+
+class Portfolio(StoredRecord):
+    run_id: str
+    max_tokens: int  # for all of them together
+    bundles: tuple[Member, ...]
+    unrouted: tuple[LeftOut, ...] = ()  # approaches that reached no bundle
+    collisions: tuple[Collision, ...] = ()
+    goals: tuple[Progress, ...] = ()
+
+    @property
+    def settlements(self) -> list[Settlement]:
+        return [member.settlement for member in self.bundles if member.settlement]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether everything that was ordered reached a run."""
+        return not (self.unrouted or any(member.refused for member in self.bundles))

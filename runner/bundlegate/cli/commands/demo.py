@@ -1,0 +1,81 @@
+from argparse import ArgumentParser, Namespace
+from contextlib import chdir
+from pathlib import Path
+from shutil import copytree
+from tempfile import TemporaryDirectory
+
+from bundlegate.cli.ledger import Folders, moment_after
+from bundlegate.cli.ordering import order_of
+from bundlegate.cli.running import run_job
+from bundlegate.cli.terminal import show, styled
+from bundlegate.cli.views.runs import run_text, settlement_text
+from bundlegate.cli.views.verdicts import pending_line, verdict_text
+from bundlegate.formats.announcement import Caps
+from bundlegate.formats.json_file import read_json
+from bundlegate.formats.outbox import Run
+from bundlegate.formats.script import Script
+from bundlegate.runner.experience.giving import verdict_on
+from bundlegate.runner.experience.inbox import Inbox
+from bundlegate.runner.experience.pending import docket
+from bundlegate.runner.job import Job
+from bundlegate.runner.models.budget import Budget
+from bundlegate.runner.models.scripted import Scripted
+from bundlegate.runner.outbox import Outbox
+
+FILES = Path(__file__).parent.parent / "demo"
+RATE, REASON = "0,8", "The hall is dark at weekends, so the lamps burn less than the plans say."
+INTRODUCTION = (
+    "The verdict loop, offline. The project and the expert are invented, and the model's replies",
+    "are scripted. The validator, the records and the prompts are the real ones.",
+)
+
+
+def configure(parser: ArgumentParser) -> None:
+    """It takes no options."""
+
+
+def execute(args: Namespace) -> int:
+    # In a folder of its own, so that no settings of the user's apply and nothing is left behind.
+    with TemporaryDirectory() as scratch, chdir(scratch):
+        copytree(FILES / "bundle", "bundle")
+        _tell_the_story(Folders())
+    return 0
+
+
+def _tell_the_story(folders: Folders) -> None:
+    show(INTRODUCTION)
+    _step("1. Run A (scripted): no expert has spoken yet")
+    run, task = _run("run-a", folders)
+    show([*run_text(run), "", "The task in run A's prompt:", *task])
+
+    _step("2. The proposal waits for an expert: bundlegate pending")
+    (pending,) = docket(folders.subjects(), folders.verdicts(), {}).waiting
+    show([pending_line(pending, is_routed=False)])
+
+    subject, now = pending.subject, moment_after(())
+    _step(
+        f"3. The expert answers: bundlegate verdict {subject.verdict_id[:6]} adjust --rate {RATE}"
+    )
+    verdict = verdict_on(subject, "adjust", rate=RATE, reason=REASON, by="the demo", given_at=now)
+    Inbox(folders.inbox).add(verdict)
+    show(verdict_text(verdict))
+
+    _step("4. Run B (scripted): the verdict stands in its prompt")
+    run, task = _run("run-b", folders)
+    show(["The task in run B's prompt:", *task, ""])
+    if run.settlement:
+        show(settlement_text(run.settlement))
+
+
+def _run(run_id: str, folders: Folders) -> tuple[Run, list[str]]:
+    """The run, and the task as the proposer was sent it."""
+    order, caps = order_of(None, Path("bundle"), None, None, allow_unanchored=False), Caps()
+    job = Job(order.project_id, order.artefact, order.mandate, caps, inbox=folders.verdicts())
+    script = Scripted(read_json(FILES / "replies.json", Script).value)
+    run = run_job(job, script.models(Budget(caps.max_tokens)), Outbox(folders.outbox), run_id)
+    task = str(script.requests[0].messages[-1]["content"])
+    return run, [f"  | {line}".rstrip() for line in task.splitlines()]
+
+
+def _step(title: str) -> None:
+    show(["", styled(title, "bold"), ""])

@@ -1,0 +1,61 @@
+"""Takes several jobs to their settlements under one budget: all are announced, then all run."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from bundlegate.cli.running import Announce
+from bundlegate.cli.workspace import timestamp
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.outbox import Run
+from bundlegate.formats.portfolio import Member
+from bundlegate.runner.job import Job
+from bundlegate.runner.live import INTERRUPTED, LiveRun, run_to_resume
+from bundlegate.runner.models.client import Models
+from bundlegate.runner.outbox import Outbox
+from bundlegate.runner.portfolio import Stake
+from bundlegate.runner.settle import RunBook, settle
+from bundlegate.runner.stated import evaluate_stated
+
+
+class _Started(NamedTuple):
+    book: RunBook
+    finish: Callable[[], Run]
+
+
+def run_stakes(
+    stakes: Sequence[Stake], models: Models | None, outbox: Outbox, announce: Announce, resume: bool
+) -> tuple[list[Member], list[Run]]:
+    members, started = [stake.member for stake in stakes], {}
+    for place, (member, job) in enumerate(stakes):
+        if job and member.run_id:
+            try:
+                started[place] = _start(job, member.run_id, models, outbox, resume)
+            except Refusal as refusal:
+                members[place] = stakes[place].stopped(str(refusal)).member
+            else:
+                announce(started[place].book.announcement)
+    runs: list[Run] = []
+    is_interrupted = False
+    for place, (book, finish) in started.items():
+        runs.append(run := _abandon(book) if is_interrupted else finish())
+        is_interrupted |= bool(run.settlement and run.settlement.stopped == "interrupted")
+        members[place] = members[place].model_copy(update={"settlement": run.settlement})
+    return members, runs
+
+
+def _start(job: Job, run_id: str, models: Models | None, outbox: Outbox, resume: bool) -> _Started:
+    if models is None:
+        config = outbox.start_run(run_id, job.announce(), "from-mandate", timestamp())
+        book = RunBook(job, config, outbox)
+        return _Started(book, lambda: settle(job, config, evaluate_stated, outbox))
+    if resume and outbox.path(run_id, "runconfig").exists():
+        live = LiveRun.resume(job, models, outbox, run_to_resume(job, outbox, run_id))
+    else:
+        live = LiveRun.start(job, models, outbox, run_id, timestamp())
+    return _Started(live.book, live.finish)
+
+
+def _abandon(book: RunBook) -> Run:
+    for approach in book.unfinished:
+        book.record(approach, INTERRUPTED)
+    return book.close()

@@ -1,0 +1,41 @@
+"""A model's draft of a verdict, from an expert's free text."""
+
+from datetime import datetime
+from typing import Literal
+
+from bundlegate.formats.errors import Refusal, ServiceFailure
+from bundlegate.formats.record import Record
+from bundlegate.formats.verdict import Subject, Verdict
+from bundlegate.runner.experience.giving import verdict_on
+from bundlegate.runner.models.chat import Unanswered
+from bundlegate.runner.models.client import Models
+from bundlegate.runner.models.desk import Desk
+from bundlegate.runner.prompts import prompt
+
+
+class _Reading(Record):
+    reason: str = ""
+    answer: Literal["approve", "adjust", "reject", "unclear"]
+    rate: str = ""
+
+
+def draft_verdict(
+    subject: Subject, text: str, models: Models, by: str, given_at: datetime
+) -> Verdict:
+    desk, asked = Desk(models, subject.verdict_id), prompt("drafter", subject=subject, text=text)
+    try:
+        reading = models.run(lambda: desk.ask("drafter", asked, _Reading))
+    except Unanswered as failure:
+        kind = ServiceFailure if failure.stop == "service" else Refusal
+        raise kind(f"no draft was made: {failure}") from None
+    if reading.answer == "unclear":
+        raise Refusal(f"the model found no decision in the text. It says: {reading.reason}")
+    rate = reading.rate if reading.answer == "adjust" else ""
+    try:
+        verdict = verdict_on(
+            subject, reading.answer, rate=rate, reason=reading.reason, by=by, given_at=given_at
+        )
+    except Refusal as refusal:
+        raise Refusal(f"the model's draft does not hold: {refusal}") from None
+    model = models.profile.model_of("drafter")
+    return verdict.model_copy(update={"confirmed": False, "drafted_by": model, "source_text": text})
