@@ -66,6 +66,7 @@ class Subject(Record):
     affected_codes: tuple[str, ...]
     claimed_saving_nok: Figure
     currency: str
+    answered_in: str = ""  # the concept, if a promoted verdict on it stood in the bundle
 
     @property
     def amount(self) -> str:
@@ -137,6 +138,7 @@ class Precedent(Record):
     realization_rate: Figure | None = None
     expected_actual_saving_nok: Figure | None = None
     measure: str
+    measure_type: str | None = None
     project_id: str
     by: str = ""
     path: str = ""  # in the bundle, if it stands there
@@ -174,9 +176,10 @@ class Docket(NamedTuple):
 
     waiting: tuple[Pending, ...] = ()
     answered: tuple[Verdict, ...] = ()
+    proposals: int = 0  # also those that only a concept in their bundle answers
 
     @property
     def summary(self) -> str:
-        waiting, proposals = len(self.waiting), len(self.waiting) + len(self.answered)
+        waiting, proposals = len(self.waiting), self.proposals
         noun = "proposal waits" if proposals == 1 else "proposals wait"
         return f"{waiting} of {proposals} {noun} for a verdict"

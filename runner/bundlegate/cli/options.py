@@ -36,6 +36,9 @@ def add_recorded_runs(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--outbox-dir", type=Path, metavar="DIR", help=f"the runs to show (default: {OUTBOX})"
     )
+    parser.add_argument(
+        "--verdict-dir", type=Path, metavar="DIR", help=f"the verdicts given (default: {INBOX})"
+    )
 
 
 def add_dimension(parser: ArgumentParser) -> None:

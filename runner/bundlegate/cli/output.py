@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from bundlegate.cli.options import OUTBOX
+from bundlegate.cli.options import INBOX, OUTBOX
 from bundlegate.cli.terminal import progress
 from bundlegate.compiler.freeze import freeze_all
 from bundlegate.formats.errors import Refusal
@@ -15,6 +15,7 @@ from bundlegate.formats.writing import claim_folder
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
+    from bundlegate.formats.verdict import Docket, Verdict
 
 
 def recorded_runs(folder: Path | None) -> "Sequence[Run]":
@@ -26,6 +27,25 @@ def recorded_runs(folder: Path | None) -> "Sequence[Run]":
     from bundlegate.runner.outbox import Outbox
 
     return Outbox(folder or OUTBOX).runs()
+
+
+def recorded_verdicts(folder: Path | None) -> "Sequence[Verdict]":
+    """The verdicts in an inbox, which is absent until the first is given."""
+    if folder is None and not INBOX.exists():
+        return ()
+    from bundlegate.cli.ledger import Folders
+
+    return Folders(inbox=folder or INBOX).verdicts()
+
+
+def docket_of(
+    runs: "Sequence[Run]", verdicts: "Sequence[Verdict]", settings: Settings
+) -> "Docket | None":
+    if not runs:
+        return None
+    from bundlegate.runner.experience.pending import docket, subjects_of
+
+    return docket(subjects_of(runs), verdicts, settings.experts)
 
 
 @dataclass(frozen=True)
@@ -56,11 +76,17 @@ class Output:
         self.digests.update((frozen.bundle_id, frozen.digest) for frozen in artefacts)
         return artefacts
 
-    def write_site(self, report: LintReport, runs: "Sequence[Run]", settings: Settings) -> Path:
+    def write_site(
+        self,
+        report: LintReport,
+        runs: "Sequence[Run]",
+        settings: Settings,
+        verdicts: "Sequence[Verdict]" = (),
+    ) -> Path:
         """Returns the front page."""
         from bundlegate.site.build import build_site
 
-        folder = self.own_folder("site")
+        folder, docket = self.own_folder("site"), docket_of(runs, verdicts, settings)
         with progress("Building the site"):
-            build_site(report, runs, settings.site, folder, digests=self.digests)
+            build_site(report, runs, settings.site, folder, docket=docket, digests=self.digests)
         return folder / "index.html"

@@ -137,7 +137,7 @@ class RunBook:
             evidence=outcome.evidence,
             verdict_id=outcome.verdict_id,
             expected_saving=outcome.expected_saving,
-            expert_verdict=self.job.experience.answer_to(outcome.subject),
+            expert_verdict=self.job.experience.answer_to(outcome.verdict_id),
         )
 
     def _parse_failures(self) -> tuple[ParseFailure, ...]:

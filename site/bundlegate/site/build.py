@@ -18,6 +18,7 @@ from bundlegate.site.theme import Shell
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
+    from bundlegate.formats.verdict import Docket
 
 _ASSETS = Path(__file__).parent / "assets"
 
@@ -36,12 +37,13 @@ def build_site(
     settings: SiteSettings,
     folder: Path,
     *,
+    docket: "Docket | None" = None,
     digests: Mapping[str, str] | None = None,
     earlier: Mapping[str, Drawn] | None = None,
 ) -> dict[str, Drawn]:
     """`digests` has each frozen bundle's, by its id. Give the result back as `earlier`, with the
     same folder and settings, and only the pages that changed are drawn again."""
-    site = Site(report, runs, settings, digests or {})
+    site = Site(report, runs, settings, digests or {}, docket)
     shell, templates, output = Shell(settings, site.t), environment(site), SiteFolder(folder)
     pages = [page for kind in KINDS for page in kind.pages(site)]
     files: dict[str, str | Path] = {f"{OWN}/{file.name}": file for file in _ASSETS.iterdir()}

@@ -9,13 +9,17 @@ from bundlegate.formats.reports import LintedSet, LintReport
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site.addresses import FRONT, OWN, Names, plain_name
 from bundlegate.site.costs import Costs
+from bundlegate.site.docket import ShelvedDocket
 from bundlegate.site.shelf import Shelf
 from bundlegate.site.words import Words
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
+    from bundlegate.formats.verdict import Docket
 
 RUNS = f"{OWN}/runs.html"
+WAITING = f"{OWN}/verdicts.html"
+GIVEN = f"{OWN}/verdicts-given.html"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,7 @@ class Site:
         runs: "Sequence[Run]",
         settings: SiteSettings,
         digests: Mapping[str, str],
+        docket: "Docket | None" = None,
     ) -> None:
         self.report, self.settings = report, settings
         self.t = Words(settings.language)
@@ -66,6 +71,12 @@ class Site:
         self._runs_of: dict[Shelf | ShelvedSet | None, list[ShelvedRun]] = defaultdict(list)
         for shelved in self.runs:
             self._runs_of[shelved.owner].append(shelved)
+        memos = {
+            outcome.verdict_id: shelved.memos[outcome.approach_id]
+            for shelved in reversed(self.runs)
+            for _, outcome in shelved.run.evaluations
+        }
+        self.docket = ShelvedDocket(docket, WAITING, memos) if docket and docket.proposals else None
 
     def runs_of(self, owner: Shelf | ShelvedSet) -> Sequence[ShelvedRun]:
         """Newest first."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from bundlegate.site.addresses import FRONT
-from bundlegate.site.catalogue import RUNS, Site
+from bundlegate.site.catalogue import GIVEN, RUNS, WAITING, Site
 from bundlegate.site.page import Entry
 from bundlegate.site.shelf import Shelf, parent
 from bundlegate.site.theme import menu_heading, menu_link
@@ -20,6 +20,8 @@ def site_menu(site: Site, here: str, heading: str = "", entries: Sequence[Entry]
     """For a page that belongs to no bundle. Without entries of its own it lists the bundles."""
     t = site.t
     top = [Entry(t("All bundles"), FRONT), *([Entry(t("Runs"), RUNS)] if site.runs else ())]
+    if site.docket:
+        top += Entry(t("Verdicts waiting"), WAITING), Entry(t("Verdicts given"), GIVEN)
     if heading:
         return _links(top, here) + _group(heading, entries, here)
     bundles = [Entry(shelf.bundle.title, shelf.home) for shelf in site.shelves]

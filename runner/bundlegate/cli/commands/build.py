@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from bundlegate.cli import options
-from bundlegate.cli.output import Output, recorded_runs
+from bundlegate.cli.output import Output, recorded_runs, recorded_verdicts
 from bundlegate.cli.terminal import show, show_json
 from bundlegate.cli.views.built import built_json, built_text
 from bundlegate.cli.views.findings import lint_json, lint_text
@@ -17,16 +17,17 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    if args.no_site and args.outbox_dir:
+    if args.no_site and (args.outbox_dir or args.verdict_dir):
         raise UsageError(
-            "--outbox-dir chooses the runs on the site, so it cannot go with --no-site"
+            "--outbox-dir and --verdict-dir are for the site, so they cannot go with --no-site"
         )
     settings = read_settings()
     runs = () if args.no_site else recorded_runs(args.outbox_dir)
+    verdicts = () if args.no_site else recorded_verdicts(args.verdict_dir)
     report = lint_paths(args.paths, settings)
     output = Output.claim(args.out, report)
     artefacts = output.write_artefacts(report)
-    site = None if args.no_site else output.write_site(report, runs, settings)
+    site = None if args.no_site else output.write_site(report, runs, settings, verdicts)
     if args.format == "json":
         show_json(lint_json(report) | built_json(artefacts, site))
     else:

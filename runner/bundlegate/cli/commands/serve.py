@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 
 from bundlegate.cli import options
-from bundlegate.cli.output import recorded_runs
+from bundlegate.cli.output import docket_of, recorded_runs, recorded_verdicts
 from bundlegate.cli.preview import HOST, Preview
 from bundlegate.cli.terminal import progress, show, tell
 from bundlegate.cli.workspace import lint_paths, read_settings
@@ -56,7 +56,11 @@ class _Site:
     def __init__(self, args: Namespace, folder: Path) -> None:
         self._args, self._folder = args, folder
         self._drawn: dict[SiteSettings, dict[str, Drawn]] = {}
-        self._watched = {Path(SETTINGS_FILE), args.outbox_dir or options.OUTBOX}
+        self._watched = {
+            Path(SETTINGS_FILE),
+            args.outbox_dir or options.OUTBOX,
+            args.verdict_dir or options.INBOX,
+        }
         self._seen: Snapshot = {}
         claim_folder(folder)
 
@@ -67,10 +71,13 @@ class _Site:
         self._watch(linted.bundle.root for linted in report.bundles)
         self._watch(linted.context_set.root for linted in report.context_sets)
         runs = recorded_runs(self._args.outbox_dir)
+        docket = docket_of(runs, recorded_verdicts(self._args.verdict_dir), settings)
         # Forgotten until the build is through: one that fails leaves the folder in between.
         earlier, self._drawn = self._drawn.get(settings.site, {}), {}
         with progress("Building the site"):
-            drawn = build_site(report, runs, settings.site, self._folder, earlier=earlier)
+            drawn = build_site(
+                report, runs, settings.site, self._folder, docket=docket, earlier=earlier
+            )
         self._drawn = {settings.site: drawn}
         changed = sum(page is not earlier.get(address) for address, page in drawn.items())
         seconds = time.monotonic() - started

@@ -28,7 +28,7 @@ def docket_json(docket: Docket) -> dict[str, Any]:
             subject.model_dump(mode="json") | {"experts": experts, "has_draft": has_draft}
             for subject, experts, has_draft in docket.waiting
         ],
-        "proposals": len(docket.waiting) + len(docket.answered),
+        "proposals": docket.proposals,
     }
 
 

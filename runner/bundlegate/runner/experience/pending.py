@@ -47,9 +47,10 @@ def docket(subjects: Iterable[Subject], verdicts: Sequence[Verdict], experts: Ex
     waiting = (
         Pending(subject, routed(subject.affected_codes), verdict_id in drafts)
         for verdict_id, subject in proposals.items()
-        if verdict_id not in answers
+        if verdict_id not in answers and not subject.answered_in
     )
-    return Docket(tuple(waiting), tuple(answers[name] for name in proposals if name in answers))
+    answered = (answers[verdict_id] for verdict_id in proposals if verdict_id in answers)
+    return Docket(tuple(waiting), tuple(answered), len(proposals))
 
 
 def _subject(path: str) -> Subject:

@@ -66,6 +66,7 @@ class _Case(NamedTuple):
             realization_rate=verdict.realization_rate,
             expected_actual_saving_nok=verdict.expected_saving,
             measure=verdict.proposal.measure,
+            measure_type=verdict.proposal.measure_type,
             project_id=verdict.proposal.project_id,
             by=verdict.by,
         )
@@ -103,9 +104,9 @@ class Experience:
         )
         return tuple(case.precedent for _, case in nlargest(most, scored))
 
-    def answer_to(self, subject: Subject) -> Precedent | None:
+    def answer_to(self, verdict_id: str) -> Precedent | None:
         """The verdict on this very proposal, if an earlier run made it too."""
-        case = self._cases.get(subject.verdict_id)
+        case = self._cases.get(verdict_id)
         return case.precedent if case else None
 
     def expectation(self, subject: Subject) -> Expectation | None:
@@ -154,6 +155,7 @@ class Experience:
                 realization_rate=rate,
                 expected_actual_saving_nok=expected,
                 measure=entry.title,
+                measure_type=seed.measure_type,
                 project_id=project_id,
                 by=_stated(seed.provenance, "by"),
                 path=path,

@@ -17,8 +17,10 @@ def subject_of(
     vetoed: bool,
 ) -> Subject:
     listed_codes = tuple(item.code for item in proposal.affected_items)
+    identity = verdict_id(job.project_id, approach.id, proposal, job.artefact.baseline)
+    answer = job.experience.answer_to(identity)
     return Subject(
-        verdict_id=verdict_id(job.project_id, approach.id, proposal, job.artefact.baseline),
+        verdict_id=identity,
         run_id=config.run_id,
         started_at=config.started_at,
         project_id=job.project_id,
@@ -33,4 +35,5 @@ def subject_of(
         affected_codes=judgement.counted_codes or listed_codes or approach.affected_codes,
         claimed_saving_nok=proposal.claimed_saving_nok,
         currency=job.currency,
+        answered_in=answer.path if answer else "",
     )

@@ -9,6 +9,7 @@ from bundlegate.site.pages import (
     lists,
     memos,
     runs,
+    verdicts,
 )
 
-KINDS = (front, bundle, documents, lists, link_map, context_sets, runs, memos)
+KINDS = (front, bundle, documents, lists, link_map, context_sets, runs, memos, verdicts)

@@ -67,7 +67,6 @@ def _memo(site: Site, shelved: ShelvedRun, evaluation: "Evaluation", address: st
         "formula": _formula(proposal, figures),
         "assumptions": list(_assumptions(trace, site.t)) if trace else [],
         "citations": [_citation(shelf, path) for path in proposal.citations],
-        "verdicts": _verdicts(shelf, proposal) if shelf else [],
     }
     place = f"{site.t('Decision memo')} · {outcome.project_id} · {outcome.run_id}"
     return View(
@@ -150,16 +149,3 @@ def _citation(shelf: Shelf | None, written: str) -> Entry:
     if shelf is None or path not in shelf.bundle.documents:
         return Entry(written, "")
     return Entry(shelf.bundle.documents[path].title, shelf.addresses[path])
-
-
-def _verdicts(shelf: Shelf, proposal: "Proposal") -> list[Document]:
-    """The bundle's verdicts on the same kind of measure, then those on the same cost lines."""
-    codes = {item.code for item in proposal.affected_items}
-    same_kind, same_lines = [], []
-    for document in map(shelf.bundle.documents.__getitem__, shelf.bundle.reading_order):
-        verdict = document.frontmatter.verdict
-        if verdict and verdict.measure_type == proposal.measure_type:
-            same_kind.append(document)
-        elif verdict and (not verdict.affected_codes or codes & set(verdict.affected_codes)):
-            same_lines.append(document)
-    return [*same_kind, *same_lines]
