@@ -4,9 +4,11 @@ These records are named tuples, not pydantic models: lint makes thousands of the
 and importing pydantic takes longer than linting a small bundle.
 """
 
-from collections.abc import Mapping, Set
+import marshal
+from collections.abc import Iterable, Mapping, Set
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from bundlegate.formats.findings import Fault
 
@@ -94,6 +96,16 @@ class Frontmatter(NamedTuple):
     lines: Mapping[str, int] = {}  # where each of these keys stands
 
 
+def pack(items: Iterable[Link] | Iterable[str]) -> bytes:
+    plain: Any = tuple([item if isinstance(item, str) else tuple(item) for item in items])
+    return marshal.dumps(plain, 2) if plain else b""  # in version 2, equal values pack alike
+
+
+@lru_cache(maxsize=64)
+def _unpack(packed: bytes) -> tuple[Any, ...]:
+    return marshal.loads(packed) if packed else ()
+
+
 class Document(NamedTuple):
     """One markdown file, parsed alone. It depends on its path and content and nothing else."""
 
@@ -101,14 +113,30 @@ class Document(NamedTuple):
     title: str  # its own, else a non-concept's first heading, else made from the file name
     is_concept: bool
     is_verdict: bool
-    frontmatter: Frontmatter
     body_line: int
     size: int  # in canonical bytes, frontmatter included
     checksum: int  # shows whether the file changed after it was parsed
-    links: tuple[Link, ...]
-    spaced_links: tuple[Link, ...]  # only text, because the target holds a space
-    anchors: tuple[str, ...]
+    targets: tuple[str, ...]  # of its links, images apart, in written order and each once
+    has_only_plain_links: bool  # with no image, fragment or spaced link, `targets` is all to check
+    # Most of a large bundle's records are these, and after one edit lint opens very few.
+    packed_links: bytes
+    packed_spaced_links: bytes
+    packed_anchors: bytes
+    frontmatter: Frontmatter  # these two stand last for `load.documents`, which unwraps them
     faults: tuple[Fault, ...]
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        return tuple(map(Link._make, _unpack(self.packed_links)))
+
+    @property
+    def spaced_links(self) -> tuple[Link, ...]:
+        """What is only text, because the target holds a space."""
+        return tuple(map(Link._make, _unpack(self.packed_spaced_links)))
+
+    @property
+    def anchors(self) -> tuple[str, ...]:
+        return _unpack(self.packed_anchors)
 
     @property
     def is_unreadable(self) -> bool:

@@ -60,8 +60,8 @@ def ways_to_a_verdict(bundle: Bundle) -> set[str]:
     ]
     linked_from = defaultdict(list)
     for path, document in bundle.documents.items() if waiting else ():
-        for link in () if document.is_verdict else document.links:
-            if not link.is_image and (page := page_at(link.target, bundle.documents)):
+        for target in () if document.is_verdict else document.targets:
+            if page := page_at(target, bundle.documents):
                 linked_from[page.path].append(path)
     found: set[str] = set()
     while waiting:

@@ -113,8 +113,8 @@ class _Plan:
         while waiting:
             if (page := waiting.pop()).path not in self.reached:
                 self.reached.add(page.path)
-                links = (link for link in page.links if not link.is_image and not page.is_verdict)
-                waiting += filter(None, (page_at(link.target, documents) for link in links))
+                targets = () if page.is_verdict else page.targets
+                waiting += filter(None, (page_at(target, documents) for target in targets))
 
     def _folder_name(self, index: str) -> str:
         return [self._bundle.bundle_id, *index.split("/")][-2]

@@ -24,10 +24,10 @@ def repair_links(bundle: Bundle, is_reported: Callable[[str, str], bool]) -> Ite
     for path, document in bundle.documents.items():
         if not is_reported("broken-link", path) or not is_editable(bundle, path):
             continue
-        repairs = {}
-        for link in (*document.links, *document.spaced_links):
+        repairs, spaced = {}, set(document.spaced_links)
+        for link in (*document.links, *spaced):
             meant = None if link.target.startswith("../") else near.certain(path, link)
-            if meant is None and link in document.spaced_links and link.target in bundle.files:
+            if meant is None and link in spaced and link.target in bundle.files:
                 meant = link.target
             if meant is None or bundle.is_excluded(link.target):
                 continue

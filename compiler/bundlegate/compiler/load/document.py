@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from sys import intern
 from zlib import crc32
 
 from bundlegate.compiler.load import frontmatter as yaml_block
 from bundlegate.compiler.load.body import Heading, outline
 from bundlegate.compiler.load.fields import read_fields
 from bundlegate.formats import limits
-from bundlegate.formats.bundle import LOG, Document, Frontmatter, is_reserved
+from bundlegate.formats.bundle import LOG, Document, Frontmatter, is_reserved, pack
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.text import canonical
 
@@ -73,9 +74,11 @@ def parse_document(path: str, content: bytes) -> Document:
         body_line=body_line,
         size=len(content),
         checksum=checksum,
-        links=links,
-        spaced_links=spaced_links,
-        anchors=anchors,
+        targets=tuple({intern(link.target): None for link in links if not link.is_image}),
+        has_only_plain_links=not (spaced_links or any(k.is_image or k.fragment for k in links)),
+        packed_links=pack(links),
+        packed_spaced_links=pack(spaced_links),
+        packed_anchors=pack(anchors),
         faults=tuple(faults),
     )
 

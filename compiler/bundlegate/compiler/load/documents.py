@@ -11,7 +11,7 @@ from zlib import crc32
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.parallel import parallel_map
 from bundlegate.formats import limits
-from bundlegate.formats.bundle import Document, Frontmatter, Link, Source, VerdictFields
+from bundlegate.formats.bundle import Document, Frontmatter, Source, VerdictFields
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.text import canonical
 
@@ -25,8 +25,8 @@ Plain = tuple[Any, ...]
 
 # A named tuple's own constructor is written in Python, and a large bundle has many thousands.
 _document: Callable[[Plain], Document] = partial(tuple.__new__, Document)
-_fields, _link, _fault, _source = (
-    partial(tuple.__new__, record) for record in (Frontmatter, Link, Fault, Source)
+_fields, _fault, _source = (
+    partial(tuple.__new__, record) for record in (Frontmatter, Fault, Source)
 )
 
 
@@ -92,26 +92,13 @@ def _to_plain(document: Document) -> Plain:
     if fields.sources or fields.verdict:
         sources, verdict = tuple(map(tuple, fields.sources)), fields.verdict
         fields = fields._replace(sources=sources, verdict=verdict and tuple(verdict))
-    return (
-        *document[:4],
-        tuple(fields),
-        *document[5:8],
-        tuple([(intern(link.written), intern(link.target), *link[2:]) for link in document.links]),
-        tuple(map(tuple, document.spaced_links)),
-        tuple(map(intern, document.anchors)),
-        tuple([(*fault[:4], intern(fault.message), fault.hint) for fault in document.faults]),
-    )
+    faults = [(*fault[:4], intern(fault.message), fault.hint) for fault in document.faults]
+    return (*document[:-2], tuple(fields), tuple(faults))
 
 
 def _from_plain(plain: Plain) -> Document:
-    path, title, is_concept, is_verdict, values, line, size, crc, links, spaced, ids, faults = plain
-    fields: Any = _fields(values)
+    fields: Any = _fields(plain[-2])
     if fields.sources or fields.verdict:
         verdict = fields.verdict and VerdictFields(*fields.verdict)
         fields = fields._replace(sources=tuple(map(_source, fields.sources)), verdict=verdict)
-    links = links and tuple(map(_link, links))
-    spaced = spaced and tuple(map(_link, spaced))
-    faults = faults and tuple(map(_fault, faults))
-    return _document(
-        (path, title, is_concept, is_verdict, fields, line, size, crc, links, spaced, ids, faults)
-    )
+    return _document((*plain[:-2], fields, plain[-1] and tuple(map(_fault, plain[-1]))))

@@ -15,23 +15,21 @@ def reach(
 ) -> list[Document]:
     """Every file reached from the root index: depth first, in written order, each once.
 
-    With `repair`, a link that leads nowhere is followed to where its author meant it to go.
+    With `repair`, a link that leads nowhere is followed to where its author meant it to go,
+    in no particular order.
     """
     reached: dict[str, Document] = {}
-    waiting = [documents[INDEX]] if INDEX in documents else []
+    waiting = [INDEX]
     while waiting:
-        document = waiting.pop()
-        if document.path in reached:
+        target = waiting.pop()
+        page = None if target in reached else page_at(target, documents)
+        if page is None or page.path in reached:
             continue
-        reached[document.path] = document
-        if document.is_verdict:
+        reached[page.path] = page
+        if page.is_verdict:
             continue
-        for link in reversed(document.links + document.spaced_links if repair else document.links):
-            if link.is_image or link.target in reached:
-                continue
-            page = page_at(link.target, documents)
-            if page is None and repair and (meant := repair(document.path, link)) is not None:
-                page = page_at(meant, documents)
-            if page and page.path not in reached:
-                waiting.append(page)
+        waiting += reversed(page.targets)
+        if repair and (page.packed_spaced_links or not documents.keys() >= set(page.targets)):
+            links = (link for link in page.links + page.spaced_links if not link.is_image)
+            waiting += (repair(page.path, link) or link.target for link in links)
     return list(reached.values())

@@ -14,12 +14,12 @@ _MOST_ANCHORS_TO_COMPARE = 200
 
 
 def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
-    files = bundle.files
+    is_file = bundle.files.__contains__
     anchors: dict[str, set[str]] = {}
     for path, document in bundle.documents.items():
+        if document.has_only_plain_links and all(map(is_file, document.targets)):
+            continue
         for link in document.links:
-            if link.target in files and not link.fragment:
-                continue  # as nearly all are
             if link.target.startswith("../"):
                 yield _outside(path, link)
             elif not near.exists(link.target):
