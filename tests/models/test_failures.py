@@ -134,10 +134,12 @@ def test_a_prompt_that_fills_the_whole_window_was_cut(live, server):
     assert "cut the prompt" in settlement()["approaches"][0]["reason"]
 
 
-def test_a_prompt_cut_to_an_unknown_window_is_noticed(live, server):
-    Path("b/project.md").write_text(Path("b/project.md").read_text() + "\nMeasurements. " * 400)
-    server.replies = [usage(prompt_tokens=2048, completion_tokens=9)]
-    assert live(*ONE).code == 3
+@pytest.mark.parametrize("asked", [True, False])
+def test_a_prompt_cut_to_an_unknown_window_is_noticed(live, server, asked):
+    Path("b/project.md").write_text(Path("b/project.md").read_text() + "\nMeasurements. " * 200)
+    server.replies = [usage(prompt_tokens=1024, completion_tokens=9)]
+    assert live(*ONE, ask_for_window=asked).code == 3
+    assert len(server.requests) == 1
 
 
 def test_finished_work_is_kept_and_only_the_rest_is_resumed(live, server):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from bundlegate.formats.outbox import Mode
 from bundlegate.formats.profile import Profile
+from bundlegate.formats.text import estimate_tokens
 from bundlegate.formats.work import TokenUsage
 from bundlegate.runner.models.budget import Budget
 from bundlegate.runner.models.chat import (
@@ -19,7 +20,7 @@ from bundlegate.runner.models.chat import (
     Unanswered,
     Window,
 )
-from bundlegate.runner.models.tokens import least_tokens, likely_tokens, most_tokens, window_tokens
+from bundlegate.runner.models.tokens import least_tokens, most_tokens, window_tokens
 from bundlegate.runner.models.window import LEAST_REPLY_TOKENS, WINDOW_HINT
 
 if TYPE_CHECKING:
@@ -130,6 +131,9 @@ class Models:
     def _was_cut(self, request: Request, counted: int) -> bool:
         if not least_tokens(request) <= counted < self.window.tokens:
             return True
-        # A server that would not tell its window gives it away by reading a power of two.
-        is_unknown = self.profile.ask_for_window and self.window.source == "assumed"
-        return is_unknown and counted.bit_count() == 1 and 2048 <= counted < likely_tokens(request)
+        if self.window.source != "assumed" or counted.bit_count() != 1:
+            return False
+        # A server gives its window away by reading exactly a power of two. Hosted ones refuse
+        # rather than cut, so there the count must also be too low to be chance.
+        expected = estimate_tokens(len(request.text.encode()))
+        return counted < expected * (1 if self.profile.ask_for_window else 0.75)
