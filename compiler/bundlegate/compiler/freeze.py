@@ -56,14 +56,14 @@ def _refuse_foreign(path: Path) -> None:
         raise Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")
 
 
-def freeze(bundle: Bundle, path: Path, *, run_ready: bool) -> Frozen:
+def freeze(bundle: Bundle, path: Path, *, run_ready: bool, is_derived: bool = False) -> Frozen:
     entries = {}
     with atomic_file(path) as file, ZipFile(file, "w") as archive:
         archive.comment = ZIP_COMMENT
         for name, content, entry in _files(bundle):
             archive.writestr(_member(FILES_FOLDER + name), content)
             entries[name] = entry
-        manifest = _manifest(bundle, entries, run_ready)
+        manifest = _manifest(bundle, entries, run_ready, is_derived)
         archive.writestr(_member(MANIFEST), json.dumps(manifest, ensure_ascii=False))
     return Frozen(bundle.bundle_id, path, manifest["digest"])
 
@@ -124,7 +124,9 @@ def _entry(content: bytes, document: Document | None) -> Entry:
     )
 
 
-def _manifest(bundle: Bundle, entries: dict[str, Entry], run_ready: bool) -> dict[str, Any]:
+def _manifest(
+    bundle: Bundle, entries: dict[str, Entry], run_ready: bool, is_derived: bool = False
+) -> dict[str, Any]:
     unsealed = Manifest(
         digest="",
         checksum="",
@@ -134,6 +136,7 @@ def _manifest(bundle: Bundle, entries: dict[str, Entry], run_ready: bool) -> dic
         kind=bundle.kind,
         anchored=bundle.baseline is not None,
         run_ready=run_ready,
+        baseline_derived=is_derived,
         reading_order=bundle.reading_order,
         files=entries,
     )

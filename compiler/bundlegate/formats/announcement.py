@@ -49,11 +49,13 @@ class Anchoring(Record):
     total: Figure
     currency: str
     max_saving_share: Figure
+    derived: bool = False  # from the bundle's tables, where no person has reviewed it
 
     def __str__(self) -> str:
         return (
             f"{counted(self.cost_lines, 'cost line')}, {plain(to_cents(self.total))}"
             f" {self.currency}; ceiling {plain(self.max_saving_share * 100)}%"
+            + ("; DERIVED from the bundle's tables for this run" if self.derived else "")
         )
 
 
@@ -92,6 +94,12 @@ class Announcement(Record):
     caps: Caps
     contacts: tuple[str, ...]  # every endpoint and tool; the run contacts nothing else
     model: ModelPlan | None = None
+
+    @property
+    def anchoring_word(self) -> str:
+        if self.anchoring is None:
+            return UNANCHORED
+        return "derived" if self.anchoring.derived else "anchored"
 
     @property
     def heading(self) -> str:

@@ -55,6 +55,7 @@ class Manifest(StoredRecord):
     kind: Kind
     anchored: bool
     run_ready: bool
+    baseline_derived: bool = False  # from the bundle's tables, for one run
     reading_order: tuple[str, ...]
     files: Mapping[str, Entry]
 

@@ -27,7 +27,7 @@ Stop = Literal["interrupted", "service", "budget", "script"]  # the gravest firs
 
 class RunRecord(StoredRecord):
     anchored: bool
-    # The same in a word, for whoever reads or searches the file.
+    # In a word, for whoever reads or searches the file; "derived" if the baseline was.
     anchoring: str = Field(default_factory=lambda r: "anchored" if r["anchored"] else UNANCHORED)
 
 

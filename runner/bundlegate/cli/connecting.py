@@ -4,13 +4,13 @@ import asyncio
 import os
 import sys
 from argparse import Namespace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bundlegate.cli.profiles import ModelChoice, profile_of
 from bundlegate.cli.terminal import progress, tell
 from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.formats.extras import need_extra
 from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mcp_config import McpConfig, McpServer
 from bundlegate.formats.profile import RUN_ROLES, Profile, Role
@@ -94,7 +94,7 @@ def mcp_servers(path: Path | None) -> tuple[McpServer, ...]:
     if path is None:
         return ()
     servers = read_json(path, McpConfig).value.servers
-    _need_extra("mcp", "mcp", "--mcp-config")
+    need_extra("mcp", "--mcp-config", "mcp")
     return servers
 
 
@@ -121,7 +121,7 @@ def _secret(variable: str, owner: str) -> str:
 
 
 def _entra_token() -> "Key":
-    _need_extra("azure.identity", "azure", "signing in with Entra")
+    need_extra("azure", "signing in with Entra", "azure.identity")
     from azure.core.exceptions import AzureError
     from azure.identity import DefaultAzureCredential, get_bearer_token_provider
 
@@ -134,8 +134,3 @@ def _entra_token() -> "Key":
             raise ProviderFailure(f"could not sign in with Entra: {excerpt(str(error))}") from None
 
     return token
-
-
-def _need_extra(module: str, extra: str, purpose: str) -> None:
-    if not (find_spec(module.partition(".")[0]) and find_spec(module)):
-        raise Refusal(f"{purpose} needs an extra: pip install 'bundlegate[{extra}]'")

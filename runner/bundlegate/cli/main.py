@@ -30,6 +30,9 @@ COMMANDS = {
     "promote": "Write an approved verdict into its bundle",
     "demo": "Show the verdict loop offline, with scripted replies",
     "validate": "Judge one proposal with the validator alone",
+    "init": "Write a new bundle and its mandate from a price sheet, documents and your answers",
+    "baseline": "Derive the cost baseline from a price sheet or a bundle's tables",
+    "ingest": "Turn documents, or a manifest's extractions, into concepts",
 }
 INTERRUPTED = 130
 

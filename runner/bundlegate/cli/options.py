@@ -47,7 +47,7 @@ def add_dimension(parser: ArgumentParser) -> None:
     )
 
 
-def add_allow_unanchored(parser: ArgumentParser) -> None:
+def add_allow_unanchored(parser: "ArgumentParser | _MutuallyExclusiveGroup") -> None:
     parser.add_argument(
         "--allow-unanchored",
         action="store_true",

@@ -53,10 +53,15 @@ def order_of(
     context: Path | None,
     mandate: Path | None,
     allow_unanchored: bool,
+    derive_baseline: bool = False,
 ) -> Order:
     """One run, from a context set, a bundle or a project id alone."""
     folder = context or bundle or folder_of_project(asked_for or "", read_settings())
-    if context or is_context_set(folder):
+    if derive_baseline:
+        from bundlegate.cli.deriving import open_with_derived_baseline
+
+        artefact = open_with_derived_baseline(folder, asked_for)
+    elif context or is_context_set(folder):
         if mandate:
             raise UsageError(
                 f"--mandate cannot go with the context set {folder}, which has its own"
@@ -67,7 +72,8 @@ def order_of(
         if context and bundle:
             _check_is_named(bundle, context)
         return order
-    artefact = open_for_run(folder, allow_unanchored)
+    else:
+        artefact = open_for_run(folder, allow_unanchored)
     project_id = project_of(artefact, asked_for)
     return Order(project_id, artefact, mandate_for(artefact, folder, mandate), folder)
 

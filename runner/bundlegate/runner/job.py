@@ -70,6 +70,7 @@ class Job:
                 total=baseline.total,
                 currency=baseline.currency,
                 max_saving_share=baseline.max_saving_share,
+                derived=self.artefact.manifest.baseline_derived,
             ),
             dimension=self.dimension.dimension if self.dimension else None,
             caps=self.caps,

@@ -44,6 +44,7 @@ class Outbox:
                 started_at=started_at,
                 mode=mode,
                 anchored=announcement.anchoring is not None,
+                anchoring=announcement.anchoring_word,
                 artefact_digest=announcement.reads.artefact_digest,
                 announcement=announcement,
             )

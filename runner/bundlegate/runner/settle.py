@@ -99,6 +99,7 @@ class RunBook:
                 ParseFailures(
                     run_id=self.config.run_id,
                     anchored=self.job.anchored,
+                    anchoring=self.config.anchoring,
                     artefact_digest=self.config.artefact_digest,
                     failures=self._parse_failures(),
                 )
@@ -148,6 +149,7 @@ class RunBook:
             run_id=self.config.run_id,
             project_id=self.job.project_id,
             anchored=self.job.anchored,
+            anchoring=self.config.anchoring,
             artefact_digest=self.config.artefact_digest,
             currency=self.job.currency,
             approaches=tuple(self._lines.values()),
@@ -168,6 +170,7 @@ class RunBook:
                 project_id=job.project_id,
                 approach_id=approach.id,
                 anchored=job.anchored,
+                anchoring=self.config.anchoring,
                 artefact_digest=config.artefact_digest,
                 proposal=proposal,
             ),
@@ -176,6 +179,7 @@ class RunBook:
                 project_id=job.project_id,
                 approach_id=approach.id,
                 anchored=job.anchored,
+                anchoring=self.config.anchoring,
                 outcome_type=subject.outcome_type,
                 reason=f"the checker rejected it: {answer.checker_reason}"
                 if vetoed

@@ -47,6 +47,7 @@ RULES = {
     "candidate-infeasible": "The projected measure is above the ceiling",
     "invalid-verdict": "A verdict is malformed",
     "template-drift": "The template has changed",
+    "unfilled-placeholder": "A placeholder is not filled in",
     "invalid-mandate": "The mandate is malformed",
     "invalid-context-set": "The context set is malformed",
     "bundle-id-mismatch": "The bundle ids disagree",

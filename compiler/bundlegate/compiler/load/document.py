@@ -12,7 +12,10 @@ from bundlegate.compiler.load.fields import read_fields
 from bundlegate.formats import limits
 from bundlegate.formats.bundle import LOG, Document, Frontmatter, is_reserved, pack
 from bundlegate.formats.findings import Fault
+from bundlegate.formats.placeholders import OPENING
 from bundlegate.formats.text import canonical
+
+_PLACEHOLDER = OPENING.encode()
 
 
 def read_document(path: str, on_disk: str) -> Document:
@@ -62,6 +65,8 @@ def parse_document(path: str, content: bytes) -> Document:
     links, spaced_links, headings, anchors = outline(path, content[body_start:], body_line)
     if path.rpartition("/")[2] == LOG:
         faults += _undated_log_headings(path, headings)
+    if _PLACEHOLDER in content:
+        faults += _placeholders(path, content.decode())
     is_concept = bool(frontmatter.type) and not is_reserved(path)
     # In a concept `# Heading` opens a section; elsewhere it is the page's title.
     first_heading = headings[0].text if headings and not is_concept else ""
@@ -90,6 +95,16 @@ def _name_of(path: str) -> str:
 def _unread(path: str, message: str, hint: str) -> Document:
     fault = Fault("unreadable-file", path, 1, 1, message, hint)
     return parse_document(path, b"")._replace(faults=(fault,))
+
+
+def _placeholders(path: str, text: str) -> Iterator[Fault]:
+    for number, line in enumerate(text.split("\n"), 1):
+        before, mark, question = line.partition(OPENING)
+        if mark:
+            asked = question.partition("}}")[0].strip(": ")[:200]
+            message = f"A placeholder is not filled in{': ' + asked if asked else '.'}"
+            hint = "Replace it with the answer, by hand or with `bundlegate init` on this folder."
+            yield Fault("unfilled-placeholder", path, number, len(before) + 1, message, hint)
 
 
 def _undated_log_headings(path: str, headings: list[Heading]) -> Iterator[Fault]:

@@ -32,6 +32,7 @@ LEVELS: dict[str, Level] = {
     "candidate-infeasible": "warning",
     "invalid-verdict": "error",
     "template-drift": "warning",
+    "unfilled-placeholder": "error",
     "invalid-mandate": "error",
     "invalid-context-set": "error",
     "bundle-id-mismatch": "error",

@@ -61,7 +61,13 @@ def configure(parser: ArgumentParser) -> None:
     )
     options.add_dimension(parser)
     options.add_mcp(parser)
-    options.add_allow_unanchored(parser)
+    anchoring = parser.add_mutually_exclusive_group()
+    options.add_allow_unanchored(anchoring)
+    anchoring.add_argument(
+        "--derive-cost-baseline",
+        action="store_true",
+        help="take the cost lines from the bundle's price tables, for this run only",
+    )
     parser.add_argument(
         "--portfolio", action="store_true", help="apply the mandate to every project"
     )
@@ -92,6 +98,8 @@ def _check_usage(args: Namespace) -> None:
         refuse_flags(args, "--proposals-from-mandate", *ModelChoice._fields, "resume")
     if args.live_dry_run:
         refuse_flags(args, "--live-dry-run", "resume")
+    if args.derive_cost_baseline and (args.portfolio or len(args.bundle_dir or ()) > 1):
+        raise UsageError("--derive-cost-baseline takes one bundle")
     if args.resume and args.run_id not in (None, args.resume):
         raise UsageError("--resume and --run-id name different runs")
     try:
@@ -112,7 +120,14 @@ def _job_maker(args: Namespace, settings: Settings) -> Callable[[Order], Job]:
 
 def _order(args: Namespace) -> Order:
     bundle = args.bundle_dir[0] if args.bundle_dir else None
-    order = order_of(args.project_id, bundle, args.context, args.mandate, args.allow_unanchored)
+    order = order_of(
+        args.project_id,
+        bundle,
+        args.context,
+        args.mandate,
+        args.allow_unanchored,
+        args.derive_cost_baseline,
+    )
     Folders.of(args).refuse_as_content([order.folder])
     return order
 

@@ -58,6 +58,29 @@ class OutsideTools:
                 ]
             yield
 
+    async def call_once(self, server: McpServer, arguments: Json) -> str:
+        """The whole answer of a server's first allowed tool, over a connection of its own."""
+        tool = server.allowed_tools[0]
+        try:
+            with anyio.fail_after(float(server.timeout_seconds)):
+                async with self._session(server) as (client, known):
+                    result = (
+                        await client.call_tool(tool, dict(arguments)) if tool in known else None
+                    )
+        except Exception as error:
+            raise ServiceFailure(f"the MCP server failed: {self._why(server, error)}") from None
+        if result is None:
+            raise ServiceFailure(f"the MCP server has no tool {tool}; it has {listed(known)}")
+        if result.is_error:
+            why = excerpt(self._without_secrets(_text_of(result)))
+            raise ServiceFailure(f"the MCP tool {tool} failed: {why}")
+        data = result.structured_content
+        if isinstance(data, dict) and list(data) == ["result"]:  # how servers wrap a list or a text
+            data = data["result"]
+        if data is None:
+            return _text_of(result)
+        return data if isinstance(data, str) else compact(data)
+
     @asynccontextmanager
     async def _session(self, server: McpServer) -> AsyncIterator[tuple[mcp.Client, dict[str, Any]]]:
         credential = self._credentials.get(server.name)

@@ -1,19 +1,12 @@
 """The figures that a source holds: the values of its number tokens, however people spell them."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from bundlegate.runner.validator.tokens import GROUP_SPACE, Token, tokens_in
+from bundlegate.formats.numerals import readings_of
+from bundlegate.runner.validator.tokens import Token, tokens_in
 
-# By decimal mark. A number groups its thousands with the other mark or with spaces, never both.
-_SPELLINGS = {
-    point: re.compile(
-        rf"(?:[1-9]\d{{0,2}}(?:(?:[{group}]\d{{3}})+|(?:{GROUP_SPACE}\d{{3}})+)|\d*)(?:[{point}]\d+)?"
-    )
-    for point, group in (".,", ",.")
-}
 _NO_MARK = ""
 
 
@@ -53,11 +46,7 @@ def _readings(token: Token) -> dict[str, Decimal]:
     """The token's value, by which mark is taken as the decimal one."""
     if token.is_json or token.written.isdecimal():
         return {_NO_MARK: Decimal(token.written)}
-    return {
-        point: Decimal(re.sub(rf"[^\d{point}]", "", token.written).replace(",", "."))
-        for point, spelling in _SPELLINGS.items()
-        if spelling.fullmatch(token.written)
-    }
+    return readings_of(token.written)
 
 
 def _meanings(token: Token, values: set[Decimal]) -> Iterator[Decimal]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-GROUP_SPACE = "[ \u00a0\u2007\u2009\u202f'’]"
+from bundlegate.formats.numerals import GROUP_SPACE
+
 LONGEST_TOKEN = 40
 
 # The words after a number that scale it, by their power of ten.

@@ -1,0 +1,1 @@
+"""From price sheets, documents and answers to a bundle."""

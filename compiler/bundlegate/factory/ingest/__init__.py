@@ -1,0 +1,1 @@
+"""Turns documents and extractions into concepts."""

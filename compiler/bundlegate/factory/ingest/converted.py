@@ -1,0 +1,84 @@
+"""A source as markdown, and the converters that need no extra."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import pyromark
+
+from bundlegate.compiler.load import frontmatter
+from bundlegate.compiler.markdown import DIALECT, resolve
+from bundlegate.factory import markup
+from bundlegate.factory.tables.table import StoredNumber, Table, Uncalculated
+from bundlegate.formats.phrases import counted, listed
+
+_ROWS_SEARCHED_FOR_A_HEADER = 50
+
+
+class Converted(NamedTuple):
+    markdown: str  # empty if the source holds no text
+    notes: Sequence[str] = ()  # what it holds that was not carried over
+
+
+def from_text(text: str) -> Converted:
+    return Converted(markup.paragraphs(text.replace("\f", "\n\n")))
+
+
+def from_markdown(text: str) -> Converted:
+    """Its frontmatter becomes text, so that it cannot choose its own type or trust."""
+    content = markup.clean(text).encode()
+    try:
+        block, start = frontmatter.split(content)
+    except frontmatter.BadFrontmatter:
+        block, start = None, 0
+    body, count = _without_local_links(content[start:])
+    blocks = [markup.fenced(block.decode(), "yaml")] if block else []
+    notes = [f"{counted(count, 'link')} to other files or headings kept as text"] if count else []
+    return Converted("\n\n".join([*blocks, body]).strip(), notes)
+
+
+def _without_local_links(body: bytes) -> tuple[str, int]:
+    """Their targets stay behind, so they would all be broken."""
+    pieces, done = [], 0
+    parser = pyromark.Markdown(options=DIALECT)
+    events: Iterator[tuple[Any, Any]] = parser.events_with_range(body.decode())
+    for event, span in events:
+        tag = event.get("Start") if type(event) is dict else None
+        link = (tag.get("Link") or tag.get("Image")) if type(tag) is dict else None
+        is_local = link and link["link_type"] != "Email" and resolve(link["dest_url"], "")
+        if is_local and span["start"] >= done:
+            written = body[span["start"] : span["end"]]
+            pieces += [body[done : span["start"]], re.sub(rb"(?<!\\)[\[\]]", rb"\\\g<0>", written)]
+            done = span["end"]
+    return b"".join([*pieces, body[done:]]).decode(), len(pieces) // 2
+
+
+def from_tables(tables: Sequence[Table]) -> Converted:
+    blocks, notes = [], []
+    for table in tables:
+        rows = [row.cells for row in table.rows if any(row.cells)]
+        if table.is_hidden:
+            notes.append(f"the hidden sheet {table.sheet} was left out")
+        elif rows:
+            blocks += [f"# {markup.line(table.sheet)}"] if table.sheet else []
+            blocks += _sheet_blocks(rows)
+            if unknown := [cell for row in rows for cell in row if type(cell) is Uncalculated]:
+                notes.append(f"sheet {table.sheet}: {listed((c[1:-1] for c in unknown), 3)}")
+    return Converted("\n\n".join(blocks), notes)
+
+
+def _sheet_blocks(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Title rows become text, so that the header is the row that names the columns."""
+    filled = [sum(map(bool, row)) for row in rows[:_ROWS_SEARCHED_FOR_A_HEADER]]
+    header = next(n for n, count in enumerate(filled) if count * 2 > max(filled))
+    for row in rows[:header]:
+        yield markup.paragraphs("; ".join(filter(None, row)))
+    # Among typed `12,50`, a stored 1.234 would be read as a thousand; 1.2340 cannot be.
+    has_commas = any(re.search(r"\d,[\d-]", c) for row in rows for c in row if len(c) < 30)
+    yield markup.table([[_cell(cell, has_commas) for cell in row] for row in rows[header:]])
+
+
+def _cell(cell: str, among_commas: bool) -> str:
+    if type(cell) is not StoredNumber:
+        return markup.cell(cell)
+    return cell + "0" if among_commas and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) else cell

@@ -1,0 +1,106 @@
+"""Writes markdown in which other people's words stay words, and their figures stay as written."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from unicodedata import normalize
+from urllib.parse import quote
+
+from bundlegate.compiler.load import frontmatter
+from bundlegate.compiler.load.document import parse_document
+from bundlegate.factory.draft import Draft
+from bundlegate.formats.bundle import INDEX
+from bundlegate.formats.text import canonical
+
+_INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\{)\{")
+_BLOCK_START = re.compile(r"^(?=[#>]|[-=+][-=+ ]*$)", re.MULTILINE)
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_SPELLED_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+
+
+def clean(words: str) -> str:
+    return _CONTROL.sub(" ", words)
+
+
+def escape(words: str) -> str:
+    return _INLINE.sub(r"\\\g<0>", clean(words))
+
+
+def line(words: str) -> str:
+    return " ".join(escape(words).split())
+
+
+def paragraphs(words: str) -> str:
+    return as_block(escape(words))
+
+
+def as_block(escaped: str) -> str:
+    """Lines that cannot open a heading, a quote or a code block."""
+    text = "\n".join(row.strip() for row in escaped.strip().split("\n"))
+    # Markdown renumbers a list, and a clause's number is part of its text.
+    return re.sub(r"(?m)^(\d+)([.)])(?= |$)", r"\1\\\2", _BLOCK_START.sub(r"\\", text))
+
+
+def cell(words: str) -> str:
+    return escape(words.strip().replace("\r\n", "\n").replace("\r", "\n")).replace("\n", "<br>")
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """The cells are markdown already. The first row is the header."""
+    width = max(map(len, rows))
+    padded = ([*row, *[""] * (width - len(row))] for row in (rows[0], ["---"] * width, *rows[1:]))
+    return "\n".join(f"| {' | '.join(row)} |" for row in padded)
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{clean(text).rstrip()}\n{fence}"
+
+
+def link(title: str, path: str) -> str:
+    return f"[{line(title)}]({quote(path)})"
+
+
+def slug(words: str, fallback: str) -> str:
+    """A name that every file system and URL keeps as it is."""
+    spelled = normalize("NFKD", normalize("NFC", words).lower().translate(_SPELLED_OUT))
+    name = re.sub(r"[^a-z0-9]+", "-", re.sub("[\u0300-\u036f]", "", spelled))[:50].strip("-")
+    is_taken = name in ("index", "log") or _WINDOWS_DEVICE.fullmatch(name)
+    return f"{name}-{fallback}" if is_taken else name or fallback
+
+
+def field(key: str, value: object) -> str:
+    """One line of frontmatter. JSON is YAML, and quotes whatever needs it."""
+    return f"{key}: {clean(json.dumps(value, ensure_ascii=False))}\n"
+
+
+def concept(fields: Mapping[str, object], body: str) -> str:
+    keys = "".join(field(key, value) for key, value in fields.items() if value)
+    return f"---\n{keys}---\n\n{body.strip()}\n"
+
+
+def fields_of(content: bytes | None) -> dict[str, str]:
+    """A markdown file's plain frontmatter values; none if it has no readable frontmatter."""
+    try:
+        block, _ = frontmatter.split(canonical(".md", content or b""))
+        pairs = frontmatter.compose(block) if block else {}
+    except frontmatter.BadFrontmatter:
+        return {}
+    return {key: node.value for key, (_, node) in pairs.items() if isinstance(node.value, str)}
+
+
+def link_from_index(draft: Draft, section: str, titles: Mapping[str, str]) -> None:
+    """Add the paths that the root index does not link yet, at the end of one of its sections."""
+    index = draft.text(INDEX)
+    linked = {it.target for it in parse_document(INDEX, index.encode()).links}
+    items = [f"- {link(title, path)}\n" for path, title in titles.items() if path not in linked]
+    if not items:
+        return
+    heading = re.search(rf"(?m)^## {re.escape(section)}\n+(?:[-* ].*\n)+", index)
+    if heading:
+        index = index[: heading.end()] + "".join(items) + index[heading.end() :]
+    else:
+        gap = "" if not index or index.endswith("\n\n") else "\n" if index[-1] == "\n" else "\n\n"
+        index += f"{gap}## {section}\n\n{''.join(items)}"
+    draft.edit(INDEX, index)

@@ -1,0 +1,1 @@
+"""Derives a cost baseline from tables, accounting for every row."""

@@ -1,0 +1,192 @@
+"""From tables to a cost baseline. Each row is taken, skipped with a reason, or refused."""
+
+from collections.abc import Iterator, Sequence, Set
+
+from bundlegate.factory.prices.header import REQUIRED, folded, header_in, roles_in
+from bundlegate.factory.prices.repeats import cost_lines
+from bundlegate.factory.prices.request import Request, quoted, refusal
+from bundlegate.factory.prices.rows import Entry, Reading, has_numeric_code
+from bundlegate.factory.prices.totals import mark_chapter_sums, reconcile
+from bundlegate.factory.tables.markdown import Misaligned
+from bundlegate.factory.tables.table import Table
+from bundlegate.formats.costs import DEFAULT_CURRENCY, Baseline
+from bundlegate.formats.derivation import Derivation, Reason, TableRead
+from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.formats.phrases import counted, did_you_mean, listed
+
+_CROWNS = ("NOK", "SEK", "DKK")
+_ROWS_SEARCHED_FOR_A_HINT = 200
+
+
+def derive(name: str, tables: Sequence[Table], project_id: str, request: Request) -> Derivation:
+    chosen = _price_tables(name, tables, request)
+    reading = Reading(request)
+    for table in chosen:
+        reading.add(table)
+    _refuse_troubles(reading)
+    entries = mark_chapter_sums(reading.entries)
+    lines = _lines(entries, reading)
+    if not any(line.amount for line in lines):
+        raise _nothing_priced(name, entries, reading)
+    items, repeats = cost_lines(lines, request.merge_duplicates)
+    is_filtered = any(row.reason == "filtered out" for row in reading.skipped)
+    reconciliation = reconcile(entries, is_filtered=is_filtered)
+    if reconciliation.differences and not request.ignore_totals:
+        raise refusal(
+            "the sheet's own totals disagree with its quantities and prices",
+            reconciliation.differences,
+            "Correct the sheet, or pass --ignore-totals to go by quantity × unit cost.",
+        )
+    currency = _currency(reading.currencies, request.currency)
+    notes = list(_notes(reading, lines))
+    if not currency:
+        notes.append(f"The sheet names no currency, so it is {DEFAULT_CURRENCY}; see --currency.")
+    read = set(map(id, chosen))
+    if others := [table.sheet for table in tables if table.sheet and id(table) not in read]:
+        notes.append(f"{len(others)} of {len(tables)} sheets not read: {listed(others)}.")
+    return Derivation(
+        baseline=Baseline(
+            project_id=project_id, currency=currency or DEFAULT_CURRENCY, items=items
+        ),
+        tables=[
+            TableRead(h.table.name, h.row.number, {role: h.name_of(role) for role in h.columns})
+            for h in reading.headers
+        ],
+        rows=sum(len(table.rows) for table in chosen),
+        taken=len(lines),
+        skipped=sorted(reading.skipped),
+        repeats=repeats,
+        reconciliation=reconciliation,
+        notes=notes,
+    )
+
+
+def _price_tables(name: str, tables: Sequence[Table], request: Request) -> list[Table]:
+    sheets = [table.sheet for table in tables if table.sheet]
+    if request.sheets and not sheets:
+        raise UsageError(f"--sheet needs a workbook, and {name} is none")
+    for wanted in request.sheets:
+        if folded(wanted) not in map(folded, sheets):
+            hint = did_you_mean(wanted, sheets)
+            raise Refusal(f"{name} has no sheet '{wanted}'; it has {listed(sheets, 40)}.{hint}")
+    if request.sheets:
+        tables = [t for t in tables if folded(t.sheet) in map(folded, request.sheets)]
+    found = [t for t in tables if any(header_in(t, row, request) for row in t.rows)]
+    for table in tables:
+        _refuse_misaligned_header(table, request)
+    if not found or (request.sheets and len(found) < len(tables)):
+        raise _no_table(name, [table for table in tables if table not in found], request)
+    if sheets and not request.sheets:
+        visible = [table for table in found if not table.is_hidden]
+        if len(visible) != 1:
+            raise refusal(
+                f"{name} has {'several' if visible else 'only hidden'} price sheets",
+                [table.sheet + " (hidden)" * table.is_hidden for table in found],
+                "Name the one to read with --sheet NAME. Repeat the flag to add sheets together.",
+            )
+        return visible
+    return found
+
+
+def _refuse_misaligned_header(table: Table, request: Request) -> None:
+    for number, cells in table.rows[:1]:
+        if cells and type(cells[0]) is Misaligned:
+            found = roles_in([cell.strip() for cell in cells[0].split("  ")], request)
+            if all(role in found for role in REQUIRED):
+                raise Refusal(f"{table.name}, row {number}: line the header up with its dashes")
+
+
+def _no_table(name: str, tables: Sequence[Table], request: Request) -> Refusal:
+    what = f"no table in {name} has a header that names a code, a quantity and a unit cost"
+    rows = [
+        (t, row) for t in tables for row in t.rows[:_ROWS_SEARCHED_FOR_A_HINT] if any(row.cells)
+    ]
+    if not rows:
+        return Refusal(f"{what}: it holds no table rows")
+    table, row = max(
+        rows, key=lambda it: (len(roles_in(it[1].cells, Request())), sum(map(bool, it[1].cells)))
+    )
+    found = roles_in(row.cells, request)
+    missing = [role for role in REQUIRED if role not in found]
+    way_out = "Name the columns: " + " ".join(f"--column {role}=NAME" for role in missing)
+    if request.columns and not found:
+        way_out = f"Check the names given with --column: {listed(request.columns.values())}"
+    names = listed(map(quoted, filter(None, row.cells)), 20)
+    return refusal(what, [f"the nearest is {table.name}, row {row.number}: {names}"], way_out)
+
+
+def _refuse_troubles(reading: Reading) -> None:
+    if reading.troubles:
+        refusals = (refusal(what, it, way_out) for (what, way_out), it in reading.troubles.items())
+        raise Refusal("\n\n".join(map(str, refusals)))
+
+
+def _lines(entries: Sequence[Entry], reading: Reading) -> list[Entry]:
+    lines, incomplete = [], []
+    for entry in entries:
+        if entry.amount is not None:
+            lines.append(entry)
+        elif entry.code and entry.total and not entry.is_sum:
+            incomplete.append(f"{entry.place}: {entry.code} has the amount {entry.total}")
+        else:
+            reading.skip(entry.header.table, entry.row, _reason(entry))
+    if incomplete:
+        raise refusal(
+            "some rows have an amount but no quantity, and are not the sum of their chapter",
+            incomplete,
+            "Fill in the quantity, or RS or LS for a lump sum; or leave the row out with"
+            " --where 'COLUMN!=VALUE'.",
+        )
+    return lines
+
+
+def _reason(entry: Entry) -> Reason:
+    if entry.is_sum:
+        return "sum"
+    if not entry.code:
+        return "amount without a code" if entry.total or entry.unit_cost else "heading or note"
+    if entry.unit_cost is not None:
+        return "no quantity"
+    return "unpriced" if entry.quantity is not None or entry.text("unit") else "heading or note"
+
+
+def _nothing_priced(name: str, entries: Sequence[Entry], reading: Reading) -> Refusal:
+    if reading.request.where and not entries:
+        tests = " and ".join(map(str, reading.request.where))
+        return Refusal(f"no row of {name} has {tests}; check the value given with --where")
+    rows = [f"{e.place}: {e.code}" for e in entries if e.code and not e.is_sum]
+    return refusal(
+        f"{name} is unpriced: no row has both a quantity and a unit cost above zero",
+        rows or ["there are no rows with a code under its header"],
+        "An empty price is not zero. Use a priced bid, the contract or the accounts.",
+    )
+
+
+def _currency(seen: Set[str], stated: str | None) -> str | None:
+    named = seen - {"KR"}
+    if stated and "USD" in named and stated.upper().endswith("D"):
+        named = named - {"USD"}  # `$` is also the sign of other dollars
+    if stated:
+        named = named | {stated.upper()}
+    if len(named) > 1 or ("KR" in seen and not named <= set(_CROWNS)):
+        names = listed(sorted(named | {"kr" for sign in seen if sign == "KR"}))
+        raise Refusal(
+            f"the prices are given in several currencies ({names}), and a baseline has one."
+            " Convert them, or keep one with --where"
+        )
+    return next(iter(named), DEFAULT_CURRENCY if seen else None)
+
+
+def _notes(reading: Reading, lines: Sequence[Entry]) -> Iterator[str]:
+    if reading.inferred:
+        count = counted(len(reading.inferred), "number")
+        yield f"{count} took the decimal mark from other cells: read {reading.inferred[0]}."
+    if free := [line.code for line in lines if not line.amount]:
+        yield f"{counted(len(free), 'row')} taken at a stated zero: {listed(free)}."
+    if divided := [e.code for e in lines if not any(map(str.isdigit, e.text("unit_cost")))]:
+        yield f"The unit cost is the row's total divided by its quantity for {listed(divided)}."
+    if numeric := [line.code for line in lines if has_numeric_code(line)]:
+        yield (
+            f"The workbook stores {counted(len(numeric), 'code')} as numbers, and Excel drops a"
+            f" typed final zero. They are read as shown: {listed(numeric, 4)}."
+        )

@@ -1,0 +1,115 @@
+"""Makes one cost line of each code, or refuses where adding rows up would be a guess."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Context, Decimal
+
+from bundlegate.factory.prices.header import folded
+from bundlegate.factory.prices.request import refusal
+from bundlegate.factory.prices.rows import Entry
+from bundlegate.formats.costs import CostLine
+from bundlegate.formats.derivation import Repeat
+from bundlegate.formats.phrases import counted, listed
+from bundlegate.formats.record import plain
+
+_JSON_PRECISION = Context(prec=15)  # what survives as a JSON number in every reader
+_MOST_GROUPS = 100
+_ZERO = Decimal(0)
+
+
+def cost_lines(lines: Sequence[Entry], merge: bool) -> tuple[dict[str, CostLine], list[Repeat]]:
+    by_code = defaultdict(list)
+    for line in lines:
+        by_code[line.code].append(line)
+    repeated = {code: rows for code, rows in by_code.items() if len(rows) > 1}
+    if len(repeated) * 2 > len(by_code):
+        raise refusal(
+            f"{len(repeated)} of {counted(len(by_code), 'code')} repeat,"
+            " so the sheet seems to hold several bids or years",
+            _described(repeated),
+            _separating_advice(lines),
+        )
+    if mixed := {code: rows for code, rows in repeated.items() if len(_units(rows)) > 1}:
+        cases = [f"{code}: {listed(sorted(_units(r)))} ({_source(r)})" for code, r in mixed.items()]
+        raise refusal("some codes repeat in different units", cases, "Give each its own code.")
+    differing = {code: rows for code, rows in repeated.items() if len(_prices(rows)) > 1}
+    if differing and not merge:
+        raise refusal(
+            "some codes repeat at different prices",
+            _described(differing),
+            "Give each its own code, or pass --merge-duplicates to keep their total at the"
+            " weighted price.",
+        )
+    repeats = [Repeat(code, _source(r), code not in differing) for code, r in repeated.items()]
+    return {code: _merged(rows) for code, rows in by_code.items()}, repeats
+
+
+def _merged(rows: Sequence[Entry]) -> CostLine:
+    first = rows[0]
+    quantity, unit_cost = first.quantity or _ZERO, first.unit_cost or _ZERO
+    description = first.text("description")
+    if len(rows) > 1:
+        quantity = sum((row.quantity or _ZERO for row in rows), _ZERO)
+        if quantity:
+            unit_cost = sum(row.amount or _ZERO for row in rows) / quantity
+        description = "; ".join(dict.fromkeys(filter(None, (r.text("description") for r in rows))))
+    return CostLine(
+        quantity=_JSON_PRECISION.plus(quantity),
+        unit_cost=_JSON_PRECISION.plus(unit_cost),
+        description=description or None,
+        unit=first.text("unit") or None,
+        source=_source(rows),
+    )
+
+
+def _prices(rows: Sequence[Entry]) -> list[Decimal]:
+    return list(dict.fromkeys(row.unit_cost or _ZERO for row in rows))
+
+
+def _units(rows: Sequence[Entry]) -> set[str]:
+    return {folded(row.text("unit")).replace(".", "") for row in rows} - {""}
+
+
+def _source(rows: Sequence[Entry]) -> str:
+    if len(rows) == 1:
+        return rows[0].place
+    numbers = defaultdict(list)
+    for entry in rows:
+        numbers[entry.header.table.name].append(str(entry.row.number))
+    return "; ".join(
+        f"{name}, row{'s' * (len(them) > 1)} {', '.join(them)}" for name, them in numbers.items()
+    )
+
+
+def _described(repeated: Mapping[str, Sequence[Entry]]) -> list[str]:
+    """Those at different prices come first: they show best what is going on."""
+    return [
+        f"{code} at {listed(map(plain, _prices(rows)))} ({_source(rows[:8])})"
+        for code, rows in sorted(repeated.items(), key=lambda item: len(_prices(item[1])) == 1)
+    ]
+
+
+def _separating_advice(lines: Sequence[Entry]) -> str:
+    options = [text for *_, text in sorted(_separating_columns(lines))[:3]]
+    if options:
+        return "\n".join(["Keep one of them, with one of:", *options])
+    if len({line.header.table.name for line in lines}) > 1:
+        return "They stand in several tables: name one file, or one --sheet."
+    return "No column tells them apart. Keep one set of rows, or choose another --column code=NAME."
+
+
+def _separating_columns(lines: Sequence[Entry]) -> Iterator[tuple[int, int, str]]:
+    """Each column within whose values most codes stand once; few and short values sort first."""
+    header = lines[0].header
+    for column, name in enumerate(header.row.cells):
+        if not name or column in header.columns.values():
+            continue
+        cells = [line.row.cells[column] if column < len(line.row.cells) else "" for line in lines]
+        values = list(dict.fromkeys(cells))
+        if not 1 < len(values) <= min(_MOST_GROUPS, max(2, len(lines) // 2)):
+            continue
+        counts = Counter(zip(cells, (line.code for line in lines), strict=True))
+        if sum(count > 1 for count in counts.values()) * 2 <= len(counts):
+            option = shlex.quote(f"{name}={values[0]}")
+            yield len(values), len(option), f"  --where {option}  (it holds {listed(values, 5)})"

@@ -1,0 +1,1 @@
+"""Writes a new bundle from what its author can answer."""

@@ -1,0 +1,1 @@
+"""Reads delimited text, workbooks and markdown as rows of text."""

@@ -1,0 +1,128 @@
+"""The tables in a markdown text: pipe tables, and the ones that pandoc lines up with spaces."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import pyromark
+
+from bundlegate.compiler.markdown import DIALECT
+from bundlegate.factory.tables.table import Row, Table
+
+_PARSER = pyromark.Markdown(options=DIALECT)
+_COLUMN_RULE = re.compile(r" {0,3}-{2,}(?: +-+)+ *")
+_FULL_RULE = re.compile(r" {0,3}-{3,} *")
+_GRID_RULE = re.compile(r" {0,3}\+(?:[-=:]+\+)+ *")
+_PIPE = re.compile(r"(?<!\\)\|")
+_INLINE_MARKUP = re.compile(r"[\\*_`\[<&~]")
+
+
+class Misaligned(str):
+    """A whole line whose text does not keep to its table's columns."""
+
+
+def read_markdown(name: str, body: str, first_line: int = 1) -> list[Table]:
+    lines = body.expandtabs(4).split("\n")
+    tables = []
+    for kind, start, end in _blocks(body):
+        if kind == "Table":
+            rows = [Row(n, _pipe_cells(lines[n])) for n in range(start, end) if n != start + 1]
+            tables.append(rows)
+        lines[start:end] = [""] * (end - start)
+    tables += _pandoc_tables(lines)
+    return [
+        Table(name, [Row(number + first_line, cells) for number, cells in rows])
+        for rows in sorted(filter(None, tables))
+    ]
+
+
+def _blocks(body: str) -> Iterator[tuple[str, int, int]]:
+    """The lines of each pipe table and fenced code block."""
+    content = body.encode()
+    line = offset = 0
+    events: Iterator[tuple[Any, Any]] = _PARSER.events_with_range(body)
+    for event, span in events:
+        tag = event.get("Start") if type(event) is dict else None
+        if type(tag) is dict and ("Table" in tag or type(tag.get("CodeBlock")) is dict):
+            line += content.count(b"\n", offset, span["start"])
+            offset = span["start"]
+            yield next(iter(tag)), line, line + content.count(b"\n", offset, span["end"] - 1) + 1
+
+
+def _pipe_cells(line: str) -> list[str]:
+    # Cut here and not by the parser, which drops surplus cells without a word.
+    cells = _PIPE.split(line.lstrip(" >").removeprefix("|").rstrip())
+    return [_plain(cell) for cell in (cells if cells[-1] else cells[:-1])]
+
+
+def _plain(cell: str) -> str:
+    """A cell's text without its markup. Struck text keeps its marks: it is no longer a price."""
+    if not _INLINE_MARKUP.search(cell):
+        return cell.strip()
+    words = []
+    event: Any
+    for event in _PARSER.events(f"x {cell}"):  # after a word, nothing can open a block
+        if type(event) is dict:
+            kind, value = next(iter(event.items()))
+            if kind in ("Text", "Code"):
+                words.append(value)
+            elif value == "Strikethrough":
+                words.append("~~")
+            elif kind == "InlineHtml":
+                words.append("\n" if value.startswith("<br") else value)
+    return "".join(words)[1:].strip()
+
+
+def _pandoc_tables(lines: Sequence[str]) -> Iterator[list[Row]]:
+    lines = ["", "", *lines, ""]  # so that every line has neighbours
+    at = 0
+    while (at := at + 1) < len(lines):
+        if _GRID_RULE.fullmatch(lines[at]):
+            groups, at = _grid_groups(lines, at)
+            yield [
+                Row(group[0] - 2, _joined([_pipe_cells(lines[n]) for n in group]))
+                for group in groups
+            ]
+        elif _COLUMN_RULE.fullmatch(lines[at]):
+            starts = [0, *(gap.end() for gap in re.finditer("(?<=-) +(?=-)", lines[at]))]
+            groups, at = _ruled_groups(lines, at)
+            yield [Row(group[0] - 2, _cut([lines[n] for n in group], starts)) for group in groups]
+
+
+def _grid_groups(lines: Sequence[str], top: int) -> tuple[list[range], int]:
+    end = next(n for n in range(top, len(lines)) if not lines[n].lstrip().startswith(("+", "|")))
+    rules = [n for n in range(top, end) if _GRID_RULE.fullmatch(lines[n])]
+    return [range(a + 1, b) for a, b in pairwise([*rules, end]) if b > a + 1], end
+
+
+def _ruled_groups(lines: Sequence[str], rule: int) -> tuple[list[range], int]:
+    """The lines of each row, and where the table ends."""
+    top = next(n for n in range(rule - 1, -1, -1) if not lines[n].strip()) + 1
+    blank = next(n for n in range(rule, len(lines)) if not lines[n].strip())
+    is_boxed = top < rule and bool(_FULL_RULE.fullmatch(lines[top]))
+    closing = _FULL_RULE if is_boxed else _COLUMN_RULE
+    reach = len(lines) if is_boxed or top == rule else blank
+    end = next((n for n in range(rule + 1, reach) if closing.fullmatch(lines[n])), blank)
+    header = range(top + 1 if is_boxed else max(top, rule - 1), rule)
+    if end > blank:  # a multiline table: blank lines part its rows
+        breaks = [rule, *(n for n in range(blank, end) if not lines[n].strip()), end]
+        body = [range(a + 1, b) for a, b in pairwise(breaks)]
+    else:
+        body = [range(n, n + 1) for n in range(rule + 1, end)]
+    return [group for group in (header, *body) if group], end
+
+
+def _cut(lines: Sequence[str], starts: Sequence[int]) -> list[str]:
+    cut = [[line[a:b] for a, b in pairwise([*starts, None])] for line in lines]
+    for line, cells in zip(lines, cut, strict=True):
+        for left, right in pairwise(cells):
+            # A word across the edge, or the head of `1 234` left behind in the cell before.
+            if right[:1].strip() and re.search(r"\S$|\S {2,}\d{1,3} $", left):
+                return [Misaligned(line.strip())]
+    return _joined([[_plain(cell) for cell in cells] for cells in cut])
+
+
+def _joined(lines: Sequence[Sequence[str]]) -> list[str]:
+    width = max(map(len, lines))
+    return ["\n".join(c[n] for c in lines if n < len(c) and c[n]) for n in range(width)]

@@ -1,0 +1,103 @@
+"""Two facts that a workbook's values do not tell: which formulas were never calculated, and which
+numbers are shown with zeros added, as the code `12.10` is.
+
+The sheet's XML is searched, not parsed: a library that reports both is nine times slower.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import NamedTuple
+from xml.etree.ElementTree import fromstring
+from zipfile import ZipFile
+
+from bundlegate.factory.tables.table import check_rows
+from bundlegate.formats import limits
+from bundlegate.formats.errors import Refusal
+
+_PREFIX = re.compile(rb"<(\w+:)worksheet\b")
+_ADDRESS = re.compile(rb"""\br=["']([A-Z]+)(\d+)""")
+_DIMENSION = re.compile(rb"""<dimension ref=["'][A-Z]+\d+:([A-Z]+)(\d+)""")
+_FILLED = re.compile(rb"""<c [^>]*?\br=["']([A-Z]+)(\d+)[^>]*(?<!/)>\s*<[vfi]""")
+_FORMULA = re.compile(rb"<f\b[^>]*?(?:/>|>[^<]*</f>)\s*(<v\b[^>]*>)?([^<]*)")
+_BUILT_IN_FORMATS = {"2": "0.00", "4": "#,##0.00"}
+
+
+class SheetXml(NamedTuple):
+    name: str
+    xml: bytes
+    padding: Mapping[bytes, tuple[int, int]]  # by style: the least digits before and after a point
+    never_calculated: bool  # the file was written by a program that stores 0 for each formula
+
+    def check_extent(self, name: str) -> None:
+        """A stray value in a far corner would make a grid of billions of cells."""
+        declared = _DIMENSION.search(self.xml, 0, 4096)
+        rows, columns = (int(declared[2]), _column(declared[1]) + 1) if declared else (0, 0)
+        if not 0 < rows <= limits.TABLE_ROWS or rows * columns > limits.TABLE_CELLS:
+            rows = columns = 0  # formatting alone also stretches the declared size
+            for cell in _FILLED.finditer(self.xml):
+                rows, columns = max(rows, int(cell[2])), max(columns, _column(cell[1]) + 1)
+        check_rows(name, rows)
+        if rows * columns > limits.TABLE_CELLS:
+            raise Refusal(f"{name} is past the limit of {limits.TABLE_CELLS} cells")
+
+    def padded_cells(self) -> Iterator[tuple[int, int, int, int]]:
+        if self.padding:
+            styled = rb"""<c [^>]*?\bs=["'](%b)["'][^>]*""" % b"|".join(self.padding)
+            for cell in re.finditer(styled, self.xml):
+                if address := _ADDRESS.search(cell[0]):
+                    yield int(address[2]) - 1, _column(address[1]), *self.padding[cell[1]]
+
+    def uncalculated_cells(self, name: str) -> Iterator[tuple[int, int, str]]:
+        for formula in _FORMULA.finditer(self.xml):
+            value = formula[2].strip() if formula[1] else None
+            if value and not (self.never_calculated and value == b"0"):
+                continue
+            tag = self.xml[self.xml.rfind(b"<c", 0, formula.start()) : formula.start()]
+            if value == b"" and re.search(rb"""\bt=["']str""", tag):
+                continue  # calculated, and the result is empty text
+            address = _ADDRESS.search(tag)
+            if not address:
+                raise Refusal(f"{name} has a formula with no stored value; open and save it")
+            yield int(address[2]) - 1, _column(address[1]), (address[1] + address[2]).decode()
+
+
+def worksheets(archive: ZipFile) -> Iterator[SheetXml]:
+    workbook = fromstring(archive.read("xl/workbook.xml"))
+    relations = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    members = {
+        relation.attrib["Id"]: posixpath.join("/xl", relation.attrib["Target"]).lstrip("/")
+        for relation in relations
+        if relation.attrib["Type"].endswith("/worksheet")
+    }
+    never_calculated = any(
+        setting.get("fullCalcOnLoad") in ("1", "true") for setting in workbook.findall("{*}calcPr")
+    )
+    padding = dict(_padding(archive))
+    for sheet in workbook.findall("{*}sheets/{*}sheet"):
+        relation_id = next((v for key, v in sheet.attrib.items() if key.endswith("}id")), "")
+        if relation_id in members:
+            xml = archive.read(members[relation_id])
+            if prefix := _PREFIX.search(xml, 0, 4096):
+                xml = xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
+            yield SheetXml(sheet.attrib["name"], xml, padding, never_calculated)
+
+
+def _padding(archive: ZipFile) -> Iterator[tuple[bytes, tuple[int, int]]]:
+    if "xl/styles.xml" not in archive.namelist():
+        return
+    styles = fromstring(archive.read("xl/styles.xml"))
+    formats = _BUILT_IN_FORMATS | {
+        custom.attrib["numFmtId"]: custom.attrib["formatCode"]
+        for custom in styles.findall("{*}numFmts/{*}numFmt")
+    }
+    for index, style in enumerate(styles.findall("{*}cellXfs/{*}xf")):
+        code = formats.get(style.get("numFmtId", ""), "")
+        if zeros := re.fullmatch(r"[#,]*(0+)(?:\.(0+))?", code):
+            yield b"%d" % index, (len(zeros[1]), len(zeros[2] or ""))
+
+
+@cache
+def _column(letters: bytes) -> int:
+    return (_column(letters[:-1]) + 1) * 26 + letters[-1] - ord("A") if letters else -1

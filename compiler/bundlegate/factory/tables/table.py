@@ -1,0 +1,46 @@
+"""A table as its file holds it. Every cell is text, so that `12.10` stays `12.10`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bundlegate.formats import limits
+from bundlegate.formats.errors import Refusal
+
+
+class StoredNumber(str):
+    """A cell that its file holds as a number. Its text has a decimal point and no grouping."""
+
+
+class StoredDate(str):
+    """A cell that its workbook holds as a date or a time."""
+
+
+class Uncalculated(str):
+    """A formula with no stored value. Its text names the cell."""
+
+
+class Row(NamedTuple):
+    number: int  # the row in a sheet, or the line in markdown
+    cells: Sequence[str]
+
+
+class Table(NamedTuple):
+    file: str
+    rows: Sequence[Row]
+    sheet: str = ""
+    is_hidden: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.file}, sheet {self.sheet}" if self.sheet else self.file
+
+
+def check_rows(name: str, count: int) -> None:
+    if count > limits.TABLE_ROWS:
+        raise Refusal(f"{name} is past the limit of {limits.TABLE_ROWS} rows; split or filter it")
+
+
+def column_letters(index: int) -> str:
+    """A spreadsheet's name for a column that is counted from 0."""
+    above, last = divmod(index, 26)
+    return (column_letters(above - 1) if above else "") + chr(ord("A") + last)

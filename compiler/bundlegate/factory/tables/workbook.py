@@ -1,0 +1,66 @@
+"""XLSX workbooks. Calamine reads the values; `sheet_xml` adds what it leaves out."""
+
+from collections.abc import Iterator
+from datetime import date, time, timedelta
+from decimal import Decimal
+from io import BytesIO
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+from zlib import error as BadCompression  # noqa: N812
+
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from bundlegate.factory.source_file import open_office_file
+from bundlegate.factory.tables.sheet_xml import SheetXml, worksheets
+from bundlegate.factory.tables.table import Row, StoredDate, StoredNumber, Table, Uncalculated
+from bundlegate.formats.errors import Refusal
+
+SUFFIXES = (".xlsx", ".xlsm")
+
+
+def read_workbook(name: str, content: bytes) -> list[Table]:
+    try:
+        return list(_tables(name, content))
+    except (CalamineError, BadZipFile, BadCompression, KeyError, ParseError) as error:
+        raise Refusal(f"{name} cannot be read as a workbook ({error}); save it again") from None
+
+
+def _tables(name: str, content: bytes) -> Iterator[Table]:
+    archive = open_office_file(name, content)
+    workbook = CalamineWorkbook.from_filelike(BytesIO(content))
+    visibility = {sheet.name: sheet.visible for sheet in workbook.sheets_metadata}
+    for xml in worksheets(archive):
+        table = Table(name, (), xml.name, visibility[xml.name] != SheetVisibleEnum.Visible)
+        xml.check_extent(table.name)
+        sheet = workbook.get_sheet_by_name(xml.name, load_merged_cells=False)
+        values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        grid = [[_text(value) for value in row] for row in values]
+        _complete(grid, xml, table.name)
+        yield table._replace(rows=[Row(number, cells) for number, cells in enumerate(grid, 1)])
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float | int):
+        digits = f"{value:.15g}"  # all that Excel itself keeps; the rest is binary noise
+        return StoredNumber(f"{Decimal(digits):f}" if "e" in digits else digits)
+    if isinstance(value, date | time | timedelta):
+        return StoredDate(value)
+    return value.value if isinstance(value, CellError) else str(value)
+
+
+def _complete(grid: list[list[str]], xml: SheetXml, name: str) -> None:
+    for row, column, whole, decimals in xml.padded_cells():
+        cell = grid[row][column] if row < len(grid) and column < len(grid[row]) else ""
+        if isinstance(cell, StoredNumber):
+            before, _, after = cell.partition(".")
+            padded = f"{before.zfill(whole)}.{after.ljust(decimals, '0')}"
+            grid[row][column] = StoredNumber(padded.removesuffix("."))
+    width = len(grid[0]) if grid else 0
+    for row, column, address in xml.uncalculated_cells(name):
+        grid += ([""] * width for _ in range(row + 1 - len(grid)))
+        grid[row] += [""] * (column + 1 - len(grid[row]))
+        grid[row][column] = Uncalculated(f"(the formula in {address} has no stored value)")

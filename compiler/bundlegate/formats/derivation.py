@@ -1,0 +1,60 @@
+"""A cost baseline that was derived from tables, with what became of every row."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from bundlegate.formats.costs import Baseline
+
+Reason = Literal[
+    "empty",
+    "header",
+    "outside the table",
+    "filtered out",
+    "heading or note",
+    "sum",
+    "unpriced",
+    "no quantity",
+    "amount without a code",
+]
+
+
+class SkippedRow(NamedTuple):
+    table: str
+    row: int
+    reason: Reason
+    text: str
+
+
+class TableRead(NamedTuple):
+    name: str
+    header_row: int
+    columns: Mapping[str, str]  # each role, with the name of its column
+
+
+class Repeat(NamedTuple):
+    """A code whose rows were added up."""
+
+    code: str
+    source: str
+    at_one_price: bool
+
+
+class Reconciliation(NamedTuple):
+    row_totals: int  # how many rows state their own total
+    row_totals_agreeing: int
+    sums: int  # how many sum rows could be compared with the rows around them
+    sums_agreeing: int
+    largest_sum: Decimal | None
+    differences: Sequence[str]
+
+
+class Derivation(NamedTuple):
+    baseline: Baseline
+    tables: Sequence[TableRead]
+    rows: int
+    taken: int
+    skipped: Sequence[SkippedRow]
+    repeats: Sequence[Repeat]
+    reconciliation: Reconciliation
+    notes: Sequence[str]

@@ -1,0 +1,23 @@
+"""What a run of digits and separators can mean, however people spell their numbers."""
+
+import re
+from decimal import Decimal
+
+GROUP_SPACE = "[ \u00a0\u2007\u2009\u202f'’]"
+
+# By decimal mark. A number groups its thousands with the other mark or with spaces, never both.
+_SPELLINGS = {
+    point: re.compile(
+        rf"(?:[1-9]\d{{0,2}}(?:(?:[{group}]\d{{3}})+|(?:{GROUP_SPACE}\d{{3}})+)|\d*)(?:[{point}]\d+)?"
+    )
+    for point, group in (".,", ",.")
+}
+
+
+def readings_of(digits: str) -> dict[str, Decimal]:
+    """The value under each decimal mark that fits: `1,234` has two, and `1,5` has one."""
+    return {
+        point: Decimal(re.sub(rf"[^\d{point}]", "", digits).replace(",", "."))
+        for point, spelling in _SPELLINGS.items()
+        if spelling.fullmatch(digits)
+    }

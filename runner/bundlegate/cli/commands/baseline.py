@@ -1,0 +1,71 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bundlegate.cli import options
+from bundlegate.cli.sheet_options import add_sheet_options, sheet_request, text
+from bundlegate.cli.terminal import printable, progress, show, show_json
+from bundlegate.cli.views.derivation import derivation_json, derivation_text
+from bundlegate.factory.prices.sources import baseline_bytes, derive_from_path, with_choices_of
+from bundlegate.formats.bundle import BASELINE
+from bundlegate.formats.costs import Baseline
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.json_file import InvalidJson, read_json
+from bundlegate.formats.writing import atomic_file
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "source", type=Path, metavar="SOURCE", help="a CSV, XLSX or markdown file, or a bundle"
+    )
+    parser.add_argument("--project-id", type=text, required=True, metavar="ID")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help=f"default: {BASELINE}, in SOURCE if that is a bundle and otherwise here",
+    )
+    parser.add_argument(
+        "--replace",
+        action="store_true",
+        help="replace an earlier baseline, keeping its saving ceiling and its lines' dimensions",
+    )
+    add_sheet_options(parser)
+    options.add_format(parser)
+
+
+def execute(args: Namespace) -> int:
+    out = args.out or (args.source if args.source.is_dir() else Path())
+    if out.is_dir():
+        out /= BASELINE
+    try:
+        with progress(f"Reading {args.source}"):
+            derivation = derive_from_path(args.source, args.project_id, sheet_request(args))
+        changed = _write(derivation.baseline, out, args.replace)
+    except Refusal as refusal:
+        raise Refusal(f"baseline refused: {refusal}") from None
+    if args.format == "json":
+        show_json(
+            {"format": 1, "path": out.as_posix(), "changed": changed} | derivation_json(derivation)
+        )
+    else:
+        outcome = f"Wrote {out}" if changed else f"{out} is up to date"
+        show([*derivation_text(derivation), printable(outcome)])
+    return 0
+
+
+def _write(baseline: Baseline, out: Path, replace: bool) -> bool:
+    if out.exists():
+        try:
+            earlier = read_json(out, Baseline).value
+        except InvalidJson:
+            raise Refusal(
+                f"{out} is not a cost baseline; move it, or choose another --out"
+            ) from None
+        baseline = with_choices_of(earlier, baseline)
+        if baseline == earlier:
+            return False
+        if not replace:
+            raise Refusal(f"{out} holds another baseline; pass --replace, or choose another --out")
+    with atomic_file(out) as file:
+        file.write(baseline_bytes(baseline))
+    return True

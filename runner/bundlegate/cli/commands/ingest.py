@@ -1,0 +1,90 @@
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bundlegate.cli import options
+from bundlegate.cli.terminal import progress, show, show_json, tell
+from bundlegate.cli.views.ingestion import ingestion_json, ingestion_text
+from bundlegate.cli.workspace import timestamp
+from bundlegate.compiler.load.discover import is_bundle, is_context_set
+from bundlegate.factory.draft import Draft, apply
+from bundlegate.factory.ingest.documents import ingest_documents
+from bundlegate.formats.bundle import INDEX
+from bundlegate.formats.errors import Refusal, ServiceFailure, UsageError
+from bundlegate.formats.ingestion import Outcome
+
+if TYPE_CHECKING:
+    from bundlegate.formats.mcp_config import McpServer
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, metavar="FILE|FOLDER", help="DOCX, PDF, XLSX, CSV or text")
+    add("--into", type=Path, required=True, metavar="BUNDLE", help="a bundle, or a new folder")
+    add("--manifest", type=Path, metavar="FILE", help="extractions from CSV, SQL, HTTP or MCP")
+    add("--allow-network", action="store_true", help="let the manifest contact its sources")
+    add("--allow-commands", action="store_true", help="let the manifest start its MCP programs")
+    options.add_format(parser)
+
+
+def execute(args: Namespace) -> int:
+    if bool(args.paths) == bool(args.manifest):
+        raise UsageError("ingest takes either files and folders, or --manifest")
+    if args.paths and (args.allow_network or args.allow_commands):
+        raise UsageError("--allow-network and --allow-commands go only with --manifest")
+    try:
+        draft = _draft(args.into)
+        if args.manifest:
+            outcomes = _ingest_manifest(draft, args)
+        else:
+            outcomes = ingest_documents(draft, args.paths, timestamp(), progress)
+    except (Refusal, ServiceFailure) as failure:
+        failure.args = (f"ingest stopped, and nothing was written: {failure}",)
+        raise
+    apply(draft)
+    if args.format == "json":
+        show_json({"format": 1, "changed": list(draft.changes)} | ingestion_json(outcomes))
+    else:
+        show(ingestion_text(outcomes))
+    return 0
+
+
+def _draft(bundle: Path) -> Draft:
+    is_new = not bundle.exists() or all(it.name.startswith(".") for it in bundle.iterdir())
+    if not is_new and (is_context_set(bundle) or not is_bundle(bundle)):
+        raise Refusal(f"{bundle} is not a bundle; name a folder with {INDEX}, or a new one")
+    return Draft(bundle)
+
+
+def _ingest_manifest(draft: Draft, args: Namespace) -> list[Outcome]:
+    from bundlegate.factory.ingest.manifests import Access, ingest_fetches, prepare
+    from bundlegate.formats.extractions import IngestManifest
+    from bundlegate.formats.json_file import read_json
+
+    manifest = read_json(args.manifest, IngestManifest).value
+    folder = args.manifest.parent
+    access = Access(folder, args.allow_network, args.allow_commands, _secret, _call_tool)
+    fetches = prepare(manifest.extractions, access)
+    for contact in dict.fromkeys(fetch.contact for fetch in fetches if fetch.contact):
+        tell(f"Contacts {contact}")
+    return ingest_fetches(draft, fetches, timestamp(), progress)
+
+
+def _secret(variable: str) -> str:
+    value = os.environ.get(variable, "").strip()
+    if not value:
+        raise Refusal(f"it needs a credential in {variable}, which is not set")
+    if not value.isprintable():
+        raise Refusal(f"{variable} holds a character that no credential has; copy it again")
+    return value
+
+
+def _call_tool(server: "McpServer", arguments: Mapping[str, Any], credential: str | None) -> str:
+    import asyncio
+
+    from bundlegate.runner.models.outside import OutsideTools
+
+    tools = OutsideTools([server], {server.name: credential} if credential else {})
+    return asyncio.run(tools.call_once(server, arguments))

@@ -1,0 +1,118 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bundlegate.cli import interview, options
+from bundlegate.cli.sheet_options import add_sheet_options, sheet_request, text
+from bundlegate.cli.terminal import progress, show, show_json, tell
+from bundlegate.cli.views.derivation import derivation_text
+from bundlegate.cli.views.scaffold import Started, started_json, started_text
+from bundlegate.cli.workspace import timestamp
+from bundlegate.factory.draft import Draft, apply
+from bundlegate.factory.ingest.documents import ingest_documents
+from bundlegate.factory.prices.request import Request
+from bundlegate.factory.prices.sources import derive_from_path
+from bundlegate.factory.scaffold import questions
+from bundlegate.factory.scaffold.bundle import Scaffold, project_id_of, split_list
+from bundlegate.factory.scaffold.questions import IN_WORDS, QUESTIONS
+from bundlegate.factory.scaffold.template import copy_template
+from bundlegate.formats.errors import Refusal, UsageError
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="a new folder, or one that init has started")
+    add("--project-id", type=text, metavar="ID")
+    add("--prices", type=Path, metavar="SHEET", help="a CSV, XLSX or markdown file")
+    add("--docs", type=Path, action="append", default=[], metavar="FOLDER", help="to ingest")
+    add("--template", type=Path, metavar="FOLDER", help="a discipline's concepts, to copy in")
+    add("--no-input", action="store_true", help="ask nothing, even on a terminal")
+    options.add_format(parser)
+    add = parser.add_argument_group("answers").add_argument
+    add("--measure", type=text, metavar="TEXT", help="the one projected measure")
+    add("--codes", type=split_list, metavar="CODE,…", help="the cost lines that it affects")
+    add("--saving", metavar="AMOUNT", help="what it is claimed to save")
+    add("--approach", action="append", default=[], metavar="'WHAT: WHY'", help="may be repeated")
+    add("--dimension", type=text, metavar="all|NAME=PREFIX,…", help=questions.DIMENSION.text)
+    for question in IN_WORDS:
+        add(f"--{question.flag}", dest=question.flag, type=text, metavar="TEXT", help=question.text)
+    add_sheet_options(parser)
+
+
+def execute(args: Namespace) -> int:
+    asks = interview.is_possible() and not args.no_input
+    if 0 < [args.measure, args.codes, args.saving].count(None) < 3:
+        raise UsageError("--measure, --codes and --saving go together")
+    if sheet_request(args) != Request() and not (args.prices or asks):
+        raise UsageError("the options for reading a price sheet need --prices")
+    drafts = [Draft(args.folder)]  # one for each folder that is written to
+    try:
+        started = _draft_bundle(drafts[0], args, asks)
+    except Refusal as refusal:
+        raise Refusal(f"init stopped, and nothing was written: {refusal}") from None
+    started.files = [(draft.root / path).as_posix() for draft in drafts for path in draft.changes]
+    apply(*drafts)
+    if args.format == "json":
+        show_json(started_json(started))
+    else:
+        show(started_text(started))
+    return 0
+
+
+def _draft_bundle(draft: Draft, args: Namespace, asks: bool) -> Started:
+    scaffold = Scaffold(draft, _project_id(draft, args.project_id, asks))
+    scaffold.start()
+    started = Started(args.folder)
+
+    def read_prices(sheet: Path) -> None:
+        with progress(f"Reading {sheet}"):
+            derivation = derive_from_path(sheet, scaffold.project_id, sheet_request(args))
+        scaffold.set_baseline(derivation.baseline)
+        started.derivation = derivation
+        if asks:
+            tell("\n".join(derivation_text(derivation)))
+
+    # All that can be refused comes before the questions, so that no typed answer is lost.
+    if args.template:
+        origin = _from_repository_root(args.template)
+        started.notes += copy_template(draft, args.template, origin)
+    if args.prices:
+        read_prices(args.prices)
+    _take_answers(scaffold, args)
+    if args.docs:
+        started.ingested = ingest_documents(draft, args.docs, timestamp(), progress)
+    if asks:
+        tell("Press Enter to leave a question open.")
+        for question in QUESTIONS:
+            if not scaffold.is_answered(question):
+                interview.put(question, scaffold, read_prices)
+    started.open_questions = scaffold.finish()
+    return started
+
+
+def _project_id(draft: Draft, given: str | None, asks: bool) -> str:
+    known = project_id_of(draft)
+    if known and given and known != given:
+        raise Refusal(f"{draft.root} is the project '{known}', not '{given}'")
+    project_id = known or given or (asks and interview.ask("What is the project's id?"))
+    if not project_id:
+        raise UsageError("init needs --project-id")
+    return project_id
+
+
+def _take_answers(scaffold: Scaffold, args: Namespace) -> None:
+    for question in IN_WORDS:
+        if words := getattr(args, question.flag):
+            scaffold.answer(question, words)
+    if args.measure:
+        scaffold.set_measure(args.measure, args.codes, args.saving)
+    for approach in args.approach:
+        scaffold.add_approach(approach)
+    if args.dimension:
+        scaffold.set_dimension(args.dimension)
+
+
+def _from_repository_root(template: Path) -> str:
+    root, folder = Path.cwd().resolve(), template.resolve()
+    if not folder.is_relative_to(root):
+        raise Refusal(f"{template} is outside this repository, where lint cannot see it change")
+    return folder.relative_to(root).as_posix()

@@ -1,0 +1,72 @@
+"""The options that say how to read a price sheet, for `baseline` and `init`."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import get_args
+
+from bundlegate.factory.prices.request import Condition, Request, Role
+from bundlegate.formats.errors import UsageError
+
+
+def add_sheet_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the price sheet").add_argument
+    add("--sheet", action="append", default=[], metavar="NAME", help="repeat to add sheets up")
+    add(
+        "--column",
+        type=_column,
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help=f"a column's name or letter; the roles are {', '.join(get_args(Role))}",
+    )
+    add(
+        "--where",
+        type=_condition,
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="keep only these rows; COLUMN!=VALUE leaves rows out",
+    )
+    add(
+        "--merge-duplicates",
+        action="store_true",
+        help="keep the total of a code with several prices, at the weighted price",
+    )
+    add("--decimal-mark", choices=(",", "."), metavar="MARK", help="settles numbers such as 1,234")
+    add("--currency", type=text, metavar="LABEL", help="default: the sheet's, else NOK")
+    add("--ignore-totals", action="store_true", help="go on if the sheet's own totals disagree")
+
+
+def sheet_request(args: Namespace) -> Request:
+    columns = dict(args.column)
+    if len(columns) < len(args.column) or len(set(columns.values())) < len(columns):
+        raise UsageError("--column takes each role once, and each column once")
+    return Request(
+        sheets=tuple(args.sheet),
+        columns=columns,
+        where=tuple(args.where),
+        merge_duplicates=args.merge_duplicates,
+        decimal_mark=args.decimal_mark,
+        currency=args.currency,
+        ignore_totals=args.ignore_totals,
+    )
+
+
+def text(value: str) -> str:
+    if not value.strip():
+        raise ArgumentTypeError("must not be empty")
+    return value.strip()
+
+
+def _column(value: str) -> tuple[str, str]:
+    role, _, name = value.partition("=")
+    role = role.strip().lower().replace("-", "_")
+    if role not in get_args(Role) or not name.strip():
+        raise ArgumentTypeError(f"write ROLE=NAME, with a role among {', '.join(get_args(Role))}")
+    return role, name.strip()
+
+
+def _condition(value: str) -> Condition:
+    column, equals, wanted = value.partition("=")
+    if not equals or not column.strip("! "):
+        raise ArgumentTypeError("write COLUMN=VALUE or COLUMN!=VALUE")
+    return Condition(column.removesuffix("!").strip(), wanted.strip(), not column.endswith("!"))

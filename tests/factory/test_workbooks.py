@@ -1,0 +1,55 @@
+from datetime import date
+
+import pytest
+
+from tests.factory.files import rewritten, xlsx
+
+HEADER = ["Kode", "Mengde", "Enhetspris"]
+NAME = {"name": "sheet.xlsx"}
+
+
+@pytest.mark.parametrize("stored", [b"<v>0</v>", b"<v></v>", b"<v/>", b""])
+def test_a_formula_with_no_stored_value_is_named(refused, stored):
+    workbook = xlsx([HEADER, ["A", 1, 5], ["B", 2, "=C2*2"]])
+    workbook = rewritten(workbook, b"</f><v>0</v>", b"</f>" + stored)
+    assert "the formula in C3 has no stored value" in refused(workbook, **NAME)
+
+
+def test_a_calculated_formula_is_read(lines):
+    workbook = xlsx([HEADER, ["A", ("=1+2", 3), 0.1 + 0.2], ["B", 1, "=0"]])
+    as_excel_saves_it = rewritten(workbook, b' fullCalcOnLoad="1"', b"")
+    assert lines(as_excel_saves_it, **NAME) == {"A": (3, 0.3), "B": (1, 0)}
+
+
+def test_stored_numbers_are_never_read_as_text(lines):
+    rows = [HEADER, [(7, "000"), 1.234, "12,50"], [8, (0.125, "0.00"), 1e-05]]
+    assert lines(xlsx(rows), **NAME) == {"007": (1.234, 12.5), "8": (0.125, 0.00001)}
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ([date(2026, 10, 12), 1, 5], "Excel has made it the date"),
+        (["A", 1, date(2026, 5, 1)], "is not a number"),
+        (["A", 1, ("=1/0", "#DIV/0!")], "'#DIV/0!' is not a number"),
+    ],
+)
+def test_what_excel_has_mangled_is_refused(refused, row, message):
+    assert message in refused(xlsx([HEADER, row]), **NAME)
+
+
+def test_several_price_sheets_need_a_choice(baseline, lines, refused):
+    sheets = {"Forside": [["Tilbud"]], "Lys": [HEADER, ["A", 1, 5]], "Vei": [HEADER, ["B", 1, 6]]}
+    assert "--sheet NAME" in refused(xlsx(sheets), **NAME)
+    assert list(lines(xlsx(sheets), "--sheet", "vei", **NAME)) == ["B"]
+    assert list(lines(xlsx(sheets), "--sheet", "Lys", "--sheet", "Vei", **NAME)) == ["A", "B"]
+    assert "Did you mean 'Lys'" in refused(xlsx(sheets), "--sheet", "Lyss", **NAME)
+    assert "not read: Forside, Vei" in baseline(xlsx(sheets, hidden=["Vei"]), **NAME).out
+
+
+def test_a_damaged_or_boundless_workbook_is_refused(refused):
+    assert "cannot be opened" in refused(b"no zip", **NAME)
+    workbook = xlsx([HEADER, ["A", 1, 5]])
+    assert "cannot be read" in refused(rewritten(workbook, b"<workbook ", b"<"), **NAME)
+    far = rewritten(rewritten(workbook, b"C2", b"XFD200000"), b'<row r="2"', b'<row r="200000"')
+    assert "past the limit" in refused(far, **NAME)
