@@ -44,3 +44,9 @@ def test_the_gate_runs_once_installed(source, examples, package):
     out = run(*install, "--from", package(source), "bundlegate", "gate")
     assert "Gate passed" in out
     assert Path("build/site/veglys-fv-soer/tiltak-led.html").is_file()
+
+
+def test_the_demo_runs_from_a_wheel_with_no_bundles_at_hand(source):
+    install = "uv", "tool", "run", "--isolated", "--constraints", REPOSITORY / "constraints.txt"
+    out = run(*install, "--from", wheel(source), "bundlegate", "demo")
+    assert "realiseringsgrad=0.8" in out.partition("run B's prompt")[2]

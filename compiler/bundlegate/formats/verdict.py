@@ -14,7 +14,7 @@ from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.bundle import Decision
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.proposal import Evidence
-from bundlegate.formats.record import Figure, Record, StoredRecord, plain, to_cents
+from bundlegate.formats.record import Figure, Number, Record, StoredRecord, plain, to_cents
 from bundlegate.formats.validation import MisplacedError
 
 Answer = Literal["approve", "adjust", "reject"]
@@ -83,7 +83,7 @@ class Verdict(StoredRecord):
 
     verdict_id: VerdictId
     decision: Decision
-    realization_rate: Figure | None = None
+    realization_rate: Number | None = None
     reason: Words = ""
     by: Words = ""
     given_at: AwareDatetime
