@@ -3,6 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from bundlegate.cli.workspace import lint_paths
+from bundlegate.formats.reports import GateReport
+from bundlegate.formats.settings import Settings
+from bundlegate.github.gate_comment import gate_comment
 from tests.support import concept, index, project, write_files
 
 MANDATE = {
@@ -200,3 +204,30 @@ def test_a_set_shows_only_its_own_changes(cli, commit):
         "cost-total",
         "candidate",
     ]
+
+
+@pytest.mark.parametrize(
+    ("folder", "path"), [("bundles", "p"), ("bundles/p", "."), (".", "bundles/p/a.md")]
+)
+def test_the_base_is_found_from_any_folder_of_the_repository(
+    cli, commit, monkeypatch, folder, path
+):
+    write_files("bundles/p", {"a.md": concept()})
+    monkeypatch.chdir(folder)
+    diff = cli("gate", path, "--base", "HEAD", "--no-site", "--format", "json").json["diff"]
+    assert [kind for kind, _ in changes(diff)] == ["context-left", "context-edited", "context-size"]
+
+
+def test_a_copy_under_another_name_is_no_change(cli):
+    assert (
+        cli("diff", write_files("a", OLD), write_files("b", OLD), "--format", "json").json[
+            "changes"
+        ]
+        == []
+    )
+
+
+def test_the_comment_links_each_finding_to_its_line(cli):
+    lint = lint_paths([write_files("b", {"å (1).md": concept("[x](x.md)")})], Settings())
+    comment = gate_comment(GateReport(lint, (), ()), "https://example.org/blob/abc")
+    assert "](https://example.org/blob/abc/b/%C3%A5%20%281%29.md?plain=1#L4)" in comment

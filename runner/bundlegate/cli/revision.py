@@ -43,8 +43,8 @@ class Revision(NamedTuple):
 
     def unpack(self, paths: Iterable[Path], scratch: Path) -> Path:
         """Checks out what lies under `paths`, and returns the folder that stands for the top."""
-        tree = scratch / "tree"
-        tree.mkdir()
+        tree = scratch / "tree" / self.top.name  # a bundle may take its id from this name
+        tree.mkdir(parents=True)
         # An index of our own, since `git archive` would obey export-ignore.
         environment = {**os.environ, "GIT_INDEX_FILE": str(scratch / "index")}
 

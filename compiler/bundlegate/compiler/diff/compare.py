@@ -91,7 +91,8 @@ def _changes(old: _Part | None, new: _Part | None, settle: Settle) -> Iterator[C
         )
         return
     if before and after:
-        if before.bundle_id != after.bundle_id:
+        # Two copies of a bundle that declares no id differ in their folders' names alone.
+        if before.bundle_id != after.bundle_id and "index" in (before.id_source, after.id_source):
             ids = before.bundle_id, after.bundle_id
             yield Change("bundle", "bundle_id", f"the bundle id: {ids[0]} → {ids[1]}", *ids)
         if not is_on_same_bundle:
