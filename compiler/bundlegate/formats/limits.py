@@ -18,3 +18,4 @@ SOURCE_UNPACKED_BYTES = 1024 * MEGABYTE  # an XLSX or DOCX file, which is a zip
 TABLE_ROWS = 250_000
 TABLE_CELLS = 20_000_000
 INGESTED_CONCEPT_TOKENS = 8_000  # a longer source is split
+SHARDS = 256  # the jobs in one of GitHub's matrices

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from bundlegate.formats.announcement import DryRun
     from bundlegate.formats.diff import Diff
     from bundlegate.formats.outbox import Run
+    from bundlegate.formats.verdict import Docket
 
 
 def _errors(findings: tuple[Finding, ...]) -> list[Finding]:
@@ -140,6 +141,7 @@ class GateReport(NamedTuple):
     artefacts: tuple[Frozen, ...]
     mandates: tuple[GatedMandate, ...]
     diff: "Diff | None" = None  # against the base, if one was given
+    docket: "Docket | None" = None  # which of its proposals wait for a verdict
 
     @property
     def passed(self) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bundlegate.cli.output import Output
 from bundlegate.cli.profiles import ModelChoice, caps_of, profile_of
-from bundlegate.cli.workspace import read_settings, timestamp
+from bundlegate.cli.workspace import timestamp
 from bundlegate.compiler.freeze import freeze_set
 from bundlegate.formats.artefact import open_artefact
 from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, Bundle
@@ -14,6 +14,7 @@ from bundlegate.formats.findings import Finding
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.reports import Frozen, GatedMandate, GateReport, LintReport
+from bundlegate.formats.settings import Settings
 from bundlegate.formats.writing import write_text
 from bundlegate.github.gate_comment import MARKER, gate_comment
 from bundlegate.runner.dry_run import dry_run
@@ -25,25 +26,25 @@ from bundlegate.runner.stated import evaluate_stated
 NO_NUMBER_FILES = "it has no number files, so there are no cost lines to hold a saving against"
 
 
-def run_gate(lint: LintReport, output: Output) -> GateReport:
+def run_gate(lint: LintReport, output: Output, settings: Settings) -> GateReport:
     artefacts = output.write_artefacts(lint)
     outbox = Outbox(output.own_folder("outbox"))
     for earlier in outbox.folder.glob("gate-*.json"):
         earlier.unlink()
-    mandates = _mandates(lint, artefacts, output.folder / "artefacts", outbox)
+    mandates = _mandates(lint, artefacts, output.folder / "artefacts", outbox, settings)
     return GateReport(lint, artefacts, tuple(mandates))
 
 
-def write_comment(report: GateReport, output: Output, files_url: str = "") -> Path:
+def write_comment(report: GateReport, output: Output) -> Path:
     path = output.folder / "comment.md"
     if path.exists() and not path.read_bytes().startswith(MARKER.encode()):
         raise Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")
-    write_text(path, gate_comment(report, files_url))
+    write_text(path, gate_comment(report))
     return path
 
 
 def _mandates(
-    lint: LintReport, artefacts: Sequence[Frozen], folder: Path, outbox: Outbox
+    lint: LintReport, artefacts: Sequence[Frozen], folder: Path, outbox: Outbox, settings: Settings
 ) -> Iterator[GatedMandate]:
     paths = {frozen.bundle_id: frozen.path for frozen in artefacts}
     for linted in lint.bundles:
@@ -55,7 +56,9 @@ def _mandates(
         elif reason := _lacking_numbers(bundle):
             yield GatedMandate(name, not_run=reason)
         else:
-            yield _settled(name, f"gate-{name}", paths[name], bundle.mandate.value, outbox)
+            yield _settled(
+                name, f"gate-{name}", paths[name], bundle.mandate.value, outbox, settings
+            )
     for each in lint.context_sets:
         name, mandate, own = (
             each.context_set.name,
@@ -72,7 +75,7 @@ def _mandates(
             gated = GatedMandate(name, not_run=reason)
         else:
             path = own.path if own else paths[each.bundle.bundle_id]
-            gated = _settled(name, f"gate-set-{name}", path, mandate.value, outbox)
+            gated = _settled(name, f"gate-set-{name}", path, mandate.value, outbox, settings)
         yield gated._replace(is_of_set=True)
 
 
@@ -89,9 +92,10 @@ def _lacking_numbers(bundle: Bundle) -> str:
     return f"it has no {missing[0]}" if missing else ""
 
 
-def _settled(name: str, run_id: str, path: Path, mandate: Mandate, outbox: Outbox) -> GatedMandate:
+def _settled(
+    name: str, run_id: str, path: Path, mandate: Mandate, outbox: Outbox, settings: Settings
+) -> GatedMandate:
     artefact = open_artefact(path)
-    settings = read_settings()
     job = Job(artefact.manifest.project_id or name, artefact, mandate, caps_of(settings))
     config = outbox.start_run(run_id, job.announce(), "from-mandate", timestamp())
     return GatedMandate(

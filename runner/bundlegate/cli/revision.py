@@ -41,6 +41,14 @@ class Revision(NamedTuple):
         blob = None if "\0" in path else _git("cat-file", "blob", f"{self.commit}:./{path}")
         return blob.stdout if blob and not blob.returncode else None
 
+    def changed_paths(self) -> list[str]:
+        """What differs in the working tree, old names included, from the working directory."""
+        edited = _git("diff", "--name-only", "--no-renames", "--relative", "-z", self.commit, "--")
+        if edited.returncode:
+            raise Refusal(f"git could not compare with {self.commit[:12]}: {_text(edited.stderr)}")
+        new = _git("ls-files", "-z", "--others", "--exclude-standard")
+        return _names(edited.stdout + new.stdout)
+
     def unpack(self, paths: Iterable[Path], scratch: Path) -> Path:
         """Checks out what lies under `paths`, and returns the folder that stands for the top."""
         tree = scratch / "tree" / self.top.name  # a bundle may take its id from this name
@@ -58,6 +66,15 @@ class Revision(NamedTuple):
         names = git("--literal-pathspecs", "ls-files", "-z", "--", *map(Path.as_posix, paths))
         git("checkout-index", "-z", "--stdin", f"--prefix={tree.as_posix()}/", given=names)
         return tree
+
+
+def files_holding(words: str) -> list[str]:
+    """The markdown files under the working directory, known to git, that hold these words."""
+    return _names(_git("grep", "-l", "-z", "-F", "-e", words, "--", "*.md").stdout)
+
+
+def _names(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
 
 
 def _git(

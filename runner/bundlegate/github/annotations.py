@@ -29,3 +29,8 @@ def path_in(repository: Path, path: str) -> Path:
     """GitHub places a finding only by a path from the repository's root."""
     file = Path(path)
     return file.relative_to(repository) if file.is_relative_to(repository) else file
+
+
+def job_annotation(level: str, message: str) -> str:
+    """One that belongs to the job, and to no file."""
+    return f"::{level} title=bundlegate::{message[:LONGEST_MESSAGE].translate(_IN_MESSAGE)}"

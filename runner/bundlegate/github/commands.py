@@ -2,12 +2,11 @@
 
 import re
 from difflib import get_close_matches
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from bundlegate.formats.phrases import did_you_mean
+from bundlegate.formats.verdict import DECISIONS, Answer
 from bundlegate.github.spoken import Line, spoken_lines
-
-Decision = Literal["approve", "adjust", "reject"]
 
 USAGE = """\
 /bundlegate run [project] [commit]
@@ -17,7 +16,7 @@ USAGE = """\
 /bundlegate promote <id>"""
 
 _NAMES = ("bundlegate", "verdict")
-_DECISIONS: dict[str, Decision] = {"approve": "approve", "adjust": "adjust", "reject": "reject"}
+_DECISIONS: dict[str, Answer] = {answer: answer for answer in DECISIONS}
 _COMMIT = re.compile("[0-9a-f]{7,40}", re.IGNORECASE)
 _ID = re.compile("[0-9a-f]{1,16}", re.IGNORECASE)
 _RATE = re.compile(r"(\d*[.,]?\d+(?:\s?%)?)(?:[.,:;](?!\s*\d))?(?:\s+|$)(.*)", re.DOTALL)
@@ -30,7 +29,7 @@ class Run(NamedTuple):
 
 class Judge(NamedTuple):
     verdict_id: str
-    decision: Decision
+    decision: Answer
     rate: str  # as typed
     reason: str
 

@@ -1,18 +1,32 @@
 """The gate's pull-request comment."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 from urllib.parse import quote
 
-from bundlegate.formats.announcement import DryRun
+from bundlegate.formats.announcement import Announcement, DryRun
 from bundlegate.formats.diff import Diff
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.outbox import Settlement
 from bundlegate.formats.phrases import counted
 from bundlegate.formats.proposal import MEANING_OF_EVIDENCE, MEANING_OF_VALIDATED
 from bundlegate.formats.reports import GatedMandate, GateReport, LintReport
-from bundlegate.github.markup import fit, folded, table, text
+from bundlegate.formats.verdict import Docket
+from bundlegate.github.markup import (
+    COMMENT_BYTES,
+    HIDDEN_BYTES,
+    fenced,
+    fit,
+    folded,
+    marker,
+    table,
+    text,
+)
+from bundlegate.github.verdict_blocks import verdict_blocks
 
-MARKER = "<!-- bundlegate:gate -->"
+KEY = "gate"
+MARKER = marker(KEY)
+_VERDICTS_START, _VERDICTS_END = "<!-- verdicts -->", "<!-- end of verdicts -->"
 MOST_ROWS = 30
 MOST_OF_A_KIND = 8
 _WHY_FIRST = (
@@ -21,22 +35,66 @@ _WHY_FIRST = (
 )
 
 
-def gate_comment(report: GateReport, files_url: str = "") -> str:
-    """`files_url` links each finding to its line, as in `https://host/owner/name/blob/SHA`."""
+class OnGitHub(NamedTuple):
+    """What only a workflow knows."""
+
+    files_url: str = ""  # as in `https://host/owner/name/blob/SHA`
+    job_url: str = ""
+    commit: str = ""  # a pull request's head
+    scope: str = ""
+    changes_settings: bool = False
+
+
+def gate_comment(report: GateReport, on: OnGitHub | None = None) -> str:
+    on = on or OnGitHub()
     answer = "✅ bundlegate: may merge" if report.passed else "❌ bundlegate: do not merge yet"
     if report.passed and report.diff and report.diff.for_review:
         answer = "⚠️ bundlegate: may merge, after a look at the changes below"
-    blocks = [f"{MARKER}\n## {answer}\n\n{report.lint.summary}."]
+    about = [f"{report.lint.summary}."]
+    if on.commit:
+        about.append(f"{on.scope}, at {on.commit}.")
+    if on.job_url:
+        about.append(f"[Log and downloads]({on.job_url}).")
+    blocks = [f"{MARKER}\n## {answer}\n\n{' '.join(about)}"]
     if report.diff:
         blocks += _diff(report.diff)
-    blocks += _findings(report, files_url)
+    blocks += _findings(report, on.files_url)
     blocks += map(_mandate, report.mandates)
     if any(m.run and m.run.settlement and m.run.settlement.validated for m in report.mandates):
         blocks.append(
             f"{MEANING_OF_VALIDATED} _ceiling-only_: {MEANING_OF_EVIDENCE['ceiling-only']}."
             " Approaches are alternatives, and are never added up."
         )
+    blocks += _offer(report, on)
+    if report.docket:
+        blocks.append(_verdicts(report.docket, COMMENT_BYTES // 4))
     return fit([*blocks, _bundles(report), *_context_sets(report.lint)])
+
+
+def with_docket(comment: str, docket: Docket) -> str:
+    """A posted comment, with only its list of verdicts made anew."""
+    before, _, rest = comment.partition(_VERDICTS_START)
+    _, is_there, after = rest.partition(_VERDICTS_END)
+    room = COMMENT_BYTES - HIDDEN_BYTES - len((before + after).encode())
+    return before + _verdicts(docket, room) + after if is_there else comment
+
+
+def _verdicts(docket: Docket, room: int) -> str:
+    return f"{_VERDICTS_START}\n\n{fit([*verdict_blocks(docket)], room)}\n{_VERDICTS_END}"
+
+
+def unchecked_comment(answer: str, why: str) -> str:
+    return f"{MARKER}\n## {answer}\n\nThe gate says: {text(why)}\n"
+
+
+def _offer(report: GateReport, on: OnGitHub) -> Iterator[str]:
+    if on.commit and any(mandate.dry_run for mandate in report.mandates):
+        words = "**To have a model evaluate this commit**, reply as below."
+        if sum(bool(mandate.dry_run) for mandate in report.mandates) > 1:
+            words += " The mandates share one budget; put a project's id after `run` for one alone."
+        if on.changes_settings:
+            words += " That run uses the default branch's settings, not those changed here."
+        yield f"{words}\n\n{fenced(f'/bundlegate run {on.commit}')}"
 
 
 def _diff(diff: Diff) -> Iterator[str]:
@@ -110,10 +168,14 @@ def settlement_table(settlement: Settlement) -> str:
     return f"{table(('Approach', 'Outcome', 'Figures'), rows)}\n\n{text(settlement.summary)}"
 
 
+def announcement_table(announcement: Announcement) -> str:
+    rows = ((label, text(words)) for label, words in announcement.rows())
+    return table(("", text(announcement.heading)), rows)
+
+
 def _dry_run(dry_run: DryRun) -> str:
-    rows = ((label, text(words)) for label, words in dry_run.announcement.rows())
-    announcement = table(("", text(dry_run.announcement.heading)), rows)
-    return folded(f"A live run would use {dry_run.estimate}", announcement)
+    summary = f"A live run would use {dry_run.estimate}"
+    return folded(summary, announcement_table(dry_run.announcement))
 
 
 def _bundles(report: GateReport) -> str:

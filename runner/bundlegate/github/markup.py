@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from html import escape
 
 COMMENT_BYTES = 65_536
+HIDDEN_BYTES = 256  # kept free for the lines by which we know a comment again
 LONGEST_TEXT = 600
+MARKER_START = "<!-- bundlegate:"
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$!#]")
 # GitHub finds mentions, references, addresses and emoji after it has parsed the markdown, so a
@@ -12,12 +15,20 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$!#]")
 _AUTOLINK = re.compile(r"(@|#|:(?=[/\w:])|\bwww(?=\.)|\bGH(?=-\d))", re.IGNORECASE)
 
 
+def marker(key: str) -> str:
+    return f"{MARKER_START}{key} -->"
+
+
 def text(words: str) -> str:
     """One line of plain text, for any place but the very start of a line."""
+    return _MARKUP.sub(r"\\\g<0>", _unlinked(words))
+
+
+def _unlinked(words: str) -> str:
     words = " ".join("".join(c if c.isprintable() else " " for c in words).split())
     if len(words) > LONGEST_TEXT:
         words = f"{words[:LONGEST_TEXT]}… ({len(words) - LONGEST_TEXT} more characters)"
-    return _MARKUP.sub(r"\\\g<0>", _AUTOLINK.sub("\\1\u2060", words))
+    return _AUTOLINK.sub("\\1\u2060", words)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -27,14 +38,21 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def folded(summary: str, detail: str) -> str:
-    """The summary is our own words; the detail is markdown already."""
+    """The summary is plain text; the detail is markdown already."""
+    summary = escape(_unlinked(summary), quote=False)
     return f"<details><summary>{summary}</summary>\n\n{detail}\n\n</details>"
 
 
-def fit(blocks: Sequence[str]) -> str:
+def fenced(lines: str) -> str:
+    """GitHub gives a fenced block a copy button, and nothing in one is a command to us."""
+    fence = "`" * max((3, *(len(run) + 1 for run in re.findall("`+", lines))))
+    return f"{fence}\n{lines}\n{fence}"
+
+
+def fit(blocks: Sequence[str], room: int = COMMENT_BYTES - HIDDEN_BYTES) -> str:
     """Join blocks, most important first, leaving out whole those that would pass the size limit."""
     notice = "_{} of {} blocks are left out to fit a comment. The site has all of them._"
-    room = COMMENT_BYTES - len(notice) - 32
+    room -= len(notice) + 32
     kept = []
     for block in blocks:
         if (size := len(block.encode()) + 2) <= room:

@@ -46,12 +46,15 @@ class Repository:
             file[key] for file in files for key in ("filename", "previous_filename") if key in file
         ]
 
+    def pull_request_from(self, branch: str) -> PullRequest | None:
+        found = self._open_from(branch)
+        return PullRequest.model_validate(found) if found else None
+
     def open_pull_request(self, branch: str, base: str, title: str, body: str) -> PullRequest:
-        """The open pull request from this branch, made if there is none."""
-        path, owner = f"{self.path}/pulls", self.repo.full_name.partition("/")[0]
-
-        def look() -> Any:
-            return next(self.api.pages(path, head=f"{owner}:{branch}", state="open"), None)
-
         request = {"head": branch, "base": base, "title": title, "body": body}
-        return PullRequest.model_validate(look() or self.api.post(path, request, look))
+        made = self.api.post(f"{self.path}/pulls", request, lambda: self._open_from(branch))
+        return PullRequest.model_validate(made)
+
+    def _open_from(self, branch: str) -> Any:
+        head = f"{self.repo.full_name.partition('/')[0]}:{branch}"
+        return next(self.api.pages(f"{self.path}/pulls", head=head, state="open"), None)

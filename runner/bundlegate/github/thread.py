@@ -7,14 +7,9 @@ from typing import Any
 
 from bundlegate.formats.errors import Refusal
 from bundlegate.github.api import Missing
+from bundlegate.github.markup import marker
 from bundlegate.github.payloads import Comment
 from bundlegate.github.repository import Repository
-
-MARKER_START = "<!-- bundlegate:"
-
-
-def marker(key: str) -> str:
-    return f"{MARKER_START}{key} -->"
 
 
 @dataclass

@@ -113,6 +113,10 @@ class Outbox:
         configs = (read_json(p, RunConfig).value for p in self.folder.glob("*-runconfig.json"))
         return [self._read(c) for c in sorted(configs, key=lambda c: (c.started_at, c.run_id))]
 
+    def run(self, run_id: str) -> Run | None:
+        path = self.path(run_id, "runconfig")
+        return self._read(read_json(path, RunConfig).value) if path.exists() else None
+
     def _read(self, config: RunConfig) -> Run:
         run_id = config.run_id
         evaluations = (

@@ -29,7 +29,7 @@ def execute(args: Namespace) -> int:
 
         diff = diff_against(args.base, lint, args.paths, settings)
     output = Output.claim(args.out, lint)
-    report = run_gate(lint, output)._replace(diff=diff)
+    report = run_gate(lint, output, settings)._replace(diff=diff)
     comment = write_comment(report, output)
     runs = [mandate.run for mandate in report.mandates if mandate.run]
     site = None if args.no_site else output.write_site(lint, runs, settings)

@@ -1,0 +1,36 @@
+"""A request for live runs, kept in the ledger so that every job works from the same plan."""
+
+from bundlegate.formats.announcement import Caps, DryRun
+from bundlegate.formats.record import Record, StoredRecord
+
+
+class Part(Record):
+    """One bundle's or context set's run."""
+
+    name: str
+    folder: str
+    run_id: str
+    shard: int = 1
+    caps: Caps | None = None  # with its share of the tokens
+    dry_run: DryRun | None = None
+    not_run: str = ""
+    refused: bool = False  # a fault, as against a context set that has no numbers
+
+
+class RunRequest(StoredRecord):
+    """`requests/<id>.json`"""
+
+    id: str
+    requested_by: str
+    pull_request: int | None
+    commit: str
+    profile: str
+    max_tokens: int
+    shards: int
+    parts: tuple[Part, ...]
+
+
+class PartFailure(StoredRecord):
+    """`requests/failures/<run>.json`: why a job could not start a run."""
+
+    reason: str

@@ -1,0 +1,1 @@
+"""What `bundlegate ci` does with each GitHub event."""

@@ -1,0 +1,183 @@
+"""A pull request or a push: the gate, on the workspace. It never calls a model."""
+
+import json
+import os
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import mkdtemp
+
+from bundlegate.cli.ci.reporting import subjects_on
+from bundlegate.cli.ci.step import Result, Step, variable
+from bundlegate.cli.comparing import diff_against
+from bundlegate.cli.gating import run_gate
+from bundlegate.cli.output import Output
+from bundlegate.cli.revision import Revision
+from bundlegate.cli.scope import Scope, scope_of
+from bundlegate.cli.terminal import show, tell
+from bundlegate.cli.views.findings import lint_text
+from bundlegate.cli.views.gate import mandates_text
+from bundlegate.cli.workspace import find, lint_found, read_settings
+from bundlegate.formats.errors import Failure, Refusal
+from bundlegate.formats.outbox import Run
+from bundlegate.formats.reports import GateReport
+from bundlegate.formats.settings import SETTINGS_FILE, Settings
+from bundlegate.formats.writing import write_text
+from bundlegate.github.api import Denied
+from bundlegate.github.gate_comment import KEY, OnGitHub, gate_comment, unchecked_comment
+from bundlegate.github.git import Clone, GitFailure
+from bundlegate.github.payloads import PullRequest
+from bundlegate.github.sarif import sarif
+from bundlegate.github.stamp import Stamp
+from bundlegate.runner.experience.inbox import Inbox
+from bundlegate.runner.experience.pending import docket, subjects_of
+from bundlegate.runner.outbox import Outbox
+
+READ_ONLY = (
+    "There is no comment, because this job's token may not write one. That is so for forks and"
+    " Dependabot; elsewhere, give the job `pull-requests: write`."
+)
+
+
+def on_pull_request(step: Step, pull: PullRequest) -> Result:
+    workspace = Clone(step.remote, Path.cwd())
+    checked, base = _commits(workspace, pull)
+    stamp = Stamp(pull.head.sha, checked)
+    try:
+        settings = step.inputs.over(read_settings())
+        changed = Revision.named(base).fork_point().changed_paths()
+        scope = scope_of(find(step.inputs.paths, settings), changed, step.inputs.roots(settings))
+        if not scope.found.folders:
+            body = unchecked_comment("✅ bundlegate: nothing to check", f"{scope}.")
+            return _posted(step, pull, stamp, Result("skipped", body), only_update=True)
+        report, output = _gate(step, scope, settings, base)
+        report = _with_docket(step, report, settings, pull.number)
+    except Failure as failure:  # an earlier "may merge" must not be left standing
+        body = unchecked_comment("❌ bundlegate: could not check this commit", str(failure))
+        failed = Result("failed", body, problems=(str(failure),), exit_code=failure.exit_code)
+        return _posted(step, pull, stamp, failed)
+    on = OnGitHub(
+        files_url=f"{step.web_url}/blob/{checked}",
+        job_url=step.job_url,
+        commit=pull.head.sha,
+        scope=str(scope),
+        changes_settings=SETTINGS_FILE in changed,
+    )
+    result = _posted(step, pull, stamp, _result(step, report, output, on))
+    return _with_site(step, result, report, output, settings, ())
+
+
+def on_push(step: Step) -> Result:
+    settings = step.inputs.over(read_settings())
+    scope = scope_of(find(step.inputs.paths, settings), None, ())
+    report, output = _gate(step, scope, settings, None)
+    on = OnGitHub(f"{step.web_url}/blob/{variable('GITHUB_SHA')}", step.job_url)
+    result = _result(step, report, output, on)
+    return _with_site(step, result, report, output, settings, Outbox(step.ledger.outbox).runs())
+
+
+def _commits(workspace: Clone, pull: PullRequest) -> tuple[str, str]:
+    """The commit that is checked out, and its base, which is fetched if the checkout lacks it."""
+    try:
+        checked = workspace.git("rev-parse", "HEAD")
+    except GitFailure as failure:
+        raise Refusal(f"the job needs `actions/checkout` before this step: {failure}") from None
+    # Read from the object, since a shallow clone hides its parents.
+    header = workspace.git("cat-file", "commit", checked).partition("\n\n")[0].splitlines()
+    parents = [line.removeprefix("parent ") for line in header if line.startswith("parent ")]
+    if parents[1:] == [pull.head.sha]:
+        base = parents[0]
+    elif checked == pull.head.sha:
+        base = pull.base.sha
+    else:
+        raise Refusal(f"the workspace holds {checked}, not this pull request; check out no `ref`")
+    if workspace.git("cat-file", "--batch-check", given=base).endswith("missing"):
+        workspace.fetch(base)
+    return checked, base
+
+
+def _gate(
+    step: Step, scope: Scope, settings: Settings, base: str | None
+) -> tuple[GateReport, Output]:
+    inputs = step.inputs
+    lint = lint_found(scope.found, settings, inputs.paths)
+    lint = lint._replace(strict=lint.strict or inputs.fail_on == "warning")
+    folder = Path(mkdtemp(prefix="bundlegate-", dir=os.environ.get("RUNNER_TEMP")))
+    output = Output.claim(folder, lint)
+    report = GateReport(lint, (), ()) if inputs.mode == "lint" else run_gate(lint, output, settings)
+    if base:
+        loaded = [*(linted.bundle.root for linted in lint.bundles), *scope.found.context_sets]
+        compared = inputs.paths if scope.is_everything else loaded
+        report = report._replace(diff=diff_against(base, lint, compared, read_settings()))
+    show([*lint_text(lint), *mandates_text(report)])
+    return report, output
+
+
+def _with_docket(step: Step, report: GateReport, settings: Settings, number: int) -> GateReport:
+    if step.inputs.mode == "lint":
+        return report
+    stated = subjects_of(mandate.run for mandate in report.mandates if mandate.run)
+    subjects = [*stated, *subjects_on(step.ledger, number)]
+    verdicts = Inbox(step.ledger.inbox).verdicts()
+    return report._replace(docket=docket(subjects, verdicts, settings.experts))
+
+
+def _result(step: Step, report: GateReport, output: Output, on: OnGitHub) -> Result:
+    findings, file = report.lint.findings, output.folder / "findings.sarif"
+    write_text(file, json.dumps(sarif(findings, Path.cwd(), version("bundlegate"))))
+    errors = sum(finding.severity == "error" for finding in findings)
+    runs = [mandate.run for mandate in report.mandates if mandate.run]
+    outputs = {"errors": errors, "warnings": len(findings) - errors, "sarif": file}
+    if step.inputs.mode != "lint":
+        outputs |= {name: output.folder / name for name in ("artefacts", "outbox")}
+        outputs["validated"] = sum(len(run.settlement.validated) for run in runs if run.settlement)
+    if report.docket:
+        outputs["pending"] = len(report.docket.waiting)
+    return Result(
+        "passed" if report.passed else "failed",
+        gate_comment(report, on),
+        outputs,
+        tuple(findings),
+        exit_code=int(not report.passed and step.inputs.fail_on != "never"),
+    )
+
+
+def _posted(
+    step: Step, pull: PullRequest, stamp: Stamp, result: Result, only_update: bool = False
+) -> Result:
+    """Whatever becomes of the comment, the summary and the annotations still appear."""
+    thread = step.thread(pull.number)
+    try:
+        earlier = thread.find(KEY)
+        if only_update and not earlier:
+            return result
+        if step.repository.pull_request(pull.number).head.sha != pull.head.sha:
+            note = "The comment is left to the check of a newer commit."
+        else:
+            thread.say(KEY, stamp.after(earlier).put_in(result.summary))
+            return result
+    except Denied as denied:
+        tell(str(denied))
+        note = READ_ONLY
+    except Failure as failure:
+        problems = (*result.problems, f"The comment was not posted: {failure}")
+        return result._replace(problems=problems, exit_code=result.exit_code or failure.exit_code)
+    tell(note)
+    return result._replace(summary=f"{result.summary}\n> {note}\n")
+
+
+def _with_site(
+    step: Step,
+    result: Result,
+    report: GateReport,
+    output: Output,
+    settings: Settings,
+    recorded: Sequence[Run],
+) -> Result:
+    if step.inputs.mode == "lint":
+        return result
+    runs = [*recorded, *(mandate.run for mandate in report.mandates if mandate.run)]
+    site = output.write_site(
+        report.lint, runs, settings, Inbox(step.ledger.inbox).verdicts()
+    ).parent
+    return result._replace(outputs={**result.outputs, "site": site})

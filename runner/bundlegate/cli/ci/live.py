@@ -1,0 +1,147 @@
+"""A request's three stages: announce it, run its shards, and merge their records.
+
+One job does all three, or a matrix shares the second. The ledger carries everything between them.
+"""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import mkdtemp
+
+from bundlegate.cli.ci.reporting import redraw_run, request_path, standings_of, until_current
+from bundlegate.cli.ci.step import Result
+from bundlegate.cli.ci.trees import Trees
+from bundlegate.cli.connecting import open_models
+from bundlegate.cli.planning import job_of, matrix, order_in
+from bundlegate.cli.profiles import ModelChoice, profile_of
+from bundlegate.cli.running import exit_code_of, resume_job, run_job, show_announcement
+from bundlegate.cli.terminal import show, tell
+from bundlegate.cli.views.runs import run_text
+from bundlegate.formats.announcement import Announcement
+from bundlegate.formats.errors import Failure, Refusal, ServiceFailure
+from bundlegate.formats.json_file import read_json
+from bundlegate.formats.outbox import Run
+from bundlegate.formats.request import Part, PartFailure, RunRequest
+from bundlegate.formats.writing import write_text
+from bundlegate.github.run_comment import Standing, announcing_comment
+from bundlegate.runner.experience.inbox import Inbox
+from bundlegate.runner.outbox import Outbox
+
+
+def serve(trees: Trees, request_id: str, order: Callable[[], RunRequest]) -> Result:
+    """`order` makes the request, unless an earlier job or a replayed event already has."""
+    step, inputs = trees.step, trees.step.inputs
+    if inputs.mode == "lint":
+        raise Refusal("This workflow only lints. A run needs `mode: live`.")
+    path = request_path(step.ledger, request_id)
+    if path.exists():
+        request = read_json(path, RunRequest).value
+    elif inputs.stage in ("run", "merge"):
+        raise Refusal("The ledger holds no plan for this request; a `stage: plan` job comes first.")
+    else:
+        request = order()
+        announcement = announcing_comment(request, inputs.mode == "live")
+        if inputs.mode == "live":
+            write_text(path, request.to_json())
+            step.ledger.push(f"Plan {request.id}")
+        if request.pull_request:
+            step.thread(request.pull_request).say(request.id, announcement)
+        if inputs.mode != "live":
+            return Result("done", announcement)
+    if inputs.stage == "plan" and (jobs := matrix(request.parts))["include"]:
+        return Result("planned", announcing_comment(request, True), {"matrix": jobs})
+    if inputs.stage == "run":
+        _run_shard(trees, request)
+        return _result(trees, request, "")
+    try:
+        if inputs.stage == "all":
+            _run_shard(trees, request)
+    finally:
+        summary, proposals = until_current(step.ledger, lambda: redraw_run(trees, request))
+    result = _result(trees, request, summary)
+    return result._replace(outputs={**result.outputs, "pending": len(proposals.waiting)})
+
+
+def _own(trees: Trees, request: RunRequest) -> list[Standing]:
+    shard = trees.step.inputs.shard
+    standings = standings_of(trees.step.ledger, request)
+    return [
+        each for each in standings if not shard or (each.part.caps and each.part.shard == shard)
+    ]
+
+
+def _run_shard(trees: Trees, request: RunRequest) -> None:
+    ledger = trees.step.ledger
+    for standing in _own(trees, request):
+        part, settlement = standing.part, standing.settlement
+        if part.not_run or (settlement and settlement.stopped not in ("service", "interrupted")):
+            continue
+        try:
+            run = _run(trees, request, part, standing.run)
+        except Failure as failure:
+            tell(f"{part.name}: {failure}")
+            record = PartFailure(reason=str(failure)).to_json()
+            write_text(request_path(ledger, f"failures/{part.run_id}"), record)
+            continue
+        finally:
+            ledger.push(f"Record {part.run_id}")
+        show(run_text(run))
+        if run.settlement and run.settlement.stopped == "interrupted":
+            return
+
+
+def _run(trees: Trees, request: RunRequest, part: Part, earlier: Run | None) -> Run:
+    ledger, inputs = trees.step.ledger, trees.step.inputs
+    assert part.caps
+    assert part.dry_run
+    if inputs.mode != "live":
+        raise Refusal("the job that was to run it does not say `mode: live`")
+    with trees.reading(request.commit):
+        job = job_of(order_in(Path(part.folder)), part.caps, Inbox(ledger.inbox).verdicts())
+    choice = ModelChoice(profile=request.profile, mcp_config=inputs.mcp_config)
+    models = open_models(choice, trees.settings, part.caps.max_tokens)
+    servers = models.outside.servers if models.outside else ()
+    contacts = {*profile_of(choice, trees.settings).contacts(), *(s.contact for s in servers)}
+    if contacts != {*part.dry_run.announcement.contacts}:
+        raise Refusal("its job would contact others than were announced; order a new run")
+
+    def announce(announcement: Announcement) -> None:
+        show_announcement(announcement)
+        ledger.push(f"Start {part.run_id}")  # nothing is spent that cannot be recorded
+
+    outbox = Outbox(ledger.outbox)
+    if earlier:
+        return resume_job(job, models, outbox, earlier, announce)
+    return run_job(job, models, outbox, part.run_id, announce)
+
+
+def _result(trees: Trees, request: RunRequest, summary: str) -> Result:
+    standings = _own(trees, request)
+    runs = [each.run for each in standings if each.run]
+    outbox = Path(mkdtemp(prefix="bundlegate-outbox-", dir=os.environ.get("RUNNER_TEMP")))
+    for record in trees.step.ledger.outbox.glob(f"{request.id}-*"):
+        shutil.copy(record, outbox)
+    problems = [f"{each.part.name}: {why}" for each in standings if (why := _problem(each))]
+    exit_code = exit_code_of(runs)
+    if any(each.is_lost for each in standings):
+        exit_code = exit_code or ServiceFailure.exit_code
+    exit_code = exit_code or int(bool(problems))
+    validated = sum(len(run.settlement.validated) for run in runs if run.settlement)
+    return Result(
+        "failed" if exit_code else "done",
+        summary,
+        {"outbox": outbox, "validated": validated},
+        problems=tuple(problems),
+        exit_code=exit_code,
+    )
+
+
+def _problem(standing: Standing) -> str:
+    if standing.is_lost:
+        return f"NOT EVALUATED: shard {standing.part.shard} left no settlement"
+    if not (settlement := standing.settlement):
+        return standing.part.not_run if standing.part.refused else standing.failure
+    if settlement.stopped == "service":
+        return next((line.reason for line in settlement.approaches if line.unfinished), "")
+    return ""

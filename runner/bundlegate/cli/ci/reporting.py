@@ -1,0 +1,66 @@
+"""What the ledger holds for a pull request, and the comments that show it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from bundlegate.cli.ci.trees import Trees
+from bundlegate.formats.json_file import read_json
+from bundlegate.formats.request import PartFailure, RunRequest
+from bundlegate.formats.verdict import Docket, Subject
+from bundlegate.github.ledger import Ledger
+from bundlegate.github.run_comment import Standing, settled_comment
+from bundlegate.runner.experience.inbox import Inbox
+from bundlegate.runner.experience.pending import docket, subjects_of
+from bundlegate.runner.outbox import Outbox
+
+T = TypeVar("T")
+
+MOST_REDRAWS = 20
+
+
+def request_path(ledger: Ledger, name: str) -> Path:
+    return ledger.requests / f"{name}.json"
+
+
+def requests_on(ledger: Ledger, number: int) -> list[RunRequest]:
+    paths = (*ledger.requests.glob(f"pr{number}-*.json"), *ledger.requests.glob("dispatch-*.json"))
+    requests = (read_json(path, RunRequest).value for path in sorted(paths))
+    return [request for request in requests if request.pull_request == number]
+
+
+def subjects_on(ledger: Ledger, number: int) -> list[Subject]:
+    """The proposals of a pull request's live runs."""
+    parts = (part for request in requests_on(ledger, number) for part in request.parts)
+    return subjects_of(filter(None, (Outbox(ledger.outbox).run(part.run_id) for part in parts)))
+
+
+def standings_of(ledger: Ledger, request: RunRequest) -> list[Standing]:
+    outbox = Outbox(ledger.outbox)
+
+    def failure_of(run_id: str) -> str:
+        path = request_path(ledger, f"failures/{run_id}")
+        return read_json(path, PartFailure).value.reason if path.exists() else ""
+
+    return [Standing(p, outbox.run(p.run_id), failure_of(p.run_id)) for p in request.parts]
+
+
+def until_current(ledger: Ledger, redraw: Callable[[], T]) -> T:
+    """Jobs that edit a comment at once may finish in any order. Each looks at the ledger after
+    its edit, so the last edit is never of an older state."""
+    for _ in range(MOST_REDRAWS):
+        drawn = redraw()
+        if not ledger.pull():
+            break
+    return drawn
+
+
+def redraw_run(trees: Trees, request: RunRequest) -> tuple[str, Docket]:
+    ledger = trees.step.ledger
+    standings = standings_of(ledger, request)
+    subjects = subjects_of(each.run for each in standings if each.run)
+    proposals = docket(subjects, Inbox(ledger.inbox).verdicts(), trees.settings.experts)
+    body = settled_comment(request, standings, proposals)
+    if request.pull_request:
+        trees.step.thread(request.pull_request).say(request.id, body)
+    return body, proposals

@@ -1,0 +1,92 @@
+"""From a person's order to a request in the ledger, tied to the commit that they saw."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from bundlegate.cli.ci.trees import Trees
+from bundlegate.cli.connecting import mcp_servers
+from bundlegate.cli.planning import job_of, plan
+from bundlegate.cli.profiles import ModelChoice, caps_of, profile_of
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.request import RunRequest
+from bundlegate.github.commands import Run
+from bundlegate.github.gate_comment import KEY
+from bundlegate.github.payloads import Comment, PullRequest
+from bundlegate.github.replies import CounterOffer
+from bundlegate.github.stamp import Stamp
+from bundlegate.github.thread import Thread
+from bundlegate.runner.dry_run import dry_run
+from bundlegate.runner.experience.inbox import Inbox
+
+
+def check_seen(orders: Sequence[Run], comment: Comment, pull: PullRequest, thread: Thread) -> None:
+    head = pull.head.sha
+    for order in orders:
+        if doubt := _doubt(order, comment, head, thread):
+            words = (filter(None, ("/bundlegate run", each.project, head)) for each in orders)
+            raise CounterOffer(
+                f"{doubt} Look at what the pull request holds now, then reply:",
+                "\n".join(map(" ".join, words)),
+            )
+
+
+def _doubt(order: Run, comment: Comment, head: str, thread: Thread) -> str:
+    """Why the head may not be the commit that was meant."""
+    if not head.startswith(order.commit):
+        return f"The head of this pull request is {head[:7]}, not {order.commit[:7]}."
+    # Two commits can be made to share a short sha, so only a whole one stands by itself.
+    if order.commit == head:
+        return ""
+    if not (stamp := Stamp.of(thread.find(KEY))):
+        return "There is no gate result here to say which commit you saw."
+    if stamp.head != head:
+        return f"The head moved to {head[:7]} after the gate checked {stamp.head[:7]}."
+    if not stamp.since or stamp.since >= comment.created_at:
+        return f"The gate's result for {head[:7]} came after your request."
+    return ""
+
+
+def with_numbered_projects(orders: Sequence[Run], trees: Trees, head: str) -> list[Run]:
+    """A project id such as 2027001 reads as a short sha."""
+
+    def reread(order: Run) -> Run:
+        if not order.project and not head.startswith(order.commit):
+            with suppress(Refusal), trees.reading(head):
+                trees.folder_of(order.commit)
+                return Run(order.commit)
+        return order
+
+    return list(map(reread, orders))
+
+
+def new_request(
+    trees: Trees, request_id: str, by: str, number: int | None, commit: str, projects: list[str]
+) -> RunRequest:
+    """An empty project stands for all that the pull request touches, or with none for all."""
+    step, settings = trees.step, trees.settings
+    caps, profile = caps_of(settings), profile_of(ModelChoice(), settings)
+    servers = mcp_servers(step.inputs.mcp_config)
+    changed = step.repository.changed_paths(number) if number and "" in projects else None
+    with trees.reading(commit):
+        folders = [trees.folder_of(project) for project in projects if project]
+        if "" in projects:
+            folders += trees.scope(changed).with_mandates(settings)
+        if not folders:
+            raise Refusal("Nothing that this touches has a mandate. Name the project to run.")
+        planned = plan(request_id, list(dict.fromkeys(folders)), caps, step.inputs.shards)
+    parts, inbox = [], Inbox(step.ledger.inbox).verdicts()
+    for part, order in planned:
+        if order and part.caps:
+            rehearsal = dry_run(job_of(order, part.caps, inbox), profile, servers)
+            part = part.model_copy(update={"dry_run": rehearsal})
+        parts.append(part)
+    return RunRequest(
+        id=request_id,
+        requested_by=by,
+        pull_request=number,
+        commit=commit,
+        profile=profile.name,
+        max_tokens=caps.max_tokens,
+        shards=max(part.shard for part in parts),
+        parts=tuple(parts),
+    )

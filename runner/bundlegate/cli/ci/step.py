@@ -1,0 +1,113 @@
+"""One step of a workflow: what it was told, what it can reach, and what it reports."""
+
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Literal, NamedTuple
+
+from bundlegate.cli.terminal import tell
+from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.formats.findings import Finding
+from bundlegate.formats.settings import Settings
+from bundlegate.github.api import Api, connect
+from bundlegate.github.git import Clone, Remote
+from bundlegate.github.ledger import Ledger
+from bundlegate.github.payloads import Event
+from bundlegate.github.repository import Repository
+from bundlegate.github.thread import Thread
+
+
+class Inputs(NamedTuple):
+    """The action's inputs. Whatever is None comes from the settings."""
+
+    paths: tuple[Path, ...]
+    mode: Literal["lint", "dry-run", "live"]
+    fail_on: Literal["error", "warning", "never"]
+    profile: str | None
+    max_rounds: int | None
+    max_tokens: int | None
+    top_k: int | None
+    mcp_config: Path | None
+    stage: Literal["all", "plan", "run", "merge"]
+    shards: int
+    shard: int | None
+    app_login: str
+
+    def over(self, settings: Settings) -> Settings:
+        given = {name: getattr(self, name, None) for name in settings.run._fields}
+        run = settings.run._replace(**{name: value for name, value in given.items() if value})
+        return settings._replace(run=run)
+
+    def roots(self, settings: Settings) -> tuple[Path, ...]:
+        return self.paths or tuple(map(Path, settings.roots))
+
+
+class Result(NamedTuple):
+    status: Literal["passed", "failed", "done", "planned", "refused", "skipped"]
+    summary: str = ""  # markdown
+    outputs: Mapping[str, object] = {}
+    findings: tuple[Finding, ...] = ()
+    problems: tuple[str, ...] = ()  # each is an annotation on the job
+    exit_code: int = 0
+
+
+@dataclass(frozen=True)
+class Step:
+    inputs: Inputs
+    event: Event
+    scratch: Path  # gone when the step ends
+
+    @cached_property
+    def repository(self) -> Repository:
+        http = connect(variable("GITHUB_API_URL"), variable("BUNDLEGATE_TOKEN"))
+        return Repository(Api(http, _wait), self.event.repository)
+
+    @cached_property
+    def remote(self) -> Remote:
+        url = f"{self.web_url}.git"
+        return Remote(url, variable("BUNDLEGATE_TOKEN"), os.environ)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        ledger = Ledger(self.clone("ledger"), _wait)
+        ledger.pull()
+        return ledger
+
+    @property
+    def web_url(self) -> str:
+        return f"{variable('GITHUB_SERVER_URL')}/{self.event.repository.full_name}"
+
+    @property
+    def job_url(self) -> str:
+        return f"{self.web_url}/actions/runs/{variable('GITHUB_RUN_ID')}"
+
+    def thread(self, number: int) -> Thread:
+        return self._threads.setdefault(
+            number, Thread(self.repository, number, self.inputs.app_login)
+        )
+
+    def clone(self, name: str) -> Clone:
+        return Clone.empty(self.remote, Path(mkdtemp(dir=self.scratch), name))
+
+    def require_writer(self, login: str, deed: str) -> None:
+        if not self.repository.can_write(login):
+            raise Refusal(f"{deed} needs write permission on this repository, which {login} lacks.")
+
+    @cached_property
+    def _threads(self) -> dict[int, Thread]:
+        return {}
+
+
+def variable(name: str) -> str:
+    if not (value := os.environ.get(name)):
+        raise UsageError(f"{name} is not set: `ci` runs in GitHub Actions. Here, use `gate`")
+    return value
+
+
+def _wait(seconds: float, why: str) -> None:
+    tell(f"{why}; trying again in {seconds:.1f} seconds")
+    time.sleep(seconds)

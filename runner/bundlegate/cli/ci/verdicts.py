@@ -1,0 +1,99 @@
+"""`/verdict`: recorded in the ledger, acknowledged, and shown wherever it was waited for."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from bundlegate.cli.ci.reporting import redraw_run, requests_on, subjects_on, until_current
+from bundlegate.cli.ci.trees import Trees
+from bundlegate.cli.gating import run_gate
+from bundlegate.cli.output import Output
+from bundlegate.cli.terminal import tell
+from bundlegate.cli.workspace import lint_found
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.phrases import listed
+from bundlegate.formats.settings import Experts
+from bundlegate.formats.verdict import Subject, Verdict
+from bundlegate.github.commands import Judge
+from bundlegate.github.gate_comment import KEY, with_docket
+from bundlegate.github.replies import Reply
+from bundlegate.github.run_comment import RUNNING
+from bundlegate.github.stamp import Stamp
+from bundlegate.github.thread import Thread
+from bundlegate.runner.experience.giving import find_subject, verdict_on
+from bundlegate.runner.experience.inbox import Inbox
+from bundlegate.runner.experience.pending import docket, subjects_in, subjects_of
+from bundlegate.runner.experience.routing import all_experts, experts_for, is_among
+
+
+def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) -> None:
+    step, experts, thread = trees.step, trees.settings.experts, reply.thread
+    if not is_among(login, all_experts(experts)) and not step.repository.can_write(login):
+        raise Refusal(
+            f"A verdict needs write permission or a place on the expert list. {login} has neither."
+        )
+    inbox, stamp = Inbox(step.ledger.inbox), Stamp.of(thread.find(KEY))
+    stated = _stated_subjects(trees, thread.number, stamp)
+    known = [*(v.proposal for v in inbox.verdicts()), *subjects_in(step.ledger.outbox), *stated]
+    given: list[Verdict] = []
+    for place, command in enumerate(commands):
+        try:
+            subject = find_subject(command.verdict_id, known)
+            _check_routing(login, subject, experts)
+            given.append(
+                verdict_on(
+                    subject,
+                    command.decision,
+                    rate=command.rate,
+                    reason=command.reason,
+                    by=login,
+                    # GitHub's time, so that a replay gives the same record.
+                    given_at=reply.to.created_at + place * datetime.resolution,
+                    origin=reply.to.html_url,
+                )
+            )
+        except Refusal as refusal:
+            reply.refuse(f"The verdict on {command.verdict_id} was not recorded", refusal)
+    if not given:
+        return
+    for verdict in given:
+        inbox.add(verdict)
+    step.ledger.push(f"Record verdicts from comment {reply.to.id}")
+    for verdict in given:
+        reply.acknowledge(verdict)
+    reply.post()
+    until_current(step.ledger, lambda: _redraw(trees, thread, stamp, stated))
+
+
+def _check_routing(login: str, subject: Subject, experts: Experts) -> None:
+    routed = experts_for(subject.affected_codes, experts)
+    if routed and not is_among(login, routed):
+        raise Refusal(f"the settings route {listed(subject.affected_codes)} to {listed(routed)}.")
+
+
+def _stated_subjects(trees: Trees, number: int, stamp: Stamp | None) -> list[Subject]:
+    """The proposals in the gate's comment. The gate records nothing, so they are made again."""
+    step, settings = trees.step, trees.settings
+    commit = stamp.checked if stamp else step.repository.pull_request(number).head.sha
+    changed = step.repository.changed_paths(number)
+    try:
+        with trees.reading(commit):
+            lint = lint_found(trees.scope(changed).found, settings, step.inputs.paths)
+            report = run_gate(lint, Output.claim(step.scratch / "gate", lint), settings)
+    except Refusal as refusal:
+        tell(f"Only live runs' proposals can be answered, as the gate cannot run: {refusal}")
+        return []
+    return subjects_of(mandate.run for mandate in report.mandates if mandate.run)
+
+
+def _redraw(trees: Trees, thread: Thread, stamp: Stamp | None, stated: list[Subject]) -> None:
+    ledger = trees.step.ledger
+    for request in requests_on(ledger, thread.number):
+        comment = thread.find(request.id, afresh=True)
+        if comment and RUNNING not in comment.body.splitlines():  # else its own job will draw it
+            redraw_run(trees, request)
+    comment = thread.find(KEY, afresh=True)
+    now = Stamp.of(comment)
+    if comment and now and stamp and now.checked == stamp.checked:
+        subjects = [*stated, *subjects_on(ledger, thread.number)]
+        proposals = docket(subjects, Inbox(ledger.inbox).verdicts(), trees.settings.experts)
+        thread.say(KEY, now.put_in(with_docket(comment.body, proposals)))

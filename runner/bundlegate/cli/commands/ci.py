@@ -1,0 +1,108 @@
+import json
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stderr
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import ValidationError
+
+from bundlegate.cli import options
+from bundlegate.cli.ci.step import Inputs, Result, Step, variable
+from bundlegate.cli.terminal import tell
+from bundlegate.formats.errors import Failure, Refusal, UsageError
+from bundlegate.formats.limits import SHARDS
+from bundlegate.github.annotations import annotations, job_annotation
+from bundlegate.github.markup import text
+from bundlegate.github.payloads import Event
+from bundlegate.github.workflow import commands_stopped, output_lines
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.epilog = "The action calls this. An empty value stands for the default."
+    parser.add_argument("--paths", type=_paths, default=(), help="one to a line")
+    parser.add_argument("--mode", choices=("lint", "dry-run", "live"), default="dry-run")
+    parser.add_argument("--fail-on", choices=("error", "warning", "never"), default="error")
+    parser.add_argument("--profile", type=lambda name: name or None, metavar="NAME")
+    for flag in ("--max-rounds", "--max-tokens", "--top-k", "--shards", "--shard"):
+        parser.add_argument(flag, type=_number, metavar="N")
+    parser.add_argument("--mcp-config", type=lambda f: Path(f) if f else None, metavar="FILE")
+    parser.add_argument("--stage", choices=("all", "plan", "run", "merge"), default="all")
+    parser.add_argument("--app-login", default="github-actions[bot]", metavar="LOGIN")
+
+
+def execute(args: Namespace) -> int:
+    inputs = _inputs(args)
+    name, event = variable("GITHUB_EVENT_NAME"), Path(variable("GITHUB_EVENT_PATH")).read_bytes()
+    # On one stream, so that nothing is read before the runner has stopped taking commands.
+    with commands_stopped(sys.stdout), redirect_stderr(sys.stdout), TemporaryDirectory() as scratch:
+        try:
+            result = _handle(name, Step(inputs, _event(event), Path(scratch)))
+        except (Failure, OSError) as failure:
+            result = Result(
+                "failed",
+                f"❌ **bundlegate stopped:** {text(str(failure))}",
+                problems=(str(failure),),
+                exit_code=getattr(failure, "exit_code", Refusal.exit_code),
+            )
+        tell(f"Status: {result.status}")
+    for problem in result.problems:
+        print(job_annotation("error", problem))
+    for line in annotations(result.findings, Path.cwd()):
+        print(line)
+    outputs = {k: json.dumps(v) if isinstance(v, dict) else v for k, v in result.outputs.items()}
+    _append("GITHUB_STEP_SUMMARY", result.summary)
+    _append("GITHUB_OUTPUT", output_lines({"status": result.status, **outputs}))
+    return result.exit_code
+
+
+def _handle(name: str, step: Step) -> Result:
+    if name in ("issue_comment", "workflow_dispatch"):
+        from bundlegate.cli.ci.conversation import on_comment, on_dispatch
+
+        return on_comment(step) if name == "issue_comment" else on_dispatch(step)
+    from bundlegate.cli.ci.gate import on_pull_request, on_push
+
+    if step.inputs.stage != "all":
+        raise UsageError(f"`stage` shares out live runs, and the event {name} starts none")
+    if name == "pull_request" and step.event.pull_request:
+        return on_pull_request(step, step.event.pull_request)
+    if name in ("push", "merge_group"):
+        return on_push(step)
+    raise UsageError(
+        f"the event {name} is not handled. Use pull_request, which gives a fork no secrets,"
+        " or push, merge_group, issue_comment or workflow_dispatch"
+    )
+
+
+def _inputs(args: Namespace) -> Inputs:
+    if (args.stage == "run") != bool(args.shard):
+        raise UsageError("`shard` and `stage: run` go together")
+    if args.shards and args.stage != "plan":
+        raise UsageError("`shards` goes with `stage: plan`")
+    args.shards = args.shards or 1
+    if args.shards > SHARDS:
+        raise UsageError(f"`shards` is past the limit of {SHARDS} jobs in a matrix")
+    return Inputs(*(getattr(args, name) for name in Inputs._fields))
+
+
+def _event(content: bytes) -> Event:
+    try:
+        return Event.model_validate_json(content)
+    except ValidationError as error:
+        raise UsageError(f"GITHUB_EVENT_PATH holds no event of GitHub's: {error}") from None
+
+
+def _paths(lines: str) -> tuple[Path, ...]:
+    return tuple(Path(line.strip()) for line in lines.splitlines() if line.strip())
+
+
+def _number(digits: str) -> int | None:
+    return options.positive(digits) if digits else None
+
+
+def _append(name: str, content: str) -> None:
+    if path := os.environ.get(name):
+        with open(path, "a", encoding="utf-8", errors="replace") as file:
+            file.write(content)

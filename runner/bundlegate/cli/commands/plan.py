@@ -1,0 +1,43 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bundlegate.cli import options
+from bundlegate.cli.planning import matrix, plan
+from bundlegate.cli.profiles import caps_of
+from bundlegate.cli.revision import Revision
+from bundlegate.cli.scope import scope_of
+from bundlegate.cli.terminal import show_json, tell
+from bundlegate.cli.workspace import find, read_settings
+from bundlegate.formats.errors import UsageError
+from bundlegate.formats.limits import SHARDS
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_paths(parser)
+    parser.add_argument("--shards", type=options.positive, required=True, metavar="N")
+    parser.add_argument("--base", metavar="REF", help="only what changed since this git revision")
+    parser.add_argument(
+        "--max-tokens", type=options.positive, metavar="N", help="for all the shards together"
+    )
+    parser.add_argument("--format", choices=("json",), default="json")
+
+
+def execute(args: Namespace) -> int:
+    if args.shards > SHARDS:
+        raise UsageError(f"--shards is past the limit of {SHARDS} jobs in a matrix")
+    settings = read_settings()
+    changed = None if args.base is None else Revision.named(args.base).fork_point().changed_paths()
+    scope = scope_of(
+        find(args.paths, settings), changed, args.paths or [*map(Path, settings.roots)]
+    )
+    folders, caps = scope.with_mandates(settings), caps_of(settings, max_tokens=args.max_tokens)
+    parts = [part for part, _ in plan("plan", folders, caps, args.shards)]
+    show_json(matrix(parts))
+    for part in parts:
+        if part.not_run:
+            tell(f"{part.folder} is left out: {part.not_run}")
+    if changed is not None:
+        tell(f"{scope}.")
+    ready = sum(not part.not_run for part in parts)
+    tell(f"{ready} of {len(parts)} mandates are planned, within {caps.max_tokens} tokens.")
+    return int(any(part.refused for part in parts))

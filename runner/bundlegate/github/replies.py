@@ -1,0 +1,75 @@
+"""Our one answer to a comment, which grows as its commands are carried out."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from bundlegate.formats.errors import Failure, Refusal
+from bundlegate.formats.record import plain
+from bundlegate.formats.verdict import Verdict
+from bundlegate.github.commands import USAGE, Help
+from bundlegate.github.markup import fenced, fit, text
+from bundlegate.github.payloads import Comment
+from bundlegate.github.thread import Thread
+
+
+class CounterOffer(Refusal):
+    """A refusal with commands to copy in place of the refused ones."""
+
+    def __init__(self, reason: str, commands: str) -> None:
+        super().__init__(reason)
+        self.commands = commands
+
+
+def verdict_words(verdict: Verdict) -> str:
+    on = verdict.proposal
+    words = f"{verdict.summary}, by {verdict.by}, on {on.project_id}: {on.measure} ({on.amount})."
+    if saving := verdict.expected_saving:
+        words += f" {plain(saving)} {on.currency} is expected."
+    reason = f" The reason: “{text(verdict.reason)}”" if verdict.reason else ""
+    return f"`{verdict.verdict_id}` is {text(words)}{reason}"
+
+
+@dataclass
+class Reply:
+    thread: Thread
+    to: Comment
+    blocks: list[str] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+
+    @property
+    def body(self) -> str:
+        footer = f"<sub>In answer to [this comment]({self.to.html_url}).</sub>"
+        return fit([*self.blocks, footer]) if self.blocks else ""
+
+    def confirm(self, markdown: str) -> None:
+        self.blocks.append(f"✅ {markdown}")
+
+    def acknowledge(self, verdict: Verdict) -> None:
+        self.confirm(f"**Recorded:** {verdict_words(verdict)}")
+
+    @contextmanager
+    def catching(self, if_failed: str, if_refused: str) -> Iterator[None]:
+        """One command's failure is answered, and stops no other."""
+        try:
+            yield
+        except Failure as failure:
+            self.refuse(if_refused if isinstance(failure, Refusal) else if_failed, failure)
+
+    def refuse(self, what: str, failure: Failure) -> None:
+        self.failures.append(failure)
+        block = f"❌ **{what}:** {text(str(failure))}"
+        if isinstance(failure, CounterOffer):
+            block += f"\n\n{fenced(failure.commands)}"
+        self.blocks.append(block)
+
+    def advise(self, near_misses: Sequence[Help]) -> None:
+        for line, problem in near_misses:
+            if problem:
+                self.blocks.append(f"❓ **Not understood:** “{text(line)}”. {text(problem)}")
+        if near_misses:
+            self.blocks.append(f"These are the commands, one to a line:\n\n{fenced(USAGE)}")
+
+    def post(self) -> None:
+        if self.blocks:
+            self.thread.say(f"reply-{self.to.id}", self.body)

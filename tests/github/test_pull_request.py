@@ -1,0 +1,171 @@
+"""`ci` on a pull request and on a push."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.github.fake_github import Fault, git
+from tests.github.hosted import OFFICE, settings
+from tests.github.rendering import HOSTILE, assert_stays_text
+from tests.support import concept, index, project
+
+BROKEN = {f"{OFFICE}/index.md": index("project.md", "gone.md")}
+
+
+def bundles(*names):
+    files = {"index.md": index("a.md"), "a.md": concept()}
+    return {f"bundles/{name}/{path}": text for name in names for path, text in files.items()}
+
+
+def test_a_broken_link_fails_and_its_fix_updates_the_same_comment(repo, ci, model):
+    whole = repo.read(f"{OFFICE}/index.md")
+    job = ci(repo.propose(BROKEN))
+    assert (job.code, job.outputs["status"]) == (1, "failed")
+    assert any(line.startswith(f"::error file={OFFICE}/index.md,line=4,") for line in job.obeyed)
+    [comment] = repo.said()
+    assert "do not merge yet" in comment
+    assert f"{OFFICE}/index.md?plain=1#L4" in comment
+    assert "broken-link" in Path(job.outputs["sarif"]).read_text()
+
+    job = ci(repo.propose({f"{OFFICE}/index.md": whole + "\nNew.\n"}), site=True)
+    [comment] = repo.said()
+    assert (job.code, job.outputs["errors"], job.outputs["validated"]) == (0, "0", "1")
+    assert "may merge" in comment
+    assert f"/bundlegate run {repo.head}" in comment
+    assert Path(job.outputs["site"], "index.html").exists()
+    assert Path(job.outputs["artefacts"], "bygg-energi-mikro.zip").exists()
+    assert not model.requests + model.other_requests
+
+
+def test_one_file_among_fifty_bundles_costs_one_bundle_and_four_calls(github, repo, ci):
+    repo.commit("main", bundles(*(f"b{n}" for n in range(49))))
+    job = ci(repo.propose(), depth=1)
+    assert "touches 1 of 50" in job.summary
+    assert len(list(Path(job.outputs["artefacts"]).glob("*.zip"))) == 1
+    assert len(github.calls) == 4
+
+
+SET = {
+    "bundle.txt": "name: a\nbundle_id: a\n",
+    "mandate.json": {"objective": "Save"},
+}
+COPY = concept(derived_from="{path: templates/t.md, sha256: ab}")
+
+
+@pytest.mark.parametrize(
+    ("change", "touched"),
+    [
+        ({"bundles/a/a.md": concept("New.")}, 3),  # and the two sets that name it
+        ({"bundles/b/nested/mandate.json": {"objective": "More"}}, 1),
+        ({"bundles/c/index.md": "---\nbundle_id: b\n---\n" + index("a.md")}, 2),
+        ({"templates/t.md": "Changed."}, 1),
+        ({"bundlegate.toml": ""}, 6),
+        ({"bundles/a": None}, 5),
+    ],
+)
+def test_whatever_a_change_can_break_is_checked(repo, ci, change, touched):
+    sets = {f"{f}/{name}": SET[name] for f in ("contexts/s", "bundles/b/nested") for name in SET}
+    repo.commit("main", bundles("a", "b", "c") | sets | {"bundles/c/a.md": COPY})
+    assert f"touches {touched} of" in ci(repo.propose(change), "--mode=lint").summary
+
+
+def test_a_change_that_touches_no_bundle_only_updates_an_earlier_comment(repo, ci):
+    whole = repo.read(f"{OFFICE}/index.md")
+    job = ci(repo.propose({"README.md": "Hello"}))
+    assert (job.code, job.outputs["status"], repo.said()) == (0, "skipped", [])
+    ci(repo.propose(BROKEN))
+    ci(repo.propose({f"{OFFICE}/index.md": whole}))
+    assert "nothing to check" in repo.said()[0]
+
+
+def test_a_gate_that_cannot_start_withdraws_its_earlier_answer(repo, ci):
+    ci(repo.propose())
+    job = ci(repo.propose({"bundlegate.toml": "rots = []"}))
+    [comment] = repo.said()
+    assert job.code == 1
+    assert "could not check" in comment
+    assert "Did you mean 'roots'" in comment
+
+
+def test_a_lowered_rule_is_shown(repo, ci, model):
+    lowered = settings(model, '[lint.rules]\nbroken-link = "off"')
+    ci(repo.propose({"bundlegate.toml": lowered}))
+    assert "broken-link is lowered from error to off" in repo.said()[0]
+    assert "uses the default branch's settings" in repo.said()[0]
+
+
+def test_what_fails_the_check_can_be_chosen(repo, ci):
+    stale = concept(stale_after="2001-01-01")
+    event = repo.propose(bundles("a") | {"bundles/a/a.md": stale})
+    assert [ci(event, f"--fail-on={what}").code for what in ("error", "warning")] == [0, 1]
+    job = ci(repo.propose(BROKEN), "--fail-on=never")
+    assert (job.code, job.outputs["status"]) == (0, "failed")
+
+
+def test_a_read_only_token_still_gives_summary_and_annotations(repo, ci):
+    job = ci(repo.propose(BROKEN), token="read-only-token")
+    assert (job.code, repo.said()) == (1, [])
+    assert "broken-link" in job.summary
+    assert "There is no comment, because" in job.summary
+    assert any("title=broken-link" in line for line in job.obeyed)
+    assert ci(repo.propose(), "--fail-on=never", token="read-only-token").code == 0
+
+
+def test_an_outage_is_named_and_loses_no_finding(github, repo, ci):
+    github.faults.append(Fault("POST", 429, "Slow down", (("Retry-After", 3000),)))
+    job = ci(repo.propose(BROKEN), "--fail-on=never")
+    assert job.code == 3
+    assert "rate limit" in job.obeyed[0]
+    assert "broken-link" in job.summary
+
+
+def test_a_late_check_of_an_older_commit_leaves_the_comment_alone(repo, ci):
+    older, newer = repo.propose(), repo.propose(BROKEN)
+    ci(newer)
+    ci(older)
+    assert "do not merge yet" in repo.said()[0]
+
+
+def test_ten_thousand_findings_fit_a_comment_and_are_all_kept(repo, ci):
+    links = index("a.md", *(f"gone-{'å' * 40}-{n}.md" for n in range(10_000)))
+    job = ci(repo.propose(bundles("a") | {"bundles/a/index.md": links}))
+    assert "30 of 10000" in repo.said()[0]
+    assert len(json.loads(Path(job.outputs["sarif"]).read_text())["runs"][0]["results"]) == 10_000
+    assert job.outputs["warnings"] == "10000"
+
+
+def test_a_comment_that_is_too_long_drops_whole_blocks_and_says_so(repo, ci):
+    approaches = [{"id": f"a{n}", "label": "å" * 500} for n in range(30)]
+    files = project() | {"mandate.json": {"objective": "Save", "approaches": approaches}}
+    ci(repo.propose({f"bundles/b{n}/{name}": files[name] for n in range(3) for name in files}))
+    [comment] = repo.said()
+    assert "blocks are left out" in comment
+    assert comment.count("<details>") == comment.count("</details>")
+
+
+def test_a_bundle_s_words_stay_text_in_comment_and_log(github, repo, ci):
+    mandate = {"objective": HOSTILE, "approaches": [{"id": "a", "label": HOSTILE}]}
+    titled = concept(title=json.dumps(HOSTILE), type=json.dumps(HOSTILE))
+    files = {f"{OFFICE}/mandate.json": mandate, "bundles/b/index.md": index("x.md")}
+    job = ci(repo.propose(files | {"bundles/b/x.md": titled, "bundles/b/::error::@a.md": titled}))
+    assert_stays_text(repo.said()[0], github.url)
+    assert "##[error]forged" in job.log
+    assert all(line.startswith(("::error file=", "::warning file=")) for line in job.obeyed)
+
+
+def test_events_that_give_a_fork_secrets_are_refused(repo, ci):
+    job = ci(repo.propose()._replace(name="pull_request_target"))
+    assert (job.code, repo.said()) == (2, [])
+
+
+def test_a_workspace_that_holds_another_commit_is_refused(github, repo, ci):
+    job = ci(repo.propose(BROKEN)._replace(sha=git(github.origin, "rev-parse", "main")))
+    assert job.code == 1
+    assert "not this pull request" in job.summary
+
+
+def test_outside_a_workflow_it_says_what_to_use(cli, monkeypatch):
+    monkeypatch.delenv("GITHUB_EVENT_NAME", raising=False)
+    assert "Here, use `gate`" in cli("ci").err
+    assert cli("ci", "--shard=2").err == "`shard` and `stage: run` go together\n"
