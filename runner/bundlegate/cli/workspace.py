@@ -67,10 +67,6 @@ def lint_paths(paths: Sequence[Path], settings: Settings) -> LintReport:
     return lint_found(find(paths, settings), settings, paths)
 
 
-def lint_folders(folders: Sequence[Path]) -> LintReport:
-    return lint_found(Found(tuple(folders), ()), read_settings())
-
-
 def lint_found(
     found: Found,
     settings: Settings,
