@@ -1,0 +1,69 @@
+"""The labelled queries in `search/`, the collections that they search, and their recall."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from bundlegate.cli.opening import open_bundle
+from bundlegate.runner.reading.search import SearchIndex
+from bundlegate.runner.reading.shelf import Shelf
+
+DATA = Path(__file__).with_name("search")
+ENGLISH_CORPORA = ("pydantic-ai", "stackoverflow", "ga4", "crypto_bitcoin")
+
+
+class Query(NamedTuple):
+    kind: str
+    text: str
+    wanted: list[str]
+
+
+class Result(NamedTuple):
+    query: Query
+    ranks: list[int | None]  # of each wanted concept, from 1
+
+    def recall(self, at: int) -> float:
+        return sum(rank is not None and rank <= at for rank in self.ranks) / len(self.ranks)
+
+
+def queries(name: str, collection: str) -> list[Query]:
+    rows = (row for row in _rows(name) if row[0] == collection)
+    return [Query(kind, text, wanted.split("; ")) for _, kind, text, wanted in rows]
+
+
+def write_norwegian(root: Path) -> Path:
+    root.mkdir(parents=True, exist_ok=True)
+    links = []
+    for number, (ref, title, body) in enumerate(_rows("norwegian"), 1):
+        keys = json.dumps({"type": "requirement", "title": title, "ref": ref})
+        (root / f"k{number}.md").write_text(f"---\n{keys}\n---\n{body}\n", encoding="utf-8")
+        links.append(f"- [{title}](k{number}.md)\n")
+    (root / "index.md").write_text("# Krav\n\n" + "".join(links), encoding="utf-8")
+    return root
+
+
+def shelves_of(folders: Sequence[Path]) -> list[Shelf]:
+    return [Shelf(open_bundle(folder)) for folder in folders]
+
+
+def results(shelves: Sequence[Shelf], asked: Sequence[Query]) -> list[Result]:
+    index = SearchIndex(shelves)
+
+    def rank(query: Query, wanted: str) -> int | None:
+        # Exactly one concept, so a mistyped label fails here and is no miss.
+        [target] = [
+            (shelf.bundle_id, path)
+            for shelf in shelves
+            for path, entry in shelf.concepts.items()
+            if entry.ref == wanted or f"/{path}".endswith(f"/{wanted}")
+        ]
+        found = [(hit.shelf.bundle_id, hit.path) for hit in index.search(query.text, 100).hits]
+        return found.index(target) + 1 if target in found else None
+
+    return [Result(query, [rank(query, wanted) for wanted in query.wanted]) for query in asked]
+
+
+def _rows(name: str) -> list[list[str]]:
+    lines = (DATA / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line.split(" | ") for line in lines if not line.startswith("#")]
