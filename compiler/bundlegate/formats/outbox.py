@@ -1,7 +1,7 @@
 """The records that a run leaves in the outbox."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -19,6 +19,9 @@ from bundlegate.formats.work import (
     ToolCall,
     Work,
 )
+
+if TYPE_CHECKING:
+    from bundlegate.formats.score import Score
 
 Mode = Literal["from-mandate", "scripted", "live"]
 Status = Literal["validated", "rejected", "not-evaluated"]
@@ -176,3 +179,4 @@ class Run(NamedTuple):
     evaluations: tuple[Evaluation, ...]
     settlement: Settlement | None
     parse_failures: tuple[ParseFailure, ...] = ()
+    score: "Score | None" = None

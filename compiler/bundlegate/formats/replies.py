@@ -35,7 +35,10 @@ class Draft(Record):
     def _drops_filler(cls, data: Any) -> Any:
         """A strict schema makes a model fill every field, also when it declines."""
         if isinstance(data, dict) and data.get("answer") == "unsupported":
-            return {"answer": "unsupported", "rationale": data.get("rationale", "")}
+            cited = data["citations"] if isinstance(data.get("citations"), list) else ()
+            paths = [path for path in cited if isinstance(path, str) and path.strip()]
+            rationale = data.get("rationale", "")
+            return {"answer": "unsupported", "rationale": rationale, "citations": paths}
         return data
 
     @model_validator(mode="after")

@@ -9,6 +9,7 @@ from pydantic_core.core_schema import NamedTupleSchema
 from bundlegate.formats.answer_key import AnswerKey
 from bundlegate.formats.costs import Baseline, Candidate
 from bundlegate.formats.dimension import Dimension
+from bundlegate.formats.exploration import ExploreConfig
 from bundlegate.formats.goals import Goals
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.proposal import Proposal
@@ -23,6 +24,7 @@ TYPED_FILES: dict[str, Any] = {
     "proposal": Proposal,
     "dimension-config": Dimension,
     "goals": Goals,
+    "explore-config": ExploreConfig,
     "settings": Settings,
 }
 

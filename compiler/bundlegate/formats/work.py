@@ -8,6 +8,7 @@ from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.record import Record
 
 CheckerVerdict = Literal["approve", "reject"]
+Browsed = Literal["done", "steps", "budget"]  # why a model stopped using its tools
 
 
 class TokenUsage(Record):
@@ -83,6 +84,7 @@ class Work(Record):
     tokens_by_role: Mapping[str, TokenUsage] = {}
     tool_calls: tuple[ToolCall, ...] = ()
     external_calls: tuple[ExternalCall, ...] = ()
+    declined_citing: tuple[str, ...] = ()  # what the proposer relied on, if it gave no figure
 
     @property
     def token_usage(self) -> TokenUsage:
@@ -94,4 +96,5 @@ class Work(Record):
             tokens_by_role=sum_by_role([self.tokens_by_role, later.tokens_by_role]),
             tool_calls=self.tool_calls + later.tool_calls,
             external_calls=self.external_calls + later.external_calls,
+            declined_citing=later.declined_citing or self.declined_citing,
         )

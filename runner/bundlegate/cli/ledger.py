@@ -17,17 +17,17 @@ from bundlegate.runner.experience.pending import subjects_in
 
 
 def add_ledger(parser: ArgumentParser) -> None:
-    for flag, default, held in (
-        ("outbox", OUTBOX, "runs' records"),
-        ("verdict", INBOX, "verdicts"),
-    ):
-        parser.add_argument(
-            f"--{flag}-dir",
-            type=Path,
-            default=default,
-            metavar="DIR",
-            help=f"where {held} are kept (default: {default.as_posix()})",
-        )
+    add_outbox(parser)
+    _add_folder(parser, "--verdict-dir", INBOX, "verdicts")
+
+
+def add_outbox(parser: ArgumentParser) -> None:
+    _add_folder(parser, "--outbox-dir", OUTBOX, "runs' records")
+
+
+def _add_folder(parser: ArgumentParser, flag: str, default: Path, held: str) -> None:
+    where = f"where {held} are kept (default: {default.as_posix()})"
+    parser.add_argument(flag, type=Path, default=default, metavar="DIR", help=where)
 
 
 class Folders(NamedTuple):

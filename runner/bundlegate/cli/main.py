@@ -24,6 +24,8 @@ COMMANDS = {
     "verify": "Check that an artefact is intact",
     "context": "Print exactly what a model would read",
     "run": "Evaluate a mandate against a bundle",
+    "explore": "Turn a question about large bundles into a mandate, and test each approach",
+    "score": "Hold a context set's run against its answer key",
     "preflight": "Check that a model profile works, cheapest step first",
     "pending": "List the proposals that wait for an expert's verdict",
     "verdict": "Record an expert's verdict on a proposal",

@@ -65,6 +65,18 @@ def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("--model", metavar="NAME", help="the model for every role")
 
 
+def add_caps(parser: ArgumentParser, *caps: str) -> None:
+    from bundlegate.formats.announcement import Caps
+
+    for cap in caps:
+        flag, default = "--" + cap.replace("_", "-"), Caps.model_fields[cap].default
+        parser.add_argument(flag, type=positive, metavar="N", help=f"default: {default}")
+
+
+def add_run_id(parser: ArgumentParser, default: str) -> None:
+    parser.add_argument("--run-id", type=_file_name, metavar="ID", help=default)
+
+
 def add_scripted_replies(parser: "ArgumentParser | _MutuallyExclusiveGroup") -> None:
     parser.add_argument(
         "--scripted-replies", type=Path, metavar="FILE", help="replies in place of a model"
@@ -79,3 +91,12 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"'{text}' is not a whole number above zero")
     return int(text)
+
+
+def _file_name(text: str) -> str:
+    from bundlegate.formats.record import safe_in_file_name
+
+    try:
+        return safe_in_file_name(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None

@@ -1,10 +1,10 @@
 """Takes a job to its settlement and shows it: the work of `run`, for any command to call."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from bundlegate.cli.main import INTERRUPTED
 from bundlegate.cli.terminal import show, tell
-from bundlegate.cli.views.runs import announcement_text
+from bundlegate.cli.views.runs import Announced, announcement_text
 from bundlegate.cli.workspace import timestamp
 from bundlegate.formats.announcement import Announcement
 from bundlegate.formats.errors import ServiceFailure
@@ -22,11 +22,11 @@ from bundlegate.runner.stated import evaluate_stated
 Announce = Callable[[Announcement], None]
 
 
-def show_announcement(announcement: Announcement) -> None:
+def show_announcement(announcement: Announced) -> None:
     show([*announcement_text(announcement), ""])
 
 
-def tell_announcement(announcement: Announcement) -> None:
+def tell_announcement(announcement: Announced) -> None:
     """For when stdout is kept for JSON."""
     tell("\n".join(announcement_text(announcement, style=False)))
 
@@ -86,7 +86,10 @@ def tell_unused_replies(models: Models | None) -> None:
 
 def exit_code_of(runs: Iterable[Run]) -> int:
     """A run that met its own cap, or whose model gave nothing usable, is done."""
-    stops = {run.settlement.stopped for run in runs if run.settlement}
+    return exit_code_after({run.settlement.stopped for run in runs if run.settlement})
+
+
+def exit_code_after(stops: Collection[str | None]) -> int:
     if "interrupted" in stops:
         return INTERRUPTED
     return ServiceFailure.exit_code if "service" in stops else 0

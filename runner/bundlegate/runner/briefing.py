@@ -10,7 +10,7 @@ from bundlegate.formats.bundle import BASELINE, INDEX
 from bundlegate.formats.costs import DEFAULT_SAVING_SHARE
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
 from bundlegate.formats.mcp_config import McpServer
-from bundlegate.formats.profile import RUN_ROLES, Profile
+from bundlegate.formats.profile import RUN_ROLES, Profile, Role
 from bundlegate.formats.proposal import ASSUMPTION, Proposal
 from bundlegate.formats.record import plain
 from bundlegate.formats.replies import Draft
@@ -75,16 +75,7 @@ class Briefing:
         )
 
     def announce(self, servers: Sequence[McpServer] = (), scripted: bool = False) -> Announcement:
-        prices = self.profile.prices
-        plan = ModelPlan(
-            profile=self.profile.name,
-            models={role: self.profile.model_of(role) for role in RUN_ROLES},
-            window=self.window.tokens,
-            window_source=self.window.source,
-            navigates=not self.whole,
-            most_cost=prices and prices.most_for(self.job.caps.max_tokens),
-            currency=prices and prices.currency,
-        )
+        plan = model_plan(self.profile, self.window, self.job.caps.max_tokens, not self.whole)
         contacts = () if scripted else self.profile.contacts()
         return self.job.announce((*contacts, *(server.contact for server in servers)), plan)
 
@@ -142,6 +133,24 @@ class Briefing:
             "lines": list(map(shelf.cost_line, shelf.cost_lines if self.lists_every_line else ())),
             "line_count": len(shelf.cost_lines),
         }
+
+
+def model_plan(
+    profile: Profile,
+    window: Window,
+    max_tokens: int,
+    navigates: bool,
+    roles: tuple[Role, ...] = RUN_ROLES,
+) -> ModelPlan:
+    return ModelPlan(
+        profile=profile.name,
+        models={role: profile.model_of(role) for role in roles},
+        window=window.tokens,
+        window_source=window.source,
+        navigates=navigates,
+        most_cost=profile.prices and profile.prices.most_for(max_tokens),
+        currency=profile.prices and profile.prices.currency,
+    )
 
 
 def _as_shown(proposal: Proposal) -> str:

@@ -21,6 +21,7 @@ from bundlegate.formats.outbox import (
 )
 from bundlegate.formats.portfolio import Portfolio
 from bundlegate.formats.record import Record
+from bundlegate.formats.score import Score
 from bundlegate.formats.writing import write_text
 
 
@@ -98,6 +99,9 @@ class Outbox:
         write_text(path, settlement.to_json(), replace=bool(settlement.resumptions))
         self.path(settlement.run_id, "progress").unlink(missing_ok=True)
 
+    def write_score(self, score: Score) -> None:
+        write_text(self.path(score.run_id, "score"), score.to_json())
+
     def progress_of(self, run: Run) -> Settlement | None:
         """The latest word on a run, however it ended."""
         path = self.path(run.config.run_id, "progress")
@@ -132,7 +136,9 @@ class Outbox:
         unparsed = self.path(run_id, "parse-failures")
         failures = read_json(unparsed, ParseFailures).value.failures if unparsed.exists() else ()
         own = tuple(e for e in evaluations if e.outcome.run_id == run_id)
-        return Run(config, own, settlement, failures)
+        scored = self.path(run_id, "score")
+        score = read_json(scored, Score).value if scored.exists() else None
+        return Run(config, own, settlement, failures, score)
 
     def _write(self, record: Record, *name: str) -> None:
         write_text(self.path(*name), record.to_json(), replace=False)

@@ -70,6 +70,8 @@ class Rounds:
             explore=True,
         )
         if draft.answer == "unsupported":
+            seen = briefing.choices(approach, notebook.files_read)["citations"]
+            self._desk.amend(declined_citing=tuple(p for p in draft.citations if p in seen))
             why = draft.rationale.strip() or "it gave no reason"
             return NotEvaluated(
                 f"the proposer found no support for a figure: {why}{self._so_far()}"

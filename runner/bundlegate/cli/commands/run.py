@@ -25,7 +25,6 @@ from bundlegate.cli.views.runs import dry_run_text, run_json, run_text
 from bundlegate.cli.workspace import read_settings
 from bundlegate.formats.announcement import Caps
 from bundlegate.formats.errors import Refusal, UsageError
-from bundlegate.formats.record import safe_in_file_name
 from bundlegate.formats.settings import Settings
 from bundlegate.runner.dry_run import dry_run
 from bundlegate.runner.job import Job
@@ -47,11 +46,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     options.add_scripted_replies(mode)
     options.add_model(parser)
-    for cap, default in Caps():
-        flag = "--" + cap.replace("_", "-")
-        parser.add_argument(flag, type=options.positive, metavar="N", help=f"default: {default}")
+    options.add_caps(parser, *Caps.model_fields)
     add_ledger(parser)
-    parser.add_argument("--run-id", metavar="ID", help="default: the next free run-NNN")
+    options.add_run_id(parser, "default: the next free run-NNN")
     parser.add_argument(
         "--resume",
         nargs="?",
@@ -102,11 +99,6 @@ def _check_usage(args: Namespace) -> None:
         raise UsageError("--derive-cost-baseline takes one bundle")
     if args.resume and args.run_id not in (None, args.resume):
         raise UsageError("--resume and --run-id name different runs")
-    try:
-        if args.run_id is not None:
-            safe_in_file_name(args.run_id)
-    except ValueError as error:
-        raise UsageError(f"--run-id {error}") from None
 
 
 def _job_maker(args: Namespace, settings: Settings) -> Callable[[Order], Job]:

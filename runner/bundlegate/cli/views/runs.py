@@ -1,10 +1,10 @@
 """Announcements, settlements and judgements as terminal text."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Protocol
 
 from bundlegate.cli.terminal import Style, printable, styled
-from bundlegate.formats.announcement import UNANCHORED, Announcement, DryRun
+from bundlegate.formats.announcement import UNANCHORED, DryRun
 from bundlegate.formats.outbox import Run, Settlement, Status
 from bundlegate.formats.proposal import (
     MEANING_OF_EVIDENCE,
@@ -18,7 +18,14 @@ from bundlegate.formats.record import plain
 _STYLES: dict[Status, Style] = {"validated": "green", "rejected": "red", "not-evaluated": "yellow"}
 
 
-def announcement_text(announcement: Announcement, style: bool = True) -> Iterator[str]:
+class Announced(Protocol):
+    @property
+    def heading(self) -> str: ...
+
+    def rows(self) -> list[tuple[str, str]]: ...
+
+
+def announcement_text(announcement: Announced, style: bool = True) -> Iterator[str]:
     heading = printable(announcement.heading)
     yield styled(heading, "bold") if style else heading
     for label, text in announcement.rows():

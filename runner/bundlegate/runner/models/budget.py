@@ -2,7 +2,7 @@
 
 import asyncio
 
-from bundlegate.runner.models.chat import BudgetSpent
+from bundlegate.runner.models.chat import BEFORE_EVALUATION, BudgetSpent
 
 
 class Budget:
@@ -26,7 +26,7 @@ class Budget:
             await settled.wait()
         if least > self.left:
             raise BudgetSpent(
-                "budget exhausted before this approach was evaluated"
+                f"budget exhausted{BEFORE_EVALUATION}"
                 f" (a call needs room for {least} tokens; {self.left} of {self.cap} are left)"
             )
         held = min(wanted, self.left)

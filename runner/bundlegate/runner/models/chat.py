@@ -11,6 +11,7 @@ from bundlegate.formats.profile import Role
 from bundlegate.formats.work import TokenUsage
 
 Json = Mapping[str, Any]
+BEFORE_EVALUATION = " before this approach was evaluated"
 
 
 class Request(NamedTuple):
@@ -64,6 +65,11 @@ class Unanswered(Exception):
     """No usable answer came. The message is the reason that the settlement gives."""
 
     stop: Stop | None = None  # None if only this question is lost
+
+    @property
+    def plainly(self) -> str:
+        """The reason, for work that is no approach."""
+        return str(self).replace(BEFORE_EVALUATION, "")
 
 
 class BudgetSpent(Unanswered):

@@ -7,7 +7,7 @@ from typing import TypeVar
 from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.profile import Role
 from bundlegate.formats.record import Record
-from bundlegate.formats.work import ParseFailure, TokenUsage, ToolCall, Work
+from bundlegate.formats.work import Browsed, ParseFailure, TokenUsage, ToolCall, Work
 from bundlegate.runner.models.chat import Call, Reply, Request, Unanswered, Unparsable, compact
 from bundlegate.runner.models.client import Models
 from bundlegate.runner.models.notebook import Entry, Notebook
@@ -35,6 +35,7 @@ class Desk:
         on_change: Callable[["Desk"], None] = lambda _: None,
     ) -> None:
         self.models, self.subject, self._on_change = models, subject, on_change
+        self.on_call: Callable[[Request, TokenUsage], None] = lambda *_: None  # once it is paid
         self.parse_failures: list[ParseFailure] = []
         self._done = earlier or Work()
         self._under_way = Work()
@@ -95,6 +96,22 @@ class Desk:
                         f" of the last, {complaint}{hint}"
                     ) from None
 
+    async def browse(self, role: Role, prompt: Prompt, notebook: Notebook, then: Prompt) -> Browsed:
+        """Tools alone, to fill the notebook for the question `then`. Raises Unanswered."""
+        for steps in range(TOOL_STEPS, 0, -1):
+            answer = self._answering(Request(role, ()), then, notebook, "")
+            if notebook.files_read and self.models.budget.left <= 2 * most_tokens(answer):
+                return "budget"
+            reply = await self._call(self._exploring(role, prompt, notebook, steps))
+            notebook.close_step()
+            if reply.truncated:
+                self._keep_unparsed(role, "it was cut off at the output cap", reply)
+            elif reply.calls:
+                await self.use_tools(role, reply, notebook)
+            else:
+                return "done"
+        return "steps"
+
     async def use_tools(self, role: Role, reply: Reply, notebook: Notebook) -> None:
         entries = []
         for place, call in enumerate(reply.calls):
@@ -138,6 +155,8 @@ class Desk:
 
     async def _call(self, request: Request) -> Reply:
         def charge(usage: TokenUsage, settled: bool) -> None:
+            if settled:
+                self.on_call(request, usage)
             self._note(Work(tokens_by_role={request.role: usage} if usage.calls else {}), settled)
 
         budget = self.models.budget

@@ -46,6 +46,10 @@ class Notebook:
         self._notes: list[str] = []
 
     @property
+    def entries(self) -> Sequence[Entry]:
+        return self._entries
+
+    @property
     def files_read(self) -> list[str]:
         return list(dict.fromkeys(e.result.path for e in self._entries if e.result.path))
 

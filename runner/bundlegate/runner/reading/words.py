@@ -54,7 +54,7 @@ class Vocabulary:
     def forms(self, word: str) -> Forms:
         if not word.isalpha() or not SHORTEST_PART <= len(word) <= LONGEST_WORD:
             return self._codes(word)
-        roots, found = _roots(word), {}
+        roots, found = _roots(word), dict[str, float]()
         for root in roots:
             # In the middle of a word, three letters are there by chance more often than not.
             ends = [f"{form}\n" for form in (root, word)]
@@ -88,7 +88,7 @@ class Vocabulary:
 
     def _codes(self, code: str) -> Forms:
         """`12.1` stands for itself and less for `12.1.3`, but never for `12.10`."""
-        found = {}
+        found: dict[str, float] = {}
         for part, worth in (
             (f"{JOINT}{code}\n", LATER_PART),
             (f"{JOINT}{code}{JOINT}", LATER_PART),

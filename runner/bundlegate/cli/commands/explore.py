@@ -1,0 +1,146 @@
+import shlex
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+
+from bundlegate.cli import options
+from bundlegate.cli.connecting import model_choice, open_models
+from bundlegate.cli.ledger import Folders, add_outbox
+from bundlegate.cli.opening import open_for_run, read_dimension
+from bundlegate.cli.profiles import ModelChoice, caps_of
+from bundlegate.cli.reviewing import review_plan
+from bundlegate.cli.running import (
+    exit_code_after,
+    show_announcement,
+    tell_announcement,
+    tell_unused_replies,
+)
+from bundlegate.cli.terminal import show, show_json, tell
+from bundlegate.cli.views.exploration import exploration_text
+from bundlegate.cli.workspace import read_settings, timestamp
+from bundlegate.compiler.load.discover import is_context_set
+from bundlegate.formats.bundle import MANDATE, NUMBER_FILES
+from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.formats.exploration import Exploration, ExploreConfig
+from bundlegate.formats.json_file import read_json
+from bundlegate.formats.mandate import Mandate
+from bundlegate.formats.writing import write_text
+from bundlegate.runner.exploration import journal
+from bundlegate.runner.exploration.explorer import ROLES, Explorer, undertaking
+from bundlegate.runner.outbox import Outbox
+from bundlegate.runner.reading.shelf import Shelf
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("question", metavar="QUESTION")
+    parser.add_argument(
+        "--bundle-dir",
+        type=Path,
+        action="extend",
+        nargs="+",
+        required=True,
+        metavar="FOLDER|ARTEFACT",
+        help="one or more; none needs number files",
+    )
+    parser.add_argument("--explore-config", type=Path, metavar="FILE", help="limits, as JSON")
+    parser.add_argument(
+        "--plan-review", action="store_true", help="wait for `approve` or `revise <text>`"
+    )
+    parser.add_argument(
+        "--out", type=Path, default=Path(MANDATE), metavar="FILE", help=f"default: {MANDATE}"
+    )
+    options.add_scripted_replies(parser)
+    options.add_model(parser)
+    options.add_caps(parser, "max_rounds", "max_tokens")
+    add_outbox(parser)
+    options.add_run_id(parser, "default: the first free explore-NNN")
+    options.add_dimension(parser)
+    options.add_format(parser)
+
+
+def execute(args: Namespace) -> int:
+    if not args.question.strip():
+        raise UsageError("explore needs a question")
+    choice = model_choice(args)
+    try:
+        _check_out(args.out, args.bundle_dir)
+        shelves = _shelves(args)
+        record = _explore(args, choice, shelves)
+    except Refusal as refusal:
+        raise Refusal(f"explore refused: {refusal}") from None
+    if args.format == "json":
+        show_json(record.model_dump(mode="json"))
+    else:
+        show(exploration_text(record))
+    tell(f"Recorded in {Outbox(args.outbox_dir).path(record.run_id, journal.KIND)}")
+    if record.mandate:
+        mandate = record.mandate.model_dump_json(indent=2, exclude_none=True)
+        write_text(args.out, f"{mandate}\n", replace=False)
+        tell(f"Wrote {args.out}. Read it, then: {_run_command(args, record.mandate, shelves)}")
+    else:
+        tell("No mandate was written")
+    return exit_code_after([record.stop]) or (0 if record.mandate else Refusal.exit_code)
+
+
+def _check_out(out: Path, bundles: list[Path]) -> None:
+    if out.exists() or out.is_symlink():
+        raise Refusal(f"{out} exists, and is never overwritten; choose another --out")
+    if not (nearest := next(filter(Path.exists, out.absolute().parents))).is_dir():
+        raise Refusal(f"{nearest} is not a folder; choose another --out")
+    for bundle in bundles:
+        if out.resolve().is_relative_to(bundle.resolve()) and out.name != MANDATE:
+            raise Refusal(
+                f"{out} would count as a file of the bundle {bundle};"
+                f" call it {MANDATE}, or put it outside"
+            )
+
+
+def _shelves(args: Namespace) -> list[Shelf]:
+    if sets := list(filter(is_context_set, args.bundle_dir)):
+        raise Refusal(f"{sets[0]} is a context set, which has its mandate; name its bundle")
+    Folders(args.outbox_dir).refuse_as_content(args.bundle_dir)
+    dimension = read_dimension(args.dimension_config)
+    shelves = [Shelf(open_for_run(p, allow_unanchored=True), dimension) for p in args.bundle_dir]
+    ids = [shelf.bundle_id for shelf in shelves]
+    for shelf in shelves:
+        if ids.count(shelf.bundle_id) > 1:
+            raise Refusal(f"two of the bundles have the id '{shelf.bundle_id}'")
+        if not shelf.concepts:
+            raise Refusal(
+                f"a model can reach no concept in {shelf.bundle_id}; see `bundlegate lint`"
+            )
+    return shelves
+
+
+def _explore(args: Namespace, choice: ModelChoice, shelves: list[Shelf]) -> Exploration:
+    settings, outbox = read_settings(), Outbox(args.outbox_dir)
+    config = ExploreConfig()
+    if args.explore_config:
+        config = read_json(args.explore_config, ExploreConfig).value
+    caps = caps_of(
+        settings,
+        max_rounds=args.max_rounds or config.max_rounds,
+        max_tokens=args.max_tokens or config.max_tokens,
+    )
+    models = open_models(choice, settings, caps.max_tokens, ROLES)
+    Folders(args.outbox_dir).keep_out_of_bundles()
+    question = args.question.encode(errors="replace").decode().strip()
+    announcement = undertaking(question, shelves, models, caps, config.max_approaches)
+    record = journal.start(outbox, args.run_id, announcement, models.mode, timestamp())
+    (tell_announcement if args.format == "json" else show_announcement)(announcement)
+    explorer = Explorer(record, shelves, models, partial(journal.keep, outbox))
+    record = explorer.explore(review_plan if args.plan_review else None)
+    tell_unused_replies(models)
+    return record
+
+
+def _run_command(args: Namespace, mandate: Mandate, shelves: list[Shelf]) -> str:
+    routed = {approach.bundle_id for approach in mandate.approaches}
+    words, is_anchored = ["bundlegate", "run", "--mandate", args.out], True
+    for path, shelf in zip(args.bundle_dir, shelves, strict=True):
+        if shelf.bundle_id in routed or not routed:
+            words += ["--bundle-dir", path]
+            is_anchored &= all(name in shelf.artefact.contents for name in NUMBER_FILES)
+    if args.dimension_config:
+        words += ["--dimension-config", args.dimension_config]
+    return shlex.join(map(str, words if is_anchored else [*words, "--allow-unanchored"]))

@@ -1,0 +1,97 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from bundlegate.cli import options
+from bundlegate.cli.connecting import model_choice, open_models, refuse_flags
+from bundlegate.cli.ledger import add_outbox
+from bundlegate.cli.opening import read_dimension
+from bundlegate.cli.ordering import order_of
+from bundlegate.cli.profiles import ModelChoice, caps_of
+from bundlegate.cli.running import (
+    exit_code_after,
+    show_announcement,
+    tell_announcement,
+    tell_unused_replies,
+)
+from bundlegate.cli.terminal import show, show_json, tell
+from bundlegate.cli.views.score import retrieval_text, score_text
+from bundlegate.cli.workspace import read_settings, timestamp
+from bundlegate.compiler.load.context_set import load_context_set
+from bundlegate.formats.answer_key import AnswerKey
+from bundlegate.formats.bundle import ANSWER_KEY
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.settings import Settings
+from bundlegate.runner.job import Job
+from bundlegate.runner.outbox import Outbox
+from bundlegate.runner.scoring.marking import run_to_score, score_run
+from bundlegate.runner.scoring.questions import ROLES
+from bundlegate.runner.scoring.retrieval import retrieval_of
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--context", type=Path, required=True, metavar="SET")
+    parser.add_argument(
+        "--bundle-dir", type=Path, metavar="FOLDER", help="where the set's bundle is"
+    )
+    parser.add_argument(
+        "--retrieval-only",
+        action="store_true",
+        help="with no run and no model, say whether search finds the required concepts",
+    )
+    options.add_run_id(parser, "default: the set's latest run")
+    add_outbox(parser)
+    options.add_scripted_replies(parser)
+    options.add_model(parser)
+    options.add_caps(parser, "max_tokens")
+    options.add_dimension(parser)
+    parser.add_argument("--strict", action="store_true", help="exit 1 on anything but full marks")
+    options.add_format(parser)
+
+
+def execute(args: Namespace) -> int:
+    if args.retrieval_only:
+        refuse_flags(args, "--retrieval-only", *ModelChoice._fields, "run_id", "max_tokens")
+    choice = model_choice(args)
+    try:
+        settings = read_settings()
+        order = order_of(None, args.bundle_dir, args.context, None, allow_unanchored=True)
+        caps = caps_of(settings, max_tokens=args.max_tokens)
+        dimension = read_dimension(args.dimension_config)
+        job = Job(order.project_id, order.artefact, order.mandate, caps, dimension)
+        file = load_context_set(args.context).answer_key
+        if not file or not (file.value.must_cite or file.value.unanswerable):
+            raise Refusal(f"{args.context} has no {ANSWER_KEY} with anything to score")
+        if args.retrieval_only:
+            return _search(job, file.value, args)
+        return _score(job, file.value, choice, settings, args)
+    except Refusal as refusal:
+        raise Refusal(f"score refused: {refusal}") from None
+
+
+def _search(job: Job, key: AnswerKey, args: Namespace) -> int:
+    if not key.must_cite:
+        raise Refusal(f"{ANSWER_KEY} requires no concept, so there is nothing to search for")
+    retrieval = retrieval_of(job, key)
+    if args.format == "json":
+        show_json(retrieval.model_dump(mode="json"))
+    else:
+        show(retrieval_text(retrieval))
+    return int(args.strict and retrieval.found < retrieval.required)
+
+
+def _score(
+    job: Job, key: AnswerKey, choice: ModelChoice, settings: Settings, args: Namespace
+) -> int:
+    outbox = Outbox(args.outbox_dir)
+    run = run_to_score(job, outbox, args.run_id)
+    models = open_models(choice, settings, job.caps.max_tokens, ROLES) if key.unanswerable else None
+    announce = tell_announcement if args.format == "json" else show_announcement
+    score = score_run(run, job, key, models, timestamp(), announce)
+    outbox.write_score(score)
+    if args.format == "json":
+        show_json(score.model_dump(mode="json"))
+    else:
+        show(score_text(score))
+    tell_unused_replies(models)
+    tell(f"Recorded in {outbox.path(score.run_id, 'score')}")
+    return exit_code_after([score.stopped]) or int(args.strict and not score.marks.is_full)

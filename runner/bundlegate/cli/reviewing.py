@@ -1,0 +1,37 @@
+"""Asks a person, or a pipe, about a plan. Silence is never approval."""
+
+import re
+import sys
+
+from bundlegate.cli.terminal import tell
+from bundlegate.cli.views.exploration import plan_text
+from bundlegate.formats.exploration import PlanReview
+from bundlegate.runner.exploration.explorer import NotApproved
+
+_ANSWER = re.compile(r"\s*(?:approve[.\s]*|revise:?\s+(?P<text>\S.*?)\s*)", re.I | re.DOTALL)
+_CHOICES = "`approve` or `revise <text>`"
+
+
+def review_plan(plan: tuple[str, ...]) -> PlanReview:
+    tell("\n".join(["Plan", *plan_text(plan)]))
+    while True:
+        print(f"Answer {_CHOICES}: ", end="", file=sys.stderr, flush=True)
+        line = _next_line()
+        if answer := _ANSWER.fullmatch(line):
+            text = answer["text"] or ""
+            return PlanReview(plan=plan, decision="revise" if text else "approve", text=text)
+        # A pipe's next line may be `approve`, and would approve a plan that was to be revised.
+        if line.strip() and not sys.stdin.isatty():
+            raise NotApproved(f"the answer '{line.strip()}' is not {_CHOICES}")
+
+
+def _next_line() -> str:
+    try:
+        line = sys.stdin.buffer.readline().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise NotApproved("the answer is not UTF-8 text") from None
+    if not (line and sys.stdin.isatty()):
+        tell(line.strip())  # as a terminal would have echoed it
+    if not line:
+        raise NotApproved("the input ended before a plan was approved")
+    return line

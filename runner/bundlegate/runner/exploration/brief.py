@@ -1,0 +1,51 @@
+"""What each role of an exploration is told."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bundlegate.formats.exploration import Exploration, Hypothesis
+from bundlegate.runner.briefing import LISTED_COST_LINES, OVERVIEW_CHARACTERS
+from bundlegate.runner.exploration.evidence import Passage
+from bundlegate.runner.prompts import Prompt, prompt
+from bundlegate.runner.reading.library import Library
+from bundlegate.runner.reading.shelf import Shelf
+
+
+@dataclass(frozen=True)
+class Brief:
+    library: Library
+
+    def for_manager(self, so_far: Exploration) -> Prompt:
+        overview = self.library.overview(OVERVIEW_CHARACTERS)
+        return prompt("explore-manager", so_far=so_far, overview=overview)
+
+    def for_navigator(self, so_far: Exploration) -> Prompt:
+        bundles = self.library.list_bundles().text
+        return prompt("explore-navigator", so_far=so_far, bundles=bundles)
+
+    def for_hypothesiser(self, so_far: Exploration) -> Prompt:
+        shown = self._cost_lines[:LISTED_COST_LINES]
+        several = len(self.library.shelves) > 1
+        lines = [s.cost_line(code) + f" (in {s.bundle_id})" * several for s, code in shown]
+        count = len(self._cost_lines)
+        return prompt("explore-hypothesiser", so_far=so_far, lines=lines, line_count=count)
+
+    def for_checker(
+        self, so_far: Exploration, hypothesis: Hypothesis, passages: Sequence[Passage] = ()
+    ) -> Prompt:
+        return prompt("explore-checker", so_far=so_far, hypothesis=hypothesis, passages=passages)
+
+    @property
+    def codes(self) -> list[str]:
+        return list(dict.fromkeys(code for _, code in self._cost_lines))
+
+    @property
+    def lists_every_line(self) -> bool:
+        return len(self._cost_lines) <= LISTED_COST_LINES
+
+    @cached_property
+    def _cost_lines(self) -> list[tuple[Shelf, str]]:
+        """The largest first."""
+        every = ((s, code) for s in self.library.shelves.values() for code in s.cost_lines)
+        return sorted(every, key=lambda pair: -pair[0].cost_lines[pair[1]].total)

@@ -1,0 +1,195 @@
+"""One exploration, from its first plan to its mandate, recorded however it ends."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from bundlegate.formats.announcement import Caps, Reading
+from bundlegate.formats.exploration import (
+    Content,
+    Exploration,
+    ExplorationStop,
+    Falsification,
+    Hypothesis,
+    PlanReview,
+    Round,
+    Undertaking,
+)
+from bundlegate.formats.profile import Role
+from bundlegate.formats.work import TokenUsage
+from bundlegate.runner.briefing import model_plan
+from bundlegate.runner.exploration.brief import Brief
+from bundlegate.runner.exploration.evidence import Evidence, Passage
+from bundlegate.runner.exploration.hypotheses import hypotheses_of, mandate_of
+from bundlegate.runner.exploration.replies import Finding, Ideas, Plan
+from bundlegate.runner.exploration.tally import by_content
+from bundlegate.runner.models.chat import Request, Unanswered
+from bundlegate.runner.models.client import Models
+from bundlegate.runner.models.desk import Desk
+from bundlegate.runner.models.notebook import Notebook
+from bundlegate.runner.models.tokens import window_tokens
+from bundlegate.runner.models.window import prompt_room
+from bundlegate.runner.reading.library import Library
+from bundlegate.runner.reading.shelf import Shelf
+from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
+
+ROLES: tuple[Role, ...] = ("manager", "navigator", "hypothesiser", "checker")
+EVIDENCE_TOKENS = 6_000  # for one hypothesis
+_SCHEMA_TOKENS = 600
+NOTHING_READ = "Nothing has been read yet. Open the concepts that matter with read_file."
+
+# Shown a plan, a person approves or revises it. Raises NotApproved.
+Reviewer = Callable[[tuple[str, ...]], PlanReview]
+
+
+class NotApproved(Exception):
+    """No answer came that approves or revises the plan."""
+
+
+def undertaking(
+    question: str, shelves: Sequence[Shelf], models: Models, caps: Caps, max_approaches: int
+) -> Undertaking:
+    profile, dimension = models.profile, shelves[0].dimension
+    return Undertaking(
+        question=question,
+        reads=tuple(Reading.of(shelf.artefact, shelf.dimension) for shelf in shelves),
+        dimension=dimension.dimension if dimension else None,
+        model=model_plan(profile, models.window, caps.max_tokens, True, ROLES),
+        max_rounds=caps.max_rounds,
+        max_tokens=caps.max_tokens,
+        max_approaches=max_approaches,
+        contacts=() if models.mode == "scripted" else profile.contacts(ROLES),
+    )
+
+
+class Explorer:
+    def __init__(
+        self,
+        record: Exploration,
+        shelves: Sequence[Shelf],
+        models: Models,
+        keep: Callable[[Exploration], None],
+    ) -> None:
+        self._record, self._models, self._keep = record, models, keep
+        self._library = library = Library(shelves, models.window)
+        self._brief, self._evidence = Brief(library), Evidence(library)
+        lines = () if self._brief.lists_every_line else (cost_line_tool(library),)
+        self._notebook = Notebook([*reading_tools(library), *lines])
+        self._shown: Sequence[Passage] = ()
+        self._by_content = Counter[Content]()
+        self._desk = Desk(models, record.run_id, on_change=lambda _: self._amend())
+        self._desk.on_call = self._tally
+
+    def explore(self, reviewer: Reviewer | None = None) -> Exploration:
+        """Never raises for a failed service, a spent budget or Ctrl-C: `stop` tells."""
+        try:
+            self._agree_on_a_plan(reviewer)
+            self._models.run(self._investigate)
+        except KeyboardInterrupt:
+            return self._close("interrupted", "it was interrupted")
+        except NotApproved as refusal:
+            return self._close("not-approved", str(refusal))
+        except Unanswered as failure:
+            return self._close(failure.stop or "unanswered", failure.plainly)
+        if not self._notebook.files_read:
+            return self._close("nothing-read", "the navigator read no concept")
+        return self._close(None, "")
+
+    def _agree_on_a_plan(self, reviewer: Reviewer | None) -> None:
+        """The person is asked between connections, so Ctrl-C and a long pause are both safe."""
+        while True:
+            prompt = self._brief.for_manager(self._record)
+            plan = self._models.run(partial(self._desk.ask, "manager", prompt, Plan))
+            self._amend(plan=plan.steps)
+            if reviewer is None:
+                return
+            review = reviewer(plan.steps)
+            self._amend(plan_reviews=(*self._record.plan_reviews, review))
+            if review.decision == "approve":
+                return
+
+    async def _investigate(self) -> None:
+        for number in range(1, self._record.announcement.max_rounds + 1):
+            if not await self._another_round_after(number):
+                break
+        for place, hypothesis in enumerate(self._record.approaches):
+            await asyncio.sleep(0)  # where Ctrl-C gets its turn, if nothing else waits
+            tested = hypothesis.model_copy(update={"falsification": await self._test(hypothesis)})
+            every = self._record.approaches
+            self._amend(approaches=(*every[:place], tested, *every[place + 1 :]))
+
+    async def _another_round_after(self, number: int) -> bool:
+        brief, notebook, earlier = self._brief, self._notebook, self._record.rounds
+        calls_before = len(notebook.entries)
+        proposing = brief.for_hypothesiser(self._record)
+        navigating = brief.for_navigator(self._record)
+        ended = await self._desk.browse("navigator", navigating, notebook, proposing)
+        files = tuple(notebook.files_read)
+        done = Round(round=number, reading_ended=ended, files_read=files)
+        if not files:
+            self._amend(rounds=(*earlier, done.model_copy(update={"still_missing": NOTHING_READ})))
+            return True
+        self._amend(rounds=(*earlier, done))
+        choices = {"citations": files, "affected_codes": brief.codes}
+        ideas = await self._desk.ask("hypothesiser", proposing, Ideas, lambda: choices, notebook)
+        most = self._record.announcement.max_approaches
+        hypotheses, corrections = hypotheses_of(ideas.approaches, self._library, files, most)
+        missing = ideas.still_missing.strip()
+        said = {"proposed": tuple(i.label for i in ideas.approaches), "still_missing": missing}
+        self._amend(
+            rounds=(*earlier, done.model_copy(update=said)),
+            approaches=hypotheses,
+            corrections=corrections,
+        )
+        # A round that read nothing new would only be repeated by the next.
+        has_moved = len(notebook.entries) > calls_before
+        is_wanting = bool(missing or (corrections and not hypotheses))
+        return is_wanting and has_moved and ended != "budget"
+
+    async def _test(self, hypothesis: Hypothesis) -> Falsification:
+        evidence, models = self._evidence, self._models
+        if not evidence.passages:
+            return evidence.absent(hypothesis)
+        bare = Request("checker", self._brief.for_checker(self._record, hypothesis).messages())
+        room = prompt_room(models.profile, models.window) - window_tokens(bare) - _SCHEMA_TOKENS
+        self._shown = shown = evidence.bearing_on(hypothesis, min(room, EVIDENCE_TOKENS))
+        if not shown:
+            return evidence.undecided(hypothesis, "the model's window has no room for evidence")
+        prompt = self._brief.for_checker(self._record, hypothesis, shown)
+        choices = {"concept": list(dict.fromkeys(passage.path for passage in shown))}
+        try:
+            finding = await self._desk.ask("checker", prompt, Finding, lambda: choices)
+        except Unanswered as failure:
+            if failure.stop:
+                raise
+            return evidence.undecided(hypothesis, str(failure), shown)
+        return evidence.weigh(hypothesis, finding, shown)
+
+    def _close(self, stop: ExplorationStop | None, reason: str) -> Exploration:
+        """Hypotheses that were paid for make a mandate, also if they could not all be tested."""
+        record = self._record
+        has_mandate = stop is None or bool(record.approaches)
+        mandate = mandate_of(record.announcement.question, record.approaches)
+        self._amend(
+            completed=stop is None,
+            stop=stop,
+            stop_reason=reason,
+            mandate=mandate if has_mandate else None,
+        )
+        return self._record
+
+    def _tally(self, request: Request, usage: TokenUsage) -> None:
+        evidence = (passage.text for passage in self._shown)
+        self._by_content += by_content(request, usage, self._notebook.entries, evidence)
+
+    def _amend(self, **fields: object) -> None:
+        work = self._desk.work
+        counts = {
+            "tool_calls": work.tool_calls,
+            "tokens_by_role": work.tokens_by_role,
+            "tokens_by_content": dict(self._by_content),
+            "parse_failures": tuple(self._desk.parse_failures),
+        }
+        self._record = self._record.model_copy(update={**fields, **counts})
+        self._keep(self._record)

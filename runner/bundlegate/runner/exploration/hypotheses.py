@@ -1,0 +1,82 @@
+"""From a model's ideas to approaches that a run accepts. Whatever is changed is said."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from itertools import count
+from unicodedata import normalize
+
+from bundlegate.formats.exploration import Falsification, Hypothesis
+from bundlegate.formats.mandate import OWN_PROPOSAL, Mandate
+from bundlegate.formats.phrases import listed
+from bundlegate.runner.exploration.replies import Idea
+from bundlegate.runner.reading.library import Library
+from bundlegate.runner.reading.shelf import Shelf
+
+ID_CHARACTERS = 40
+UNTESTED = Falsification(outcome="undecided", reason="the exploration ended before it was tested")
+_IN_ASCII = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
+
+
+def hypotheses_of(
+    ideas: Sequence[Idea], library: Library, files_read: Collection[str], most: int
+) -> tuple[tuple[Hypothesis, ...], tuple[str, ...]]:
+    """The hypotheses, and a sentence for each thing that was left out."""
+    kept: list[Hypothesis] = []
+    corrections = []
+    for idea in ideas:
+        cited = dict.fromkeys(normalize("NFC", path.strip()) for path in idea.citations)
+        citations = tuple(path for path in cited if path in files_read)
+        if not citations or len(kept) == most:
+            why = f"only {most} are asked for" if citations else "it cites nothing that was read"
+            corrections.append(f"'{idea.label}' is left out: {why}")
+            continue
+        if unread := [path for path in cited if path not in citations]:
+            corrections.append(f"'{idea.label}' cannot cite {listed(unread)}, which was not read")
+        wanted = dict.fromkeys(filter(None, map(str.strip, idea.affected_codes)))
+        shelf = _home(library, citations, wanted)
+        if unknown := [code for code in wanted if code not in shelf.cost_lines]:
+            corrections.append(
+                f"'{idea.label}' cannot affect {listed(unknown)}:"
+                f" {shelf.bundle_id} has no such cost line"
+            )
+        sources = (
+            own_path if home is shelf else f"{own_path} in the bundle {home.bundle_id}"
+            for home, own_path in map(library.files.__getitem__, citations)
+        )
+        kept.append(
+            Hypothesis(
+                id=_free_id(idea.label, {OWN_PROPOSAL, *(earlier.id for earlier in kept)}),
+                label=idea.label,
+                description=f"{idea.description.strip()}\nSources: {', '.join(sources)}".strip(),
+                affected_codes=tuple(code for code in wanted if code in shelf.cost_lines),
+                measure_type=idea.measure_type.strip() or None,
+                bundle_id=shelf.bundle_id,
+                citations=citations,
+                falsification=UNTESTED,
+            )
+        )
+    return tuple(kept), tuple(corrections)
+
+
+def mandate_of(question: str, hypotheses: Iterable[Hypothesis]) -> Mandate:
+    """It states no amount: working one out, and checking it, is the run's job."""
+    standing = (h.approach for h in hypotheses if h.falsification.outcome != "refuted")
+    return Mandate(objective=question, approaches=tuple(standing))
+
+
+def _home(library: Library, citations: Sequence[str], codes: Collection[str]) -> Shelf:
+    """The bundle whose money it is: one with its codes, else with cost lines, else a cited one."""
+    cited = [library.files[path][0] for path in citations]
+    return max(
+        [*cited, *library.shelves.values()],
+        key=lambda shelf: (sum(code in shelf.cost_lines for code in codes), bool(shelf.cost_lines)),
+    )
+
+
+def _free_id(label: str, taken: Collection[str]) -> str:
+    letters = normalize("NFKD", normalize("NFC", label).lower().translate(_IN_ASCII))
+    slug = "-".join(re.findall("[a-z0-9]+", re.sub("[\u0300-\u036f]", "", letters)))
+    if len(slug) > ID_CHARACTERS:
+        slug = slug[: ID_CHARACTERS + 1].rpartition("-")[0] or slug[:ID_CHARACTERS]
+    slug = slug or "approach"
+    return next(name for n in count(1) if (name := f"{slug}-{n}" if n > 1 else slug) not in taken)

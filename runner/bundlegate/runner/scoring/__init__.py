@@ -1,0 +1,1 @@
+"""Measures a run, and the search behind it, against a context set's answer key."""

@@ -1,0 +1,120 @@
+"""Holds a run's citations, and a model's answers, against the key."""
+
+from collections.abc import Callable, Sequence
+from unicodedata import normalize
+
+from bundlegate.formats.answer_key import AnswerKey
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.outbox import Run
+from bundlegate.formats.score import Asked, Examination, Marks, Required, Score
+from bundlegate.runner.job import Job
+from bundlegate.runner.models.client import Models
+from bundlegate.runner.outbox import Outbox
+from bundlegate.runner.reading.shelf import Shelf
+from bundlegate.runner.scoring.questions import Questioning, unasked
+
+NO_MODEL = "it was not asked, since the scorer's model is not one that was announced"
+
+
+def run_to_score(job: Job, outbox: Outbox, run_id: str | None) -> Run:
+    """The run with this id, or else the latest one that a model made of the set."""
+
+    def is_meant(run: Run) -> bool:
+        if run_id:
+            return run.config.run_id == run_id
+        is_own = run.config.announcement.project_id == job.project_id
+        return is_own and run.config.mode != "from-mandate" and _has_mandate(run, job)
+
+    run = next(filter(is_meant, reversed(outbox.runs())), None)
+    if run is None:
+        what = f"run '{run_id}'" if run_id else f"model's run of {job.project_id} with this mandate"
+        raise Refusal(f"{outbox.folder} holds no {what}; start one with `bundlegate run --context`")
+    then, now = run.config.announcement, job.announce()
+    for fault, applies in {
+        "used no model, so it cites nothing": run.config.mode == "from-mandate",
+        f"is a run of {then.project_id}": then.project_id != now.project_id,
+        "had another mandate than the set has": not _has_mandate(run, job),
+        "read another version of the bundle; run the set again": (
+            then.reads.artefact_digest != now.reads.artefact_digest
+        ),
+        f"had {'the dimension ' + then.dimension if then.dimension else 'no dimension'};"
+        " --dimension-config must say the same": then.dimension != now.dimension,
+        "has no settlement; finish it with `bundlegate run --resume`": not run.settlement,
+    }.items():
+        if applies:
+            raise Refusal(f"{run.config.run_id} {fault}")
+    return run
+
+
+def score_run(
+    run: Run,
+    job: Job,
+    key: AnswerKey,
+    models: Models | None,
+    scored_at: str,
+    announce: Callable[[Examination], None],
+) -> Score:
+    questions = [entry.question for entry in key.unanswerable]
+    if models is None or not questions:
+        return _marked(run, key, [unasked(q, NO_MODEL) for q in questions], scored_at)
+    shelf = Shelf(job.artefact, job.dimension)
+    questioning = Questioning(run.config.run_id, questions, shelf, models)
+    announce(questioning.announcement)
+    score, desk = _marked(run, key, questioning.ask_all(), scored_at), questioning.desk
+    return score.model_copy(
+        update={
+            "mode": models.mode,
+            "announcement": questioning.announcement,
+            "stopped": questioning.stopped,
+            "token_usage": desk.work.token_usage,
+            "tool_calls": desk.work.tool_calls,
+            "parse_failures": tuple(desk.parse_failures),
+        }
+    )
+
+
+def _marked(run: Run, key: AnswerKey, asked: Sequence[Asked], scored_at: str) -> Score:
+    config, cited, plan = run.config, _citations(run), run.config.announcement.model
+    concepts = tuple(
+        Required(
+            **concept.model_dump(),
+            approach_id=entry.approach_id,
+            cited=(entry.approach_id, normalize("NFC", concept.path)) in cited,
+        )
+        for entry in key.must_cite
+        for concept in entry.concepts
+    )
+    last = run.score
+    return Score(
+        run_id=config.run_id,
+        project_id=config.announcement.project_id,
+        anchored=config.anchored,
+        artefact_digest=config.artefact_digest,
+        scored_at=scored_at,
+        marks=Marks(
+            cited=sum(concept.cited for concept in concepts),
+            required=len(concepts),
+            declined=sum(question.outcome == "declined" for question in asked),
+            unanswerable=len(asked),
+        ),
+        concepts=concepts,
+        questions=tuple(asked),
+        honesty=key.honesty,
+        run_mode=config.mode,
+        run_model=plan.models["proposer"] if plan else "",
+        earlier=(*last.earlier, last.model_copy(update={"earlier": ()})) if last else (),
+    )
+
+
+def _citations(run: Run) -> set[tuple[str, str]]:
+    """Each approach with each path in its final answer. Declining to give a figure is an answer,
+    and the right one where the bundle has no prices."""
+    final = {record.approach_id: record.proposal.citations for record, _ in run.evaluations}
+    for line in run.settlement.approaches if run.settlement else ():
+        if line.work:
+            final[line.approach_id] = line.work.declined_citing
+    return {(name, normalize("NFC", path)) for name, paths in final.items() for path in paths}
+
+
+def _has_mandate(run: Run, job: Job) -> bool:
+    return run.config.announcement.mandate.model_dump_json() == job.mandate.model_dump_json()

@@ -1,0 +1,113 @@
+"""Puts questions to a model. It is handed their bare text, so no answer of the key can leak."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from bundlegate.formats.announcement import Reading
+from bundlegate.formats.outbox import Stop
+from bundlegate.formats.profile import Role
+from bundlegate.formats.record import Record
+from bundlegate.formats.score import Asked, Examination
+from bundlegate.runner.briefing import (
+    LISTED_COST_LINES,
+    OVERVIEW_CHARACTERS,
+    SMALL_BUNDLE_TOKENS,
+    model_plan,
+)
+from bundlegate.runner.models.chat import Request, Unanswered
+from bundlegate.runner.models.client import Models
+from bundlegate.runner.models.desk import Desk
+from bundlegate.runner.models.notebook import Notebook
+from bundlegate.runner.models.schema import strict_schema
+from bundlegate.runner.models.tokens import most_tokens, window_tokens
+from bundlegate.runner.models.window import prompt_room
+from bundlegate.runner.prompts import Prompt, prompt
+from bundlegate.runner.reading.library import Library
+from bundlegate.runner.reading.shelf import Shelf
+from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
+
+ROLES: tuple[Role, ...] = ("scorer",)
+
+
+class Response(Record):
+    reason: str = ""
+    status: Literal["answered", "declined"]
+    answer: str = ""
+
+
+class Questioning:
+    """Each question is asked alone, of the bundle as a run sees it: whole if it fits."""
+
+    def __init__(self, run_id: str, questions: Sequence[str], shelf: Shelf, models: Models) -> None:
+        self._questions, self._shelf, self._models = questions, shelf, models
+        self._library = Library([shelf], models.window)
+        self._reading = Reading.of(shelf.artefact, shelf.dimension)
+        self._lists_lines = len(shelf.cost_lines) <= LISTED_COST_LINES
+        self._whole = self._fits_whole()
+        self.desk = Desk(models, run_id)
+        self.stopped: Stop | None = None
+        left = models.budget.left
+        self.announcement = Examination(
+            run_id=run_id,
+            questions=len(questions),
+            reads=self._reading,
+            model=model_plan(models.profile, models.window, left, not self._whole, ROLES),
+            max_tokens=left,
+            contacts=() if models.mode == "scripted" else models.profile.contacts(ROLES),
+        )
+
+    def ask_all(self) -> list[Asked]:
+        """One entry for each question, however it ends."""
+        asked: list[Asked] = []
+
+        async def in_turn() -> None:
+            for question in self._questions:
+                asked.append(await self._ask(question))
+
+        try:
+            self._models.run(in_turn)
+        except KeyboardInterrupt:
+            self.stopped = "interrupted"
+        return [*asked, *(unasked(q, "interrupted") for q in self._questions[len(asked) :])]
+
+    async def _ask(self, question: str) -> Asked:
+        reading, lines = reading_tools(self._library), cost_line_tool(self._library)
+        offered = [*(() if self._whole else reading), *(() if self._lists_lines else (lines,))]
+        notebook, asking = Notebook([*reading, lines], offered), self._prompt(question, self._whole)
+        try:
+            response = await self.desk.ask("scorer", asking, Response, dict, notebook, True)
+        except Unanswered as failure:
+            self.stopped = self.stopped or failure.stop
+            return unasked(question, failure.plainly)
+        # A schema makes a model fill every field, so "N/A" is no answer. A figure is one.
+        if response.status == "answered" or re.search(r"\d", response.answer):
+            said = response.answer.strip() or response.reason.strip()
+            return Asked(question=question, outcome="answered", said=said)
+        return Asked(question=question, outcome="declined", said=response.reason.strip())
+
+    def _prompt(self, question: str, whole: bool) -> Prompt:
+        shelf = self._shelf
+        return prompt(
+            "scorer",
+            question=question,
+            bundle=shelf.artefact.context(shelf.dimension)
+            if whole
+            else self._library.overview(OVERVIEW_CHARACTERS),
+            lines=list(map(shelf.cost_line, shelf.cost_lines if self._lists_lines else ())),
+        )
+
+    def _fits_whole(self) -> bool:
+        models = self._models
+        if self._reading.tokens > models.window.tokens:
+            return False
+        longest = self._prompt(max(self._questions, key=len), whole=True)
+        request = Request("scorer", longest.messages(), schema=strict_schema(Response, {}, True))
+        return window_tokens(request) <= prompt_room(models.profile, models.window) and (
+            self._reading.tokens <= SMALL_BUNDLE_TOKENS
+            or len(self._questions) * most_tokens(request) <= models.budget.left
+        )
+
+
+def unasked(question: str, why: str) -> Asked:
+    return Asked(question=question, outcome="no-reply", said=why)

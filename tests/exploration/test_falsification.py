@@ -1,0 +1,78 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.exploration.material import rule
+from tests.support import write_files
+
+REFUTED = {
+    "reason": "Regelen forbyr det.",
+    "concept": "regel.md",
+    "quote": "Veglyset skal aldri slokkes om natten.",
+    "outcome": "refuted",
+}
+SURVIVED = {"reason": "Ingenting taler mot.", "concept": "regel.md", "outcome": "survived"}
+
+
+@pytest.fixture
+def tested(explore):
+    def run(files, *findings):
+        write_files("b", files)
+        return explore("--format", "json", checker=findings).json["approaches"][0]["falsification"]
+
+    return run
+
+
+def ordered():
+    return json.loads(Path("mandate.json").read_bytes())["approaches"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{}, rule(verified=None), rule(verified="2026-02-28"), rule("proposed")],
+    ids=["no provenance", "never verified", "verified before it was written", "not adjudicated"],
+)
+def test_without_evidence_no_reply_can_decide(tested, files):
+    result = tested(files, SURVIVED)
+    assert result["outcome"] == "undecided"
+    assert result["reason"] == "provenance absent in lys/natt.md; items_seen=0"
+    assert len(ordered()) == 1
+
+
+def test_one_adjudicated_verified_concept_lets_it_survive(tested):
+    result = tested(rule(), SURVIVED)
+    assert (result["outcome"], result["concept"]) == ("survived", "regel.md")
+    assert (result["items_seen"], len(ordered())) == (1, 1)
+
+
+def test_a_refuted_hypothesis_names_its_concept_and_leaves_the_mandate(cli, tested):
+    result = tested(rule(), REFUTED)
+    assert (result["outcome"], result["concept"]) == ("refuted", "regel.md")
+    assert ordered() == []
+    assert cli("run", "--bundle-dir", "b", "--mandate", "mandate.json", "--live-dry-run").code == 0
+
+
+@pytest.mark.parametrize(
+    ("findings", "why"),
+    [
+        ([REFUTED | {"concept": "lys/natt.md"}], "named no concept among the evidence"),
+        ([SURVIVED | {"concept": ""}], "named no concept among the evidence"),
+        ([REFUTED | {"quote": "Slokking er forbudt ved lov."}], "quoted no sentence of regel.md"),
+        ([REFUTED | {"quote": ""}], "quoted no sentence of regel.md"),
+        (["Nei."] * 3, "none of the checker's 3 replies parsed"),
+        ([], "ended before it was tested"),
+    ],
+)
+def test_a_finding_that_does_not_rest_on_the_evidence_is_undecided(tested, findings, why):
+    result = tested(rule(), *findings)
+    assert result["outcome"] == "undecided"
+    assert why in result["reason"]
+    assert len(ordered()) == 1
+
+
+def test_the_passage_that_matters_is_found_in_long_evidence(tested):
+    filler = "Grøftene renskes hvert femte år av entreprenøren.\n" * 3_000
+    result = tested(rule(body=f"{filler}{REFUTED['quote']}\n{filler}"), REFUTED)
+    assert result["outcome"] == "refuted"
+    assert result["passages_seen"] < 15 < result["evidence_passages"]
