@@ -16,15 +16,20 @@ def by_content(
     stable, *others = (message["content"] or "" for message in request.messages)
     rest = "".join(others)
     quoted = sum(_size(text) for text in evidence if text in stable)
-    sizes = Counter[Content](
-        instructions=_size(stable) - quoted, definitions=_size(request.structure), documents=quoted
-    )
+    sizes: dict[Content, int] = {
+        "instructions": _size(stable) - quoted,
+        "definitions": _size(request.structure),
+        "listings": 0,
+        "documents": quoted,
+    }
     for result in (entry.result for entry in looked_up):
         if result.text in rest:
             sizes["documents" if result.path else "listings"] += _size(result.text)
             rest = rest.replace(result.text, "", 1)
-    whole = sizes.total() + _size(rest)
-    shares = Counter[Content]({kind: usage.input_tokens * n // whole for kind, n in sizes.items()})
+    whole = sum(sizes.values()) + _size(rest)
+    shares = Counter[Content]()
+    for kind, size in sizes.items():
+        shares[kind] = usage.input_tokens * size // whole
     shares["task"] = usage.input_tokens - shares.total()
     shares["replies"] = usage.output_tokens
     return shares
