@@ -30,13 +30,19 @@ def stand_in(script):
     return {"action.yml": action}
 
 
-def local_actions(scratch):
+def local_actions(scratch, origin):
     action = write_files(scratch / "action", {n: (REPOSITORY / n).read_bytes() for n in PACKAGED})
     for package in ("compiler", "runner", "site"):
         shutil.copytree(REPOSITORY / package, action / package, ignore=lambda *_: ["__pycache__"])
-    scripts = {"astral-sh/setup-uv": "uv --version", "actions/upload-artifact": "ls $FILES"}
+    fetch = f"git init -q; git fetch -q --depth=2 {origin} $GITHUB_SHA; git checkout -q FETCH_HEAD"
+    scripts = {
+        "actions/checkout": fetch,  # act's own leaves out .git
+        "actions/upload-artifact": "ls $FILES",
+        "astral-sh/setup-uv": "uv --version",
+    }
+    used = workflow(None) + (action / "action.yml").read_text()
     yield f"--local-repository={SOURCE.repository}@{SOURCE.commit}={action}"
-    for name, pin in re.findall(r"uses: (\S+)@(\w+)", (action / "action.yml").read_text()):
+    for name, pin in set(re.findall(r"uses: (\S+)@(\w+)", used)):
         folder = write_files(scratch / name, stand_in(scripts[name]))
         yield f"--local-repository={name}@{pin}={folder}"
 
@@ -45,14 +51,14 @@ def main(scratch):
     assert [name for _, name in socket.if_nameindex()] == ["lo"]
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     with FakeGitHub(scratch / "github") as github, ModelServer() as model:
-        repo, actions = Hosted(github, scratch), list(local_actions(scratch))
+        repo, actions = Hosted(github, scratch), list(local_actions(scratch, github.origin))
 
         def act(event, passes=True):
             workspace, job = repo.runner(event)
             git(workspace, "remote", "add", "origin", f"https://github.com/{NAME}.git")
             command = [
                 *("act", event.name, "--eventpath", job["GITHUB_EVENT_PATH"], *actions),
-                *("--platform=ubuntu-latest=-self-hosted", "--no-cache-server"),
+                *("--platform=ubuntu-latest=-self-hosted", "--no-cache-server", "--no-skip-checkout"),
                 *("--artifact-server-addr=127.0.0.1", "--secret=GITHUB_TOKEN=workflow-token"),
                 *(f"--env={name}={job[name]}" for name in ("GITHUB_API_URL", "GITHUB_SERVER_URL")),
             ]
