@@ -58,7 +58,11 @@ def main(scratch):
             git(workspace, "remote", "add", "origin", f"https://github.com/{NAME}.git")
             command = [
                 *("act", event.name, "--eventpath", job["GITHUB_EVENT_PATH"], *actions),
-                *("--platform=ubuntu-latest=-self-hosted", "--no-cache-server", "--no-skip-checkout"),
+                *(
+                    "--platform=ubuntu-latest=-self-hosted",
+                    "--no-cache-server",
+                    "--no-skip-checkout",
+                ),
                 *("--artifact-server-addr=127.0.0.1", "--secret=GITHUB_TOKEN=workflow-token"),
                 *(f"--env={name}={job[name]}" for name in ("GITHUB_API_URL", "GITHUB_SERVER_URL")),
             ]

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bundlegate.cli import interview, options
+from bundlegate.cli import adopting, interview, options
 from bundlegate.cli.sheet_options import add_sheet_options, sheet_request, text
 from bundlegate.cli.terminal import progress, show, show_json, tell
 from bundlegate.cli.views.derivation import derivation_text
@@ -25,6 +25,13 @@ def configure(parser: ArgumentParser) -> None:
     add("--prices", type=Path, metavar="SHEET", help="a CSV, XLSX or markdown file")
     add("--docs", type=Path, action="append", default=[], metavar="FOLDER", help="to ingest")
     add("--template", type=Path, metavar="FOLDER", help="a discipline's concepts, to copy in")
+    add("--github", action="store_true", help="add the workflow and the pre-commit hook")
+    add(
+        "--github-source",
+        type=adopting.source,
+        metavar="OWNER/NAME@COMMIT",
+        help="where they take bundlegate from (default: where it was installed from)",
+    )
     add("--no-input", action="store_true", help="ask nothing, even on a terminal")
     options.add_format(parser)
     add = parser.add_argument_group("answers").add_argument
@@ -44,11 +51,18 @@ def execute(args: Namespace) -> int:
         raise UsageError("--measure, --codes and --saving go together")
     if sheet_request(args) != Request() and not (args.prices or asks):
         raise UsageError("the options for reading a price sheet need --prices")
+    if args.github_source and not args.github:
+        raise UsageError("--github-source needs --github")
     drafts = [Draft(args.folder)]  # one for each folder that is written to
+    notes: list[str] = []
     try:
+        if args.github:
+            repository, notes = adopting.adopt(args.folder, args.github_source)
+            drafts.append(repository)
         started = _draft_bundle(drafts[0], args, asks)
     except Refusal as refusal:
         raise Refusal(f"init stopped, and nothing was written: {refusal}") from None
+    started.notes += notes
     started.files = [(draft.root / path).as_posix() for draft in drafts for path in draft.changes]
     apply(*drafts)
     if args.format == "json":
