@@ -15,8 +15,6 @@ def environment(site: Site) -> Environment:
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
         auto_reload=False,
         optimized=False,  # folding constants costs more than it saves in one build
     )

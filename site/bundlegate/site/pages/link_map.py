@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
+from math import log
 from typing import NamedTuple
 
 from bundlegate.compiler.load.reach import reach
@@ -27,7 +28,7 @@ class Arc(NamedTuple):
     start: int
     end: int
     bend: float
-    weight: float
+    weight: float  # from 0 for one link to 1 for the most
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -39,7 +40,7 @@ def _map(site: Site, shelf: Shelf) -> View:
     by_folder = len(documents) > MOST_ROWS
     if by_folder:
         groups = _by_folder(shelf)
-        names = [(f"{path}/", shelf.folders[path].listing) for path in groups]
+        names = [(f"{path or shelf.name}/", shelf.folders[path].listing) for path in groups]
     else:
         order = dict.fromkeys([*(page.path for page in reach(documents)), *documents])
         groups = {path: [path] for path in order}
@@ -86,5 +87,5 @@ def _arcs(links: Mapping[tuple[int, int], int], rows: int) -> Iterator[Arc]:
     most = max(links.values(), default=1)
     for (start, end), count in sorted(links.items()):
         bend = _WIDTH * (abs(end - start) / rows) ** 0.7
-        weight = 1.25 + (3 * (count / most) ** 0.5 if most > 1 else 0)
-        yield Arc(start, end, round(bend, 1), round(weight, 1))
+        weight = log(count, most) if most > 1 else 0
+        yield Arc(start, end, round(bend, 1), round(weight * 8) / 8)
