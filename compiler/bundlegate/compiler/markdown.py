@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import cache
 from unicodedata import category, normalize
 from urllib.parse import unquote
 
@@ -39,6 +40,7 @@ class Slugs:
         return slug
 
 
+@cache
 def _stays_in_slug(character: str) -> bool:
     kind = category(character)
     return kind[0] in "LM" or kind in ("Nd", "Nl", "Pc") or character in "- "

@@ -10,10 +10,11 @@ from bundlegate.compiler.load.reach import page_at
 from bundlegate.compiler.markdown import resolve
 from bundlegate.site.addresses import url
 from bundlegate.site.attachments import PICTURES, embedded_drawing, extension, is_withheld
-from bundlegate.site.shelf import Shelf
+from bundlegate.site.shelf import Shelf, index_of, parent
 from bundlegate.site.words import Words
 
 _LINK = re.compile(r"<a(?: ([^>]*))?>")
+_PLAIN_LINK = re.compile(r'<a href="([^"#?&]+)">')
 _PICTURE = re.compile(r"<a[ >]|</a>|<img\b([^>]*)>")
 _ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
 _ID = re.compile(r'<\w+[^>]* (?:id|name)="([^"]*)"')
@@ -32,7 +33,7 @@ class Linker:
 
     def __init__(self, shelf: Shelf, path: str, t: Words) -> None:
         self._shelf, self._path, self._t = shelf, path, t
-        self._html = ""
+        self._folder, self._html = parent(path), ""
         self._ids: set[str] | None = None
         self._in_link = False
         self.copies: dict[str, str] = {}
@@ -81,6 +82,8 @@ class Linker:
         return Target(page, self._t("No such heading: {target}", target=fragment))
 
     def _link(self, tag: re.Match[str]) -> str:
+        if plain := _plain_link(self._shelf, self._folder, tag[0]):
+            return plain
         attributes = dict(_ATTRIBUTE.findall(tag[1] or ""))
         written = attributes.pop("href", None)
         if written is None and attributes.keys() & {"id", "name"}:
@@ -120,6 +123,15 @@ class Linker:
         if extension(path) == "svg":
             return embedded_drawing(self._shelf.bundle.files[path])
         return self.target(written).href if extension(path) in PICTURES else None
+
+
+@lru_cache(maxsize=4096)
+def _plain_link(shelf: Shelf, folder: str, tag: str) -> str | None:
+    """The usual link, to a whole page, is the same wherever in a folder it stands."""
+    written = _PLAIN_LINK.fullmatch(tag)
+    place = resolve(written[1], index_of(folder)) if written else None
+    page = page_at(place[0], shelf.bundle.documents) if place else None
+    return f'<a href="{url(shelf.addresses[page.path])}">' if page else None
 
 
 @lru_cache(maxsize=64)

@@ -47,7 +47,8 @@ _CLEANER = nh3.Cleaner(
 
 _WRITTEN_AS_HTML = " data-written-as-html"
 _OPENING = re.compile(r"<h([1-6])>")
-_HEADING = re.compile(r'<h([1-6]) id="([^"]*)">(.*?)</h\1>', re.DOTALL)
+# The theme puts these ids in selectors, so an id written as HTML must be as plain as a slug.
+_HEADING = re.compile(r'<h([1-6]) id="([^"&%\\\s]*)">(.*?)</h\1>', re.DOTALL)
 _FOOTNOTE = re.compile(r'<div class="footnote-definition" id="(.*?)(?:</div>\n|\Z)', re.DOTALL)
 _ALIGNMENT = re.compile(r' style="text-align: (\w+)"')
 _LANGUAGE = re.compile(r'<pre><code class="language-([^"]*)">')

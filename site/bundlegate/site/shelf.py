@@ -48,7 +48,8 @@ class Shelf:
             path: self._names.claim(f"{name}/{path[:-3]}", ".html")
             for path in sorted(bundle.documents, key=lambda path: not path.endswith(INDEX))
         }
-        self.folders = self._folders()
+        self.folders = {"": self._folder("")}
+        self._fill_folders()
         self.home = self.folders[""].address
         self.attachments = {
             path: self._names.claim(*published_name(f"{name}/{path}"))
@@ -80,6 +81,8 @@ class Shelf:
         return self.own(self._list_names.claim(f"{kind}/{plain_name(title)}"))
 
     def item(self, path: str) -> Item:
+        if folder := self.folders.get(path):
+            return Item(folder.title, folder.address, path, None)
         document = self.bundle.documents[path]
         return Item(document.title, self.addresses[path], path, document)
 
@@ -95,8 +98,8 @@ class Shelf:
             chain.append(self.folders[folder])
         return chain[::-1]
 
-    def _folders(self) -> dict[str, Folder]:
-        folders = {"": self._folder("")}
+    def _fill_folders(self) -> None:
+        folders = self.folders
         for path in self.bundle.documents:
             folder = parent(path)
             above = folder
@@ -105,12 +108,10 @@ class Shelf:
                 above = parent(above)
             if path != index_of(folder):
                 folders[folder].items.append(self.item(path))
-        for path, held in folders.items():
-            if path:
-                folders[parent(path)].items.append(Item(held.title, held.address, path, None))
+        for path in filter(None, folders):
+            folders[parent(path)].items.append(self.item(path))
         for held in folders.values():
             held.items.sort(key=_shelf_order)
-        return folders
 
     def _folder(self, path: str) -> Folder:
         index = self.bundle.documents.get(index_of(path))

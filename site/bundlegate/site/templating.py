@@ -1,13 +1,17 @@
 """Our own templates. They escape every value, and no bundle's text is ever read as one."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from bundlegate.formats.text import estimate_tokens
 from bundlegate.site import labels
 from bundlegate.site.addresses import url
 from bundlegate.site.catalogue import Site
+from bundlegate.site.compiled import compiled_templates
+from bundlegate.site.shelf import Shelf
 
 
 def environment(site: Site) -> Environment:
@@ -16,6 +20,7 @@ def environment(site: Site) -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         auto_reload=False,
+        bytecode_cache=compiled_templates(),
         optimized=False,  # folding constants costs more than it saves in one build
     )
     t = site.t
@@ -33,4 +38,11 @@ def environment(site: Site) -> Environment:
         moment=lambda utc: f"{utc[:10]} {utc[11:16]} UTC",
         share_of=lambda part, whole: f"{100 * part / whole if whole else 0:.2f}%",
     )
+
+    # A page stands in many lists, and looks the same in each.
+    @lru_cache(maxsize=4096)
+    def list_row(shelf: Shelf, path: str) -> Markup:
+        return Markup(templates.get_template("row.html").render(shelf=shelf, item=shelf.item(path)))
+
+    templates.globals["list_row"] = list_row
     return templates

@@ -10,15 +10,17 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import mkdocs
+from jinja2 import FileSystemLoader
 from mkdocs.theme import Theme
 
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site.addresses import FRONT, OWN, ROOT, url
+from bundlegate.site.compiled import compiled_templates
 from bundlegate.site.page import Section
 from bundlegate.site.words import Words
 
 _SLOT = "\1"
-_SHELL = Path(__file__).parent / "templates" / "shell.html"
+_TEMPLATES = Path(__file__).parent / "templates"
 # Without these hooks Material leaves its search box to our script, and fetches no index of its own.
 _SEARCH_HOOKS = re.compile(r' data-md-component="search[\w-]*"| name="search"')
 _THEME_FILE = re.compile(f'{ROOT}{OWN}/(assets/[^"]+)"')
@@ -37,6 +39,7 @@ class Shell:
             ],
         )
         environment = theme.get_env()
+        environment.bytecode_cache = compiled_templates()
         environment.filters["url"] = lambda path: url(path if path == FRONT else f"{OWN}/{path}")
         config = {
             "theme": dict(theme),
@@ -44,7 +47,8 @@ class Shell:
             "extra": {"homepage": FRONT},
             "plugins": {"material/search": SimpleNamespace(config={"enabled": True})},
         }
-        html = environment.from_string(_SHELL.read_text("utf-8")).render(
+        shell = FileSystemLoader(_TEMPLATES).load(environment, "shell.html")
+        html = shell.render(
             config=config,
             page={"meta": {"title": _slot("title")}},
             nav={"homepage": {}},

@@ -31,7 +31,7 @@ class Words:
         return f"{self.number(count)} {self(forms).split('|')[count != 1]}"
 
     def number(self, number: int | Decimal) -> str:
-        return self._local(f"{Decimal(number).normalize():,f}")
+        return self._local(f"{number:,}" if isinstance(number, int) else f"{number.normalize():,f}")
 
     def amount(self, amount: Decimal) -> str:
         return self._local(f"{amount:z,.2f}".removesuffix(".00"))

@@ -32,8 +32,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the folder is removed
     with TemporaryDirectory(prefix="bundlegate-") as folder, _listen(Path(folder), args) as preview:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the folder is removed
         site = _Site(args, Path(folder))
         site.build()  # before the server's thread starts, so that it can fork workers
         preview.publish()

@@ -6,7 +6,8 @@
   const letters = (text) => text.normalize("NFC").replace(/[^\p{L}\p{N}]/gu, "");
   const quote = letters(new URLSearchParams(location.search).get("quote") ?? "");
   if (quote) {
-    const heading = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+    const heading = [...document.querySelectorAll(".prose [id]")]
+      .find(({ id }) => `#${encodeURIComponent(id)}` === location.hash);
     const blocks = [...document.querySelectorAll(".lead, .prose :is(tr, li, p, pre, h2, h3, h4)")]
       .filter((block) => letters(block.textContent).includes(quote));
     const isAfter = (block) => heading?.compareDocumentPosition(block) & Node.DOCUMENT_POSITION_FOLLOWING;

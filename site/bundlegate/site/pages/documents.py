@@ -2,21 +2,22 @@
 
 import os
 from collections.abc import Hashable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from bundlegate.compiler.load.bundle import read_body
 from bundlegate.formats.bundle import INDEX, Document
+from bundlegate.site.addresses import url
 from bundlegate.site.catalogue import Site
 from bundlegate.site.links import Linker, Target
 from bundlegate.site.menus import bundle_menu, trail
-from bundlegate.site.page import Page, Searchable, Sheet, View, sheets
+from bundlegate.site.page import ROWS_PER_PAGE, Page, Searchable, Sheet, View, sheets
 from bundlegate.site.prose import Prose, render
 from bundlegate.site.shelf import Shelf, index_of, parent
 
-SHOWN = 12  # backlinks and findings on the page itself
+SHOWN = 12  # backlinks and findings in plain view
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -26,7 +27,7 @@ def pages(site: Site) -> Iterator[Page]:
             if path == INDEX:
                 continue  # the bundle's page holds it
             sources, all_sources = shelf.backlinks.get(path, []), ""
-            if len(sources) > SHOWN:
+            if len(sources) > ROWS_PER_PAGE:
                 all_sources = shelf.list_address("links", path[:-3])
                 for sheet in sheets(sources, all_sources):
                     yield Page(sheet.address, partial(_backlinks, site, shelf, document, sheet))
@@ -76,7 +77,8 @@ def _document(site: Site, shelf: Shelf, document: Document, all_sources: str) ->
         "folder": shelf.folders[folder] if is_index else None,
         "sources": [(s, _cited(linker, s.resource)) for s in fields.sources],
         "successor": _cited(linker, fields.superseded_by),
-        "backlinks": [shelf.item(source) for source in sources[:SHOWN]],
+        "backlinks": [_backlink(shelf, path) for path in sources[: SHOWN if all_sources else None]],
+        "shown": SHOWN,
         "backlink_count": len(sources),
         "all_backlinks": all_sources,
         "findings": findings[:SHOWN],
@@ -95,12 +97,18 @@ def _document(site: Site, shelf: Shelf, document: Document, all_sources: str) ->
     )
 
 
+@lru_cache(maxsize=4096)
+def _backlink(shelf: Shelf, path: str) -> Markup:
+    title = escape(shelf.bundle.documents[path].title)
+    return Markup(f'<li><a href="{url(shelf.addresses[path])}">{title}</a></li>')
+
+
 def _cited(linker: Linker, resource: str) -> str:
     """Frontmatter may name a source in any words, so one that leads nowhere is plain text."""
     return (linker.target(resource) if resource else Target()).href
 
 
 def _backlinks(site: Site, shelf: Shelf, document: Document, sheet: Sheet[str]) -> View:
-    values = {"shelf": shelf, "sheet": sheet, "items": map(shelf.item, sheet.rows)}
+    values = {"shelf": shelf, "sheet": sheet, "paths": sheet.rows}
     title = site.t("Pages that link to {title}", title=document.title)
     return View(title, "items.html", values, bundle_menu(site, shelf, ""), trail(site, shelf))

@@ -63,13 +63,13 @@ def _folders(site: Site, shelf: Shelf) -> Iterator[Page]:
 
 
 def _folder(site: Site, shelf: Shelf, folder: Folder, sheet: Sheet[Item]) -> View:
-    values = {"shelf": shelf, "sheet": sheet, "items": sheet.rows}
+    values = {"shelf": shelf, "sheet": sheet, "paths": [item.path for item in sheet.rows]}
     menu = bundle_menu(site, shelf, folder.address, folder.path, sheet.start)
     return View(folder.title, "items.html", values, menu, trail(site, shelf, parent(folder.path)))
 
 
 def _tag(site: Site, shelf: Shelf, tag: str, sheet: Sheet[str]) -> View:
-    values = {"shelf": shelf, "sheet": sheet, "items": map(shelf.item, sheet.rows)}
+    values = {"shelf": shelf, "sheet": sheet, "paths": sheet.rows}
     menu = bundle_menu(site, shelf, shelf.own("tags"))
     return View(site.t("Tagged {tag}", tag=tag), "items.html", values, menu, trail(site, shelf))
 

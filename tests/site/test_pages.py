@@ -1,0 +1,203 @@
+"""What each kind of page says."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+from bundlegate.compiler.rules.catalogue import LEVELS
+from bundlegate.site import labels
+from tests.site.crawl import content, dead_ends
+from tests.site.phrases import PACKAGE, english_phrases
+from tests.support import concept, index, project, write_files
+
+
+def says(file, *phrases):
+    text = content(file).text
+    assert [phrase for phrase in phrases if phrase not in text] == [], text
+
+
+def test_the_front_page_and_a_bundles_page(cli, examples):
+    digests = {
+        a["bundle_id"]: a["digest"] for a in cli("gate", "--format", "json").json["artefacts"]
+    }
+    says("build/site/index.html", "ready for a run: 3 of 3", "4,386,150 NOK", "445,500 NOK")
+    says(
+        "build/site/bygg-energi-mikro/index.html",
+        "Run-ready",
+        "Saving ceiling90,000 NOK",
+        "The claim of 240,000 NOK is above the ceiling of 90,000 NOK.",
+        "Not evaluated",
+        digests["bygg-energi-mikro"],
+    )
+    assert dead_ends("build/site") == []
+
+
+def test_a_bundle_with_errors_gets_a_site_that_says_why(build):
+    site = build(project() | {"cost-baseline.json": None, "lost.md": concept("[x](gone.md)")})
+    says(site / "index.html", "Not run-ready", "UNANCHORED", "The cost baseline is missing")
+    says(site / "b/index.html", "Error: The cost baseline is in place", "1 of 2", "not frozen")
+    says(site / "b/lost.html", "No run reads this", "'gone.md' does not exist")
+    says(site / "_site/bundles/b/findings.html", "3 errors and 0 warnings in 3 files")
+    says(site / "_site/bundles/b/map.html", "lost Unreachable")
+    says(site / "_site/bundles/b/reading.html", "1 of 2", "No chain of links leads here")
+    assert dead_ends(site) == []
+
+
+def test_a_concepts_page(shown):
+    shown(
+        "Text",
+        {"new.md": concept("[a](a.md)", title="Successor"), "README.md": "# Read me"},
+        status="deprecated",
+        superseded_by="new.md",
+        stale_after="2020-01-01",
+        tags="[lys]",
+        sources="[{resource: 'https://a.example', title: Handbook}]",
+        verified="[{by: 'human:x', at: 2020-01-01}]",
+    )
+    says(
+        "build/site/b/a.html",
+        *("reference", "Reviewed by a person", "Deprecated", "Out of date since 2020-01-01"),
+        *("Superseded by new.md", "lys", "Handbook", "Successor", "A run reads this: 1 of 1"),
+    )
+    says("build/site/b/README.html", "Not a concept")
+
+
+def test_the_token_count_is_that_of_the_context(cli, example_site):
+    tokens = re.search(r"about ([\d,]+) tokens", content(run_page(example_site)).text)[1]
+    says(example_site / "_site/bundles/veglys-fv-soer/reading.html", f"≈ {tokens}", "experience")
+
+
+def run_page(site, name="index"):
+    return site / f"_site/runs/run-001/{name}.html"
+
+
+def test_a_run_and_its_memos(example_site):
+    says(run_page(example_site), "Settlement", "round 3", "Proposing model5", "No call to an out")
+    says(
+        run_page(example_site, "led-trinn-1"),
+        "2,500 × 44 × 4,050 / 1000 × 1 = 445,500 NOK",
+        *("Traced", "1,315,845 NOK", "P10–P90", "not that the saving is promised"),
+        *("Spart effekt per punkt · 44 W", "Realisation rate 81%"),
+    )
+    says(run_page(example_site, "adaptiv-dimming"), "andel = 0.12 is not in", "The number 0.5")
+    says(run_page(example_site, "own-proposal"), "Rejected", "has not confirmed them")
+    assert dead_ends(example_site) == []
+
+
+def test_a_memo_says_when_its_source_has_changed(cli, example_site):
+    source = Path("bundles/veglys-fv-soer/tiltak-led.md")
+    source.write_text(source.read_text("utf-8").replace("| 44 W", "| 40 W"), "utf-8")
+    assert "hanged since" not in content(run_page(example_site, "led-trinn-1")).text
+    cli("build")
+    says(run_page(example_site, "led-trinn-1"), "The bundle has changed", "Changed since the run")
+
+
+def test_a_killed_run_of_a_bundle_that_is_not_on_the_site(cli, record_run):
+    record_run()
+    for name in ("settlement", "own-proposal-outcome"):
+        Path(f"ledger/outbox/run-001-{name}.json").unlink()
+    Path("ledger/outbox").rename("elsewhere")
+    assert cli("build", "bundles/tunnelkrav", "--outbox-dir", "elsewhere").code == 0
+    says(run_page(Path("build/site")), "The run is not finished", "445,500 NOK")
+    assert dead_ends("build/site") == []
+
+
+def test_an_unanchored_run_says_so_wherever_it_is_shown(cli, record_run):
+    Path("bundles/veglys-fv-soer/cost-baseline.json").unlink()
+    cli("run", "VEGLYS-FV-SOER", "--proposals-from-mandate", "--allow-unanchored")
+    cli("build")
+    site = Path("build/site")
+    for file in (run_page(site), run_page(site, "led-trinn-1"), site / "_site/runs.html"):
+        says(file, "UNANCHORED")
+
+
+def test_an_outbox_that_cannot_be_shown_is_refused(cli, examples):
+    assert "is not a folder" in cli("build", "--outbox-dir", "gone").err
+    assert cli("build", "--outbox-dir", "bundles", "--no-site").code == 2
+
+
+def test_a_context_set(cli, examples):
+    page = "build/site/_site/sets/tunnel-2027/index.html"
+    cli("build")
+    says(page, "2 of 2 questions standing; 10 concepts scanned", "oppdiktet", "Krav 4.2—1")
+    with open(examples / "tunnelkrav/drift/renhold.md", "a") as file:
+        file.write("\nBorkroner.\n")
+    cli("build")
+    says(page, "1 of 2 questions standing", "Falls", "drift/renhold.md")
+    assert dead_ends("build/site") == []
+
+
+def test_a_sets_run_is_shown_with_the_set_and_its_own_costs(cli, examples):
+    numbers = {k: v for k, v in project(project_id="tunnel-2027").items() if k.endswith(".json")}
+    numbers["validator-input.json"]["project_id"] = "tunnel-2027"
+    write_files(examples / "contexts/tunnel-2027", numbers)
+    assert cli("gate").code == 0
+    says("build/site/_site/sets/tunnel-2027/index.html", "What is proposed", "300,000 NOK")
+    assert "What is proposed" not in content("build/site/tunnelkrav/index.html").text
+    assert dead_ends("build/site") == []
+
+
+def test_no_page_grows_with_the_bundle(build):
+    def largest(count):
+        files = {f"d/{n}.md": concept("[i](/) [0](0.md)", tags="[t]") for n in range(count)}
+        site = build(files | project({f"L{n}": (10, 1) for n in range(count)}))
+        return max(page.stat().st_size for page in site.rglob("*.html"))
+
+    assert largest(110) * 1.05 > largest(450)
+    says("build/site/b/d/index.html", "1–100 of 450")
+    assert "All 450 in this folder" in Path("build/site/b/d/7.html").read_text("utf-8")
+    assert dead_ends("build/site") == []
+
+
+def test_pages_of_deleted_concepts_disappear_and_other_files_stay(build):
+    files = {"index.md": index("d/a.md"), "d/a.md": concept("ordet ![](p.png)"), "d/p.png": b"\0"}
+    site = build(files)
+    (site / "CNAME").write_text("mine")
+    build({"index.md": index()})
+    assert [path.name for path in (site / "b").iterdir()] == ["index.html"]
+    assert not any("ordet" in shard.read_text() for shard in (site / "_site/search").iterdir())
+    assert (site / "CNAME").exists()
+    assert (site / ".bundlegate-output").exists()
+
+
+def test_a_tampered_list_of_files_removes_nothing_outside_the_site(build):
+    site = build({"index.md": index()})
+    Path("mine.txt").touch()
+    (site / ".bundlegate-files").write_text(json.dumps(["../../mine.txt"]))
+    build({"index.md": index()})
+    assert Path("mine.txt").exists()
+
+
+def test_the_norwegian_site_is_norwegian(cli, record_run):
+    record_run()
+    Path("bundlegate.toml").write_text('[site]\nlanguage = "nb"\n')
+    cli("build")
+    site = Path("build/site")
+    says(run_page(site, "adaptiv-dimming"), "708 750 × 0,12 × 0,5 = 42 525 NOK", "står ikke i")
+    for file in (*site.glob("_site/runs/**/*.html"), site / "veglys-fv-soer/index.html"):
+        assert not re.findall(r"\b(?:the|of|is|and|not)\b", content(file).text), file
+    assert '<html lang="nb"' in (site / "index.html").read_text("utf-8")
+
+
+def test_every_phrase_is_translated_with_the_same_fields():
+    norwegian = tomllib.loads((PACKAGE / "translations/nb.toml").read_text("utf-8"))
+    assert norwegian.keys() == english_phrases().keys()
+    for phrases in norwegian.items():
+        english, translated = ({f[1] for f in Formatter().parse(p) if f[1]} for p in phrases)
+        assert english == translated
+    assert labels.RULES.keys() == LEVELS.keys()
+
+
+@pytest.mark.parametrize(
+    "name", ["stackoverflow", "ga4", "crypto_bitcoin", "pydantic-ai", "cricket"]
+)
+def test_a_corpus_has_a_page_for_every_file_and_no_dead_end(cli, corpus, name):
+    root = corpus(name)
+    cli("build", root)
+    pages = (file.relative_to(root.parent).with_suffix(".html") for file in root.rglob("*.md"))
+    assert all(Path("build/site", page).is_file() for page in pages)
+    assert dead_ends("build/site") == []
