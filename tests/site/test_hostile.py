@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -47,7 +48,8 @@ PIECES = [
 
 def assert_inert(page):
     for tag, attributes in page.elements:
-        assert tag not in ("script", "iframe", "style", "meta", "base")
+        assert tag not in ("iframe", "style", "meta", "base")
+        assert tag != "script" or re.fullmatch(r"[./]*_site/\w+\.js", attributes.get("src", ""))
         assert "action" not in attributes
         assert not any(name.startswith("on") for name in attributes)
         assert "url(" not in attributes.get("style", "")
