@@ -53,3 +53,8 @@ def test_a_damaged_or_boundless_workbook_is_refused(refused):
     assert "cannot be read" in refused(rewritten(workbook, b"<workbook ", b"<"), **NAME)
     far = rewritten(rewritten(workbook, b"C2", b"XFD200000"), b'<row r="2"', b'<row r="200000"')
     assert "past the limit" in refused(far, **NAME)
+
+
+def test_two_codes_that_excel_has_made_one_are_not_added_up(refused):
+    rows = [HEADER, [12.1, 1, 5], [12.2, 1, 6], [12.3, 1, 7], [12.10, 1, 5]]
+    assert "stored as numbers and repeat" in refused(xlsx(rows), "--merge-duplicates", **NAME)

@@ -12,12 +12,13 @@ _SPELLINGS = {
     )
     for point, group in (".,", ",.")
 }
+_GROUPING = {point: re.compile(rf"[^\d{point}]").sub for point in _SPELLINGS}
 
 
 def readings_of(digits: str) -> dict[str, Decimal]:
     """The value under each decimal mark that fits: `1,234` has two, and `1,5` has one."""
-    return {
-        point: Decimal(re.sub(rf"[^\d{point}]", "", digits).replace(",", "."))
-        for point, spelling in _SPELLINGS.items()
-        if spelling.fullmatch(digits)
-    }
+    readings = {}
+    for point, spelling in _SPELLINGS.items():
+        if spelling.fullmatch(digits):
+            readings[point] = Decimal(_GROUPING[point]("", digits).replace(",", "."))
+    return readings

@@ -58,21 +58,29 @@ def _lines_of(page: Any) -> list[_Line]:
 
 def _measured(glyphs: Any, line: str, start: int) -> _Line:
     def box(at: int) -> tuple[float, float, float, float]:
+        """Left, bottom, right and top."""
         units = len(line[:at].encode("utf-16-le", "replace")) // 2
         index = FPDFText_GetCharIndexFromTextIndex(glyphs, start + units)
         return glyphs.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
 
-    def joint(match: re.Match[str]) -> str:
-        """The cells `10` and `250` must not become `10 250`, nor `10³` become `103`."""
-        (_, bottom, right, _), (left, next_bottom, _, _) = box(match.start() - 1), box(match.end())
-        if left - right > height * _COLUMN_GAP:
-            return " | "
-        return match[0] or ("^" if next_bottom - bottom > height * _RAISED else "")
-
     letters = [at for at, letter in enumerate(line) if not letter.isspace()]
     samples = (box(letters[place]) for place in (0, len(letters) // 2, -1))
     height = median(top - bottom for _, bottom, _, top in samples)
-    text = _JOINT.sub(joint, line) if re.search(r"\d", line) else line
+    joints = _JOINT.finditer(line) if re.search(r"\d", line) else ()
+    sides = {joint.start(): (box(joint.start() - 1), box(joint.end())) for joint in joints}
+    gaps = {at: after[0] - before[2] for at, (before, after) in sides.items()}
+    # Justified and fixed-width text has wide spaces too, but all of one width.
+    narrowest = min((gap for at, gap in gaps.items() if line[at].isspace()), default=0)
+    column_gap = min(height, max(height * _COLUMN_GAP, narrowest * 1.5))
+
+    def marked(joint: re.Match[str]) -> str:
+        """The cells `10` and `250` must not become `10 250`, nor `10³` become `103`."""
+        before, after = sides[joint.start()]
+        if gaps[joint.start()] > column_gap:
+            return " | "
+        return joint[0] or ("^" if after[1] - before[1] > height * _RAISED else "")
+
+    text = _JOINT.sub(marked, line) if sides else line
     return _Line(re.sub("[\x02\ufffe]", "-", text).strip(), round(height * 2) / 2)
 
 

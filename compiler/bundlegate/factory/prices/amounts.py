@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from bundlegate.factory.prices.request import quoted
@@ -22,7 +22,7 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _SPREADSHEET_ERROR = re.compile(r"#[A-ZÆØÅ#]|=.|Err:")
-_LARGEST = Decimal(10) ** 15
+_MOST_DIGITS = 15
 
 
 class Unreadable(Exception):
@@ -39,64 +39,74 @@ class Spelling(NamedTuple):
 
 
 class Notation:
-    """How one table writes its numbers, as shown by the cells that read only one way."""
+    """Reads one table's numbers. A cell that reads two ways goes by those that read one way."""
 
     def __init__(self, cells: Iterable[str], stated_mark: str | None) -> None:
-        self._stated_mark = stated_mark
-        self._marks: dict[str, str] = {}  # each decimal mark, with a cell that shows it
-        self._groupings: set[str] = set()  # "" for a thousand that is written without any
+        self._cells, self._stated_mark = cells, stated_mark
         self.currencies: set[str] = set()
         self.inferred: dict[str, str] = {}  # what each two-way cell was read as, and why
-        for cell in dict.fromkeys(cell for cell in cells if type(cell) is str):
-            if spelling := spell(cell):
-                self._learn(cell, spelling)
-
-    def _learn(self, cell: str, spelling: Spelling) -> None:
-        if not cell.isdigit():
-            self.currencies |= currencies_in(cell)
-        if len(spelling.readings) == 1:
-            self._marks.setdefault(next(iter(spelling.readings)), cell)
-        if len(set(spelling.readings.values())) == 1:
-            whole = spelling.digits.partition(next(iter(spelling.readings)))[0]
-            if len(whole) > 3:
-                self._groupings.add("" if whole.isdigit() else whole[-4])
 
     def read(self, cell: str) -> Decimal | None:
         """None for a cell that holds no number, such as an empty one, `-` or `incl.`."""
         if type(cell) is StoredNumber:
             return _in_range(cell, Decimal(cell))
-        if type(cell) is Uncalculated:
-            raise Unreadable(f"is unknown {cell}")
-        spelling = spell(cell)
-        if spelling is None:
-            if any(map(str.isnumeric, cell)) or _SPREADSHEET_ERROR.match(cell):
-                raise Unreadable(f"{quoted(cell)} is not a number")
+        if not cell:
             return None
-        readings = spelling.readings
+        readings = readings_of(cell) or self._adorned(cell)
+        if not readings:
+            return None
         if self._stated_mark:
             if self._stated_mark not in readings:
                 raise Unreadable(f"{quoted(cell)} does not fit --decimal-mark {self._stated_mark}")
             return _in_range(cell, readings[self._stated_mark])
-        if len(readings) == 2 and readings["."] != readings[","]:
-            return self._infer(cell, spelling)
-        return _in_range(cell, next(iter(readings.values())))
+        value, *other = readings.values()
+        return (
+            self._infer(cell, readings) if other and other[0] != value else _in_range(cell, value)
+        )
 
-    def _infer(self, cell: str, spelling: Spelling) -> Decimal:
-        if len(self._marks) == 1:
-            [(mark, witness)] = self._marks.items()
-            own = spelling.digits[-4]
+    def _adorned(self, cell: str) -> Mapping[str, Decimal]:
+        if type(cell) is Uncalculated:
+            raise Unreadable(f"is unknown {cell}")
+        if spelling := spell(cell):
+            self.currencies |= currencies_in(cell)
+            return spelling.readings
+        if any(map(str.isnumeric, cell)) or _SPREADSHEET_ERROR.match(cell):
+            raise Unreadable(f"{quoted(cell)} is not a number")
+        return {}
+
+    def _infer(self, cell: str, readings: Mapping[str, Decimal]) -> Decimal:
+        marks, groupings = self._habits
+        if len(marks) == 1:
+            [(mark, witness)] = marks.items()
+            own = re.findall(r"\d([.,])\d", cell)[0]
             # `1.234` among `12,50` is a thousand, unless the table writes its thousands otherwise.
-            if own == mark or own in self._groupings or not self._groupings:
-                value = spelling.readings[mark]
-                self.inferred[cell] = f"{quoted(cell)} as {value}, going by {quoted(witness)}"
-                return value
-        low, high = sorted(spelling.readings.values())
+            if own == mark or own in groupings or not groupings:
+                reading = f"{quoted(cell)} as {readings[mark]}, going by {quoted(witness)}"
+                self.inferred[cell] = reading
+                return readings[mark]
+        low, high = sorted(readings.values())
         raise Ambiguous(f"{quoted(cell)} is either {low} or {high}")
 
+    @cached_property
+    def _habits(self) -> tuple[dict[str, str], set[str]]:
+        """Each decimal mark with a cell that shows it, and what stands between thousands."""
+        marks: dict[str, str] = {}
+        groupings = set()
+        for cell in dict.fromkeys(cell for cell in self._cells if type(cell) is str):
+            readings, digits = spell(cell) or ({}, "")
+            if len(set(readings.values())) == 1:
+                mark, *other = readings
+                if not other:
+                    marks.setdefault(mark, cell)
+                if len(whole := digits.partition(mark)[0]) > 3:
+                    groupings.add("" if whole.isdigit() else whole[-4])
+        return marks, groupings
 
-@lru_cache(maxsize=2**18)
+
 def spell(cell: str) -> Spelling | None:
-    match = _NUMBER.fullmatch(cell) or _NUMBER.fullmatch(_CURRENCY.sub("\t", cell).strip())
+    if cell and (readings := readings_of(cell)):
+        return Spelling(readings, cell)
+    match = _NUMBER.fullmatch(_CURRENCY.sub("\t", cell).strip())
     if not match or (match["before"] == "(") != (match["after"] == ")"):
         return None
     digits = match["digits"]
@@ -121,6 +131,6 @@ def currencies_in(text: str) -> set[str]:
 
 
 def _in_range(cell: str, value: Decimal) -> Decimal:
-    if value and not 1 / _LARGEST <= abs(value) < _LARGEST:
+    if value and abs(value.adjusted()) >= _MOST_DIGITS:
         raise Unreadable(f"{quoted(cell)} is out of range")
     return value

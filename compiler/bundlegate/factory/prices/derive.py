@@ -1,11 +1,13 @@
 """From tables to a cost baseline. Each row is taken, skipped with a reason, or refused."""
 
+import re
 from collections.abc import Iterator, Sequence, Set
 
+from bundlegate.factory.prices.entry import Entry
 from bundlegate.factory.prices.header import REQUIRED, folded, header_in, roles_in
 from bundlegate.factory.prices.repeats import cost_lines
 from bundlegate.factory.prices.request import Request, quoted, refusal
-from bundlegate.factory.prices.rows import Entry, Reading, has_numeric_code
+from bundlegate.factory.prices.rows import Reading
 from bundlegate.factory.prices.totals import mark_chapter_sums, reconcile
 from bundlegate.factory.tables.markdown import Misaligned
 from bundlegate.factory.tables.table import Table
@@ -14,6 +16,7 @@ from bundlegate.formats.derivation import Derivation, Reason, TableRead
 from bundlegate.formats.errors import Refusal, UsageError
 from bundlegate.formats.phrases import counted, did_you_mean, listed
 
+_DIGIT = re.compile(r"\d")
 _CROWNS = ("NOK", "SEK", "DKK")
 _ROWS_SEARCHED_FOR_A_HINT = 200
 
@@ -44,6 +47,10 @@ def derive(name: str, tables: Sequence[Table], project_id: str, request: Request
     read = set(map(id, chosen))
     if others := [table.sheet for table in tables if table.sheet and id(table) not in read]:
         notes.append(f"{len(others)} of {len(tables)} sheets not read: {listed(others)}.")
+    elif others := [f"{it.name}:{it.rows[0].number}" for it in tables if id(it) not in read]:
+        notes.append(
+            f"{len(others)} of {len(tables)} tables have no price header: {listed(others)}."
+        )
     return Derivation(
         baseline=Baseline(
             project_id=project_id, currency=currency or DEFAULT_CURRENCY, items=items
@@ -147,7 +154,7 @@ def _reason(entry: Entry) -> Reason:
         return "amount without a code" if entry.total or entry.unit_cost else "heading or note"
     if entry.unit_cost is not None:
         return "no quantity"
-    return "unpriced" if entry.quantity is not None or entry.text("unit") else "heading or note"
+    return "unpriced" if entry.quantity is not None or entry.cells.unit else "heading or note"
 
 
 def _nothing_priced(name: str, entries: Sequence[Entry], reading: Reading) -> Refusal:
@@ -183,9 +190,9 @@ def _notes(reading: Reading, lines: Sequence[Entry]) -> Iterator[str]:
         yield f"{count} took the decimal mark from other cells: read {reading.inferred[0]}."
     if free := [line.code for line in lines if not line.amount]:
         yield f"{counted(len(free), 'row')} taken at a stated zero: {listed(free)}."
-    if divided := [e.code for e in lines if not any(map(str.isdigit, e.text("unit_cost")))]:
+    if divided := [e.code for e in lines if not _DIGIT.search(e.cells.unit_cost)]:
         yield f"The unit cost is the row's total divided by its quantity for {listed(divided)}."
-    if numeric := [line.code for line in lines if has_numeric_code(line)]:
+    if numeric := [line.code for line in lines if line.has_numeric_code]:
         yield (
             f"The workbook stores {counted(len(numeric), 'code')} as numbers, and Excel drops a"
             f" typed final zero. They are read as shown: {listed(numeric, 4)}."

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Context, Decimal
 
+from bundlegate.factory.prices.entry import Entry
 from bundlegate.factory.prices.header import folded
 from bundlegate.factory.prices.request import refusal
-from bundlegate.factory.prices.rows import Entry
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.derivation import Repeat
 from bundlegate.formats.phrases import counted, listed
@@ -30,6 +30,12 @@ def cost_lines(lines: Sequence[Entry], merge: bool) -> tuple[dict[str, CostLine]
             _described(repeated),
             _separating_advice(lines),
         )
+    if merged := {code: rows for code, rows in repeated.items() if _may_be_two_codes(rows)}:
+        raise refusal(
+            "some codes are stored as numbers and repeat, as 12.1 does if 12.10 was typed",
+            _described(merged),
+            "Format the column as text, and type those codes again.",
+        )
     if mixed := {code: rows for code, rows in repeated.items() if len(_units(rows)) > 1}:
         cases = [f"{code}: {listed(sorted(_units(r)))} ({_source(r)})" for code, r in mixed.items()]
         raise refusal("some codes repeat in different units", cases, "Give each its own code.")
@@ -48,18 +54,25 @@ def cost_lines(lines: Sequence[Entry], merge: bool) -> tuple[dict[str, CostLine]
 def _merged(rows: Sequence[Entry]) -> CostLine:
     first = rows[0]
     quantity, unit_cost = first.quantity or _ZERO, first.unit_cost or _ZERO
-    description = first.text("description")
+    description = first.cells.description
     if len(rows) > 1:
         quantity = sum((row.quantity or _ZERO for row in rows), _ZERO)
         if quantity:
             unit_cost = sum(row.amount or _ZERO for row in rows) / quantity
-        description = "; ".join(dict.fromkeys(filter(None, (r.text("description") for r in rows))))
+        description = "; ".join(dict.fromkeys(filter(None, (r.cells.description for r in rows))))
     return CostLine(
         quantity=_JSON_PRECISION.plus(quantity),
         unit_cost=_JSON_PRECISION.plus(unit_cost),
-        description=description or None,
-        unit=first.text("unit") or None,
+        description=" ".join(description.split()) or None,
+        unit=first.cells.unit or None,
         source=_source(rows),
+    )
+
+
+def _may_be_two_codes(rows: Sequence[Entry]) -> bool:
+    descriptions = {row.cells.description for row in rows}
+    return any(row.has_numeric_code for row in rows) and (
+        len(descriptions) > 1 or "" in descriptions
     )
 
 
@@ -68,7 +81,7 @@ def _prices(rows: Sequence[Entry]) -> list[Decimal]:
 
 
 def _units(rows: Sequence[Entry]) -> set[str]:
-    return {folded(row.text("unit")).replace(".", "") for row in rows} - {""}
+    return {folded(row.cells.unit).replace(".", "") for row in rows} - {""}
 
 
 def _source(rows: Sequence[Entry]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import accumulate
 
-from bundlegate.factory.prices.rows import Entry
+from bundlegate.factory.prices.entry import Entry
 from bundlegate.formats.derivation import Reconciliation
 from bundlegate.formats.record import to_cents
 
@@ -42,7 +42,8 @@ def mark_chapter_sums(entries: Sequence[Entry]) -> list[Entry]:
         return bool(amount and any(is_sum_of(prefix, amount, 1) for prefix in prefixes if prefix))
 
     return [
-        e._replace(is_sum=True, is_chapter=True) if e.code and is_chapter(e) else e for e in entries
+        e._replace(amount=None, is_sum=True, is_chapter=True) if e.code and is_chapter(e) else e
+        for e in entries
     ]
 
 
@@ -54,6 +55,26 @@ def reconcile(entries: Sequence[Entry], *, is_filtered: bool) -> Reconciliation:
         for e in stated
         if not _row_agrees(e)
     ]
+    agreeing, wrong_sums = _compare_sums(entries, is_filtered)
+    return Reconciliation(
+        row_totals=len(stated),
+        row_totals_agreeing=len(stated) - len(wrong_rows),
+        sums=len(agreeing) + len(wrong_sums),
+        sums_agreeing=len(agreeing),
+        largest_sum=max(agreeing, default=None),
+        differences=wrong_rows + wrong_sums,
+    )
+
+
+def _compare_sums(entries: Sequence[Entry], is_filtered: bool) -> tuple[list[Decimal], list[str]]:
+    stated = [
+        (at, entry, amount)
+        for at, entry in enumerate(entries)
+        if entry.amount is None and (entry.is_sum or not entry.code)
+        if (amount := entry.total or entry.unit_cost)
+    ]
+    if not stated:
+        return [], []
     # A sheet's sum adds either the exact amounts or the rounded ones that it shows.
     exact = _Running(entries, [entry.amount for entry in entries])
     shown = _Running(
@@ -63,10 +84,7 @@ def reconcile(entries: Sequence[Entry], *, is_filtered: bool) -> Reconciliation:
     seen: set[Decimal] = set()
     wrong_sums = []
     extras = _ZERO  # tax, contingency and the like, which a later sum may take in
-    for at, entry in enumerate(entries):
-        amount = entry.total or entry.unit_cost
-        if entry.amount is not None or not amount or (entry.code and not entry.is_sum):
-            continue
+    for at, entry, amount in stated:
         candidates = {amount, amount - extras}
         is_known = entry.is_chapter or amount in seen  # a summary repeats earlier sums
         if is_known or any(run.has_stretch(at, it) for run in (exact, shown) for it in candidates):
@@ -79,20 +97,15 @@ def reconcile(entries: Sequence[Entry], *, is_filtered: bool) -> Reconciliation:
                 f"{entry.place}: the sheet's sum is {amount}, but the lines above it"
                 f" add up to {to_cents(exact.up_to(at))}"
             )
-    return Reconciliation(
-        row_totals=len(stated),
-        row_totals_agreeing=len(stated) - len(wrong_rows),
-        sums=len(agreeing) + len(wrong_sums),
-        sums_agreeing=len(agreeing),
-        largest_sum=max(agreeing, default=None),
-        differences=wrong_rows + wrong_sums,
-    )
+    return agreeing, wrong_sums
 
 
 def _row_agrees(entry: Entry) -> bool:
     """Within what the rounding of the figures shown can explain."""
     quantity, unit_cost = entry.quantity or _ZERO, entry.unit_cost or _ZERO
-    difference = abs(quantity * unit_cost - (entry.total or _ZERO))
+    difference = abs((entry.amount or _ZERO) - (entry.total or _ZERO))
+    if difference <= _ROUNDING:
+        return True
     hidden = (quantity if unit_cost % 1 else 0) + (unit_cost if quantity % 1 else 0)
     return difference <= _ROUNDING + _HALF_A_CENT * hidden
 

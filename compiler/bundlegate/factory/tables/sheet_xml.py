@@ -21,7 +21,7 @@ _ADDRESS = re.compile(rb"""\br=["']([A-Z]+)(\d+)""")
 _DIMENSION = re.compile(rb"""<dimension ref=["'][A-Z]+\d+:([A-Z]+)(\d+)""")
 _FILLED = re.compile(rb"""<c [^>]*?\br=["']([A-Z]+)(\d+)[^>]*(?<!/)>\s*<[vfi]""")
 _FORMULA = re.compile(rb"<f\b[^>]*?(?:/>|>[^<]*</f>)\s*(<v\b[^>]*>)?([^<]*)")
-_BUILT_IN_FORMATS = {"2": "0.00", "4": "#,##0.00"}
+_BUILT_IN_FORMATS = {"2": "0.00"}
 
 
 class SheetXml(NamedTuple):
@@ -94,7 +94,7 @@ def _padding(archive: ZipFile) -> Iterator[tuple[bytes, tuple[int, int]]]:
     }
     for index, style in enumerate(styles.findall("{*}cellXfs/{*}xf")):
         code = formats.get(style.get("numFmtId", ""), "")
-        if zeros := re.fullmatch(r"[#,]*(0+)(?:\.(0+))?", code):
+        if zeros := re.fullmatch(r"#*(0+)(?:\.(0+))?", code):  # no code is shown in thousands
             yield b"%d" % index, (len(zeros[1]), len(zeros[2] or ""))
 
 
