@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from bundlegate.formats import limits
 from bundlegate.formats.errors import Refusal
-from bundlegate.formats.json_file import read_json
+from bundlegate.formats.json_file import parse_json
 from bundlegate.formats.phrases import counted
 from bundlegate.formats.verdict import Verdict
 from bundlegate.formats.writing import atomic_file
@@ -38,14 +39,12 @@ class Inbox:
         """All of them, oldest first, whatever their files are called. Refuses, by name, every
         file that is no verdict."""
         verdicts, problems = [], []
-        for name in sorted(os.listdir(self.folder)) if self.folder.exists() else ():
-            if name.startswith(".") or name.casefold() in _LEFT_BY_WINDOWS:
+        entries = os.scandir(self.folder) if self.folder.exists() else ()
+        for entry in sorted(entries, key=lambda entry: entry.name):
+            if entry.name.startswith(".") or entry.name.casefold() in _LEFT_BY_WINDOWS:
                 continue
-            path = self.folder / name
             try:
-                if not path.is_file():
-                    raise Refusal(f"{path} is not a file")
-                verdicts.append(read_json(path, Verdict).value)
+                verdicts.append(_read(entry))
             except Refusal as refusal:
                 problems.append(str(refusal).partition("\n")[0])
         if problems:
@@ -59,6 +58,14 @@ class Inbox:
         if len(problems) > MOST_PROBLEMS_SHOWN:
             lines.append(f"and {len(problems) - MOST_PROBLEMS_SHOWN} more")
         return "\n  ".join(lines)
+
+
+def _read(entry: os.DirEntry[str]) -> Verdict:
+    if not entry.is_file():
+        raise Refusal(f"{entry.path} is not a file")
+    with open(entry, "rb", buffering=0) as file:
+        content = file.read(min(entry.stat().st_size, limits.JSON_BYTES + 1))
+    return parse_json(entry.path, content, Verdict).value
 
 
 def standing(verdicts: Iterable[Verdict]) -> dict[str, Verdict]:
