@@ -58,8 +58,8 @@ def test_a_mandates_words_stay_words_in_the_comment(cli):
     html = pyromark.html(comment(), options=pyromark.Options.ENABLE_TABLES)
     for markup in ("<img", "<a ", "<h1", "@everyone", "#12", "http://", "www.", "<code>c<"):
         assert markup not in html
-    assert html.count("-->") == 1
-    assert html.count("a | b") == 3
+    assert html.count("-->") == html.count("<!-- ") == 3  # our own markers
+    assert html.count("a | b") == 4
 
 
 def test_a_long_comment_drops_whole_blocks_and_says_how_many(cli):

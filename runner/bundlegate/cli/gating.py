@@ -1,6 +1,7 @@
 """The gate's work, apart from showing it: lint report in, artefacts and settled mandates out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from bundlegate.cli.output import Output
@@ -15,9 +16,11 @@ from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.reports import Frozen, GatedMandate, GateReport, LintReport
 from bundlegate.formats.settings import Settings
+from bundlegate.formats.verdict import Docket, Subject, Verdict
 from bundlegate.formats.writing import write_text
 from bundlegate.github.gate_comment import MARKER, gate_comment
 from bundlegate.runner.dry_run import dry_run
+from bundlegate.runner.experience.pending import docket, subjects_of
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.settle import settle
@@ -26,13 +29,26 @@ from bundlegate.runner.stated import evaluate_stated
 NO_NUMBER_FILES = "it has no number files, so there are no cost lines to hold a saving against"
 
 
-def run_gate(lint: LintReport, output: Output, settings: Settings) -> GateReport:
+def run_gate(
+    lint: LintReport, output: Output, settings: Settings, inbox: Sequence[Verdict] = ()
+) -> GateReport:
     artefacts = output.write_artefacts(lint)
     outbox = Outbox(output.own_folder("outbox"))
     for earlier in outbox.folder.glob("gate-*.json"):
         earlier.unlink()
-    mandates = _mandates(lint, artefacts, output.folder / "artefacts", outbox, settings)
+    settled = partial(_settled, outbox, settings, inbox)
+    mandates = _mandates(lint, artefacts, output.folder / "artefacts", settled)
     return GateReport(lint, artefacts, tuple(mandates))
+
+
+def gate_docket(
+    report: GateReport, recorded: Sequence[Subject], inbox: Sequence[Verdict], settings: Settings
+) -> Docket:
+    """The gate's own proposals, and those that recorded runs made for its bundles."""
+    gated = {linted.bundle.bundle_id for linted in report.lint.bundles}
+    stated = subjects_of(mandate.run for mandate in report.mandates if mandate.run)
+    subjects = [*stated, *(subject for subject in recorded if subject.bundle_id in gated)]
+    return docket(subjects, inbox, settings.experts)
 
 
 def write_comment(report: GateReport, output: Output) -> Path:
@@ -44,7 +60,10 @@ def write_comment(report: GateReport, output: Output) -> Path:
 
 
 def _mandates(
-    lint: LintReport, artefacts: Sequence[Frozen], folder: Path, outbox: Outbox, settings: Settings
+    lint: LintReport,
+    artefacts: Sequence[Frozen],
+    folder: Path,
+    settled: Callable[[str, str, Path, Mandate], GatedMandate],
 ) -> Iterator[GatedMandate]:
     paths = {frozen.bundle_id: frozen.path for frozen in artefacts}
     for linted in lint.bundles:
@@ -56,9 +75,7 @@ def _mandates(
         elif reason := _lacking_numbers(bundle):
             yield GatedMandate(name, not_run=reason)
         else:
-            yield _settled(
-                name, f"gate-{name}", paths[name], bundle.mandate.value, outbox, settings
-            )
+            yield settled(name, f"gate-{name}", paths[name], bundle.mandate.value)
     for each in lint.context_sets:
         name, mandate, own = (
             each.context_set.name,
@@ -75,7 +92,7 @@ def _mandates(
             gated = GatedMandate(name, not_run=reason)
         else:
             path = own.path if own else paths[each.bundle.bundle_id]
-            gated = _settled(name, f"gate-set-{name}", path, mandate.value, outbox, settings)
+            gated = settled(name, f"gate-set-{name}", path, mandate.value)
         yield gated._replace(is_of_set=True)
 
 
@@ -93,10 +110,17 @@ def _lacking_numbers(bundle: Bundle) -> str:
 
 
 def _settled(
-    name: str, run_id: str, path: Path, mandate: Mandate, outbox: Outbox, settings: Settings
+    outbox: Outbox,
+    settings: Settings,
+    inbox: Sequence[Verdict],
+    name: str,
+    run_id: str,
+    path: Path,
+    mandate: Mandate,
 ) -> GatedMandate:
     artefact = open_artefact(path)
-    job = Job(artefact.manifest.project_id or name, artefact, mandate, caps_of(settings))
+    project_id = artefact.manifest.project_id or name
+    job = Job(project_id, artefact, mandate, caps_of(settings), inbox=inbox)
     config = outbox.start_run(run_id, job.announce(), "from-mandate", timestamp())
     return GatedMandate(
         name,

@@ -22,7 +22,7 @@ def add_ledger(parser: ArgumentParser) -> None:
 
 
 def add_outbox(parser: ArgumentParser) -> None:
-    _add_folder(parser, "--outbox-dir", OUTBOX, "runs' records")
+    _add_folder(parser, "--outbox-dir", OUTBOX, "recorded runs")
 
 
 def _add_folder(parser: ArgumentParser, flag: str, default: Path, held: str) -> None:

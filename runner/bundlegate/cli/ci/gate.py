@@ -104,7 +104,9 @@ def _gate(
     lint = lint._replace(strict=lint.strict or inputs.fail_on == "warning")
     folder = Path(mkdtemp(prefix="bundlegate-", dir=os.environ.get("RUNNER_TEMP")))
     output = Output.claim(folder, lint)
-    report = GateReport(lint, (), ()) if inputs.mode == "lint" else run_gate(lint, output, settings)
+    report = GateReport(lint, (), ())
+    if inputs.mode != "lint":
+        report = run_gate(lint, output, settings, Inbox(step.ledger.inbox).verdicts())
     if base:
         loaded = [*(linted.bundle.root for linted in lint.bundles), *scope.found.context_sets]
         compared = inputs.paths if scope.is_everything else loaded

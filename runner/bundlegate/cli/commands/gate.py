@@ -1,13 +1,15 @@
 from argparse import ArgumentParser, Namespace
 
 from bundlegate.cli import options
-from bundlegate.cli.gating import run_gate, write_comment
+from bundlegate.cli.gating import gate_docket, run_gate, write_comment
+from bundlegate.cli.ledger import Folders, add_ledger
 from bundlegate.cli.output import Output
 from bundlegate.cli.terminal import printable, show, show_json, styled
 from bundlegate.cli.views.built import built_json, built_text
 from bundlegate.cli.views.diff import diff_json, diff_text
 from bundlegate.cli.views.findings import lint_json, lint_text
 from bundlegate.cli.views.gate import mandates_json, mandates_text
+from bundlegate.cli.views.verdicts import docket_json
 from bundlegate.cli.workspace import lint_paths, read_settings
 
 
@@ -16,11 +18,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--base", metavar="REF", help="say what changed since this git revision")
     options.add_strict(parser)
     options.add_output(parser)
+    add_ledger(parser)
     options.add_format(parser)
 
 
 def execute(args: Namespace) -> int:
-    settings = read_settings()
+    settings, folders = read_settings(), Folders.of(args)
+    recorded, inbox = folders.subjects(), folders.verdicts()
     lint = lint_paths(args.paths, settings)
     lint = lint._replace(strict=lint.strict or args.strict)
     diff = None
@@ -29,16 +33,19 @@ def execute(args: Namespace) -> int:
 
         diff = diff_against(args.base, lint, args.paths, settings)
     output = Output.claim(args.out, lint)
-    report = run_gate(lint, output, settings)._replace(diff=diff)
+    report = run_gate(lint, output, settings, inbox)
+    docket = gate_docket(report, recorded, inbox, settings)
+    report = report._replace(diff=diff, docket=docket)
     comment = write_comment(report, output)
     runs = [mandate.run for mandate in report.mandates if mandate.run]
-    site = None if args.no_site else output.write_site(lint, runs, settings)
+    site = None if args.no_site else output.write_site(lint, runs, settings, inbox)
     if args.format == "json":
         show_json(
             lint_json(lint)
             | built_json(report.artefacts, site)
             | {"passed": report.passed, "comment": comment.as_posix()}
             | {"mandates": mandates_json(report), "diff": diff and diff_json(diff)}
+            | docket_json(docket)
         )
     else:
         show(
@@ -48,6 +55,7 @@ def execute(args: Namespace) -> int:
                 *mandates_text(report),
                 "",
                 *built_text(lint, report.artefacts, args.out, site),
+                *([f"Verdicts:  {docket.summary}"] if docket.proposals else ()),
                 printable(f"Comment:   {comment}"),
                 styled("Gate passed", "green") if report.passed else styled("Gate failed", "red"),
             ]

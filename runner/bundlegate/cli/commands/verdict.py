@@ -14,7 +14,9 @@ from bundlegate.formats.errors import Refusal, UsageError
 from bundlegate.formats.verdict import DECISIONS, Subject, Verdict
 from bundlegate.runner.experience.giving import confirmed, find_subject, verdict_on
 from bundlegate.runner.experience.inbox import Inbox, standing
+from bundlegate.runner.experience.pending import subjects_in
 
+GATE_OUTBOX = Path("build/outbox")  # where `gate` leaves the proposals that its comment lists
 _MODEL_FLAGS = ("profile", "base_url", "model", "scripted_replies")
 
 
@@ -92,7 +94,10 @@ def _verdict(args: Namespace, folders: Folders, earlier: Sequence[Verdict]) -> V
     now = moment_after(verdict for verdict in earlier if verdict.verdict_id.startswith(typed))
     if args.answer == "confirm":
         return confirmed(args.id, earlier, args.by or "", now)
-    subject = find_subject(args.id, [*(v.proposal for v in earlier), *folders.subjects()])
+    known = [*(verdict.proposal for verdict in earlier), *folders.subjects()]
+    if folders.outbox == options.OUTBOX:
+        known += subjects_in(GATE_OUTBOX)
+    subject = find_subject(args.id, known)
     by = args.by or _login()
     if args.from_text:
         return _draft(args, subject, by, now)
