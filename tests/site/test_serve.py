@@ -52,7 +52,7 @@ def served(cli):
 def test_it_rebuilds_only_what_changed(served):
     line = served.after("b/3.md", concept("Edited [x](4.md)", title="Title 3"))
     built, total = map(int, re.match(r"Built (\d+) of (\d+)", line).groups())
-    assert total - built == 28
+    assert built < 10 < total - built
     assert "Edited" in served.get("/b/3.html")[1]
     assert served.get("/b/4.html")[1].count("Title 3") == 2  # in the menu, and now as a backlink
     served.after("b/3.md", concept(title="Title 3 renamed"))

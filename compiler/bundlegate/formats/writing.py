@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,20 +11,20 @@ OUTPUT_MARKER = ".bundlegate-output"
 
 
 @contextmanager
-def atomic_file(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
+def atomic_file(path: str | Path, *, replace: bool = True) -> Iterator[BinaryIO]:
     """A file that takes its name only once written. Without `replace`, an existing name raises
     FileExistsError, even when two processes race for it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{os.urandom(8).hex()}")
+    folder = os.path.dirname(path) or "."  # not pathlib, which is slow over a site's many pages
+    if not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
+    draft = f"{folder}/.draft-{os.urandom(8).hex()}"
     try:
-        with draft.open("xb") as file:
+        with open(draft, "xb") as file:
             yield file
-        if replace:
-            draft.replace(path)
-        else:
-            path.hardlink_to(draft)
+        (os.replace if replace else os.link)(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
 
 
 def write_text(path: Path, text: str, *, replace: bool = True) -> None:

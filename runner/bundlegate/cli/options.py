@@ -32,6 +32,10 @@ def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("--no-site", action="store_true", help="do not build the site")
 
 
+def add_no_cache(parser: ArgumentParser) -> None:
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+
+
 def add_recorded_runs(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--outbox-dir", type=Path, metavar="DIR", help=f"the runs to show (default: {OUTBOX})"

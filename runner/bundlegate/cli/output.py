@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 from bundlegate.cli.options import INBOX, OUTBOX
 from bundlegate.cli.terminal import progress
 from bundlegate.compiler.freeze import freeze_all
+from bundlegate.compiler.load.cache import Cache
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.reports import Frozen, LintReport
 from bundlegate.formats.settings import Settings
@@ -82,11 +83,23 @@ class Output:
         runs: "Sequence[Run]",
         settings: Settings,
         verdicts: "Sequence[Verdict]" = (),
+        cache: Cache | None = None,
     ) -> Path:
-        """Returns the front page."""
+        """Returns the front page. With a cache, only the pages that changed are drawn."""
         from bundlegate.site.build import build_site
 
         folder, docket = self.own_folder("site"), docket_of(runs, verdicts, settings)
+        memory = cache.read("site", folder) if cache else {}
         with progress("Building the site"):
-            build_site(report, runs, settings.site, folder, docket=docket, digests=self.digests)
+            build_site(
+                report,
+                runs,
+                settings.site,
+                folder,
+                docket=docket,
+                digests=self.digests,
+                memory=memory,
+            )
+        if cache:
+            cache.write("site", folder, memory)
         return folder / "index.html"

@@ -62,9 +62,9 @@ def find(paths: Sequence[Path], settings: Settings) -> Found:
     return discover(roots)
 
 
-def lint_paths(paths: Sequence[Path], settings: Settings) -> LintReport:
+def lint_paths(paths: Sequence[Path], settings: Settings, cache: Cache | None = None) -> LintReport:
     """Every bundle and context set that the paths mean, and the bundles that those sets name."""
-    return lint_found(find(paths, settings), settings, paths)
+    return lint_found(find(paths, settings), settings, paths, cache=cache)
 
 
 def lint_found(

@@ -1,6 +1,6 @@
 """Builds the site: lists its pages, draws them on every core, and indexes them for search."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,10 +11,11 @@ from bundlegate.site import search
 from bundlegate.site.addresses import OWN, rooted
 from bundlegate.site.catalogue import Site
 from bundlegate.site.folder import SiteFolder
+from bundlegate.site.memory import Drawn, Memory, forget_if_outdated
 from bundlegate.site.page import Page
 from bundlegate.site.pages import KINDS
 from bundlegate.site.templating import environment
-from bundlegate.site.theme import Shell
+from bundlegate.site.theme import Shell, render_shell
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
@@ -23,12 +24,9 @@ if TYPE_CHECKING:
 _ASSETS = Path(__file__).parent / "assets"
 
 
-class Drawn(NamedTuple):
-    """What is kept of a page once it is written."""
-
-    stamp: Hashable
-    indexed: search.Indexed | None
-    copies: tuple[tuple[str, str], ...]
+class Built(NamedTuple):
+    pages: int
+    drawn: int  # the others were as the last build left them
 
 
 def build_site(
@@ -39,19 +37,21 @@ def build_site(
     *,
     docket: "Docket | None" = None,
     digests: Mapping[str, str] | None = None,
-    earlier: Mapping[str, Drawn] | None = None,
-) -> dict[str, Drawn]:
-    """`digests` has each frozen bundle's, by its id. Give the result back as `earlier`, with the
-    same folder and settings, and only the pages that changed are drawn again."""
-    site = Site(report, runs, settings, digests or {}, docket)
-    shell, templates, output = Shell(settings, site.t), environment(site), SiteFolder(folder)
+    memory: Memory | None = None,
+) -> Built:
+    """`digests` has each frozen bundle's, by its id. `memory` is read and brought up to date."""
+    site, output = Site(report, runs, settings, digests or {}, docket), SiteFolder(folder)
+    memory = {} if memory is None else memory
+    forget_if_outdated(memory, settings)
+    memory["shell"] = memory.get("shell") or render_shell(settings.language, site.t)
+    shell, templates = Shell(memory["shell"], settings.title, site.t), environment(site)
     pages = [page for kind in KINDS for page in kind.pages(site)]
     files: dict[str, str | Path] = {f"{OWN}/{file.name}": file for file in _ASSETS.iterdir()}
     files.update(shell.files())
 
     # Clear first: a page that has gone may stand where a new one, or its folder, is to stand.
     attachments = {address for shelf in site.shelves for address in shelf.attachments.values()}
-    reusable = {a for a in output.made() if a in attachments or a.startswith(search.FOLDER + "/")}
+    reusable = {a for a in output.made if a in attachments or a.startswith(search.FOLDER + "/")}
     output.keep_only({*(page.address for page in pages), *files, *reusable})
 
     def draw(page: Page) -> Drawn:
@@ -61,23 +61,26 @@ def build_site(
         html = shell.fill(view.title, view.menu, view.sections, content)
         output.write(page.address, rooted(html, page.address))
         indexed = view.search and search.index_page(view.title, page.address, view.search)
-        return Drawn(page.stamp, indexed, view.copies)
+        return Drawn(page.stamp, output.state(page.address), indexed, view.copies)
 
-    kept = {page.address: old for page in pages if (old := _unchanged(page, earlier or {}))}
-    changed = [page for page in pages if page.address not in kept]
-    kept.update(zip((page.address for page in changed), parallel_map(draw, changed), strict=True))
-    drawn = {page.address: kept[page.address] for page in pages}
+    drawn = {address: Drawn(*old) for address, old in memory.get("pages", {}).items()}
+    changed = [page for page in pages if not _is_current(page, drawn.get(page.address), output)]
+    drawn.update(zip((page.address for page in changed), parallel_map(draw, changed), strict=True))
+    drawn = {page.address: drawn[page.address] for page in pages}
+    memory["pages"] = {address: tuple(page) for address, page in drawn.items()}
 
     files.update(copy for page in drawn.values() for copy in page.copies)
-    index = dict(search.search_files([p.indexed for p in drawn.values() if p.indexed], site.t))
+    indexed = [page.indexed for page in drawn.values() if page.indexed]
+    index = search.search_files(indexed, site.t, memory.setdefault("search", {}))
     output.keep_only({*drawn, *files, *index})
     for address, source in files.items():
         output.copy(address, source)
     for address, text in index.items():
         output.write(address, text)
-    return drawn
+    return Built(len(pages), len(changed))
 
 
-def _unchanged(page: Page, earlier: Mapping[str, Drawn]) -> Drawn | None:
-    old = earlier.get(page.address)
-    return old if old and page.stamp is not None and old.stamp == page.stamp else None
+def _is_current(page: Page, old: Drawn | None, output: SiteFolder) -> bool:
+    if old is None or page.stamp is None:
+        return False
+    return old.stamp == page.stamp and old.state == output.state(page.address)

@@ -1,6 +1,7 @@
 """The site's folder. It lists the files that it made, and removes no others."""
 
 import json
+import os
 from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
@@ -13,13 +14,16 @@ _MADE = ".bundlegate-files"
 
 class SiteFolder:
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self.root, self._prefix = root, f"{root}/"
+        self.made: Set[str] = set()
+        with suppress(FileNotFoundError, ValueError):
+            self.made = set(json.loads((root / _MADE).read_bytes()))
 
     def write(self, address: str, text: str) -> None:
         """An unchanged file is left alone, so that whatever syncs the site can skip it."""
-        path, content = self.root / address, text.encode(errors="replace")
-        with suppress(FileNotFoundError):
-            if path.read_bytes() == content:
+        path, content = self._prefix + address, text.encode(errors="replace")
+        with suppress(FileNotFoundError), open(path, "rb", buffering=0) as earlier:
+            if earlier.readall() == content:
                 return
         with atomic_file(path) as file:
             file.write(content)
@@ -28,16 +32,20 @@ class SiteFolder:
         with open(source, "rb") as original, atomic_file(self.root / address) as file:
             copyfileobj(original, file)
 
-    def made(self) -> set[str]:
+    def state(self, address: str) -> tuple[int, int] | None:
+        """Changes whenever the file does."""
         try:
-            return set(json.loads((self.root / _MADE).read_bytes()))
-        except (FileNotFoundError, ValueError):
-            return set()
+            status = os.stat(self._prefix + address)
+        except OSError:
+            return None
+        return status.st_size, status.st_mtime_ns
 
     def keep_only(self, addresses: Set[str]) -> None:
         """Remove what an earlier build made and this one does not, and record what may remain."""
+        if addresses == self.made:
+            return
         inside = self.root.resolve()
-        for address in self.made() - addresses:
+        for address in self.made - addresses:
             path = inside / address
             if path.parent.resolve().is_relative_to(inside) and path.is_file():
                 path.unlink()
@@ -45,3 +53,4 @@ class SiteFolder:
                     for folder in Path(address).parents[:-1]:
                         (inside / folder).rmdir()
         write_text(self.root / _MADE, json.dumps(sorted(addresses)))
+        self.made = addresses

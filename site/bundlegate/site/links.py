@@ -1,7 +1,6 @@
 """Points a page's links and pictures at the site. What leads nowhere is marked, and is no link."""
 
 import re
-from functools import lru_cache
 from html import escape, unescape
 from typing import NamedTuple
 from urllib.parse import quote
@@ -10,7 +9,7 @@ from bundlegate.compiler.load.reach import page_at
 from bundlegate.compiler.markdown import resolve
 from bundlegate.site.addresses import url
 from bundlegate.site.attachments import PICTURES, embedded_drawing, extension, is_withheld
-from bundlegate.site.shelf import Shelf, index_of, parent
+from bundlegate.site.shelf import Shelf, index_of, parent, per_shelf
 from bundlegate.site.words import Words
 
 _LINK = re.compile(r"<a(?: ([^>]*))?>")
@@ -70,7 +69,7 @@ class Linker:
         page = url(self._shelf.addresses[path])
         if not fragment:
             return Target(page)
-        id = _by_lower_case(self._shelf.bundle.documents[path].anchors).get(fragment.lower())
+        id = _anchors(self._shelf, path).get(fragment.lower())
         if id is None and path == self._path:  # a footnote
             if self._ids is None:
                 self._ids = set(map(unescape, _ID.findall(self._html)))
@@ -125,7 +124,7 @@ class Linker:
         return self.target(written).href if extension(path) in PICTURES else None
 
 
-@lru_cache(maxsize=4096)
+@per_shelf
 def _plain_link(shelf: Shelf, folder: str, tag: str) -> str | None:
     """The usual link, to a whole page, is the same wherever in a folder it stands."""
     written = _PLAIN_LINK.fullmatch(tag)
@@ -134,9 +133,10 @@ def _plain_link(shelf: Shelf, folder: str, tag: str) -> str | None:
     return f'<a href="{url(shelf.addresses[page.path])}">' if page else None
 
 
-@lru_cache(maxsize=64)
-def _by_lower_case(anchors: tuple[str, ...]) -> dict[str, str]:
-    return {anchor.lower(): anchor for anchor in anchors}
+@per_shelf
+def _anchors(shelf: Shelf, path: str) -> dict[str, str]:
+    """By their lower case, in which lint compares them."""
+    return {anchor.lower(): anchor for anchor in shelf.bundle.documents[path].anchors}
 
 
 def _tag(name: str, attributes: dict[str, str]) -> str:

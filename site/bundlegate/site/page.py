@@ -1,6 +1,6 @@
 """What a kind of page hands to the builder."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from bundlegate.site.addresses import numbered
@@ -47,7 +47,7 @@ class Page(NamedTuple):
 
     address: str
     view: Callable[[], View]
-    stamp: Hashable = None  # if given, a preview keeps the page until the stamp changes
+    stamp: bytes | None = None  # of all that it shows; with none, every build draws it
 
 
 class Sheet(NamedTuple, Generic[Row]):

@@ -6,9 +6,10 @@ Each file is a script, because a page opened from disk may load scripts but not 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from operator import sub
-from typing import NamedTuple
+from typing import Any
 from unicodedata import normalize
 
 from bundlegate.site.addresses import OWN
@@ -16,16 +17,19 @@ from bundlegate.site.page import Searchable
 from bundlegate.site.words import Words
 
 FOLDER = f"{OWN}/search"
-SHARD_BYTES = 30_000
+SHARD_CHARACTERS = 30_000
 RESULTS_PER_FILE = 32
 
 _WORD = re.compile(r"[^\W_]{1,40}")  # search.js splits a query in the same way
 _IN_TITLE = "!"  # opens a word of a title, so that those sort together
+_MOST_EDITS = 20  # past this many pages, indexing them all again is quicker than mending
 
+_json = json.JSONEncoder(separators=(",", ":")).encode
 
-class Indexed(NamedTuple):
-    result: tuple[str, str, str, str]  # title, address, place and summary
-    words: str
+# A page's title, address, place and summary, and then its words with spaces between them.
+Indexed = tuple[tuple[str, str, str, str], str]
+# For each word the numbers of its pages, as steps from one to the next: "3,1,40".
+Postings = dict[str, str]
 
 
 def index_page(title: str, address: str, page: Searchable) -> Indexed:
@@ -33,20 +37,23 @@ def index_page(title: str, address: str, page: Searchable) -> Indexed:
     words = [*(_IN_TITLE + word for word in in_title), *(_words(page.text) - in_title)]
     summary = " ".join(page.summary[:400].split())
     summary = summary if len(summary) <= 160 else summary[:160].rpartition(" ")[0] + " …"
-    return Indexed((title[:200], address, page.place[:200], summary), " ".join(words))
+    return (title[:200], address, page.place[:200], summary), " ".join(words)
 
 
-def search_files(pages: Sequence[Indexed], t: Words) -> Iterator[tuple[str, str]]:
-    """Each file's address and text."""
+def search_files(pages: Sequence[Indexed], t: Words, memory: dict[str, Any]) -> dict[str, str]:
+    """Each file's text by its address. `memory` is read and brought up to date."""
     # Among equal matches the lowest number wins, and a short title is the closer match.
-    pages = sorted(pages, key=lambda page: len(page.result[0]))
+    pages = sorted(pages, key=lambda page: len(page[0][0]))
+    words = [page[1] for page in pages]
+    postings = _mended(memory.pop("postings", {}), memory.get("words", ()), words)
+    memory.update(words=words, postings=postings or _postings(words))
+
+    files, first_words = {}, []
     for number, start in enumerate(range(0, len(pages), RESULTS_PER_FILE)):
-        results = [page.result for page in pages[start : start + RESULTS_PER_FILE]]
-        yield _script(f"results-{number}", results)
-    first_words = []
-    for number, shard in enumerate(_shards(pages)):
-        first_words.append(next(iter(shard)))
-        yield _script(f"words-{number}", shard)
+        files[f"results-{number}"] = _json([p[0] for p in pages[start : start + RESULTS_PER_FILE]])
+    for number, (first_word, shard) in enumerate(_shards(memory["postings"])):
+        first_words.append(first_word)
+        files[f"words-{number}"] = shard
     phrases = {
         "found": t("Pages that match: {n}"),
         "none": t("No page matches"),
@@ -54,32 +61,52 @@ def search_files(pages: Sequence[Indexed], t: Words) -> Iterator[tuple[str, str]
         "more": t("Show more"),
         "prompt": t("Type to start searching"),
     }
-    yield _script("index", {"shards": first_words, "perFile": RESULTS_PER_FILE, "t": phrases})
+    files["index"] = _json({"shards": first_words, "perFile": RESULTS_PER_FILE, "t": phrases})
+    return {f"{FOLDER}/{name}.js": f'searchData("{name}",{data})' for name, data in files.items()}
 
 
 def _words(text: str) -> set[str]:
-    distinct = " ".join(set(text.lower().split()))
-    return set(_WORD.findall(normalize("NFC", distinct)))
+    tokens = set(normalize("NFC", text.lower()).split())
+    words = {token for token in filter(str.isalnum, tokens) if len(token) <= 40}
+    return words.union(_WORD.findall(" ".join(tokens - words)))
 
 
-def _shards(pages: Sequence[Indexed]) -> Iterator[dict[str, list[int]]]:
-    """Each word has the numbers of its pages, as steps from one to the next."""
+def _postings(pages: Sequence[str]) -> Postings:
     found: dict[str, list[int]] = defaultdict(list)
-    for number, page in enumerate(pages):
-        for word in page.words.split():
-            found[word].append(number)
-    shard: dict[str, list[int]] = {}
-    size = 0
-    for word in sorted(found, key=lambda word: word.encode("utf-16-be")):  # as JavaScript sorts
-        numbers = found.pop(word)
-        shard[word] = [numbers[0], *map(sub, numbers[1:], numbers)]
-        size += len(word) + 8 + 3 * len(numbers)
-        if size >= SHARD_BYTES:
-            yield shard
-            shard, size = {}, 0
-    if shard:
-        yield shard
+    for number, words in enumerate(pages):
+        for numbers in map(found.__getitem__, words.split()):
+            numbers.append(number)
+    return {word: _steps(found.pop(word)) for word in sorted(found)}
 
 
-def _script(name: str, data: object) -> tuple[str, str]:
-    return f"{FOLDER}/{name}.js", f'searchData("{name}",{json.dumps(data, separators=(",", ":"))})'
+def _mended(postings: Postings, before: Sequence[str], pages: Sequence[str]) -> Postings | None:
+    """The postings of `before`, changed to those of `pages`; None if too much has changed."""
+    if not postings or len(before) != len(pages):
+        return None
+    edited = [number for number, words in enumerate(pages) if words != before[number]]
+    if len(edited) > _MOST_EDITS:
+        return None
+    for number in edited:
+        for word in set(before[number].split()) ^ set(pages[number].split()):
+            steps = postings.pop(word).split(",") if word in postings else ()
+            if numbers := set(accumulate(map(int, steps))) ^ {number}:
+                postings[word] = _steps(sorted(numbers))
+    return postings
+
+
+def _steps(numbers: list[int]) -> str:
+    return repr([numbers[0], *map(sub, numbers[1:], numbers)])[1:-1].replace(" ", "")
+
+
+def _shards(postings: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Each shard's first word, and its JSON. A word is letters and digits, so needs no escape."""
+    words = sorted(postings)
+    if re.search("[\U00010000-\U0010ffff]", "".join(words)):
+        words.sort(key=lambda word: word.encode("utf-16-be"))  # as JavaScript compares these
+    entries = [f'"{word}":[{postings[word]}]' for word in words]
+    start = size = 0
+    for end, entry in enumerate(entries, 1):
+        size += len(entry)
+        if size >= SHARD_CHARACTERS or end == len(entries):
+            yield words[start], "{" + ",".join(entries[start:end]) + "}"
+            start, size = end, 0

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.formats.bundle import INDEX, Document
@@ -13,6 +14,8 @@ from bundlegate.formats.reports import LintedBundle
 from bundlegate.site.addresses import OWN, Names, plain_name
 from bundlegate.site.attachments import published_name
 from bundlegate.site.costs import Costs
+
+Result = TypeVar("Result")
 
 _DIGITS = re.compile(r"\d+")
 
@@ -124,7 +127,7 @@ class Shelf:
     def _backlinks(self) -> dict[str, list[str]]:
         backlinks = defaultdict(list)
         for path, document in self.bundle.documents.items():
-            pages = (page_at(link.target, self.bundle.documents) for link in document.links)
+            pages = (page_at(target, self.bundle.documents) for target in document.targets)
             for target in {page.path for page in pages if page} - {path}:
                 backlinks[target].append(path)
         return dict(backlinks)
@@ -149,3 +152,9 @@ def _shelf_order(item: Item) -> tuple[bool, str]:
     """Folders first; then by title, with 9 before 10."""
     title = _DIGITS.sub(lambda digits: digits[0].zfill(12), item.title.casefold())
     return item.document is not None, title
+
+
+def per_shelf(work: Callable[..., Result]) -> Callable[..., Result]:
+    """Caches a function of a shelf, for one shelf at a time: a preview makes ever new ones."""
+    cached = lru_cache(1)(lambda shelf: lru_cache(4096)(partial(work, shelf)))
+    return lambda shelf, *arguments: cached(shelf)(*arguments)

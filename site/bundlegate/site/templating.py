@@ -1,6 +1,5 @@
 """Our own templates. They escape every value, and no bundle's text is ever read as one."""
 
-from functools import lru_cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -11,7 +10,7 @@ from bundlegate.site import labels
 from bundlegate.site.addresses import url
 from bundlegate.site.catalogue import Site
 from bundlegate.site.compiled import compiled_templates
-from bundlegate.site.shelf import Shelf
+from bundlegate.site.shelf import Shelf, per_shelf
 
 
 def environment(site: Site) -> Environment:
@@ -40,7 +39,7 @@ def environment(site: Site) -> Environment:
     )
 
     # A page stands in many lists, and looks the same in each.
-    @lru_cache(maxsize=4096)
+    @per_shelf
     def list_row(shelf: Shelf, path: str) -> Markup:
         return Markup(templates.get_template("row.html").render(shelf=shelf, item=shelf.item(path)))
 

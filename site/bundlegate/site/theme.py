@@ -9,11 +9,8 @@ from html import escape
 from pathlib import Path
 from types import SimpleNamespace
 
-import mkdocs
 from jinja2 import FileSystemLoader
-from mkdocs.theme import Theme
 
-from bundlegate.formats.settings import SiteSettings
 from bundlegate.site.addresses import FRONT, OWN, ROOT, url
 from bundlegate.site.compiled import compiled_templates
 from bundlegate.site.page import Section
@@ -26,42 +23,50 @@ _SEARCH_HOOKS = re.compile(r' data-md-component="search[\w-]*"| name="search"')
 _THEME_FILE = re.compile(f'{ROOT}{OWN}/(assets/[^"]+)"')
 
 
+def render_shell(language: str, t: Words) -> tuple[str, str]:
+    """The page with its slots empty, and the folder that holds the theme's files."""
+    import mkdocs
+    from mkdocs.theme import Theme
+
+    theme = Theme(
+        "material",
+        language=language,
+        font=False,  # or it calls another host
+        icon={"logo": "material/book-check-outline"},
+        palette=[
+            _palette("light", "default", "material/weather-night", t("Switch to dark mode")),
+            _palette("dark", "slate", "material/weather-sunny", t("Switch to light mode")),
+        ],
+    )
+    environment = theme.get_env()
+    environment.bytecode_cache = compiled_templates()
+    environment.filters["url"] = lambda path: url(path if path == FRONT else f"{OWN}/{path}")
+    config = {
+        "theme": dict(theme),
+        "site_name": _slot("site"),
+        "extra": {"homepage": FRONT},
+        "plugins": {"material/search": SimpleNamespace(config={"enabled": True})},
+    }
+    shell = FileSystemLoader(_TEMPLATES).load(environment, "shell.html")
+    html = shell.render(
+        config=config,
+        page={"meta": {"title": _slot("title")}},
+        nav={"homepage": {}},
+        base_url=ROOT,
+        mkdocs_version=mkdocs.__version__,
+        slot=_slot,
+        t=t,
+    )
+    return re.sub(r"\s*\n\s*", "\n", _SEARCH_HOOKS.sub("", html)).strip(), theme.dirs[0]
+
+
 class Shell:
-    def __init__(self, settings: SiteSettings, t: Words) -> None:
-        theme = Theme(
-            "material",
-            language=settings.language,
-            font=False,  # or it calls another host
-            icon={"logo": "material/book-check-outline"},
-            palette=[
-                _palette("light", "default", "material/weather-night", t("Switch to dark mode")),
-                _palette("dark", "slate", "material/weather-sunny", t("Switch to light mode")),
-            ],
-        )
-        environment = theme.get_env()
-        environment.bytecode_cache = compiled_templates()
-        environment.filters["url"] = lambda path: url(path if path == FRONT else f"{OWN}/{path}")
-        config = {
-            "theme": dict(theme),
-            "site_name": _slot("site"),
-            "extra": {"homepage": FRONT},
-            "plugins": {"material/search": SimpleNamespace(config={"enabled": True})},
-        }
-        shell = FileSystemLoader(_TEMPLATES).load(environment, "shell.html")
-        html = shell.render(
-            config=config,
-            page={"meta": {"title": _slot("title")}},
-            nav={"homepage": {}},
-            base_url=ROOT,
-            mkdocs_version=mkdocs.__version__,
-            slot=_slot,
-            t=t,
-        )
-        html = re.sub(r"\s*\n\s*", "\n", _SEARCH_HOOKS.sub("", html)).strip()
-        self._site = escape(settings.title)
+    def __init__(self, rendered: tuple[str, str], site_title: str, t: Words) -> None:
+        html, theme_folder = rendered
+        self._site = escape(site_title)
         self._parts = html.split(_SLOT)
         self._contents = escape(t("On this page"))
-        self._files = {name: Path(theme.dirs[0], name) for name in _THEME_FILE.findall(html)}
+        self._files = {name: Path(theme_folder, name) for name in _THEME_FILE.findall(html)}
 
     def files(self) -> Iterator[tuple[str, Path]]:
         """The theme's files that the shell loads, each with its address."""

@@ -5,7 +5,7 @@ from bundlegate.cli.output import Output, recorded_runs, recorded_verdicts
 from bundlegate.cli.terminal import show, show_json
 from bundlegate.cli.views.built import built_json, built_text
 from bundlegate.cli.views.findings import lint_json, lint_text
-from bundlegate.cli.workspace import lint_paths, read_settings
+from bundlegate.cli.workspace import lint_paths, read_settings, user_cache
 from bundlegate.formats.errors import UsageError
 
 
@@ -13,6 +13,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_paths(parser)
     options.add_output(parser)
     options.add_recorded_runs(parser)
+    options.add_no_cache(parser)
     options.add_format(parser)
 
 
@@ -24,10 +25,11 @@ def execute(args: Namespace) -> int:
     settings = read_settings()
     runs = () if args.no_site else recorded_runs(args.outbox_dir)
     verdicts = () if args.no_site else recorded_verdicts(args.verdict_dir)
-    report = lint_paths(args.paths, settings)
+    cache = None if args.no_cache else user_cache()
+    report = lint_paths(args.paths, settings, cache)
     output = Output.claim(args.out, report)
     artefacts = output.write_artefacts(report)
-    site = None if args.no_site else output.write_site(report, runs, settings, verdicts)
+    site = None if args.no_site else output.write_site(report, runs, settings, verdicts, cache)
     if args.format == "json":
         show_json(lint_json(report) | built_json(artefacts, site))
     else:

@@ -17,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fix", action="store_true", help="repair links and indexes, where that is certain"
     )
-    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+    options.add_no_cache(parser)
 
 
 def execute(args: Namespace) -> int:

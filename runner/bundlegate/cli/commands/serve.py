@@ -12,11 +12,12 @@ from bundlegate.cli import options
 from bundlegate.cli.output import docket_of, recorded_runs, recorded_verdicts
 from bundlegate.cli.preview import HOST, Preview
 from bundlegate.cli.terminal import progress, show, tell
-from bundlegate.cli.workspace import lint_paths, read_settings
+from bundlegate.cli.workspace import lint_paths, read_settings, user_cache
 from bundlegate.formats.errors import Failure, Refusal
-from bundlegate.formats.settings import SETTINGS_FILE, SiteSettings
+from bundlegate.formats.settings import SETTINGS_FILE
 from bundlegate.formats.writing import OUTPUT_MARKER, claim_folder
-from bundlegate.site.build import Drawn, build_site
+from bundlegate.site.build import build_site
+from bundlegate.site.memory import Memory
 
 _SHORTEST_PAUSE = 0.2  # seconds between two looks at the files
 
@@ -55,7 +56,7 @@ def execute(args: Namespace) -> int:
 class _Site:
     def __init__(self, args: Namespace, folder: Path) -> None:
         self._args, self._folder = args, folder
-        self._drawn: dict[SiteSettings, dict[str, Drawn]] = {}
+        self._memory: Memory = {}
         self._watched = {
             Path(SETTINGS_FILE),
             args.outbox_dir or options.OUTBOX,
@@ -67,21 +68,17 @@ class _Site:
     def build(self) -> None:
         started, settings = time.monotonic(), read_settings()
         self._watch(self._args.paths or map(Path, settings.roots))
-        report = lint_paths(self._args.paths, settings)
+        report = lint_paths(self._args.paths, settings, user_cache())
         self._watch(linted.bundle.root for linted in report.bundles)
         self._watch(linted.context_set.root for linted in report.context_sets)
         runs = recorded_runs(self._args.outbox_dir)
         docket = docket_of(runs, recorded_verdicts(self._args.verdict_dir), settings)
-        # Forgotten until the build is through: one that fails leaves the folder in between.
-        earlier, self._drawn = self._drawn.get(settings.site, {}), {}
         with progress("Building the site"):
-            drawn = build_site(
-                report, runs, settings.site, self._folder, docket=docket, earlier=earlier
+            built = build_site(
+                report, runs, settings.site, self._folder, docket=docket, memory=self._memory
             )
-        self._drawn = {settings.site: drawn}
-        changed = sum(page is not earlier.get(address) for address, page in drawn.items())
         seconds = time.monotonic() - started
-        tell(f"Built {changed} of {len(drawn)} pages in {seconds:.1f} s: {report.summary}")
+        tell(f"Built {built.drawn} of {built.pages} pages in {seconds:.1f} s: {report.summary}")
 
     def wait_for_change(self) -> None:
         while True:

@@ -20,7 +20,7 @@
         waiting.set(name, resolve);
         const src = new URL(`search/${name}.js`, script);
         const onerror = () => { loading.delete(name); reject(new Error(`cannot load ${src}`)); };
-        document.head.append(element("script", { src, onerror }));
+        document.head.append(element("script", { src, onerror, charset: "utf-8" }));
       }));
     }
     return loading.get(name);

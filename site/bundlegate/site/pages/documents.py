@@ -1,28 +1,29 @@
 """A page for every markdown file."""
 
-import os
-from collections.abc import Hashable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from markupsafe import Markup, escape
 
 from bundlegate.compiler.load.bundle import read_body
 from bundlegate.formats.bundle import INDEX, Document
+from bundlegate.site import stamps
 from bundlegate.site.addresses import url
 from bundlegate.site.catalogue import Site
 from bundlegate.site.links import Linker, Target
+from bundlegate.site.memory import stamp
 from bundlegate.site.menus import bundle_menu, trail
 from bundlegate.site.page import ROWS_PER_PAGE, Page, Searchable, Sheet, View, sheets
 from bundlegate.site.prose import Prose, render
-from bundlegate.site.shelf import Shelf, index_of, parent
+from bundlegate.site.shelf import Shelf, index_of, parent, per_shelf
 
 SHOWN = 12  # backlinks and findings in plain view
 
 
 def pages(site: Site) -> Iterator[Page]:
     for shelf in site.shelves:
-        layout = _layout(site, shelf)
+        links, lists = stamps.of_links(site, shelf), stamps.of_lists(site, shelf)
         for path, document in shelf.bundle.documents.items():
             if path == INDEX:
                 continue  # the bundle's page holds it
@@ -30,11 +31,16 @@ def pages(site: Site) -> Iterator[Page]:
             if len(sources) > ROWS_PER_PAGE:
                 all_sources = shelf.list_address("links", path[:-3])
                 for sheet in sheets(sources, all_sources):
-                    yield Page(sheet.address, partial(_backlinks, site, shelf, document, sheet))
-            around = (*sources, all_sources, *shelf.findings.get(path, ()), path in shelf.reached)
-            stamp = hash((layout, document.checksum, shelf.turns.get(path), around))
+                    view = partial(_backlinks, site, shelf, document, sheet)
+                    yield Page(sheet.address, view, stamp(lists, path, sheet))
+            shown = stamp(
+                (links, document.checksum, document.size, shelf.findings.get(path)),
+                (path in shelf.reached, shelf.turns.get(path), len(shelf.read)),
+                (len(sources), sources[:ROWS_PER_PAGE], all_sources),
+                [shelf.tag_addresses[tag] for tag in document.frontmatter.tags],
+            )
             view = partial(_document, site, shelf, document, all_sources)
-            yield Page(shelf.addresses[path], view, stamp)
+            yield Page(shelf.addresses[path], view, shown)
 
 
 def body_of(site: Site, shelf: Shelf, document: Document) -> tuple[Prose, Linker]:
@@ -46,20 +52,6 @@ def searchable(shelf: Shelf, document: Document, prose: Prose) -> Searchable:
     fields = document.frontmatter
     text = " ".join((fields.description, fields.ref, *fields.tags, prose.text))
     return Searchable(f"{shelf.name}/{document.path}", fields.description or prose.text, text)
-
-
-def _layout(site: Site, shelf: Shelf) -> Hashable:
-    """All that a page may show of the rest of its bundle."""
-    bundle = shelf.bundle
-    return hash(
-        (
-            *((d.path, d.title, d.anchors) for d in bundle.documents.values()),
-            *((path, os.stat(bundle.files[path]).st_mtime_ns) for path in shelf.attachments),
-            *shelf.tag_addresses.items(),
-            frozenset(bundle.folders),
-            (len(shelf.read), bool(shelf.costs), bool(site.runs_of(shelf))),
-        )
-    )
 
 
 def _document(site: Site, shelf: Shelf, document: Document, all_sources: str) -> View:
@@ -97,7 +89,7 @@ def _document(site: Site, shelf: Shelf, document: Document, all_sources: str) ->
     )
 
 
-@lru_cache(maxsize=4096)
+@per_shelf
 def _backlink(shelf: Shelf, path: str) -> Markup:
     title = escape(shelf.bundle.documents[path].title)
     return Markup(f'<li><a href="{url(shelf.addresses[path])}">{title}</a></li>')

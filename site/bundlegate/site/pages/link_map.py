@@ -7,7 +7,9 @@ from math import log
 from typing import NamedTuple
 
 from bundlegate.compiler.load.reach import reach
+from bundlegate.site import stamps
 from bundlegate.site.catalogue import Site
+from bundlegate.site.memory import stamp
 from bundlegate.site.menus import bundle_menu, trail
 from bundlegate.site.page import Page, View
 from bundlegate.site.shelf import Shelf
@@ -32,7 +34,10 @@ class Arc(NamedTuple):
 
 
 def pages(site: Site) -> Iterator[Page]:
-    return (Page(shelf.own("map"), partial(_map, site, shelf)) for shelf in site.shelves)
+    for shelf in site.shelves:
+        links = [document.targets for document in shelf.bundle.documents.values()]
+        shown = stamp(stamps.of_lists(site, shelf), links)
+        yield Page(shelf.own("map"), partial(_map, site, shelf), shown)
 
 
 def _map(site: Site, shelf: Shelf) -> View:

@@ -1,14 +1,16 @@
 """A bundle's paged lists: folders, tags, findings, cost lines and what the model reads."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from bundlegate.compiler.load.bundle import read_body
 from bundlegate.formats.bundle import INDEX, Document
 from bundlegate.formats.context import section
+from bundlegate.site import stamps
 from bundlegate.site.catalogue import Site
+from bundlegate.site.memory import stamp
 from bundlegate.site.menus import bundle_menu, trail
 from bundlegate.site.page import Page, Sheet, View, sheets
 from bundlegate.site.shelf import Folder, Item, Shelf, index_of, parent
@@ -17,18 +19,20 @@ from bundlegate.site.shelf import Folder, Item, Shelf, index_of, parent
 def pages(site: Site) -> Iterator[Page]:
     t = site.t
     for shelf in site.shelves:
-        yield from _folders(site, shelf)
+        shown = stamps.of_lists(site, shelf)
+        yield from _folders(site, shelf, shown)
         yield from _reading(site, shelf)
         listed = partial(paged, site, shelf)
         if shelf.tags:
             yield from listed(t("Tags"), "tags.html", list(shelf.tags), shelf.own("tags"))
         for tag, paths in shelf.tags.items():
             for sheet in sheets(paths, shelf.tag_addresses[tag]):
-                yield Page(sheet.address, partial(_tag, site, shelf, tag, sheet))
+                yield Page(sheet.address, partial(_tag, site, shelf, tag, sheet), shown)
         findings = sorted(shelf.linted.findings, key=lambda finding: finding.severity)
         rules = Counter((finding.severity, finding.rule) for finding in findings)
+        stamp_of = partial(stamp, shown, rules, shelf.linted.silenced, shelf.bundle.excluded)
         yield from listed(
-            t("Findings"), "findings.html", findings, shelf.own("findings"), rules=rules
+            t("Findings"), "findings.html", findings, shelf.own("findings"), stamp_of, rules=rules
         )
         if costs := shelf.costs:
             yield from listed(
@@ -43,6 +47,7 @@ def paged(
     template: str,
     rows: Sequence[object],
     address: str,
+    stamp_of: Callable[[Sheet[Any]], bytes] | None = None,
     **values: Any,
 ) -> Iterator[Page]:
     def view(sheet: Sheet[object]) -> View:
@@ -50,16 +55,17 @@ def paged(
         shown = values | {"shelf": shelf, "sheet": sheet}
         return View(title, template, shown, menu, trail(site, shelf))
 
-    return (Page(sheet.address, partial(view, sheet)) for sheet in sheets(rows, address))
+    for sheet in sheets(rows, address):
+        yield Page(sheet.address, partial(view, sheet), stamp_of(sheet) if stamp_of else None)
 
 
-def _folders(site: Site, shelf: Shelf) -> Iterator[Page]:
+def _folders(site: Site, shelf: Shelf, shown: bytes) -> Iterator[Page]:
     for path, folder in shelf.folders.items():
         for sheet in sheets(folder.items, folder.listing):
             view = partial(_folder, site, shelf, folder, sheet)
-            yield Page(sheet.address, view)
+            yield Page(sheet.address, view, shown)
             if sheet.number == 1 and path and index_of(path) not in shelf.bundle.documents:
-                yield Page(folder.address, view)
+                yield Page(folder.address, view, shown)
 
 
 def _folder(site: Site, shelf: Shelf, folder: Folder, sheet: Sheet[Item]) -> View:
@@ -80,7 +86,7 @@ def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     read = [(documents[path], _size_in_context(shelf, documents[path])) for path in paths]
     others = (d for path, d in documents.items() if path != INDEX and path not in shelf.turns)
     left_out = sorted(((_why_left_out(shelf, d), d.path) for d in others), key=_gravest_first)
-    values = {
+    values: dict[str, Any] = {
         "size": sum(size for _, size in read),
         "largest": max((size for _, size in read), default=0),
         "left_out": next(sheets(left_out, shelf.own("left-out"))),
@@ -88,7 +94,9 @@ def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     t = site.t
     title = t("What the model reads")
     yield from paged(site, shelf, title, "reading.html", read, shelf.own("reading"), **values)
-    yield from paged(site, shelf, t("Left out"), "left_out.html", left_out, shelf.own("left-out"))
+    stamp_of = partial(stamp, stamps.of_menus(site, shelf))
+    address = shelf.own("left-out")
+    yield from paged(site, shelf, t("Left out"), "left_out.html", left_out, address, stamp_of)
 
 
 def _size_in_context(shelf: Shelf, document: Document) -> int:

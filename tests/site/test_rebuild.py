@@ -1,0 +1,58 @@
+"""A rebuild draws only what changed, and must give what a build from nothing gives."""
+
+import random
+import shutil
+from pathlib import Path
+
+from tests.support import concept, index, project, write_files
+
+NAMES = ["a", "b", "c", "d/e", "d/f", "d/index"]
+
+
+def snapshot(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def test_a_rebuild_equals_a_clean_build_after_each_of_many_edits(cli):
+    chance = random.Random(4)
+    choices = {
+        "word": ["lys", "vei", "blåbær"],
+        "heading": ["# One", "# Two"],
+        "link": [*(f"/{name}.md#one" for name in NAMES), "/p.svg"],
+        "title": ["Title", "Tittel", "Other"],
+        "type": ["reference", "hypothesis"],
+        "description": ["Short", "Long"],
+        "tags": ["[x]", "[X, y]"],
+    }
+    state = {name: {k: chance.choice(v) for k, v in choices.items()} for name in NAMES}
+
+    def write(name):
+        fields = dict(state[name])
+        word, heading, link = (fields.pop(key) for key in ("word", "heading", "link"))
+        body = f"{heading}\n\n{word} [x]({link}) ![](/p.svg)"
+        write_files("b", {f"{name}.md": concept(body, **fields)})
+
+    write_files("b", project() | {"index.md": index("project.md", "a.md")})
+    for name in NAMES:
+        write(name)
+    cli("build", "b")
+    for edit in [*choices, "picture", *choices, "picture", "delete", "costs", "site", "language"]:
+        name = chance.choice(NAMES)
+        if edit in choices:
+            state[name][edit] = chance.choice([v for v in choices[edit] if v != state[name][edit]])
+            write(name)
+        elif edit == "delete":
+            Path(f"b/{name}.md").unlink(missing_ok=True)
+        elif edit == "picture":
+            Path("b/p.svg").write_text(f"<svg>{chance.random()}</svg>")
+        elif edit == "costs":
+            Path("b/cost-baseline.json").unlink(missing_ok=True)
+        elif edit == "site":
+            Path("build/site/b/project.html").write_text("tampered")
+        else:
+            Path("bundlegate.toml").write_text("[site]\nlanguage = 'nb'")
+        shutil.rmtree("clean", ignore_errors=True)
+        cli("build", "b")
+        cli("build", "b", "--out", "clean", "--no-cache")
+        assert snapshot("build/site") == snapshot("clean/site"), edit
