@@ -1,8 +1,7 @@
 """What an exploration sends, counted with a real tokenizer from the requests that a loopback
 server got. Tools, schemas and tool calls count as their compact JSON.
 
-Needs `uv run --with 'tokenizers>=1'`. The tokenizer is SmolLM2's, whose small vocabulary makes
-more tokens of Norwegian than hosted models' do.
+Needs `uv run --with 'tokenizers>=1'`. The tokenizer is SmolLM2's.
 """
 
 import json
@@ -23,6 +22,11 @@ FRAMING = 5  # the chat template's tokens around each message
 READ = "dokument-1.md"
 SIZES = [4_000, 130_000, 110_000, *[12_100] * 36]
 EVIDENCE = {"adjudication": "adjudicated", "verified": "{by: 'process:bench', at: 2027-01-01}"}
+CASES = {
+    "no provenance, 3 hypotheses": ({}, 3),
+    "the file is evidence, 1 hypothesis": (EVIDENCE, 1),
+    "the file is evidence, 3 hypotheses": (EVIDENCE, 3),
+}
 REVISION = "Se bare på tiltak som ikke krever nye investeringer."
 
 Count = Callable[[str], int]
@@ -38,9 +42,9 @@ def tables(bench: Bench) -> Iterator[Table]:
     for language, source in (("Norwegian", norwegian), ("English", english)):
         bodies = [_text(source, size, count) for size in SIZES]
         sizes = [sum(map(count, bodies)), count(bodies[0])]
-        for name, provenance in (("no provenance", {}), ("the file is evidence", EVIDENCE)):
+        for name, (provenance, hypotheses) in CASES.items():
             folder = bench.scratch / f"explore-{len(rows)}"
-            requests = _explore(folder, bodies, provenance)
+            requests = _explore(folder, bodies, provenance, hypotheses)
             sent = sum(_tokens(request, count) for request in requests)
             rows.append([f"{language}, {name}", *sizes, len(requests), sent])
     header = ["39 documents", "Tokens in all", "In the file read", "Calls", "Tokens sent"]
@@ -65,7 +69,9 @@ def _text(lines: list[str], tokens: int, count: Count) -> str:
     return "".join(text)
 
 
-def _explore(folder: Path, bodies: list[str], provenance: dict[str, str]) -> list[Received]:
+def _explore(
+    folder: Path, bodies: list[str], provenance: dict[str, str], hypotheses: int
+) -> list[Received]:
     files = {
         f"dokument-{n}.md": concept(body, title=f"Driftshåndbok, del {n}")
         for n, body in enumerate(bodies, 1)
@@ -84,8 +90,8 @@ def _explore(folder: Path, bodies: list[str], provenance: dict[str, str]) -> lis
             call("read_bundle"),
             *(call("read_file", path=READ, page=page + 1) for page in range(last_page)),
             "DONE",
-            {"approaches": [idea]},
-            {"concept": READ, "outcome": "survived"},
+            {"approaches": [idea] * hypotheses},
+            *[{"concept": READ, "outcome": "survived"}] * hypotheses,
         ]
         command = [BUNDLEGATE, "explore", "Hvor kan vi spare på driften?", "--bundle-dir", "b"]
         subprocess.run(

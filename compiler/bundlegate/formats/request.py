@@ -13,6 +13,7 @@ class Part(Record):
     shard: int = 1
     caps: Caps | None = None  # with its share of the tokens
     dry_run: DryRun | None = None
+    key_questions: int = 0  # asked after the run, to score it
     not_run: str = ""
     refused: bool = False  # a fault, as against a context set that has no numbers
 

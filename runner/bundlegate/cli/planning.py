@@ -7,6 +7,7 @@ from typing import Any
 from bundlegate.cli.gating import NO_NUMBER_FILES
 from bundlegate.cli.opening import lint_set
 from bundlegate.cli.ordering import Order, order_of
+from bundlegate.cli.scoring import key_in
 from bundlegate.compiler.load.context_set import folder_name
 from bundlegate.compiler.load.discover import is_context_set
 from bundlegate.formats.announcement import Caps
@@ -59,7 +60,8 @@ def matrix(parts: Sequence[Part]) -> dict[str, Any]:
 def _opened(run_id: str, folder: Path) -> tuple[Part, Order | None]:
     part = Part(name=folder_name(folder), folder=folder.as_posix(), run_id=run_id)
     try:
-        return part, order_in(folder)
+        order, key = order_in(folder), key_in(folder)
+        return part.model_copy(update={"key_questions": len(key.unanswerable) if key else 0}), order
     except Refusal as refusal:
         if is_context_set(folder) and _has_no_numbers(folder):
             return part.model_copy(update={"not_run": NO_NUMBER_FILES}), None

@@ -11,6 +11,7 @@ from bundlegate.formats.request import Part, RunRequest
 from bundlegate.formats.verdict import Docket
 from bundlegate.github.gate_comment import announcement_table, settlement_table
 from bundlegate.github.markup import fit, folded, table, text
+from bundlegate.github.score_block import score_block
 from bundlegate.github.verdict_blocks import verdict_blocks
 
 RUNNING = "## ⏳ bundlegate: running"
@@ -43,6 +44,9 @@ def announcing_comment(request: RunRequest, is_live: bool) -> str:
             blocks.append(
                 f"{_title(part)}\n\n{rows}\n\nIt is to use {text(part.dry_run.estimate)}."
             )
+            if part.key_questions:
+                questions = counted(part.key_questions, "question")
+                blocks[-1] += f" Within that cap, it is then asked {questions} of the answer key."
         else:
             blocks.append(_unsettled(Standing(part), request))
     return fit(blocks)
@@ -56,6 +60,7 @@ def settled_comment(request: RunRequest, standings: Sequence[Standing], proposal
     answer = f"{validated} of {counted(approaches, 'approach', 'approaches')} validated"
     short = [each.part.name for each in standings if _fell_short(each)]
     used = sum(settlement.token_usage.total for settlement in settlements)
+    used += sum(s.run.score.token_usage.total for s in standings if s.run and s.run.score)
     head = f"## {'⚠️' if short else '🧮'} bundlegate: {answer if settlements else 'nothing ran'}"
     head += f"\n\n{_ordered(request)} The records show {used} used."
     if short:
@@ -85,7 +90,10 @@ def _title(part: Part) -> str:
 def _outcomes(standing: Standing, request: RunRequest) -> str:
     if not standing.settlement:
         return _unsettled(standing, request)
-    return f"{_title(standing.part)}\n\n{settlement_table(standing.settlement)}"
+    blocks = [_title(standing.part), settlement_table(standing.settlement)]
+    if score := standing.run and standing.run.score:
+        blocks.append(score_block(score))
+    return "\n\n".join(blocks)
 
 
 def _unsettled(standing: Standing, request: RunRequest) -> str:

@@ -16,8 +16,10 @@ from bundlegate.cli.connecting import open_models
 from bundlegate.cli.planning import job_of, matrix, order_in
 from bundlegate.cli.profiles import ModelChoice, profile_of
 from bundlegate.cli.running import exit_code_of, resume_job, run_job, show_announcement
+from bundlegate.cli.scoring import key_in, record_score
 from bundlegate.cli.terminal import show, tell
 from bundlegate.cli.views.runs import run_text
+from bundlegate.cli.views.score import score_text
 from bundlegate.formats.announcement import Announcement
 from bundlegate.formats.errors import Failure, Refusal, ServiceFailure
 from bundlegate.formats.json_file import read_json
@@ -86,7 +88,7 @@ def _run_shard(trees: Trees, request: RunRequest) -> None:
             continue
         finally:
             ledger.push(f"Record {part.run_id}")
-        show(run_text(run))
+        show([*run_text(run), *(score_text(run.score) if run.score else ())])
         if run.settlement and run.settlement.stopped == "interrupted":
             return
 
@@ -99,6 +101,7 @@ def _run(trees: Trees, request: RunRequest, part: Part, earlier: Run | None) -> 
         raise Refusal("the job that was to run it does not say `mode: live`")
     with trees.reading(request.commit):
         job = job_of(order_in(Path(part.folder)), part.caps, Inbox(ledger.inbox).verdicts())
+        key = key_in(Path(part.folder))
     choice = ModelChoice(profile=request.profile, mcp_config=inputs.mcp_config)
     models = open_models(choice, trees.settings, part.caps.max_tokens)
     servers = models.outside.servers if models.outside else ()
@@ -112,8 +115,15 @@ def _run(trees: Trees, request: RunRequest, part: Part, earlier: Run | None) -> 
 
     outbox = Outbox(ledger.outbox)
     if earlier:
-        return resume_job(job, models, outbox, earlier, announce)
-    return run_job(job, models, outbox, part.run_id, announce)
+        run = resume_job(job, models, outbox, earlier, announce)
+    else:
+        run = run_job(job, models, outbox, part.run_id, announce)
+    if key and not exit_code_of([run]):
+        models.outside = None
+        is_announced = models.profile.model_of("scorer") in models.profile.model_names()
+        score = record_score(run, job, key, models if is_announced else None, outbox)
+        return run._replace(score=score)
+    return run
 
 
 def _result(trees: Trees, request: RunRequest, summary: str) -> Result:

@@ -13,17 +13,17 @@ from bundlegate.cli.running import (
     tell_announcement,
     tell_unused_replies,
 )
+from bundlegate.cli.scoring import key_in, record_score
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.score import retrieval_text, score_text
-from bundlegate.cli.workspace import read_settings, timestamp
-from bundlegate.compiler.load.context_set import load_context_set
+from bundlegate.cli.workspace import read_settings
 from bundlegate.formats.answer_key import AnswerKey
 from bundlegate.formats.bundle import ANSWER_KEY
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.settings import Settings
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.scoring.marking import run_to_score, score_run
+from bundlegate.runner.scoring.marking import run_to_score
 from bundlegate.runner.scoring.questions import ROLES
 from bundlegate.runner.scoring.retrieval import retrieval_of
 
@@ -58,12 +58,11 @@ def execute(args: Namespace) -> int:
         caps = caps_of(settings, max_tokens=args.max_tokens)
         dimension = read_dimension(args.dimension_config)
         job = Job(order.project_id, order.artefact, order.mandate, caps, dimension)
-        file = load_context_set(args.context).answer_key
-        if not file or not (file.value.must_cite or file.value.unanswerable):
+        if not (key := key_in(args.context)):
             raise Refusal(f"{args.context} has no {ANSWER_KEY} with anything to score")
         if args.retrieval_only:
-            return _search(job, file.value, args)
-        return _score(job, file.value, choice, settings, args)
+            return _search(job, key, args)
+        return _score(job, key, choice, settings, args)
     except Refusal as refusal:
         raise Refusal(f"score refused: {refusal}") from None
 
@@ -86,8 +85,7 @@ def _score(
     run = run_to_score(job, outbox, args.run_id)
     models = open_models(choice, settings, job.caps.max_tokens, ROLES) if key.unanswerable else None
     announce = tell_announcement if args.format == "json" else show_announcement
-    score = score_run(run, job, key, models, timestamp(), announce)
-    outbox.write_score(score)
+    score = record_score(run, job, key, models, outbox, announce)
     if args.format == "json":
         show_json(score.model_dump(mode="json"))
     else:

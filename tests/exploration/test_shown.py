@@ -1,0 +1,73 @@
+"""Scores on the site and in a live run's comment."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.exploration.test_score import CAREFUL, DECLINE, INVENT, SET
+from tests.github.conftest import ci, github, model, repo  # noqa: F401
+from tests.github.hosted import settings
+from tests.github.rendering import HOSTILE, assert_stays_text
+from tests.support import EXAMPLES, project, write_files
+
+
+@pytest.mark.parametrize(
+    ("language", "marks"), [("en", "cited: 8 of 8"), ("nb", "henvisninger: 8 av 8")]
+)
+def test_the_run_and_the_set_show_the_score(cli, examples, language, marks):
+    scorer = [DECLINE, INVENT | {"answer": "<b>4500</b> kr"}]
+    files = {"s.json": {"proposer": CAREFUL, "scorer": scorer}}
+    write_files(".", files | {"bundlegate.toml": f'[site]\nlanguage = "{language}"\n'})
+    scripted = ("--context", SET, "--scripted-replies", "s.json")
+    cli("run", *scripted, "--allow-unanchored")
+    cli("score", *scripted)
+    cli("score", *scripted)
+    assert cli("build").code == 0
+    for pattern in ("runs/run-001/index.html", "sets/tunnel-2027/index.html"):
+        [page] = Path("build/site").rglob(pattern)
+        assert marks in page.read_text()
+        assert "&lt;b&gt;4500&lt;/b&gt; kr" in page.read_text()
+
+
+@pytest.fixture
+def live_run(repo, ci, model):  # noqa: F811
+    """Runs the tunnel set, with number files, from a comment. Returns what was said."""
+
+    def run(more_settings=""):
+        wanted = ("contexts/*/*", "tunnelkrav/**/*.md")
+        paths = (path for pattern in wanted for path in EXAMPLES.glob(pattern))
+        files = {f"bundles/{p.relative_to(EXAMPLES).as_posix()}": p.read_text() for p in paths}
+        for name in ("cost-baseline.json", "validator-input.json"):
+            files[f"{SET}/{name}"] = json.dumps(project()[name] | {"project_id": "tunnel-2027"})
+        repo.commit("main", {"bundlegate.toml": settings(model) + more_settings})
+        repo.propose(files)
+        announced = []
+
+        def answer(request):
+            announced.extend(repo.said("pr1"))
+            if "# Question" not in request.text:
+                return CAREFUL[0]
+            return INVENT | {"answer": HOSTILE} if "enhetsprisen" in request.text else DECLINE
+
+        model.answer = answer
+        assert ci(repo.comment("writer", f"/bundlegate run {repo.head}")).code == 0
+        return announced[0], *repo.said("pr1")
+
+    return run
+
+
+def test_a_live_run_of_a_set_is_scored_in_its_comment(live_run, repo, model):  # noqa: F811
+    announced, settled = live_run()
+    assert "then asked 2 questions of the answer key" in announced
+    assert "cited: 3 of 8; unanswerable questions declined: 1 of 2" in settled
+    assert f"The records show {model.billed} used" in settled
+    assert any(name.endswith("-score.json") for name in repo.recorded("outbox"))
+    assert_stays_text(settled, repo.github.url)
+
+
+def test_a_model_that_was_not_announced_is_not_asked(live_run, model):  # noqa: F811
+    _, settled = live_run('models = {scorer = "another"}\n')
+    assert "declined: 0 of 2" in settled
+    assert "not one that was announced" in settled
+    assert all(request.body["model"] != "another" for request in model.requests)
