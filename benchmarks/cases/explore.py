@@ -22,11 +22,8 @@ FRAMING = 5  # the chat template's tokens around each message
 READ = "dokument-1.md"
 SIZES = [4_000, 130_000, 110_000, *[12_100] * 36]
 EVIDENCE = {"adjudication": "adjudicated", "verified": "{by: 'process:bench', at: 2027-01-01}"}
-CASES = {
-    "no provenance, 3 hypotheses": ({}, 3),
-    "the file is evidence, 1 hypothesis": (EVIDENCE, 1),
-    "the file is evidence, 3 hypotheses": (EVIDENCE, 3),
-}
+CASES = {"no provenance": {}, "the file is evidence": EVIDENCE}
+IDS = ("nattsenking", "nattsenking-2", "nattsenking-3")
 REVISION = "Se bare på tiltak som ikke krever nye investeringer."
 
 Count = Callable[[str], int]
@@ -42,13 +39,15 @@ def tables(bench: Bench) -> Iterator[Table]:
     for language, source in (("Norwegian", norwegian), ("English", english)):
         bodies = [_text(source, size, count) for size in SIZES]
         sizes = [sum(map(count, bodies)), count(bodies[0])]
-        for name, (provenance, hypotheses) in CASES.items():
+        for name, provenance in CASES.items():
             folder = bench.scratch / f"explore-{len(rows)}"
-            requests = _explore(folder, bodies, provenance, hypotheses)
+            requests = _explore(folder, bodies, provenance)
             sent = sum(_tokens(request, count) for request in requests)
             rows.append([f"{language}, {name}", *sizes, len(requests), sent])
     header = ["39 documents", "Tokens in all", "In the file read", "Calls", "Tokens sent"]
-    yield Table("An exploration with one revision that reads one file to its end", header, rows)
+    yield Table(
+        "An exploration: one revision, one file read to its end, 3 approaches", header, rows
+    )
 
 
 def _tokenizer() -> Count:
@@ -69,9 +68,7 @@ def _text(lines: list[str], tokens: int, count: Count) -> str:
     return "".join(text)
 
 
-def _explore(
-    folder: Path, bodies: list[str], provenance: dict[str, str], hypotheses: int
-) -> list[Received]:
+def _explore(folder: Path, bodies: list[str], provenance: dict[str, str]) -> list[Received]:
     files = {
         f"dokument-{n}.md": concept(body, title=f"Driftshåndbok, del {n}")
         for n, body in enumerate(bodies, 1)
@@ -90,8 +87,8 @@ def _explore(
             call("read_bundle"),
             *(call("read_file", path=READ, page=page + 1) for page in range(last_page)),
             "DONE",
-            {"approaches": [idea] * hypotheses},
-            *[{"concept": READ, "outcome": "survived"}] * hypotheses,
+            {"approaches": [idea] * len(IDS)},
+            {"findings": [{"id": name, "concept": READ, "outcome": "survived"} for name in IDS]},
         ]
         command = [BUNDLEGATE, "explore", "Hvor kan vi spare på driften?", "--bundle-dir", "b"]
         subprocess.run(

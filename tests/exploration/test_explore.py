@@ -46,7 +46,7 @@ def test_an_exploration_lists_reads_and_writes_a_mandate_that_run_accepts(cli, e
 
 def test_tokens_by_role_and_by_content_add_up_to_the_same(explore):
     write_files("b", rule())
-    record = explore("--format", "json", checker=[{"outcome": "undecided"}]).json
+    record = explore("--format", "json", checker=[{"findings": []}]).json
     by_role = record["tokens_by_role"]
     assert list(by_role) == ["manager", "navigator", "hypothesiser", "checker"]
     total = sum(used["input_tokens"] + used["output_tokens"] for used in by_role.values())
@@ -97,7 +97,7 @@ def test_a_revision_gives_a_new_plan_and_reaches_every_role(
     write_files("b", rule())
     pipe(answers.format(REVISION))
     server.replies = [PLAN, OTHER_PLAN, *READING["navigator"], {"approaches": [IDEA]}]
-    server.answer = lambda _: {"outcome": "undecided"}
+    server.answer = lambda _: {"findings": []}
     result = cli("explore", "Hva?", "--bundle-dir", "b", "--base-url", server.url, "--plan-review")
     assert result.code == 0
     assert record()["plan_reviews"] == [

@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.exploration.material import rule
+from tests.exploration.material import IDEA, rule
 from tests.support import write_files
 
+ID = "slokk-veglyset-paa-natten"
 REFUTED = {
     "reason": "Regelen forbyr det.",
     "concept": "regel.md",
@@ -19,7 +20,8 @@ SURVIVED = {"reason": "Ingenting taler mot.", "concept": "regel.md", "outcome": 
 def tested(explore):
     def run(files, *findings):
         write_files("b", files)
-        return explore("--format", "json", checker=findings).json["approaches"][0]["falsification"]
+        replies = [f if isinstance(f, str) else {"findings": [{"id": ID} | f]} for f in findings]
+        return explore("--format", "json", checker=replies).json["approaches"][0]["falsification"]
 
     return run
 
@@ -60,6 +62,7 @@ def test_a_refuted_hypothesis_names_its_concept_and_leaves_the_mandate(cli, test
         ([SURVIVED | {"concept": ""}], "named no concept among the evidence"),
         ([REFUTED | {"quote": "Slokking er forbudt ved lov."}], "quoted no sentence of regel.md"),
         ([REFUTED | {"quote": ""}], "quoted no sentence of regel.md"),
+        ([REFUTED | {"id": "en-annen"}], "gave 0 findings for it"),
         (["Nei."] * 3, "none of the checker's 3 replies parsed"),
         ([], "ended before it was tested"),
     ],
@@ -76,3 +79,13 @@ def test_the_passage_that_matters_is_found_in_long_evidence(tested):
     result = tested(rule(body=f"{filler}{REFUTED['quote']}\n{filler}"), REFUTED)
     assert result["outcome"] == "refuted"
     assert result["passages_seen"] < 15 < result["evidence_passages"]
+
+
+def test_hypotheses_that_share_their_evidence_share_a_call(explore):
+    write_files("b", rule())
+    ideas = {"approaches": [IDEA, IDEA | {"label": "Demp"}, IDEA | {"label": "Glemt"}]}
+    reply = {"findings": [SURVIVED | {"id": "demp"}, REFUTED | {"id": ID}]}
+    record = explore("--format", "json", hypothesiser=[ideas], checker=[reply]).json
+    outcomes = [approach["falsification"]["outcome"] for approach in record["approaches"]]
+    assert (record["completed"], outcomes) == (True, ["refuted", "survived", "undecided"])
+    assert [approach["id"] for approach in ordered()] == ["demp", "glemt"]

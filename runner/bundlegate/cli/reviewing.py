@@ -27,7 +27,7 @@ def review_plan(plan: tuple[str, ...]) -> PlanReview:
 
 def _next_line() -> str:
     try:
-        line = sys.stdin.buffer.readline().decode("utf-8-sig")
+        line = sys.stdin.buffer.readline().decode("utf-8-sig") if sys.stdin else ""
     except UnicodeDecodeError:
         raise NotApproved("the answer is not UTF-8 text") from None
     if not (line and sys.stdin.isatty()):

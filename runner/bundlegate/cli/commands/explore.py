@@ -26,7 +26,7 @@ from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.writing import write_text
 from bundlegate.runner.exploration import journal
-from bundlegate.runner.exploration.explorer import ROLES, Explorer, undertaking
+from bundlegate.runner.exploration.explorer import Explorer
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.reading.shelf import Shelf
 
@@ -122,10 +122,10 @@ def _explore(args: Namespace, choice: ModelChoice, shelves: list[Shelf]) -> Expl
         max_rounds=args.max_rounds or config.max_rounds,
         max_tokens=args.max_tokens or config.max_tokens,
     )
-    models = open_models(choice, settings, caps.max_tokens, ROLES)
+    models = open_models(choice, settings, caps.max_tokens, journal.ROLES)
     Folders(args.outbox_dir).keep_out_of_bundles()
     question = args.question.encode(errors="replace").decode().strip()
-    announcement = undertaking(question, shelves, models, caps, config.max_approaches)
+    announcement = journal.undertaking(question, shelves, models, caps, config.max_approaches)
     record = journal.start(outbox, args.run_id, announcement, models.mode, timestamp())
     (tell_announcement if args.format == "json" else show_announcement)(announcement)
     explorer = Explorer(record, shelves, models, partial(journal.keep, outbox))

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bundlegate.formats.exploration import Exploration, Hypothesis
-from bundlegate.runner.briefing import LISTED_COST_LINES, OVERVIEW_CHARACTERS
+from bundlegate.runner.briefing import LISTED_COST_LINES
 from bundlegate.runner.exploration.evidence import Passage
 from bundlegate.runner.prompts import Prompt, prompt
 from bundlegate.runner.reading.library import Library
 from bundlegate.runner.reading.shelf import Shelf
+
+OVERVIEW_CHARACTERS = 800  # paid for again with each revision, and the navigator can list the rest
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,9 @@ class Brief:
         return prompt("explore-hypothesiser", so_far=so_far, lines=lines, line_count=count)
 
     def for_checker(
-        self, so_far: Exploration, hypothesis: Hypothesis, passages: Sequence[Passage] = ()
+        self, so_far: Exploration, hypotheses: Sequence[Hypothesis], passages: Sequence[Passage]
     ) -> Prompt:
-        return prompt("explore-checker", so_far=so_far, hypothesis=hypothesis, passages=passages)
+        return prompt("explore-checker", so_far=so_far, hypotheses=hypotheses, passages=passages)
 
     @property
     def codes(self) -> list[str]:

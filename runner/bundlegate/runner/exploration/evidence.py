@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 from bundlegate.formats.exploration import Discounted, Falsification, Hypothesis
 from bundlegate.formats.manifest import Entry
+from bundlegate.formats.phrases import counted
 from bundlegate.runner.exploration.replies import Finding
 from bundlegate.runner.models.tokens import MESSAGE_TOKENS, cautious_tokens
 from bundlegate.runner.reading.library import Library
@@ -47,7 +48,7 @@ class Evidence:
             for page in pages(fields.body.strip(), PASSAGE_CHARACTERS)
         ]
 
-    def bearing_on(self, hypothesis: Hypothesis, room: int) -> list[Passage]:
+    def bearing_on(self, hypothesis: Hypothesis, room: int) -> tuple[Passage, ...]:
         """All of it if there is room, else what matches best. In the bundle's order."""
         query = f"{hypothesis.label} {hypothesis.description} {' '.join(hypothesis.affected_codes)}"
         chosen = []
@@ -56,9 +57,11 @@ class Evidence:
             if room < 0:
                 break
             chosen.append(row)
-        return [self.passages[row] for row in sorted(chosen)]
+        return tuple(self.passages[row] for row in sorted(chosen))
 
-    def absent(self, hypothesis: Hypothesis) -> Falsification:
+    def none_shown(self, hypothesis: Hypothesis) -> Falsification:
+        if self.passages:
+            return self.undecided(hypothesis, "the model's window has no room for evidence")
         reason = f"provenance absent in {', '.join(hypothesis.citations)}; items_seen=0"
         return self.undecided(hypothesis, reason)
 
@@ -78,9 +81,14 @@ class Evidence:
         )
 
     def weigh(
-        self, hypothesis: Hypothesis, finding: Finding, shown: Sequence[Passage]
+        self, hypothesis: Hypothesis, findings: Sequence[Finding], shown: Sequence[Passage]
     ) -> Falsification:
         """A decision must name evidence that was shown, and a refutation must quote it."""
+        own = {finding for finding in findings if finding.id.strip() == hypothesis.id}
+        if len(own) != 1:
+            why = f"the checker gave {counted(len(own), 'finding')} for it, where one is needed"
+            return self.undecided(hypothesis, why, shown)
+        [finding] = own
         reason = finding.reason.strip() or "the checker gave no reason"
         path, quote = normalize("NFC", finding.concept.strip()), _plain(finding.quote)
         text = _plain("".join(passage.text for passage in shown if passage.path == path))

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from bundlegate.formats.announcement import Caps, Reading
 from bundlegate.formats.exploration import (
     Content,
     Exploration,
@@ -14,15 +13,12 @@ from bundlegate.formats.exploration import (
     Hypothesis,
     PlanReview,
     Round,
-    Undertaking,
 )
-from bundlegate.formats.profile import Role
 from bundlegate.formats.work import TokenUsage
-from bundlegate.runner.briefing import model_plan
 from bundlegate.runner.exploration.brief import Brief
 from bundlegate.runner.exploration.evidence import Evidence, Passage
 from bundlegate.runner.exploration.hypotheses import hypotheses_of, mandate_of
-from bundlegate.runner.exploration.replies import Finding, Ideas, Plan
+from bundlegate.runner.exploration.replies import Findings, Ideas, Plan
 from bundlegate.runner.exploration.tally import by_content
 from bundlegate.runner.models.chat import Request, Unanswered
 from bundlegate.runner.models.client import Models
@@ -34,7 +30,6 @@ from bundlegate.runner.reading.library import Library
 from bundlegate.runner.reading.shelf import Shelf
 from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
 
-ROLES: tuple[Role, ...] = ("manager", "navigator", "hypothesiser", "checker")
 EVIDENCE_TOKENS = 6_000  # for one hypothesis
 _SCHEMA_TOKENS = 600
 NOTHING_READ = "Nothing has been read yet. Open the concepts that matter with read_file."
@@ -45,22 +40,6 @@ Reviewer = Callable[[tuple[str, ...]], PlanReview]
 
 class NotApproved(Exception):
     """No answer came that approves or revises the plan."""
-
-
-def undertaking(
-    question: str, shelves: Sequence[Shelf], models: Models, caps: Caps, max_approaches: int
-) -> Undertaking:
-    profile, dimension = models.profile, shelves[0].dimension
-    return Undertaking(
-        question=question,
-        reads=tuple(Reading.of(shelf.artefact, shelf.dimension) for shelf in shelves),
-        dimension=dimension.dimension if dimension else None,
-        model=model_plan(profile, models.window, caps.max_tokens, True, ROLES),
-        max_rounds=caps.max_rounds,
-        max_tokens=caps.max_tokens,
-        max_approaches=max_approaches,
-        contacts=() if models.mode == "scripted" else profile.contacts(ROLES),
-    )
 
 
 class Explorer:
@@ -113,11 +92,14 @@ class Explorer:
         for number in range(1, self._record.announcement.max_rounds + 1):
             if not await self._another_round_after(number):
                 break
-        for place, hypothesis in enumerate(self._record.approaches):
+        for shown, hypotheses in self._by_evidence().items():
             await asyncio.sleep(0)  # where Ctrl-C gets its turn, if nothing else waits
-            tested = hypothesis.model_copy(update={"falsification": await self._test(hypothesis)})
-            every = self._record.approaches
-            self._amend(approaches=(*every[:place], tested, *every[place + 1 :]))
+            results = await self._test(hypotheses, shown)
+            tested = {
+                hypothesis.id: hypothesis.model_copy(update={"falsification": result})
+                for hypothesis, result in zip(hypotheses, results, strict=True)
+            }
+            self._amend(approaches=tuple(tested.get(h.id, h) for h in self._record.approaches))
 
     async def _another_round_after(self, number: int) -> bool:
         brief, notebook, earlier = self._brief, self._notebook, self._record.rounds
@@ -147,24 +129,33 @@ class Explorer:
         is_wanting = bool(missing or (corrections and not hypotheses))
         return is_wanting and has_moved and ended != "budget"
 
-    async def _test(self, hypothesis: Hypothesis) -> Falsification:
-        evidence, models = self._evidence, self._models
-        if not evidence.passages:
-            return evidence.absent(hypothesis)
-        bare = Request("checker", self._brief.for_checker(self._record, hypothesis).messages())
+    def _by_evidence(self) -> dict[Sequence[Passage], list[Hypothesis]]:
+        """Hypotheses that are held against the same passages share a call."""
+        every, models = self._record.approaches, self._models
+        bare = Request("checker", self._brief.for_checker(self._record, every, ()).messages())
         room = prompt_room(models.profile, models.window) - window_tokens(bare) - _SCHEMA_TOKENS
-        self._shown = shown = evidence.bearing_on(hypothesis, min(room, EVIDENCE_TOKENS))
+        groups: dict[Sequence[Passage], list[Hypothesis]] = {}
+        for hypothesis in every:
+            shown = self._evidence.bearing_on(hypothesis, min(room, EVIDENCE_TOKENS))
+            groups.setdefault(shown, []).append(hypothesis)
+        return groups
+
+    async def _test(
+        self, hypotheses: Sequence[Hypothesis], shown: Sequence[Passage]
+    ) -> list[Falsification]:
+        evidence, self._shown = self._evidence, shown
         if not shown:
-            return evidence.undecided(hypothesis, "the model's window has no room for evidence")
-        prompt = self._brief.for_checker(self._record, hypothesis, shown)
-        choices = {"concept": list(dict.fromkeys(passage.path for passage in shown))}
+            return list(map(evidence.none_shown, hypotheses))
+        prompt = self._brief.for_checker(self._record, hypotheses, shown)
+        paths = list(dict.fromkeys(passage.path for passage in shown))
+        choices = {"id": [hypothesis.id for hypothesis in hypotheses], "concept": paths}
         try:
-            finding = await self._desk.ask("checker", prompt, Finding, lambda: choices)
+            reply = await self._desk.ask("checker", prompt, Findings, lambda: choices)
         except Unanswered as failure:
             if failure.stop:
                 raise
-            return evidence.undecided(hypothesis, str(failure), shown)
-        return evidence.weigh(hypothesis, finding, shown)
+            return [evidence.undecided(h, str(failure), shown) for h in hypotheses]
+        return [evidence.weigh(h, reply.findings, shown) for h in hypotheses]
 
     def _close(self, stop: ExplorationStop | None, reason: str) -> Exploration:
         """Hypotheses that were paid for make a mandate, also if they could not all be tested."""

@@ -1,14 +1,37 @@
-"""An exploration's one record in the outbox."""
+"""An exploration's one record in the outbox, which starts as its announcement."""
 
+from collections.abc import Sequence
 from itertools import count
 
+from bundlegate.formats.announcement import Caps, Reading
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.exploration import Exploration, Undertaking
 from bundlegate.formats.outbox import Mode
+from bundlegate.formats.profile import Role
 from bundlegate.formats.writing import write_text
+from bundlegate.runner.briefing import model_plan
+from bundlegate.runner.models.client import Models
 from bundlegate.runner.outbox import Outbox
+from bundlegate.runner.reading.shelf import Shelf
 
 KIND = "exploration"
+ROLES: tuple[Role, ...] = ("manager", "navigator", "hypothesiser", "checker")
+
+
+def undertaking(
+    question: str, shelves: Sequence[Shelf], models: Models, caps: Caps, max_approaches: int
+) -> Undertaking:
+    profile, dimension = models.profile, shelves[0].dimension
+    return Undertaking(
+        question=question,
+        reads=tuple(Reading.of(shelf.artefact, shelf.dimension) for shelf in shelves),
+        dimension=dimension.dimension if dimension else None,
+        model=model_plan(profile, models.window, caps.max_tokens, navigates=True, roles=ROLES),
+        max_rounds=caps.max_rounds,
+        max_tokens=caps.max_tokens,
+        max_approaches=max_approaches,
+        contacts=() if models.mode == "scripted" else profile.contacts(ROLES),
+    )
 
 
 def start(

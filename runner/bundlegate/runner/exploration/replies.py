@@ -26,7 +26,12 @@ class Ideas(Record):
 
 
 class Finding(Record):
+    id: str
     reason: str = ""
     concept: str = ""
     quote: str = ""
     outcome: Standing
+
+
+class Findings(Record):
+    findings: tuple[Finding, ...]
