@@ -3,12 +3,13 @@
 import sys
 
 from mcp.server import MCPServer
+from pydantic import StrictFloat, StrictInt
 
 server = MCPServer("meters")
 
 
 @server.tool()
-def readings(year: int, factor: float) -> list[dict[str, str | float]]:
+def readings(year: StrictInt, factor: StrictFloat) -> list[dict[str, str | float]]:
     return [{"meter": f"M{n}|{year}", "kWh": n * factor} for n in range(1, 300)]
 
 

@@ -53,6 +53,7 @@ PANDOC = """\
 """
 _TOP, _RULE, *_BODY = PANDOC.splitlines(keepends=True)
 _BOX = "  " + "-" * 52 + "\n"
+_EDGE = ("+" + "-" * 13) * 5 + "+\n"
 FORMS = {
     "clean.csv": CLEAN,
     "bom.csv": CLEAN.encode("utf-8-sig"),
@@ -66,9 +67,16 @@ FORMS = {
     "workbook.xlsx": xlsx([["Tilbud"], [], *ROWS]),
     "formatted.xlsx": xlsx([ROWS[0], ROWS[1], [(12.1, "0.00"), *ROWS[2][1:]], ROWS[3]]),
     "pipe.md": PIPE,
-    "simple.md": f"Text.\n\n{PANDOC}\nText.\n",
+    "simple.md": f"Text.\n\n{PANDOC}\n1.  A list\n    -   of things\n",
     "headless.md": _RULE + _TOP + "".join(_BODY) + _RULE,
     "multiline.md": _BOX + _TOP + _RULE + "\n".join(_BODY) + _BOX,
+    "gaps.md": PIPE.replace("| 76.3", "\n| 76.3") + "\nText.\n",
+    "simple-gaps.md": PANDOC.replace("  76.3", "\n  76.3") + "\nText.\n",
+    "grid.md": _EDGE.join(
+        ["", *("".join(f"| {c!s:<12}" for c in row) + "|\n" for row in ROWS), ""]
+    ),
+    "captions.csv": CLEAN
+    + ",,,Sum side 1,42486.25\nFylket,,,12.01.2026,Side 1 av 1\n,Mva,,25 %,\n",
     "example.md": f"```\n{PANDOC}\n{PIPE}```\n\n{PIPE}",
 }
 
@@ -142,6 +150,7 @@ def test_a_number_is_read_exactly_or_refused(baseline, value, marks, has_neighbo
         ("A;;;2;1.234;\nB;;;1,5;2.5;", "two ways"),
         ("A;;;2;1.234;\nB;;;1;2 000,50;", "two ways"),
         ("A;;;2;12 50;", "'12 50' is not a number"),
+        ("A;;;2;omtrent 12;", "is not a number"),
         ("A;;;2;10-12;", "is not a number"),
         ("A;;;2;5 %;", "is not a number"),
         ("A;;;2;1,5 mill;", "is not a number"),
@@ -192,6 +201,18 @@ def test_an_unpriced_row_is_named_and_is_not_zero(baseline, lines):
 def test_a_chapter_is_not_counted_beside_its_lines(lines):
     rows = "7;Lys;;;;30\n7.1;;;1;10;10\n7.2;;;1;20;20\n8;Rigg;RS;1;9;9\n8.1;;;1;4;4\n8.2;;;1;5;5"
     assert list(lines(HEADER + rows)) == ["7.1", "7.2", "8.1", "8.2"]
+
+
+def test_a_numbered_sum_is_no_line(lines):
+    assert list(lines(HEADER + "1;;;2;5;10\n2;;;1;4;4\n3;Sum;;1;14;14")) == ["1", "2"]
+
+
+@pytest.mark.parametrize("remark", ["Alle beløp i 1000 kr", ";;;;(1 000 kr)", "Tall i TNOK"])
+def test_prices_in_thousands_need_their_scale(lines, refused, remark):
+    sheet = f"{remark}\n{HEADER}A;Lys i 1000 kr;;2;1,5;3"
+    assert "row 1" in refused(sheet)
+    assert lines(sheet, "--price-scale", "1000") == {"A": (2, 1500)}
+    assert lines(sheet.replace(remark, "Ramme 5 MNOK")) == {"A": (2, 1.5)}
 
 
 def test_a_line_that_only_sounds_like_a_sum_is_taken(lines):

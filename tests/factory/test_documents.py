@@ -92,6 +92,14 @@ def test_a_long_sheet_keeps_its_header_in_each_part_and_its_total(cli, ingest):
     assert (report["cost_lines"], report["total"]) == (2000, 30850)
 
 
+def test_a_split_sheet_repeats_the_header_that_is_in_force(cli, ingest):
+    rows = "".join(f"B{n};7;2\n" for n in range(3000))
+    ingest({"p.csv": f"Kode;Mengde;Enhetspris\nA;1;5\nKode;Enhetspris;Mengde\n{rows}"})
+    assert cli("baseline", "b", "--project-id", "P").code == 0
+    items = json.loads(Path("b/cost-baseline.json").read_bytes())["items"]
+    assert (len(items), items["B2999"]["unit_cost"]) == (3001, 7)
+
+
 def test_a_cell_stays_one_cell_of_text(ingest):
     cells = ["a|b", "one\ntwo", "<script>x</script> **b** [l](x.md) `c` &amp;", "end\\"]
 

@@ -77,7 +77,7 @@ def test_a_terminal_is_asked_what_it_did_not_say_in_order(cli, monkeypatch):
     [
         (MEASURE, 1, "needs the cost lines"),
         (MEASURE[:4], 2, "go together"),
-        (("--prices", "priser.xlsx", *MEASURE[:5], "120.000"), 1, "either 120.000 or 120000"),
+        (("--prices", "priser.xlsx", *MEASURE[:5], "120.000"), 1, "either 120 or 120000"),
         (("--prices", "docs/krav.pdf", "--docs", "docs"), 1, "not a CSV"),
         (("--prices", "priser.xlsx", "--dimension", "energy=EL"), 1, "no cost code starts"),
         (("--merge-duplicates",), 2, "need --prices"),

@@ -1,5 +1,6 @@
 """An ingest manifest: what to fetch, and from where. It can ask for nothing but reading."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
@@ -8,7 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import Url, may_carry_a_key
-from bundlegate.formats.record import PositiveAmount, Record, SafeName, Text
+from bundlegate.formats.record import PositiveAmount, Record, SafeName, Text, as_json_number
 from bundlegate.formats.validation import MisplacedError
 
 
@@ -24,6 +25,11 @@ def _variable(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_]\w*", name):
         raise ValueError("must be the name of an environment variable, not its value")
     return name
+
+
+def _with_plain_numbers(arguments: Mapping[str, Any]) -> Any:
+    """Our JSON reader makes every number a Decimal, which would be sent as text."""
+    return json.loads(json.dumps(arguments, default=as_json_number))
 
 
 Variable = Annotated[Text, AfterValidator(_variable)]
@@ -70,7 +76,7 @@ class HttpSource(Record):
 
 class McpSource(Record):
     tool: Text
-    arguments: Mapping[str, Any] = {}
+    arguments: Annotated[Mapping[str, Any], AfterValidator(_with_plain_numbers)] = {}
     url: Url | None = None
     command: tuple[Text, ...] = ()
     credential_env: Variable | None = None

@@ -60,7 +60,7 @@ def _in_range(number: Decimal) -> Decimal:
     return number
 
 
-def _as_json_number(number: Decimal) -> int | float:
+def as_json_number(number: Decimal) -> int | float:
     return int(number) if number == int(number) else float(number)
 
 
@@ -75,7 +75,7 @@ def safe_in_file_name(name: str) -> str:
 
 # A number that bundlegate computed, and one that a person or a model gave.
 Figure = Annotated[
-    Decimal, PlainSerializer(_as_json_number, when_used="json"), WithJsonSchema({"type": "number"})
+    Decimal, PlainSerializer(as_json_number, when_used="json"), WithJsonSchema({"type": "number"})
 ]
 Number = Annotated[Figure, BeforeValidator(_not_text), AfterValidator(_in_range)]
 Amount = Annotated[Number, Field(ge=0), WithJsonSchema({"type": "number", "minimum": 0})]

@@ -1,6 +1,8 @@
 """The options that say how to read a price sheet, for `baseline` and `init`."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from decimal import Decimal
 from typing import get_args
 
 from bundlegate.factory.prices.request import Condition, Request, Role
@@ -32,6 +34,7 @@ def add_sheet_options(parser: ArgumentParser) -> None:
         help="keep the total of a code with several prices, at the weighted price",
     )
     add("--decimal-mark", choices=(",", "."), metavar="MARK", help="settles numbers such as 1,234")
+    add("--price-scale", type=_scale, metavar="FACTOR", help="1000 if prices are in thousands")
     add("--currency", type=text, metavar="LABEL", help="default: the sheet's, else NOK")
     add("--ignore-totals", action="store_true", help="go on if the sheet's own totals disagree")
 
@@ -46,6 +49,7 @@ def sheet_request(args: Namespace) -> Request:
         where=tuple(args.where),
         merge_duplicates=args.merge_duplicates,
         decimal_mark=args.decimal_mark,
+        price_scale=args.price_scale,
         currency=args.currency,
         ignore_totals=args.ignore_totals,
     )
@@ -55,6 +59,12 @@ def text(value: str) -> str:
     if not value.strip():
         raise ArgumentTypeError("must not be empty")
     return value.strip()
+
+
+def _scale(value: str) -> Decimal:
+    if not re.fullmatch(r"10{0,6}|0\.01", value):
+        raise ArgumentTypeError("write 1, 1000 or 1000000; or 0.01 for øre and cents")
+    return Decimal(value)
 
 
 def _column(value: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from bundlegate.factory import markup
-from bundlegate.factory.ingest.converted import Converted, from_tables, from_text
+from bundlegate.factory.ingest.converted import Converted, from_tables, from_text, table_of
 from bundlegate.factory.source_file import check_size, decode
 from bundlegate.factory.tables.delimited import read_delimited
 from bundlegate.factory.tables.table import Row, StoredNumber, Table, check_rows
@@ -27,6 +27,8 @@ def get(source: HttpSource, credential: str | None) -> tuple[str, str]:
     name, seconds = public_url(source.url), float(source.timeout_seconds)
     headers = {}
     if credential:
+        if not credential.isascii():
+            raise Refusal(f"{source.credential_env} holds a character that no header can carry")
         header = source.credential_header
         headers = {header: credential} if header else {"Authorization": f"Bearer {credential}"}
     deadline = time.monotonic() + seconds
@@ -79,7 +81,7 @@ def from_records(table: Table) -> Converted:
     """Its first row names the columns."""
     if len(table.rows) < 2 or not table.rows[0].cells:
         return Converted("The source holds no rows.", ["it holds no rows"])
-    return Converted(markup.table([[markup.cell(it) for it in row.cells] for row in table.rows]))
+    return Converted(table_of([row.cells for row in table.rows]))
 
 
 def _cell(value: Any) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pyromark
@@ -9,10 +10,12 @@ import pyromark
 from bundlegate.compiler.load import frontmatter
 from bundlegate.compiler.markdown import DIALECT, resolve
 from bundlegate.factory import markup
+from bundlegate.factory.prices.header import names_a_code_column
 from bundlegate.factory.tables.table import StoredNumber, Table, Uncalculated
 from bundlegate.formats.phrases import counted, listed
 
 _ROWS_SEARCHED_FOR_A_HEADER = 50
+_DECIMAL_COMMA = re.compile(r"\d,[\d-]")
 
 
 class Converted(NamedTuple):
@@ -69,13 +72,25 @@ def from_tables(tables: Sequence[Table]) -> Converted:
 
 def _sheet_blocks(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """Title rows become text, so that the header is the row that names the columns."""
+    starts = [n for n, row in enumerate(rows) if _heads_a_table(row)]
     filled = [sum(map(bool, row)) for row in rows[:_ROWS_SEARCHED_FOR_A_HEADER]]
-    header = next(n for n, count in enumerate(filled) if count * 2 > max(filled))
-    for row in rows[:header]:
+    first = next(n for n, count in enumerate(filled) if count * 2 > max(filled))
+    # Each header starts a table, or a split would repeat the first one above other columns.
+    starts = sorted({first, *starts})
+    for row in rows[: starts[0]]:
         yield markup.paragraphs("; ".join(filter(None, row)))
+    yield from (table_of(rows[start:end]) for start, end in pairwise([*starts, None]))
+
+
+def _heads_a_table(row: Sequence[str]) -> bool:
+    has_figures = any(cell[:1].isdigit() for cell in row)
+    return not has_figures and sum(map(bool, row)) > 2 and any(map(names_a_code_column, row))
+
+
+def table_of(rows: Sequence[Sequence[str]]) -> str:
     # Among typed `12,50`, a stored 1.234 would be read as a thousand; 1.2340 cannot be.
-    has_commas = any(re.search(r"\d,[\d-]", c) for row in rows for c in row if len(c) < 30)
-    yield markup.table([[_cell(cell, has_commas) for cell in row] for row in rows[header:]])
+    has_commas = any(_DECIMAL_COMMA.search(cell) for row in rows for cell in row if "," in cell)
+    return markup.table([[_cell(cell, has_commas) for cell in row] for row in rows])
 
 
 def _cell(cell: str, among_commas: bool) -> str:

@@ -12,7 +12,7 @@ from bundlegate.factory.ingest.converted import Converted
 from bundlegate.factory.ingest.split import Part, split
 from bundlegate.formats.bundle import INDEX, LOG
 from bundlegate.formats.ingestion import Outcome, tally
-from bundlegate.formats.phrases import counted, listed
+from bundlegate.formats.phrases import listed
 from bundlegate.formats.text import canonical
 
 ACTOR = "process:bundlegate-ingest"
@@ -105,8 +105,9 @@ def _files(source: Source, parts: Sequence[Part], now: str) -> Iterator[tuple[st
         listing.append(f"- {markup.link(title, name)}")
     if listing:
         yield _sealed(f"{folder}/{INDEX}", {"title": source.title}, "\n".join(listing))
-        onward = f"Continues in {counted(len(listing), 'more part')}"
-        first += f"\n\n{markup.link(onward, folder.rpartition('/')[2] + '/' + INDEX)}"
+        onward = f"This is the first of {len(parts)} parts"
+        # Above the text, which may end inside something that would swallow a link.
+        first = f"{markup.link(onward, folder.rpartition('/')[2] + '/' + INDEX)}\n\n{first}"
     yield _sealed(source.path, {"type": source.type, "title": source.title} | stamps, first)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bundlegate.factory.prices.request import quoted
 from bundlegate.factory.tables.table import StoredNumber, Uncalculated
 from bundlegate.formats.numerals import GROUP_SPACE, readings_of
+from bundlegate.formats.record import plain
 
 CURRENCY = r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|usd|eur|gbp|chf|us\$)(?![a-z])|[$€£]"
 
@@ -85,7 +86,7 @@ class Notation:
                 self.inferred[cell] = reading
                 return readings[mark]
         low, high = sorted(readings.values())
-        raise Ambiguous(f"{quoted(cell)} is either {low} or {high}")
+        raise Ambiguous(f"{quoted(cell)} is either {plain(low)} or {plain(high)}")
 
     @cached_property
     def _habits(self) -> tuple[dict[str, str], set[str]]:

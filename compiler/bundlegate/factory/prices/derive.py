@@ -8,7 +8,7 @@ from bundlegate.factory.prices.header import REQUIRED, folded, header_in, roles_
 from bundlegate.factory.prices.repeats import cost_lines
 from bundlegate.factory.prices.request import Request, quoted, refusal
 from bundlegate.factory.prices.rows import Reading
-from bundlegate.factory.prices.totals import mark_chapter_sums, reconcile
+from bundlegate.factory.prices.totals import mark_chapter_sums, mark_numbered_sums, reconcile
 from bundlegate.factory.tables.markdown import Misaligned
 from bundlegate.factory.tables.table import Table
 from bundlegate.formats.costs import DEFAULT_CURRENCY, Baseline
@@ -17,6 +17,12 @@ from bundlegate.formats.errors import Refusal, UsageError
 from bundlegate.formats.phrases import counted, did_you_mean, listed
 
 _DIGIT = re.compile(r"\d")
+_SCALED = re.compile(
+    r"""(?:\(|\bi\ |\bin\ )(?:hele\ )?(?:1[ .,\u00a0]?000\ ?(?:kr|nok|usd|eur|\$|\))
+      | tusen|thousands|mill(?:\b|ion)|øre\b|cents\b)
+    | (?<!\d)(?<!\d\ )\b[tkm](?:nok|kr|usd|eur)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _CROWNS = ("NOK", "SEK", "DKK")
 _ROWS_SEARCHED_FOR_A_HINT = 200
 
@@ -27,11 +33,13 @@ def derive(name: str, tables: Sequence[Table], project_id: str, request: Request
     for table in chosen:
         reading.add(table)
     _refuse_troubles(reading)
-    entries = mark_chapter_sums(reading.entries)
+    entries = mark_chapter_sums(list(mark_numbered_sums(reading.entries)))
     lines = _lines(entries, reading)
     if not any(line.amount for line in lines):
         raise _nothing_priced(name, entries, reading)
-    items, repeats = cost_lines(lines, request.merge_duplicates)
+    if request.price_scale is None:
+        _refuse_scaled_prices(chosen, lines)
+    items, repeats = cost_lines(lines, request)
     is_filtered = any(row.reason == "filtered out" for row in reading.skipped)
     reconciliation = reconcile(entries, is_filtered=is_filtered)
     if reconciliation.differences and not request.ignore_totals:
@@ -128,6 +136,25 @@ def _refuse_troubles(reading: Reading) -> None:
         raise Refusal("\n\n".join(map(str, refusals)))
 
 
+def _refuse_scaled_prices(tables: Sequence[Table], lines: Sequence[Entry]) -> None:
+    """`All amounts in thousands` may stand anywhere but in a cost line."""
+    taken = {id(line.row) for line in lines}
+    remarks = [
+        f"{table.name}, row {row.number}: {quoted(cell)}"
+        for table in tables
+        for row in table.rows
+        if id(row) not in taken
+        for cell in row.cells
+        if _SCALED.search(cell)
+    ]
+    if remarks:
+        raise refusal(
+            "the prices may be in thousands, millions or øre",
+            remarks,
+            "Say what they must be multiplied by, as in --price-scale 1000, or --price-scale 1.",
+        )
+
+
 def _lines(entries: Sequence[Entry], reading: Reading) -> list[Entry]:
     lines, incomplete = [], []
     for entry in entries:
@@ -185,6 +212,8 @@ def _currency(seen: Set[str], stated: str | None) -> str | None:
 
 
 def _notes(reading: Reading, lines: Sequence[Entry]) -> Iterator[str]:
+    if (scale := reading.request.price_scale) not in (None, 1):
+        yield f"Every price is multiplied by {scale}; the sheet's sums are shown as they stand."
     if reading.inferred:
         count = counted(len(reading.inferred), "number")
         yield f"{count} took the decimal mark from other cells: read {reading.inferred[0]}."

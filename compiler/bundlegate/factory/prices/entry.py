@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 from unicodedata import normalize
 
-from bundlegate.factory.prices.amounts import Ambiguous, Notation, Unreadable
+from bundlegate.factory.prices.amounts import Ambiguous, Notation, Unreadable, spell
 from bundlegate.factory.prices.header import Header
 from bundlegate.factory.prices.request import Role, quoted
 from bundlegate.factory.tables.table import Row, StoredDate, StoredNumber, Uncalculated
@@ -17,6 +17,7 @@ _SUM_WORD = (
     r"|i alt|overført|transport til|(?:carried|brought) forward)"
 )
 _SUM_LABEL = re.compile(rf"{_SUM_WORD}(?:[:.]?$|:? )|.* (?:totalt?|sum):?$", re.IGNORECASE)
+_CAPTION = re.compile(r"[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, a rate or a date
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")  # two ways to stop Excel from changing a code
 _EXCEL_ERROR = re.compile(r"#.*(?:[!?]|/A|/T)")
 
@@ -70,6 +71,10 @@ class Entry(NamedTuple):
         return f"{self.header.table.name}, row {self.row.number}"
 
     @property
+    def sounds_like_a_sum(self) -> bool:
+        return bool(_SUM_LABEL.match(self.cells.description))
+
+    @property
     def has_numeric_code(self) -> bool:
         """Then Excel may have made it `12.1` from a typed `12.10`."""
         return type(self.cells.code) is StoredNumber and "." in self.code
@@ -88,6 +93,18 @@ def read_entry(header: Header, row: Row, cells: Cells, notation: Notation) -> En
         unit_cost = total / quantity
     amount = None if is_sum or quantity is None or unit_cost is None else quantity * unit_cost
     return Entry(header, row, cells, code, quantity, unit_cost, total, amount, is_sum)
+
+
+def without_captions(cells: Cells) -> Cells:
+    """`Sum chapter 12` or `Page 2 of 9` under a number's heading, in a row that is no cost line."""
+    quantity, unit_cost, total = (
+        "" if _CAPTION.match(cell) and not spell(cell) else cell
+        for cell in (cells.quantity, cells.unit_cost, cells.total)
+    )
+    has_code = cells.code and not _SUM_LABEL.match(cells.code)
+    if has_code and (quantity or unit_cost or any(map(str.isdigit, cells.code))):
+        return cells
+    return cells._replace(quantity=quantity, unit_cost=unit_cost, total=total)
 
 
 def unreadable_cells(

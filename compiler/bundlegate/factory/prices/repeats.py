@@ -7,7 +7,7 @@ from decimal import Context, Decimal
 
 from bundlegate.factory.prices.entry import Entry
 from bundlegate.factory.prices.header import folded
-from bundlegate.factory.prices.request import refusal
+from bundlegate.factory.prices.request import Request, refusal
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.derivation import Repeat
 from bundlegate.formats.phrases import counted, listed
@@ -18,7 +18,9 @@ _MOST_GROUPS = 100
 _ZERO = Decimal(0)
 
 
-def cost_lines(lines: Sequence[Entry], merge: bool) -> tuple[dict[str, CostLine], list[Repeat]]:
+def cost_lines(
+    lines: Sequence[Entry], request: Request
+) -> tuple[dict[str, CostLine], list[Repeat]]:
     by_code = defaultdict(list)
     for line in lines:
         by_code[line.code].append(line)
@@ -40,7 +42,7 @@ def cost_lines(lines: Sequence[Entry], merge: bool) -> tuple[dict[str, CostLine]
         cases = [f"{code}: {listed(sorted(_units(r)))} ({_source(r)})" for code, r in mixed.items()]
         raise refusal("some codes repeat in different units", cases, "Give each its own code.")
     differing = {code: rows for code, rows in repeated.items() if len(_prices(rows)) > 1}
-    if differing and not merge:
+    if differing and not request.merge_duplicates:
         raise refusal(
             "some codes repeat at different prices",
             _described(differing),
@@ -48,10 +50,11 @@ def cost_lines(lines: Sequence[Entry], merge: bool) -> tuple[dict[str, CostLine]
             " weighted price.",
         )
     repeats = [Repeat(code, _source(r), code not in differing) for code, r in repeated.items()]
-    return {code: _merged(rows) for code, rows in by_code.items()}, repeats
+    scale = request.price_scale or Decimal(1)
+    return {code: _merged(rows, scale) for code, rows in by_code.items()}, repeats
 
 
-def _merged(rows: Sequence[Entry]) -> CostLine:
+def _merged(rows: Sequence[Entry], scale: Decimal) -> CostLine:
     first = rows[0]
     quantity, unit_cost = first.quantity or _ZERO, first.unit_cost or _ZERO
     description = first.cells.description
@@ -62,7 +65,7 @@ def _merged(rows: Sequence[Entry]) -> CostLine:
         description = "; ".join(dict.fromkeys(filter(None, (r.cells.description for r in rows))))
     return CostLine(
         quantity=_JSON_PRECISION.plus(quantity),
-        unit_cost=_JSON_PRECISION.plus(unit_cost),
+        unit_cost=_JSON_PRECISION.multiply(unit_cost, scale),
         description=" ".join(description.split()) or None,
         unit=first.cells.unit or None,
         source=_source(rows),

@@ -1,6 +1,7 @@
 """What a person tells the sheet reader, and how it refuses."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from bundlegate.formats.errors import Refusal
@@ -24,6 +25,7 @@ class Request(NamedTuple):
     where: Sequence[Condition] = ()
     merge_duplicates: bool = False
     decimal_mark: str | None = None
+    price_scale: Decimal | None = None
     currency: str | None = None
     ignore_totals: bool = False
 

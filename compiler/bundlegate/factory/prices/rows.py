@@ -14,6 +14,7 @@ from bundlegate.factory.prices.entry import (
     read_entry,
     trouble_with,
     unreadable_cells,
+    without_captions,
 )
 from bundlegate.factory.prices.header import Header, folded, header_in, names_a_code_column
 from bundlegate.factory.prices.request import Request, Role
@@ -64,9 +65,10 @@ class Reading:
         try:
             return read_entry(header, row, cells, notation)
         except Unreadable:
-            if not self.request.ignore_totals:
-                raise
-            return read_entry(header, row, cells._replace(total=""), notation)
+            cells = without_captions(cells)
+            if self.request.ignore_totals and cells.unit_cost:
+                cells = cells._replace(total="")
+            return read_entry(header, row, cells, notation)
 
     def _check_line(self, line: Entry) -> None:
         if trouble := trouble_with(line):

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate
 
@@ -45,6 +45,19 @@ def mark_chapter_sums(entries: Sequence[Entry]) -> list[Entry]:
         e._replace(amount=None, is_sum=True, is_chapter=True) if e.code and is_chapter(e) else e
         for e in entries
     ]
+
+
+def mark_numbered_sums(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """`Sum` with a code, the quantity 1 and a price is no line if those above add up to it."""
+    total = chapter = _ZERO
+    for entry in entries:
+        amount = entry.amount
+        is_suspect = amount and entry.quantity == 1 and entry.sounds_like_a_sum
+        if amount and is_suspect and min(abs(amount - total), abs(amount - chapter)) <= _ROUNDING:
+            entry = entry._replace(amount=None, is_sum=True)
+        total += entry.amount or _ZERO
+        chapter = _ZERO if entry.is_sum else chapter + (entry.amount or _ZERO)
+        yield entry
 
 
 def reconcile(entries: Sequence[Entry], *, is_filtered: bool) -> Reconciliation:

@@ -139,12 +139,13 @@ class Scaffold:
         self._store(DIMENSION_FILE, dimension)
         self.answer(_SCOPE, f"The project is about {name}: the codes in {', '.join(prefixes)}")
 
-    def finish(self) -> list[Question]:
-        """Leave a placeholder for each needed answer, and list all that are still open."""
-        still_open = [question for question in QUESTIONS if not self.is_answered(question)]
-        for question in still_open:
-            if question.is_needed and question.path and self.draft.read(question.path) is None:
+    def add_placeholders(self) -> None:
+        for question in questions.IN_WORDS:
+            if question.is_needed and self.draft.read(question.path) is None:
                 self._concept(question, placeholder(question.text))
+
+    def list_open_questions(self) -> list[Question]:
+        still_open = [question for question in QUESTIONS if not self.is_answered(question)]
         listing = f"<!-- open questions -->\n{_question_list(still_open)}<!-- end -->\n"
         readme = self.draft.text(OPEN_QUESTIONS_FILE)
         if readme or still_open:

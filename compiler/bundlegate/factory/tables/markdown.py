@@ -14,6 +14,10 @@ _PARSER = pyromark.Markdown(options=DIALECT)
 _COLUMN_RULE = re.compile(r" {0,3}-{2,}(?: +-+)+ *")
 _FULL_RULE = re.compile(r" {0,3}-{3,} *")
 _GRID_RULE = re.compile(r" {0,3}\+(?:[-=:]+\+)+ *")
+_TAKEN = "."  # stands in for a line that has been read
+_PIPE_ROW = re.compile(r" {0,3}\|")
+_LIST_ITEM = r"(?:[-*+:]|\d+[.)]|\[\^.*\]:) +\S+(?: \S+)* *$"
+_SPACED_ROW = re.compile(rf"(?=.*\w) *+(?!{_LIST_ITEM})\S+(?: \S+)*  +\S")
 _PIPE = re.compile(r"(?<!\\)\|")
 _INLINE_MARKUP = re.compile(r"[\\*_`\[<&~]")
 
@@ -24,13 +28,16 @@ class Misaligned(str):
 
 def read_markdown(name: str, body: str, first_line: int = 1) -> list[Table]:
     lines = body.expandtabs(4).split("\n")
-    tables = []
+    pipe_tables = []
     for kind, start, end in _blocks(body):
         if kind == "Table":
             rows = [Row(n, _pipe_cells(lines[n])) for n in range(start, end) if n != start + 1]
-            tables.append(rows)
-        lines[start:end] = [""] * (end - start)
-    tables += _pandoc_tables(lines)
+            pipe_tables.append(rows)
+        lines[start:end] = [_TAKEN] * (end - start)
+    for rows in pipe_tables:
+        after = max(rows[-1].number + 1, rows[0].number + 2)
+        rows += [Row(n, _pipe_cells(lines[n])) for n in _stray_rows(lines, after, _PIPE_ROW)]
+    tables = [*pipe_tables, *_pandoc_tables(lines)]
     return [
         Table(name, [Row(number + first_line, cells) for number, cells in rows])
         for rows in sorted(filter(None, tables))
@@ -48,6 +55,16 @@ def _blocks(body: str) -> Iterator[tuple[str, int, int]]:
             line += content.count(b"\n", offset, span["start"])
             offset = span["start"]
             yield next(iter(tag)), line, line + content.count(b"\n", offset, span["end"] - 1) + 1
+
+
+def _stray_rows(lines: Sequence[str], start: int, row: re.Pattern[str]) -> Iterator[int]:
+    """A blank line ends a table in markdown, but people put one between its chapters."""
+    for at in range(start, len(lines)):
+        if lines[at].strip():
+            heads_another = at + 1 < len(lines) and _COLUMN_RULE.fullmatch(lines[at + 1])
+            if heads_another or not row.match(lines[at]):
+                return
+            yield at
 
 
 def _pipe_cells(line: str) -> list[str]:
@@ -79,11 +96,9 @@ def _pandoc_tables(lines: Sequence[str]) -> Iterator[list[Row]]:
     at = 0
     while (at := at + 1) < len(lines):
         if _GRID_RULE.fullmatch(lines[at]):
+            edges = [edge.start() for edge in re.finditer(r"\+", lines[at])]
             groups, at = _grid_groups(lines, at)
-            yield [
-                Row(group[0] - 2, _joined([_pipe_cells(lines[n]) for n in group]))
-                for group in groups
-            ]
+            yield [Row(it[0] - 2, _grid_cells([lines[n] for n in it], edges)) for it in groups]
         elif _COLUMN_RULE.fullmatch(lines[at]):
             starts = [0, *(gap.end() for gap in re.finditer("(?<=-) +(?=-)", lines[at]))]
             groups, at = _ruled_groups(lines, at)
@@ -96,6 +111,13 @@ def _grid_groups(lines: Sequence[str], top: int) -> tuple[list[range], int]:
     return [range(a + 1, b) for a, b in pairwise([*rules, end]) if b > a + 1], end
 
 
+def _grid_cells(lines: Sequence[str], edges: Sequence[int]) -> list[str]:
+    for line in lines:
+        if any(line[edge : edge + 1] != "|" for edge in edges):
+            return [Misaligned(line.strip())]
+    return _joined([[_plain(line[a + 1 : b]) for a, b in pairwise(edges)] for line in lines])
+
+
 def _ruled_groups(lines: Sequence[str], rule: int) -> tuple[list[range], int]:
     """The lines of each row, and where the table ends."""
     top = next(n for n in range(rule - 1, -1, -1) if not lines[n].strip()) + 1
@@ -103,9 +125,12 @@ def _ruled_groups(lines: Sequence[str], rule: int) -> tuple[list[range], int]:
     is_boxed = top < rule and bool(_FULL_RULE.fullmatch(lines[top]))
     closing = _FULL_RULE if is_boxed else _COLUMN_RULE
     reach = len(lines) if is_boxed or top == rule else blank
-    end = next((n for n in range(rule + 1, reach) if closing.fullmatch(lines[n])), blank)
+    end = next((n for n in range(rule + 1, reach) if closing.fullmatch(lines[n])), None)
     header = range(top + 1 if is_boxed else max(top, rule - 1), rule)
-    if end > blank:  # a multiline table: blank lines part its rows
+    if end is None and not is_boxed:
+        rows = [*range(rule + 1, blank), *_stray_rows(lines, blank, _SPACED_ROW)]
+        body, end = [range(n, n + 1) for n in rows], max(rows, default=rule)
+    elif (end := end or len(lines) - 1) > blank:  # a multiline table: blank lines part its rows
         breaks = [rule, *(n for n in range(blank, end) if not lines[n].strip()), end]
         body = [range(a + 1, b) for a, b in pairwise(breaks)]
     else:

@@ -4,7 +4,7 @@ from pathlib import Path
 from bundlegate.cli import adopting, interview, options
 from bundlegate.cli.sheet_options import add_sheet_options, sheet_request, text
 from bundlegate.cli.terminal import progress, show, show_json, tell
-from bundlegate.cli.views.derivation import derivation_text
+from bundlegate.cli.views.derivation import account, outcome
 from bundlegate.cli.views.scaffold import Started, started_json, started_text
 from bundlegate.cli.workspace import timestamp
 from bundlegate.factory.draft import Draft, apply
@@ -83,12 +83,13 @@ def _draft_bundle(draft: Draft, args: Namespace, asks: bool) -> Started:
         scaffold.set_baseline(derivation.baseline)
         started.derivation = derivation
         if asks:
-            tell("\n".join(derivation_text(derivation)))
+            tell("\n".join([*account(derivation), outcome(derivation.baseline)]))
 
     # All that can be refused comes before the questions, so that no typed answer is lost.
     if args.template:
         origin = _from_repository_root(args.template)
         started.notes += copy_template(draft, args.template, origin)
+    scaffold.add_placeholders()
     if args.prices:
         read_prices(args.prices)
     _take_answers(scaffold, args)
@@ -99,7 +100,7 @@ def _draft_bundle(draft: Draft, args: Namespace, asks: bool) -> Started:
         for question in QUESTIONS:
             if not scaffold.is_answered(question):
                 interview.put(question, scaffold, read_prices)
-    started.open_questions = scaffold.finish()
+    started.open_questions = scaffold.list_open_questions()
     return started
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bundlegate.cli.terminal import printable, styled
+from bundlegate.formats.costs import Baseline
 from bundlegate.formats.derivation import Derivation, Reason, Reconciliation, SkippedRow
 from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.record import to_cents
@@ -15,12 +16,13 @@ _WORTH_A_LOOK: tuple[Reason, ...] = ("unpriced", "no quantity", "amount without 
 
 
 def derivation_text(derivation: Derivation) -> Iterator[str]:
-    baseline = derivation.baseline
     yield from map(printable, account(derivation))
+    yield styled(printable(outcome(derivation.baseline)), "bold")
+
+
+def outcome(baseline: Baseline) -> str:
     total = f"{to_cents(baseline.total)} {baseline.currency}"
-    yield styled(
-        printable(f"Baseline: {counted(len(baseline.items), 'cost line')}, {total}"), "bold"
-    )
+    return f"Baseline: {counted(len(baseline.items), 'cost line')}, {total}"
 
 
 def derivation_json(derivation: Derivation) -> dict[str, Any]:
