@@ -11,6 +11,7 @@ import pytest
 
 from tests.models.ollama import free_port
 from tests.models.server import APPROVE, HANG, LED, UNSUPPORTED, Completion, Http, error, sound
+from tests.verdicts.conftest import write_project
 
 ONE = ("--mandate", "one.json")
 APPROACHES = ["led-retrofit", "driftsavtale", "own-proposal"]
@@ -221,3 +222,44 @@ def test_a_kill_between_a_proposal_and_its_outcome_is_resumed(live, server):
     (OUTBOX / "run-001-led-retrofit-proposal.json").write_text("{}")
     live(*ONE, "--resume")
     assert statuses() == ["validated"]
+
+
+@pytest.mark.parametrize("several", [(), ("--portfolio",)])
+def test_a_run_that_is_still_going_cannot_be_resumed(live, server, several):
+    server.replies = [HANG]
+    run = "run", "--bundle-dir", "b", "--base-url", server.url, *several
+    part = "run-001-bygg-energi-mikro" if several else "run-001"
+    with subprocess.Popen([sys.executable, "-m", "bundlegate.cli", *run]) as process:
+        try:
+            assert server.hanging.wait(60)
+            refused = [live("--resume"), live("--resume", "run-001", *several)]
+        finally:
+            process.kill()
+    assert all(r.code == 1 and "run-001 is still going" in r.err for r in refused)
+    assert len(server.requests) == 1
+    assert live("--resume", "run-001", *several).code == 0
+    assert settlement(part)["stopped"] is None
+
+
+def two_projects():
+    write_project("one")
+    write_project("two")
+    return "run", "--bundle-dir", "bundles/one", "--bundle-dir", "bundles/two", "--portfolio"
+
+
+def test_what_a_since_changed_bundle_spent_still_counts_against_the_cap(cli, server):
+    run = *two_projects(), "--base-url", server.url, "--max-tokens", 8000
+    server.answer = lambda _: Completion(
+        UNSUPPORTED, usage={"prompt_tokens": 1500, "completion_tokens": 3000}
+    )
+    cli(*run)
+    assert len(server.requests) == 1
+    Path("bundles/one/index.md").write_text(Path("bundles/one/index.md").read_text() + "\nMore.\n")
+    cli(*run, "--resume", "run-001")
+    assert server.billed <= 8000
+
+
+def test_a_server_that_ignores_the_output_cap_is_not_tried_for_the_next_project(cli, server):
+    server.answer = lambda _: usage(prompt_tokens=2000, completion_tokens=60_000)
+    assert cli(*two_projects(), "--base-url", server.url).code == 3
+    assert len(server.requests) == 1

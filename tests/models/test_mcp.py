@@ -124,3 +124,16 @@ def test_a_server_that_does_not_work_stops_the_run_before_it_spends(run_with, se
 def test_a_bad_config_refuses_the_run(run_with, server, servers, message):
     result = run_with(*servers)
     assert (result.code, message in result.err, server.other_requests) == (1, True, [])
+
+
+def test_what_a_server_prints_beside_the_protocol_reaches_no_log(micro, server, monkeypatch):
+    monkeypatch.setenv("PRICE_TOKEN", TOKEN)
+    banner = f"print('{TOKEN}', flush=True)\n{Path(PROGRAM[1]).read_text()}"
+    write_files(".", {"noisy.py": banner})
+    noisy = STDIO | {"command": [sys.executable, "noisy.py"], "credential_env": "PRICE_TOKEN"}
+    write_files(".", {"mcp.json": {"servers": [noisy]}})
+    flags = "--bundle-dir", "b", "--mcp-config", "mcp.json", "--base-url", server.url
+    # In a process of its own, since pytest would catch the logging.
+    command = [sys.executable, "-m", "bundlegate.cli", "run", *flags]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr, TOKEN in done.stderr) == (0, False, False)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.models.server import Http, ModelServer, call, error
+from bundlegate.formats.profile import BUILT_IN
+from tests.models.server import LED, Http, ModelServer, call, error
 from tests.support import write_files
 
 ONE = ("--mandate", "one.json")
@@ -38,6 +39,7 @@ def test_a_redirect_is_not_followed(live, server):
 
 @pytest.mark.parametrize("name", ["openai", "azure"])
 def test_a_hosted_profile_sends_its_own_key_and_records_none(live, server, monkeypatch, name):
+    monkeypatch.setitem(BUILT_IN[name], "base_url", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}-openai")
     monkeypatch.setenv("AZURE_OPENAI_API_KEY", f"{KEY}-azure")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer another")
@@ -69,7 +71,7 @@ def test_entra_signs_in_for_each_call(live, server, monkeypatch):
             return AccessToken("entra-token", 0)
 
     monkeypatch.setattr(identity, "DefaultAzureCredential", Credential)
-    result = live(*ONE, auth="entra", ask_for_window=False)
+    result = live(*ONE, base_url=server.url, auth="entra", ask_for_window=False)
     assert server.requests[0].headers["authorization"] == "Bearer entra-token"
     assert scopes[0] == "https://ai.azure.com/.default"
     assert "could not sign in with Entra" in result.json["settlement"]["approaches"][0]["reason"]
@@ -77,9 +79,43 @@ def test_entra_signs_in_for_each_call(live, server, monkeypatch):
 
 
 def test_a_missing_key_refuses_the_run_before_any_contact(live, server):
-    result = live("--profile", "openai")
-    assert "run refused: the profile 'openai' needs a credential in OPENAI_API_KEY" in result.err
+    result = live("--profile", "azure", "--model", "m")
+    assert "run refused: the profile 'azure' needs a credential in AZURE_OPENAI" in result.err
     assert (result.code, server.requests, Path("ledger").exists()) == (1, [], False)
+
+
+def test_a_flag_does_not_carry_a_key_to_another_server(live, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with ModelServer() as own:
+        refused = [
+            live("--profile", "openai"),
+            live(base_url=own.url, api_key_env="OPENAI_API_KEY"),
+        ]
+    assert all(r.code == 1 and "its credential goes nowhere else" in r.err for r in refused)
+    assert server.requests == server.other_requests == []
+    assert live(*ONE, base_url=f"{server.url}/old", api_key_env="OPENAI_API_KEY").code == 0
+
+
+def test_a_placeholder_key_leaves_the_reply_as_it_was(live, server, monkeypatch):
+    monkeypatch.setenv("ANY_KEY", "x")
+    [record] = live(*ONE, base_url=server.url, api_key_env="ANY_KEY").json["proposals"]
+    assert record["proposal"]["calculation"]["expression"] == LED["calculation"]["expression"]
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("ALL_PROXY", "ftp://127.0.0.1"),
+        ("ALL_PROXY", "http://127.0.0.1:x"),
+        ("SSL_CERT_FILE", "no"),
+    ],
+)
+def test_a_broken_proxy_or_certificate_setting_is_named(live, server, monkeypatch, variable, value):
+    monkeypatch.setattr("bundlegate.runner.models.endpoint.is_loopback", lambda _: False)
+    monkeypatch.setenv(variable, value)
+    for asks in (True, False):
+        result = live(*ONE, ask_for_window=asks)
+        assert (result.code, variable in result.out + result.err) == (3, True)
 
 
 def test_a_model_for_each_role_from_the_map(live, server, monkeypatch):
@@ -148,7 +184,7 @@ def test_a_dry_run_opens_no_socket_and_does_not_load_the_sdk():
         ("", ("--base-url", "127.0.0.1:8080"), "must be a full address"),
         ("", ("--base-url", "http://127.0.0.1:port/v1"), "base_url"),
         ("", ("--base-url", "https://me:secret@models.invalid"), "no user, password or query"),
-        ("", ("--profile", "openai", "--base-url", "http://models.invalid"), "plain http"),
+        ("", ("--profile", "openai", "--base-url", "http://m.invalid"), "plain http"),
         (
             '[profiles.openai]\nbase_url = "https://m.invalid"',
             ("--profile", "openai"),
@@ -181,7 +217,7 @@ def test_preflight_passes_a_working_profile(cli, server):
 
 
 def test_preflight_stops_at_the_first_step_that_fails(cli, server):
-    code, steps = preflight(cli, server, "--profile", "openai")
+    code, steps = preflight(cli, server, "--profile", "azure", "--model", "m")
     assert (code, steps["credential"], server.other_requests) == (1, "failed", [])
     server.pages = {"/v1/models": error(401)}
     code, steps = preflight(cli, server)

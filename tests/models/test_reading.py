@@ -185,6 +185,17 @@ def test_a_model_that_never_stops_reading_is_made_to_answer(cli, server):
     assert "Left out for lack of room: read_file" in server.requests[-1].text
 
 
+def test_finding_nothing_for_want_of_budget_is_no_finding_about_the_bundle(cli, server):
+    run = "run", "--bundle-dir", large_bundle(), "--base-url", server.url
+    server.replies = [UNSUPPORTED]
+    result = cli(*run, "--max-tokens", 7000)
+    assert "tools" not in server.requests[0].body
+    assert "NOT EVALUATED  budget exhausted" in result.out
+    assert "having read 0 of 61 concepts" in result.out
+    server.replies = [call("read_file", path="project.md"), "DONE", LAMP_PROPOSAL]
+    assert "VALIDATED  30000 NOK" in cli(*run, "--resume").out
+
+
 def test_in_a_small_window_a_result_is_cut_and_says_so(cli, server):
     write_files(".", {"bundlegate.toml": "[profiles.local]\ncontext_window = 4096"})
     write_files(large_bundle(), {"notes/n1.md": concept("| 1234 | 5678 |\n" * 400)})

@@ -92,7 +92,9 @@ def test_a_large_baseline_fits_the_schema_and_the_prompt(cli, server, count):
 def test_bounds_go_only_to_a_server_that_takes_them(live, server):
     server.pages = {"/props": {"default_generation_settings": {"n_ctx": 8192}}}
     live("--mandate", "one.json")
-    assert sent_schemas(server)[0]["properties"]["citations"]["maxItems"] == 8
+    fields = sent_schemas(server)[0]["properties"]
+    assert fields["citations"]["maxItems"] == 8
+    assert fields["calculation"]["properties"]["inputs"]["maxItems"] == 16
 
 
 VALUES = st.recursive(

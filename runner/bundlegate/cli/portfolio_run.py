@@ -10,6 +10,7 @@ from bundlegate.formats.outbox import Run
 from bundlegate.formats.portfolio import Member
 from bundlegate.runner.job import Job
 from bundlegate.runner.live import INTERRUPTED, LiveRun, run_to_resume
+from bundlegate.runner.locking import whole_run_of
 from bundlegate.runner.models.client import Models
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.portfolio import Stake
@@ -23,17 +24,23 @@ class _Started(NamedTuple):
 
 
 def run_stakes(
-    stakes: Sequence[Stake], models: Models | None, outbox: Outbox, announce: Announce, resume: bool
+    stakes: Sequence[Stake],
+    models: Models | None,
+    outbox: Outbox,
+    announce: Announce,
+    resumed: str | None,
 ) -> tuple[list[Member], list[Run]]:
     members, started = [stake.member for stake in stakes], {}
     for place, (member, job) in enumerate(stakes):
         if job and member.run_id:
             try:
-                started[place] = _start(job, member.run_id, models, outbox, resume)
+                started[place] = _start(job, member.run_id, models, outbox, bool(resumed))
             except Refusal as refusal:
                 members[place] = stakes[place].stopped(str(refusal)).member
             else:
                 announce(started[place].book.announcement)
+    if models and resumed:
+        models.budget.spent = _spent_by(resumed, outbox)
     runs: list[Run] = []
     is_interrupted = False
     for place, (book, finish) in started.items():
@@ -53,6 +60,12 @@ def _start(job: Job, run_id: str, models: Models | None, outbox: Outbox, resume:
     else:
         live = LiveRun.start(job, models, outbox, run_id, timestamp())
     return _Started(live.book, live.finish)
+
+
+def _spent_by(run_id: str, outbox: Outbox) -> int:
+    """By every part, also one whose bundle has since changed or been left out."""
+    parts = (run for run in outbox.runs() if whole_run_of(run.config, outbox) == run_id)
+    return sum(so_far.token_usage.total for so_far in map(outbox.progress_of, parts) if so_far)
 
 
 def _abandon(book: RunBook) -> Run:

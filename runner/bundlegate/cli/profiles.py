@@ -47,6 +47,7 @@ def profile_of(choice: ModelChoice, settings: Settings) -> Profile:
         values["models"] = {**values.get("models", {}), **mapped}
     if choice.model is not None:
         values |= {"model": choice.model, "models": {}}
+    own_address = values.get("base_url")
     if choice.base_url is not None:
         values["base_url"] = choice.base_url
     for key in ("base_url", "model"):
@@ -63,7 +64,17 @@ def profile_of(choice: ModelChoice, settings: Settings) -> Profile:
         raise Refusal(f"the profile '{name}' signs in with a key, but names no api_key_env")
     if profile.auth != "none" and not may_carry_a_key(profile.base_url):
         raise Refusal(f"the profile '{name}' would send its key over plain http; use https")
+    if profile.auth != "none" and own_address and not _same_server(own_address, profile.base_url):
+        raise Refusal(
+            f"the profile '{name}' signs in at {own_address}, and its credential goes nowhere else."
+            f" Give {profile.base_url} a profile of its own in {SETTINGS_FILE}"
+        )
     return profile
+
+
+def _same_server(first: object, second: object) -> bool:
+    """Scheme, host and port are all that stands before the third slash."""
+    return str(first).lower().split("/")[:3] == str(second).lower().split("/")[:3]
 
 
 def _configured(name: str, settings: Settings) -> dict[str, Any]:
@@ -76,7 +87,9 @@ def _configured(name: str, settings: Settings) -> dict[str, Any]:
     if parent is not None and parent not in list(BUILT_IN):
         raise Refusal(f"the profile '{name}' can extend only {listed(BUILT_IN)}, not '{parent}'")
     inherited = dict(BUILT_IN.get(parent, {}))
-    if "base_url" in own and "base_url" in inherited:
+    if (address := inherited.get("base_url")) and not _same_server(
+        address, own.get("base_url", address)
+    ):
         inherited.pop("api_key_env", None)  # that key belongs to the address it came with
     if "api_key_env" in own:
         inherited["auth"] = "key"

@@ -12,6 +12,7 @@ from bundlegate.formats.outbox import Run
 from bundlegate.formats.phrases import counted
 from bundlegate.runner.job import Job
 from bundlegate.runner.live import LiveRun
+from bundlegate.runner.locking import whole_run_of, working_on
 from bundlegate.runner.models.client import Models
 from bundlegate.runner.models.scripted import Scripted
 from bundlegate.runner.models.window import SMALL_WINDOW, WINDOW_HINT
@@ -45,15 +46,23 @@ def run_job(
         announce(config.announcement)
         return settle(job, config, evaluate_stated, outbox)
     live = LiveRun.start(job, models, outbox, run_id, timestamp())
-    announce(live.book.announcement)
-    if not live.briefing.whole and models.window.tokens < SMALL_WINDOW:
-        tell(f"In so small a window the model sees about one page at a time. {WINDOW_HINT}.")
-    return live.finish()
+    with working_on(live.book.config.run_id, outbox):
+        announce(live.book.announcement)
+        if not live.briefing.whole and models.window.tokens < SMALL_WINDOW:
+            tell(f"In so small a window the model sees about one page at a time. {WINDOW_HINT}.")
+        return live.finish()
 
 
 def resume_job(
     job: Job, models: Models, outbox: Outbox, earlier: Run, announce: Announce = show_announcement
 ) -> Run:
+    with working_on(whole_run_of(earlier.config, outbox), outbox):
+        # Another process may have gone on with it since it was read.
+        latest = outbox.run(earlier.config.run_id) or earlier
+        return _resume(job, models, outbox, latest, announce)
+
+
+def _resume(job: Job, models: Models, outbox: Outbox, earlier: Run, announce: Announce) -> Run:
     live = LiveRun.resume(job, models, outbox, earlier)
     if outbox.is_finished(earlier):
         tell(f"{earlier.config.run_id} has nothing left to do")

@@ -26,6 +26,7 @@ from bundlegate.formats.portfolio import LeftOut, Portfolio
 from bundlegate.formats.settings import Settings
 from bundlegate.runner.dry_run import dry_run
 from bundlegate.runner.job import Job
+from bundlegate.runner.locking import working_on
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.portfolio import Stake, share_out, with_collisions, without_namesakes
 
@@ -58,10 +59,11 @@ def run_several(
     Folders.of(args).keep_out_of_bundles()
     plan = planned(args.resume) if args.resume else outbox.start_portfolio(run_id, planned)
     is_json = args.format == "json"
-    (tell if is_json else print)("\n".join(plan_text(plan)))
     named = [Stake(member, job) for member, (_, job) in zip(plan.bundles, stakes, strict=True)]
     announce = tell_announcement if is_json else show_announcement
-    members, runs = run_stakes(named, models, outbox, announce, bool(args.resume))
+    with working_on(plan.run_id, outbox):
+        (tell if is_json else print)("\n".join(plan_text(plan)))
+        members, runs = run_stakes(named, models, outbox, announce, args.resume)
     result = with_collisions(plan.model_copy(update={"bundles": tuple(members)}))
     if goals:
         count = len({m.project_id or m.path for m in members if m.settlement or m.refused})

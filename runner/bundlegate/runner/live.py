@@ -91,11 +91,9 @@ def run_to_resume(job: Job, outbox: Outbox, run_id: str | None) -> Run:
     """The run with this id, or else the project's latest unfinished one."""
 
     def is_meant(run: Run) -> bool:
-        if run_id:
-            return run.config.run_id == run_id
         return run.config.announcement.project_id == job.project_id and not outbox.is_finished(run)
 
-    run = next(filter(is_meant, reversed(outbox.runs())), None)
+    run = outbox.run(run_id) if run_id else next(filter(is_meant, reversed(outbox.runs())), None)
     if run is None:
         what = f"run '{run_id}'" if run_id else f"unfinished run of {job.project_id}"
         raise Refusal(f"{outbox.folder} holds no {what} to resume")

@@ -1,6 +1,7 @@
 """One approach's rounds: the proposer drafts, the validator judges, and the checker reviews."""
 
 from bundlegate.formats.mandate import Approach
+from bundlegate.formats.phrases import counted
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.replies import Draft, Review
 from bundlegate.formats.work import Attempt
@@ -72,14 +73,23 @@ class Rounds:
         if draft.answer == "unsupported":
             seen = briefing.choices(approach, notebook.files_read)["citations"]
             self._desk.amend(declined_citing=tuple(p for p in draft.citations if p in seen))
-            why = draft.rationale.strip() or "it gave no reason"
-            return NotEvaluated(
-                f"the proposer found no support for a figure: {why}{self._so_far()}"
-            )
+            return self._declined(draft.rationale.strip() or "it gave no reason")
         proposal, number = draft.proposal, len(self._attempts) + 1
         attempt = Attempt(round=number, proposal=proposal, judgement=self._judge(proposal))
         self._keep(*self._attempts, attempt)
         return None
+
+    def _declined(self, why: str) -> NotEvaluated:
+        """Finding nothing says little of a bundle that the proposer has not read."""
+        finding = "the proposer found no support for a figure"
+        if not self._briefing.whole:
+            concepts = counted(len(self._briefing.shelf.concepts), "concept")
+            finding += f", having read {len(self._notebook.files_read)} of {concepts}"
+        finding += f": {why}{self._so_far()}"
+        if self._desk.was_rushed:
+            reason = f"budget exhausted before the lookups were done; until then, {finding}"
+            return NotEvaluated(reason, True, "budget")
+        return NotEvaluated(finding)
 
     def _judge(self, proposal: Proposal) -> Judgement:
         judgement = judge(proposal, self._briefing.job.ground, self._approach.affected_codes)

@@ -46,12 +46,13 @@ class Models:
     outside: "OutsideTools | None" = None
     on_progress: Callable[[str], None] = lambda _: None
     _failure: ProviderFailure | None = field(default=None, init=False)
+    _overrun: ProviderFailure | None = field(default=None, init=False)
 
     def run(self, work: Callable[[], Awaitable[T]]) -> T:
         """Connect, do the work and disconnect. Ctrl-C cancels it, then raises as usual."""
 
         async def connected() -> T:
-            self._failure = None
+            self._failure = self._overrun  # the next job may try again, unless that risks the cap
             async with AsyncExitStack() as stack:
                 await stack.enter_async_context(self.transport.connected())
                 if self.outside:
@@ -117,10 +118,11 @@ class Models:
 
     def _check_usage(self, request: Request, usage: TokenUsage, held: int) -> None:
         if usage.total > held:
-            raise ProviderFailure(
+            self._overrun = ProviderFailure(
                 f"the server counted {usage.total} tokens for a call capped at {held}, so the"
                 " budget cannot be kept; check output_cap_parameter in the profile"
             )
+            raise self._overrun
         if not usage.estimated_tokens and self._was_cut(request, usage.input_tokens):
             raise ProviderFailure(
                 f"the server cut the prompt: it read {usage.input_tokens} tokens of about"

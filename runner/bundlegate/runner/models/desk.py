@@ -37,6 +37,7 @@ class Desk:
         self.models, self.subject, self._on_change = models, subject, on_change
         self.on_call: Callable[[Request, TokenUsage], None] = lambda *_: None  # once it is paid
         self.parse_failures: list[ParseFailure] = []
+        self.was_rushed = False  # the budget ended the last question's exploring
         self._done = earlier or Work()
         self._under_way = Work()
 
@@ -63,12 +64,14 @@ class Desk:
         notebook = notebook or Notebook(())
         explore = explore and bool(notebook.offered)
         steps = failures = 0
-        complaint = ""
+        complaint, self.was_rushed = "", False
         while True:
             schema = strict_schema(shape, choices(), bool(self.models.profile.bounded_schemas))
             request = self._answering(Request(role, (), schema=schema), prompt, notebook, complaint)
+            explore &= steps < TOOL_STEPS
             # Exploring stops while the budget still has room for the answer.
-            explore &= steps < TOOL_STEPS and self.models.budget.left > 2 * most_tokens(request)
+            if explore and self.models.budget.left <= 2 * most_tokens(request):
+                explore, self.was_rushed = False, True
             if explore:
                 request = self._exploring(role, prompt, notebook, TOOL_STEPS - steps)
             reply = await self._call(request)

@@ -1,6 +1,7 @@
 """A Chat Completions server, through the OpenAI SDK."""
 
 import asyncio
+import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
@@ -9,6 +10,7 @@ from typing import Any
 import httpx2
 import openai
 
+from bundlegate.formats.errors import ServiceFailure
 from bundlegate.formats.profile import Profile, is_loopback
 from bundlegate.runner.models.chat import Json, ProviderFailure, Reply, Request, Unanswered
 from bundlegate.runner.models.completion import FILTERED, excerpt, read_completion
@@ -18,6 +20,8 @@ Key = Callable[[], Awaitable[str]]
 
 _OVERFLOW = ("context_length_exceeded", "exceed_context_size_error")
 _NO_KEY = "none"  # given no key, the SDK would take OPENAI_API_KEY
+# A shorter key is a placeholder, such as `x`, and striking it out would garble every reply.
+_SHORTEST_SECRET = 8
 
 
 class _Sdk(openai.AsyncOpenAI):
@@ -36,17 +40,14 @@ class Endpoint:
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
-        url = self.profile.base_url
-        # A redirect would hand the prompt to an address that was never announced, and a proxy
-        # from the environment would take loopback traffic off the machine.
-        http = httpx2.AsyncClient(follow_redirects=False, trust_env=not is_loopback(url))
+        """Raises ServiceFailure."""
         async with _Sdk(
-            base_url=url,
+            base_url=self.profile.base_url,
             api_key=self._current_key,
             admin_api_key="",
             max_retries=0,  # every try must pass the budget
             timeout=httpx2.Timeout(None, connect=10),
-            http_client=http,
+            http_client=_http_client(self.profile.base_url),
         ) as self._sdk:
             yield
 
@@ -84,7 +85,8 @@ class Endpoint:
         if self._key is None:
             return _NO_KEY
         key = await self._key()
-        self._secrets.add(key)
+        if len(key) >= _SHORTEST_SECRET:
+            self._secrets.add(key)
         return key
 
     def _without_secrets(self, text: str) -> str:
@@ -148,6 +150,24 @@ class Endpoint:
             return ProviderFailure(f"the model server redirects (HTTP {status}), which is refused")
         hint = "; check the address, and that it has the model" if status == 404 else ""
         return ProviderFailure(f"the model server refused the request ({said}){hint}")
+
+
+def _http_client(url: str) -> httpx2.AsyncClient:
+    """A redirect would hand the prompt to an address that was never announced, and a proxy from
+    the environment would take loopback traffic off the machine."""
+    is_near = is_loopback(url)
+    # Loading the certificates is slow, and plain http needs none. This context trusts nobody.
+    needs_none = is_near and url.startswith("http:")
+    verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if needs_none else True
+    try:
+        return httpx2.AsyncClient(follow_redirects=False, trust_env=not is_near, verify=verify)
+    except (ImportError, ValueError, OSError, httpx2.InvalidURL) as error:
+        # A proxy's address may hold a password, so an error that quotes it is not repeated.
+        why = f": {error}" if isinstance(error, ImportError | OSError) else ""
+        raise ServiceFailure(
+            f"cannot connect to {url} with what HTTPS_PROXY, HTTP_PROXY, ALL_PROXY or"
+            f" SSL_CERT_FILE holds{why}"
+        ) from None
 
 
 def _retry_after(headers: httpx2.Headers) -> float:

@@ -2,6 +2,7 @@
 which a model could call it."""
 
 import hashlib
+import logging
 import os
 import re
 from collections import Counter
@@ -29,6 +30,11 @@ from bundlegate.runner.reading.tools import TOOL_NAMES
 RESULT_CHARACTERS = 4_000
 DESCRIPTION_CHARACTERS = 500
 MOST_LISTING_PAGES = 100
+
+# With no handler, the SDK prints a traceback for each stray line from a server, and quotes the
+# line, which may hold a credential. What matters to a run reaches it as an error.
+for _logger in ("mcp", "client"):
+    logging.getLogger(_logger).addHandler(logging.NullHandler())
 
 
 class OutsideTools:
