@@ -42,7 +42,7 @@ inputs:
     description: With the stage `run`, this job's number in the matrix.
     default: ""
   upload:
-    description: The name of the download that holds site, artefacts and SARIF. Empty for none.
+    description: The name of the download that holds site, artefacts, SARIF and records. Empty for none.
     default: bundlegate
   token:
     description: The token that comments and writes the ledger.
@@ -124,12 +124,14 @@ runs:
         --max-rounds="$IN_MAX_ROUNDS" --max-tokens="$IN_MAX_TOKENS" --top-k="$IN_TOP_K"
         --mcp-config="$IN_MCP_CONFIG" --stage="$IN_STAGE" --shards="$IN_SHARDS" --shard="$IN_SHARD"
         --app-login="$IN_APP_LOGIN" 2>&1
-    - if: ${{ !cancelled() && inputs.upload != '' && steps.ci.outputs.site != '' }}
+    - if: ${{ !cancelled() && inputs.upload != '' && steps.ci.outputs.outbox != '' }}
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
-        name: ${{ inputs.upload }}
+        name: ${{ inputs.upload }}${{ inputs.shard }}
         overwrite: true
+        if-no-files-found: ignore
         path: |
           ${{ steps.ci.outputs.site }}
           ${{ steps.ci.outputs.artefacts }}
           ${{ steps.ci.outputs.sarif }}
+          ${{ steps.ci.outputs.outbox }}

@@ -6,7 +6,7 @@ import pytest
 from bundlegate.cli.workspace import lint_paths
 from bundlegate.formats.reports import GateReport
 from bundlegate.formats.settings import Settings
-from bundlegate.github.gate_comment import gate_comment
+from bundlegate.github.gate_comment import OnGitHub, gate_comment
 from tests.support import concept, index, project, write_files
 
 MANDATE = {
@@ -229,5 +229,5 @@ def test_a_copy_under_another_name_is_no_change(cli):
 
 def test_the_comment_links_each_finding_to_its_line(cli):
     lint = lint_paths([write_files("b", {"å (1).md": concept("[x](x.md)")})], Settings())
-    comment = gate_comment(GateReport(lint, (), ()), "https://example.org/blob/abc")
+    comment = gate_comment(GateReport(lint, (), ()), OnGitHub("https://example.org/blob/abc"))
     assert "](https://example.org/blob/abc/b/%C3%A5%20%281%29.md?plain=1#L4)" in comment

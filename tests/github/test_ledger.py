@@ -18,8 +18,8 @@ def ledger(github, tmp_path):
     numbers = count()
 
     def opened(files, token="workflow-token"):
-        remote = Remote(f"{github.url}/{NAME}.git", token, os.environ)
-        ledger = Ledger(Clone.empty(remote, tmp_path / str(next(numbers))), lambda *_: None)
+        remote = Remote(f"{github.url}/{NAME}.git", token, os.environ, lambda *_: None)
+        ledger = Ledger(Clone.empty(remote, tmp_path / str(next(numbers))))
         ledger.pull()
         write_files(ledger.inbox, files)
         return ledger
@@ -50,6 +50,12 @@ def test_a_push_that_arrived_unanswered_is_not_repeated(github, ledger):
     github.faults.append(Fault("POST .*receive-pack", 502, after_effect=True))
     ledger({"a.json": "a"}).push("Record")
     assert git(github.origin, "rev-list", "--count", BRANCH) == "1"
+
+
+def test_a_passing_outage_is_waited_out(github, ledger):
+    ledger({"a.json": "a"}).push("Record")
+    github.faults += [Fault("GET .*refs", 503), Fault("GET .*refs", 0), Fault("POST .*upload", 502)]
+    assert (stored(ledger), github.faults) == ({"a.json": "a"}, [])
 
 
 def test_a_record_that_someone_removed_does_not_come_back(ledger):

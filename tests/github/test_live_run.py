@@ -218,3 +218,17 @@ def test_a_dispatch_reports_in_the_summary_and_the_site_gets_its_run(repo, ci):
     assert "**VALIDATED**" in job.summary
     site = Path(ci(repo.push(), site=True).outputs["site"])
     assert any("dispatch-" in page.read_text() for page in site.rglob("*.html"))
+
+
+def test_paid_work_outlives_a_ledger_that_fails(github, repo, ci, model, order):
+    def break_the_ledger(request):
+        git(github.origin, "config", "receive.maxInputSize", "1")
+        return sound(request)
+
+    repo.propose()
+    model.answer = break_the_ledger
+    job = ci(order())
+    assert (job.code, job.outputs["status"]) == (3, "failed")
+    assert "only in this job's download" in job.obeyed[0]
+    assert "**VALIDATED**" in repo.said()[0]
+    assert list(Path(job.outputs["outbox"]).glob("*-settlement.json"))

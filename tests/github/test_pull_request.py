@@ -113,7 +113,7 @@ def test_a_read_only_token_still_gives_summary_and_annotations(repo, ci):
 
 
 def test_an_outage_is_named_and_loses_no_finding(github, repo, ci):
-    github.faults.append(Fault("POST", 429, "Slow down", (("Retry-After", 3000),)))
+    github.faults.append(Fault("POST .*comments", 429, "Slow down", (("Retry-After", 3000),)))
     job = ci(repo.propose(BROKEN), "--fail-on=never")
     assert job.code == 3
     assert "rate limit" in job.obeyed[0]
@@ -141,6 +141,7 @@ def test_a_comment_that_is_too_long_drops_whole_blocks_and_says_so(repo, ci):
     ci(repo.propose({f"bundles/b{n}/{name}": files[name] for n in range(3) for name in files}))
     [comment] = repo.said()
     assert "blocks are left out" in comment
+    assert f"/bundlegate run {repo.head}" in comment
     assert comment.count("<details>") == comment.count("</details>")
 
 

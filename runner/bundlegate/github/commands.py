@@ -63,12 +63,16 @@ def commands_in(body: str) -> list[Command]:
 
 
 def _is_meant_for_us(line: str) -> bool:
+    if re.fullmatch("`[^`]+`", line):  # as it stands in our own tables
+        line = line[1:-1]
     first = re.match(r"/(\w{1,20})(?:[\s:-]|$)", line)
     return bool(first and get_close_matches(first[1].lower(), _NAMES, cutoff=0.75))
 
 
 def _command(line: Line, more: list[str]) -> Command:
     name, rest = _first_word(line.text[1:])
+    if line.text.startswith("`"):
+        return Help(line.text, "Write it without the backticks, which make it a quotation.")
     if line.is_listed:
         return Help(line.text, "A command stands on a line of its own, not in a list.")
     if name.lower() == "verdict":

@@ -4,12 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
-from bundlegate.formats.announcement import Announcement, DryRun
 from bundlegate.formats.diff import Diff
 from bundlegate.formats.findings import Finding
-from bundlegate.formats.outbox import Settlement
 from bundlegate.formats.phrases import counted
-from bundlegate.formats.proposal import MEANING_OF_EVIDENCE, MEANING_OF_VALIDATED
 from bundlegate.formats.reports import GatedMandate, GateReport, LintReport
 from bundlegate.formats.verdict import Docket
 from bundlegate.github.markup import (
@@ -22,6 +19,7 @@ from bundlegate.github.markup import (
     table,
     text,
 )
+from bundlegate.github.run_blocks import announcement_table, mandate_block, meanings, unrun_block
 from bundlegate.github.verdict_blocks import verdict_blocks
 
 KEY = "gate"
@@ -29,6 +27,7 @@ MARKER = marker(KEY)
 _VERDICTS_START, _VERDICTS_END = "<!-- verdicts -->", "<!-- end of verdicts -->"
 MOST_ROWS = 30
 MOST_OF_A_KIND = 8
+MOST_OPEN_CHANGES = 20
 _WHY_FIRST = (
     "These raise a ceiling, touch a verdict or change the settings,"
     " which is how a pull request could approve itself."
@@ -52,23 +51,18 @@ def gate_comment(report: GateReport, on: OnGitHub | None = None) -> str:
         answer = "⚠️ bundlegate: may merge, after a look at the changes below"
     about = [f"{report.lint.summary}."]
     if on.commit:
-        about.append(f"{on.scope}, at {on.commit}.")
+        about.append(f"{on.scope}.")
     if on.job_url:
         about.append(f"[Log and downloads]({on.job_url}).")
     blocks = [f"{MARKER}\n## {answer}\n\n{' '.join(about)}"]
     if report.diff:
         blocks += _diff(report.diff)
     blocks += _findings(report, on.files_url)
-    blocks += map(_mandate, report.mandates)
-    if any(m.run and m.run.settlement and m.run.settlement.validated for m in report.mandates):
-        blocks.append(
-            f"{MEANING_OF_VALIDATED} _ceiling-only_: {MEANING_OF_EVIDENCE['ceiling-only']}."
-            " Approaches are alternatives, and are never added up."
-        )
-    blocks += _offer(report, on)
+    blocks += _mandates(report.mandates)
+    replies = [*_offer(report, on)]
     if report.docket:
-        blocks.append(_verdicts(report.docket, COMMENT_BYTES // 4))
-    return fit([*blocks, _bundles(report), *_context_sets(report.lint)])
+        replies.append(_verdicts(report.docket, COMMENT_BYTES // 4))
+    return fit([*blocks, *replies, _bundles(report), *_context_sets(report.lint)], always=replies)
 
 
 def with_docket(comment: str, docket: Docket) -> str:
@@ -89,7 +83,7 @@ def unchecked_comment(answer: str, why: str) -> str:
 
 def _offer(report: GateReport, on: OnGitHub) -> Iterator[str]:
     if on.commit and any(mandate.dry_run for mandate in report.mandates):
-        words = "**To have a model evaluate this commit**, reply as below."
+        words = "**To have a model evaluate this commit**, reply with this."
         if sum(bool(mandate.dry_run) for mandate in report.mandates) > 1:
             words += " The mandates share one budget; put a project's id after `run` for one alone."
         if on.changes_settings:
@@ -102,12 +96,21 @@ def _diff(diff: Diff) -> Iterator[str]:
         (True, f"### Review first\n\n{_WHY_FIRST}"),
         (False, "### What changed for a run"),
     ):
-        changes = diff.rows(needs_review=needs_review, most=MOST_OF_A_KIND)
-        rows = [(text(subject), text(message)) for subject, message in changes]
-        for start in range(0, len(rows), MOST_ROWS):
-            listing = table(("Where", "Change"), rows[start : start + MOST_ROWS])
-            yield folded("More changes", listing) if start else f"{heading}\n\n{listing}"
-    yield " ".join(map(text, (f"{diff.summary}.", *diff.notes)))
+        rows = list(diff.rows(needs_review=needs_review, most=MOST_OF_A_KIND))
+        for start in range(0, len(rows), MOST_OPEN_CHANGES):
+            listing = _changes(rows[start : start + MOST_OPEN_CHANGES])
+            if not start:
+                yield f"{heading}\n\n{listing}"
+            else:
+                yield listing if needs_review else folded("More changes", listing)
+    yield f"<sub>{' '.join(map(text, (f'{diff.summary}.', *diff.notes)))}</sub>"
+
+
+def _changes(rows: Sequence[tuple[str, str]]) -> str:
+    by_subject: dict[str, list[str]] = {}
+    for subject, message in rows:
+        by_subject.setdefault(text(subject), []).append(text(message))
+    return table(("Where", "Change"), ((s, "<br>".join(said)) for s, said in by_subject.items()))
 
 
 def _findings(report: GateReport, files_url: str) -> Iterator[str]:
@@ -144,38 +147,16 @@ def _place(finding: Finding, files_url: str) -> str:
     return f"[{place}]({files_url}/{quote(finding.path)}?plain=1#L{finding.line})"
 
 
-def _mandate(mandate: GatedMandate) -> str:
-    parts = [f"### Mandate of {text(mandate.name)}"]
-    if mandate.not_run:
-        status = "Refused" if mandate.refused else "Not runnable"
-        parts.append(f"**{status}:** {text(mandate.not_run)}")
-    if mandate.run and mandate.run.settlement:
-        parts.append(settlement_table(mandate.run.settlement))
-    if mandate.dry_run:
-        parts.append(_dry_run(mandate.dry_run))
-    return "\n\n".join(parts)
-
-
-def settlement_table(settlement: Settlement) -> str:
-    rows = (
-        (
-            text(line.approach_id),
-            f"**{settlement.status_of(line)}**",
-            "<br>".join(map(text, (settlement.detail_of(line), *settlement.experience_of(line)))),
-        )
-        for line in settlement.approaches
-    )
-    return f"{table(('Approach', 'Outcome', 'Figures'), rows)}\n\n{text(settlement.summary)}"
-
-
-def announcement_table(announcement: Announcement) -> str:
-    rows = ((label, text(words)) for label, words in announcement.rows())
-    return table(("", text(announcement.heading)), rows)
-
-
-def _dry_run(dry_run: DryRun) -> str:
-    summary = f"A live run would use {dry_run.estimate}"
-    return folded(summary, announcement_table(dry_run.announcement))
+def _mandates(mandates: Sequence[GatedMandate]) -> Iterator[str]:
+    settlements = [each.run.settlement for each in mandates if each.run and each.run.settlement]
+    for name, dry_run, run, not_run, refused, *_ in mandates:
+        if dry_run and run and run.settlement:
+            would = f"A live run would use {dry_run.estimate}"
+            announced = folded(would, announcement_table(dry_run.announcement))
+            yield mandate_block(name, run.settlement, len(settlements), announced)
+        else:
+            yield unrun_block(name, not_run, refused)
+    yield from meanings(settlements)
 
 
 def _bundles(report: GateReport) -> str:

@@ -1,15 +1,16 @@
 """Git against the repository on GitHub, in clones of our own. The token reaches no file."""
 
 import os
+import re
 import subprocess
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 from bundlegate.formats.errors import ServiceFailure
-from bundlegate.github.api import Denied
+from bundlegate.github.api import ATTEMPTS, Denied
 
 SECONDS = 600
 
@@ -23,6 +24,9 @@ _CONFIG = {
 }
 # A commit's .gitattributes can name any filter that the machine has configured.
 _NO_MACHINE_CONFIG = {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull}
+_PASSING = re.compile(
+    r"error: (5\d\d|429)|RPC failed|early EOF|Empty reply|[Cc]onnect|resolve host"
+)
 _USES_NETWORK = ("fetch", "push", "ls-remote")
 
 
@@ -35,6 +39,7 @@ class Remote:
     url: str
     token: str = field(repr=False)
     environment: Mapping[str, str] = field(repr=False)
+    wait: Callable[[float, str], None]  # seconds, and why
 
     def git(self, folder: Path, *arguments: str, given: str = "") -> str:
         sign_in = b64encode(f"x-access-token:{self.token}".encode()).decode()
@@ -84,12 +89,12 @@ class Clone:
 
     def fetch(self, ref: str) -> str:
         """One commit, by its full name or sha, with no history. Returns the sha."""
-        self.git("fetch", "--quiet", "--depth=1", "--no-tags", self.remote.url, ref)
+        self._ask("fetch", "--quiet", "--depth=1", "--no-tags", self.remote.url, ref)
         return self.git("rev-parse", "FETCH_HEAD")
 
     def tip_of(self, branch: str) -> str | None:
         ref = f"refs/heads/{branch}"
-        lines = self.git("ls-remote", self.remote.url, ref).splitlines()
+        lines = self._ask("ls-remote", self.remote.url, ref).splitlines()
         return next((line.split()[0] for line in lines if line.endswith(f"\t{ref}")), None)
 
     def check_out(self, ref: str) -> str:
@@ -104,6 +109,16 @@ class Clone:
         if parent and tree == self.git("rev-parse", f"{parent}^{{tree}}"):
             return None
         return self.git("commit-tree", tree, *(("-p", parent) if parent else ()), given=message)
+
+    def _ask(self, *arguments: str) -> str:
+        for failures in range(ATTEMPTS - 1):
+            try:
+                return self.git(*arguments)
+            except GitFailure as failure:
+                if not _PASSING.search(str(failure)):
+                    raise
+                self.remote.wait(2**failures, str(failure))
+        return self.git(*arguments)
 
     def push(self, sha: str, branch: str) -> None:
         """Never forced: it fails unless the commit builds on what the branch holds."""

@@ -1,6 +1,5 @@
 """The ledger branch: outbox and inbox as plain files, which many jobs add to at once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from random import uniform
@@ -17,7 +16,6 @@ MOST_FAILURES = 3
 @dataclass
 class Ledger:
     clone: Clone
-    wait: Callable[[float, str], None]
     tip: str | None = None  # None until the branch exists
 
     @property
@@ -63,7 +61,8 @@ class Ledger:
                     f"the ledger cannot be written: the job needs `contents: write`. {denied}"
                 ) from None
             except GitFailure as failure:
-                self.wait(uniform(0, min(0.2 * 2**races, 5)), f"{BRANCH} did not take the push")
+                pause = uniform(0, min(0.2 * 2**races, 5))
+                self.clone.remote.wait(pause, f"{BRANCH} did not take the push")
                 failures += not self.pull()
                 if failures == MOST_FAILURES:
                     raise GitFailure(f"{BRANCH} cannot be written. {failure}") from None

@@ -49,15 +49,20 @@ def fenced(lines: str) -> str:
     return f"{fence}\n{lines}\n{fence}"
 
 
-def fit(blocks: Sequence[str], room: int = COMMENT_BYTES - HIDDEN_BYTES) -> str:
-    """Join blocks, most important first, leaving out whole those that would pass the size limit."""
+def fit(
+    blocks: Sequence[str], room: int = COMMENT_BYTES - HIDDEN_BYTES, always: Sequence[str] = ()
+) -> str:
+    """Join blocks, most important first, leaving out whole those that would pass the size limit.
+    Room is set aside for those of them that are in `always`."""
     notice = "_{} of {} blocks are left out to fit a comment. The site has all of them._"
-    room -= len(notice) + 32
+    room -= len(notice) + 32 + sum(len(block.encode()) + 2 for block in always)
     kept = []
     for block in blocks:
-        if (size := len(block.encode()) + 2) <= room:
+        if block in always:
+            kept.append(block)
+        elif (size := len(block.encode()) + 2) <= room:
             kept.append(block)
             room -= size
     if len(kept) < len(blocks):
         kept.append(notice.format(len(blocks) - len(kept), len(blocks)))
-    return "\n\n".join(kept) + "\n"
+    return "\n\n".join(filter(None, kept)) + "\n"

@@ -63,6 +63,9 @@ class Reply:
             block += f"\n\n{fenced(failure.commands)}"
         self.blocks.append(block)
 
+    def note(self, what: str, cause: Failure) -> None:
+        self.blocks.append(f"⚠️ {what}: {text(str(cause))}")
+
     def advise(self, near_misses: Sequence[Help]) -> None:
         for line, problem in near_misses:
             if problem:

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import mkdtemp
 
-from bundlegate.cli.ci.reporting import subjects_on
+from bundlegate.cli.ci.reporting import docket_in
 from bundlegate.cli.ci.step import Result, Step, variable
 from bundlegate.cli.comparing import diff_against
 from bundlegate.cli.gating import run_gate
@@ -18,7 +18,7 @@ from bundlegate.cli.terminal import show, tell
 from bundlegate.cli.views.findings import lint_text
 from bundlegate.cli.views.gate import mandates_text
 from bundlegate.cli.workspace import find, lint_found, read_settings
-from bundlegate.formats.errors import Failure, Refusal
+from bundlegate.formats.errors import Failure, Refusal, UsageError
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.reports import GateReport
 from bundlegate.formats.settings import SETTINGS_FILE, Settings
@@ -30,7 +30,6 @@ from bundlegate.github.payloads import PullRequest
 from bundlegate.github.sarif import sarif
 from bundlegate.github.stamp import Stamp
 from bundlegate.runner.experience.inbox import Inbox
-from bundlegate.runner.experience.pending import docket, subjects_of
 from bundlegate.runner.outbox import Outbox
 
 READ_ONLY = (
@@ -39,7 +38,14 @@ READ_ONLY = (
 )
 
 
-def on_pull_request(step: Step, pull: PullRequest) -> Result:
+def on_change(step: Step) -> Result:
+    if step.inputs.stage != "all":
+        raise UsageError("`stage` shares out live runs, and a pull request or push starts none")
+    pull = step.event.pull_request
+    return _on_pull_request(step, pull) if pull else _on_push(step)
+
+
+def _on_pull_request(step: Step, pull: PullRequest) -> Result:
     workspace = Clone(step.remote, Path.cwd())
     checked, base = _commits(workspace, pull)
     stamp = Stamp(pull.head.sha, checked)
@@ -51,7 +57,6 @@ def on_pull_request(step: Step, pull: PullRequest) -> Result:
             body = unchecked_comment("✅ bundlegate: nothing to check", f"{scope}.")
             return _posted(step, pull, stamp, Result("skipped", body), only_update=True)
         report, output = _gate(step, scope, settings, base)
-        report = _with_docket(step, report, settings, pull.number)
     except Failure as failure:  # an earlier "may merge" must not be left standing
         body = unchecked_comment("❌ bundlegate: could not check this commit", str(failure))
         failed = Result("failed", body, problems=(str(failure),), exit_code=failure.exit_code)
@@ -67,7 +72,7 @@ def on_pull_request(step: Step, pull: PullRequest) -> Result:
     return _with_site(step, result, report, output, settings, ())
 
 
-def on_push(step: Step) -> Result:
+def _on_push(step: Step) -> Result:
     settings = step.inputs.over(read_settings())
     scope = scope_of(find(step.inputs.paths, settings), None, ())
     report, output = _gate(step, scope, settings, None)
@@ -107,21 +112,14 @@ def _gate(
     report = GateReport(lint, (), ())
     if inputs.mode != "lint":
         report = run_gate(lint, output, settings, Inbox(step.ledger.inbox).verdicts())
+        report = report._replace(docket=docket_in(step.ledger, report, settings))
     if base:
         loaded = [*(linted.bundle.root for linted in lint.bundles), *scope.found.context_sets]
         compared = inputs.paths if scope.is_everything else loaded
-        report = report._replace(diff=diff_against(base, lint, compared, read_settings()))
+        diff = diff_against(base, lint, compared, read_settings())
+        report = report._replace(diff=diff._replace(new="this pull request"))
     show([*lint_text(lint), *mandates_text(report)])
     return report, output
-
-
-def _with_docket(step: Step, report: GateReport, settings: Settings, number: int) -> GateReport:
-    if step.inputs.mode == "lint":
-        return report
-    stated = subjects_of(mandate.run for mandate in report.mandates if mandate.run)
-    subjects = [*stated, *subjects_on(step.ledger, number)]
-    verdicts = Inbox(step.ledger.inbox).verdicts()
-    return report._replace(docket=docket(subjects, verdicts, settings.experts))
 
 
 def _result(step: Step, report: GateReport, output: Output, on: OnGitHub) -> Result:
@@ -162,8 +160,7 @@ def _posted(
         tell(str(denied))
         note = READ_ONLY
     except Failure as failure:
-        problems = (*result.problems, f"The comment was not posted: {failure}")
-        return result._replace(problems=problems, exit_code=result.exit_code or failure.exit_code)
+        return result.with_failure("The comment was not posted", failure)
     tell(note)
     return result._replace(summary=f"{result.summary}\n> {note}\n")
 
@@ -179,7 +176,9 @@ def _with_site(
     if step.inputs.mode == "lint":
         return result
     runs = [*recorded, *(mandate.run for mandate in report.mandates if mandate.run)]
-    site = output.write_site(
-        report.lint, runs, settings, Inbox(step.ledger.inbox).verdicts()
-    ).parent
+    try:
+        verdicts = Inbox(step.ledger.inbox).verdicts()
+        site = output.write_site(report.lint, runs, settings, verdicts).parent
+    except Failure as failure:
+        return result.with_failure("The site was not built", failure)
     return result._replace(outputs={**result.outputs, "site": site})

@@ -53,16 +53,28 @@ def serve(trees: Trees, request_id: str, order: Callable[[], RunRequest]) -> Res
             return Result("done", announcement)
     if inputs.stage == "plan" and (jobs := matrix(request.parts))["include"]:
         return Result("planned", announcing_comment(request, True), {"matrix": jobs})
-    if inputs.stage == "run":
-        _run_shard(trees, request)
-        return _result(trees, request, "")
+    return _finish(trees, request)
+
+
+def _finish(trees: Trees, request: RunRequest) -> Result:
+    """Work that was paid for reaches the outputs, whatever becomes of ledger and comment."""
+    stage, unrecorded = trees.step.inputs.stage, None
     try:
-        if inputs.stage == "all":
+        if stage in ("all", "run"):
             _run_shard(trees, request)
-    finally:
-        summary, proposals = until_current(step.ledger, lambda: redraw_run(trees, request))
-    result = _result(trees, request, summary)
-    return result._replace(outputs={**result.outputs, "pending": len(proposals.waiting)})
+    except Failure as failure:
+        unrecorded = failure
+    result = _result(trees, request)
+    if unrecorded:
+        result = result.with_failure("The records are only in this job's download", unrecorded)
+    if stage == "run":
+        return result
+    try:
+        summary, proposals = until_current(trees.step.ledger, lambda: redraw_run(trees, request))
+    except Failure as failure:
+        return result.with_failure("The comment may be out of date", failure)
+    outputs = {**result.outputs, "pending": len(proposals.waiting)}
+    return result._replace(summary=summary, outputs=outputs)
 
 
 def _own(trees: Trees, request: RunRequest) -> list[Standing]:
@@ -126,7 +138,7 @@ def _run(trees: Trees, request: RunRequest, part: Part, earlier: Run | None) -> 
     return run
 
 
-def _result(trees: Trees, request: RunRequest, summary: str) -> Result:
+def _result(trees: Trees, request: RunRequest) -> Result:
     standings = _own(trees, request)
     runs = [each.run for each in standings if each.run]
     outbox = Path(mkdtemp(prefix="bundlegate-outbox-", dir=os.environ.get("RUNNER_TEMP")))
@@ -140,8 +152,7 @@ def _result(trees: Trees, request: RunRequest, summary: str) -> Result:
     validated = sum(len(run.settlement.validated) for run in runs if run.settlement)
     return Result(
         "failed" if exit_code else "done",
-        summary,
-        {"outbox": outbox, "validated": validated},
+        outputs={"outbox": outbox, "validated": validated},
         problems=tuple(problems),
         exit_code=exit_code,
     )

@@ -5,13 +5,16 @@ from pathlib import Path
 from typing import TypeVar
 
 from bundlegate.cli.ci.trees import Trees
+from bundlegate.cli.gating import gate_docket
 from bundlegate.formats.json_file import read_json
+from bundlegate.formats.reports import GateReport
 from bundlegate.formats.request import PartFailure, RunRequest
-from bundlegate.formats.verdict import Docket, Subject
+from bundlegate.formats.settings import Settings
+from bundlegate.formats.verdict import Docket
 from bundlegate.github.ledger import Ledger
 from bundlegate.github.run_comment import Standing, settled_comment
 from bundlegate.runner.experience.inbox import Inbox
-from bundlegate.runner.experience.pending import docket, subjects_of
+from bundlegate.runner.experience.pending import docket, subjects_in, subjects_of
 from bundlegate.runner.outbox import Outbox
 
 T = TypeVar("T")
@@ -29,10 +32,8 @@ def requests_on(ledger: Ledger, number: int) -> list[RunRequest]:
     return [request for request in requests if request.pull_request == number]
 
 
-def subjects_on(ledger: Ledger, number: int) -> list[Subject]:
-    """The proposals of a pull request's live runs."""
-    parts = (part for request in requests_on(ledger, number) for part in request.parts)
-    return subjects_of(filter(None, (Outbox(ledger.outbox).run(part.run_id) for part in parts)))
+def docket_in(ledger: Ledger, report: GateReport, settings: Settings) -> Docket:
+    return gate_docket(report, subjects_in(ledger.outbox), Inbox(ledger.inbox).verdicts(), settings)
 
 
 def standings_of(ledger: Ledger, request: RunRequest) -> list[Standing]:
@@ -59,6 +60,8 @@ def redraw_run(trees: Trees, request: RunRequest) -> tuple[str, Docket]:
     ledger = trees.step.ledger
     standings = standings_of(ledger, request)
     subjects = subjects_of(each.run for each in standings if each.run)
+    # Listed in the plan's order, whichever shard happened to start first.
+    subjects = [subject.model_copy(update={"started_at": ""}) for subject in subjects]
     proposals = docket(subjects, Inbox(ledger.inbox).verdicts(), trees.settings.experts)
     body = settled_comment(request, standings, proposals)
     if request.pull_request:

@@ -10,7 +10,7 @@ from tempfile import mkdtemp
 from typing import Literal, NamedTuple
 
 from bundlegate.cli.terminal import tell
-from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.formats.errors import Failure, Refusal, UsageError
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.settings import Settings
 from bundlegate.github.api import Api, connect
@@ -54,6 +54,13 @@ class Result(NamedTuple):
     problems: tuple[str, ...] = ()  # each is an annotation on the job
     exit_code: int = 0
 
+    def with_failure(self, what: str, failure: Failure) -> "Result":
+        """A late failure fails the job, and takes nothing away from what it has to report."""
+        problems = (*self.problems, f"{what}: {failure}")
+        status = "failed" if self.status == "done" else self.status
+        exit_code = self.exit_code or failure.exit_code
+        return self._replace(status=status, problems=problems, exit_code=exit_code)
+
 
 @dataclass(frozen=True)
 class Step:
@@ -69,11 +76,11 @@ class Step:
     @cached_property
     def remote(self) -> Remote:
         url = f"{self.web_url}.git"
-        return Remote(url, variable("BUNDLEGATE_TOKEN"), os.environ)
+        return Remote(url, variable("BUNDLEGATE_TOKEN"), os.environ, _wait)
 
     @cached_property
     def ledger(self) -> Ledger:
-        ledger = Ledger(self.clone("ledger"), _wait)
+        ledger = Ledger(self.clone("ledger"))
         ledger.pull()
         return ledger
 

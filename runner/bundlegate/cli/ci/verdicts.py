@@ -3,25 +3,26 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from bundlegate.cli.ci.reporting import redraw_run, requests_on, subjects_on, until_current
+from bundlegate.cli.ci.reporting import docket_in, redraw_run, requests_on, until_current
 from bundlegate.cli.ci.trees import Trees
 from bundlegate.cli.gating import run_gate
 from bundlegate.cli.output import Output
-from bundlegate.cli.terminal import tell
 from bundlegate.cli.workspace import lint_found
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.phrases import listed
+from bundlegate.formats.reports import GateReport
 from bundlegate.formats.settings import Experts
 from bundlegate.formats.verdict import Subject, Verdict
 from bundlegate.github.commands import Judge
 from bundlegate.github.gate_comment import KEY, with_docket
+from bundlegate.github.git import GitFailure
 from bundlegate.github.replies import Reply
 from bundlegate.github.run_comment import RUNNING
 from bundlegate.github.stamp import Stamp
 from bundlegate.github.thread import Thread
 from bundlegate.runner.experience.giving import find_subject, verdict_on
 from bundlegate.runner.experience.inbox import Inbox
-from bundlegate.runner.experience.pending import docket, subjects_in, subjects_of
+from bundlegate.runner.experience.pending import subjects_in, subjects_of
 from bundlegate.runner.experience.routing import all_experts, experts_for, is_among
 
 
@@ -32,7 +33,12 @@ def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) ->
             f"A verdict needs write permission or a place on the expert list. {login} has neither."
         )
     inbox, stamp = Inbox(step.ledger.inbox), Stamp.of(thread.find(KEY))
-    stated = _stated_subjects(trees, thread.number, stamp)
+    try:
+        gate = _gate_again(trees, thread.number, stamp)
+    except (Refusal, GitFailure) as failure:
+        gate = None
+        reply.note("Only live runs' proposals can be answered, as the gate cannot run", failure)
+    stated = subjects_of(mandate.run for mandate in gate.mandates if mandate.run) if gate else []
     known = [*(v.proposal for v in inbox.verdicts()), *subjects_in(step.ledger.outbox), *stated]
     given: list[Verdict] = []
     for place, command in enumerate(commands):
@@ -61,7 +67,7 @@ def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) ->
     for verdict in given:
         reply.acknowledge(verdict)
     reply.post()
-    until_current(step.ledger, lambda: _redraw(trees, thread, stamp, stated))
+    until_current(step.ledger, lambda: _redraw(trees, thread, stamp, gate))
 
 
 def _check_routing(login: str, subject: Subject, experts: Experts) -> None:
@@ -70,22 +76,17 @@ def _check_routing(login: str, subject: Subject, experts: Experts) -> None:
         raise Refusal(f"the settings route {listed(subject.affected_codes)} to {listed(routed)}.")
 
 
-def _stated_subjects(trees: Trees, number: int, stamp: Stamp | None) -> list[Subject]:
-    """The proposals in the gate's comment. The gate records nothing, so they are made again."""
+def _gate_again(trees: Trees, number: int, stamp: Stamp | None) -> GateReport:
+    """The gate records nothing, so the proposals in its comment are made again."""
     step, settings = trees.step, trees.settings
     commit = stamp.checked if stamp else step.repository.pull_request(number).head.sha
     changed = step.repository.changed_paths(number)
-    try:
-        with trees.reading(commit):
-            lint = lint_found(trees.scope(changed).found, settings, step.inputs.paths)
-            report = run_gate(lint, Output.claim(step.scratch / "gate", lint), settings)
-    except Refusal as refusal:
-        tell(f"Only live runs' proposals can be answered, as the gate cannot run: {refusal}")
-        return []
-    return subjects_of(mandate.run for mandate in report.mandates if mandate.run)
+    with trees.reading(commit):
+        lint = lint_found(trees.scope(changed).found, settings, step.inputs.paths)
+        return run_gate(lint, Output.claim(step.scratch / "gate", lint), settings)
 
 
-def _redraw(trees: Trees, thread: Thread, stamp: Stamp | None, stated: list[Subject]) -> None:
+def _redraw(trees: Trees, thread: Thread, stamp: Stamp | None, gate: GateReport | None) -> None:
     ledger = trees.step.ledger
     for request in requests_on(ledger, thread.number):
         comment = thread.find(request.id, afresh=True)
@@ -93,7 +94,6 @@ def _redraw(trees: Trees, thread: Thread, stamp: Stamp | None, stated: list[Subj
             redraw_run(trees, request)
     comment = thread.find(KEY, afresh=True)
     now = Stamp.of(comment)
-    if comment and now and stamp and now.checked == stamp.checked:
-        subjects = [*stated, *subjects_on(ledger, thread.number)]
-        proposals = docket(subjects, Inbox(ledger.inbox).verdicts(), trees.settings.experts)
-        thread.say(KEY, now.put_in(with_docket(comment.body, proposals)))
+    if gate and comment and now and stamp and now.checked == stamp.checked:
+        body = with_docket(comment.body, docket_in(ledger, gate, trees.settings))
+        thread.say(KEY, now.put_in(body))

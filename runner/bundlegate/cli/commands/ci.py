@@ -2,6 +2,7 @@ import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from contextlib import redirect_stderr
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,7 +39,7 @@ def execute(args: Namespace) -> int:
     # On one stream, so that nothing is read before the runner has stopped taking commands.
     with commands_stopped(sys.stdout), redirect_stderr(sys.stdout), TemporaryDirectory() as scratch:
         try:
-            result = _handle(name, Step(inputs, _event(event), Path(scratch)))
+            result = _handler(name)(Step(inputs, _event(event), Path(scratch)))
         except (Failure, OSError) as failure:
             result = Result(
                 "failed",
@@ -57,19 +58,15 @@ def execute(args: Namespace) -> int:
     return result.exit_code
 
 
-def _handle(name: str, step: Step) -> Result:
+def _handler(name: str) -> Callable[[Step], Result]:
     if name in ("issue_comment", "workflow_dispatch"):
         from bundlegate.cli.ci.conversation import on_comment, on_dispatch
 
-        return on_comment(step) if name == "issue_comment" else on_dispatch(step)
-    from bundlegate.cli.ci.gate import on_pull_request, on_push
+        return on_comment if name == "issue_comment" else on_dispatch
+    if name in ("pull_request", "push", "merge_group"):
+        from bundlegate.cli.ci.gate import on_change
 
-    if step.inputs.stage != "all":
-        raise UsageError(f"`stage` shares out live runs, and the event {name} starts none")
-    if name == "pull_request" and step.event.pull_request:
-        return on_pull_request(step, step.event.pull_request)
-    if name in ("push", "merge_group"):
-        return on_push(step)
+        return on_change
     raise UsageError(
         f"the event {name} is not handled. Use pull_request, which gives a fork no secrets,"
         " or push, merge_group, issue_comment or workflow_dispatch"

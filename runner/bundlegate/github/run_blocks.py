@@ -1,0 +1,58 @@
+"""Announcements and settlements, as the gate's comment and a live run's both show them."""
+
+from collections.abc import Iterable, Iterator
+
+from bundlegate.formats.announcement import Announcement
+from bundlegate.formats.outbox import SettledApproach, Settlement
+from bundlegate.formats.proposal import MEANING_OF_EVIDENCE, MEANING_OF_VALIDATED
+from bundlegate.github.markup import folded, table, text
+
+OUTCOME_COLUMNS = ("Approach", "Outcome", "Figures")
+MOST_OPEN_MANDATES = 2
+
+
+def announcement_table(announcement: Announcement) -> str:
+    rows: list[list[str]] = []
+    for label, words in announcement.rows():
+        if label:
+            rows.append([label, text(words)])
+        else:
+            rows[-1][1] += f"<br>{text(words)}"
+    return table(("", text(announcement.heading)), rows)
+
+
+def mandate_block(name: str, settlement: Settlement, among: int, more: str = "") -> str:
+    """Among many mandates, each folds away behind its result."""
+    rows = (
+        (text(line.approach_id), f"**{settlement.status_of(line)}**", _figures(settlement, line))
+        for line in settlement.approaches
+    )
+    outcomes = table(OUTCOME_COLUMNS, rows)
+    if among > MOST_OPEN_MANDATES:
+        return folded(f"Mandate of {name}. {settlement.summary}", f"{outcomes}\n\n{more}".strip())
+    return f"{mandate_title(name)}\n\n{outcomes}\n\n{text(settlement.summary)}\n\n{more}".strip()
+
+
+def unrun_block(name: str, why: str, refused: bool) -> str:
+    return f"{mandate_title(name)}\n\n**{'Refused' if refused else 'Not runnable'}:** {text(why)}"
+
+
+def mandate_title(name: str) -> str:
+    return f"### Mandate of {text(name)}"
+
+
+def meanings(settlements: Iterable[Settlement]) -> Iterator[str]:
+    """What the statuses in a comment do and do not say."""
+    shown = {line.evidence for settlement in settlements for line in settlement.validated}
+    if kinds := [
+        f"_{kind}_: {words}." for kind, words in MEANING_OF_EVIDENCE.items() if kind in shown
+    ]:
+        alternatives = "Approaches are alternatives, and are never added up."
+        yield f"<sub>{' '.join((MEANING_OF_VALIDATED, *kinds, alternatives))}</sub>"
+
+
+def _figures(settlement: Settlement, line: SettledApproach) -> str:
+    detail = settlement.detail_of(line)
+    if line.status == "validated":
+        detail = detail.replace("  ", " · ", 1)  # a terminal's gap, which HTML would close
+    return "<br>".join(map(text, (detail, *settlement.experience_of(line))))
