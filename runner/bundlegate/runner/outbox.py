@@ -49,24 +49,14 @@ class Outbox:
                 artefact_digest=announcement.reads.artefact_digest,
                 announcement=announcement,
             )
-            try:
-                self._write(config, name, "runconfig")
-            except FileExistsError as error:
-                if not self.folder.is_dir():
-                    raise Refusal(f"the outbox {self.folder} is not a folder") from error
-            else:
+            if self._claim(config, name, "runconfig"):
                 return config
         raise self._taken(run_id)
 
     def start_portfolio(self, run_id: str | None, plan: Callable[[str], Portfolio]) -> Portfolio:
         """Claim the id of a run over several bundles, by writing its plan."""
         for name in self._names(run_id):
-            try:
-                self._write(portfolio := plan(name), name, "portfolio")
-            except FileExistsError as error:
-                if not self.folder.is_dir():
-                    raise Refusal(f"the outbox {self.folder} is not a folder") from error
-            else:
+            if self._claim(portfolio := plan(name), name, "portfolio"):
                 return portfolio
         raise self._taken(run_id)
 
@@ -139,6 +129,15 @@ class Outbox:
         scored = self.path(run_id, "score")
         score = read_json(scored, Score).value if scored.exists() else None
         return Run(config, own, settlement, failures, score)
+
+    def _claim(self, record: Record, *name: str) -> bool:
+        try:
+            self._write(record, *name)
+        except FileExistsError as error:
+            if not self.folder.is_dir():
+                raise Refusal(f"the outbox {self.folder} is not a folder") from error
+            return False
+        return True
 
     def _write(self, record: Record, *name: str) -> None:
         write_text(self.path(*name), record.to_json(), replace=False)

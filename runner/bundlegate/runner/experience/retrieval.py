@@ -86,9 +86,13 @@ class Experience:
         for case in (*self._in_bundle(project_id, artefact), *_in_inbox(project_id, inbox)):
             if case.id not in self._cases or case.given_at > self._cases[case.id].given_at:
                 self._cases[case.id] = case
+        # Both hold the greatest case first, so that the first of two equal keys is the one to take.
         self._by_key: dict[Key, list[_Case]] = defaultdict(list)
+        self._lenders: dict[str, dict[Key, _Case]] = defaultdict(dict)  # by measure type
         for case in sorted(self._cases.values(), reverse=True):
             self._by_key[case.key].append(case)
+            if case.key.measure_type and case.lends_a_rate:
+                self._lenders[case.key.measure_type].setdefault(case.key, case)
 
     def __len__(self) -> int:
         return len(self._cases)
@@ -98,9 +102,9 @@ class Experience:
         key = self._key(codes, approach.measure_type, amount)
         scored = (
             (score, case)
-            for other, cases in self._by_key.items()
+            for other in nlargest(most, self._by_key, key=key.likeness)
             if (score := key.likeness(other))
-            for case in cases[:most]
+            for case in self._by_key[other][:most]
         )
         return tuple(case.precedent for _, case in nlargest(most, scored))
 
@@ -125,13 +129,8 @@ class Experience:
 
     def _best_of_type(self, subject: Subject) -> _Case | None:
         key = Key.of(subject.affected_codes, subject.measure_type, subject.claimed_saving_nok)
-        scored = (
-            (key.likeness(other), case)
-            for other, cases in self._by_key.items()
-            if key.measure_type and other.measure_type == key.measure_type
-            if (case := next((case for case in cases if case.lends_a_rate), None))
-        )
-        return max(scored, default=(0, None))[1]
+        lenders = self._lenders.get(key.measure_type)
+        return lenders[max(lenders, key=key.likeness)] if lenders else None
 
     def _key(self, codes: Sequence[str], measure_type: str | None, amount: Decimal | None) -> Key:
         """Whatever has no codes is taken to be about the projected candidate."""
