@@ -61,7 +61,7 @@ def test_a_live_run_of_a_set_is_scored_in_its_comment(live_run, repo, model):  #
     announced, settled = live_run()
     assert "then asked 2 questions of the answer key" in announced
     assert "cited: 3 of 8; unanswerable questions declined: 1 of 2" in settled
-    assert f"The records show {model.billed} used" in settled
+    assert f"It used {model.billed}." in settled
     assert any(name.endswith("-score.json") for name in repo.recorded("outbox"))
     assert_stays_text(settled, repo.github.url)
 
