@@ -89,6 +89,14 @@ def test_no_tool_reveals_what_is_hidden(use, shelf):
     assert use("read_file", path="hidden/verdict.md") == use("read_file", path="hidden/nothing.md")
 
 
+def test_an_index_built_ahead_holds_every_concept(shelf, monkeypatch):
+    monkeypatch.setattr("bundlegate.runner.reading.ranking._ROWS_AT_A_TIME", 2)
+    library = Library([shelf])
+    library.index.prepare()
+    for path, entry in shelf.concepts.items():
+        assert library.index.search(entry.title, 1).hits[0].path == path
+
+
 def test_listings_hold_titles_and_paths_that_work(use):
     assert "lys/ (2 concepts)" in use("read_bundle")
     assert "About lamps." in use("list_bundles")

@@ -57,13 +57,13 @@ class Briefing:
         is_small = job.reading.tokens <= SMALL_BUNDLE_TOKENS
         return whole if fits_window and (fits_budget or is_small) else replace(whole, whole=False)
 
-    @cached_property
+    @property
     def shelf(self) -> Shelf:
-        return Shelf(self.job.artefact, self.job.dimension)
+        return self.job.shelf
 
     @cached_property
     def library(self) -> Library:
-        return Library([self.shelf], self.window)
+        return Library([self.shelf], self.window, self.job.search_index)
 
     @property
     def lists_every_line(self) -> bool:

@@ -11,6 +11,8 @@ from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.verdict import Precedent, Verdict
 from bundlegate.runner.experience.retrieval import Experience
+from bundlegate.runner.reading.search import SearchIndex
+from bundlegate.runner.reading.shelf import Shelf
 from bundlegate.runner.validator.ground import Ground
 
 NO_MANDATE = Mandate(objective="Find a cost saving that the bundle supports (no mandate was given)")
@@ -37,6 +39,14 @@ class Job:
     @cached_property
     def ground(self) -> Ground:
         return Ground.of(self.artefact, self.dimension)
+
+    @cached_property
+    def shelf(self) -> Shelf:
+        return Shelf(self.artefact, self.dimension)
+
+    @cached_property
+    def search_index(self) -> SearchIndex:
+        return SearchIndex([self.shelf])
 
     @cached_property
     def context(self) -> str:

@@ -143,6 +143,8 @@ def _run(job: Job, choice: ModelChoice, settings: Settings, args: Namespace) -> 
     else:
         earlier = run_to_resume(job, outbox, args.resume or args.run_id)
     stated = args.proposals_from_mandate
+    if not stated and job.reading.tokens > job.caps.max_tokens:
+        job.search_index.prepare()  # too large to read whole; built while the SDK loads
     models = None if stated else open_models(choice, settings, job.caps.max_tokens)
     Folders.of(args).keep_out_of_bundles()
     announce = tell_announcement if args.format == "json" else show_announcement

@@ -7,7 +7,7 @@ LEAST_REPLY_TOKENS = 512
 SMALL_WINDOW = 8_192  # below it, a prompt has room for about one page of a bundle
 WINDOW_HINT = (
     "Give the server a larger window (for Ollama, OLLAMA_CONTEXT_LENGTH),"
-    " or set context_window in the profile"
+    " and if it does not report it, set context_window in the profile"
 )
 
 

@@ -22,9 +22,14 @@ HITS_PER_PAGE = 6
 class Library:
     """With several bundles, every path starts with its bundle's id."""
 
-    def __init__(self, shelves: Sequence[Shelf], window: Window | None = None) -> None:
+    def __init__(
+        self,
+        shelves: Sequence[Shelf],
+        window: Window | None = None,
+        index: SearchIndex | None = None,
+    ) -> None:
         self.shelves = {shelf.bundle_id: shelf for shelf in shelves}
-        self.index = SearchIndex(shelves)
+        self.index = index or SearchIndex(shelves)
         self.files = {self.path_of(s, path): (s, path) for s in shelves for path in s.concepts}
         self._page_size = min(PAGE_CHARACTERS, window.tokens // 2) if window else PAGE_CHARACTERS
 

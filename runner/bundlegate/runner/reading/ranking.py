@@ -8,7 +8,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import log
 from typing import NamedTuple
 from weakref import finalize
@@ -19,6 +19,7 @@ MOST_WORDS = 48
 SATURATION, LENGTH_PENALTY = 1.2, 0.75  # BM25's usual k1 and b
 PART_OF_COMPOUND = 0.5
 WORDS_SIDE_BY_SIDE = 0.4
+_ROWS_AT_A_TIME = 1_000  # between statements, a thread has to wait its turn in Python
 
 _COUNTS = """
     SELECT doc, col, sum(forms.value) FROM json_each(?) AS forms
@@ -44,7 +45,7 @@ class Ranked(NamedTuple):
 class Ranking:
     def __init__(self, texts: Iterable[Fields]) -> None:
         self._database = database = sqlite3.connect(":memory:", check_same_thread=False)
-        finalize(self, database.close)
+        finalize(self, database.close).atexit = False  # a thread may still be building it
         # Without diacritics removed, since å is not a; and without a copy of the text.
         database.executescript(f"""
             CREATE VIRTUAL TABLE text USING fts5({", ".join(Fields._fields)}, content='',
@@ -52,11 +53,13 @@ class Ranking:
             CREATE VIRTUAL TABLE words USING fts5vocab(text, row);
             CREATE VIRTUAL TABLE occurrences USING fts5vocab(text, instance);
         """)
-        insert = f"INSERT INTO text(rowid, {', '.join(Fields._fields)}) VALUES (?, ?, ?, ?, ?)"
-        sizes = []
-        for row, fields in enumerate(texts):
-            database.execute(insert, (row, *map(searchable, fields)))
-            sizes.append(len(fields.body) + 1)
+        insert = f"INSERT INTO text(rowid, {', '.join(Fields._fields)}) VALUES "
+        sizes: list[int] = []
+        numbered = enumerate(texts)
+        while batch := list(islice(numbered, _ROWS_AT_A_TIME)):
+            values = [value for row, fields in batch for value in (row, *map(searchable, fields))]
+            database.execute(insert + ", ".join(["(?, ?, ?, ?, ?)"] * len(batch)), values)
+            sizes += (len(fields.body) + 1 for _, fields in batch)
         usual = sum(sizes) / max(len(sizes), 1)
         self._lengths = [1 - LENGTH_PENALTY + LENGTH_PENALTY * size / usual for size in sizes]
         self._vocabulary = Vocabulary(w for (w,) in database.execute("SELECT term FROM words"))

@@ -1,7 +1,7 @@
 """Full-text search over what is on the shelves."""
 
 from collections.abc import Sequence, Set
-from functools import cached_property
+from threading import Lock, Thread
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -24,20 +24,27 @@ class Found(NamedTuple):
 
 
 class SearchIndex:
-    """Built at the first search, as many runs never search."""
+    """Built at the first search, as many runs never search, unless it is prepared."""
 
     def __init__(self, shelves: Sequence[Shelf]) -> None:
         self._rows = [(shelf, path) for shelf in shelves for path in shelf.concepts]
+        self._built: Ranking | None = None
+        self._building = Lock()
+
+    def prepare(self) -> None:
+        """Build it on another core, as SQLite lets Python go on meanwhile."""
+        Thread(target=self._ranking, daemon=True).start()
 
     def search(self, query: str, limit: int, offset: int = 0) -> Found:
-        rows, words = self._ranking.rank(query)
+        rows, words = self._ranking().rank(query)
         shown = (self._rows[row] for row in rows[offset : offset + limit])
         hits = [Hit(shelf, path, _snippet(shelf.body(path), words)) for shelf, path in shown]
         return Found(hits, len(rows))
 
-    @cached_property
     def _ranking(self) -> Ranking:
-        return Ranking(fields_of(shelf, path) for shelf, path in self._rows)
+        with self._building:
+            self._built = self._built or Ranking(fields_of(*row) for row in self._rows)
+            return self._built
 
 
 def fields_of(shelf: Shelf, path: str) -> Fields:
