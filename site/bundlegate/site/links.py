@@ -38,7 +38,7 @@ class Linker:
         self.copies: dict[str, str] = {}
 
     def relink(self, html: str) -> str:
-        """Takes the sanitiser's output."""
+        """Takes HTML from the parser or the sanitiser, which both quote and escape attributes."""
         self._html = html
         html = _LINK.sub(self._link, html)
         if "<img" in html:

@@ -35,7 +35,7 @@ _CLEANER = nh3.Cleaner(
         "td": _CELL,
         "th": _CELL,
     },
-    set_tag_attribute_values={"input": {"type": "checkbox"}},
+    set_tag_attribute_values={"input": {"type": "checkbox", "disabled": ""}},
     allowed_classes={
         "blockquote": {f"markdown-alert-{kind}" for kind in ALERTS},
         "div": {"footnote-definition"},
@@ -50,7 +50,7 @@ _OPENING = re.compile(r"<h([1-6])>")
 # The theme puts these ids in selectors, so an id written as HTML must be as plain as a slug.
 _HEADING = re.compile(r'<h([1-6]) id="([^"&%\\\s]*)">(.*?)</h\1>', re.DOTALL)
 _FOOTNOTE = re.compile(r'<div class="footnote-definition" id="(.*?)(?:</div>\n|\Z)', re.DOTALL)
-_ALIGNMENT = re.compile(r' style="text-align: (\w+)"')
+_ALIGNMENT = re.compile(r' style="text-align: (\w+)">')
 _LANGUAGE = re.compile(r'<pre><code class="language-([^"]*)">')
 _CODE = re.compile(r'<pre lang="([^"]*)"><code>([^<]*)</code></pre>')
 _ALERT = re.compile(r'<blockquote class="markdown-alert-(\w+)">')
@@ -65,11 +65,14 @@ class Prose(NamedTuple):
 
 
 def render(body: str, document: Document, relink: Callable[[str], str], t: Words) -> Prose:
-    html = _CLEANER.clean(_parse(body, document))
+    html = _parse(body, document)
+    # With no HTML written in it and no footnote moved, a body holds the parser's markup alone.
+    # Its addresses are as untrusted as any, and `relink` checks each.
+    if "<" in body or "[^" in body:
+        html = _CLEANER.clean(html)
+    html, title_id = _without_title(html, document.title)
     text = text_of(html.replace("</t", " </t"))  # cells stand with no space between them
-    html, title_id = _without_title(relink(html), document.title)
-    html, sections = _with_sections(html)
-    html = html.replace("<input ", "<input disabled ")
+    html, sections = _with_sections(relink(html))
     html = _ALERT.sub(lambda m: f'{m[0]}<p class="alert-title">{t(ALERTS[m[1]])}</p>', html)
     return Prose(_CODE.sub(_highlighted, html), title_id, sections, text)
 
@@ -91,7 +94,7 @@ def _parse(body: str, document: Document) -> str:
     html = _PARSER.html(_OPENING.sub(rf"<h\1{_WRITTEN_AS_HTML}>", body))
     html = _OPENING.sub(lambda m: f'<h{m[1]} id="{escape(next(ids, ""))}">', html)
     html = html.replace(_WRITTEN_AS_HTML, "")
-    html = _ALIGNMENT.sub(r' align="\1"', _LANGUAGE.sub(r'<pre lang="\1"><code>', html))
+    html = _ALIGNMENT.sub(r' align="\1">', _LANGUAGE.sub(r'<pre lang="\1"><code>', html))
     if notes := _FOOTNOTE.findall(html):
         reference = '<sup class="footnote-reference"><a href="#'
         notes = [f'<div class="footnote-definition" id="fn:{note}</div>' for note in notes]

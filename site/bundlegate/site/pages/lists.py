@@ -70,7 +70,7 @@ def _folders(site: Site, shelf: Shelf, shown: bytes) -> Iterator[Page]:
 
 def _folder(site: Site, shelf: Shelf, folder: Folder, sheet: Sheet[Item]) -> View:
     values = {"shelf": shelf, "sheet": sheet, "paths": [item.path for item in sheet.rows]}
-    menu = bundle_menu(site, shelf, folder.address, folder.path, sheet.start)
+    menu = bundle_menu(site, shelf, folder.address if folder.path else "", folder.path, sheet.start)
     return View(folder.title, "items.html", values, menu, trail(site, shelf, parent(folder.path)))
 
 
