@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 from bundlegate.factory import markup
 from bundlegate.factory.draft import Draft
@@ -38,13 +39,13 @@ def project_id_of(draft: Draft) -> str | None:
     return None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scaffold:
     draft: Draft
     project_id: str
 
     def start(self) -> None:
-        for numbers in (self._stored(BASELINE, Baseline), self._stored(CANDIDATE, Candidate)):
+        for numbers in (self._baseline, self._stored(CANDIDATE, Candidate)):
             if numbers and numbers.project_id != self.project_id:
                 raise Refusal(f"the number files are for '{numbers.project_id}'")
         if self.draft.read(INDEX) is None:
@@ -72,14 +73,15 @@ class Scaffold:
             self.draft.edit(question.path, f"{text.rstrip()}\n\n{body}\n")
 
     def set_baseline(self, baseline: Baseline) -> None:
-        earlier = self._stored(BASELINE, Baseline)
+        earlier = self._baseline
         if earlier is None:
             self.draft.write(BASELINE, baseline_bytes(baseline))
+            self._baseline = baseline
         elif with_choices_of(earlier, baseline) != earlier:
             raise Refusal(f"the bundle has another {BASELINE}; see `bundlegate baseline --replace`")
 
     def set_measure(self, measure: str, codes: Sequence[str], saving: str) -> None:
-        baseline = self._stored(BASELINE, Baseline)
+        baseline = self._baseline
         if baseline is None:
             raise Refusal("a measure needs the cost lines first; give --prices")
         if not codes:
@@ -131,7 +133,7 @@ class Scaffold:
         if not name or not prefixes:
             raise Refusal("write 'all', or a name and its codes' prefixes: energy=EL-,76.")
         dimension = Dimension(dimension=name, code_prefixes=prefixes)
-        baseline = self._stored(BASELINE, Baseline)
+        baseline = self._baseline
         if baseline and not any(dimension.covers(*line) for line in baseline.items.items()):
             raise Refusal(f"no cost code starts with {' or '.join(prefixes)}")
         if self._stored(DIMENSION_FILE, Dimension) not in (None, dimension):
@@ -157,6 +159,10 @@ class Scaffold:
         fields = {"type": question.type, "title": question.title}
         self.draft.write(question.path, markup.concept(fields, body))
         markup.link_from_index(self.draft, "Project", {question.path: question.title})
+
+    @cached_property
+    def _baseline(self) -> Baseline | None:
+        return self._stored(BASELINE, Baseline)
 
     @property
     def _mandate(self) -> Mandate:
