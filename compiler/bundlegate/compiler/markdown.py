@@ -1,9 +1,8 @@
-"""What markdown means here: the dialect, heading ids and link targets. Lint and site share it."""
+"""What markdown means here: the dialect and link targets. Lint and site share it."""
 
 import posixpath
 import re
-from functools import cache
-from unicodedata import category, normalize
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from pyromark import Options
@@ -17,33 +16,6 @@ DIALECT = (
 )
 
 _OTHER_HOST = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")  # one letter is a Windows drive
-_PUNCTUATION = re.compile(r"[^\w\- ]")
-
-
-class Slugs:
-    """Gives one file's headings the ids that GitHub gives them."""
-
-    def __init__(self) -> None:
-        self._repeats: dict[str, int] = {}
-
-    def add(self, heading: str) -> str:
-        text = heading.lower()
-        if text.isascii():
-            text = _PUNCTUATION.sub("", text)
-        else:
-            text = "".join(filter(_stays_in_slug, normalize("NFC", text)))
-        slug = base = text.replace(" ", "-")
-        while slug in self._repeats:
-            self._repeats[base] += 1
-            slug = f"{base}-{self._repeats[base]}"
-        self._repeats[slug] = 0
-        return slug
-
-
-@cache
-def _stays_in_slug(character: str) -> bool:
-    kind = category(character)
-    return kind[0] in "LM" or kind in ("Nd", "Nl", "Pc") or character in "- "
 
 
 def resolve(written: str, from_path: str) -> tuple[str, str] | None:

@@ -5,12 +5,13 @@ and importing pydantic takes longer than linting a small bundle.
 """
 
 import marshal
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Set
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from bundlegate.formats.findings import Fault
+from bundlegate.formats.slugs import slugs
 
 if TYPE_CHECKING:
     from bundlegate.formats.costs import Baseline, Candidate
@@ -96,14 +97,36 @@ class Frontmatter(NamedTuple):
     lines: Mapping[str, int] = {}  # where each of these keys stands
 
 
-def pack(items: Iterable[Link] | Iterable[str]) -> bytes:
-    plain: Any = tuple([item if isinstance(item, str) else tuple(item) for item in items])
+def pack(plain: tuple[Any, ...]) -> bytes:
     return marshal.dumps(plain, 2) if plain else b""  # in version 2, equal values pack alike
 
 
+def pack_frontmatter(fields: Frontmatter) -> bytes:
+    plain: Any = fields
+    if fields.sources or fields.verdict:
+        sources, verdict = tuple(map(tuple, fields.sources)), fields.verdict
+        plain = plain._replace(sources=sources, verdict=verdict and tuple(verdict))
+    return pack(tuple(plain))
+
+
+@lru_cache(maxsize=256)
+def _frontmatter(packed: bytes) -> Frontmatter:
+    fields: Any = Frontmatter._make(marshal.loads(packed))
+    if fields.sources or fields.verdict:
+        verdict = fields.verdict and VerdictFields._make(fields.verdict)
+        fields = fields._replace(sources=tuple(map(Source._make, fields.sources)), verdict=verdict)
+    return cast(Frontmatter, fields)
+
+
 @lru_cache(maxsize=64)
-def _unpack(packed: bytes) -> tuple[Any, ...]:
-    return marshal.loads(packed) if packed else ()
+def _links(packed: bytes) -> tuple[Link, ...]:
+    return tuple(map(Link._make, marshal.loads(packed))) if packed else ()
+
+
+@lru_cache(maxsize=64)
+def _anchors(packed: bytes) -> tuple[str, ...]:
+    headings, html_ids = marshal.loads(packed)
+    return (*slugs(headings), *html_ids)
 
 
 class Document(NamedTuple):
@@ -118,25 +141,31 @@ class Document(NamedTuple):
     checksum: int  # shows whether the file changed after it was parsed
     targets: tuple[str, ...]  # of its links, images apart, in written order and each once
     has_only_plain_links: bool  # with no image, fragment or spaced link, `targets` is all to check
+    can_go_stale: bool  # it has a `stale_after`, or a template
     # Most of a large bundle's records are these, and after one edit lint opens very few.
+    packed_frontmatter: bytes
     packed_links: bytes
     packed_spaced_links: bytes
     packed_anchors: bytes
-    frontmatter: Frontmatter  # these two stand last for `load.documents`, which unwraps them
-    faults: tuple[Fault, ...]
+    faults: tuple[Fault, ...]  # stands last for `load.documents`, which unwraps it
+
+    @property
+    def frontmatter(self) -> Frontmatter:
+        return _frontmatter(self.packed_frontmatter)
 
     @property
     def links(self) -> tuple[Link, ...]:
-        return tuple(map(Link._make, _unpack(self.packed_links)))
+        return _links(self.packed_links)
 
     @property
     def spaced_links(self) -> tuple[Link, ...]:
         """What is only text, because the target holds a space."""
-        return tuple(map(Link._make, _unpack(self.packed_spaced_links)))
+        return _links(self.packed_spaced_links)
 
     @property
     def anchors(self) -> tuple[str, ...]:
-        return _unpack(self.packed_anchors)
+        """Each heading's id, in order, and then the ids in its HTML."""
+        return _anchors(self.packed_anchors)
 
     @property
     def is_unreadable(self) -> bool:

@@ -1,3 +1,3 @@
-from bundlegate.cli.main import main
+from bundlegate.cli.main import run
 
-raise SystemExit(main())
+run()

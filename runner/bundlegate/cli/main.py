@@ -6,7 +6,9 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
+from typing import NoReturn
 
 from bundlegate.cli.terminal import tell
 from bundlegate.formats.errors import Failure, Refusal, UsageError
@@ -39,6 +41,16 @@ COMMANDS = {
     "plan": "Share the mandates out over a job matrix",
 }
 INTERRUPTED = 130
+
+
+def run() -> NoReturn:
+    """The installed command."""
+    exit_code = main()
+    if sys.argv[1:2] == ["lint"]:
+        # It leaves nothing open, and taking the interpreter down would be a tenth of its time.
+        sys.stderr.flush()
+        os._exit(exit_code)
+    sys.exit(exit_code)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -80,9 +92,14 @@ def _dispatch(arguments: Sequence[str]) -> int:
         raise UsageError(unknown + _overview())
     command = import_module(f"bundlegate.cli.commands.{name}")
     parser = argparse.ArgumentParser(
-        f"bundlegate {name}", description=COMMANDS[name] + ".", allow_abbrev=False
+        f"bundlegate {name}",
+        description=COMMANDS[name] + ".",
+        allow_abbrev=False,
+        # argparse makes a formatter for each option, and one with no width imports shutil.
+        formatter_class=partial(argparse.HelpFormatter, width=80),
     )
     command.configure(parser)
+    parser.formatter_class = argparse.HelpFormatter
     exit_code: int = command.execute(parser.parse_args(arguments[1:]))
     return exit_code
 

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import pyromark
 
 from bundlegate.compiler.load.spaced_links import spaced_links
-from bundlegate.compiler.markdown import DIALECT, Slugs, resolve
-from bundlegate.formats.bundle import Link
+from bundlegate.compiler.markdown import DIALECT, resolve
 
 _PARSER = pyromark.Markdown(options=DIALECT)
 _HTML_ID = re.compile(r"""<[a-zA-Z][^<>]*?\s(?:id|name)\s*=\s*["']?([^"'\s<>]+)""")
@@ -20,11 +19,26 @@ class Heading(NamedTuple):
     line: int
 
 
+# A Link's fields. Lint meets many thousands, and packs them without ever naming one.
+PlainLink = tuple[str, str, str, int, int, bool]
+
+
 class Outline(NamedTuple):
-    links: tuple[Link, ...]
-    spaced_links: tuple[Link, ...]
-    headings: list[Heading]
-    anchors: tuple[str, ...]
+    links: tuple[PlainLink, ...]
+    spaced_links: tuple[PlainLink, ...]
+    heading_texts: tuple[str, ...]
+    heading_starts: list[tuple[str, int]]  # the level, as "H2", and the byte offset
+    html_ids: tuple[str, ...]
+    body: bytes
+    first_line: int
+
+    @property
+    def headings(self) -> list[Heading]:
+        cursor = _Cursor(self.body, self.first_line)
+        return [
+            Heading(int(level[1]), text, cursor.move_to(offset)[0])
+            for text, (level, offset) in zip(self.heading_texts, self.heading_starts, strict=True)
+        ]
 
 
 class _Cursor:
@@ -44,50 +58,58 @@ class _Cursor:
 
 
 def outline(path: str, body: bytes, first_line: int) -> Outline:
-    links, headings, html = [], [], []
+    links, texts, starts, html = [], [], [], []
     cursor = _Cursor(body, first_line)
-    words: list[str] | None = None  # of the heading being read
-    line = open_images = 0
-    events: Iterator[tuple[Any, Any]] = _PARSER.events_with_range(body.decode(), merge_text=True)
+    events: Iterator[tuple[Any, Any]] = _PARSER.events_with_range(body.decode())
+
+    def note_link(tag: Any, offset: int) -> None:
+        link = tag.get("Link") or tag["Image"]
+        if link["link_type"] != "Email" and (place := resolve(written := link["dest_url"], path)):
+            links.append((written, *place, *cursor.move_to(offset), "Image" in tag))
+
+    def heading_text() -> str:
+        """Reads on to the heading's end. An image's description is no part of its text."""
+        text, open_images = "", 0
+        for event, span in events:
+            if type(event) is str:
+                continue
+            [(kind, value)] = event.items()
+            if kind == "Text" or kind == "Code":
+                text += "" if open_images else value
+            elif kind == "End":
+                if "Heading" in value:
+                    break
+                open_images -= value == "Image"
+            elif kind == "InlineHtml":
+                html.append(value)
+            elif kind == "Start" and ("Link" in value or "Image" in value):
+                open_images += "Image" in value
+                note_link(value, span["start"])
+        return text
+
     # This loop sees every event of every file, so the common ones leave it first.
     for event, span in events:
-        if type(event) is str:
+        if "Text" in event or "End" in event:
             continue
         if "Start" in event:
             tag = event["Start"]
             if type(tag) is str:
                 continue
             if "Heading" in tag:
-                words, open_images = [], 0
-                line, _ = cursor.move_to(span["start"])
-            elif link := tag.get("Link") or tag.get("Image"):
-                is_image, written = "Image" in tag, link["dest_url"]
-                open_images += is_image
-                if link["link_type"] != "Email" and (place := resolve(written, path)):
-                    links.append(Link(written, *place, *cursor.move_to(span["start"]), is_image))
-        elif "End" in event:
-            if words is not None:
-                tag = event["End"]
-                if tag == "Image":
-                    open_images -= 1
-                elif type(tag) is dict and "Heading" in tag:
-                    headings.append(Heading(int(tag["Heading"][1]), "".join(words), line))
-                    words = None
-        elif "Text" in event or "Code" in event:
-            if words is not None and not open_images:
-                words.extend(event.values())
+                starts.append((tag["Heading"]["level"], span["start"]))
+                texts.append(heading_text())
+            elif "Link" in tag or "Image" in tag:
+                note_link(tag, span["start"])
         elif "Html" in event or "InlineHtml" in event:
             html.extend(event.values())
-    slugs = Slugs()
-    anchors = [slugs.add(heading.text) for heading in headings]
-    if html:
-        anchors += _HTML_ID.findall("".join(html))
-    return Outline(tuple(links), tuple(_spaced(path, body, first_line)), headings, tuple(anchors))
+    html_ids = tuple(_HTML_ID.findall("".join(html))) if html else ()
+    spaced = tuple(_spaced(path, body, first_line))
+    return Outline(tuple(links), spaced, tuple(texts), starts, html_ids, body, first_line)
 
 
-def _spaced(path: str, body: bytes, first_line: int) -> Iterator[Link]:
+def _spaced(path: str, body: bytes, first_line: int) -> Iterator[PlainLink]:
     cursor = _Cursor(body, first_line)
     for offset, match in spaced_links(body):
         written = match["target"].decode()
         if place := resolve(written, path):
-            yield Link(written, *place, *cursor.move_to(offset), body[offset - 1 : offset] == b"!")
+            yield written, *place, *cursor.move_to(offset), body[offset - 1 : offset] == b"!"

@@ -1,5 +1,6 @@
 """Loads a folder as a Bundle, and reads its files again for those who need their text."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 from zlib import crc32
@@ -19,15 +20,17 @@ def load_bundle(
     root: Path, is_excluded: Callable[[str], bool] | None = None, cache: Cache | None = None
 ) -> Bundle:
     tree = scan(root, is_excluded)
-    parsed = read_documents(root, tree.files, cache)
-    documents = {document.path: document for document in parsed}
-    concepts = [document for document in parsed if document.is_concept]
-    numbers = load_json_files(tree.files, cache)
+    # Unless they are recalled, the number files need pydantic, whose import keeps one core busy.
+    load_numbers = functools.cache(lambda: load_json_files(tree.files, cache))
+    documents = read_documents(root, tree.files, cache, meanwhile=load_numbers)
+    concepts = tuple([path for path, document in documents.items() if document.is_concept])
+    numbers = load_numbers()
     refused = {fault.path for fault in tree.faults} - tree.files.keys()
     declared_id = documents[INDEX].frontmatter.bundle_id if INDEX in documents else ""
     is_project = any(name in tree.files or name in refused for name in NUMBER_FILES) or any(
-        "/" not in concept.path and concept.frontmatter.type.casefold() == "project"
-        for concept in concepts
+        documents[path].frontmatter.type.casefold() == "project"
+        for path in concepts
+        if "/" not in path
     )
     return Bundle(
         root=root,
@@ -38,8 +41,8 @@ def load_bundle(
         folders=tree.folders,
         refused=refused,
         documents=documents,
-        concepts=tuple(concept.path for concept in concepts),
-        reading_order=tuple(page.path for page in reach(documents) if page.is_concept),
+        concepts=concepts,
+        reading_order=tuple([page.path for page in reach(documents) if page.is_concept]),
         baseline=numbers.baseline,
         candidate=numbers.candidate,
         mandate=numbers.mandate,

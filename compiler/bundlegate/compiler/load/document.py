@@ -10,7 +10,14 @@ from bundlegate.compiler.load import frontmatter as yaml_block
 from bundlegate.compiler.load.body import Heading, outline
 from bundlegate.compiler.load.fields import read_fields
 from bundlegate.formats import limits
-from bundlegate.formats.bundle import LOG, Document, Frontmatter, is_reserved, pack
+from bundlegate.formats.bundle import (
+    LOG,
+    Document,
+    Frontmatter,
+    is_reserved,
+    pack,
+    pack_frontmatter,
+)
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.placeholders import OPENING
 from bundlegate.formats.text import canonical
@@ -62,28 +69,35 @@ def parse_document(path: str, content: bytes) -> Document:
     body_line = content.count(b"\n", 0, body_start) + 1
     if body_start == len(content) and not content.endswith(b"\n"):
         body_line += 1  # the closing dashes end the file
-    links, spaced_links, headings, anchors = outline(path, content[body_start:], body_line)
+    body = outline(path, content[body_start:], body_line)
     if path.rpartition("/")[2] == LOG:
-        faults += _undated_log_headings(path, headings)
+        faults += _undated_log_headings(path, body.headings)
     if _PLACEHOLDER in content:
         faults += _placeholders(path, content.decode())
     is_concept = bool(frontmatter.type) and not is_reserved(path)
     # In a concept `# Heading` opens a section; elsewhere it is the page's title.
-    first_heading = headings[0].text if headings and not is_concept else ""
+    first_heading = body.heading_texts[0] if body.heading_texts and not is_concept else ""
+    targets, is_plain = {}, not body.spaced_links
+    for _, target, fragment, _, _, is_image in body.links:
+        if is_image or fragment:
+            is_plain = False
+        if not is_image:
+            targets[intern(target)] = True
     return Document(
-        path=path,
+        path=intern(path),
         title=frontmatter.title or first_heading or _name_of(path),
         is_concept=is_concept,
         is_verdict=is_concept and frontmatter.type.casefold() == "verdict",
-        frontmatter=frontmatter,
         body_line=body_line,
         size=len(content),
         checksum=checksum,
-        targets=tuple({intern(link.target): None for link in links if not link.is_image}),
-        has_only_plain_links=not (spaced_links or any(k.is_image or k.fragment for k in links)),
-        packed_links=pack(links),
-        packed_spaced_links=pack(spaced_links),
-        packed_anchors=pack(anchors),
+        targets=tuple(targets),
+        has_only_plain_links=is_plain,
+        can_go_stale=bool(frontmatter.stale_after or frontmatter.derived_from),
+        packed_frontmatter=pack_frontmatter(frontmatter),
+        packed_links=pack(body.links),
+        packed_spaced_links=pack(body.spaced_links),
+        packed_anchors=pack((body.heading_texts, body.html_ids)),
         faults=tuple(faults),
     )
 

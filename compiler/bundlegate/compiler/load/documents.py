@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from sys import intern
 from typing import Any
@@ -11,7 +12,7 @@ from zlib import crc32
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.parallel import parallel_map
 from bundlegate.formats import limits
-from bundlegate.formats.bundle import Document, Frontmatter, Source, VerdictFields
+from bundlegate.formats.bundle import Document
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.text import canonical
 
@@ -25,15 +26,16 @@ Plain = tuple[Any, ...]
 
 # A named tuple's own constructor is written in Python, and a large bundle has many thousands.
 _document: Callable[[Plain], Document] = partial(tuple.__new__, Document)
-_fields, _fault, _source = (
-    partial(tuple.__new__, record) for record in (Frontmatter, Fault, Source)
-)
+_fault: Callable[[Plain], Fault] = partial(tuple.__new__, Fault)
 
 
-def read_documents(root: Path, files: Mapping[str, str], cache: Cache | None) -> list[Document]:
+def read_documents(
+    root: Path, files: Mapping[str, str], cache: Cache | None, meanwhile: Callable[[], object]
+) -> dict[str, Document]:
+    """`meanwhile` is other work for this process, in case workers are started."""
     markdown = [path for path in files if path.endswith(".md")]
     if cache is None:
-        return list(map(_from_plain, _parsed(markdown, files)))
+        return _by_path(_parsed(markdown, files, meanwhile))
     known: dict[str, tuple[State | None, Plain]] = cache.read("markdown", root)
     settled_before = int((cache.now - CLOCK_TICK_SECONDS) * 1e9)
     in_doubt = {}
@@ -42,14 +44,14 @@ def read_documents(root: Path, files: Mapping[str, str], cache: Cache | None) ->
         if not state or path not in known or known[path][0] != state:
             in_doubt[path] = state
     changed = [p for p in in_doubt if p not in known or _differs(known[p][1], files[p])]
-    parses = dict(zip(changed, _parsed(changed, files), strict=True))
+    parses = dict(zip(changed, _parsed(changed, files, meanwhile), strict=True))
     for path, state in in_doubt.items():
         known[path] = (state, parses.get(path) or known[path][1])
-    documents = [_from_plain(known[path][1]) for path in markdown]
-    learnt = sum(d.size for d in documents if d.path in parses or in_doubt.get(d.path))
-    if learnt > WORTH_WRITING * sum(document.size for document in documents):
+    documents = _by_path([known[path][1] for path in markdown])
+    learnt = sum(documents[path].size for path in in_doubt if path in parses or in_doubt[path])
+    if learnt > WORTH_WRITING * sum(map(attrgetter("size"), documents.values())):
         # A file that could not be opened has no size, and next time it may open.
-        cache.write("markdown", root, {d.path: known[d.path] for d in documents if d.size})
+        cache.write("markdown", root, {p: known[p] for p, d in documents.items() if d.size})
     return documents
 
 
@@ -77,28 +79,25 @@ def _differs(plain: Plain, on_disk: str) -> bool:
     return (len(content), crc32(content)) != (document.size, document.checksum)
 
 
-def _parsed(paths: list[str], files: Mapping[str, str]) -> list[Plain]:
+def _parsed(
+    paths: list[str], files: Mapping[str, str], meanwhile: Callable[[], object]
+) -> list[Plain]:
     if not paths:
         return []  # and YAML is never imported
 
     from bundlegate.compiler.load.document import read_document
 
-    return parallel_map(lambda path: _to_plain(read_document(path, files[path])), paths)
+    return parallel_map(lambda path: _to_plain(read_document(path, files[path])), paths, meanwhile)
 
 
 def _to_plain(document: Document) -> Plain:
     """Plain tuples with shared strings cross from a worker, and from the disk, much faster."""
-    fields: Any = document.frontmatter
-    if fields.sources or fields.verdict:
-        sources, verdict = tuple(map(tuple, fields.sources)), fields.verdict
-        fields = fields._replace(sources=sources, verdict=verdict and tuple(verdict))
     faults = [(*fault[:4], intern(fault.message), fault.hint) for fault in document.faults]
-    return (*document[:-2], tuple(fields), tuple(faults))
+    return (*document[:-1], tuple(faults))
 
 
-def _from_plain(plain: Plain) -> Document:
-    fields: Any = _fields(plain[-2])
-    if fields.sources or fields.verdict:
-        verdict = fields.verdict and VerdictFields(*fields.verdict)
-        fields = fields._replace(sources=tuple(map(_source, fields.sources)), verdict=verdict)
-    return _document((*plain[:-2], fields, plain[-1] and tuple(map(_fault, plain[-1]))))
+def _by_path(plains: list[Plain]) -> dict[str, Document]:
+    return {
+        plain[0]: _document((*plain[:-1], tuple(map(_fault, plain[-1]))) if plain[-1] else plain)
+        for plain in plains
+    }

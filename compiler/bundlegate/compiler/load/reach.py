@@ -21,14 +21,15 @@ def reach(
     reached: dict[str, Document] = {}
     waiting = [INDEX]
     while waiting:
-        target = waiting.pop()
-        page = None if target in reached else page_at(target, documents)
+        if (target := waiting.pop()) in reached:
+            continue
+        page = page_at(target, documents)
         if page is None or page.path in reached:
             continue
         reached[page.path] = page
         if page.is_verdict:
             continue
-        waiting += reversed(page.targets)
+        waiting += page.targets[::-1]
         if repair and (page.packed_spaced_links or not documents.keys() >= set(page.targets)):
             links = (link for link in page.links + page.spaced_links if not link.is_image)
             waiting += (repair(page.path, link) or link.target for link in links)

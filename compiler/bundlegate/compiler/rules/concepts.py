@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from bundlegate.formats import limits
 from bundlegate.formats.bundle import Bundle, is_reserved
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.text import estimate_tokens
+from bundlegate.formats.text import BYTES_PER_TOKEN, estimate_tokens
 
 # Files that a repository keeps beside its content, by the name before the first dot.
 HOUSEKEEPING = frozenset(
     "agents authors changelog changes claude code_of_conduct contributing contributors copying"  # noqa: SIM905
     " gemini governance licence license maintainers notice readme security skill support".split()
 )
+_OVERSIZED_BYTES = limits.CONCEPT_TOKENS * BYTES_PER_TOKEN
 
 
 def check_types(bundle: Bundle) -> Iterator[Fault]:
@@ -39,24 +40,29 @@ def check_concepts(bundle: Bundle, now: float) -> Iterator[Fault]:
     first_with_title: dict[tuple[str, str], str] = {}
     for path in bundle.concepts:
         document = bundle.documents[path]
-        fields = document.frontmatter
         first = first_with_title.setdefault((path.rpartition("/")[0], document.title.lower()), path)
         if first != path:
             message = f"{first} has the same title: '{document.title}'."
             hint = "Retitle one, so that a reader and a model can tell them apart."
-            yield Fault("duplicate-title", path, fields.lines.get("title", 1), 1, message, hint)
-        if fields.stale_at is not None and now >= fields.stale_at:
+            line = document.frontmatter.lines.get("title", 1)
+            yield Fault("duplicate-title", path, line, 1, message, hint)
+        fields = document.frontmatter if document.can_go_stale else None
+        if fields and fields.stale_at is not None and now >= fields.stale_at:
             message = f"This concept has been stale since {fields.stale_after}."
             hint = "Check that it still holds, then move 'stale_after' forward."
             yield Fault("stale", path, fields.lines["stale_after"], 1, message, hint)
-        if (tokens := estimate_tokens(document.size)) >= limits.CONCEPT_TOKENS:
+        if document.size >= _OVERSIZED_BYTES:
+            tokens = estimate_tokens(document.size)
             message = f"This concept is about {tokens} tokens, more than a model reads well."
             yield Fault("oversized-concept", path, 1, 1, message, "Split it at its headings.")
 
 
 def check_paths(bundle: Bundle) -> Iterator[Fault]:
+    paths = (*sorted(bundle.folders), *bundle.files)
+    if len(set(map(str.lower, paths))) == len(paths):
+        return
     first_spelling: dict[str, str] = {}
-    for path in (*sorted(bundle.folders), *bundle.files):
+    for path in paths:
         # Names are compared within their folder, so two folders that collide are reported once.
         folder, _, name = path.rpartition("/")
         first = first_spelling.setdefault(f"{folder}/{name.lower()}", path)

@@ -14,10 +14,10 @@ _MOST_ANCHORS_TO_COMPARE = 200
 
 
 def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
-    is_file = bundle.files.__contains__
+    existing = {*bundle.documents, *bundle.files, *bundle.folders}
     anchors: dict[str, set[str]] = {}
     for path, document in bundle.documents.items():
-        if document.has_only_plain_links and all(map(is_file, document.targets)):
+        if document.has_only_plain_links and existing.issuperset(document.targets):
             continue
         for link in document.links:
             if link.target.startswith("../"):

@@ -21,9 +21,9 @@ def check_templates(bundle: Bundle, read_template: ReadTemplate) -> Iterator[Fau
         forms = () if content is None else (content, canonical(template, content))
         return {sha256(form).hexdigest() for form in forms}
 
-    for path in bundle.concepts:
-        fields = bundle.documents[path].frontmatter
-        if not fields.derived_from:
+    for path, document in bundle.documents.items():
+        fields = document.frontmatter if document.can_go_stale and document.is_concept else None
+        if not fields or not fields.derived_from:
             continue
         template, stamp = fields.derived_from
         if stamp.lower() in hashes_of(template):
