@@ -231,3 +231,20 @@ def test_the_comment_links_each_finding_to_its_line(cli):
     lint = lint_paths([write_files("b", {"å (1).md": concept("[x](x.md)")})], Settings())
     comment = gate_comment(GateReport(lint, (), ()), OnGitHub("https://example.org/blob/abc"))
     assert "](https://example.org/blob/abc/b/%C3%A5%20%281%29.md?plain=1#L4)" in comment
+
+
+def test_a_verification_that_the_change_itself_adds_is_reviewed_first(cli):
+    diff = diff_of(cli, {"a.md": concept("[b](b.md)", verified=VERIFIED)})
+    assert changes(diff, needs_review=True) == [("trust", "a.md")]
+
+
+@pytest.mark.parametrize("field", ["description", "ref"])
+def test_frontmatter_that_a_run_reads_is_compared(cli, field):
+    diff = diff_of(cli, {"a.md": concept("[b](b.md)", **{field: "New"})})
+    assert changes(diff) == [("context-edited", "a.md")]
+
+
+def test_a_new_unit_on_a_cost_line_is_shown(cli):
+    edits = numbers()
+    edits["cost-baseline.json"]["items"]["EL"]["unit"] = "MWh"
+    assert [c["message"] for c in diff_of(cli, edits)["changes"]] == ["EL: unit none → MWh"]

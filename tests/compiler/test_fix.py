@@ -124,3 +124,16 @@ def test_fixing_cricket_leaves_nothing_unreachable(cli, corpus):
     (bundle,) = cli("lint", root, "--fix", "--format", "json").json["bundles"]
     assert bundle["reachable"] == bundle["concepts"] == 3492
     assert cli("lint", root, "--fix").err == "Nothing to fix.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "repaired"),
+    [
+        ("Report (2024).md", "Report (2024).md", "Report%20%282024%29.md"),
+        ("c#.md", "c#.md", "c%23.md"),
+        ("a.md", "A.md?plain=1#top", "a.md?plain=1#top"),
+    ],
+)
+def test_odd_names_are_repaired_and_a_query_is_kept(cli, name, written, repaired):
+    files = {"index.md": index(written), name: concept()}
+    assert changed_by_fix(cli, files) == {"index.md": index(repaired)}

@@ -1,4 +1,5 @@
 import os
+import time
 from pathlib import Path
 from unicodedata import normalize
 
@@ -216,3 +217,7 @@ def test_work_shared_among_cores_keeps_its_order_and_its_errors():
     assert parallel_map(lambda n: n * n, range(1001)) == [n * n for n in range(1001)]
     with pytest.raises(ZeroDivisionError):
         parallel_map(lambda n: 1 / (n - 501), range(1001))
+
+
+def test_work_done_meanwhile_loses_no_item():
+    assert parallel_map(str, range(700), lambda: time.sleep(0.05)) == list(map(str, range(700)))

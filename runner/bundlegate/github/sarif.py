@@ -10,6 +10,8 @@ from bundlegate.formats.findings import Finding
 from bundlegate.github.annotations import errors_first, path_in
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+# In a SARIF message, [words](target) is a link and {0} a placeholder.
+_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 
 def sarif(findings: Iterable[Finding], repository: Path, version: str) -> dict[str, Any]:
@@ -37,8 +39,7 @@ def _rule(rule: str) -> dict[str, Any]:
 
 def _result(finding: Finding, rule_index: int, repository: Path) -> dict[str, Any]:
     file = path_in(repository, finding.path)
-    # In a SARIF message, [words](target) is a link unless its brackets are escaped.
-    text = f"{finding.message} {finding.hint}".replace("[", "\\[").replace("]", "\\]")
+    text = f"{finding.message} {finding.hint}".translate(_ESCAPES)
     location = {
         "artifactLocation": {
             "uri": file.as_uri() if file.is_absolute() else quote(file.as_posix())

@@ -55,6 +55,7 @@ RULES = {
     "mandate-unknown-code": "The mandate names an unknown cost line",
     "fasit-drift": "The answer key no longer fits the bundle",
     "unread-docs": "The set's docs folder is not read",
+    "unread-answer-key": "The bundle's answer key is not read",
     "regel-u": "An anchor word is in the bundle",
 }
 MEANING = {

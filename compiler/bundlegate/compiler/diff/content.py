@@ -35,7 +35,7 @@ def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
         message += f" about {sizes[0]} → {sizes[1]} tokens"
         yield Change("context-size", "", message, str(sizes[0]), str(sizes[1]))
     for path in after:
-        if path in before:
+        if path in before and path != INDEX:
             yield from _field_changes(before[path], after[path])
 
 
@@ -82,10 +82,13 @@ def _size(bundle: Bundle) -> int:
 
 def _field_changes(old: Document, new: Document) -> Iterator[Change]:
     path, before, after = new.path, old.frontmatter, new.frontmatter
-    if _TRUST_RANK[after.trust] < _TRUST_RANK[before.trust]:
-        message = f"{path} fell from {before.trust} to {after.trust}"
-        yield Change("trust", path, message, before.trust, after.trust)
-    for field in ("dimension", "adjudication"):  # these decide which runs read or rely on it
+    if after.trust != before.trust:
+        rose = _TRUST_RANK[after.trust] > _TRUST_RANK[before.trust]  # anyone can type `verified`
+        message = f"{path} {'rose' if rose else 'fell'} from {before.trust} to {after.trust}"
+        yield Change("trust", path, message, before.trust, after.trust, rose)
+    if before.description != after.description:
+        yield Change("context-edited", path, f"{path}: its description was edited")
+    for field in ("dimension", "adjudication", "ref"):  # by these runs read, rely on and cite it
         if (was := getattr(before, field)) != (now := getattr(after, field)):
             message = f"{path}: {field} {was or 'none'} → {now or 'none'}"
             yield Change("context-edited", path, message, was, now)

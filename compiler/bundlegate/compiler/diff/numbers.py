@@ -8,6 +8,8 @@ from bundlegate.formats.diff import Change
 from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.record import plain, to_cents
 
+_LABELS = ("unit", "description", "source")
+
 
 def number_changes(old: Bundle | None, new: Bundle) -> Iterator[Change]:
     before = old.baseline.value if old and old.baseline else None
@@ -44,6 +46,8 @@ def _baseline_changes(old: Baseline, new: Baseline) -> Iterator[Change]:
             yield Change(
                 "cost-line", code, message + ", which raises its ceiling" * raised, *lines, raised
             )
+        if before and after and (labels := _changed_labels(before, after)):
+            yield Change("cost-line", code, f"{code}: {labels}")
     if (totals := (_total(old), _total(new)))[0] != totals[1]:
         yield Change("cost-total", "", f"baseline total: {totals[0]} → {totals[1]}", *totals)
 
@@ -60,6 +64,11 @@ def _candidate_changes(old: Candidate, new: Candidate) -> Iterator[Change]:
     fields = [name for name in Candidate.model_fields if name != "assumptions"]
     if changed := [name for name in fields if getattr(old, name) != getattr(new, name)]:
         yield Change("candidate", CANDIDATE, f"the projected candidate changed: {listed(changed)}")
+
+
+def _changed_labels(old: CostLine, new: CostLine) -> str:
+    labels = ((name, getattr(old, name), getattr(new, name)) for name in _LABELS)
+    return listed(f"{name} {a or 'none'} → {b or 'none'}" for name, a, b in labels if a != b)
 
 
 def _line(line: CostLine | None) -> str | None:

@@ -19,7 +19,7 @@ from bundlegate.compiler.rules.links import href
 from bundlegate.formats.bundle import INDEX, Bundle
 from bundlegate.formats.phrases import counted
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>&]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&~]")
 _LISTED_LINK = re.compile(rb"([-*+]) +\[")
 _NEWLINE = re.compile(rb"\r\n|\r|\n")
 

@@ -9,6 +9,7 @@ import sys
 from contextlib import suppress
 from functools import cache
 from importlib.machinery import PathFinder
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -29,8 +30,10 @@ class Cache(NamedTuple):
         """What was last written on this topic for a folder or file; empty if there is any doubt."""
         key = _key(topic, about)
         try:
-            content = memoryview(self._path(key).read_bytes())
-        except OSError:
+            # Mapped, not copied: a large bundle's parses take megabytes.
+            with self._path(key).open("rb") as file:
+                content = memoryview(mmap(file.fileno(), 0, access=ACCESS_READ))
+        except (OSError, ValueError):  # an empty file cannot be mapped
             return {}
         # marshal trusts what it reads, so it sees nothing that this very code did not write whole.
         if content[:4] != _seal(key, content[4:]):

@@ -1,6 +1,7 @@
 """Parses one markdown file. Whatever is wrong with it becomes a fault, never an exception."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from datetime import date
 from sys import intern
@@ -9,6 +10,7 @@ from zlib import crc32
 from bundlegate.compiler.load import frontmatter as yaml_block
 from bundlegate.compiler.load.body import Heading, outline
 from bundlegate.compiler.load.fields import read_fields
+from bundlegate.compiler.load.markdown_file import read_markdown
 from bundlegate.formats import limits
 from bundlegate.formats.bundle import (
     LOG,
@@ -23,20 +25,21 @@ from bundlegate.formats.placeholders import OPENING
 from bundlegate.formats.text import canonical
 
 _PLACEHOLDER = OPENING.encode()
+_SAVE_AS_UTF8 = "Save it again with the encoding UTF-8."
 
 
 def read_document(path: str, on_disk: str) -> Document:
     try:
-        with open(on_disk, "rb", buffering=0) as file:
-            if file.seek(0, 2) > limits.MARKDOWN_BYTES:
-                limit = f"{limits.MARKDOWN_BYTES // limits.MEGABYTE} MB"
-                return _unread(path, f"The file is past the limit of {limit}.", "Split it.")
-            file.seek(0)
-            content = file.readall()
+        content = read_markdown(on_disk)
     except OSError as error:
         return _unread(
             path, f"The file cannot be read: {error.strerror}.", "Check its permissions."
         )
+    if content is None:
+        limit = f"{limits.MARKDOWN_BYTES // limits.MEGABYTE} MB"
+        return _unread(path, f"The file is past the limit of {limit}.", "Split it.")
+    if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as Windows PowerShell's `>` writes
+        return _unread(path, "The file is UTF-16, not UTF-8.", _SAVE_AS_UTF8)
     return parse_document(path, content)
 
 
@@ -52,8 +55,7 @@ def parse_document(path: str, content: bytes) -> Document:
             content.count(b"\n", 0, line_start) + 1,
             len(content[line_start : error.start].decode()) + 1,
         )
-        hint = "Save it again with the encoding UTF-8."
-        faults.append(Fault("unreadable-file", path, *at, "The file is not UTF-8.", hint))
+        faults.append(Fault("unreadable-file", path, *at, "The file is not UTF-8.", _SAVE_AS_UTF8))
         # Read on regardless: its links still lead somewhere, and those files are not at fault.
         content = content.decode(errors="replace").encode()
 

@@ -1,8 +1,8 @@
 """Every markdown file of a bundle, parsed on several cores or recalled from the cache."""
 
+import functools
 import os
 from collections.abc import Callable, Mapping
-from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from sys import intern
@@ -10,8 +10,8 @@ from typing import Any
 from zlib import crc32
 
 from bundlegate.compiler.load.cache import Cache
+from bundlegate.compiler.load.markdown_file import read_markdown
 from bundlegate.compiler.parallel import parallel_map
-from bundlegate.formats import limits
 from bundlegate.formats.bundle import Document
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.text import canonical
@@ -23,10 +23,11 @@ WORTH_WRITING = 0.005
 
 State = tuple[int, int, int, int]
 Plain = tuple[Any, ...]
+Entry = tuple[State | None, Plain]
 
 # A named tuple's own constructor is written in Python, and a large bundle has many thousands.
-_document: Callable[[Plain], Document] = partial(tuple.__new__, Document)
-_fault: Callable[[Plain], Fault] = partial(tuple.__new__, Fault)
+_document: Callable[[Plain], Document] = functools.partial(tuple.__new__, Document)
+_fault: Callable[[Plain], Fault] = functools.partial(tuple.__new__, Fault)
 
 
 def read_documents(
@@ -34,22 +35,26 @@ def read_documents(
 ) -> dict[str, Document]:
     """`meanwhile` is other work for this process, in case workers are started."""
     markdown = [path for path in files if path.endswith(".md")]
-    if cache is None:
-        return _by_path(_parsed(markdown, files, meanwhile))
-    known: dict[str, tuple[State | None, Plain]] = cache.read("markdown", root)
-    settled_before = int((cache.now - CLOCK_TICK_SECONDS) * 1e9)
-    in_doubt = {}
-    for path in markdown:
-        state = _state(files[path], settled_before)
-        if not state or path not in known or known[path][0] != state:
-            in_doubt[path] = state
-    changed = [p for p in in_doubt if p not in known or _differs(known[p][1], files[p])]
-    parses = dict(zip(changed, _parsed(changed, files, meanwhile), strict=True))
-    for path, state in in_doubt.items():
-        known[path] = (state, parses.get(path) or known[path][1])
+    known: dict[str, Entry] = cache.read("markdown", root) if cache else {}
+    settled_before = int((cache.now - CLOCK_TICK_SECONDS) * 1e9) if cache else 0
+
+    def is_in_doubt(path: str) -> bool:
+        state = known[path][0] if path in known else None
+        return not state or state != _state(files[path], settled_before)
+
+    def refresh(path: str) -> tuple[State | None, Plain | None]:
+        state = _state(files[path], settled_before) if cache else None  # before the file is read
+        if path in known and not _differs(known[path][1], files[path]):
+            return state, None
+        return state, _to_plain(_parser()(path, files[path]))
+
+    in_doubt, learnt = list(filter(is_in_doubt, markdown)), 0
+    refreshed = parallel_map(refresh, in_doubt, meanwhile)
+    for path, (state, parse) in zip(in_doubt, refreshed, strict=True):
+        known[path] = (state, parse or known[path][1])
+        learnt += _document(known[path][1]).size if state or parse else 0
     documents = _by_path([known[path][1] for path in markdown])
-    learnt = sum(documents[path].size for path in in_doubt if path in parses or in_doubt[path])
-    if learnt > WORTH_WRITING * sum(map(attrgetter("size"), documents.values())):
+    if cache and learnt > WORTH_WRITING * sum(map(attrgetter("size"), documents.values())):
         # A file that could not be opened has no size, and next time it may open.
         cache.write("markdown", root, {p: known[p] for p, d in documents.items() if d.size})
     return documents
@@ -70,24 +75,18 @@ def _differs(plain: Plain, on_disk: str) -> bool:
     """A checkout touches files that it does not change, and reading is cheaper than parsing."""
     document = _document(plain)
     try:
-        with open(on_disk, "rb", buffering=0) as file:
-            if os.fstat(file.fileno()).st_size > limits.MARKDOWN_BYTES:
-                return True
-            content = canonical(document.path, file.readall())
+        saved = read_markdown(on_disk)
     except OSError:
         return True
+    content = canonical(document.path, saved or b"")
     return (len(content), crc32(content)) != (document.size, document.checksum)
 
 
-def _parsed(
-    paths: list[str], files: Mapping[str, str], meanwhile: Callable[[], object]
-) -> list[Plain]:
-    if not paths:
-        return []  # and YAML is never imported
+@functools.cache
+def _parser() -> Callable[[str, str], Document]:
+    from bundlegate.compiler.load.document import read_document  # with no change, no YAML
 
-    from bundlegate.compiler.load.document import read_document
-
-    return parallel_map(lambda path: _to_plain(read_document(path, files[path])), paths, meanwhile)
+    return read_document
 
 
 def _to_plain(document: Document) -> Plain:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from yaml import MappingNode, Node
+from yaml import MappingNode, Node, ScalarNode
 
 from bundlegate.compiler.load.frontmatter import position
 from bundlegate.compiler.load.values import Values
@@ -20,7 +20,8 @@ def read_fields(
 ) -> tuple[Frontmatter, list[Fault]]:
     nodes = {name: value for name, (_, value) in pairs.items()}
     values = Values(path, "invalid-field")
-    concept_type = values.line(nodes.get("type"), "type")
+    type_node = nodes.get("type")  # if it is no text, missing-type says so
+    concept_type = values.line(type_node, "type") if type(type_node) is ScalarNode else ""
     verdict, verdict_faults = None, list[Fault]()
     if concept_type.casefold() == "verdict" and not is_reserved(path):
         from bundlegate.compiler.load.verdict_fields import read_verdict

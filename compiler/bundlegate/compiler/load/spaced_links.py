@@ -8,9 +8,12 @@ import pyromark
 
 from bundlegate.compiler.markdown import DIALECT
 
+_WORDS = rb"[^()<>\n\"]{0,250}"
 _SPACED = re.compile(
     rb"\]\("
-    rb"(?P<target>[^\s()<>\"]{1,250} [^()<>\n\"]{0,250}\.[A-Za-z][A-Za-z0-9]{1,4}(?:#[^\s()]*)?)"
+    rb"(?P<target>[^\s()<>\"]{1,250} %s(?:\(%s\)%s){0,3}"
+    % (_WORDS, _WORDS, _WORDS)  # a (1).md
+    + rb"\.[A-Za-z][A-Za-z0-9]{1,4}(?:#[^\s()]*)?)"
     rb"(?: +\"[^\"\n]*\")?\)"
 )
 

@@ -11,7 +11,7 @@ from bundlegate.formats.findings import Fault
 
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _TIMESTAMP = re.compile(
-    r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d:\d\d(?:\.\d+)? ?(?:[Zz]|[+-]\d\d:\d\d)?)?"
+    r"\d{4}-\d\d-\d\d(?:[Tt ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[Zz]|[+-]\d\d(?::?\d\d)?)?)?"
 )
 _ACTOR = re.compile(r"[^\s:/]+[:/]\S.*")
 

@@ -41,6 +41,7 @@ LEVELS: dict[str, Level] = {
     "fasit-drift": "error",
     "regel-u": "error",
     "unread-docs": "warning",
+    "unread-answer-key": "warning",
 }
 
 # With one of these lowered, a run would read a file that did not load, or the wrong project's.

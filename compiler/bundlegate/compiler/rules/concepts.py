@@ -1,9 +1,9 @@
-"""missing-type, duplicate-title, stale, oversized-concept and path-collision."""
+"""missing-type, duplicate-title, stale, oversized-concept, path-collision, unread-answer-key."""
 
 from collections.abc import Iterator
 
 from bundlegate.formats import limits
-from bundlegate.formats.bundle import Bundle, is_reserved
+from bundlegate.formats.bundle import ANSWER_KEY, MANDATE, SET_POINTER, Bundle, is_reserved
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.text import BYTES_PER_TOKEN, estimate_tokens
 
@@ -23,17 +23,26 @@ def check_types(bundle: Bundle) -> Iterator[Fault]:
             continue
         if document.is_unparsed:
             continue
-        message = "This file has no 'type', so it is no concept and no run reads it."
-        hint = "Start it with frontmatter, on its very first line: ---, type: reference, ---."
-        yield Fault(
-            "missing-type", path, document.frontmatter.lines.get("type", 1), 1, message, hint
-        )
+        if line := document.frontmatter.lines.get("type"):
+            message = "'type' is empty or not text, so this is no concept and no run reads it."
+            hint = "Give it one name, as in 'type: reference'."
+        else:
+            message = "This file has no 'type', so it is no concept and no run reads it."
+            hint = "Start it with frontmatter, on its very first line: ---, type: reference, ---."
+        yield Fault("missing-type", path, line or 1, 1, message, hint)
     for path in bundle.files.keys() - bundle.documents.keys():
         if path.lower().endswith((".md", ".markdown")):
             message = (
                 "Only files that end in '.md', in lower case, are concepts; no run reads this."
             )
             yield Fault("missing-type", path, 1, 1, message, "Rename it to end in .md.")
+
+
+def check_stray_answer_key(bundle: Bundle) -> Iterator[Fault]:
+    if ANSWER_KEY in bundle.files:
+        message = "An answer key in a bundle is not read, so nothing in it is checked or scored."
+        hint = f"Move it to a context set: a folder with {MANDATE} and {SET_POINTER}."
+        yield Fault("unread-answer-key", ANSWER_KEY, 1, 1, message, hint)
 
 
 def check_concepts(bundle: Bundle, now: float) -> Iterator[Fault]:

@@ -1,11 +1,12 @@
 """broken-link, broken-anchor and link-outside-bundle."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
 from bundlegate.compiler.load.reach import page_at
-from bundlegate.compiler.rules.near_match import NearMatches
+from bundlegate.compiler.rules.near_match import NearMatches, is_named_in_full
 from bundlegate.formats.bundle import Bundle, Document, Link, is_at_or_under
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.phrases import did_you_mean, listed
@@ -47,8 +48,10 @@ def href(source: str, target: str) -> str:
 def corrected(source: str, link: Link, target: str) -> str:
     """The link as its author would have written it to this target."""
     path = "/" + href("", target) if link.written.startswith("/") else href(source, target)
-    _, mark, fragment = link.written.partition("#")
-    return path + mark + fragment.replace(" ", "%20")
+    if is_named_in_full(link, target):
+        return path
+    rest = re.sub(r"^[^?#]*", "", link.written)  # the query and the fragment
+    return path + rest.replace(" ", "%20")
 
 
 def _spaced(path: str, link: Link, meant: str) -> Fault:
@@ -75,6 +78,10 @@ def _broken(path: str, link: Link, matches: list[str]) -> Fault:
         hint = f"Did you mean '{corrected(path, link, matches[0])}'?"
     elif matches:
         hint = f"Did you mean one of these? {listed(matches, most=3)}"
+    elif "\\" in link.written:
+        hint = "Write '/' between folders, on Windows too, and keep inside the bundle."
+    elif link.written.startswith("www."):
+        hint = f"For a web address, write 'https://{link.written}'."
     elif "/." in f"/{link.target}":
         hint = "Names that start with '.' are outside the bundle; rename it or remove the link."
     message = f"'{link.written}' does not exist."

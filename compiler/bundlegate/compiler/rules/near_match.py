@@ -17,6 +17,8 @@ class NearMatches:
 
     def of(self, source: str, link: Link) -> list[str]:
         """The existing paths closest to a link's target, from the likeliest kind of slip."""
+        if link.fragment and (whole := f"{link.target}#{link.fragment}") in self._bundle.files:
+            return [whole]
         target = _loosely(link.target)
         unslashed = resolve(link.written.replace("\\", "/"), source)
         from_root = resolve(link.written, INDEX)
@@ -46,6 +48,11 @@ class NearMatches:
         for path in self._bundle.files:
             names[_loosely(path.rpartition("/")[2])].append(path)
         return names
+
+
+def is_named_in_full(link: Link, path: str) -> bool:
+    """In `c#.md`, what markdown takes for a fragment is part of the file's name."""
+    return path == f"{link.target}#{link.fragment}"
 
 
 def _loosely(path: str) -> str:

@@ -20,7 +20,7 @@ def check_reachability(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
         return
     # What only a mistyped link or an unreadable file cuts off is reported there, and once.
     walk = reach(bundle.documents, repair=near.certain)
-    if any(page.is_unreadable and not page.links for page in walk):
+    if any(page.is_unreadable and not page.size for page in walk):
         return
     reached = {page.path for page in walk}
     message = f"No chain of links from {INDEX} leads here, so no run reads this concept."

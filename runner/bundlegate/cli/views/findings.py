@@ -99,9 +99,11 @@ def _finding(finding: Finding, folder: Bundle | ContextSet) -> Iterator[str]:
     place = styled(printable(f"{finding.path}:{finding.line}:{finding.column}:"), "bold")
     colour = styled(finding.severity, "red" if finding.severity == "error" else "yellow")
     yield f"{place} {colour} [{finding.rule}] {printable(finding.message)}"
-    # A finding at 1:1 is about the whole file. Only files of the bundle are opened.
+    # A finding at 1:1 is about the whole file, unless a link stands there.
+    is_on_text = (finding.line, finding.column) != (1, 1) or finding.rule.startswith("broken-")
+    # Only files of the bundle are opened.
     on_disk = folder.files.get(Path(finding.path).relative_to(folder.root).as_posix())
-    if on_disk and (finding.line, finding.column) != (1, 1):
+    if on_disk and is_on_text:
         yield from _source(on_disk, finding.line, finding.column)
     yield f"    {styled('hint:', 'dim')} {printable(finding.hint)}\n"
 

@@ -1,0 +1,44 @@
+"""Files as their authors really save and type them."""
+
+import pytest
+
+from tests.support import concept, index, write_files
+
+
+def test_a_file_in_another_encoding_hides_only_what_it_may_link_to(lint):
+    files = {"index.md": index("a.md"), "b.md": concept()}
+    unreadable = ("unreadable-file", "a.md")
+    legacy = lint(files | {"a.md": concept("Blå").encode("cp1252")})
+    assert [finding[:2] for finding in legacy] == [unreadable, ("unreachable", "b.md")]
+    wide = lint(files | {"a.md": concept("[b](b.md)").encode("utf-16")})
+    assert [finding[:2] for finding in wide] == [unreadable]
+
+
+def test_utf_16_is_named(cli):
+    assert "is UTF-16" in cli("lint", write_files("b", {"index.md": "x".encode("utf-16")})).out
+
+
+def test_a_type_that_is_a_list_gives_one_finding(lint):
+    files = {"index.md": index("a.md"), "a.md": concept(type="[a, b]")}
+    assert lint(files) == [("missing-type", "a.md", 2)]
+
+
+@pytest.mark.parametrize("moment", ["2020-06-30T14:00Z", "2020-06-30 14:00:00+0200"])
+def test_a_time_needs_neither_seconds_nor_a_colon_in_its_zone(lint, moment):
+    files = {"index.md": index("a.md"), "a.md": concept(stale_after=moment)}
+    assert lint(files) == [("stale", "a.md", 3)]
+
+
+@pytest.mark.parametrize(
+    ("written", "hint"),
+    [("..\\x.md", "Write '/' between folders"), ("www.example.org", "https://www.example.org")],
+)
+def test_a_broken_link_shows_its_line_and_what_to_write(cli, written, hint):
+    shown = cli("lint", write_files("b", {"index.md": f"[x]({written})"})).out
+    assert f"1 | [x]({written})" in shown
+    assert hint in shown
+
+
+def test_braces_are_no_placeholders_in_sarif(cli):
+    log = cli("lint", write_files("b", {"index.md": "[x]({0}.md)"}), "--format", "sarif").json
+    assert log["runs"][0]["results"][0]["message"]["text"].startswith("'{{0}}.md' does not exist")
