@@ -417,3 +417,9 @@ def test_a_verdict_is_neither_a_citation_nor_a_source(validate):
 
 def test_an_invented_citation_is_rejected(validate):
     assert "Did you mean 'note.md'?" in validate(proposal(citations=["notes.md"]))["reason"]
+
+
+def test_a_figure_is_quoted_where_it_stands_as_itself_and_not_as_a_share(validate):
+    files = with_note(project(), "The level is 60 %.\n\nThe lamps draw 60 kW for 500 hours.\n")
+    result = validate(proposal(calculation=calculation("kw * hours", kw=60, hours=500)), files)
+    assert "60 kW" in result["trace"]["inputs"][0]["quote"]

@@ -85,7 +85,8 @@ class Rounds:
         if not self._briefing.whole:
             concepts = counted(len(self._briefing.shelf.concepts), "concept")
             finding += f", having read {len(self._notebook.files_read)} of {concepts}"
-        finding += f": {why}{self._so_far()}"
+        so_far = self._so_far()
+        finding += f": {why.removesuffix('.') if so_far else why}{so_far}"
         if self._desk.was_rushed:
             reason = f"budget exhausted before the lookups were done; until then, {finding}"
             return NotEvaluated(reason, True, "budget")

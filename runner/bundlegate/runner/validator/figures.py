@@ -18,8 +18,8 @@ class Mention(NamedTuple):
 
 
 def figures_in(path: str, text: str, body_line: int = 1) -> dict[Decimal, Mention]:
-    """Each value that the text holds, with its first mention. A certain one wins, and the body
-    comes before the frontmatter."""
+    """Each value that the text holds, with its first mention. A certain one wins, the body
+    comes before the frontmatter, and for 60, `60 kW` comes before `60 %`."""
     body: dict[Token, int] = {}
     frontmatter: dict[Token, int] = {}
     for line, token in tokens_in(path, text):
@@ -31,14 +31,16 @@ def figures_in(path: str, text: str, body_line: int = 1) -> dict[Decimal, Mentio
     marks.discard(_NO_MARK)
     lines = text.split("\n")
     figures: dict[Decimal, Mention] = {}
+    merits: dict[Decimal, tuple[bool, ...]] = {}
     for token, line in (*body.items(), *frontmatter.items()):
         values = set(readings[token].values())
         if len(values) > 1 and len(marks) == 1:
             values = {readings[token][mark] for mark in marks}
         mention = Mention(line, lines[line - 1], token.written, len(values) == 1)
         for value in _meanings(token, values):
-            if value not in figures or (mention.is_certain and not figures[value].is_certain):
-                figures[value] = mention
+            merit = mention.is_certain, line >= body_line, abs(value).scaleb(-token.power) in values
+            if merit > merits.get(value, ()):
+                figures[value], merits[value] = mention, merit
     return figures
 
 
