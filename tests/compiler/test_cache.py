@@ -69,7 +69,7 @@ def test_cached_and_uncached_results_are_equal(cli, monkeypatch, clock_tick, ste
 
 
 def test_recalled_documents_equal_parsed_ones(cache_folder):
-    root, cache = EXAMPLES / "veglys-fv-soer", Cache(cache_folder, time.time())
+    root, cache = EXAMPLES / "veglys-fv-soer", Cache(cache_folder, time.time(), stand_ins=True)
     load_bundle(root, cache=cache)
     assert repr(load_bundle(root, cache=cache).documents) == repr(load_bundle(root).documents)
 

@@ -14,6 +14,23 @@ def snapshot(folder):
     return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
+def test_a_warm_cache_changes_neither_the_site_nor_the_artefacts(cli, examples):
+    files = project({"EL": (300_000, 1.0)})
+    for name in ("cost-baseline.json", "validator-input.json"):
+        for copy in ("tunnel-2027", "twin"):
+            write_files(examples / "contexts" / copy, {name: files[name]})
+    for name in ("bundle.txt", "mandate.json"):
+        text = (examples / "contexts/tunnel-2027" / name).read_text("utf-8")
+        write_files(examples / "contexts/twin", {name: text.replace("Finn", "Vis")})
+    (examples / "contexts/tunnel-2027/fasit.json").unlink()
+    assert cli("gate", "--out", "gated", "--no-site").code == 0
+    cli("lint")
+    cli("build", "--outbox-dir", "gated/outbox")
+    cli("build", "--outbox-dir", "gated/outbox", "--out", "clean", "--no-cache")
+    assert b"What is proposed" in Path("build/site/_site/sets/twin/index.html").read_bytes()
+    assert snapshot("build") == snapshot("clean")
+
+
 def test_a_rebuild_equals_a_clean_build_after_each_of_many_edits(cli):
     chance = random.Random(4)
     choices = {

@@ -51,7 +51,7 @@ def _load(name: str, on_disk: Path, cache: Cache | None) -> tuple[object, list[F
     except OSError as error:
         message = f"The file cannot be read: {error.strerror}."
         return None, [Fault("unreadable-file", name, 1, 1, message, "Check its permissions.")]
-    if cache is None:
+    if cache is None or not cache.stand_ins:
         return _parse(name, content)
 
     from bundlegate.compiler.load.recalled_json import RecalledFile, to_plain
