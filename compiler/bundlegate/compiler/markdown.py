@@ -20,7 +20,7 @@ _OTHER_HOST = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")  # one letter is a Wind
 
 def resolve(written: str, from_path: str) -> tuple[str, str] | None:
     """A link's path from the bundle root, and its fragment. None if it leads to another host."""
-    if _OTHER_HOST.match(written):
+    if (":" in written or "//" in written) and _OTHER_HOST.match(written):
         return None
     target, _, fragment = written.partition("#")
     target = target.partition("?")[0]

@@ -53,10 +53,8 @@ class Policy:
             if level == "off":
                 silenced += 1
             else:
-                findings.append(
-                    Finding(rule, level, shown_root + path, line, column, message, hint)
-                )
-        return tuple(findings), silenced
+                findings.append((rule, level, shown_root + path, line, column, message, hint))
+        return tuple(map(Finding._make, findings)), silenced
 
     def _prefix(self, folder: Path) -> str:
         try:

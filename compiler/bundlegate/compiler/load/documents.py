@@ -38,17 +38,17 @@ def read_documents(
     known: dict[str, Entry] = cache.read("markdown", root) if cache else {}
     settled_before = int((cache.now - CLOCK_TICK_SECONDS) * 1e9) if cache else 0
 
-    def is_in_doubt(path: str) -> bool:
-        state = known[path][0] if path in known else None
-        return not state or state != _state(files[path], settled_before)
-
     def refresh(path: str) -> tuple[State | None, Plain | None]:
-        state = _state(files[path], settled_before) if cache else None  # before the file is read
+        state = _state(files[path]) if cache else None  # before the file is read
+        if state and max(state[:2]) >= settled_before:
+            state = None
         if path in known and not _differs(known[path][1], files[path]):
             return state, None
         return state, _to_plain(_parser()(path, files[path]))
 
-    in_doubt, learnt = list(filter(is_in_doubt, markdown)), 0
+    states = {path: state for path, (state, _) in known.items() if state}
+    in_doubt = [p for p in markdown if p not in states or states[p] != _state(files[p])]
+    learnt = 0
     refreshed = parallel_map(refresh, in_doubt, meanwhile)
     for path, (state, parse) in zip(in_doubt, refreshed, strict=True):
         known[path] = (state, parse or known[path][1])
@@ -60,15 +60,13 @@ def read_documents(
     return documents
 
 
-def _state(on_disk: str, settled_before: int) -> State | None:
-    """What shows, without reading a file, that it has not changed. None while nothing does."""
+def _state(on_disk: str) -> State | None:
+    """What shows, without reading a file, that it has not changed. The two times stand first."""
     try:
         stat = os.stat(on_disk)
     except OSError:
         return None
-    modified, changed = stat.st_mtime_ns, stat.st_ctime_ns
-    is_settled = modified < settled_before and changed < settled_before
-    return (stat.st_size, modified, changed, stat.st_ino) if is_settled else None
+    return stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino
 
 
 def _differs(plain: Plain, on_disk: str) -> bool:

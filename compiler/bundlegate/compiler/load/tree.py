@@ -54,7 +54,7 @@ def scan(root: Path, is_excluded: Callable[[str], bool] | None = None) -> Tree:
                 tree.faults.append(_unreadable(path, "This is neither a file nor a folder."))
         if len(tree.files) + len(tree.folders) > limits.FILES_PER_BUNDLE:
             raise Refusal(f"{root} is past the limit of {limits.FILES_PER_BUNDLE} files a bundle")
-    return tree._replace(files=dict(sorted(tree.files.items())))
+    return tree._replace(files={path: tree.files[path] for path in sorted(tree.files)})
 
 
 def _entries(folder: _Folder, tree: Tree) -> dict[str, os.DirEntry[str]] | None:
@@ -76,8 +76,11 @@ def _entries(folder: _Folder, tree: Tree) -> dict[str, os.DirEntry[str]] | None:
     for name in sorted(found):
         if name.startswith("."):
             continue
-        composed = name if name.isascii() else normalize("NFC", name)
-        if not composed.isascii() and composed.encode(errors="replace").decode() != composed:
+        if name.isascii() and name not in entries:
+            entries[name] = found[name]
+            continue
+        composed = normalize("NFC", name)
+        if composed.encode(errors="replace").decode() != composed:
             shown = folder.prefix + composed.encode(errors="replace").decode()
             tree.faults.append(_unreadable(shown, "The file name is not UTF-8."))
         elif composed in entries:

@@ -1,6 +1,7 @@
 """Guesses which file a broken link was meant to reach."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 from bundlegate.compiler.markdown import resolve
@@ -17,6 +18,8 @@ class NearMatches:
 
     def of(self, source: str, link: Link) -> list[str]:
         """The existing paths closest to a link's target, from the likeliest kind of slip."""
+        if "\0" in link.target:
+            return []
         if link.fragment and (whole := f"{link.target}#{link.fragment}") in self._bundle.files:
             return [whole]
         target = _loosely(link.target)
@@ -37,17 +40,20 @@ class NearMatches:
 
     @cached_property
     def _by_path(self) -> dict[str, list[str]]:
-        paths = defaultdict(list)
-        for path in (*self._bundle.files, *sorted(self._bundle.folders)):
-            paths[_loosely(path)].append(path)
-        return paths
+        paths = (*self._bundle.files, *sorted(self._bundle.folders))
+        return _grouped(paths, _all_loosely(paths))
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        names = defaultdict(list)
-        for path in self._bundle.files:
-            names[_loosely(path.rpartition("/")[2])].append(path)
-        return names
+        files = self._bundle.files
+        return _grouped(files, (path.rpartition("/")[2] for path in _all_loosely(files)))
+
+
+def _grouped(paths: Iterable[str], keys: Iterable[str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for path, key in zip(paths, keys, strict=True):
+        groups[key].append(path)
+    return groups
 
 
 def is_named_in_full(link: Link, path: str) -> bool:
@@ -56,6 +62,11 @@ def is_named_in_full(link: Link, path: str) -> bool:
 
 
 def _loosely(path: str) -> str:
-    """A path without what people get wrong: letter case, the ending, and how a space is spelt."""
-    path = path.casefold().removesuffix(".md").removesuffix(".html")
-    return path.replace(" ", "-").replace("_", "-").replace("+", "-")
+    return _all_loosely([path])[0]
+
+
+def _all_loosely(paths: Iterable[str]) -> list[str]:
+    """Paths without what people get wrong: letter case, the ending, and how a space is spelt."""
+    # As one text, since a bundle has thousands. No file's name holds a NUL.
+    text = "\0".join((*paths, "")).casefold().replace(".md\0", "\0").replace(".html\0", "\0")
+    return text.replace(" ", "-").replace("_", "-").replace("+", "-").split("\0")[:-1]
