@@ -1,8 +1,10 @@
 """Files as their authors really save and type them."""
 
+from pathlib import Path
+
 import pytest
 
-from tests.support import concept, index, write_files
+from tests.support import concept, index, project, write_files
 
 
 def test_a_file_in_another_encoding_hides_only_what_it_may_link_to(lint):
@@ -42,3 +44,33 @@ def test_a_broken_link_shows_its_line_and_what_to_write(cli, written, hint):
 def test_braces_are_no_placeholders_in_sarif(cli):
     log = cli("lint", write_files("b", {"index.md": "[x]({0}.md)"}), "--format", "sarif").json
     assert log["runs"][0]["results"][0]["message"]["text"].startswith("'{{0}}.md' does not exist")
+
+
+def errors(cli):
+    findings = cli("lint", "--format", "json").json["findings"]
+    return [(each["rule"], each["path"]) for each in findings if each["severity"] == "error"]
+
+
+def test_a_note_above_the_bundles_does_not_switch_their_checks_off(cli):
+    write_files("bundles/p", project())
+    write_files("bundles", {"notes.md": concept()})
+    assert errors(cli) == [("misplaced-file", "bundles/p/validator-input.json")]
+
+
+@pytest.mark.parametrize(
+    ("path", "saved_as", "rule"),
+    [
+        ("veglys-fv-soer/mandate.json", "Mandate.json", "misplaced-file"),
+        ("veglys-fv-soer/index.md", "Index.md", "missing-index"),
+        ("contexts/tunnel-2027/fasit.json", "fasit.json.txt", "misplaced-file"),
+        ("contexts/tunnel-2027/bundle.txt", "bundle.txt.txt", "invalid-context-set"),
+    ],
+)
+def test_a_name_that_is_almost_right_gives_one_error(cli, examples, path, saved_as, rule):
+    file = Path(examples, path)
+    file.rename(file.with_name(saved_as))
+    assert [found for found, _ in errors(cli)] == [rule]
+
+
+def test_a_link_that_holds_a_nul_is_only_broken(lint):
+    assert lint({"index.md": index("a%00.md")}) == [("broken-link", "index.md", 3)]

@@ -248,3 +248,11 @@ def test_a_new_unit_on_a_cost_line_is_shown(cli):
     edits = numbers()
     edits["cost-baseline.json"]["items"]["EL"]["unit"] = "MWh"
     assert [c["message"] for c in diff_of(cli, edits)["changes"]] == ["EL: unit none → MWh"]
+
+
+def test_a_bundle_that_is_no_longer_checked_is_reviewed_first(cli):
+    for root in ("old/p", "old/q", "new/p"):
+        write_files(root, project())
+    write_files("new/q", project() | {".bundlegate-output": ""})
+    diff = cli("diff", "old", "new", "--format", "json").json
+    assert changes(diff, needs_review=True) == [("bundle", "")]

@@ -8,13 +8,13 @@ from bundlegate.compiler.policy import Policy
 from bundlegate.compiler.rules.concepts import (
     check_concepts,
     check_paths,
-    check_stray_answer_key,
     check_types,
 )
 from bundlegate.compiler.rules.links import check_links
 from bundlegate.compiler.rules.mandates import check_mandate
 from bundlegate.compiler.rules.near_match import NearMatches
 from bundlegate.compiler.rules.numbers import check_numbers
+from bundlegate.compiler.rules.placement import check_placement
 from bundlegate.compiler.rules.reachability import check_reachability
 from bundlegate.compiler.rules.templates import ReadTemplate, check_templates
 from bundlegate.formats.bundle import INDEX, SET_POINTER, Bundle
@@ -66,7 +66,7 @@ def _faults(bundle: Bundle, now: float) -> Iterator[Fault]:
         yield from document.faults
     yield from check_paths(bundle)
     yield from check_types(bundle)
-    yield from check_stray_answer_key(bundle)
+    yield from check_placement(bundle)
     yield from check_concepts(bundle, now)
     yield from check_links(bundle, near)
     yield from check_reachability(bundle, near)

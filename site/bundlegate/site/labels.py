@@ -54,6 +54,7 @@ RULES = {
     "context-bundle-missing": "The set's bundle is missing",
     "mandate-unknown-code": "The mandate names an unknown cost line",
     "fasit-drift": "The answer key no longer fits the bundle",
+    "misplaced-file": "A file is misnamed or misplaced",
     "unread-docs": "The set's docs folder is not read",
     "unread-answer-key": "The bundle's answer key is not read",
     "regel-u": "An anchor word is in the bundle",

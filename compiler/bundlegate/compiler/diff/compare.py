@@ -86,9 +86,8 @@ def _changes(old: _Part | None, new: _Part | None, settle: Settle) -> Iterator[C
         yield from number_changes(before, after)
     if not old or not new:
         what = "context set" if sets else "bundle"
-        yield Change(
-            "bundle", "", f"the {what} is {'new' if new else 'gone, or no longer checked'}"
-        )
+        message = f"the {what} is {'new' if new else 'gone, or no longer checked'}"
+        yield Change("bundle", "", message, needs_review=not new)
         return
     if before and after:
         # Two copies of a bundle that declares no id differ in their folders' names alone.

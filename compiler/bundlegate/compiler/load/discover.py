@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bundlegate.formats.bundle import INDEX, MANDATE, NUMBER_FILES, SET_POINTER, Document
+from bundlegate.formats.bundle import (
+    ANSWER_KEY,
+    INDEX,
+    MANDATE,
+    NUMBER_FILES,
+    SET_POINTER,
+    Document,
+)
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.settings import SETTINGS_FILE
 from bundlegate.formats.writing import OUTPUT_MARKER
@@ -55,10 +62,12 @@ def bundles_under(folder: Path) -> list[Path]:
 
 
 def is_context_set(folder: Path) -> bool:
-    # With only its pointer it is still a set, so that the missing mandate gets reported.
-    return (folder / SET_POINTER).exists() and (
-        (folder / MANDATE).exists() or not (folder / INDEX).exists()
-    )
+    # With its mandate or its pointer lost it is still a set, so that the loss gets reported.
+    if (folder / SET_POINTER).exists():
+        return (folder / MANDATE).exists() or not (folder / INDEX).exists()
+    if not (folder / MANDATE).exists() or is_bundle(folder):
+        return False
+    return any(name.lower().startswith((SET_POINTER, ANSWER_KEY)) for name in os.listdir(folder))
 
 
 def is_bundle(folder: Path) -> bool:

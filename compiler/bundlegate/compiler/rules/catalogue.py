@@ -40,6 +40,7 @@ LEVELS: dict[str, Level] = {
     "mandate-unknown-code": "error",
     "fasit-drift": "error",
     "regel-u": "error",
+    "misplaced-file": "error",
     "unread-docs": "warning",
     "unread-answer-key": "warning",
 }

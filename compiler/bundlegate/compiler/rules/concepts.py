@@ -1,9 +1,9 @@
-"""missing-type, duplicate-title, stale, oversized-concept, path-collision, unread-answer-key."""
+"""missing-type, duplicate-title, stale, oversized-concept and path-collision."""
 
 from collections.abc import Iterator
 
 from bundlegate.formats import limits
-from bundlegate.formats.bundle import ANSWER_KEY, MANDATE, SET_POINTER, Bundle, is_reserved
+from bundlegate.formats.bundle import INDEX, Bundle, is_reserved
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.text import BYTES_PER_TOKEN, estimate_tokens
 
@@ -21,8 +21,8 @@ def check_types(bundle: Bundle) -> Iterator[Fault]:
             continue
         if path.rpartition("/")[2].partition(".")[0].lower() in HOUSEKEEPING:
             continue
-        if document.is_unparsed:
-            continue
+        if document.is_unparsed or (path.lower() == INDEX and INDEX not in bundle.files):
+            continue  # each has a finding already
         if line := document.frontmatter.lines.get("type"):
             message = "'type' is empty or not text, so this is no concept and no run reads it."
             hint = "Give it one name, as in 'type: reference'."
@@ -36,13 +36,6 @@ def check_types(bundle: Bundle) -> Iterator[Fault]:
                 "Only files that end in '.md', in lower case, are concepts; no run reads this."
             )
             yield Fault("missing-type", path, 1, 1, message, "Rename it to end in .md.")
-
-
-def check_stray_answer_key(bundle: Bundle) -> Iterator[Fault]:
-    if ANSWER_KEY in bundle.files:
-        message = "An answer key in a bundle is not read, so nothing in it is checked or scored."
-        hint = f"Move it to a context set: a folder with {MANDATE} and {SET_POINTER}."
-        yield Fault("unread-answer-key", ANSWER_KEY, 1, 1, message, hint)
 
 
 def check_concepts(bundle: Bundle, now: float) -> Iterator[Fault]:

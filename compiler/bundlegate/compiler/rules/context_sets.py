@@ -7,6 +7,7 @@ from bundlegate.compiler.load.context_set import DOCS
 from bundlegate.compiler.rules.answer_key import check_answer_key
 from bundlegate.compiler.rules.mandates import check_codes, check_routing
 from bundlegate.compiler.rules.numbers import check_candidate, missing_file
+from bundlegate.compiler.rules.placement import check_names
 from bundlegate.compiler.rules.regel_u import check_regel_u, regel_u
 from bundlegate.formats.bundle import (
     ANSWER_KEY,
@@ -31,6 +32,7 @@ class Examined(NamedTuple):
 def examine(context_set: ContextSet, bundle: Bundle | None) -> Examined:
     pointer, mandate, key = context_set.pointer, context_set.mandate, context_set.answer_key
     faults = [*context_set.faults, *_unread_docs(context_set), *_numbers(context_set, bundle)]
+    faults += check_names(context_set.files, (ANSWER_KEY, *NUMBER_FILES))
     checks: list[Check] = []
 
     def ran(name: CheckName, found: Iterable[Fault], detail: str) -> None:

@@ -12,9 +12,10 @@ def check_reachability(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
     if INDEX not in bundle.documents:
         if INDEX not in bundle.refused:
             message = f"The bundle has no {INDEX}, so a run would read none of it."
-            yield Fault(
-                "missing-index", INDEX, 1, 1, message, "Create one that links the concepts."
-            )
+            hint = "Create one that links the concepts."
+            if misnamed := [path for path in bundle.files if path.lower() == INDEX]:
+                hint = f"Rename {misnamed[0]} to {INDEX}; letter case counts."
+            yield Fault("missing-index", INDEX, 1, 1, message, hint)
         return
     if len(bundle.reading_order) == len(bundle.concepts):
         return
