@@ -18,7 +18,7 @@ def tables(bench: Bench) -> Iterator[Table]:
     for collection, bundles in folders.items():
         shelves = relevance.shelves_of(bundles)
         concepts = sum(len(shelf.concepts) for shelf in shelves)
-        for name in ("held-out", "tuning"):
+        for name in ("held-out", "held-out-2", "tuning"):
             results = relevance.results(shelves, relevance.queries(name, collection))
             recalls = (f"{mean(r.recall(at) for r in results):.2f}" for at in (1, 3, 10))
             rows.append([f"{collection.title()}, {name}", concepts, len(results), *recalls])
