@@ -79,6 +79,7 @@ def _explore(folder: Path, bodies: list[str], provenance: dict[str, str]) -> lis
     plan = {"steps": ["List dokumentene.", "Les delen om drift.", "Se etter tiltak uten utlegg."]}
     last_page = len(pages(bodies[0].strip("\n"), PAGE_CHARACTERS))
     idea = {"label": "Nattsenking", "description": "Demp veglyset om natten.", "citations": [READ]}
+    finding = {"concept": READ, "quote": bodies[0][:80], "outcome": "survived"}
     with ModelServer() as server:
         server.replies = [
             {"steps": [*plan["steps"][:2], "Se etter alle slags tiltak."]},
@@ -88,7 +89,7 @@ def _explore(folder: Path, bodies: list[str], provenance: dict[str, str]) -> lis
             *(call("read_file", path=READ, page=page + 1) for page in range(last_page)),
             "DONE",
             {"approaches": [idea] * len(IDS)},
-            {"findings": [{"id": name, "concept": READ, "outcome": "survived"} for name in IDS]},
+            {"findings": [finding | {"id": name} for name in IDS]},
         ]
         command = [BUNDLEGATE, "explore", "Hvor kan vi spare på driften?", "--bundle-dir", "b"]
         subprocess.run(

@@ -28,9 +28,10 @@ READING = {
 }
 
 
-def rule(adjudication="adjudicated", verified="2026-06-01", body=None):
+def rule(adjudication="adjudicated", verified="2026-06-01", body=None, **more):
     """`regel.md`, written in March, with provenance."""
     fields = {"adjudication": adjudication, "generated": "{by: 'process:x', at: 2026-03-01}"}
     if verified:
         fields["verified"] = f"[{{by: 'human:tester', at: {verified}}}]"
-    return {"regel.md": concept(body or "Veglyset skal **aldri** slokkes\nom natten.\n", **fields)}
+    body = body or "Veglyset skal **aldri** slokkes\nom natten.\n"
+    return {"regel.md": concept(body, **fields, **more)}

@@ -206,6 +206,23 @@ def test_an_approach_is_routed_to_the_bundle_that_holds_its_cost_lines(cli, expl
     assert cli(*result.err.partition("then: bundlegate ")[2].split(), "--live-dry-run").code == 0
 
 
+def test_the_suggested_run_goes_to_the_same_model_and_outbox(cli, lamps, server):
+    server.replies = [PLAN, *READING["navigator"], {"approaches": []}]
+    same = f"--base-url {server.url} --model m --outbox-dir records"
+    result = cli("explore", "Hva?", "--bundle-dir", "b", *same.split())
+    assert result.err.endswith(f"run --mandate mandate.json --bundle-dir b {same}\n")
+    assert "no approach was found" in result.out
+
+
+def test_a_mandate_that_cannot_be_written_is_still_in_the_record(cli, lamps, server, record):
+    server.replies = [PLAN, *READING["navigator"]]
+    server.answer = lambda _: Path("mandate.json").write_text("mine") and {"approaches": [IDEA]}
+    result = cli("explore", "Hva?", "--bundle-dir", "b", "--base-url", server.url)
+    assert (result.code, Path("mandate.json").read_text()) == (1, "mine")
+    assert "mandate.json was not written: File exists. The record holds" in result.err
+    assert len(record()["mandate"]["approaches"]) == 1
+
+
 def test_it_needs_no_number_files(cli, explore):
     for name in ("cost-baseline.json", "validator-input.json"):
         Path("b", name).unlink()
@@ -219,6 +236,7 @@ def test_it_needs_no_number_files(cli, explore):
     [
         ({"mandate.json": "mine"}, (), 1, "mandate.json exists"),
         ({"file": "mine"}, ("--out", "file/mandate.json"), 1, "file is not a folder"),
+        ({}, ("--out", "ledger/inbox/m.json"), 1, "holds only bundlegate's records"),
         ({}, ("--out", "b/ideas.json"), 1, "would count as a file of the bundle"),
         ({"b/regel.md": concept("[x](borte.md)")}, (), 1, "broken-link"),
         ({"c.json": {"max_round": 1}}, ("--explore-config", "c.json"), 1, "'max_rounds'?"),

@@ -13,7 +13,7 @@ REFUTED = {
     "quote": "Veglyset skal aldri slokkes om natten.",
     "outcome": "refuted",
 }
-SURVIVED = {"reason": "Ingenting taler mot.", "concept": "regel.md", "outcome": "survived"}
+SURVIVED = REFUTED | {"reason": "Ingenting taler mot.", "outcome": "survived"}
 
 
 @pytest.fixture
@@ -42,6 +42,33 @@ def test_without_evidence_no_reply_can_decide(tested, files):
     assert len(ordered()) == 1
 
 
+@pytest.mark.parametrize(
+    ("fields", "why"),
+    [
+        ({"status": "deprecated"}, "is deprecated"),
+        ({"superseded_by": "project.md"}, "is superseded"),
+        ({"stale_after": "2020-01-01"}, "is past its stale_after"),
+        ({"stale_after": "2999-01-01", "status": "stable"}, ""),
+    ],
+)
+@pytest.mark.parametrize("is_frozen", [False, True], ids=["folder", "artefact"])
+def test_only_a_concept_in_force_is_evidence(cli, lamps, fields, why, is_frozen):
+    replies = {
+        "manager": [{"steps": ["Les."]}],
+        "navigator": [{"call": {"name": "read_file", "arguments": {"path": "regel.md"}}}, "DONE"],
+        "hypothesiser": [{"approaches": [IDEA | {"citations": ["regel.md"]}]}],
+        "checker": [{"findings": [SURVIVED | {"id": ID}]}],
+    }
+    write_files("b", rule(**fields))
+    write_files(".", {"script.json": replies})
+    if is_frozen:
+        cli("build", "b")
+    [bundle] = Path("build").rglob("b.zip") if is_frozen else ["b"]
+    out = cli("explore", "Hva?", "--bundle-dir", bundle, "--scripted-replies", "script.json").out
+    assert ("SURVIVED" in out) == (not why)
+    assert (f"no evidence: regel.md {why}" in out) == bool(why)
+
+
 def test_one_adjudicated_verified_concept_lets_it_survive(tested):
     result = tested(rule(), SURVIVED)
     assert (result["outcome"], result["concept"]) == ("survived", "regel.md")
@@ -62,6 +89,8 @@ def test_a_refuted_hypothesis_names_its_concept_and_leaves_the_mandate(cli, test
         ([SURVIVED | {"concept": ""}], "named no concept among the evidence"),
         ([REFUTED | {"quote": "Slokking er forbudt ved lov."}], "quoted no sentence of regel.md"),
         ([REFUTED | {"quote": ""}], "quoted no sentence of regel.md"),
+        ([SURVIVED | {"quote": "Slokking er tillatt."}], "quoted no sentence of regel.md"),
+        ([SURVIVED | {"quote": ""}], "quoted no sentence of regel.md"),
         ([REFUTED | {"id": "en-annen"}], "gave 0 findings for it"),
         (["Nei."] * 3, "none of the checker's 3 replies parsed"),
         ([], "ended before it was tested"),
@@ -79,6 +108,16 @@ def test_the_passage_that_matters_is_found_in_long_evidence(tested):
     result = tested(rule(body=f"{filler}{REFUTED['quote']}\n{filler}"), REFUTED)
     assert result["outcome"] == "refuted"
     assert result["passages_seen"] < 15 < result["evidence_passages"]
+
+
+def test_evidence_that_it_cites_is_not_crowded_out_by_better_matches(tested):
+    forbidden = "Armaturene må alltid være tent."
+    files = {
+        "lys/natt.md": rule(body=f"{forbidden}\n")["regel.md"],
+        **rule(body="Noen vil slokke veglyset på natten, når vegen er tom.\n" * 1_000),
+    }
+    result = tested(files, REFUTED | {"concept": "lys/natt.md", "quote": forbidden})
+    assert (result["outcome"], result["concept"]) == ("refuted", "lys/natt.md")
 
 
 def test_hypotheses_that_share_their_evidence_share_a_call(explore):

@@ -120,6 +120,9 @@ def _entry(content: bytes, document: Document | None) -> Entry:
         ref=fields.ref,
         trust=fields.trust,
         adjudication=fields.adjudication,
+        status=fields.status,
+        superseded_by=fields.superseded_by,
+        stale_at=fields.stale_at,
         verdict=SeedVerdict.model_validate(verdict) if verdict else None,
     )
 

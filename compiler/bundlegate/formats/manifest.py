@@ -39,6 +39,9 @@ class Entry(Record):
     ref: str = ""
     trust: Trust = "unverified"
     adjudication: Adjudication = "unknown"
+    status: str = ""
+    superseded_by: str = ""
+    stale_at: float | None = None  # in POSIX time
     verdict: SeedVerdict | None = None
 
     @property

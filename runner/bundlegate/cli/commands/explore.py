@@ -63,7 +63,7 @@ def execute(args: Namespace) -> int:
         raise UsageError("explore needs a question")
     choice = model_choice(args)
     try:
-        _check_out(args.out, args.bundle_dir)
+        _check_out(args.out, args.bundle_dir, Folders(args.outbox_dir))
         shelves = _shelves(args)
         record = _explore(args, choice, shelves)
     except Refusal as refusal:
@@ -74,19 +74,30 @@ def execute(args: Namespace) -> int:
         show(exploration_text(record))
     tell(f"Recorded in {Outbox(args.outbox_dir).path(record.run_id, journal.KIND)}")
     if record.mandate:
-        mandate = record.mandate.model_dump_json(indent=2, exclude_none=True)
-        write_text(args.out, f"{mandate}\n", replace=False)
+        _write(args.out, record.mandate)
         tell(f"Wrote {args.out}. Read it, then: {_run_command(args, record.mandate, shelves)}")
     else:
         tell("No mandate was written")
     return exit_code_after([record.stop]) or (0 if record.mandate else Refusal.exit_code)
 
 
-def _check_out(out: Path, bundles: list[Path]) -> None:
+def _write(out: Path, mandate: Mandate) -> None:
+    try:
+        write_text(out, mandate.model_dump_json(indent=2, exclude_none=True) + "\n", replace=False)
+    except OSError as error:
+        raise Refusal(
+            f"{out} was not written: {error.strerror}. The record holds the mandate as `mandate`"
+        ) from None
+
+
+def _check_out(out: Path, bundles: list[Path], ledger: Folders) -> None:
     if out.exists() or out.is_symlink():
         raise Refusal(f"{out} exists, and is never overwritten; choose another --out")
     if not (nearest := next(filter(Path.exists, out.absolute().parents))).is_dir():
         raise Refusal(f"{nearest} is not a folder; choose another --out")
+    for folder in ledger:
+        if out.resolve().is_relative_to(folder.resolve()):
+            raise Refusal(f"{folder} holds only bundlegate's records; choose another --out")
     for bundle in bundles:
         if out.resolve().is_relative_to(bundle.resolve()) and out.name != MANDATE:
             raise Refusal(
@@ -141,6 +152,9 @@ def _run_command(args: Namespace, mandate: Mandate, shelves: list[Shelf]) -> str
         if shelf.bundle_id in routed or not routed:
             words += ["--bundle-dir", path]
             is_anchored &= all(name in shelf.artefact.contents for name in NUMBER_FILES)
-    if args.dimension_config:
-        words += ["--dimension-config", args.dimension_config]
+    for name in ("dimension_config", "profile", "base_url", "model"):
+        if value := getattr(args, name):
+            words += [f"--{name.replace('_', '-')}", value]
+    if args.outbox_dir != options.OUTBOX:
+        words += ["--outbox-dir", args.outbox_dir]
     return shlex.join(map(str, words if is_anchored else [*words, "--allow-unanchored"]))

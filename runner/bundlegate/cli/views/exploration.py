@@ -31,7 +31,7 @@ def _hypothesis_text(hypothesis: Hypothesis) -> Iterator[str]:
     lines = [f"cites {', '.join(hypothesis.citations)}", test.reason]
     if test.concept:
         verb = "refuted by" if test.outcome == "refuted" else "held against"
-        lines.append(f"{verb} {test.concept}" + (f": “{test.quote}”" if test.quote else ""))
+        lines.append(f"{verb} {test.concept}: “{test.quote}”")
     if test.passages_seen:
         lines.append(test.coverage)
     lines += (f"no evidence: {concept.path} {concept.why}" for concept in test.discounted)
@@ -46,7 +46,9 @@ def _facts(record: Exploration) -> Iterator[tuple[str, str]]:
         yield "Opened", opened + (f": {listed(last.files_read)}" if last.files_read else "")
         yield "Reading", _CUT_SHORT.get(last.reading_ended, "")
         yield "Not read", last.still_missing if last.files_read else ""
-    if record.mandate:
+    if record.mandate and not record.approaches:
+        yield "Mandate", "no approach was found, so it asks only for the system's own proposal"
+    elif record.mandate:
         proposed = counted(len(record.approaches), "approach", "approaches")
         yield "Mandate", f"{len(record.mandate.approaches)} of {proposed}, and the system's own"
     usage = record.token_usage

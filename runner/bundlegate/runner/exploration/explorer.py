@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import partial
 
 from bundlegate.formats.exploration import (
@@ -52,7 +53,8 @@ class Explorer:
     ) -> None:
         self._record, self._models, self._keep = record, models, keep
         self._library = library = Library(shelves, models.window)
-        self._brief, self._evidence = Brief(library), Evidence(library)
+        self._brief = Brief(library)
+        self._evidence = Evidence(library, datetime.fromisoformat(record.started_at))
         lines = () if self._brief.lists_every_line else (cost_line_tool(library),)
         self._notebook = Notebook([*reading_tools(library), *lines])
         self._shown: Sequence[Passage] = ()
@@ -62,6 +64,8 @@ class Explorer:
 
     def explore(self, reviewer: Reviewer | None = None) -> Exploration:
         """Never raises for a failed service, a spent budget or Ctrl-C: `stop` tells."""
+        if self._models.mode == "live":
+            self._library.index.prepare()  # while the manager thinks
         try:
             self._agree_on_a_plan(reviewer)
             self._models.run(self._investigate)
