@@ -139,6 +139,32 @@ def test_goals_count_each_projects_best_and_never_add_alternatives(cli, order, g
     assert "30000 of 40000 NOK modelled (75%)" in alone
 
 
+def test_a_goal_that_only_the_model_reaches_says_so(cli, examples):
+    write_files(".", {"goals.json": {"target_saving_nok": 500_000}})
+    text = cli("run", "--portfolio", STATED, "--goals", "goals.json").out
+    assert "516900 of 500000 NOK modelled (103%), reached" in text
+    assert "at experts' rates 432255 (86%), 67745 short" in text
+
+
+def test_bundles_whose_records_would_share_a_name_stop_no_other(cli):
+    for name, approach_id in {"a": "b-c", "a-b": "c", "z": "c"}.items():
+        write_project(name, approach(approach_id, "EL"))
+    result = cli("run", "--portfolio", STATED, "--format", "json")
+    assert (result.code, "'b-c' in a" in result.json["bundles"][1]["not_run"]) == (1, True)
+    assert answers(result) == {
+        "a": {"b-c": "validated"},
+        "a-b": {"c": "left out"},
+        "z": {"c": "validated"},
+    }
+
+
+def test_a_broken_projects_own_approaches_are_accounted_for(cli):
+    write_project("a", approach("led", "EL"))
+    (write_project("b", approach("pump", "HEAT")) / "cost-baseline.json").write_text("{")
+    result = cli("run", "--portfolio", STATED, "--format", "json")
+    assert answers(result) == {"a": {"led": "validated"}, "b": {"pump": "left out"}}
+
+
 def test_without_a_mandate_each_project_runs_its_own(cli, examples):
     result = cli("run", "--portfolio", STATED, "--format", "json")
     assert answers(result)["bygg-energi-mikro"]["driftsavtale"] == "rejected"

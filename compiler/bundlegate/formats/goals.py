@@ -26,6 +26,7 @@ class Progress(Record):
     project_id: str | None  # None for all projects together
     target_saving_nok: Figure
     saving_nok: Figure
+    expected_saving_nok: Figure | None = None  # if an expert's rate bears on any that counts
     currency: str
     counted: Mapping[str, str]  # for each project, the one approach that counts
     projects: int
@@ -34,14 +35,19 @@ class Progress(Record):
 
     def __str__(self) -> str:
         saving, target = self.saving_nok, self.target_saving_nok
-        gap = "reached" if saving >= target else f"{plain(target - saving)} short"
-        words = f"{plain(saving)} of {plain(target)} {self.currency} modelled"
-        words += f" ({int(100 * saving / target)}%), {gap}"
+        words = f"{plain(saving)} of {plain(target)} {self.currency} modelled {self._gap(saving)}"
         if self.project_id is None:
             words += f"; from {len(self.counted)} of {counted(self.projects, 'project')}"
+        if (expected := self.expected_saving_nok) is not None:
+            words += f"; at experts' rates {plain(expected)} {self._gap(expected)}"
         if self.in_other_currency:
             words += f"; not in {self.currency}, so left out: {listed(self.in_other_currency)}"
         return words if self.anchored else f"{words} — {UNANCHORED}"
+
+    def _gap(self, saving: Decimal) -> str:
+        target = self.target_saving_nok
+        gap = "reached" if saving >= target else f"{plain(target - saving)} short"
+        return f"({int(100 * saving / target)}%), {gap}"
 
 
 class Goals(Record):
@@ -75,22 +81,35 @@ def _progress(
     currencies = {settlement.currency for settlement in settlements}
     currency = currencies.pop() if len(currencies) == 1 else DEFAULT_CURRENCY
     candidates = [
-        (line.claimed_saving_nok or Decimal(0), line.approach_id, settlement)
+        (line, settlement)
         for settlement in settlements
         for line in settlement.validated
         if settlement.currency == currency and not _is_refused(line)
     ]
-    best = {each[2].project_id: each for each in sorted(candidates, key=lambda each: each[0])}
+    best: dict[str, tuple[SettledApproach, Settlement]] = {}
+    for line, settlement in sorted(candidates, key=lambda each: -_claimed(each[0])):
+        best.setdefault(settlement.project_id, (line, settlement))
+    lines = [line for line, _ in best.values()]
+    is_rated = any(line.expected_saving for line in lines)
     return Progress(
         project_id=project_id,
         target_saving_nok=target,
-        saving_nok=sum((amount for amount, _, _ in best.values()), Decimal(0)),
+        saving_nok=sum(map(_claimed, lines), Decimal(0)),
+        expected_saving_nok=sum(map(_expected, lines), Decimal(0)) if is_rated else None,
         currency=currency,
-        counted={name: approach for name, (_, approach, _) in best.items()},
+        counted={name: line.approach_id for name, (line, _) in best.items()},
         projects=projects,
-        anchored=all(settlement.anchored for _, _, settlement in best.values()),
+        anchored=all(settlement.anchored for _, settlement in best.values()),
         in_other_currency=tuple(s.project_id for s in settlements if s.currency != currency),
     )
+
+
+def _claimed(line: SettledApproach) -> Decimal:
+    return line.claimed_saving_nok or Decimal(0)
+
+
+def _expected(line: SettledApproach) -> Decimal:
+    return line.expected_saving.expected_saving_nok if line.expected_saving else _claimed(line)
 
 
 def _is_refused(line: SettledApproach) -> bool:

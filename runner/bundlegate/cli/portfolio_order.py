@@ -84,4 +84,5 @@ def _unopened(path: Path, why: str, projects_only: bool) -> Stake:
     )
     if projects_only and (not why or (bundle and bundle.kind == "reference")):
         return Stake(member).stopped("it is a reference bundle, not a project", refused=False)
-    return Stake(member).stopped(why)
+    own = bundle.mandate.value.agenda if bundle and bundle.mandate else ()
+    return Stake(member).stopped(why, agenda=own)

@@ -1,6 +1,6 @@
 """Takes several jobs to their settlements under one budget: all are announced, then all run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from bundlegate.cli.running import Announce
@@ -31,9 +31,11 @@ def run_stakes(
     resumed: str | None,
 ) -> tuple[list[Member], list[Run]]:
     members, started = [stake.member for stake in stakes], {}
+    writers: dict[str, str] = {}
     for place, (member, job) in enumerate(stakes):
         if job and member.run_id:
             try:
+                writers |= _record_names(job, member, writers)
                 started[place] = _start(job, member.run_id, models, outbox, bool(resumed))
             except Refusal as refusal:
                 members[place] = stakes[place].stopped(str(refusal)).member
@@ -48,6 +50,18 @@ def run_stakes(
         is_interrupted |= bool(run.settlement and run.settlement.stopped == "interrupted")
         members[place] = members[place].model_copy(update={"settlement": run.settlement})
     return members, runs
+
+
+def _record_names(job: Job, member: Member, taken: Mapping[str, str]) -> dict[str, str]:
+    """Bundle `a` with approach `b-c` would write the files of bundle `a-b` with approach `c`."""
+    names = {f"{member.run_id}-{each.id}".casefold(): each.id for each in job.mandate.agenda}
+    for name, approach_id in names.items():
+        if name in taken:
+            raise Refusal(
+                f"the records of its approach '{approach_id}' would have the same file names as"
+                f" those of {taken[name]}; give one of them another id"
+            )
+    return {name: f"'{each}' in {member.bundle_id}" for name, each in names.items()}
 
 
 def _start(job: Job, run_id: str, models: Models | None, outbox: Outbox, resume: bool) -> _Started:

@@ -17,8 +17,9 @@ class Stake(NamedTuple):
     member: Member
     job: Job | None = None
 
-    def stopped(self, why: str, refused: bool = True) -> "Stake":
-        agenda = self.job.mandate.agenda if self.job else ()
+    def stopped(self, why: str, refused: bool = True, agenda: Sequence[Approach] = ()) -> "Stake":
+        """`agenda` is for a bundle that never came as far as a job."""
+        agenda = self.job.mandate.agenda if self.job else agenda
         unreached = (LeftOut(approach_id=a.id, reason="its bundle was not run") for a in agenda)
         left_out = (*self.member.left_out, *unreached)
         changes = {"not_run": why, "refused": refused, "left_out": left_out}

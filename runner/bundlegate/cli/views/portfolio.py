@@ -54,6 +54,8 @@ def goals_text(goals: Sequence[Progress]) -> Iterator[str]:
     for name, goal in zip(names, goals, strict=True):
         yield printable(f"  {name:<{max(map(len, names))}}  {goal}")
     yield "  A project counts once, with its best validated outcome that no expert has rejected."
+    if any(goal.expected_saving_nok is not None for goal in goals):
+        yield "  At experts' rates, a claim that has no rate counts in full."
 
 
 def _member_text(member: Member, result: Sequence[str]) -> Iterator[str]:
