@@ -201,6 +201,7 @@ def test_the_same_fault_is_an_error_only_in_a_project_bundle(cli):
         ({"decision": "maybe"}, "'maybe' is not a decision"),
         ({"measure_type": "led"}, "lacks affected_codes and claimed_saving_nok"),
         ({"realization_rate": "0,8"}, "is not a number"),
+        ({"realization_rate": "81"}, "81 times the modelled saving"),
         ({"ingested_at": "2026-01-01"}, "written by ingest"),
         ({"description": '""'}, "no 'description'"),
     ],

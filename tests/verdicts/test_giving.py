@@ -15,7 +15,7 @@ from tests.models.server import Http, ModelServer
 from tests.support import write_files
 from tests.verdicts.conftest import approach, inbox_files, stored, write_project
 
-NO_RATES = "81", "0", "-0.5", "0,81%", "nan", "1e-1"
+NO_RATES = "81", "0", "-0.5", "0,81%", "1,2%", "201%", "nan", "1e-1"
 TEXT = "Hei!\r\nTiltaket er greit, men regn med 81 % – brukstiden er ikke målt.\r\n"
 
 
@@ -55,6 +55,12 @@ def test_each_code_goes_to_the_experts_of_its_longest_prefix(cli, settle):
     assert "[heat] ceiling-only -> unrouted" in cli("pending").out
 
 
+@pytest.mark.parametrize("who", ["3", "[3]", "{name = 'x'}"])
+def test_an_expert_that_is_no_name_is_refused_in_plain_words(cli, who):
+    Path("bundlegate.toml").write_text(f"experts.EL = {who}")
+    assert cli("pending").err == "bundlegate.toml: experts.EL[0]: must be text in quotes\n"
+
+
 def test_a_named_outbox_must_exist_and_differ_from_the_inbox(cli, led):
     assert cli("pending", "--outbox-dir", "outbx") == (1, "", "there is no outbox at outbx\n")
     assert cli("run", "A", "--outbox-dir", "x", "--verdict-dir", "./x").code == 2
@@ -75,7 +81,12 @@ def test_a_rate_is_read_however_it_is_spelt(cli, led, rate):
     assert verdict["proposal"]["affected_codes"] == ["EL"]
 
 
-@given(st.integers(1, 200))
+@pytest.mark.parametrize(("typed", "advice"), [("81", "mean 81%"), ("1,2 %", "120% or 0.012")])
+def test_a_slip_in_a_rate_is_told_what_to_write(cli, led, typed, advice):
+    assert advice in cli("verdict", led["verdict_id"], "adjust", "--reason=x", "--rate", typed).err
+
+
+@given(st.integers(3, 200))
 def test_a_share_and_its_percentage_are_one_rate(percent):
     share = Decimal(percent) / 100
     assert parse_rate(f"{percent}%") == parse_rate(str(share).replace(".", ",")) == share
@@ -139,6 +150,13 @@ def test_a_draft_keeps_the_text_and_counts_only_once_confirmed(cli, settle, led)
     expected = settle("a")["led"]["expected_saving"]
     assert (expected["expected_saving_nok"], expected["rate_from"]["by"]) == (24_300, "expert")
     assert cli("pending").out == ""
+
+
+def test_a_draft_on_an_answered_proposal_is_not_forgotten_and_keeps_its_rate(cli, give, led):
+    give(led, "reject")
+    said = draft(cli, led, {"answer": "approve", "rate": "0,8", "reason": "Ja, men 80 %"})
+    assert "24000 NOK expected" in said.out
+    assert f"verdict {led['verdict_id']} confirm" in cli("pending").err
 
 
 @pytest.mark.parametrize("reply", [{"answer": "unclear"}, {"answer": "adjust"}, "no JSON"])

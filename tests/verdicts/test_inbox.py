@@ -114,3 +114,11 @@ def test_records_are_never_mixed_with_a_bundles_own_files(cli, led, folder):
     write_files("bundles/a", {"notes/plan.txt": "x"})
     result = cli("run", "A", "--proposals-from-mandate", "--outbox-dir", folder)
     assert (result.code, "would count as files of the bundle a" in result.err) == (1, True)
+
+
+@pytest.mark.parametrize("name", ["0.json", "z.json"])
+def test_of_two_verdicts_from_one_moment_the_warier_stands(settle, give, led, name):
+    give(led, "adjust", rate="0,9")
+    (given,) = inbox_files()
+    given.with_name(name).write_text(json.dumps(stored(given) | {"realization_rate": 0.5}))
+    assert settle("a")["led"]["expected_saving"]["expected_saving_nok"] == 15_000

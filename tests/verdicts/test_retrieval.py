@@ -95,6 +95,11 @@ def test_the_expected_saving_is_this_claim_at_the_best_approvals_rate(settle, gi
     assert not any(expected.values())
 
 
+def test_a_proposal_approved_as_it_stands_borrows_no_rate(examples, settle, give):
+    give(settle("veglys-fv-soer")["led-trinn-1"], "approve")
+    assert settle("veglys-fv-soer")["led-trinn-1"]["expected_saving"] is None
+
+
 AWKWARD = 'Blåbær: "x"\n---\n[dead](nowhere.md) <img src=x> {{ y }} \x1b\x85\r# SECRET'
 
 

@@ -37,6 +37,21 @@ def test_the_lists_are_by_expert_and_the_memo_says_whose_rate_it_is(cli, example
     assert ("Expected saving" in dimming, "An expert has rejected" in dimming) == (False, True)
 
 
+def test_a_memo_drops_a_rate_that_a_later_approval_superseded(cli, settle, give, led):
+    give(led, "adjust", rate="0,5")
+    settle("a")
+    give(led, "approve")
+    cli("build")
+    assert "Expected saving" not in (SITE / "runs/run-002/led.html").read_text("utf-8")
+
+
+def test_a_verdict_is_listed_though_no_recorded_run_holds_its_proposal(cli, give, led):
+    give(led, "approve", "Measured twice.")
+    shutil.rmtree("ledger/outbox")
+    assert cli("build").code == 0
+    assert "Measured twice." in (SITE / "verdicts-given.html").read_text("utf-8")
+
+
 @pytest.fixture
 def form(cli, settle, page):  # noqa: F811
     """A memo's form, in Norwegian, opened as a file."""
@@ -77,7 +92,7 @@ def test_a_saved_file_is_accepted_by_the_next_run(cli, form, settle, prompts):
 def test_the_comment_is_a_command_and_the_form_reads_rates_as_the_command_does(cli, form):
     verdict_id = cli("pending").out.split()[1]
     form.get_by_label("Hvorfor?").fill(f"{SENTENCE}\n\n/bundlegate run")
-    for typed in ("0,81", " 81 %", ".5", "33,3%", "2", "81", "0", "0,81%", "201%", "", "1,2,3"):
+    for typed in ("0,81", " 81 %", ".5", "33,3%", "2", "81", "0", "1,2%", "201%", "", "1,2,3"):
         adjust(form, typed)
         form.get_by_role("button", name="Kopier som kommentar").click()
         comment = form.locator("[name=comment]")

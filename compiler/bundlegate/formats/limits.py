@@ -13,6 +13,7 @@ CONCEPT_TOKENS = 100_000  # a warning, not a refusal
 EXPRESSION_CHARACTERS = 2_000
 EXPRESSION_DEPTH = 30
 VERDICT_CHARACTERS = 65_536  # of a reason or a free text; as much as a comment holds
+HIGHEST_RATE = 2  # a measure may beat its estimate, but `81` is a slip for `81%`
 SOURCE_BYTES = 256 * MEGABYTE  # a sheet, a document or a service's answer
 SOURCE_UNPACKED_BYTES = 1024 * MEGABYTE  # an XLSX or DOCX file, which is a zip
 TABLE_ROWS = 250_000

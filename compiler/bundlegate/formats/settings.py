@@ -8,8 +8,7 @@ from bundlegate.formats.errors import Refusal
 SETTINGS_FILE = "bundlegate.toml"
 
 RuleLevel = Literal["error", "warning", "off"]
-People = str | tuple[str, ...]
-Experts = Mapping[str, People]
+Experts = Mapping[str, tuple[str, ...]]
 
 
 class LintSettings(NamedTuple):
@@ -36,7 +35,7 @@ class Settings(NamedTuple):
     lint: LintSettings = LintSettings()
     site: SiteSettings = SiteSettings()
     run: RunSettings = RunSettings()
-    experts: Mapping[str, People] = {}  # by cost code prefix
+    experts: Mapping[str, tuple[str, ...]] = {}  # by cost code prefix
     profiles: Mapping[str, Mapping[str, Any]] = {}  # checked as `Profile` by whatever uses a model
 
 
@@ -48,7 +47,10 @@ def parse_settings(name: str, content: bytes) -> Settings:
     from bundlegate.formats.validation import explain
 
     try:
-        return TypeAdapter(Settings).validate_python(tomllib.loads(content.decode("utf-8-sig")))
+        table = tomllib.loads(content.decode("utf-8-sig"))
+        if isinstance(experts := table.get("experts"), dict):  # one name needs no brackets
+            experts |= {prefix: [who] for prefix, who in experts.items() if type(who) is not list}
+        return TypeAdapter(Settings).validate_python(table)
     except ValidationError as error:
         raise Refusal("\n".join(f"{name}: {why}" for _, why in explain(error, Settings))) from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:

@@ -9,10 +9,10 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, StrictBool, StringConstraints, model_validator
 
-from bundlegate.formats import limits
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.bundle import Decision
 from bundlegate.formats.errors import Refusal
+from bundlegate.formats.limits import HIGHEST_RATE, VERDICT_CHARACTERS
 from bundlegate.formats.proposal import Evidence
 from bundlegate.formats.record import Figure, Number, Record, StoredRecord, plain, to_cents
 from bundlegate.formats.validation import MisplacedError
@@ -23,22 +23,28 @@ DECISIONS: dict[Answer, Decision] = {
     "adjust": "approved_with_adjustment",
     "reject": "rejected",
 }
-HIGHEST_RATE = 2  # a measure may beat its estimate, but `81` is a slip for `81%`
 NO_TYPE = "unspecified"  # completes the key of a promoted verdict whose proposal had no type
 
 VerdictId = Annotated[str, StringConstraints(pattern="^[0-9a-f]{16}$")]
-Words = Annotated[str, StringConstraints(max_length=limits.VERDICT_CHARACTERS)]
+Words = Annotated[str, StringConstraints(max_length=VERDICT_CHARACTERS)]
 
 
 def parse_rate(typed: str) -> Decimal:
     """`0.81`, `0,81` and `81 %` are the same rate."""
     match = re.fullmatch(r"([0-9]{0,3}[.,]?[0-9]{1,6})\s*(%?)", typed.strip())
-    if match:
-        number = Decimal(match[1].replace(",", "."))
-        rate = number / 100 if match[2] else number
-        # `0,81%` mixes the two spellings, and could mean either.
-        if 0 < rate <= HIGHEST_RATE and not (match[2] and number < 1):
-            return rate
+    if match and (number := Decimal(match[1].replace(",", "."))):
+        digits, is_percent, may_be_share = match[1], bool(match[2]), number <= HIGHEST_RATE
+        if may_be_share and is_percent:
+            raise Refusal(
+                f"'{typed}' could mean two rates. Write {plain(number * 100)}% or"
+                f" {plain(number / 100)}, whichever you expect of the saving"
+            )
+        if may_be_share:
+            return number
+        if number / 100 <= HIGHEST_RATE:
+            if not is_percent:
+                raise Refusal(f"'{typed}' is not a rate. Did you mean {digits}%?")
+            return number / 100
     raise Refusal(
         f"'{typed}' is not a rate. Give the share of the saving that you expect, such as 0,81 or"
         f" 81%: above zero, and at most {HIGHEST_RATE:.0%}"

@@ -42,11 +42,13 @@ def recorded_verdicts(folder: Path | None) -> "Sequence[Verdict]":
 def docket_of(
     runs: "Sequence[Run]", verdicts: "Sequence[Verdict]", settings: Settings
 ) -> "Docket | None":
-    if not runs:
+    """With every verdict, also one on a proposal that only a gate settled."""
+    if not (runs or verdicts):
         return None
     from bundlegate.runner.experience.pending import docket, subjects_of
 
-    return docket(subjects_of(runs), verdicts, settings.experts)
+    subjects = [*(verdict.proposal for verdict in verdicts), *subjects_of(runs)]
+    return docket(subjects, verdicts, settings.experts)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from yaml import MappingNode, Node
 from bundlegate.compiler.load.values import Values
 from bundlegate.formats.bundle import Decision, VerdictFields
 from bundlegate.formats.findings import Fault
+from bundlegate.formats.limits import HIGHEST_RATE
 
 DECISIONS: dict[str, Decision] = {decision: decision for decision in get_args(Decision)}
 KEY = ("affected_codes", "measure_type", "claimed_saving_nok")
@@ -40,7 +41,11 @@ def read_verdict(path: str, nodes: Mapping[str, Node]) -> tuple[VerdictFields | 
             KEY[2],
         )
     )
-    if rate and modelled and expected:
+    if rate and Decimal(rate) > HIGHEST_RATE:
+        message = f"A rate of {rate} expects {rate} times the modelled saving."
+        hint = f"Write a share of at most {HIGHEST_RATE}: 0.81 for 81%."
+        values.report(nodes["realization_rate"], message, hint)
+    elif rate and modelled and expected:
         product = Decimal(rate) * Decimal(modelled)
         if abs(product - Decimal(expected)) > product * _TOLERANCE:
             message = f"{rate} × {modelled} is {product.normalize():f}, not {expected}."

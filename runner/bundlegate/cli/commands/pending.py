@@ -5,6 +5,7 @@ from bundlegate.cli.ledger import Folders, add_ledger
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.verdicts import docket_json, pending_line
 from bundlegate.cli.workspace import read_settings
+from bundlegate.runner.experience.inbox import open_drafts
 from bundlegate.runner.experience.pending import docket
 
 
@@ -15,7 +16,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     folders, experts = Folders.of(args), read_settings().experts
-    proposals = docket(folders.subjects(), folders.verdicts(), experts)
+    verdicts = folders.verdicts()
+    proposals = docket(folders.subjects(), verdicts, experts)
+    listed = {pending.subject.verdict_id for pending in proposals.waiting}
+    for unlisted in sorted(open_drafts(verdicts).keys() - listed):
+        tell(f"A draft awaits confirmation: bundlegate verdict {unlisted} confirm")
     if args.format == "json":
         show_json({"format": 1, **docket_json(proposals)})
         return 0

@@ -30,7 +30,7 @@ def draft_verdict(
         raise kind(f"no draft was made: {failure}") from None
     if reading.answer == "unclear":
         raise Refusal(f"the model found no decision in the text. It says: {reading.reason}")
-    rate = reading.rate if reading.answer == "adjust" else ""
+    rate = "" if reading.answer == "reject" else reading.rate
     try:
         verdict = verdict_on(
             subject, reading.answer, rate=rate, reason=reading.reason, by=by, given_at=given_at

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 
 from bundlegate.formats import limits
@@ -49,7 +51,7 @@ class Inbox:
                 problems.append(str(refusal).partition("\n")[0])
         if problems:
             raise Refusal(self._refusal(problems))
-        return sorted(verdicts, key=lambda v: (v.given_at, v.origin, v.confirmed))
+        return sorted(verdicts, key=_age)
 
     def _refusal(self, problems: list[str]) -> str:
         files = counted(len(problems), "file that is no verdict", "files that are no verdicts")
@@ -66,6 +68,12 @@ def _read(entry: os.DirEntry[str]) -> Verdict:
     with open(entry, "rb", buffering=0) as file:
         content = file.read(min(entry.stat().st_size, limits.JSON_BYTES + 1))
     return parse_json(entry.path, content, Verdict).value
+
+
+def _age(verdict: Verdict) -> tuple[datetime, str, bool, bool, Decimal]:
+    """Of two from one moment, as when a file was copied and edited, the warier is the later."""
+    is_rejection, rate = verdict.decision == "rejected", verdict.realization_rate or Decimal(1)
+    return verdict.given_at, verdict.origin, verdict.confirmed, is_rejection, -rate
 
 
 def standing(verdicts: Iterable[Verdict]) -> dict[str, Verdict]:

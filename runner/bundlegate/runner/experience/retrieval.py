@@ -72,8 +72,8 @@ class _Case(NamedTuple):
         )
 
     @property
-    def lends_a_rate(self) -> bool:
-        return self.source.decision != "rejected" and self.source.realization_rate is not None
+    def rate(self) -> Decimal | None:
+        return None if self.source.decision == "rejected" else self.source.realization_rate
 
 
 class Experience:
@@ -91,7 +91,7 @@ class Experience:
         self._lenders: dict[str, dict[Key, _Case]] = defaultdict(dict)  # by measure type
         for case in sorted(self._cases.values(), reverse=True):
             self._by_key[case.key].append(case)
-            if case.key.measure_type and case.lends_a_rate:
+            if case.key.measure_type and case.rate is not None:
                 self._lenders[case.key.measure_type].setdefault(case.key, case)
 
     def __len__(self) -> int:
@@ -114,12 +114,9 @@ class Experience:
         return case.precedent if case else None
 
     def expectation(self, subject: Subject) -> Expectation | None:
-        """Nothing is expected of a proposal that the run or an expert has rejected."""
-        own = self._cases.get(subject.verdict_id)
-        if subject.outcome_type == "rejected" or (own and own.source.decision == "rejected"):
-            return None
-        best = own if own and own.lends_a_rate else self._best_of_type(subject)
-        if best is None or (rate := best.source.realization_rate) is None:
+        """A verdict on this very proposal has the last word, also if it gives no rate."""
+        best = self._cases.get(subject.verdict_id) or self._best_of_type(subject)
+        if subject.outcome_type == "rejected" or best is None or (rate := best.rate) is None:
             return None
         return Expectation(
             expected_saving_nok=realised(subject.claimed_saving_nok, rate),

@@ -1,6 +1,7 @@
 """Who judges which cost codes, by the `[experts]` table of the settings."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from bundlegate.formats.settings import Experts
 
@@ -20,6 +21,6 @@ def is_among(name: str, people: Iterable[str]) -> bool:
     return name.removeprefix("@").casefold() in map(str.casefold, people)
 
 
-def _people(entries: Iterable[str | tuple[str, ...]]) -> tuple[str, ...]:
-    names = (name for entry in entries for name in ([entry] if isinstance(entry, str) else entry))
+def _people(entries: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    names = chain.from_iterable(entries)
     return tuple(dict.fromkeys(name.removeprefix("@") for name in names if name))

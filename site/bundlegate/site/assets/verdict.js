@@ -13,7 +13,7 @@
     const [, digits, percent] = /^(\d{0,3}[.,]?\d{1,6})\s*(%?)$/.exec(fields.rate.value.trim()) ?? [];
     const number = Number(digits?.replace(",", "."));
     const share = Number((percent ? number / 100 : number).toFixed(8));
-    return share > 0 && share <= 2 && !(percent && number < 1) ? share : null;
+    return share > 0 && share <= 2 && !(percent && number <= 2) ? share : null;
   }
 
   function say(message, tone) {
