@@ -7,10 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import mkdtemp
 
-from bundlegate.cli.ci.reporting import docket_in
 from bundlegate.cli.ci.step import Result, Step, variable
 from bundlegate.cli.comparing import diff_against
-from bundlegate.cli.gating import run_gate
+from bundlegate.cli.gating import gate_docket, run_gate
 from bundlegate.cli.output import Output
 from bundlegate.cli.revision import Revision
 from bundlegate.cli.scope import Scope, scope_of
@@ -29,7 +28,7 @@ from bundlegate.github.git import Clone, GitFailure
 from bundlegate.github.payloads import PullRequest
 from bundlegate.github.sarif import sarif
 from bundlegate.github.stamp import Stamp
-from bundlegate.runner.experience.inbox import Inbox
+from bundlegate.runner.experience.pending import subjects_in
 from bundlegate.runner.outbox import Outbox
 
 READ_ONLY = (
@@ -111,8 +110,11 @@ def _gate(
     output = Output.claim(folder, lint)
     report = GateReport(lint, (), ())
     if inputs.mode != "lint":
-        report = run_gate(lint, output, settings, Inbox(step.ledger.inbox).verdicts())
-        report = report._replace(docket=docket_in(step.ledger, report, settings))
+        report = run_gate(lint, output, settings, step.first_verdicts)
+        recorded = subjects_in(step.ledger.outbox)
+        report = report._replace(
+            docket=gate_docket(report, recorded, step.first_verdicts, settings)
+        )
     if base:
         loaded = [*(linted.bundle.root for linted in lint.bundles), *scope.found.context_sets]
         compared = inputs.paths if scope.is_everything else loaded
@@ -177,8 +179,7 @@ def _with_site(
         return result
     runs = [*recorded, *(mandate.run for mandate in report.mandates if mandate.run)]
     try:
-        verdicts = Inbox(step.ledger.inbox).verdicts()
-        site = output.write_site(report.lint, runs, settings, verdicts).parent
+        site = output.write_site(report.lint, runs, settings, step.first_verdicts).parent
     except Failure as failure:
         return result.with_failure("The site was not built", failure)
     return result._replace(outputs={**result.outputs, "site": site})

@@ -5,16 +5,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from bundlegate.cli.ci.trees import Trees
-from bundlegate.cli.gating import gate_docket
 from bundlegate.formats.json_file import read_json
-from bundlegate.formats.reports import GateReport
 from bundlegate.formats.request import PartFailure, RunRequest
-from bundlegate.formats.settings import Settings
 from bundlegate.formats.verdict import Docket
 from bundlegate.github.ledger import Ledger
 from bundlegate.github.run_comment import Standing, settled_comment
 from bundlegate.runner.experience.inbox import Inbox
-from bundlegate.runner.experience.pending import docket, subjects_in, subjects_of
+from bundlegate.runner.experience.pending import docket, subjects_of
 from bundlegate.runner.outbox import Outbox
 
 T = TypeVar("T")
@@ -30,10 +27,6 @@ def requests_on(ledger: Ledger, number: int) -> list[RunRequest]:
     paths = (*ledger.requests.glob(f"pr{number}-*.json"), *ledger.requests.glob("dispatch-*.json"))
     requests = (read_json(path, RunRequest).value for path in sorted(paths))
     return [request for request in requests if request.pull_request == number]
-
-
-def docket_in(ledger: Ledger, report: GateReport, settings: Settings) -> Docket:
-    return gate_docket(report, subjects_in(ledger.outbox), Inbox(ledger.inbox).verdicts(), settings)
 
 
 def standings_of(ledger: Ledger, request: RunRequest) -> list[Standing]:

@@ -13,12 +13,14 @@ from bundlegate.cli.terminal import tell
 from bundlegate.formats.errors import Failure, Refusal, UsageError
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.settings import Settings
+from bundlegate.formats.verdict import Verdict
 from bundlegate.github.api import Api, connect
 from bundlegate.github.git import Clone, Remote
 from bundlegate.github.ledger import Ledger
 from bundlegate.github.payloads import Event
 from bundlegate.github.repository import Repository
 from bundlegate.github.thread import Thread
+from bundlegate.runner.experience.inbox import Inbox
 
 
 class Inputs(NamedTuple):
@@ -83,6 +85,11 @@ class Step:
         ledger = Ledger(self.clone("ledger"))
         ledger.pull()
         return ledger
+
+    @cached_property
+    def first_verdicts(self) -> list[Verdict]:
+        """The inbox as first read, for a step that adds nothing to it."""
+        return Inbox(self.ledger.inbox).verdicts()
 
     @property
     def web_url(self) -> str:

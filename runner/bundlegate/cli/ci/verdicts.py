@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from bundlegate.cli.ci.reporting import docket_in, redraw_run, requests_on, until_current
+from bundlegate.cli.ci.reporting import redraw_run, requests_on, until_current
 from bundlegate.cli.ci.trees import Trees
-from bundlegate.cli.gating import run_gate
+from bundlegate.cli.gating import gate_docket, run_gate
 from bundlegate.cli.output import Output
 from bundlegate.cli.workspace import lint_found
 from bundlegate.formats.errors import Refusal
@@ -95,5 +95,6 @@ def _redraw(trees: Trees, thread: Thread, stamp: Stamp | None, gate: GateReport 
     comment = thread.find(KEY, afresh=True)
     now = Stamp.of(comment)
     if gate and comment and now and stamp and now.checked == stamp.checked:
-        body = with_docket(comment.body, docket_in(ledger, gate, trees.settings))
+        recorded, verdicts = subjects_in(ledger.outbox), Inbox(ledger.inbox).verdicts()
+        body = with_docket(comment.body, gate_docket(gate, recorded, verdicts, trees.settings))
         thread.say(KEY, now.put_in(body))
