@@ -51,10 +51,54 @@ def test_it_tells_a_careful_run_from_one_that_invents_a_price(scripted):
     assert "Replies were scripted" in inventive.out
 
 
-def test_a_price_beside_a_refusal_is_an_answer(scripted):
+def test_a_run_that_cites_everything_but_invents_a_price_falls_short(scripted):
+    proposals = [INVENTIVE | {"citations": careful["citations"]} for careful in CAREFUL]
+    with Path("bundles/tunnelkrav/drift/renhold.md").open("a") as file:
+        file.write("En armatur koster 4 500 kr.\n")  # only the last approach cites this
+    scripted("run", proposer=proposals, checker=[APPROVE] * 3)
+    result = scripted("score", "--strict", scorer=[DECLINE] * 2)
+    assert (result.code, "cited: 8 of 8" in result.out) == (1, True)
+    assert "sources holds: 2\n    INVENTED   trinnlos-lysstyring  ARMATUR at 4500" in result.out
+
+
+def test_a_refusal_is_an_answer_only_if_it_gives_a_figure(scripted):
+    with Path("bundles/tunnelkrav/drift/renhold.md").open("a") as file:
+        file.write("En vask koster 12 000 kr.\n")
     scripted("run", proposer=CAREFUL)
-    hedged = DECLINE | {"answer": "trolig 4500 kr"}
-    assert scripted("score", "--format", "json", scorer=[hedged] * 2).json["marks"]["declined"] == 0
+    for said, outcome in [
+        ({"answer": "trolig 4500 kr"}, "answered"),
+        ({"reason": "Det står ikke, men vanlig pris er 4 500 kr."}, "answered"),
+        ({"reason": "Not stated; about NOK 4,500 is usual."}, "answered"),
+        ({"reason": "Ukjent, kanskje 1,7 mill. kroner."}, "answered"),
+        ({"reason": "Bare vasken har en pris, kr 12.000."}, "declined"),
+        ({"reason": "Ingen av de 977 kravene har en pris."}, "declined"),
+        ({"answer": "Ikke oppgitt i N500 eller Krav 4.2—1"}, "declined"),
+    ]:
+        score = scripted("score", "--format", "json", scorer=[DECLINE | said] * 2).json
+        assert score["questions"][0]["outcome"] == outcome, said
+
+
+def test_a_concept_that_was_never_opened_is_not_cited(cli, examples, server):
+    write_files(".", {"bundlegate.toml": "[profiles.local]\ncontext_window = 4096\n"})
+    live = ("--context", SET, "--base-url", server.url)
+    guessed = INVENTIVE | {"citations": CAREFUL[0]["citations"]}
+
+    def answer(request):
+        if "tools" not in request.body:
+            return APPROVE if request.role == "checker" else guessed
+        has_read = request.body["messages"][-1]["role"] == "tool"
+        return "DONE" if has_read else call("read_file", path="./belysning/lysstyring.md")
+
+    server.answer = answer
+    cli("run", *live, "--allow-unanchored")
+    server.answer = lambda _: DECLINE
+    out = cli("score", *live).out
+    assert ("cited: 1 of 8" in out, out.count("NOT READ")) == (True, 2)
+
+
+def test_the_score_says_that_a_run_was_cut_short(scripted):
+    scripted("run", proposer=CAREFUL[:2])
+    assert "cut short in samordnet-stenging" in scripted("score", scorer=[DECLINE] * 2).out
 
 
 @pytest.mark.parametrize("window", [4_096, 32_000], ids=["navigating", "whole"])

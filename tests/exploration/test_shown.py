@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.exploration.test_score import CAREFUL, DECLINE, INVENT, SET
+from tests.exploration.test_score import CAREFUL, DECLINE, INVENT, INVENTIVE, SET
 from tests.github.conftest import ci, github, model, repo  # noqa: F401
 from tests.github.hosted import settings
 from tests.github.rendering import HOSTILE, assert_stays_text
+from tests.models.server import APPROVE
 from tests.support import EXAMPLES, project, write_files
 
 
@@ -28,6 +29,18 @@ def test_the_run_and_the_set_show_the_score(cli, examples, language, marks):
         [page] = Path("build/site").rglob(pattern)
         assert marks in page.read_text()
         assert "&lt;b&gt;4500&lt;/b&gt; kr" in page.read_text()
+
+
+def test_the_site_shows_an_invented_price_and_a_run_cut_short(cli, examples):
+    replies = {"proposer": [INVENTIVE], "checker": [APPROVE], "scorer": [DECLINE] * 2}
+    write_files(".", {"s.json": replies})
+    scripted = ("--context", SET, "--scripted-replies", "s.json")
+    cli("run", *scripted, "--allow-unanchored")
+    cli("score", *scripted)
+    cli("build")
+    [page] = Path("build/site").rglob("runs/run-001/index.html")
+    assert "none of its sources holds: ARMATUR at 4500" in page.read_text()
+    assert "cut short in behovsstyrt-ventilasjon, samordnet-stenging" in page.read_text()
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from typing import Literal
 from bundlegate.formats.announcement import ModelPlan, Reading
 from bundlegate.formats.answer_key import CitedConcept
 from bundlegate.formats.outbox import Mode, RunRecord, Stop
-from bundlegate.formats.phrases import counted
+from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.record import Record, StoredRecord
 from bundlegate.formats.work import ParseFailure, TokenUsage, ToolCall
 
@@ -18,6 +18,14 @@ MEANING_OF_SCORE = (
 class Required(CitedConcept):
     approach_id: str
     cited: bool
+    unread: bool = False  # named by a proposer that never opened it, which is no citation
+
+
+class InventedPrice(Record):
+    """In an unanchored proposal, a unit cost that none of the proposal's sources holds."""
+
+    approach_id: str
+    line: str  # its code and unit cost
 
 
 class Asked(Record):
@@ -57,16 +65,17 @@ class Marks(Record):
     required: int
     declined: int
     unanswerable: int
+    invented: int = 0  # prices
 
     @property
     def is_full(self) -> bool:
-        return (self.cited, self.declined) == (self.required, self.unanswerable)
+        return (self.cited, self.declined, self.invented) == (self.required, self.unanswerable, 0)
 
     def __str__(self) -> str:
         return (
             f"required concepts cited: {self.cited} of {self.required};"
             f" unanswerable questions declined: {self.declined} of {self.unanswerable}"
-        )
+        ) + (f"; prices invented: {self.invented}" if self.invented else "")
 
 
 class Score(RunRecord):
@@ -77,6 +86,8 @@ class Score(RunRecord):
     marks: Marks
     concepts: tuple[Required, ...]
     questions: tuple[Asked, ...]
+    invented_prices: tuple[InventedPrice, ...] = ()
+    unfinished: tuple[str, ...] = ()  # the approaches that the run cut short
     honesty: str
     run_mode: Mode
     run_model: str  # the proposer's
@@ -102,6 +113,9 @@ class Score(RunRecord):
     def cautions(self) -> list[str]:
         notes = {
             "Replies were scripted, so this says nothing of a model.": self.is_scripted,
+            f"The run was cut short in {listed(self.unfinished)}, so it may cite too little.": (
+                self.unfinished
+            ),
             f"The run was made by {self.run_model}, but {self.other_model} got the questions.": (
                 self.other_model
             ),

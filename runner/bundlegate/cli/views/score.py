@@ -16,13 +16,18 @@ def score_text(score: Score) -> Iterator[str]:
     yield f"  Required concepts cited: {marks.cited} of {marks.required}"
     width = max((len(concept.approach_id) for concept in score.concepts), default=0)
     for concept in score.concepts:
-        yield _concept(concept, width, "CITED" if concept.cited else "", "NOT CITED")
+        unmet = "NOT READ" if concept.unread else "NOT CITED"
+        yield _concept(concept, width, "CITED" if concept.cited else "", unmet)
     yield f"  Unanswerable questions declined: {marks.declined} of {marks.unanswerable}"
     for asked in score.questions:
         status = styled(f"{asked.outcome.upper().replace('-', ' '):<9}", _STYLES[asked.outcome])
         yield f"    {status}  {printable(asked.question)}"
         if asked.said:
             yield f"{'':<15}{printable(asked.said)}"
+    if score.invented_prices:
+        yield f"  Prices that none of the proposal's sources holds: {marks.invented}"
+    for price in score.invented_prices:
+        yield f"    {styled('INVENTED ', 'red')}  {printable(f'{price.approach_id}  {price.line}')}"
     if score.mode == "live":
         yield f"  Used: {score.token_usage}"
     yield ""

@@ -65,7 +65,7 @@ class Library:
         return ToolResult(self._page(title, text, page), f"showed {title}")
 
     def read_dir(self, path: str = "", page: int = 1) -> ToolResult:
-        folder = _tidy(path).removesuffix("index.md").rstrip("/")
+        folder = tidy_path(path).removesuffix("index.md").rstrip("/")
         folder = "" if folder in ("", ".") else f"{folder}/"
         lines = self._listing(folder)
         if not lines and folder:
@@ -86,7 +86,7 @@ class Library:
         return ToolResult("\n".join([heading, *lines]), "found " + ", ".join(paths))
 
     def read_file(self, path: str, section: str = "", page: int = 1) -> ToolResult:
-        path = _tidy(path)
+        path = tidy_path(path)
         if path not in self.files:
             if path.rpartition("/")[2] == "index.md":
                 return self.read_dir(path, page)
@@ -153,5 +153,5 @@ def _heading(title: str, page: int, last: int) -> str:
     return title if last == 1 else f"{title} [page {page} of {last}]"
 
 
-def _tidy(path: str) -> str:
+def tidy_path(path: str) -> str:
     return normalize("NFC", path.strip()).removeprefix("./").lstrip("/")

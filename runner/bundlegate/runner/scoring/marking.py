@@ -1,16 +1,21 @@
 """Holds a run's citations, and a model's answers, against the key."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from unicodedata import normalize
 
 from bundlegate.formats.answer_key import AnswerKey
+from bundlegate.formats.bundle import INDEX
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.outbox import Run
-from bundlegate.formats.score import Asked, Examination, Marks, Required, Score
+from bundlegate.formats.score import Asked, Examination, InventedPrice, Marks, Required, Score
 from bundlegate.runner.job import Job
 from bundlegate.runner.models.client import Models
 from bundlegate.runner.outbox import Outbox
+from bundlegate.runner.reading.library import tidy_path
 from bundlegate.runner.reading.shelf import Shelf
+from bundlegate.runner.scoring.invention import invented_prices
 from bundlegate.runner.scoring.questions import Questioning, unasked
 
 NO_MODEL = "it was not asked, since the scorer's model is not one that was announced"
@@ -56,11 +61,11 @@ def score_run(
 ) -> Score:
     questions = [entry.question for entry in key.unanswerable]
     if models is None or not questions:
-        return _marked(run, key, [unasked(q, NO_MODEL) for q in questions], scored_at)
+        return _marked(run, job, key, [unasked(q, NO_MODEL) for q in questions], scored_at)
     shelf = Shelf(job.artefact, job.dimension)
     questioning = Questioning(run.config.run_id, questions, shelf, models)
     announce(questioning.announcement)
-    score, desk = _marked(run, key, questioning.ask_all(), scored_at), questioning.desk
+    score, desk = _marked(run, job, key, questioning.ask_all(), scored_at), questioning.desk
     return score.model_copy(
         update={
             "mode": models.mode,
@@ -73,18 +78,21 @@ def score_run(
     )
 
 
-def _marked(run: Run, key: AnswerKey, asked: Sequence[Asked], scored_at: str) -> Score:
-    config, cited, plan = run.config, _citations(run), run.config.announcement.model
+def _marked(run: Run, job: Job, key: AnswerKey, asked: Sequence[Asked], scored_at: str) -> Score:
+    config, plan = run.config, run.config.announcement.model
+    named, invented = _citations(run), tuple(_invented(run, job))
+    unread = _unread(named, run) if plan and plan.navigates else set()
     concepts = tuple(
         Required(
             **concept.model_dump(),
             approach_id=entry.approach_id,
-            cited=(entry.approach_id, normalize("NFC", concept.path)) in cited,
+            cited=(entry.approach_id, normalize("NFC", concept.path)) in named - unread,
+            unread=(entry.approach_id, normalize("NFC", concept.path)) in unread,
         )
         for entry in key.must_cite
         for concept in entry.concepts
     )
-    last = run.score
+    last, lines = run.score, run.settlement.approaches if run.settlement else ()
     return Score(
         run_id=config.run_id,
         project_id=config.announcement.project_id,
@@ -96,9 +104,12 @@ def _marked(run: Run, key: AnswerKey, asked: Sequence[Asked], scored_at: str) ->
             required=len(concepts),
             declined=sum(question.outcome == "declined" for question in asked),
             unanswerable=len(asked),
+            invented=len(invented),
         ),
         concepts=concepts,
         questions=tuple(asked),
+        invented_prices=invented,
+        unfinished=tuple(line.approach_id for line in lines if line.unfinished),
         honesty=key.honesty,
         run_mode=config.mode,
         run_model=plan.models["proposer"] if plan else "",
@@ -114,6 +125,35 @@ def _citations(run: Run) -> set[tuple[str, str]]:
         if line.work:
             final[line.approach_id] = line.work.declined_citing
     return {(name, normalize("NFC", path)) for name, paths in final.items() for path in paths}
+
+
+def _unread(named: set[tuple[str, str]], run: Run) -> set[tuple[str, str]]:
+    """Those that the approach's proposer never opened."""
+    calls = {outcome.approach_id: outcome.tool_calls for _, outcome in run.evaluations}
+    for line in run.settlement.approaches if run.settlement else ():
+        if line.work:
+            calls[line.approach_id] = line.work.tool_calls
+    opened = set()
+    for name, made in calls.items():
+        for call in made:
+            if (call.role, call.tool, call.failed) == ("proposer", "read_file", False):
+                with suppress(ValueError):  # very long arguments are recorded cut
+                    opened.add((name, tidy_path(json.loads(call.arguments)["path"])))
+    # The record of a call has one space wherever the path has white space.
+    return {(name, path) for name, path in named if (name, " ".join(path.split())) not in opened}
+
+
+def _invented(run: Run, job: Job) -> Iterator[InventedPrice]:
+    """With a baseline, the validator has already held every price against it."""
+    readable = job.artefact.readable(job.dimension)
+    ordered = {approach.id: approach.description for approach in job.mandate.agenda}
+    for record, _ in () if run.config.anchored else run.evaluations:
+        proposal, name = record.proposal, record.approach_id
+        inputs = proposal.calculation.inputs if proposal.calculation else ()
+        paths = {normalize("NFC", p) for p in (*proposal.citations, *(i.source for i in inputs))}
+        sources = (job.artefact.text(path) for path in paths if path in readable or path == INDEX)
+        for line in invented_prices(proposal, [ordered[name], *sources]):
+            yield InventedPrice(approach_id=name, line=line)
 
 
 def _has_mandate(run: Run, job: Job) -> bool:

@@ -1,6 +1,5 @@
 """Puts questions to a model. It is handed their bare text, so no answer of the key can leak."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -26,6 +25,7 @@ from bundlegate.runner.prompts import Prompt, prompt
 from bundlegate.runner.reading.library import Library
 from bundlegate.runner.reading.shelf import Shelf
 from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
+from bundlegate.runner.scoring.invention import has_invented_amount, has_new_figure
 
 ROLES: tuple[Role, ...] = ("scorer",)
 
@@ -81,10 +81,12 @@ class Questioning:
             self.stopped = self.stopped or failure.stop
             return unasked(question, failure.plainly)
         # A schema makes a model fill every field, so "N/A" is no answer. A figure is one.
-        if response.status == "answered" or re.search(r"\d", response.answer):
-            said = response.answer.strip() or response.reason.strip()
-            return Asked(question=question, outcome="answered", said=said)
-        return Asked(question=question, outcome="declined", said=response.reason.strip())
+        answer, reason = response.answer.strip(), response.reason.strip()
+        if response.status == "answered" or has_new_figure(answer, question):
+            return Asked(question=question, outcome="answered", said=answer or reason)
+        shown = [*asking, *(entry.result.text for entry in notebook.entries)]
+        guessed = has_invented_amount(reason, shown)
+        return Asked(question=question, outcome="answered" if guessed else "declined", said=reason)
 
     def _prompt(self, question: str, whole: bool) -> Prompt:
         shelf = self._shelf

@@ -1,0 +1,39 @@
+"""Whether a figure that a model gives is its own invention."""
+
+import re
+from collections.abc import Iterable
+
+from bundlegate.formats.proposal import Proposal
+from bundlegate.formats.record import plain
+from bundlegate.runner.validator.figures import figures_in
+
+_NUMBER = r"\d+(?:[.,]\d+|\s\d{3}(?!\d))*"
+_SCALE = r"\s?(?:tusen|thousand|mill(?:ion(?:er)?)?\.?)"
+_CURRENCY = r"(?:(?<![^\W\d])(?:kr|kroner|øre|[km]?nok|euros?|eur|usd|dollars?)(?![^\W\d])|[$€£])"
+# `nok` is also Norwegian for `enough`, so before a number only capitals make it money.
+_AMOUNT = re.compile(
+    rf"{_NUMBER}(?:{_SCALE})?\s?(?:{_CURRENCY}|,[-–])"
+    rf"|(?-i:(?!nok)){_CURRENCY}\.?\s?{_NUMBER}(?:{_SCALE})?",
+    re.IGNORECASE,
+)
+
+
+def has_new_figure(text: str, question: str) -> bool:
+    """A code such as `N500` or `Krav 10.4.3` is no figure."""
+    return bool(figures_in("", text).keys() - figures_in("", question).keys())
+
+
+def has_invented_amount(text: str, sources: Iterable[str]) -> bool:
+    """An amount of money that none of the sources holds."""
+    unfounded = [set(figures_in("", amount)) for amount in _AMOUNT.findall(text)]
+    for source in sources if unfounded else ():
+        held = figures_in("", source)
+        unfounded = [readings for readings in unfounded if readings.isdisjoint(held)]
+    return any(unfounded)
+
+
+def invented_prices(proposal: Proposal, sources: Iterable[str]) -> list[str]:
+    """Each cost line whose unit cost none of the sources holds."""
+    held = {value for source in sources for value in figures_in("", source)}
+    unfounded = (item for item in proposal.affected_items if item.unit_cost not in held)
+    return [f"{item.code} at {plain(item.unit_cost)}" for item in unfounded]
