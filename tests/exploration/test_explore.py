@@ -90,6 +90,22 @@ def test_the_cap_is_never_passed(explore, cap):
         assert result.json["stop_reason"].startswith("budget exhausted (a call needs")
 
 
+@pytest.mark.parametrize("cap", [5_000, 15_000, 40_000])
+def test_a_model_that_never_stops_reading_is_billed_within_the_cap(cli, lamps, server, cap):
+    write_files("b", rule(body="Veglyset skal aldri slokkes om natten.\n" * 900))
+    ideas = {"approaches": [IDEA | {"citations": ["regel.md"]}], "still_missing": "Resten."}
+
+    def answer(request):
+        if "tools" in request.body:
+            return call("read_file", path="regel.md", page=len(server.requests) % 8 + 1)
+        return ideas if "You are the hypothesiser" in request.text else "Nei."
+
+    server.replies, server.answer = [PLAN], answer
+    live = ("--base-url", server.url, "--max-tokens", cap, "--format", "json")
+    record = cli("explore", "Hva?", "--bundle-dir", "b", *live).json
+    assert sum(record["tokens_by_content"].values()) == server.billed <= cap
+
+
 @pytest.mark.parametrize("answers", ["revise {}\napprove\n", "\ufeffRevise: {}\r\n\r\nAPPROVE"])
 def test_a_revision_gives_a_new_plan_and_reaches_every_role(
     cli, lamps, server, pipe, record, answers
