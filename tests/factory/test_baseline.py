@@ -97,7 +97,7 @@ def test_every_row_is_accounted_for(baseline):
         "heading or note",
         "sum",
         "header",
-        "amount without a code",
+        "tax",
     ]
     assert report["reconciliation"]["sums_agreeing"] == 3
     items = json.loads(Path("cost-baseline.json").read_bytes())["items"]

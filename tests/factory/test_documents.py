@@ -212,3 +212,9 @@ def test_a_missing_converter_prints_how_to_install_it(ingest, monkeypatch):
     command = ingest({"a.pdf": pdf([["Text"]])}).err.splitlines()[-1]
     assert re.search(r"pip install .*'mammoth.*'pypdfium2", command)
     assert "bundlegate[" not in command
+
+
+def test_a_sign_before_a_number_does_not_become_a_bullet(cli):
+    write_files(".", {"a.txt": "- 5 grader\n+ 3 grader"})
+    assert cli("ingest", "a.txt", "--into", "b").code == 0
+    assert "- 5 grader\n+ 3 grader" in html_of("b/sources/a-txt.md")

@@ -13,7 +13,7 @@ from bundlegate.formats.bundle import INDEX
 from bundlegate.formats.text import canonical
 
 _INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\{)\{")
-_BLOCK_START = re.compile(r"^(?=[#>]|[-=+][-=+ ]*$)", re.MULTILINE)
+_BLOCK_START = re.compile(r"^(?=[#>]|[-=+][-=+ ]*$|[-+] +\d)", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _SPELLED_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
@@ -36,7 +36,7 @@ def paragraphs(words: str) -> str:
 
 
 def as_block(escaped: str) -> str:
-    """Lines that cannot open a heading, a quote or a code block."""
+    """Lines that cannot open a heading, a quote or a code block, nor lose a sign to a bullet."""
     text = "\n".join(row.strip() for row in escaped.strip().split("\n"))
     # Markdown renumbers a list, and a clause's number is part of its text.
     return re.sub(r"(?m)^(\d+)([.)])(?= |$)", r"\1\\\2", _BLOCK_START.sub(r"\\", text))

@@ -36,6 +36,7 @@ def add_sheet_options(parser: ArgumentParser) -> None:
     add("--decimal-mark", choices=(",", "."), metavar="MARK", help="settles numbers such as 1,234")
     add("--price-scale", type=_scale, metavar="FACTOR", help="1000 if prices are in thousands")
     add("--currency", type=text, metavar="LABEL", help="default: the sheet's, else NOK")
+    add("--hidden-rows", choices=("read", "skip"), help="whether a workbook's hidden rows count")
     add("--ignore-totals", action="store_true", help="go on if the sheet's own totals disagree")
 
 
@@ -52,6 +53,7 @@ def sheet_request(args: Namespace) -> Request:
         price_scale=args.price_scale,
         currency=args.currency,
         ignore_totals=args.ignore_totals,
+        hidden_rows=args.hidden_rows,
     )
 
 

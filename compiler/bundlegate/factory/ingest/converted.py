@@ -10,8 +10,8 @@ import pyromark
 from bundlegate.compiler.load import frontmatter
 from bundlegate.compiler.markdown import DIALECT, resolve
 from bundlegate.factory import markup
-from bundlegate.factory.prices.header import names_a_code_column
-from bundlegate.factory.tables.table import StoredNumber, Table, Uncalculated
+from bundlegate.factory.prices.header import names_a_code
+from bundlegate.factory.tables.table import Row, StoredNumber, Table, Uncalculated
 from bundlegate.formats.phrases import counted, listed
 
 _ROWS_SEARCHED_FOR_A_HEADER = 50
@@ -64,10 +64,18 @@ def from_tables(tables: Sequence[Table]) -> Converted:
             notes.append(f"the hidden sheet {table.sheet} was left out")
         elif rows:
             blocks += [f"# {markup.line(table.sheet)}"] if table.sheet else []
+            if labels := sorted(set(table.labels.values())):
+                blocks.append(markup.paragraphs(f"The sheet shows numbers in: {', '.join(labels)}"))
             blocks += _sheet_blocks(rows)
+            if hidden := [str(it.number) for it in table.rows if _is_hidden(table, it)]:
+                notes.append(f"sheet {table.sheet}: hidden rows were kept: {listed(hidden)}")
             if unknown := [cell for row in rows for cell in row if type(cell) is Uncalculated]:
                 notes.append(f"sheet {table.sheet}: {listed((c[1:-1] for c in unknown), 3)}")
     return Converted("\n\n".join(blocks), notes)
+
+
+def _is_hidden(table: Table, row: Row) -> bool:
+    return row.number in table.hidden_rows and any(row.cells)
 
 
 def _sheet_blocks(rows: Sequence[Sequence[str]]) -> Iterator[str]:
@@ -84,7 +92,7 @@ def _sheet_blocks(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 def _heads_a_table(row: Sequence[str]) -> bool:
     has_figures = any(cell[:1].isdigit() for cell in row)
-    return not has_figures and sum(map(bool, row)) > 2 and any(map(names_a_code_column, row))
+    return not has_figures and sum(map(bool, row)) > 2 and any(map(names_a_code, row))
 
 
 def table_of(rows: Sequence[Sequence[str]]) -> str:

@@ -68,6 +68,8 @@ class Notation:
     def _adorned(self, cell: str) -> Mapping[str, Decimal]:
         if type(cell) is Uncalculated:
             raise Unreadable(f"is unknown {cell}")
+        if cell.startswith("~~") and any(map(str.isdigit, cell)):
+            raise Unreadable(f"{quoted(cell.strip('~'))} is struck through")
         if spelling := spell(cell):
             self.currencies |= currencies_in(cell)
             return spelling.readings

@@ -1,14 +1,21 @@
 """From tables to a cost baseline. Each row is taken, skipped with a reason, or refused."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 
+from bundlegate.factory.prices import words
 from bundlegate.factory.prices.entry import Entry
 from bundlegate.factory.prices.header import REQUIRED, folded, header_in, roles_in
+from bundlegate.factory.prices.remarks import currency_of, refuse_scaled_prices, remarks_in
 from bundlegate.factory.prices.repeats import cost_lines
 from bundlegate.factory.prices.request import Request, quoted, refusal
 from bundlegate.factory.prices.rows import Reading
-from bundlegate.factory.prices.totals import mark_chapter_sums, mark_numbered_sums, reconcile
+from bundlegate.factory.prices.totals import (
+    after_the_last_sum,
+    mark_chapter_sums,
+    mark_numbered_sums,
+    reconcile,
+)
 from bundlegate.factory.tables.markdown import Misaligned
 from bundlegate.factory.tables.table import Table
 from bundlegate.formats.costs import DEFAULT_CURRENCY, Baseline
@@ -17,13 +24,6 @@ from bundlegate.formats.errors import Refusal, UsageError
 from bundlegate.formats.phrases import counted, did_you_mean, listed
 
 _DIGIT = re.compile(r"\d")
-_SCALED = re.compile(
-    r"""(?:\(|\bi\ |\bin\ )(?:hele\ )?(?:1[ .,\u00a0]?000\ ?(?:kr|nok|usd|eur|\$|\))
-      | tusen|thousands|mill(?:\b|ion)|øre\b|cents\b)
-    | (?<!\d)(?<!\d\ )\b[tkm](?:nok|kr|usd|eur)\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_CROWNS = ("NOK", "SEK", "DKK")
 _ROWS_SEARCHED_FOR_A_HINT = 200
 
 
@@ -37,19 +37,30 @@ def derive(name: str, tables: Sequence[Table], project_id: str, request: Request
     lines = _lines(entries, reading)
     if not any(line.amount for line in lines):
         raise _nothing_priced(name, entries, reading)
+    remarks = remarks_in(chosen, lines)
     if request.price_scale is None:
-        _refuse_scaled_prices(chosen, lines)
+        refuse_scaled_prices(remarks)
     items, repeats = cost_lines(lines, request)
-    is_filtered = any(row.reason == "filtered out" for row in reading.skipped)
+    is_filtered = any(row.reason in ("filtered out", "hidden") for row in reading.skipped)
     reconciliation = reconcile(entries, is_filtered=is_filtered)
     if reconciliation.differences and not request.ignore_totals:
         raise refusal(
             "the sheet's own totals disagree with its quantities and prices",
             reconciliation.differences,
-            "Correct the sheet, or pass --ignore-totals to go by quantity × unit cost.",
+            "Correct the sheet, or pass --ignore-totals to go by quantity × unit cost."
+            + " Some rows are hidden: --hidden-rows skip leaves them out."
+            * any(line.is_hidden for line in lines),
         )
-    currency = _currency(reading.currencies, request.currency)
-    notes = list(_notes(reading, lines))
+    unsummed = after_the_last_sum(entries) if reconciliation.sums_agreeing else lines
+    if not request.hidden_rows:
+        _refuse_hidden_lines(lines if reconciliation.differences else unsummed)
+    currency = currency_of(reading.currencies, remarks, request.currency)
+    notes = list(_notes(reading, entries, lines))
+    if 0 < len(unsummed) < len(lines):
+        codes = listed([line.code for line in unsummed])
+        notes.append(f"Taken, though they stand below the last sum, as options do: {codes}.")
+    if taxed := [it for it in remarks if it.is_about_prices and words.WITH_TAX.search(it.text)]:
+        notes.append(f"The prices are taken as they stand, and may include tax: {taxed[0]}.")
     if not currency:
         notes.append(f"The sheet names no currency, so it is {DEFAULT_CURRENCY}; see --currency.")
     read = set(map(id, chosen))
@@ -136,22 +147,12 @@ def _refuse_troubles(reading: Reading) -> None:
         raise Refusal("\n\n".join(map(str, refusals)))
 
 
-def _refuse_scaled_prices(tables: Sequence[Table], lines: Sequence[Entry]) -> None:
-    """`All amounts in thousands` may stand anywhere but in a cost line."""
-    taken = {id(line.row) for line in lines}
-    remarks = [
-        f"{table.name}, row {row.number}: {quoted(cell)}"
-        for table in tables
-        for row in table.rows
-        if id(row) not in taken
-        for cell in row.cells
-        if _SCALED.search(cell)
-    ]
-    if remarks:
+def _refuse_hidden_lines(lines: Sequence[Entry]) -> None:
+    if hidden := [f"{line.place}: {line.code}" for line in lines if line.is_hidden]:
         raise refusal(
-            "the prices may be in thousands, millions or øre",
-            remarks,
-            "Say what they must be multiplied by, as in --price-scale 1000, or --price-scale 1.",
+            "some priced rows are hidden, and no sum shows whether they count",
+            hidden,
+            "Pass --hidden-rows read, or --hidden-rows skip.",
         )
 
 
@@ -160,7 +161,7 @@ def _lines(entries: Sequence[Entry], reading: Reading) -> list[Entry]:
     for entry in entries:
         if entry.amount is not None:
             lines.append(entry)
-        elif entry.code and entry.total and not entry.is_sum:
+        elif entry.code and entry.total and not (entry.is_sum or entry.is_tax):
             incomplete.append(f"{entry.place}: {entry.code} has the amount {entry.total}")
         else:
             reading.skip(entry.header.table, entry.row, _reason(entry))
@@ -175,8 +176,8 @@ def _lines(entries: Sequence[Entry], reading: Reading) -> list[Entry]:
 
 
 def _reason(entry: Entry) -> Reason:
-    if entry.is_sum:
-        return "sum"
+    if entry.is_sum or entry.is_tax:
+        return "tax" if entry.is_tax else "sum"
     if not entry.code:
         return "amount without a code" if entry.total or entry.unit_cost else "heading or note"
     if entry.unit_cost is not None:
@@ -196,33 +197,24 @@ def _nothing_priced(name: str, entries: Sequence[Entry], reading: Reading) -> Re
     )
 
 
-def _currency(seen: Set[str], stated: str | None) -> str | None:
-    named = seen - {"KR"}
-    if stated and "USD" in named and stated.upper().endswith("D"):
-        named = named - {"USD"}  # `$` is also the sign of other dollars
-    if stated:
-        named = named | {stated.upper()}
-    if len(named) > 1 or ("KR" in seen and not named <= set(_CROWNS)):
-        names = listed(sorted(named | {"kr" for sign in seen if sign == "KR"}))
-        raise Refusal(
-            f"the prices are given in several currencies ({names}), and a baseline has one."
-            " Convert them, or keep one with --where"
-        )
-    return next(iter(named), DEFAULT_CURRENCY if seen else None)
-
-
-def _notes(reading: Reading, lines: Sequence[Entry]) -> Iterator[str]:
+def _notes(reading: Reading, entries: Sequence[Entry], lines: Sequence[Entry]) -> Iterator[str]:
     if (scale := reading.request.price_scale) not in (None, 1):
         yield f"Every price is multiplied by {scale}; the sheet's sums are shown as they stand."
     if reading.inferred:
         count = counted(len(reading.inferred), "number")
         yield f"{count} took the decimal mark from other cells: read {reading.inferred[0]}."
+    if sums := [entry.code for entry in entries if entry.is_chapter and entry.quantity]:
+        yield f"Not counted, as each equals the sum of the codes under it: {listed(sums)}."
+    if hidden := [line.code for line in lines if line.is_hidden]:
+        yield f"{counted(len(hidden), 'hidden row')} taken: {listed(hidden)}."
     if free := [line.code for line in lines if not line.amount]:
         yield f"{counted(len(free), 'row')} taken at a stated zero: {listed(free)}."
-    if divided := [e.code for e in lines if not _DIGIT.search(e.cells.unit_cost)]:
+    if divided := [
+        e.code for e in lines if e.quantity != 1 and not _DIGIT.search(e.cells.unit_cost)
+    ]:
         yield f"The unit cost is the row's total divided by its quantity for {listed(divided)}."
     if numeric := [line.code for line in lines if line.has_numeric_code]:
         yield (
-            f"The workbook stores {counted(len(numeric), 'code')} as numbers, and Excel drops a"
+            f"The sheet stores {counted(len(numeric), 'code')} as numbers, and Excel drops a"
             f" typed final zero. They are read as shown: {listed(numeric, 4)}."
         )

@@ -6,19 +6,15 @@ from decimal import Decimal
 from typing import NamedTuple
 from unicodedata import normalize
 
+from bundlegate.factory.prices import words
 from bundlegate.factory.prices.amounts import Ambiguous, Notation, Unreadable, spell
 from bundlegate.factory.prices.header import Header
 from bundlegate.factory.prices.request import Role, quoted
 from bundlegate.factory.tables.table import Row, StoredDate, StoredNumber, Uncalculated
 
-_LUMP_SUM = re.compile(r"[rl]\.? ?s\.?|rund ?sum|lump ?sum|lsum", re.IGNORECASE)
-_SUM_WORD = (
-    r"(?:(?:del|total|tilbuds|kontrakts|slutt|side)?sum(?:ma)?|(?:sub|grand)?[ -]?totalt?s?"
-    r"|i alt|overført|transport til|(?:carried|brought) forward)"
-)
-_SUM_LABEL = re.compile(rf"{_SUM_WORD}(?:[:.]?$|:? )|.* (?:totalt?|sum):?$", re.IGNORECASE)
 _CAPTION = re.compile(r"[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, a rate or a date
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")  # two ways to stop Excel from changing a code
+_NUMBER_WITH_COMMA = re.compile(r"\d+,\d+")  # a code that Norwegian Excel took for a number
 _EXCEL_ERROR = re.compile(r"#.*(?:[!?]|/A|/T)")
 
 # What is wrong, and the way out.
@@ -40,6 +36,10 @@ NEGATIVE = (
     "a cost line cannot be negative",
     "Work the deduction into the prices, or leave the row out with --where 'COLUMN!=VALUE'.",
 )
+HUNDREDTHS = (
+    "some rows are in percent or øre, and no total shows what they cost",
+    "Give each its total, or leave the row out with --where 'COLUMN!=VALUE'.",
+)
 
 
 class Cells(NamedTuple):
@@ -52,6 +52,7 @@ class Cells(NamedTuple):
     unit: str
     total: str
     currency: str
+    section: str
 
 
 class Entry(NamedTuple):
@@ -65,34 +66,71 @@ class Entry(NamedTuple):
     amount: Decimal | None  # quantity × unit cost; only a cost line has one
     is_sum: bool
     is_chapter: bool = False  # a sum of the lines whose codes start with its own
+    is_tax: bool = False
 
     @property
     def place(self) -> str:
         return f"{self.header.table.name}, row {self.row.number}"
 
     @property
+    def is_hidden(self) -> bool:
+        return self.row.number in self.header.table.hidden_rows
+
+    @property
     def sounds_like_a_sum(self) -> bool:
-        return bool(_SUM_LABEL.match(self.cells.description))
+        return bool(words.MAY_BE_A_SUM.match(self.cells.description))
 
     @property
     def has_numeric_code(self) -> bool:
         """Then Excel may have made it `12.1` from a typed `12.10`."""
-        return type(self.cells.code) is StoredNumber and "." in self.code
+        cell = self.cells.code
+        if type(cell) is StoredNumber:
+            return "." in cell
+        return "," in cell and bool(_NUMBER_WITH_COMMA.fullmatch(cell))
 
 
 def read_entry(header: Header, row: Row, cells: Cells, notation: Notation) -> Entry:
     """Raises Unreadable; `unreadable_cells` then says which cells are."""
     quantity, unit_cost = notation.read(cells.quantity), notation.read(cells.unit_cost)
     total, code = notation.read(cells.total), _code(cells.code)
-    if quantity is None and any(map(_LUMP_SUM.fullmatch, (cells.quantity, cells.unit))):
+    if quantity is None and (_is_lump_sum(cells) or (code and total and total == unit_cost)):
         quantity = Decimal(1)
-    # A line whose description starts with "Total" is still a line.
+    is_tax = _is_tax(cells)
     labels = [code] if code and quantity is not None else row.cells
-    is_sum = any(map(_SUM_LABEL.match, labels))
-    if unit_cost is None and code and quantity and total and not is_sum:
-        unit_cost = total / quantity
-    amount = None if is_sum or quantity is None or unit_cost is None else quantity * unit_cost
-    return Entry(header, row, cells, code, quantity, unit_cost, total, amount, is_sum)
+    is_sum = not is_tax and any(map(words.MAY_BE_A_SUM.match, labels))
+    if quantity == 1 and words.SURELY_A_SUM.match(cells.description):
+        is_sum, total = True, total or unit_cost
+    if code and cells.section and not is_sum:
+        code = f"{_code(cells.section)}/{code}"
+    amount = None
+    is_share = not code and cells.unit in ("", "%") and unit_cost is None  # as contingency is
+    if quantity is not None and not (is_sum or is_tax or is_share):
+        unit_cost = _unit_cost(cells, quantity, unit_cost, total)
+        amount = None if unit_cost is None else quantity * unit_cost
+    return Entry(
+        header, row, cells, code, quantity, unit_cost, total, amount, is_sum, is_tax=is_tax
+    )
+
+
+def _is_lump_sum(cells: Cells) -> bool:
+    is_stated = any(map(words.LUMP_SUM.fullmatch, (cells.quantity, cells.unit)))
+    return is_stated or bool(words.ENDS_IN_LUMP_SUM.search(cells.description))
+
+
+def _is_tax(cells: Cells) -> bool:
+    return bool(words.TAX_ROW.match(cells.description) or words.TAX_ROW.match(cells.code))
+
+
+def _unit_cost(
+    cells: Cells, quantity: Decimal, price: Decimal | None, total: Decimal | None
+) -> Decimal | None:
+    if not (quantity and total):
+        return price
+    if price is None:
+        return total / quantity
+    if words.IN_HUNDREDTHS.match(cells.unit):  # the total shows whether 10 means 0.10
+        return min(price, price / 100, key=lambda it: abs(quantity * it - total))
+    return price
 
 
 def without_captions(cells: Cells) -> Cells:
@@ -101,7 +139,7 @@ def without_captions(cells: Cells) -> Cells:
         "" if _CAPTION.match(cell) and not spell(cell) else cell
         for cell in (cells.quantity, cells.unit_cost, cells.total)
     )
-    has_code = cells.code and not _SUM_LABEL.match(cells.code)
+    has_code = cells.code and not (words.MAY_BE_A_SUM.match(cells.code) or _is_tax(cells))
     if has_code and (quantity or unit_cost or any(map(str.isdigit, cells.code))):
         return cells
     return cells._replace(quantity=quantity, unit_cost=unit_cost, total=total)
@@ -127,18 +165,22 @@ def trouble_with(line: Entry) -> tuple[Trouble, str] | None:
     cell = line.cells.code
     if type(cell) is Uncalculated:
         return UNCALCULATED, f"the code is unknown {cell}"
-    if type(cell) is StoredDate:
+    if type(cell) is StoredDate or words.DATE.fullmatch(cell):
         return BAD_CODE, f"Excel has made it the date {cell}"
     if not line.code or _EXCEL_ERROR.fullmatch(line.code):
         return BAD_CODE, quoted(" ".join(line.row.cells))
     if (line.quantity or 0) < 0 or (line.unit_cost or 0) < 0:
         return NEGATIVE, f"{line.code} is {line.quantity} × {line.unit_cost}"
+    if line.amount and not line.total and words.IN_HUNDREDTHS.match(line.cells.unit):
+        return HUNDREDTHS, f"{line.code} is {line.quantity} × {line.unit_cost} ({line.cells.unit})"
     return None
 
 
 def _code(cell: str) -> str:
     if guarded := _EXCEL_TEXT.fullmatch(cell):
         cell = guarded[1] or guarded[2] or ""
+    elif "," in cell and _NUMBER_WITH_COMMA.fullmatch(cell):
+        cell = cell.replace(",", ".")
     if not cell.isascii():
         cell = normalize("NFC", re.sub("[\u200b\ufeff\u00ad]", "", cell))
     return " ".join(cell.split())

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
+from bundlegate.factory.prices import words
 from bundlegate.factory.prices.amounts import CURRENCY
 from bundlegate.factory.prices.request import Request, Role, quoted, refusal
 from bundlegate.factory.tables.table import Row, Table, column_letters
@@ -21,20 +22,26 @@ _NAMES: dict[Role, tuple[str, ...]] = {
         "post itemno itemnumber varenr varenummer artikkelnr nskode",
         "item",
     ),
-    "quantity": ("mengde mengd quantity qty", "antall antal estimatedquantity estqty"),
+    "quantity": (
+        "mengde mengd quantity qty",
+        "antall antal anslåttmengde antattmengde estimertmengde kontraktsmengde estimatedquantity"
+        " estqty",
+        "timer hours",
+    ),
     "unit_cost": (
         "enhetspris enhpris einingspris enhetskostnad prisperenhet prisprenhet stykkpris"
         " unitprice unitcost unitrate priceperunit costperunit",
-        "rate",
+        "rate timepris",
     ),
     "description": (
-        "beskrivelse description itemdescription spesifikasjon tekst",
+        "beskrivelse description itemdescription spesifikasjon nskodespesifikasjon tekst omtale",
         "betegnelse navn name text item",
     ),
     "unit": ("enhet enh eining unit units uom",),
     "total": (
         "sum total totalt totalpris beløp amount extension extendedprice linetotal totalprice"
         " totalcost",
+        "nettosum nettobeløp sumpost postsum linjesum delsum sumpris kostnad totalkostnad",
     ),
     "currency": ("valuta currency",),
 }
@@ -52,6 +59,7 @@ class Header(NamedTuple):
     table: Table
     row: Row
     columns: Mapping[Role, int]
+    discounts: Sequence[int]
 
     def name_of(self, role: Role) -> str:
         return " ".join(self.row.cells[self.columns[role]].split())
@@ -82,7 +90,8 @@ def header_in(table: Table, row: Row, request: Request) -> Header | None:
     columns = {role: places[0] for role, places in found.items()}
     if totals := found.get("total"):  # each bidder's total stands after that bidder's price
         columns["total"] = next((n for n in totals if n > columns["unit_cost"]), totals[0])
-    return Header(table, row, columns)
+    named = ((n, cell) for n, cell in enumerate(row.cells) if n not in columns.values())
+    return Header(table, row, columns, [n for n, cell in named if words.DISCOUNT.match(cell)])
 
 
 def roles_in(cells: Sequence[str], request: Request) -> dict[Role, list[int]]:
@@ -109,7 +118,7 @@ def roles_in(cells: Sequence[str], request: Request) -> dict[Role, list[int]]:
     return found
 
 
-def names_a_code_column(cell: str) -> bool:
+def names_a_code(cell: str) -> bool:
     return any(_key(cell) in names for names in _GROUPS["code"])
 
 

@@ -16,6 +16,7 @@ from bundlegate.formats.record import plain
 _JSON_PRECISION = Context(prec=15)  # what survives as a JSON number in every reader
 _MOST_GROUPS = 100
 _ZERO = Decimal(0)
+_IF_PLACES = "If they are places or parts of one contract, keep them all: --column section=NAME"
 
 
 def cost_lines(
@@ -109,10 +110,10 @@ def _described(repeated: Mapping[str, Sequence[Entry]]) -> list[str]:
 def _separating_advice(lines: Sequence[Entry]) -> str:
     options = [text for *_, text in sorted(_separating_columns(lines))[:3]]
     if options:
-        return "\n".join(["Keep one of them, with one of:", *options])
+        return "\n".join(["Keep one of them, with one of:", *options, _IF_PLACES])
     if len({line.header.table.name for line in lines}) > 1:
         return "They stand in several tables: name one file, or one --sheet."
-    return "No column tells them apart. Keep one set of rows, or choose another --column code=NAME."
+    return f"Keep one set of rows, or choose another --column code=NAME.\n{_IF_PLACES}"
 
 
 def _separating_columns(lines: Sequence[Entry]) -> Iterator[tuple[int, int, str]]:
@@ -121,7 +122,7 @@ def _separating_columns(lines: Sequence[Entry]) -> Iterator[tuple[int, int, str]
     for column, name in enumerate(header.row.cells):
         if not name or column in header.columns.values():
             continue
-        cells = [line.row.cells[column] if column < len(line.row.cells) else "" for line in lines]
+        cells = [line.row.cell(column) for line in lines]
         values = list(dict.fromkeys(cells))
         if not 1 < len(values) <= min(_MOST_GROUPS, max(2, len(lines) // 2)):
             continue

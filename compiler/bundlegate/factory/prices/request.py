@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 from bundlegate.formats.errors import Refusal
 
-Role = Literal["code", "quantity", "unit_cost", "description", "unit", "total", "currency"]
+Role = Literal[
+    "code", "quantity", "unit_cost", "description", "unit", "total", "currency", "section"
+]
 MOST_ROWS_NAMED = 10
 
 
@@ -28,6 +30,7 @@ class Request(NamedTuple):
     price_scale: Decimal | None = None
     currency: str | None = None
     ignore_totals: bool = False
+    hidden_rows: Literal["read", "skip"] | None = None
 
 
 def refusal(what: str, cases: Sequence[str], way_out: str) -> Refusal:

@@ -4,10 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import get_args
 
+from bundlegate.factory.prices import words
 from bundlegate.factory.prices.amounts import Notation, Unreadable, currencies_in, spell
 from bundlegate.factory.prices.entry import (
+    HUNDREDTHS,
     Cells,
     Entry,
     Trouble,
@@ -16,8 +19,15 @@ from bundlegate.factory.prices.entry import (
     unreadable_cells,
     without_captions,
 )
-from bundlegate.factory.prices.header import Header, folded, header_in, names_a_code_column
-from bundlegate.factory.prices.request import Request, Role
+from bundlegate.factory.prices.header import (
+    REQUIRED,
+    Header,
+    folded,
+    header_in,
+    names_a_code,
+)
+from bundlegate.factory.prices.posts import closes_a_post, joined, waiting_post
+from bundlegate.factory.prices.request import Request, Role, quoted
 from bundlegate.factory.tables.markdown import Misaligned
 from bundlegate.factory.tables.table import Row, Table
 from bundlegate.formats.derivation import Reason, SkippedRow
@@ -25,6 +35,14 @@ from bundlegate.formats.derivation import Reason, SkippedRow
 SHIFTED = (
     "some rows do not fit the header's columns",
     "Line them up. A cell that holds the separator, as 12,50 may, needs quotes around it.",
+)
+HEADLESS = (
+    "some rows look like cost lines, but stand under no price header",
+    "Put a header above them that names a code, a quantity and a unit cost, or remove them.",
+)
+DISCOUNTED = (
+    "some rows have a discount, and no total shows whether the price includes it",
+    "Work it into the prices, or pass --ignore-totals to take them as they stand.",
 )
 
 
@@ -48,13 +66,18 @@ class Reading:
         rows = list(self._under_headers(table))
         numbers = (cell for *_, it in rows for cell in (it.quantity, it.unit_cost, it.total))
         notation = Notation(numbers, self.request.decimal_mark)
+        post: Cells | None = None  # a coded row that still waits for its figures
         for header, row, cells in rows:
             try:
                 entry = self._entry(header, row, cells, notation)
+                if post and closes_a_post(entry):
+                    cells = joined(post, entry)
+                    entry = self._entry(header, row, cells, notation)
             except Unreadable:
                 for trouble in unreadable_cells(header, cells, notation):
                     self._report(table, row, *trouble)
                 continue
+            post = waiting_post(post, entry)
             self.entries.append(entry)
             if entry.amount is not None:
                 self._check_line(entry)
@@ -71,8 +94,13 @@ class Reading:
             return read_entry(header, row, cells, notation)
 
     def _check_line(self, line: Entry) -> None:
-        if trouble := trouble_with(line):
+        trouble = trouble_with(line)
+        if trouble and not (trouble[0] is HUNDREDTHS and self.request.price_scale):
             self._report(line.header.table, line.row, *trouble)
+        if line.total is None and not self.request.ignore_totals:
+            for column in line.header.discounts:
+                if re.search("[1-9]", discount := line.row.cell(column)):
+                    self._report(line.header.table, line.row, DISCOUNTED, discount)
         if currency := line.cells.currency:
             self.currencies |= currencies_in(currency) or {currency.upper()}
         elif line.unit_cost == 1 and "/" not in line.cells.unit:  # a dollar costs a dollar
@@ -84,6 +112,8 @@ class Reading:
     def _under_headers(self, table: Table) -> Iterator[tuple[Header, Row, Cells]]:
         header: Header | None = None
         places = tested = list[int]()
+        outside: list[Row] = []
+        section = ""
         for row in table.rows:
             if not any(row.cells):
                 self.skip(table, row, "empty")
@@ -99,17 +129,32 @@ class Reading:
                     places = [header.columns.get(role, -1) for role in get_args(Role)]
                     tested = [header.column(test.column) for test in self.request.where]
                     continue
-                if cells and names_a_code_column(cells.code):
+                if cells and names_a_code(cells.code) and (cells.quantity or cells.unit_cost):
                     header = None  # another kind of table starts here
             if not (header and cells):
-                self.skip(table, row, "outside the table")
-            elif _is_shifted(header, row, cells):
+                outside.append(row)
+                continue
+            section = cells.section or section  # often written only where it changes
+            if _is_shifted(header, row, cells):
                 counts = f"{width} cells under a header of {len(header.row.cells)}"
                 self._report(table, row, SHIFTED, counts)
             elif tested and not self._is_wanted(header, row, tested):
                 self.skip(table, row, "filtered out")
+            elif self.request.hidden_rows == "skip" and row.number in table.hidden_rows:
+                self.skip(table, row, "hidden")
             else:
-                yield header, row, cells
+                yield header, row, cells._replace(section=section) if section else cells
+        for row in outside:
+            self._leave_outside(self.headers[-1], row)
+
+    def _leave_outside(self, header: Header, row: Row) -> None:
+        code, *figures = (row.cell(header.columns.get(role, -1)) for role in (*REQUIRED, "total"))
+        if code and _multiply_out(figures) and not any(map(words.TAX_ROW.match, row.cells)):
+            self._report(header.table, row, HEADLESS, quoted(" ".join(row.cells)))
+        elif sum(bool(spell(cell)) for cell in row.cells) > 1:
+            self.skip(header.table, row, "figures outside the table")
+        else:
+            self.skip(header.table, row, "outside the table")
 
     def _take_header(self, header: Header) -> Header:
         self.skip(header.table, header.row, "header")
@@ -120,12 +165,17 @@ class Reading:
 
     def _is_wanted(self, header: Header, row: Row, columns: Sequence[int]) -> bool:
         for test, column in zip(self.request.where, columns, strict=True):
-            cell = row.cells[column] if column < len(row.cells) else ""
+            cell = row.cell(column)
             if column != header.columns["code"] and test.value.isdigit():
                 cell = re.sub(r"[.,]00?$", "", cell)  # an export writes the year 2026 as 2026.0
             if (folded(cell) == folded(test.value)) != test.is_wanted:
                 return False
         return True
+
+
+def _multiply_out(figures: Sequence[str]) -> bool:
+    readings = (it.readings.values() if (it := spell(cell)) else () for cell in figures)
+    return any(c and abs(a * b - c) < 1 for a, b, c in product(*readings))
 
 
 def _is_shifted(header: Header, row: Row, cells: Cells) -> bool:

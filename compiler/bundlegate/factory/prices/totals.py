@@ -1,50 +1,68 @@
 """Holds the cost lines against the totals that the sheet itself states."""
 
-import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
+from bundlegate.factory.prices import words
 from bundlegate.factory.prices.entry import Entry
+from bundlegate.factory.prices.request import quoted
 from bundlegate.formats.derivation import Reconciliation
 from bundlegate.formats.record import to_cents
 
 _ZERO = Decimal(0)
 _HALF_A_CENT = Decimal("0.005")
 _ROUNDING = Decimal("0.5")  # totals are often shown in whole kroner
-_WITH_TAX = re.compile(
-    r"\b(?:inkl|incl\w*|med|with)\b\W*(?:\d+\W*)?(?:mva|vat|tax)"
-    r"|^(?:sum |total )?(?:mva|vat|tax)\b",
-    re.IGNORECASE,
-)
 
 
 def mark_chapter_sums(entries: Sequence[Entry]) -> list[Entry]:
-    """A row such as `7 Lighting 5000` is a sum if the lines 7.1, 7.2 … add up to it."""
-    lines = sorted((e.code, amount) for e in entries if (amount := e.amount) is not None)
-    codes = [code for code, _ in lines]
-    running = [_ZERO, *accumulate(amount for _, amount in lines)]
+    """A row such as `7 Lighting 5000` is a sum if the lines 7.1, 7.2 … or 71, 72 … add up to it."""
+    marked = list(entries)
+    coded = [at for at, entry in enumerate(entries) if entry.code and not entry.is_tax]
+    following = {at: entries[after].code for at, after in pairwise(coded)}
+    chapters = _Chapters(entries)
+    suspects = (at for at in coded if entries[at].amount is None or entries[at].quantity == 1)
+    # The innermost first, so that a chapter of chapters counts each line once.
+    for at in sorted(suspects, key=lambda at: -len(entries[at].code)):
+        if chapters.is_summed_by(entries[at], following.get(at, "")):
+            chapters.remove(entries[at])
+            marked[at] = entries[at]._replace(amount=None, is_sum=True, is_chapter=True)
+    return marked
 
-    def is_sum_of(prefix: str, amount: Decimal, fewest: int) -> bool:
-        first, end = bisect_left(codes, prefix), bisect_left(codes, prefix + "\U0010ffff")
-        return end - first >= fewest and abs(running[end] - running[first] - amount) <= _ROUNDING
 
-    def is_chapter(entry: Entry) -> bool:
-        if entry.amount is not None:
-            return (
-                entry.quantity == 1
-                and entry.amount > 0
-                and is_sum_of(entry.code + ".", entry.amount, 2)
-            )
-        amount = entry.total or entry.unit_cost
-        prefixes = (entry.code + ".", entry.code, re.sub(r"0+$", "", entry.code))
-        return bool(amount and any(is_sum_of(prefix, amount, 1) for prefix in prefixes if prefix))
+class _Chapters:
+    """What the lines under each start of a code add up to."""
 
-    return [
-        e._replace(amount=None, is_sum=True, is_chapter=True) if e.code and is_chapter(e) else e
-        for e in entries
-    ]
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        lines = sorted((e.code, amount) for e in entries if (amount := e.amount) is not None)
+        self._codes = [code for code, _ in lines]
+        self._running = [_ZERO, *accumulate(amount for _, amount in lines)]
+        self._removed: dict[str, Decimal] = defaultdict(Decimal)
+        self._known = {entry.code for entry in entries}
+
+    def is_summed_by(self, entry: Entry, next_code: str) -> bool:
+        code = entry.code
+        if entry.amount is None:
+            amount = entry.total or (None if entry.cells.unit else entry.unit_cost)
+            starts = [code + ".", code, code.rstrip("0") or code]
+            return bool(amount and any(self._add_up(it, amount, 1) for it in starts))
+        # 76.34 is a part of 76.3, but where 1.10 follows 1.9 it is no part of 1.1.
+        starts = [code + "."] if code + "0" in self._known else [code + ".", code]
+        return entry.amount > 0 and any(
+            self._add_up(it, entry.amount, 1 if next_code.startswith(it) else 2) for it in starts
+        )
+
+    def remove(self, entry: Entry) -> None:
+        for length in range(1, len(entry.code)):
+            self._removed[entry.code[:length]] += entry.amount or _ZERO
+
+    def _add_up(self, start: str, amount: Decimal, fewest: int) -> bool:
+        first = bisect_right(self._codes, start)
+        end = bisect_left(self._codes, start + "\U0010ffff")
+        total = self._running[end] - self._running[first] - self._removed.get(start, _ZERO)
+        return end - first >= fewest and abs(total - amount) <= _ROUNDING
 
 
 def mark_numbered_sums(entries: Sequence[Entry]) -> Iterator[Entry]:
@@ -60,11 +78,23 @@ def mark_numbered_sums(entries: Sequence[Entry]) -> Iterator[Entry]:
         yield entry
 
 
+def after_the_last_sum(entries: Sequence[Entry]) -> list[Entry]:
+    """None in a sheet whose sums stand above their lines."""
+    last = next((at for at in reversed(range(len(entries))) if entries[at].is_sum), 0)
+    if entries[last].is_chapter or all(entry.amount is None for entry in entries[:last]):
+        return []
+    return [entry for entry in entries[last:] if entry.amount is not None]
+
+
+def _includes_tax(entry: Entry) -> bool:
+    return any(map(words.WITH_TAX.search, entry.row.cells))
+
+
 def reconcile(entries: Sequence[Entry], *, is_filtered: bool) -> Reconciliation:
-    stated = [entry for entry in entries if entry.amount is not None and entry.total is not None]
+    stated = [entry for entry in entries if entry.amount is not None and entry.cells.total]
     wrong_rows = [
         f"{e.place}: {e.quantity} × {e.unit_cost} is {to_cents(e.amount or _ZERO)},"
-        f" but the sheet says {e.total}"
+        f" but the sheet says {quoted(e.cells.total) if e.total is None else e.total}"
         for e in stated
         if not _row_agrees(e)
     ]
@@ -83,7 +113,7 @@ def _compare_sums(entries: Sequence[Entry], is_filtered: bool) -> tuple[list[Dec
     stated = [
         (at, entry, amount)
         for at, entry in enumerate(entries)
-        if entry.amount is None and (entry.is_sum or not entry.code)
+        if entry.amount is None and (entry.is_sum or entry.is_tax or not entry.code)
         if (amount := entry.total or entry.unit_cost)
     ]
     if not stated:
@@ -100,12 +130,14 @@ def _compare_sums(entries: Sequence[Entry], is_filtered: bool) -> tuple[list[Dec
     for at, entry, amount in stated:
         candidates = {amount, amount - extras}
         is_known = entry.is_chapter or amount in seen  # a summary repeats earlier sums
-        if is_known or any(run.has_stretch(at, it) for run in (exact, shown) for it in candidates):
+        if entry.is_tax:
+            extras += amount
+        elif is_known or any(r.has_stretch(at, it) for r in (exact, shown) for it in candidates):
             agreeing.append(amount)
             seen.add(amount)
         elif not entry.is_sum:
             extras += amount
-        elif entry.total and not is_filtered and not any(map(_WITH_TAX.search, entry.row.cells)):
+        elif entry.total and not is_filtered and not _includes_tax(entry):
             wrong_sums.append(
                 f"{entry.place}: the sheet's sum is {amount}, but the lines above it"
                 f" add up to {to_cents(exact.up_to(at))}"

@@ -1,7 +1,7 @@
 """The tables in a markdown text: pipe tables, and the ones that pandoc lines up with spaces."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +15,7 @@ _COLUMN_RULE = re.compile(r" {0,3}-{2,}(?: +-+)+ *")
 _FULL_RULE = re.compile(r" {0,3}-{3,} *")
 _GRID_RULE = re.compile(r" {0,3}\+(?:[-=:]+\+)+ *")
 _TAKEN = "."  # stands in for a line that has been read
+_LINES_ABOVE, _LINES_BELOW = 16, 3
 _PIPE_ROW = re.compile(r" {0,3}\|")
 _LIST_ITEM = r"(?:[-*+:]|\d+[.)]|\[\^.*\]:) +\S+(?: \S+)* *$"
 _SPACED_ROW = re.compile(rf"(?=.*\w) *+(?!{_LIST_ITEM})\S+(?: \S+)*  +\S")
@@ -38,10 +39,22 @@ def read_markdown(name: str, body: str, first_line: int = 1) -> list[Table]:
         after = max(rows[-1].number + 1, rows[0].number + 2)
         rows += [Row(n, _pipe_cells(lines[n])) for n in _stray_rows(lines, after, _PIPE_ROW)]
     tables = [*pipe_tables, *_pandoc_tables(lines)]
+
+    def renumbered(rows: Iterable[Row]) -> list[Row]:
+        return [Row(number + first_line, cells) for number, cells in rows]
+
     return [
-        Table(name, [Row(number + first_line, cells) for number, cells in rows])
+        Table(name, renumbered(rows), captions=renumbered(_captions(lines, rows)))
         for rows in sorted(filter(None, tables))
     ]
+
+
+def _captions(lines: Sequence[str], rows: Sequence[Row]) -> Iterator[Row]:
+    """Where a sheet has title rows, markdown has `All amounts in thousands` beside the table."""
+    top, end = rows[0].number, rows[-1].number + 1
+    for at in (*range(max(0, top - _LINES_ABOVE), top), *range(end, end + _LINES_BELOW)):
+        if at < len(lines) and lines[at].strip():
+            yield Row(at, [lines[at].strip()])
 
 
 def _blocks(body: str) -> Iterator[tuple[str, int, int]]:

@@ -1,7 +1,7 @@
-"""Two facts that a workbook's values do not tell: which formulas were never calculated, and which
-numbers are shown with zeros added, as the code `12.10` is.
+"""What a workbook's values do not tell: which formulas were never calculated, which rows are
+hidden, and how a number is shown: with zeros added as the code `12.10` is, in euros, or struck.
 
-The sheet's XML is searched, not parsed: a library that reports both is nine times slower.
+The sheet's XML is searched, not parsed: a library that reports them is nine times slower.
 """
 
 import posixpath
@@ -21,13 +21,23 @@ _ADDRESS = re.compile(rb"""\br=["']([A-Z]+)(\d+)""")
 _DIMENSION = re.compile(rb"""<dimension ref=["'][A-Z]+\d+:([A-Z]+)(\d+)""")
 _FILLED = re.compile(rb"""<c [^>]*?\br=["']([A-Z]+)(\d+)[^>]*(?<!/)>\s*<[vfi]""")
 _FORMULA = re.compile(rb"<f\b[^>]*?(?:/>|>[^<]*</f>)\s*(<v\b[^>]*>)?([^<]*)")
+_HIDDEN_ROW = re.compile(rb"""<row [^>]*?\bhidden=["'](?:1|true)[^>]*""")
 _BUILT_IN_FORMATS = {"2": "0.00"}
+# Quoted text, `[$€-407]`, an escaped letter or a bare sign. `_€` only leaves room for one.
+_FORMAT_TEXT = re.compile(r'[_*].|"([^"]*)"|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|\\(.)|([$€£])')
+
+
+class Look(NamedTuple):
+    whole_digits: int = 0  # the least that are shown
+    decimals: int = 0
+    label: str = ""
+    is_struck: bool = False
 
 
 class SheetXml(NamedTuple):
     name: str
     xml: bytes
-    padding: Mapping[bytes, tuple[int, int]]  # by style: the least digits before and after a point
+    looks: Mapping[bytes, Look]  # by style, for those that change how a number reads
     never_calculated: bool  # the file was written by a program that stores 0 for each formula
 
     def check_extent(self, name: str) -> None:
@@ -42,12 +52,16 @@ class SheetXml(NamedTuple):
         if rows * columns > limits.TABLE_CELLS:
             raise Refusal(f"{name} is past the limit of {limits.TABLE_CELLS} cells")
 
-    def padded_cells(self) -> Iterator[tuple[int, int, int, int]]:
-        if self.padding:
-            styled = rb"""<c [^>]*?\bs=["'](%b)["'][^>]*""" % b"|".join(self.padding)
+    def styled_cells(self) -> Iterator[tuple[int, int, Look]]:
+        if self.looks:
+            styled = rb"""<c [^>]*?\bs=["'](%b)["'][^>]*""" % b"|".join(self.looks)
             for cell in re.finditer(styled, self.xml):
                 if address := _ADDRESS.search(cell[0]):
-                    yield int(address[2]) - 1, _column(address[1]), *self.padding[cell[1]]
+                    yield int(address[2]) - 1, _column(address[1]), self.looks[cell[1]]
+
+    def hidden_rows(self) -> set[int]:
+        numbers = (re.search(rb"""\br=["'](\d+)""", row) for row in _HIDDEN_ROW.findall(self.xml))
+        return {int(number[1]) for number in numbers if number}
 
     def uncalculated_cells(self, name: str) -> Iterator[tuple[int, int, str]]:
         for formula in _FORMULA.finditer(self.xml):
@@ -74,17 +88,17 @@ def worksheets(archive: ZipFile) -> Iterator[SheetXml]:
     never_calculated = any(
         setting.get("fullCalcOnLoad") in ("1", "true") for setting in workbook.findall("{*}calcPr")
     )
-    padding = dict(_padding(archive))
+    looks = {style: look for style, look in _looks(archive) if any(look)}
     for sheet in workbook.findall("{*}sheets/{*}sheet"):
         relation_id = next((v for key, v in sheet.attrib.items() if key.endswith("}id")), "")
         if relation_id in members:
             xml = archive.read(members[relation_id])
             if prefix := _PREFIX.search(xml, 0, 4096):
                 xml = xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
-            yield SheetXml(sheet.attrib["name"], xml, padding, never_calculated)
+            yield SheetXml(sheet.attrib["name"], xml, looks, never_calculated)
 
 
-def _padding(archive: ZipFile) -> Iterator[tuple[bytes, tuple[int, int]]]:
+def _looks(archive: ZipFile) -> Iterator[tuple[bytes, Look]]:
     if "xl/styles.xml" not in archive.namelist():
         return
     styles = fromstring(archive.read("xl/styles.xml"))
@@ -92,10 +106,17 @@ def _padding(archive: ZipFile) -> Iterator[tuple[bytes, tuple[int, int]]]:
         custom.attrib["numFmtId"]: custom.attrib["formatCode"]
         for custom in styles.findall("{*}numFmts/{*}numFmt")
     }
+    struck_fonts = {
+        str(index)
+        for index, font in enumerate(styles.findall("{*}fonts/{*}font"))
+        if any(it.get("val", "1") in ("1", "true") for it in font.findall("{*}strike"))
+    }
     for index, style in enumerate(styles.findall("{*}cellXfs/{*}xf")):
         code = formats.get(style.get("numFmtId", ""), "")
-        if zeros := re.fullmatch(r"#*(0+)(?:\.(0+))?", code):  # no code is shown in thousands
-            yield b"%d" % index, (len(zeros[1]), len(zeros[2] or ""))
+        zeros = re.fullmatch(r"#*(0+)(?:\.(0+))?", code)  # no code is shown in thousands
+        whole, decimals = map(len, zeros.groups("")) if zeros else (0, 0)
+        label = "".join(map("".join, _FORMAT_TEXT.findall(code.partition(";")[0]))).strip(" -,")
+        yield b"%d" % index, Look(whole, decimals, label, style.get("fontId") in struck_fonts)
 
 
 @cache

@@ -1,6 +1,6 @@
 """A table as its file holds it. Every cell is text, so that `12.10` stays `12.10`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from bundlegate.formats import limits
@@ -23,12 +23,18 @@ class Row(NamedTuple):
     number: int  # the row in a sheet, or the line in markdown
     cells: Sequence[str]
 
+    def cell(self, column: int) -> str:
+        return self.cells[column] if 0 <= column < len(self.cells) else ""
+
 
 class Table(NamedTuple):
     file: str
     rows: Sequence[Row]
     sheet: str = ""
     is_hidden: bool = False
+    hidden_rows: Set[int] = frozenset()
+    captions: Sequence[Row] = ()  # the text just above and below a table in markdown
+    labels: Mapping[tuple[int, int], str] = {}  # by row and column: the `€` that a format shows
 
     @property
     def name(self) -> str:

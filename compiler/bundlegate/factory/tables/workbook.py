@@ -35,8 +35,10 @@ def _tables(name: str, content: bytes) -> Iterator[Table]:
         sheet = workbook.get_sheet_by_name(xml.name, load_merged_cells=False)
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         grid = [[_text(value) for value in row] for row in values]
-        _complete(grid, xml, table.name)
-        yield table._replace(rows=[Row(number, cells) for number, cells in enumerate(grid, 1)])
+        labels = _show_looks(grid, xml)
+        _name_uncalculated(grid, xml, table.name)
+        rows = [Row(number, cells) for number, cells in enumerate(grid, 1)]
+        yield table._replace(rows=rows, hidden_rows=xml.hidden_rows(), labels=labels)
 
 
 def _text(value: object) -> str:
@@ -52,13 +54,23 @@ def _text(value: object) -> str:
     return value.value if isinstance(value, CellError) else str(value)
 
 
-def _complete(grid: list[list[str]], xml: SheetXml, name: str) -> None:
-    for row, column, whole, decimals in xml.padded_cells():
+def _show_looks(grid: list[list[str]], xml: SheetXml) -> dict[tuple[int, int], str]:
+    """Pads and strikes the numbers in the grid, and returns their labels."""
+    labels = {}
+    for row, column, look in xml.styled_cells():
         cell = grid[row][column] if row < len(grid) and column < len(grid[row]) else ""
-        if isinstance(cell, StoredNumber):
+        if look.is_struck and cell and (isinstance(cell, StoredNumber) or "," in cell):
+            grid[row][column] = f"~~{cell}~~"
+        elif isinstance(cell, StoredNumber) and look.label:
+            labels[row + 1, column] = look.label
+        elif isinstance(cell, StoredNumber):
             before, _, after = cell.partition(".")
-            padded = f"{before.zfill(whole)}.{after.ljust(decimals, '0')}"
+            padded = f"{before.zfill(look.whole_digits)}.{after.ljust(look.decimals, '0')}"
             grid[row][column] = StoredNumber(padded.removesuffix("."))
+    return labels
+
+
+def _name_uncalculated(grid: list[list[str]], xml: SheetXml, name: str) -> None:
     width = len(grid[0]) if grid else 0
     for row, column, address in xml.uncalculated_cells(name):
         grid += ([""] * width for _ in range(row + 1 - len(grid)))

@@ -12,7 +12,13 @@ from bundlegate.formats.record import to_cents
 
 MOST_SHOWN = 8
 # These rows may hold money that the baseline lacks, so their text is shown.
-_WORTH_A_LOOK: tuple[Reason, ...] = ("unpriced", "no quantity", "amount without a code")
+_WORTH_A_LOOK: tuple[Reason, ...] = (
+    "unpriced",
+    "no quantity",
+    "amount without a code",
+    "tax",
+    "figures outside the table",
+)
 
 
 def derivation_text(derivation: Derivation) -> Iterator[str]:

@@ -1,0 +1,76 @@
+"""What titles, headers and number formats say of the prices: their scale and their currency."""
+
+import re
+from collections.abc import Sequence, Set
+from typing import NamedTuple
+
+from bundlegate.factory.prices import words
+from bundlegate.factory.prices.amounts import currencies_in
+from bundlegate.factory.prices.entry import Entry
+from bundlegate.factory.prices.request import quoted, refusal
+from bundlegate.factory.tables.table import Table
+from bundlegate.formats.costs import DEFAULT_CURRENCY
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.phrases import listed
+
+_WORDS = re.compile(r"[^\W\d]|[$€£]")
+_DIGIT = re.compile(r"\d")
+_CROWNS = {"NOK", "SEK", "DKK"}
+
+
+class Remark(NamedTuple):
+    table: str
+    row: int
+    text: str
+    is_about_prices: bool
+
+    def __str__(self) -> str:
+        return f"{self.table}, row {self.row}: {quoted(self.text)}"
+
+
+def remarks_in(tables: Sequence[Table], lines: Sequence[Entry]) -> list[Remark]:
+    """Each text once, where it first stands."""
+    taken = {id(line.row) for line in lines}
+    remarks: dict[tuple[str, bool], Remark] = {}
+    for line in lines:
+        table, columns = line.header.table, line.header.columns
+        if label := table.labels.get((line.row.number, columns["unit_cost"])):
+            remarks.setdefault((label, True), Remark(table.name, line.row.number, label, True))
+    headers = {id(line.header.table): line.header for line in lines}
+    for table in tables:
+        columns = headers[id(table)].columns if id(table) in headers else {}
+        money = (columns.get("unit_cost"), columns.get("total"))
+        for row in (row for row in (*table.captions, *table.rows) if id(row) not in taken):
+            is_about = any(map(words.ABOUT_PRICES.match, row.cells))
+            for column, cell in enumerate(row.cells):
+                if _WORDS.search(cell):
+                    key = cell, is_about or (column in money and not _DIGIT.search(cell))
+                    remarks.setdefault(key, Remark(table.name, row.number, *key))
+    return list(remarks.values())
+
+
+def refuse_scaled_prices(remarks: Sequence[Remark]) -> None:
+    if scaled := [str(remark) for remark in remarks if words.SCALED.search(remark.text)]:
+        raise refusal(
+            "the prices may be in thousands, millions or øre",
+            scaled,
+            "Say what they must be multiplied by, as in --price-scale 1000, or --price-scale 1.",
+        )
+
+
+def currency_of(written: Set[str], remarks: Sequence[Remark], stated: str | None) -> str | None:
+    """A stated currency overrules a title or a format, but not what is written in the prices."""
+    seen = set(written)
+    if not stated:
+        seen.update(*(currencies_in(it.text) for it in remarks if it.is_about_prices))
+    elif stated.upper().endswith("D"):
+        seen.discard("USD")  # `$` is also the sign of other dollars
+    named = (seen - {"KR"}) | ({stated.upper()} if stated else set())
+    if len(named) > 1 or ("KR" in seen and not named <= _CROWNS):
+        names = listed(sorted(named | {"kr" for sign in seen if sign == "KR"}))
+        raise Refusal(
+            f"the prices are given in several currencies ({names}), and a baseline has one."
+            " Convert them, or keep one with --where; if only a title or a cell's format is"
+            " wrong, pass --currency"
+        )
+    return next(iter(named), DEFAULT_CURRENCY if seen else None)

@@ -1,0 +1,40 @@
+"""The words by which a sheet says what a row is, in English and Norwegian."""
+
+import re
+from functools import partial
+
+_words = partial(re.compile, flags=re.IGNORECASE)
+
+_SUM = (
+    r"(?:(?:del|total|tilbuds|kontrakts|slutt|side)?sum(?:ma)?|(?:sub|grand)?[ -]?totalt?s?|i alt"
+    r"|akkumulert|overført|overføres|transport til|(?:carried|brought) forward)"
+)
+_TAX = r"(?:m\.?v\.?a|merverdiavgift|meirverdiavgift|moms|vat|(?:sales )?tax)\b"
+
+LUMP_SUM = _words(r"[rl]\.? ?s\.?|rund ?sum|lump ?sum|lsum")
+ENDS_IN_LUMP_SUM = _words(r"\b(?:rund|lump) ?sum\W*$")
+# `Total station` is a line if it has a code and a quantity. `Sum kapittel 7` never is.
+MAY_BE_A_SUM = _words(rf"{_SUM}(?:[:.]?$|:? )|.*(?<!rund)(?<!lump) (?:totalt?|sum):?$")
+SURELY_A_SUM = _words(
+    rf"{_SUM}\W+(?:kap|kapittel|chapter|(?:hoved)?prosess|(?:denne )?side|sted|ekskl|eks|excl)\b"
+    r"|(?:del|total|tilbuds|kontrakts|slutt)sum\W*$|(?:sub|grand)[ -]?total\W*$"
+)
+TAX_ROW = _words(rf"[\W\d]*(?:sum |total |herav )?{_TAX}(?:[\W\d]*$|[\W\d]* (?:av|på|on|of) )")
+WITH_TAX = _words(rf"\b(?:inkl\w*|incl\w*|med|with)\b\W*(?:\d+\W*)?{_TAX}")
+IN_HUNDREDTHS = _words(r"%|prosent|percent|(?:øre|cents?)\b")
+DISCOUNT = _words(r"rabatt|discount")
+SCALED = _words(
+    r"(?:\(|\bi |\bin )(?:hele )?(?:1[ .,\u00a0]?000 ?(?:kr|nok|usd|eur|\$|\))"
+    r"|tusen|thousands|mill(?:\b|ion)|øre\b|cents\b)"
+    r"|(?<!\d)(?<!\d )\b[tkm](?:nok|kr|usd|eur)\b"
+)
+ABOUT_PRICES = _words(
+    r"(?!.*(?:kurs|exchange))\W*(?:alle? )?(?:priser|prisene|beløp|tall|prices|amounts|valuta"
+    r"|currency|the sheet shows)\b"
+)
+# What Excel writes to a CSV file once it has taken the code 12.10 for a date.
+DATE = _words(
+    r"\d\d?[-. ](?:{0})\.?(?:[-. ]\d+)?|(?:{0})\.\d\d|\d\d?([./])\d\d?\1(?:19|20)\d\d".format(
+        "jan|feb|mar|apr|ma[iy]|jun|jul|aug|sep|o[kc]t|nov|de[sc]"
+    )
+)
