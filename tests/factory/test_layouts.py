@@ -201,3 +201,26 @@ def test_scale_and_currency_survive_an_ingest(cli, lines, refused):
     assert "--price-scale" in refused(Path("a"))
     assert lines(Path("b")) == LINES
     assert stored()["currency"] == "EUR"
+
+
+def test_a_filter_takes_a_post_whole(lines):
+    assert list(lines(NS_3420, "--where", "Postnr!=01.1")) == ["01.2", "01.3"]
+    assert lines(NS_3420, "--where", "Postnr=01.2") == {"01.2": (100, 50)}
+
+
+def test_a_filter_loses_no_row_under_a_merged_cell(baseline, lines):
+    file = BytesIO()
+    with xlsxwriter.Workbook(file) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(0, 0, ["Sted", "Kode", "Mengde", "Enhetspris"])
+        sheet.merge_range(1, 0, 2, 0, "A1")
+        for row, cells in enumerate([["A", 1, 5], ["B", 1, 6], ["C", 1, 7]], 1):
+            sheet.write_row(row, 1, cells)
+    arguments = (file.getvalue(), "--where", "Sted=A1")
+    assert list(lines(*arguments, **WORKBOOK)) == ["A", "B"]
+    assert "1 with nothing to filter by (row 4)" in baseline(*arguments, **WORKBOOK).out
+
+
+def test_the_largest_sum_is_reported_without_tax(baseline):
+    sheet = SHEET + ";Mva;;;;3750\n;Tilbudssum;;;;18750"
+    assert "its largest sum is 15000.00" in baseline(sheet).out

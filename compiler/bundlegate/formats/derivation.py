@@ -12,6 +12,7 @@ Reason = Literal[
     "outside the table",
     "figures outside the table",
     "filtered out",
+    "with nothing to filter by",
     "hidden",
     "heading or note",
     "sum",

@@ -22,12 +22,12 @@ from bundlegate.factory.prices.entry import (
 from bundlegate.factory.prices.header import (
     REQUIRED,
     Header,
-    folded,
     header_in,
     names_a_code,
 )
 from bundlegate.factory.prices.posts import closes_a_post, joined, waiting_post
 from bundlegate.factory.prices.request import Request, Role, quoted
+from bundlegate.factory.prices.sieve import Sieve
 from bundlegate.factory.tables.markdown import Misaligned
 from bundlegate.factory.tables.table import Row, Table
 from bundlegate.formats.derivation import Reason, SkippedRow
@@ -111,7 +111,8 @@ class Reading:
 
     def _under_headers(self, table: Table) -> Iterator[tuple[Header, Row, Cells]]:
         header: Header | None = None
-        places = tested = list[int]()
+        places = list[int]()
+        sieve = Sieve(self.request.where)
         outside: list[Row] = []
         section = ""
         for row in table.rows:
@@ -127,7 +128,7 @@ class Reading:
                 if found := header_in(table, row, self.request):
                     header = self._take_header(found)
                     places = [header.columns.get(role, -1) for role in get_args(Role)]
-                    tested = [header.column(test.column) for test in self.request.where]
+                    sieve.follow(header)
                     continue
                 if cells and names_a_code(cells.code) and (cells.quantity or cells.unit_cost):
                     header = None  # another kind of table starts here
@@ -138,8 +139,8 @@ class Reading:
             if _is_shifted(header, row, cells):
                 counts = f"{width} cells under a header of {len(header.row.cells)}"
                 self._report(table, row, SHIFTED, counts)
-            elif tested and not self._is_wanted(header, row, tested):
-                self.skip(table, row, "filtered out")
+            elif self.request.where and (reason := sieve.why_not(header, row, cells)):
+                self.skip(table, row, reason)
             elif self.request.hidden_rows == "skip" and row.number in table.hidden_rows:
                 self.skip(table, row, "hidden")
             else:
@@ -162,15 +163,6 @@ class Reading:
         if not self.headers or self.headers[-1].table is not header.table:
             self.headers.append(header)
         return header
-
-    def _is_wanted(self, header: Header, row: Row, columns: Sequence[int]) -> bool:
-        for test, column in zip(self.request.where, columns, strict=True):
-            cell = row.cell(column)
-            if column != header.columns["code"] and test.value.isdigit():
-                cell = re.sub(r"[.,]00?$", "", cell)  # an export writes the year 2026 as 2026.0
-            if (folded(cell) == folded(test.value)) != test.is_wanted:
-                return False
-        return True
 
 
 def _multiply_out(figures: Sequence[str]) -> bool:

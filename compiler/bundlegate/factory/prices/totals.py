@@ -133,7 +133,9 @@ def _compare_sums(entries: Sequence[Entry], is_filtered: bool) -> tuple[list[Dec
         if entry.is_tax:
             extras += amount
         elif is_known or any(r.has_stretch(at, it) for r in (exact, shown) for it in candidates):
-            agreeing.append(amount)
+            # The largest sum is reported beside the baseline's total, which holds no extras.
+            is_net = not extras or is_known or shown.has_stretch(at, amount)
+            agreeing.append(amount if is_net else amount - extras)
             seen.add(amount)
         elif not entry.is_sum:
             extras += amount

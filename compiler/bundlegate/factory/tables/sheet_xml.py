@@ -1,5 +1,6 @@
 """What a workbook's values do not tell: which formulas were never calculated, which rows are
-hidden, and how a number is shown: with zeros added as the code `12.10` is, in euros, or struck.
+hidden or merged, and how a number is shown: with zeros added as the code `12.10` is, in
+euros, or struck.
 
 The sheet's XML is searched, not parsed: a library that reports them is nine times slower.
 """
@@ -22,6 +23,7 @@ _DIMENSION = re.compile(rb"""<dimension ref=["'][A-Z]+\d+:([A-Z]+)(\d+)""")
 _FILLED = re.compile(rb"""<c [^>]*?\br=["']([A-Z]+)(\d+)[^>]*(?<!/)>\s*<[vfi]""")
 _FORMULA = re.compile(rb"<f\b[^>]*?(?:/>|>[^<]*</f>)\s*(<v\b[^>]*>)?([^<]*)")
 _HIDDEN_ROW = re.compile(rb"""<row [^>]*?\bhidden=["'](?:1|true)[^>]*""")
+_MERGED = re.compile(rb"""<mergeCell ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
 _BUILT_IN_FORMATS = {"2": "0.00"}
 # Quoted text, `[$€-407]`, an escaped letter or a bare sign. `_€` only leaves room for one.
 _FORMAT_TEXT = re.compile(r'[_*].|"([^"]*)"|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|\\(.)|([$€£])')
@@ -58,6 +60,11 @@ class SheetXml(NamedTuple):
             for cell in re.finditer(styled, self.xml):
                 if address := _ADDRESS.search(cell[0]):
                     yield int(address[2]) - 1, _column(address[1]), self.looks[cell[1]]
+
+    def merged_downwards(self) -> Iterator[tuple[int, int, int]]:
+        """A column, with the first and last row number."""
+        for column, top, bottom in _MERGED.findall(self.xml):
+            yield _column(column), int(top), int(bottom)
 
     def hidden_rows(self) -> set[int]:
         numbers = (re.search(rb"""\br=["'](\d+)""", row) for row in _HIDDEN_ROW.findall(self.xml))

@@ -34,6 +34,7 @@ class Table(NamedTuple):
     is_hidden: bool = False
     hidden_rows: Set[int] = frozenset()
     captions: Sequence[Row] = ()  # the text just above and below a table in markdown
+    merged: Mapping[tuple[int, int], str] = {}  # the text that covers a cell from above
     labels: Mapping[tuple[int, int], str] = {}  # by row and column: the `€` that a format shows
 
     @property

@@ -38,7 +38,12 @@ def _tables(name: str, content: bytes) -> Iterator[Table]:
         labels = _show_looks(grid, xml)
         _name_uncalculated(grid, xml, table.name)
         rows = [Row(number, cells) for number, cells in enumerate(grid, 1)]
-        yield table._replace(rows=rows, hidden_rows=xml.hidden_rows(), labels=labels)
+        merged = {
+            (row.number, column): rows[top - 1].cell(column)
+            for column, top, bottom in xml.merged_downwards()
+            for row in rows[top:bottom]
+        }
+        yield table._replace(rows=rows, hidden_rows=xml.hidden_rows(), merged=merged, labels=labels)
 
 
 def _text(value: object) -> str:

@@ -17,6 +17,7 @@ _WORTH_A_LOOK: tuple[Reason, ...] = (
     "no quantity",
     "amount without a code",
     "tax",
+    "with nothing to filter by",
     "figures outside the table",
 )
 
