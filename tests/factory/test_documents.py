@@ -132,7 +132,7 @@ def test_figures_keep_their_columns_and_their_powers(ingest):
         document.add_paragraph("10").add_run("3").font.superscript = True
 
     ingest({"a.docx": word(fill), "a.pdf": pdf([[["Mast", "10", "250", "2 500"], "Om 1 200 kr"]])})
-    assert "|  | 10 | 250 |\n\n10^3^" in body_of("b/sources/a-docx.md")
+    assert "|  | 10 | 250 |\n\n10³" in body_of("b/sources/a-docx.md")
     assert "Mast | 10 | 250 | 2 500\nOm 1 200 kr" in html_of("b/sources/a-pdf.md")
 
 
@@ -218,3 +218,24 @@ def test_a_sign_before_a_number_does_not_become_a_bullet(cli):
     write_files(".", {"a.txt": "- 5 grader\n+ 3 grader"})
     assert cli("ingest", "a.txt", "--into", "b").code == 0
     assert "- 5 grader\n+ 3 grader" in html_of("b/sources/a-txt.md")
+
+
+def test_a_file_of_the_same_name_from_another_folder_replaces_nothing(cli):
+    write_files(".", {"2025/rapport.txt": "Gammel", "2026/rapport.txt": "Ny"})
+    for source in ("2025", "2026/rapport.txt"):
+        assert "1 added" in cli("ingest", source, "--into", "b").out
+    write_files(".", {"2026/rapport.txt": "Nyere"})
+    assert "1 updated" in cli("ingest", "2026", "--into", "b").out
+    assert "1 unchanged" in cli("ingest", "2025/rapport.txt", "--into", "b").out
+    assert {body_of(it).strip() for it in Path("b/sources").iterdir()} == {"Gammel", "Nyere"}
+
+
+def test_a_list_that_word_continues_gets_no_false_numbers(cli):
+    def fill(document):
+        document.add_paragraph("Krav en", style="List Number")
+        document.add_paragraph("Merknad")
+        document.add_paragraph("Krav to", style="List Number")
+
+    write_files(".", {"a.docx": word(fill)})
+    assert "automatic numbers" in cli("ingest", "a.docx", "--into", "b").out
+    assert body_of("b/sources/a-docx.md").strip() == "- Krav en\n\nMerknad\n\n- Krav to"

@@ -81,7 +81,7 @@ def test_a_post_lends_its_code_to_one_row_only(refused):
         HEADER + "7;Utstyr;RS;1;15000;15000\n76.3;Lys;RS;1;15000;15000\n" + MAST + CABLE,
         HEADER + "0;Totalsum;RS;1;15000;15000\n" + MAST + CABLE,
         HEADER + MAST + "Prosess;Kabler;;;;\n" + CABLE,
-        HEADER + MAST + "Postnr;Tekst;Enhet;Timer;Timepris;Sum\n" + CABLE,
+        HEADER + MAST + "Postnr;Tekst;Enhet;Antall;Stykkpris;Sum\n" + CABLE,
         SHEET.replace("76.", "76,"),
         SHEET.replace("Mengde", "Anslått mengde"),
     ],
@@ -122,6 +122,7 @@ def test_lump_sums_and_shares(lines, rows, expected):
         (SHEET + "Postnr;Tekst;Enhet;Døgn;Leie;Sum\n91;Lift;;3;900;2700", "row 5: '91 Lift"),
         (MAST + HEADER + CABLE, "under no price header"),
         ("Kode;Mengde;Enhetspris;Rabatt %\nA;2;100;0\nB;2;100;20", "row 3: 20"),
+        ("Kode;Antall;Timer;Timepris\nA;2;100;900", "--column unit_cost"),
     ],
 )
 def test_what_would_be_lost_or_misread_is_refused(refused, sheet, message):

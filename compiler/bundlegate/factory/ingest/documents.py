@@ -30,15 +30,17 @@ class _Input(NamedTuple):
     name: str  # what tells it from other sources, now and in a later ingest
     path: Path
     why_not: str = ""
+    folder: str = ""  # the name of the folder that it was given in
 
 
 def ingest_documents(
     draft: Draft, paths: Sequence[Path], now: str, progress: Progress
 ) -> list[Outcome]:
-    inputs = _inputs(paths, draft.root)
     stamps = {path: markup.fields_of(draft.read(path)) for path in draft.markdown_in(FOLDER)}
     homes = {it.get("source_file"): path for path, it in stamps.items() if SEAL in it}
+    folders = {name: stamps[path].get("source_folder", "") for name, path in homes.items()}
     contents = {it.get("source_file"): it.get("source_sha256") for it in stamps.values()}
+    inputs = [_told_apart(it, folders.get(it.name, "")) for it in _inputs(paths, draft.root)]
     digests = {it.name: sha256(read_source(it.path)).hexdigest() for it in inputs if not it.why_not}
     holders = {
         digest: name
@@ -46,7 +48,7 @@ def ingest_documents(
         if digests.get(name or "", digest) == digest
     }
     outcomes = []
-    for number, (name, path, why_not) in enumerate(inputs, 1):
+    for number, (name, path, why_not, folder) in enumerate(inputs, 1):
         if not why_not and name not in homes and digests[name] in holders:
             why_not = f"the same content is here already, from {holders[digests[name]]}"
             outcomes.append(Outcome(name, "unchanged", (), [why_not]))
@@ -58,7 +60,7 @@ def ingest_documents(
                 outcomes.append(Outcome(name, "skipped", (), notes))
                 continue
             home = homes.get(name) or _free_path(draft, name)
-            fields = {"source_file": name}
+            fields = {"source_file": name, "source_folder": folders.get(name, folder)}
             source = Source(name, home, "reference", name, fields, digests[name], converted)
             outcomes.append(place(draft, source, now))
             holders[digests[name]] = name
@@ -67,6 +69,12 @@ def ingest_documents(
         raise Refusal("\n".join(["nothing to ingest:", *lines]))
     finish(draft, outcomes, now)
     return outcomes
+
+
+def _told_apart(it: _Input, earlier_folder: str) -> _Input:
+    """`2026/report.pdf` must not replace what came from `2025/report.pdf`."""
+    is_another = it.folder and earlier_folder and it.folder != earlier_folder
+    return it._replace(name=f"{it.folder}/{it.name}") if is_another else it
 
 
 def _convert(name: str, path: Path) -> Converted:
@@ -103,7 +111,8 @@ def _inputs(paths: Sequence[Path], bundle: Path) -> list[_Input]:
         if path.resolve() == bundle.resolve():
             raise Refusal(f"{path} is the bundle itself; name the documents to put into it")
         for it in _walk(path, bundle) if path.is_dir() else [_input(path.name, path)]:
-            found.setdefault(Path(os.path.abspath(it.path)), it)
+            folder = normalize("NFC", (path if path.is_dir() else path.parent).name.strip("."))
+            found.setdefault(Path(os.path.abspath(it.path)), it._replace(folder=folder))
     uses = Counter(it.name for it in found.values())
     return [
         it if uses[it.name] == 1 else _input(it.path.as_posix(), it.path) for it in found.values()

@@ -17,6 +17,8 @@ from bundlegate.formats.phrases import counted, listed
 _STYLES = "p[style-name='Title'] => h1:fresh"
 _HEADING = re.compile(r"h[1-6]")
 _IGNORED = re.compile(r"An unrecognised element was ignored: (?:\{.*\})?(.*)")
+_NOTE = re.compile(r"(?:foot|end)note-")
+_RAISED = {"2": "²", "3": "³"}
 _MARKS = {"s": ("~~", "~~"), "sup": ("^", "^")}
 _BLOCKS = ("p", "li", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -36,6 +38,8 @@ def from_word(name: str, content: bytes) -> Converted:
     notes = []
     if images := len(body.findall(".//img")):
         notes.append(f"{counted(images, 'image')} left out")
+    if any(not item.get("id") for item in body.iterfind(".//ol/li")):
+        notes.append("Word's automatic numbers are shown as bullets")
     if ignored := {m[1] for message in result.messages if (m := _IGNORED.match(message.message))}:
         notes.append(f"left out, as the converter does not know them: {listed(sorted(ignored))}")
     if any(re.match(r"word/(header|footer|comments)\d*\.xml", member) for member in members):
@@ -60,7 +64,8 @@ def _blocks(parent: Element) -> Iterator[str]:
 
 def _items(listing: Element, indent: str) -> Iterator[str]:
     for number, item in enumerate(listing, 1):
-        bullet = f"{number}. " if listing.tag == "ol" else "- "
+        # Mammoth drops Word's numbering, and counting anew would give a clause the wrong number.
+        bullet = f"{number}. " if _NOTE.match(item.get("id", "")) else "- "
         words = " ".join(_inline(item, without=("ul", "ol")).split())
         yield indent + bullet + markup.as_block(words)
         for child in item:
@@ -105,5 +110,7 @@ def _marked(element: Element) -> str:
         return f"{words} ({markup.escape(target)})"
     if re.match(r"#(foot|end)note-ref", target):
         return ""  # the arrow back from a note
+    if element.tag == "sup" and words in _RAISED:
+        return _RAISED[words]
     before, after = _MARKS.get(element.tag, ("", ""))
     return words.replace(words.strip(), before + words.strip() + after) if words.strip() else words

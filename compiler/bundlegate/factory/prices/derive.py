@@ -148,7 +148,7 @@ def _refuse_troubles(reading: Reading) -> None:
 
 
 def _refuse_hidden_lines(lines: Sequence[Entry]) -> None:
-    if hidden := [f"{line.place}: {line.code}" for line in lines if line.is_hidden]:
+    if hidden := [f"{line.place}: {line.code}" for line in lines if line.is_hidden and line.amount]:
         raise refusal(
             "some priced rows are hidden, and no sum shows whether they count",
             hidden,

@@ -165,7 +165,7 @@ def trouble_with(line: Entry) -> tuple[Trouble, str] | None:
     cell = line.cells.code
     if type(cell) is Uncalculated:
         return UNCALCULATED, f"the code is unknown {cell}"
-    if type(cell) is StoredDate or words.DATE.fullmatch(cell):
+    if type(cell) is StoredDate or (not line.header.table.sheet and words.DATE.fullmatch(cell)):
         return BAD_CODE, f"Excel has made it the date {cell}"
     if not line.code or _EXCEL_ERROR.fullmatch(line.code):
         return BAD_CODE, quoted(" ".join(line.row.cells))

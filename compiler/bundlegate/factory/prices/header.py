@@ -26,12 +26,11 @@ _NAMES: dict[Role, tuple[str, ...]] = {
         "mengde mengd quantity qty",
         "antall antal anslåttmengde antattmengde estimertmengde kontraktsmengde estimatedquantity"
         " estqty",
-        "timer hours",
     ),
     "unit_cost": (
         "enhetspris enhpris einingspris enhetskostnad prisperenhet prisprenhet stykkpris"
         " unitprice unitcost unitrate priceperunit costperunit",
-        "rate timepris",
+        "rate",
     ),
     "description": (
         "beskrivelse description itemdescription spesifikasjon nskodespesifikasjon tekst omtale",
