@@ -225,3 +225,18 @@ def test_a_filter_loses_no_row_under_a_merged_cell(baseline, lines):
 def test_the_largest_sum_is_reported_without_tax(baseline):
     sheet = SHEET + ";Mva;;;;3750\n;Tilbudssum;;;;18750"
     assert "its largest sum is 15000.00" in baseline(sheet).out
+
+
+def test_a_merged_code_is_shared_but_a_merged_price_is_not_guessed(lines, refused):
+    def merged(column):
+        file = BytesIO()
+        with xlsxwriter.Workbook(file) as workbook:
+            sheet = workbook.add_worksheet()
+            rows = [["Kode", "Mengde", "Enhetspris"], ["A", 1, 5], ["B", 2, 5], ["C", 1, 7]]
+            for row, cells in enumerate(rows):
+                sheet.write_row(row, 0, cells)
+            sheet.merge_range(1, column, 2, column, rows[1][column], workbook.add_format())
+        return file.getvalue()
+
+    assert lines(merged(0), **WORKBOOK) == {"A": (3, 5), "C": (1, 7)}
+    assert "share a merged price cell" in refused(merged(2), **WORKBOOK)

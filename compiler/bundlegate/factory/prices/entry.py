@@ -72,6 +72,11 @@ class Entry(NamedTuple):
     def place(self) -> str:
         return f"{self.header.table.name}, row {self.row.number}"
 
+    def merged_above(self, role: Role) -> str:
+        return self.header.table.merged.get(
+            (self.row.number, self.header.columns.get(role, -1)), ""
+        )
+
     @property
     def is_hidden(self) -> bool:
         return self.row.number in self.header.table.hidden_rows

@@ -21,14 +21,20 @@ def waiting_post(post: Cells | None, entry: Entry) -> Cells | None:
     return post
 
 
-def joined(post: Cells, figures: Entry) -> Cells:
-    cells = figures.cells
-    unit = cells.unit or ("" if cells.quantity else "RS")  # its description said `Rund sum`
-    return cells._replace(code=post.code, description=post.description, unit=unit)
+def with_code_from_above(post: Cells | None, entry: Entry) -> Cells | None:
+    """For a row of figures with no code: from the post that it closes, or from a merged cell."""
+    cells = entry.cells
+    if entry.code:
+        return None
+    if post and _closes_a_post(entry):
+        unit = cells.unit or ("" if cells.quantity else "RS")  # its description said `Rund sum`
+        return cells._replace(code=post.code, description=post.description, unit=unit)
+    code = entry.merged_above("code")
+    return cells._replace(code=code) if code and entry.amount is not None else None
 
 
-def closes_a_post(entry: Entry) -> bool:
-    if entry.code or entry.quantity is None or entry.is_tax or entry.cells.unit == "%":
+def _closes_a_post(entry: Entry) -> bool:
+    if entry.quantity is None or entry.is_tax or entry.cells.unit == "%":
         return False
     if entry.is_sum:  # `Lengde totalt` may label a quantity
         return bool(entry.cells.unit and entry.unit_cost and entry.quantity != 1)

@@ -25,7 +25,7 @@ from bundlegate.factory.prices.header import (
     header_in,
     names_a_code,
 )
-from bundlegate.factory.prices.posts import closes_a_post, joined, waiting_post
+from bundlegate.factory.prices.posts import waiting_post, with_code_from_above
 from bundlegate.factory.prices.request import Request, Role, quoted
 from bundlegate.factory.prices.sieve import Sieve
 from bundlegate.factory.tables.markdown import Misaligned
@@ -39,6 +39,10 @@ SHIFTED = (
 HEADLESS = (
     "some rows look like cost lines, but stand under no price header",
     "Put a header above them that names a code, a quantity and a unit cost, or remove them.",
+)
+SHARED = (
+    "some rows share a merged price cell with the row above",
+    "Unmerge it, and give each row its own price.",
 )
 DISCOUNTED = (
     "some rows have a discount, and no total shows whether the price includes it",
@@ -70,9 +74,8 @@ class Reading:
         for header, row, cells in rows:
             try:
                 entry = self._entry(header, row, cells, notation)
-                if post and closes_a_post(entry):
-                    cells = joined(post, entry)
-                    entry = self._entry(header, row, cells, notation)
+                if coded := with_code_from_above(post, entry):
+                    entry = self._entry(header, row, coded, notation)
             except Unreadable:
                 for trouble in unreadable_cells(header, cells, notation):
                     self._report(table, row, *trouble)
@@ -81,6 +84,10 @@ class Reading:
             self.entries.append(entry)
             if entry.amount is not None:
                 self._check_line(entry)
+            elif entry.quantity and (
+                entry.merged_above("unit_cost") or entry.merged_above("total")
+            ):
+                self._report(table, row, SHARED, quoted(" ".join(row.cells)))
         self.currencies |= notation.currencies
         self.inferred += notation.inferred.values()
 
