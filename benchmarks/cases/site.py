@@ -1,40 +1,54 @@
 """`build` beside MkDocs and Zensical, both tuned: pruned navigation, only the extensions that the
-pages need, no highlighting and no link checks. `build` also lints and freezes the bundle.
-
-Cold means no output and an empty cache. Python's modules and Jinja's templates stay compiled.
-"""
+pages need, no highlighting and no link checks. `build` also lints and freezes the bundle."""
 
 import json
-import os
 import sys
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
+from shutil import copytree
 
 from benchmarks.bench import BUNDLEGATE, Bench, Table
 
 ZENSICAL = "zensical==0.1.6"
-CACHE = "site-cache"
+CACHE, TEMPLATES = "site-cache", "site-templates"
+COLD = (
+    "Cold is with no output folder and no cache of parses or pages. Every builder keeps Python's"
+    " compiled modules and the system's file cache; bundlegate also keeps its compiled Jinja"
+    " templates, except in its first build."
+)
 
 
 def tables(bench: Bench) -> Iterator[Table]:
-    os.environ["BUNDLEGATE_CACHE_DIR"] = str(bench.scratch / CACHE)
-    inputs = {
+    synthetic = {
         "400 large pages": bench.synthetic(400, "flat", paragraphs=60),
-        "550 pages": bench.synthetic(550),
+        "550 small pages": bench.synthetic(550),
     }
-    columns = [_column(bench, bundle) for bundle in inputs.values()]
-    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-    yield Table("Site build, seconds", ["", *inputs], rows)
+    yield _table(bench, f"Site build, seconds\n\n{COLD}", synthetic)
+
+    # The peers take minutes over the whole corpus.
+    scorebook = copytree(bench.corpus("cricket") / "scorebook", bench.scratch / "scorebook")
+    yield _table(bench, "Site build of real pages, seconds", {"`cricket/scorebook`": scorebook})
 
     cricket = bench.time(
-        BUNDLEGATE, "build", bench.corpus("cricket"), before=bench.remover("build", CACHE)
+        *_build(bench, bench.corpus("cricket")), before=bench.remover("build", CACHE)
     )
     rows = [[cricket.seconds, cricket.megabytes]]
     yield Table("Cold build of `cricket`", ["Seconds", "MB in the largest process"], rows)
 
 
-def peer_config(bench: Bench, bundle: Path) -> Path:
+def _table(bench: Bench, title: str, inputs: dict[str, Path]) -> Table:
+    columns = [_column(bench, bundle) for bundle in inputs.values()]
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    return Table(title, ["", *inputs], rows)
+
+
+def _build(bench: Bench, bundle: Path) -> tuple[str | Path, ...]:
+    places = f"BUNDLEGATE_CACHE_DIR={bench.scratch / CACHE}", f"TMPDIR={bench.scratch / TEMPLATES}"
+    return "env", *places, BUNDLEGATE, "build", bundle
+
+
+def _peer_config(bench: Bench, bundle: Path) -> Path:
     config = {
         "site_name": "Peer",
         "docs_dir": bundle.name,
@@ -49,24 +63,34 @@ def peer_config(bench: Bench, bundle: Path) -> Path:
 
 
 def _column(bench: Bench, bundle: Path) -> dict[str, float]:
-    cold = bench.remover("build", CACHE, "peer-site", ".cache")
-    bench.time(BUNDLEGATE, "build", bundle, runs=1)  # compiles the bytecode, as installing does
-    ours = BUNDLEGATE, "build", bundle
-    config = "build", "--config-file", peer_config(bench, bundle)
+    ours = _build(bench, bundle)
+    config = "build", "--config-file", _peer_config(bench, bundle)
     mkdocs = Path(sys.executable).with_name("mkdocs"), *config
     zensical = bench.peer(ZENSICAL, "zensical"), *config
-    edits = count()
+    pages, edits = sorted(bundle.rglob("*.md")), count()
+    cold = bench.remover("build", CACHE, "peer-site", ".cache")
+
+    def first_ever() -> None:
+        cold()
+        bench.remover(TEMPLATES)()
+        (bench.scratch / TEMPLATES).mkdir()
 
     def edit() -> None:
-        with (bundle / "c5.md").open("a") as page:
+        with pages[len(pages) // 2].open("a") as page:
             page.write(f"\nEdit number {next(edits)}.\n")
 
+    # Running each once compiles its modules, as installing does.
+    bench.time(*ours, before=first_ever, runs=1)
+    bench.time(mkdocs[0], "build", "--help", runs=1)
+    first = bench.time(*ours, before=first_ever).seconds
     built = bench.time(*ours, before=cold).seconds
     rebuilt = bench.time(*ours, before=edit).seconds
     by_mkdocs = bench.time(*mkdocs, before=cold, runs=1).seconds
     by_zensical = bench.time(*zensical, before=cold, runs=1).seconds
     again_by_zensical = bench.time(*zensical, before=edit).seconds
     return {
+        "Markdown files": len(pages),
+        "bundlegate, its first build": first,
         "bundlegate, cold": built,
         "MkDocs with Material, cold": by_mkdocs,
         f"{ZENSICAL}, cold": by_zensical,
