@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from bundlegate.compiler.load.bundle import read_content
 from bundlegate.formats import limits
 from bundlegate.formats.artefact import Artefact, is_read_by_runs
-from bundlegate.formats.bundle import ANSWER_KEY, MANDATE, Bundle, Document
+from bundlegate.formats.bundle import NEVER_FROZEN, Bundle, Document
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.manifest import (
     FILES_FOLDER,
@@ -23,9 +23,6 @@ from bundlegate.formats.manifest import (
 )
 from bundlegate.formats.reports import Frozen, LintedSet, LintReport
 from bundlegate.formats.writing import atomic_file
-
-# What a run is asked, and what it should answer, are no part of what it reads.
-NEVER_FROZEN = (MANDATE, ANSWER_KEY)
 
 
 def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:

@@ -1,8 +1,15 @@
-"""Spreads work over the machine's cores when there is enough of it."""
+"""Spreads work over the machine's cores when there is enough of it.
+
+Workers are forked, so the work and all it refers to reach them without being copied. Only Linux
+forks safely: Windows cannot, and macOS's system libraries start threads unseen. So there, and
+beside other threads, this process does all the work.
+"""
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -19,27 +26,10 @@ def parallel_map(
     items: Sequence[Item],
     meanwhile: Callable[[], object] | None = None,
 ) -> list[Result]:
-    """`map`, in order. Workers are forked, so `work` and `items` reach them without being copied.
-
-    Only Linux forks safely: Windows cannot, and macOS's system libraries start threads unseen. A
-    spawned worker would need `work` and all it refers to pickled, and its own imports. So there,
-    and beside other threads, this process does all the work.
-
-    If workers start, this process calls `meanwhile` before it joins them.
-    """
-    if len(items) < 2 * ITEMS_PER_WORKER:
+    """`map`, in order. If workers start, this process calls `meanwhile` before it joins them."""
+    count = min(len(items) // ITEMS_PER_WORKER, MOST_WORKERS)
+    if count < 2 or (count := min(count, _usable_cores())) < 2:
         return list(map(work, items))
-
-    import threading
-
-    if sys.platform != "linux" or threading.active_count() > 1:
-        return list(map(work, items))
-    count = min(len(os.sched_getaffinity(0)), len(items) // ITEMS_PER_WORKER, MOST_WORKERS)
-    if count < 2:
-        return list(map(work, items))
-
-    import pickle
-    import signal
 
     # Whoever is free takes the next ticket, so that neither a slow core nor `meanwhile` is awaited.
     tickets, ticket_writer = os.pipe()
@@ -51,40 +41,71 @@ def parallel_map(
         taken = iter(lambda: os.read(tickets, 1), b"")
         return {ticket[0]: list(map(work, items[ticket[0] :: BATCHES])) for ticket in taken}
 
-    def start_worker() -> tuple[int, int]:
-        reader, writer = os.pipe()
-        if pid := os.fork():
-            os.close(writer)
-            return pid, reader
-        try:
-            os.close(reader)
-            try:
-                answer: dict[int, list[Result]] | Exception = take_batches()
-            except Exception as error:
-                answer = error
-            with open(writer, "wb") as pipe:
-                pipe.write(pickle.dumps(answer, pickle.HIGHEST_PROTOCOL))
-        finally:
-            os._exit(0)  # the parent's clean-up is the parent's to run
-
-    workers = [start_worker() for _ in range(1, count)]
-    try:
+    with ExitStack() as stack:
+        stack.callback(os.close, tickets)
+        answers = [stack.enter_context(_worker(take_batches)) for _ in range(1, count)]
         if meanwhile:
             meanwhile()
         batches = take_batches()
-        for _, reader in workers:
-            with open(reader, "rb", closefd=False) as pipe:
-                message = pipe.read()
-            if not message:
-                raise ChildProcessError("a worker process was killed; is memory short?")
-            answer = pickle.loads(message)
-            if isinstance(answer, Exception):
-                raise answer
-            batches |= answer
-    finally:
-        os.close(tickets)
-        for pid, reader in workers:
-            os.close(reader)
-            os.kill(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)
+        for answer in answers:
+            batches |= answer()
     return [batches[place % BATCHES][place // BATCHES] for place in range(len(items))]
+
+
+@contextmanager
+def in_background(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Gives a function that waits for the result. The work is finished even if the block fails."""
+    if _usable_cores() < 2:
+        result = work()
+        yield lambda: result
+        return
+    with _worker(work, may_be_killed=False) as answer:
+        yield cache(answer)
+
+
+def _usable_cores() -> int:
+    import threading
+
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return 1
+    return len(os.sched_getaffinity(0))
+
+
+@contextmanager
+def _worker(
+    work: Callable[[], Result], *, may_be_killed: bool = True
+) -> Iterator[Callable[[], Result]]:
+    import pickle
+    import signal
+
+    reader, writer = os.pipe()
+    if not (pid := os.fork()):
+        try:
+            os.close(reader)
+            try:
+                outcome: Result | Exception = work()
+            except Exception as error:
+                outcome = error
+            with open(writer, "wb") as pipe:
+                pickle.dump(outcome, pipe, pickle.HIGHEST_PROTOCOL)
+        finally:
+            os._exit(0)  # the parent's clean-up is the parent's to run
+    os.close(writer)
+
+    def answer() -> Result:
+        try:
+            with open(reader, "rb", closefd=False) as pipe:
+                outcome: Result | Exception = pickle.load(pipe)
+        except (EOFError, pickle.UnpicklingError):
+            raise ChildProcessError("a worker process was killed; is memory short?") from None
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    try:
+        yield answer
+    finally:
+        os.close(reader)
+        if may_be_killed:
+            os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)

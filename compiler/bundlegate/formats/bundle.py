@@ -26,6 +26,8 @@ MANDATE = "mandate.json"
 ANSWER_KEY = "fasit.json"
 SET_POINTER = "bundle.txt"
 NUMBER_FILES = (BASELINE, CANDIDATE)
+# What a run is asked, and what it should answer, are no part of what it reads.
+NEVER_FROZEN = (MANDATE, ANSWER_KEY)
 
 Kind = Literal["project", "reference"]
 Trust = Literal["unverified", "machine-confirmed", "human-reviewed"]

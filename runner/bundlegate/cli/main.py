@@ -46,8 +46,8 @@ INTERRUPTED = 130
 def run() -> NoReturn:
     """The installed command."""
     exit_code = main()
-    if sys.argv[1:2] == ["lint"]:
-        # It leaves nothing open, and taking the interpreter down would be a tenth of its time.
+    if sys.argv[1:2] in (["lint"], ["build"]):
+        # They leave nothing open, and taking the interpreter down would be a tenth of their time.
         sys.stderr.flush()
         os._exit(exit_code)
     sys.exit(exit_code)

@@ -1,14 +1,13 @@
 """The folder that `build` and `gate` write into. They touch only what they made there."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from bundlegate.cli.options import INBOX, OUTBOX
 from bundlegate.cli.terminal import progress
-from bundlegate.compiler.freeze import freeze_all
 from bundlegate.compiler.load.cache import Cache
+from bundlegate.compiler.parallel import in_background
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.reports import Frozen, LintReport
 from bundlegate.formats.settings import Settings
@@ -51,10 +50,10 @@ def docket_of(
     return docket(subjects, verdicts, settings.experts)
 
 
-@dataclass(frozen=True)
 class Output:
-    folder: Path
-    digests: dict[str, str] = field(default_factory=dict)  # of the artefacts written so far
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._frozen: Callable[[], tuple[Frozen, ...]] = tuple  # the artefacts written so far
 
     @classmethod
     def claim(cls, folder: Path, report: LintReport) -> Self:
@@ -75,9 +74,22 @@ class Output:
 
     def write_artefacts(self, report: LintReport) -> tuple[Frozen, ...]:
         with progress("Freezing the artefacts"):
-            artefacts = freeze_all(report, self.folder / "artefacts")
-        self.digests.update((frozen.bundle_id, frozen.digest) for frozen in artefacts)
+            artefacts = self._freeze(report)
+        self._frozen = lambda: artefacts
         return artefacts
+
+    def write_both(
+        self,
+        report: LintReport,
+        runs: "Sequence[Run]",
+        settings: Settings,
+        verdicts: "Sequence[Verdict]",
+        cache: Cache | None,
+    ) -> tuple[tuple[Frozen, ...], Path]:
+        """The artefacts are frozen on another core while the site is laid out."""
+        with in_background(lambda: self._freeze(report)) as self._frozen:
+            front_page = self.write_site(report, runs, settings, verdicts, cache)
+            return self._frozen(), front_page
 
     def write_site(
         self,
@@ -99,9 +111,14 @@ class Output:
                 settings.site,
                 folder,
                 docket=docket,
-                digests=self.digests,
+                digests=lambda: {frozen.bundle_id: frozen.digest for frozen in self._frozen()},
                 memory=memory,
             )
         if cache:
             cache.write("site", folder, memory)
         return folder / "index.html"
+
+    def _freeze(self, report: LintReport) -> tuple[Frozen, ...]:
+        from bundlegate.compiler.freeze import freeze_all  # pydantic, which the site can do without
+
+        return freeze_all(report, self.folder / "artefacts")

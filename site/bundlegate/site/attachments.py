@@ -4,7 +4,7 @@ import os
 from base64 import b64encode
 from pathlib import Path
 
-from bundlegate.compiler.freeze import NEVER_FROZEN
+from bundlegate.formats.bundle import NEVER_FROZEN
 from bundlegate.formats.limits import MEGABYTE
 
 PICTURES = ("png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico")

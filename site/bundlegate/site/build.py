@@ -1,6 +1,6 @@
 """Builds the site: lists its pages, draws them on every core, and indexes them for search."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -36,18 +36,19 @@ def build_site(
     folder: Path,
     *,
     docket: "Docket | None" = None,
-    digests: Mapping[str, str] | None = None,
+    digests: Callable[[], Mapping[str, str]] = dict,
     memory: Memory | None = None,
 ) -> Built:
-    """`digests` has each frozen bundle's, by its id. `memory` is read and brought up to date."""
-    site, output = Site(report, runs, settings, digests or {}, docket), SiteFolder(folder)
+    """`digests` waits for each frozen bundle's, by id. `memory` is read and brought up to date."""
     memory = {} if memory is None else memory
     forget_if_outdated(memory, settings)
+    site, output = Site(report, runs, settings, docket, memory), SiteFolder(folder)
     memory["shell"] = memory.get("shell") or render_shell(settings.language, site.t)
     shell, templates = Shell(memory["shell"], settings.title, site.t), environment(site)
     pages = [page for kind in KINDS for page in kind.pages(site)]
     files: dict[str, str | Path] = {f"{OWN}/{file.name}": file for file in _ASSETS.iterdir()}
     files.update(shell.files())
+    site.note_digests(digests())
 
     # Clear first: a page that has gone may stand where a new one, or its folder, is to stand.
     attachments = {address for shelf in site.shelves for address in shelf.attachments.values()}

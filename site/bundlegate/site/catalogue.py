@@ -10,6 +10,7 @@ from bundlegate.formats.settings import SiteSettings
 from bundlegate.site.addresses import FRONT, OWN, Names, plain_name
 from bundlegate.site.costs import Costs
 from bundlegate.site.docket import ShelvedDocket
+from bundlegate.site.memory import Memory
 from bundlegate.site.shelf import Shelf
 from bundlegate.site.words import Words
 
@@ -55,15 +56,14 @@ class Site:
         report: LintReport,
         runs: "Sequence[Run]",
         settings: SiteSettings,
-        digests: Mapping[str, str],
-        docket: "Docket | None" = None,
+        docket: "Docket | None",
+        memory: Memory,
     ) -> None:
-        self.report, self.settings = report, settings
+        self.report, self.settings, self.memory = report, settings, memory
         self.t = Words(settings.language)
         names = Names((FRONT, OWN))
         self.shelves = [
-            Shelf(linted, names.claim(bundle_id := linted.bundle.bundle_id), digests.get(bundle_id))
-            for linted in report.bundles
+            Shelf(linted, names.claim(linted.bundle.bundle_id)) for linted in report.bundles
         ]
         self.sets = [self._shelve_set(linted, names) for linted in report.context_sets]
         oldest_first = sorted(runs, key=lambda run: run.config.started_at)
@@ -77,6 +77,11 @@ class Site:
             for _, outcome in shelved.run.evaluations
         }
         self.docket = ShelvedDocket(docket, WAITING, memos) if docket and docket.proposals else None
+
+    def note_digests(self, digests: Mapping[str, str]) -> None:
+        """They arrive once the pages are listed, so a page that shows one has no stamp."""
+        for shelf in self.shelves:
+            shelf.digest = digests.get(shelf.bundle.bundle_id)
 
     def runs_of(self, owner: Shelf | ShelvedSet) -> Sequence[ShelvedRun]:
         """Newest first."""

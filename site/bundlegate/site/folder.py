@@ -1,5 +1,6 @@
 """The site's folder. It lists the files that it made, and removes no others."""
 
+import filecmp
 import json
 import os
 from collections.abc import Set
@@ -29,8 +30,11 @@ class SiteFolder:
             file.write(content)
 
     def copy(self, address: str, source: str | Path) -> None:
-        with open(source, "rb") as original, atomic_file(self.root / address) as file:
-            copyfileobj(original, file)
+        """As with `write`, an unchanged file is left alone."""
+        path = self._prefix + address
+        if not (os.path.isfile(path) and filecmp.cmp(source, path, shallow=False)):
+            with open(source, "rb") as original, atomic_file(path) as file:
+                copyfileobj(original, file)
 
     def state(self, address: str) -> tuple[int, int] | None:
         """Changes whenever the file does."""

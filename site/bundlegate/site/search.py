@@ -7,8 +7,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
-from operator import sub
 from typing import Any
 from unicodedata import normalize
 
@@ -17,18 +15,24 @@ from bundlegate.site.page import Searchable
 from bundlegate.site.words import Words
 
 FOLDER = f"{OWN}/search"
-SHARD_CHARACTERS = 30_000
+SHARD_CHARACTERS = 20_000  # of up to three bytes each
 RESULTS_PER_FILE = 32
 
-_WORD = re.compile(r"[^\W_]{1,40}")  # search.js splits a query in the same way
+_LONGEST_WORD = 40
+_WORD = re.compile(rf"[^\W_]{{1,{_LONGEST_WORD}}}")  # search.js splits a query in the same way
 _IN_TITLE = "!"  # opens a word of a title, so that those sort together
 _MOST_EDITS = 20  # past this many pages, indexing them all again is quicker than mending
+
+_FIRST_MARK = 0x100  # a page's mark is one character; search.js counts from here too
+_SURROGATES = range(0xD800, 0xE000)
+# Lowers ASCII letters, and makes a space of every other ASCII character that no word holds.
+_FOLDED = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in range(256)).lower()
 
 _json = json.JSONEncoder(separators=(",", ":")).encode
 
 # A page's title, address, place and summary, and then its words with spaces between them.
 Indexed = tuple[tuple[str, str, str, str], str]
-# For each word the numbers of its pages, as steps from one to the next: "3,1,40".
+# For each word the marks of its pages, in order.
 Postings = dict[str, str]
 
 
@@ -66,17 +70,26 @@ def search_files(pages: Sequence[Indexed], t: Words, memory: dict[str, Any]) -> 
 
 
 def _words(text: str) -> set[str]:
-    tokens = set(normalize("NFC", text.lower()).split())
-    words = {token for token in filter(str.isalnum, tokens) if len(token) <= 40}
-    return words.union(_WORD.findall(" ".join(tokens - words)))
+    """What `_WORD` finds. Bytes split several times as fast, and leave it little to look at."""
+    tokens = b" ".join(set(text.encode(errors="replace").translate(_FOLDED).split())).decode()
+    words = normalize("NFC", tokens.lower()).split()
+    if "".join(words).isalnum() and max(map(len, words)) <= _LONGEST_WORD:
+        return set(words)
+    return set(_WORD.findall(" ".join(words)))
+
+
+def _mark(number: int) -> str:
+    code = _FIRST_MARK + number
+    return chr(code if code < _SURROGATES.start else code + len(_SURROGATES))
 
 
 def _postings(pages: Sequence[str]) -> Postings:
-    found: dict[str, list[int]] = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
     for number, words in enumerate(pages):
-        for numbers in map(found.__getitem__, words.split()):
-            numbers.append(number)
-    return {word: _steps(found.pop(word)) for word in sorted(found)}
+        mark = _mark(number)
+        for word in words.split():
+            found[word].append(mark)
+    return {word: "".join(marks) for word, marks in found.items()}
 
 
 def _mended(postings: Postings, before: Sequence[str], pages: Sequence[str]) -> Postings | None:
@@ -88,22 +101,17 @@ def _mended(postings: Postings, before: Sequence[str], pages: Sequence[str]) -> 
         return None
     for number in edited:
         for word in set(before[number].split()) ^ set(pages[number].split()):
-            steps = postings.pop(word).split(",") if word in postings else ()
-            if numbers := set(accumulate(map(int, steps))) ^ {number}:
-                postings[word] = _steps(sorted(numbers))
+            if marks := set(postings.pop(word, "")) ^ {_mark(number)}:
+                postings[word] = "".join(sorted(marks))
     return postings
 
 
-def _steps(numbers: list[int]) -> str:
-    return repr([numbers[0], *map(sub, numbers[1:], numbers)])[1:-1].replace(" ", "")
-
-
 def _shards(postings: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Each shard's first word, and its JSON. A word is letters and digits, so needs no escape."""
+    """Each shard's first word, and its JSON. Neither a word nor a mark needs an escape."""
     words = sorted(postings)
     if re.search("[\U00010000-\U0010ffff]", "".join(words)):
         words.sort(key=lambda word: word.encode("utf-16-be"))  # as JavaScript compares these
-    entries = [f'"{word}":[{postings[word]}]' for word in words]
+    entries = [f'"{word}":"{postings[word]}"' for word in words]
     start = size = 0
     for end, entry in enumerate(entries, 1):
         size += len(entry)

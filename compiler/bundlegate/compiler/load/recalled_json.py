@@ -2,7 +2,7 @@
 
 Importing pydantic takes longer than all the rest of a commit's lint. So the cache keeps each valid
 record's fields and properties as plain data, and the rules get an object that answers to the same
-names. Only `lint` asks for these; every other command has the records themselves.
+names. Only `lint` and `build` ask for these; other commands have the records themselves.
 """
 
 from collections.abc import Mapping

@@ -25,11 +25,14 @@ def execute(args: Namespace) -> int:
     settings = read_settings()
     runs = () if args.no_site else recorded_runs(args.outbox_dir)
     verdicts = () if args.no_site else recorded_verdicts(args.verdict_dir)
-    cache = None if args.no_cache else user_cache()
+    # A run is matched with its context set by their mandates, which takes the records themselves.
+    cache = None if args.no_cache else user_cache(stand_ins=not runs)
     report = lint_paths(args.paths, settings, cache)
     output = Output.claim(args.out, report)
-    artefacts = output.write_artefacts(report)
-    site = None if args.no_site else output.write_site(report, runs, settings, verdicts, cache)
+    if args.no_site:
+        artefacts, site = output.write_artefacts(report), None
+    else:
+        artefacts, site = output.write_both(report, runs, settings, verdicts, cache)
     if args.format == "json":
         show_json(lint_json(report) | built_json(artefacts, site))
     else:

@@ -32,6 +32,9 @@
     return made;
   }
 
+  // The index marks a page with one character, counted from U+0100 and past the surrogates.
+  const numberOf = (mark) => mark.codePointAt(0) - (mark < "\uD800" ? 0x100 : 0x900);
+
   // Scores each page that has a word with this prefix. Says whether it saw every such word.
   async function score(index, prefix, whole, begun, scores) {
     const needed = index.shards.flatMap((first, n) => {
@@ -41,11 +44,10 @@
     });
     const shards = needed.slice(0, SHARDS_PER_WORD).map((n) => load(`words-${n}`));
     for (const shard of await Promise.all(shards)) {
-      for (const [word, steps] of Object.entries(shard)) {
+      for (const [word, marks] of Object.entries(shard)) {
         if (!word.startsWith(prefix)) continue;
         const points = word === prefix ? whole : begun;
-        let page = 0;
-        for (const step of steps) scores.set(page += step, Math.max(scores.get(page) ?? 0, points));
+        for (const mark of marks) scores.set(mark, Math.max(scores.get(mark) ?? 0, points));
       }
     }
     return needed.length <= SHARDS_PER_WORD;
@@ -61,7 +63,7 @@
     }));
     const pages = [...first]
       .filter(([page]) => others.every((scores) => scores.has(page)))
-      .map(([page, points]) => [page, others.reduce((sum, s) => sum + s.get(page), points)])
+      .map(([page, points]) => [numberOf(page), others.reduce((sum, s) => sum + s.get(page), points)])
       .sort((a, b) => b[1] - a[1] || a[0] - b[0]);
     return { pages: pages.map(([page]) => page), complete };
   }

@@ -82,8 +82,7 @@ def _tag(site: Site, shelf: Shelf, tag: str, sheet: Sheet[str]) -> View:
 
 def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     documents = shelf.bundle.documents
-    paths = [path for path in (INDEX, *shelf.read) if path in documents]
-    read = [(documents[path], _size_in_context(shelf, documents[path])) for path in paths]
+    read = _with_sizes(site, shelf, [documents[p] for p in (INDEX, *shelf.read) if p in documents])
     others = (d for path, d in documents.items() if path != INDEX and path not in shelf.turns)
     left_out = sorted(((_why_left_out(shelf, d), d.path) for d in others), key=_gravest_first)
     values: dict[str, Any] = {
@@ -97,6 +96,15 @@ def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     stamp_of = partial(stamp, stamps.of_menus(site, shelf))
     address = shelf.own("left-out")
     yield from paged(site, shelf, t("Left out"), "left_out.html", left_out, address, stamp_of)
+
+
+def _with_sizes(site: Site, shelf: Shelf, read: list[Document]) -> list[tuple[Document, int]]:
+    """Only a file that changed is opened again."""
+    known = site.memory.get(topic := f"sizes in {shelf.name}", {})
+    keys = [(document.path, document.size, document.checksum) for document in read]
+    sizes = [known.get(k) or _size_in_context(shelf, d) for k, d in zip(keys, read, strict=True)]
+    site.memory[topic] = dict(zip(keys, sizes, strict=True))
+    return list(zip(read, sizes, strict=True))
 
 
 def _size_in_context(shelf: Shelf, document: Document) -> int:
