@@ -1,0 +1,76 @@
+"""Each main command once on 10, 5,500 and 55,000 short files, and how its cost grows."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks.bench import BUNDLEGATE, Bench, Table, Timing
+from benchmarks.synthetic import CODE, Shape, write_bundle
+
+SIZES = (10, 5_500, 55_000)
+SHAPES: tuple[Shape, ...] = ("flat", "deep")
+HOME = "commands"
+PROPOSAL = {
+    "measure": "A tenth less",
+    "citations": ["c1.md"],
+    "affected_items": [{"code": CODE, "quantity": 300_000, "unit_cost": 1}],
+    "claimed_saving_nok": 30_000,
+}
+
+
+def tables(bench: Bench) -> Iterator[Table]:
+    os.environ["BUNDLEGATE_CACHE_DIR"] = str(bench.scratch / HOME / "cache")
+    _column(bench, SIZES[0], SHAPES[0])  # compiles the bytecode, as installing does
+    header = ["", *(f"{size:,} files" for size in SIZES), "Time grows", "CPU grows", "Memory grows"]
+    for shape in SHAPES:
+        columns = [_column(bench, size, shape) for size in SIZES]
+        rows = [_row(name, [column[name] for column in columns]) for name in columns[0]]
+        title = f"Every command on a {shape} bundle; growth is from {SIZES[1]:,} to {SIZES[2]:,}"
+        yield Table(title, header, rows)
+
+
+def _row(name: str, timings: list[Timing]) -> list[str]:
+    costs = [f"{timing.seconds:.2f} s, {timing.megabytes:.0f} MB" for timing in timings]
+    growth = [f"{large / medium:.1f}x" for medium, large in zip(*timings[-2:], strict=True)]
+    return [name, *costs, *growth]
+
+
+def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
+    home = bench.scratch / HOME
+    write_bundle(home / "b", size, shape, paragraphs=1)
+    (home / "proposal.json").write_text(json.dumps(PROPOSAL))
+    artefact = "build/artefacts/b.zip"
+
+    def time(*arguments: str, before: Callable[[], object] = lambda: None) -> Timing:
+        return bench.time(BUNDLEGATE, *arguments, before=before, runs=1, cwd=home)
+
+    def edit(text: str) -> Callable[[], object]:
+        return lambda: _append(home / "b" / "c1.md", text)
+
+    def unlink_a_concept() -> None:
+        (home / "b" / "new.md").write_text("---\ntype: reference\ntitle: New\n---\nText.\n")
+
+    timings = {
+        "`lint`, cold": time("lint", "b"),
+        "`lint`, after an edit": time("lint", "b", before=edit("\nMore.\n")),
+        "`lint --fix`": time("lint", "b", "--fix", before=unlink_a_concept),
+        "`build`": time("build", "b", before=bench.remover(home / "cache")),
+        "`gate`": time("gate", "b", "--out", "gated"),
+        "`verify`": time("verify", artefact),
+        "`context`": time("context", artefact),
+        "`diff`": time("diff", artefact, "b", before=edit("\nStill more.\n")),
+        "`validate`": time("validate", "proposal.json", "--bundle-dir", "b"),
+        "`run --live-dry-run`": time("run", "--bundle-dir", "b", "--live-dry-run"),
+        "`run --proposals-from-mandate`": time(
+            "run", "--bundle-dir", "b", "--proposals-from-mandate"
+        ),
+    }
+    shutil.rmtree(home)
+    return timings
+
+
+def _append(page: Path, text: str) -> None:
+    with page.open("a") as file:
+        file.write(text)
