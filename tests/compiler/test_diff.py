@@ -253,6 +253,6 @@ def test_a_new_unit_on_a_cost_line_is_shown(cli):
 def test_a_bundle_that_is_no_longer_checked_is_reviewed_first(cli):
     for root in ("old/p", "old/q", "new/p"):
         write_files(root, project())
-    write_files("new/q", project() | {".bundlegate-output": ""})
+    write_files("new/.q", project())
     diff = cli("diff", "old", "new", "--format", "json").json
     assert changes(diff, needs_review=True) == [("bundle", "")]

@@ -35,10 +35,15 @@ def parallel_map(
     tickets, ticket_writer = os.pipe()
     os.write(ticket_writer, bytes(range(BATCHES)))
     os.close(ticket_writer)
+    parent = os.getpid()
+
+    def next_ticket() -> bytes:
+        is_orphan = parent not in (os.getpid(), os.getppid())
+        return b"" if is_orphan else os.read(tickets, 1)
 
     def take_batches() -> dict[int, list[Result]]:
         # A batch is every nth item, so that a folder of large files is shared out too.
-        taken = iter(lambda: os.read(tickets, 1), b"")
+        taken = iter(next_ticket, b"")
         return {ticket[0]: list(map(work, items[ticket[0] :: BATCHES])) for ticket in taken}
 
     with ExitStack() as stack:

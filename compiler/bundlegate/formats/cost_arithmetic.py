@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from bundlegate.formats.phrases import did_you_mean, plain
+from bundlegate.formats.phrases import Suggest, did_you_mean, plain
 
 if TYPE_CHECKING:
     from bundlegate.formats.costs import AffectedItem, CostLine
@@ -21,16 +21,18 @@ class CostArithmetic:
         """The most that may be saved on these lines, at baseline prices."""
         return self.max_saving_share * sum(self.items[code].total for code in codes)
 
-    def unknown_code(self, code: str) -> str:
-        return f"unknown cost code '{code}': the baseline has no such line." + did_you_mean(
+    def unknown_code(self, code: str, suggest: Suggest = did_you_mean) -> str:
+        return f"unknown cost code '{code}': the baseline has no such line." + suggest(
             code, self.items
         )
 
-    def mismatches(self, item: "AffectedItem") -> Iterator[tuple[str, str]]:
+    def mismatches(
+        self, item: "AffectedItem", suggest: Suggest = did_you_mean
+    ) -> Iterator[tuple[str, str]]:
         """Each field in which the item is off the baseline, with the reason."""
         line = self.items.get(item.code)
         if line is None:
-            yield "code", self.unknown_code(item.code)
+            yield "code", self.unknown_code(item.code, suggest)
             return
         for field in ("quantity", "unit_cost"):
             stated, real = getattr(item, field), getattr(line, field)

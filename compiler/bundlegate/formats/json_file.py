@@ -19,6 +19,8 @@ from bundlegate.formats.validation import explain
 
 R = TypeVar("R", bound=Record)
 
+_ESCAPE = re.compile(r"(?i)\\(?:\\|ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..))")
+
 
 class Problem(NamedTuple):
     line: int
@@ -57,6 +59,7 @@ def parse_json(name: str, content: bytes, model: type[R]) -> JsonFile[R]:
     """Raises InvalidJson with every problem that can be told apart."""
     text = _decode(name, content)
     data = _load(name, text)
+    _refuse_half_characters(name, text)
     if isinstance(data, dict):
         data.pop("$schema", None)  # tells an editor how to check the file
     try:
@@ -94,6 +97,14 @@ def _load(name: str, text: str) -> Any:
     except (RecursionError, ArithmeticError):
         problem = Problem(1, 1, "a value is nested too deeply or too large to read")
     raise InvalidJson(name, [problem])
+
+
+def _refuse_half_characters(name: str, text: str) -> None:
+    """JSON can spell half of an emoji, which no file or terminal can then be given."""
+    for escape in _ESCAPE.finditer(text):
+        if escape["half"]:
+            message = f"{escape[0]} is only half of a character"
+            raise InvalidJson(name, [Problem(*position_at(text, escape.start()), message)])
 
 
 def _syntax_message(error: json.JSONDecodeError) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 Location = tuple[str | int, ...]
 
-_TOKEN = re.compile(r'(?P<key>"(?:[^"\\]|\\.)*")\s*:|"(?:[^"\\]|\\.)*"|[{}\[\]]|[^\s,{}\[\]]+')
+_STRING = r'"(?:[^"\\]++|\\.)*+"'  # possessive, or each character costs memory
+_TOKEN = re.compile(rf"(?P<key>{_STRING})\s*:|{_STRING}|[{{}}\[\]]|[^\s,{{}}\[\]]+")
 
 
 def locations(text: str) -> Iterator[tuple[Location, int]]:

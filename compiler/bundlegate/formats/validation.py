@@ -1,6 +1,7 @@
 """Pydantic's errors, retold in the terms of the person who typed the file."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -36,7 +37,9 @@ def explain(error: ValidationError, model: Any) -> Iterator[tuple[Location, str]
     details = error.errors()
     unknown = [detail["loc"] for detail in details if detail["type"] in _UNKNOWN_KEY]
     known = _keys_of(model) if unknown else set()
-    suggestions = {at: did_you_mean(str(at[-1]), known - {str(at[-1])}) for at in unknown}
+    suggest = cache(lambda key: did_you_mean(key, known - {key}))  # every row may repeat a slip
+    suggesting = cache(lambda key: did_you_mean(key, known))
+    suggestions = {at: suggest(str(at[-1])) for at in unknown}
     misspelt = {(at[:-1], suggestion) for at, suggestion in suggestions.items()}
     parents = {detail["loc"][:end] for detail in details for end in range(len(detail["loc"]))}
     for detail in details:
@@ -44,7 +47,7 @@ def explain(error: ValidationError, model: Any) -> Iterator[tuple[Location, str]
         if detail["type"] in _UNKNOWN_KEY:
             yield at, f"unknown key '{dotted(at)}'.{suggestions[at]}"
         elif detail["type"] in _MISSING_KEY:
-            if (at[:-1], did_you_mean(str(at[-1]), known)) not in misspelt:
+            if (at[:-1], suggesting(str(at[-1]))) not in misspelt:
                 yield at, f"'{dotted(at)}' is missing"
         elif at not in parents:  # a list is not also too short for having lost a bad item
             yield _about_value(detail)

@@ -1,13 +1,16 @@
 """Writes that are whole or absent, whenever the process is stopped."""
 
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-# Stands in each folder that bundlegate made for its output. The loader never enters one.
-OUTPUT_MARKER = ".bundlegate-output"
+OUTPUT_MARKER = ".bundlegate-output"  # stands in each folder that bundlegate made for its output
+SITE_LISTING = ".bundlegate-files"
+COMMENT_FILE = "comment.md"
+_DRAFT = ".draft-"
 
 
 @contextmanager
@@ -17,11 +20,15 @@ def atomic_file(path: str | Path, *, replace: bool = True) -> Iterator[BinaryIO]
     folder = os.path.dirname(path) or "."  # not pathlib, which is slow over a site's many pages
     if not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)
-    draft = f"{folder}/.draft-{os.urandom(8).hex()}"
+    draft = f"{folder}/{_DRAFT}{os.urandom(8).hex()}"
     try:
         with open(draft, "xb") as file:
             yield file
         (os.replace if replace else os.link)(draft, path)
+    except OSError as error:
+        if error.errno and error.filename in (None, draft):  # a full disk names no file
+            error.filename = os.fspath(path)
+        raise
     finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)
@@ -30,6 +37,27 @@ def atomic_file(path: str | Path, *, replace: bool = True) -> Iterator[BinaryIO]
 def write_text(path: Path, text: str, *, replace: bool = True) -> None:
     with atomic_file(path, replace=replace) as file:
         file.write(text.encode())
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Waits until no other process builds into the folder, and clears what a killed one left."""
+    folder.mkdir(parents=True, exist_ok=True)
+    unfinished = folder / f"{_DRAFT}unfinished"
+    with ExitStack() as held:
+        if sys.platform != "win32":
+            import fcntl
+
+            descriptor = os.open(folder, os.O_RDONLY)
+            held.callback(os.close, descriptor)
+            with suppress(OSError):  # some network drives cannot lock a folder
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+        if unfinished.exists():
+            for draft in list(folder.rglob(_DRAFT + "[0-9a-f]" * 16)):
+                draft.unlink()
+        unfinished.touch()
+        yield
+        unfinished.unlink(missing_ok=True)
 
 
 def claim_folder(folder: Path) -> bool:

@@ -17,7 +17,7 @@ from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.reports import Frozen, GatedMandate, GateReport, LintReport
 from bundlegate.formats.settings import Settings
 from bundlegate.formats.verdict import Docket, Subject, Verdict
-from bundlegate.formats.writing import write_text
+from bundlegate.formats.writing import COMMENT_FILE, write_text
 from bundlegate.github.gate_comment import MARKER, gate_comment
 from bundlegate.runner.dry_run import dry_run
 from bundlegate.runner.experience.pending import docket, subjects_of
@@ -52,7 +52,7 @@ def gate_docket(
 
 
 def write_comment(report: GateReport, output: Output) -> Path:
-    path = output.folder / "comment.md"
+    path = output.folder / COMMENT_FILE
     if path.exists() and not path.read_bytes().startswith(MARKER.encode()):
         raise Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")
     write_text(path, gate_comment(report))

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from bundlegate.cli.options import INBOX, OUTBOX
 from bundlegate.cli.terminal import progress, tell
+from bundlegate.compiler.load.output_folder import is_output
 from bundlegate.formats.bundle import INDEX, NUMBER_FILES
 from bundlegate.formats.errors import Refusal, UsageError
 from bundlegate.formats.verdict import Subject, Verdict
@@ -77,7 +78,7 @@ def _is_content(folder: Path, root: Path) -> bool:
     if not (folder.is_relative_to(root) and folder.is_dir()):
         return False
     on_the_way = (step for step in (folder, *folder.parents) if root in step.parents)
-    if any(step.name.startswith(".") or (step / OUTPUT_MARKER).exists() for step in on_the_way):
+    if any(step.name.startswith(".") or is_output(step) for step in on_the_way):
         return False
     return any(folder.iterdir())
 

@@ -72,6 +72,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         tell(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return Refusal.exit_code
+    except MemoryError:
+        tell("out of memory; free some, or give the command less at a time")
+        return Refusal.exit_code
     except KeyboardInterrupt:
         tell("interrupted")
         return INTERRUPTED

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Self
 from bundlegate.cli.options import INBOX, OUTBOX
 from bundlegate.cli.terminal import progress
 from bundlegate.compiler.load.cache import Cache
+from bundlegate.compiler.load.output_folder import is_output
 from bundlegate.compiler.parallel import in_background
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.reports import Frozen, LintReport
 from bundlegate.formats.settings import Settings
-from bundlegate.formats.writing import claim_folder
+from bundlegate.formats.writing import claim_folder, sole_writer
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
@@ -57,7 +58,7 @@ class Output:
 
     @classmethod
     def claim(cls, folder: Path, report: LintReport) -> Self:
-        if not claim_folder(folder):
+        if not (claim_folder(folder) and is_output(folder)):
             for linted in report.bundles:
                 if folder.resolve().is_relative_to(linted.bundle.root.resolve()):
                     raise Refusal(
@@ -104,7 +105,7 @@ class Output:
 
         folder, docket = self.own_folder("site"), docket_of(runs, verdicts, settings)
         memory = cache.read("site", folder) if cache else {}
-        with progress("Building the site"):
+        with progress("Building the site"), sole_writer(folder):
             build_site(
                 report,
                 runs,
@@ -121,4 +122,5 @@ class Output:
     def _freeze(self, report: LintReport) -> tuple[Frozen, ...]:
         from bundlegate.compiler.freeze import freeze_all  # pydantic, which the site can do without
 
-        return freeze_all(report, self.folder / "artefacts")
+        with sole_writer(self.folder / "artefacts"):
+            return freeze_all(report, self.folder / "artefacts")

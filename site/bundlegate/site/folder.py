@@ -8,9 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from shutil import copyfileobj
 
-from bundlegate.formats.writing import atomic_file, write_text
-
-_MADE = ".bundlegate-files"
+from bundlegate.formats.writing import SITE_LISTING, atomic_file, write_text
 
 
 class SiteFolder:
@@ -18,7 +16,7 @@ class SiteFolder:
         self.root, self._prefix = root, f"{root}/"
         self.made: Set[str] = set()
         with suppress(FileNotFoundError, ValueError):
-            self.made = set(json.loads((root / _MADE).read_bytes()))
+            self.made = set(json.loads((root / SITE_LISTING).read_bytes()))
 
     def write(self, address: str, text: str) -> None:
         """An unchanged file is left alone, so that whatever syncs the site can skip it."""
@@ -56,5 +54,5 @@ class SiteFolder:
                 with suppress(OSError):  # stops at the first folder that holds something
                     for folder in Path(address).parents[:-1]:
                         (inside / folder).rmdir()
-        write_text(self.root / _MADE, json.dumps(sorted(addresses)))
+        write_text(self.root / SITE_LISTING, json.dumps(sorted(addresses)))
         self.made = addresses

@@ -47,7 +47,7 @@ class Cache(NamedTuple):
         with suppress(OSError):
             if not self._path(key).exists():
                 self.folder.mkdir(0o700, parents=True, exist_ok=True)
-                self._forget_unused()
+                _forget_unused(self.folder, self.now)
             with atomic_file(self._path(key)) as file:
                 file.write(_seal(key, payload))
                 file.write(payload)
@@ -55,13 +55,15 @@ class Cache(NamedTuple):
     def _path(self, key: bytes) -> Path:
         return self.folder / f"{crc32(key):08x}{_SUFFIX}"
 
-    def _forget_unused(self) -> None:
-        with os.scandir(self.folder) as entries:
-            for entry in entries:
-                state = entry.stat()
-                last_use = max(state.st_atime, state.st_mtime)
-                if entry.name.endswith(_SUFFIX) and last_use < self.now - UNUSED_SECONDS:
-                    os.unlink(entry)
+
+@cache  # once a command, not once for each of a thousand bundles
+def _forget_unused(folder: Path, now: float) -> None:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            state = entry.stat()
+            last_use = max(state.st_atime, state.st_mtime)
+            if entry.name.endswith(_SUFFIX) and last_use < now - UNUSED_SECONDS:
+                os.unlink(entry)
 
 
 def _key(topic: str, about: Path) -> bytes:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from bundlegate.compiler.load.output_folder import is_output
 from bundlegate.formats.bundle import (
     ANSWER_KEY,
     INDEX,
@@ -15,7 +16,6 @@ from bundlegate.formats.bundle import (
 )
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.settings import SETTINGS_FILE
-from bundlegate.formats.writing import OUTPUT_MARKER
 
 
 class Found(NamedTuple):
@@ -108,9 +108,7 @@ def _top_most(start: Path) -> Iterator[Path]:
         waiting += [
             child
             for child in sorted(folder.iterdir(), reverse=True)
-            if child.is_dir()
-            and not child.name.startswith(".")
-            and not (child / OUTPUT_MARKER).exists()
+            if child.is_dir() and not child.name.startswith(".") and not is_output(child)
         ]
 
 

@@ -72,8 +72,6 @@ def _count_values(node: Node, depth: int, allowance: int) -> int:
     if depth > limits.YAML_DEPTH:
         raise _past_limit(position(node)[0], f"{limits.YAML_DEPTH} levels of nesting")
     allowance -= len(node.value)
-    if allowance < 0:
-        raise _past_limit(position(node)[0], f"{limits.YAML_VALUES} values, aliases expanded")
     children = node.value
     if type(node) is MappingNode:
         _check_keys(node)
@@ -81,6 +79,10 @@ def _count_values(node: Node, depth: int, allowance: int) -> int:
     for child in children:
         if type(child) is not ScalarNode:
             allowance = _count_values(child, depth + 1, allowance)
+        else:
+            allowance -= len(child.value) // limits.YAML_CHARACTERS_PER_VALUE
+    if allowance < 0:
+        raise _past_limit(position(node)[0], f"{limits.YAML_VALUES} values, aliases expanded")
     return allowance
 
 

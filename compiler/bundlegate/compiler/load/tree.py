@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from bundlegate.compiler.load.output_folder import is_output
 from bundlegate.formats import limits
 from bundlegate.formats.bundle import MANDATE, SET_POINTER
 from bundlegate.formats.errors import Refusal
@@ -32,6 +33,7 @@ def scan(root: Path, is_excluded: Callable[[str], bool] | None = None) -> Tree:
     tree = Tree({}, set(), [], [], [])
     real_root = os.path.realpath(root)
     waiting = [_Folder("", str(root), real_root, ())]
+    linked_folders = 0
     while waiting:
         folder = waiting.pop()
         entries = _entries(folder, tree)
@@ -49,11 +51,15 @@ def scan(root: Path, is_excluded: Callable[[str], bool] | None = None) -> Tree:
             elif entry.is_dir():
                 via = (*folder.linked_from, folder.real) if entry.is_symlink() else None
                 real = os.path.realpath(entry) if via else os.path.join(folder.real, entry.name)
+                linked_folders += bool(via)
                 waiting.append(_Folder(path + "/", entry.path, real, via or folder.linked_from))
             else:
                 tree.faults.append(_unreadable(path, "This is neither a file nor a folder."))
         if len(tree.files) + len(tree.folders) > limits.FILES_PER_BUNDLE:
             raise Refusal(f"{root} is past the limit of {limits.FILES_PER_BUNDLE} files a bundle")
+        if linked_folders > limits.LINKED_FOLDERS:
+            limit = f"{limits.LINKED_FOLDERS} symlinks to folders"
+            raise Refusal(f"{root} is past the limit of {limit} a bundle")
     return tree._replace(files={path: tree.files[path] for path in sorted(tree.files)})
 
 
@@ -67,7 +73,7 @@ def _entries(folder: _Folder, tree: Tree) -> dict[str, os.DirEntry[str]] | None:
             raise
         tree.faults.append(_unreadable(folder.prefix[:-1], f"{error.strerror}."))
         return None
-    if folder.prefix and OUTPUT_MARKER in found:
+    if folder.prefix and OUTPUT_MARKER in found and is_output(folder.on_disk):
         return None
     if folder.prefix and SET_POINTER in found and MANDATE in found:
         tree.context_sets.append(folder.on_disk)

@@ -9,14 +9,13 @@ from bundlegate.compiler.load.reach import page_at
 from bundlegate.compiler.rules.near_match import NearMatches, is_named_in_full
 from bundlegate.formats.bundle import Bundle, Document, Link, is_at_or_under
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.phrases import did_you_mean, listed
-
-_MOST_ANCHORS_TO_COMPARE = 200
+from bundlegate.formats.phrases import first_suggestions, listed
 
 
 def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
     existing = {*bundle.documents, *bundle.files, *bundle.folders}
-    anchors: dict[str, set[str]] = {}
+    anchors: dict[str, dict[str, str]] = {}  # as written, by their lower case
+    suggest = first_suggestions()
     for path, document in bundle.documents.items():
         if document.has_only_plain_links and existing.issuperset(document.targets):
             continue
@@ -30,9 +29,10 @@ def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
                     yield _broken(path, link, near.of(path, link))
             elif link.fragment and (page := page_at(link.target, bundle.documents)):
                 if page.path not in anchors:
-                    anchors[page.path] = {"top", *(anchor.lower() for anchor in page.anchors)}
-                if link.fragment.lower() not in anchors[page.path] and not page.is_unreadable:
-                    yield _broken_anchor(path, link, page)
+                    anchors[page.path] = {anchor.lower(): anchor for anchor in page.anchors}
+                known, wanted = anchors[page.path], link.fragment.lower()
+                if wanted not in known and wanted != "top" and not page.is_unreadable:
+                    yield _broken_anchor(path, link, page, suggest(link.fragment, known.values()))
         for link in document.spaced_links:
             meant = link.target if near.exists(link.target) else near.certain(path, link)
             if meant is not None or link.target.endswith(".md"):  # anything else may be prose
@@ -88,9 +88,8 @@ def _broken(path: str, link: Link, matches: list[str]) -> Fault:
     return Fault("broken-link", path, link.line, link.column, message, hint)
 
 
-def _broken_anchor(path: str, link: Link, page: Document) -> Fault:
+def _broken_anchor(path: str, link: Link, page: Document, suggestion: str) -> Fault:
     where = "This file" if page.path == path else page.path
     message = f"{where} has no heading with the id '{link.fragment}'."
-    suggestion = did_you_mean(link.fragment, page.anchors[:_MOST_ANCHORS_TO_COMPARE]).strip()
-    hint = suggestion or "Link to a heading that exists, or drop the part from '#'."
+    hint = suggestion.strip() or "Link to a heading that exists, or drop the part from '#'."
     return Fault("broken-anchor", path, link.line, link.column, message, hint)

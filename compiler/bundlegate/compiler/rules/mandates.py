@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from bundlegate.formats.bundle import BASELINE, MANDATE
 from bundlegate.formats.findings import Fault
+from bundlegate.formats.phrases import first_suggestions
 
 if TYPE_CHECKING:
     from bundlegate.formats.costs import Baseline
@@ -34,12 +35,14 @@ def check_routing(file: "JsonFile[Mandate]", bundle_ids: Sequence[str]) -> Itera
 def check_codes(
     file: "JsonFile[Mandate]", bundle_ids: Sequence[str], baseline: "Baseline"
 ) -> Iterator[Fault]:
+    suggest = first_suggestions()
     for place, approach in enumerate(file.value.approaches):
         if approach.bundle_id not in (None, *bundle_ids):
             continue  # its codes are another bundle's
         for code_place, code in enumerate(approach.affected_codes):
             if code not in baseline.items:
-                message = f"Approach '{approach.id}' names an {baseline.unknown_code(code)}"
+                unknown = baseline.unknown_code(code, suggest)
+                message = f"Approach '{approach.id}' names an {unknown}"
                 at = file.position("approaches", place, "affected_codes", code_place)
                 hint = f"Use a code from {BASELINE}, or add the line there."
                 yield Fault("mandate-unknown-code", MANDATE, *at, message, hint)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, Bundle
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.phrases import plain
+from bundlegate.formats.phrases import first_suggestions, plain
 
 if TYPE_CHECKING:
     from bundlegate.formats.costs import Baseline, Candidate
@@ -52,15 +52,16 @@ def check_candidate(file: "JsonFile[Candidate]", baseline: "Baseline") -> Iterat
         hint = "Use one id in both, after checking that they describe the same project."
         yield Fault("project-id-mismatch", CANDIDATE, *file.position("project_id"), message, hint)
         return
+    suggest = first_suggestions()
     off_baseline: list[tuple[tuple[str | int, ...], str]] = [
         (("affected_items", place, field), reason)
         for place, item in enumerate(candidate.affected_items)
-        for field, reason in baseline.mismatches(item)
+        for field, reason in baseline.mismatches(item, suggest)
     ]
     for code in sorted(candidate.assumptions.keys() - set(candidate.codes)):
         low, high = candidate.assumptions[code]
         if code not in baseline.items:
-            off_baseline.append((("assumptions", code), baseline.unknown_code(code)))
+            off_baseline.append((("assumptions", code), baseline.unknown_code(code, suggest)))
         elif not low <= (price := baseline.items[code].unit_cost) <= high:
             reason = f"{code}: the band does not hold the baseline's unit cost {plain(price)}"
             off_baseline.append((("assumptions", code), reason))

@@ -13,6 +13,7 @@ from bundlegate.cli.output import docket_of, recorded_runs, recorded_verdicts
 from bundlegate.cli.preview import HOST, Preview
 from bundlegate.cli.terminal import progress, show, tell
 from bundlegate.cli.workspace import lint_paths, read_settings, user_cache
+from bundlegate.compiler.load.output_folder import is_output
 from bundlegate.formats.errors import Failure, Refusal
 from bundlegate.formats.settings import SETTINGS_FILE
 from bundlegate.formats.writing import OUTPUT_MARKER, claim_folder
@@ -101,7 +102,7 @@ def _snapshot(roots: Iterable[Path]) -> Snapshot:
     for root in roots:
         paths += [] if root.is_dir() else [str(root)]
         for folder, folders, files in os.walk(root):
-            if OUTPUT_MARKER in files and folder != str(root):
+            if OUTPUT_MARKER in files and folder != str(root) and is_output(folder):
                 folders.clear()
                 continue
             folders[:] = [name for name in folders if not name.startswith(".")]

@@ -1,0 +1,26 @@
+"""Which folders hold bundlegate's own output, and so are no part of any bundle."""
+
+import os
+from pathlib import Path
+
+from bundlegate.formats.bundle import NUMBER_FILES, SET_POINTER
+from bundlegate.formats.writing import COMMENT_FILE, OUTPUT_MARKER, SITE_LISTING
+
+
+def is_output(folder: str | Path) -> bool:
+    """The marker alone is not believed: one that was copied or left behind would hide a bundle."""
+    if not os.path.exists(os.path.join(folder, OUTPUT_MARKER)):
+        return False
+    for _, folders, files in os.walk(folder):
+        if SITE_LISTING in files:
+            folders.clear()  # a site holds copies of the files that its pages link to
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        if any(map(_is_content, files)):
+            return False
+    return True
+
+
+def _is_content(name: str) -> bool:
+    if name in (SET_POINTER, *NUMBER_FILES):
+        return True
+    return name.endswith(".md") and not name.startswith(".") and name != COMMENT_FILE
