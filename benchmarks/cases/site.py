@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from shutil import copytree
+from shutil import copytree, ignore_patterns
 
 from benchmarks.bench import BUNDLEGATE, Bench, Table
 
@@ -27,8 +27,10 @@ def tables(bench: Bench) -> Iterator[Table]:
     yield _table(bench, f"Site build, seconds\n\n{COLD}", synthetic)
 
     # The peers take minutes over the whole corpus.
-    scorebook = copytree(bench.corpus("cricket") / "scorebook", bench.scratch / "scorebook")
-    yield _table(bench, "Site build of real pages, seconds", {"`cricket/scorebook`": scorebook})
+    part = bench.scratch / "cricket-part"
+    copytree(bench.corpus("cricket"), part, ignore=ignore_patterns("dossier"))
+    name = "`cricket` without `dossier`"
+    yield _table(bench, "Site build of real pages, seconds", {name: part})
 
     cricket = bench.time(
         *_build(bench, bench.corpus("cricket")), before=bench.remover("build", CACHE)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -29,12 +30,14 @@ def tables(bench: Bench) -> Iterator[Table]:
     yield Table("Cold site build as the bundle grows", header, rows)
 
 
-def _megabytes_under(parent: int | str) -> float:
+def _megabytes_under(parent: int) -> float:
     """Of all its descendants, with memory that they share counted once."""
-    total = 0.0
-    with suppress(OSError):  # a process may end at any moment
-        for children in Path(f"/proc/{parent}/task").glob("*/children"):
-            for child in children.read_text().split():
-                share = re.search(r"Pss: +(\d+)", Path(f"/proc/{child}/smaps_rollup").read_text())
-                total += (int(share[1]) / 1024 if share else 0) + _megabytes_under(child)
-    return total
+    listing = subprocess.check_output(["ps", "-e", "-o", "pid=,ppid="]).splitlines()
+    parents = dict(map(int, line.split()) for line in listing)
+    kilobytes, family = 0, {parent}
+    while family := {pid for pid in parents if parents[pid] in family}:
+        for pid in family:
+            with suppress(OSError):  # a process may end at any moment
+                memory = Path(f"/proc/{pid}/smaps_rollup").read_text()
+                kilobytes += sum(map(int, re.findall(r"Pss: +(\d+)", memory)))
+    return kilobytes / 1024
