@@ -47,11 +47,12 @@ def test_footnotes_stand_last_and_keep_clear_of_heading_ids(shown):
 
 
 def test_the_title_comes_first_and_alone(shown):
-    page = shown("# Section\n\n## Below\n", title="Own title")
+    page = shown("# Section\n\n## Below\n\n<h1>As HTML</h1>", title="Own title")
     assert re.findall(r"<(h\d)[^>]*>([\w ]+)", page.source) == [
         ("h1", "Own title"),
         ("h2", "Section"),
         ("h3", "Below"),
+        ("h2", "As HTML"),
     ]
 
 

@@ -47,6 +47,16 @@ def test_a_bundle_with_errors_gets_a_site_that_says_why(build):
     assert dead_ends(site) == []
 
 
+def test_a_rare_finding_comes_first_and_each_rule_links_to_its_own(build):
+    files = {f"{n}.md": concept() for n in range(120)} | {"z.md": concept("[x](gone.md)")}
+    site = build(files | {"index.md": index("z.md")})
+    page = content(site / "_site/bundles/b/findings.html")
+    assert "'gone.md' does not exist" in page.text
+    pills = [a["href"] for a in page.all("a") if "pill" in a.get("class", "")]
+    assert [href.partition("#")[2] for href in pills] == ["finding:1", "finding:2"]
+    assert dead_ends(site) == []
+
+
 def test_a_concepts_page(shown):
     shown(
         "Text",
@@ -84,6 +94,8 @@ def test_a_run_and_its_memos(example_site):
         *("Spart effekt per punkt · 44 W", "Realisation rate 81%"),
     )
     says(run_page(example_site, "adaptiv-dimming"), "andel = 0.12 is not in", "The number 0.5")
+    says(run_page(example_site), "The system's own proposalround 3")
+    says(example_site / "index.html", "Best in the last run: LED-utskifting av de 2")
     says(run_page(example_site, "own-proposal"), "Rejected", "has not confirmed them")
     assert dead_ends(example_site) == []
 
@@ -124,6 +136,8 @@ def test_a_context_set(cli, examples):
     page = "build/site/_site/sets/tunnel-2027/index.html"
     cli("build")
     says(page, "2 of 2 questions standing; 10 concepts scanned", "oppdiktet", "Krav 4.2—1")
+    says(page, "The cost baseline is in placeNo cost baseline")
+    assert "trinnlos-lysstyring" not in content(page).text.partition("What a good answer")[2]
     with open(examples / "tunnelkrav/drift/renhold.md", "a") as file:
         file.write("\nBorkroner.\n")
     cli("build")

@@ -2,6 +2,8 @@
 
 import random
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 from tests.support import concept, index, project, write_files
@@ -29,6 +31,24 @@ def test_a_warm_cache_changes_neither_the_site_nor_the_artefacts(cli, examples):
     cli("build", "--outbox-dir", "gated/outbox", "--out", "clean", "--no-cache")
     assert b"What is proposed" in Path("build/site/_site/sets/twin/index.html").read_bytes()
     assert snapshot("build") == snapshot("clean")
+
+
+def test_the_real_command_freezes_beside_the_site_with_the_same_result(cli, examples):
+    """In a process of its own, where no test runner's thread keeps it from forking."""
+
+    def build():
+        command = Path(sys.executable).with_name("bundlegate"), "build"
+        return subprocess.run(command, capture_output=True, text=True)
+
+    build()
+    assert build().returncode == 0  # now with the number files recalled from the cache
+    cli("build", "--out", "clean", "--no-cache")
+    assert snapshot("build") == snapshot("clean")
+
+    Path("build/artefacts/tunnelkrav.zip").write_text("mine")
+    refused = build()
+    assert (refused.returncode, refused.stdout) == (1, "")
+    assert refused.stderr.startswith("build/artefacts/tunnelkrav.zip was not made by bundlegate")
 
 
 def test_a_rebuild_equals_a_clean_build_after_each_of_many_edits(cli):

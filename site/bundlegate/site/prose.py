@@ -48,7 +48,7 @@ _CLEANER = nh3.Cleaner(
 _WRITTEN_AS_HTML = " data-written-as-html"
 _OPENING = re.compile(r"<h([1-6])>")
 # The theme puts these ids in selectors, so an id written as HTML must be as plain as a slug.
-_HEADING = re.compile(r'<h([1-6]) id="([^"&%\\\s]*)">(.*?)</h\1>', re.DOTALL)
+_HEADING = re.compile(r'<h([1-6])(?: id="([^"&%\\\s]*)")?>(.*?)</h\1>', re.DOTALL)
 _FOOTNOTE = re.compile(r'<div class="footnote-definition" id="(.*?)(?:</div>\n|\Z)', re.DOTALL)
 _ALIGNMENT = re.compile(r' style="text-align: (\w+)">')
 _LANGUAGE = re.compile(r'<pre><code class="language-([^"]*)">')
@@ -111,13 +111,13 @@ def _note_number(note: str) -> int:
 def _without_title(html: str, title: str) -> tuple[str, str]:
     first = _HEADING.match(html)
     if first and "<a" not in first[3] and text_of(first[3]).casefold() == title.casefold():
-        return html[first.end() :], unescape(first[2])
+        return html[first.end() :], unescape(first[2] or "")
     return html, ""
 
 
 def _with_sections(html: str) -> tuple[str, list[Section]]:
     """Steps the headings down if need be, so that the page's title alone is at the top level."""
-    step = int("<h1 " in html)
+    step = int("<h1" in html)
     found: list[tuple[int, str, str]] = []
 
     def restyle(heading: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 from bundlegate.formats.findings import Finding
 from bundlegate.site.catalogue import ShelvedSet, Site
 from bundlegate.site.menus import site_menu, trail
-from bundlegate.site.page import Entry, Page, Sheet, View, sheets
+from bundlegate.site.page import Entry, Page, Searchable, Sheet, View, sheets
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -30,7 +30,11 @@ def _set(site: Site, shelved: ShelvedSet, findings: Sheet[Finding]) -> View:
         "runs": site.runs_of(shelved),
     }
     menu = site_menu(site, shelved.address)
-    return View(files.name, "context_set.html", values, menu, trail(site, None))
+    objective = files.mandate.value.objective if files.mandate else ""
+    search = (
+        Searchable(site.t("Context set"), objective, objective) if findings.number == 1 else None
+    )
+    return View(files.name, "context_set.html", values, menu, trail(site, None), search=search)
 
 
 def _costs(site: Site, shelved: ShelvedSet, sheet: Sheet[str]) -> View:

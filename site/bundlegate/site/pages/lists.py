@@ -9,10 +9,11 @@ from bundlegate.compiler.load.bundle import read_body
 from bundlegate.formats.bundle import INDEX, Document
 from bundlegate.formats.context import section
 from bundlegate.site import stamps
+from bundlegate.site.addresses import numbered, url
 from bundlegate.site.catalogue import Site
 from bundlegate.site.memory import stamp
 from bundlegate.site.menus import bundle_menu, trail
-from bundlegate.site.page import Page, Sheet, View, sheets
+from bundlegate.site.page import ROWS_PER_PAGE, Page, Sheet, View, sheets
 from bundlegate.site.shelf import Folder, Item, Shelf, index_of, parent
 
 
@@ -28,12 +29,7 @@ def pages(site: Site) -> Iterator[Page]:
         for tag, paths in shelf.tags.items():
             for sheet in sheets(paths, shelf.tag_addresses[tag]):
                 yield Page(sheet.address, partial(_tag, site, shelf, tag, sheet), shown)
-        findings = sorted(shelf.linted.findings, key=lambda finding: finding.severity)
-        rules = Counter((finding.severity, finding.rule) for finding in findings)
-        stamp_of = partial(stamp, shown, rules, shelf.linted.silenced, shelf.bundle.excluded)
-        yield from listed(
-            t("Findings"), "findings.html", findings, shelf.own("findings"), stamp_of, rules=rules
-        )
+        yield from _findings(site, shelf, shown)
         if costs := shelf.costs:
             yield from listed(
                 t("Cost lines"), "costs.html", costs.codes, costs.address, costs=costs
@@ -57,6 +53,22 @@ def paged(
 
     for sheet in sheets(rows, address):
         yield Page(sheet.address, partial(view, sheet), stamp_of(sheet) if stamp_of else None)
+
+
+def _findings(site: Site, shelf: Shelf, shown: bytes) -> Iterator[Page]:
+    """Rule by rule, the rarest first, so that a thousand of one kind cannot bury the others."""
+    counts = Counter((finding.severity, finding.rule) for finding in shelf.linted.findings)
+    findings = sorted(
+        shelf.linted.findings, key=lambda f: (f.severity, counts[f.severity, f.rule], f.rule)
+    )
+    address, rules, start = shelf.own("findings"), [], 0
+    for severity, rule in dict.fromkeys((finding.severity, finding.rule) for finding in findings):
+        sheet = numbered(address, start // ROWS_PER_PAGE + 1)
+        rules.append((severity, rule, counts[severity, rule], f"{url(sheet)}#finding:{start + 1}"))
+        start += counts[severity, rule]
+    stamp_of = partial(stamp, shown, rules, shelf.linted.silenced, len(shelf.bundle.excluded))
+    title = site.t("Findings")
+    return paged(site, shelf, title, "findings.html", findings, address, stamp_of, rules=rules)
 
 
 def _folders(site: Site, shelf: Shelf, shown: bytes) -> Iterator[Page]:
