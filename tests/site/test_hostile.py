@@ -135,6 +135,12 @@ def test_only_linked_files_are_copied_and_none_as_a_page(shown):
     assert dead_ends("build/site") == []
 
 
+def test_a_repeated_drawing_cannot_swell_its_page(shown):
+    page = shown("![d](d.svg)\n" * 300, {"d.svg": f"<svg>{' ' * 1_900_000}</svg>"})
+    assert len(page.source) < 12_000_000
+    assert len(page.all("img")) + page.source.count('class="picture"') == 300
+
+
 def test_answer_keys_and_files_outside_the_bundle_are_never_copied(cli):
     links = ["d/fasit.json", "key.json", "../out.txt", "out.txt", ".env", "%2e%2e/out.txt"]
     body = "".join(f"[x]({link}) ![x]({link})\n" for link in links)

@@ -20,8 +20,8 @@ def url(address: str) -> str:
     return ROOT + quote(address)
 
 
-def rooted(html: str, address: str) -> str:
-    return html.replace(ROOT, "../" * address.count("/") or "./")
+def rooted(html: bytes, address: str) -> bytes:
+    return html.replace(ROOT.encode(), b"../" * address.count("/") or b"./")
 
 
 def numbered(address: str, number: int) -> str:

@@ -15,6 +15,7 @@ _INERT = {
     *("doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "dwg", "dxf", "ifc"),
 }
 _LARGEST_DRAWING = 2 * MEGABYTE
+DRAWINGS_IN_A_PAGE = 10 * MEGABYTE  # or a few lines that repeat one drawing would fill the disk
 
 
 def extension(path: str) -> str:
@@ -35,9 +36,9 @@ def is_withheld(on_disk: str) -> bool:
     return any(os.path.basename(name).lower() in NEVER_FROZEN for name in names)
 
 
-def embedded_drawing(on_disk: str) -> str | None:
+def embedded_drawing(on_disk: str, room: int) -> str | None:
     """An SVG as a data URL: as a picture it runs no script, and it has no page to be opened at."""
     file = Path(on_disk)
-    if file.stat().st_size > _LARGEST_DRAWING:
+    if file.stat().st_size > min(_LARGEST_DRAWING, room):
         return None
     return "data:image/svg+xml;base64," + b64encode(file.read_bytes()).decode()

@@ -77,7 +77,7 @@ def build_site(
     for address, source in files.items():
         output.copy(address, source)
     for address, text in index.items():
-        output.write(address, text)
+        output.write(address, text.encode(errors="replace"))
     return Built(len(pages), len(changed))
 
 

@@ -18,9 +18,9 @@ class SiteFolder:
         with suppress(FileNotFoundError, ValueError):
             self.made = set(json.loads((root / SITE_LISTING).read_bytes()))
 
-    def write(self, address: str, text: str) -> None:
+    def write(self, address: str, content: bytes) -> None:
         """An unchanged file is left alone, so that whatever syncs the site can skip it."""
-        path, content = self._prefix + address, text.encode(errors="replace")
+        path = self._prefix + address
         with suppress(FileNotFoundError), open(path, "rb", buffering=0) as earlier:
             if earlier.readall() == content:
                 return

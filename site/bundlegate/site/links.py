@@ -8,7 +8,13 @@ from urllib.parse import quote
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.compiler.markdown import resolve
 from bundlegate.site.addresses import url
-from bundlegate.site.attachments import PICTURES, embedded_drawing, extension, is_withheld
+from bundlegate.site.attachments import (
+    DRAWINGS_IN_A_PAGE,
+    PICTURES,
+    embedded_drawing,
+    extension,
+    is_withheld,
+)
 from bundlegate.site.shelf import Shelf, index_of, parent, per_shelf
 from bundlegate.site.words import Words
 
@@ -34,7 +40,7 @@ class Linker:
         self._shelf, self._path, self._t = shelf, path, t
         self._folder, self._html = parent(path), ""
         self._ids: set[str] | None = None
-        self._in_link = False
+        self._in_link, self._room = False, DRAWINGS_IN_A_PAGE
         self.copies: dict[str, str] = {}
 
     def relink(self, html: str) -> str:
@@ -120,7 +126,9 @@ class Linker:
         if path not in self._shelf.attachments or is_withheld(self._shelf.bundle.files[path]):
             return None
         if extension(path) == "svg":
-            return embedded_drawing(self._shelf.bundle.files[path])
+            drawing = embedded_drawing(self._shelf.bundle.files[path], self._room)
+            self._room -= len(drawing or "")
+            return drawing
         return self.target(written).href if extension(path) in PICTURES else None
 
 

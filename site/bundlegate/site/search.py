@@ -7,6 +7,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import filterfalse
 from typing import Any
 from unicodedata import normalize
 
@@ -37,8 +38,9 @@ Postings = dict[str, str]
 
 
 def index_page(title: str, address: str, page: Searchable) -> Indexed:
-    in_title = _words(title)
-    words = [*(_IN_TITLE + word for word in in_title), *(_words(page.text) - in_title)]
+    in_title, words = _words(title), _words(page.text)
+    words -= in_title
+    words.update(_IN_TITLE + word for word in in_title)
     summary = " ".join(page.summary[:400].split())
     summary = summary if len(summary) <= 160 else summary[:160].rpartition(" ")[0] + " …"
     return (title[:200], address, page.place[:200], summary), " ".join(words)
@@ -72,10 +74,12 @@ def search_files(pages: Sequence[Indexed], t: Words, memory: dict[str, Any]) -> 
 def _words(text: str) -> set[str]:
     """What `_WORD` finds. Bytes split several times as fast, and leave it little to look at."""
     tokens = b" ".join(set(text.encode(errors="replace").translate(_FOLDED).split())).decode()
-    words = normalize("NFC", tokens.lower()).split()
-    if "".join(words).isalnum() and max(map(len, words)) <= _LONGEST_WORD:
-        return set(words)
-    return set(_WORD.findall(" ".join(words)))
+    words = set(normalize("NFC", tokens.lower()).split())
+    long = max(map(len, words), default=0) > _LONGEST_WORD
+    mixed = list(words if long else filterfalse(str.isalnum, words))
+    words.difference_update(mixed)
+    words.update(_WORD.findall(" ".join(mixed)))
+    return words
 
 
 def _mark(number: int) -> str:

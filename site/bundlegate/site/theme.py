@@ -64,7 +64,8 @@ class Shell:
     def __init__(self, rendered: tuple[str, str], site_title: str, t: Words) -> None:
         html, theme_folder = rendered
         self._site = escape(site_title)
-        self._parts = html.split(_SLOT)
+        parts = html.split(_SLOT)
+        self._parts, self._slots = [part.encode() for part in parts], parts[1::2]
         self._contents = escape(t("On this page"))
         self._files = {name: Path(theme_folder, name) for name in _THEME_FILE.findall(html)}
 
@@ -72,7 +73,7 @@ class Shell:
         """The theme's files that the shell loads, each with its address."""
         return ((f"{OWN}/{name}", file) for name, file in self._files.items())
 
-    def fill(self, title: str, menu: str, sections: Sequence[Section], content: str) -> str:
+    def fill(self, title: str, menu: str, sections: Sequence[Section], content: str) -> bytes:
         slots = {
             "site": self._site,
             "title": escape(title),
@@ -81,8 +82,8 @@ class Shell:
             "content": content,
         }
         parts = self._parts.copy()
-        parts[1::2] = [slots[name] for name in parts[1::2]]
-        return "".join(parts)
+        parts[1::2] = [slots[name].encode(errors="replace") for name in self._slots]
+        return b"".join(parts)
 
     def _table_of_contents(self, sections: Sequence[Section]) -> str:
         if len(sections) < 2:
