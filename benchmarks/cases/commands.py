@@ -2,16 +2,15 @@
 
 import json
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from tempfile import mkdtemp
 
 from benchmarks.bench import BUNDLEGATE, Bench, Table, Timing
 from benchmarks.synthetic import CODE, Shape, write_bundle
 
 SIZES = (10, 5_500, 55_000)
 SHAPES: tuple[Shape, ...] = ("flat", "deep")
-HOME = "commands"
 PROPOSAL = {
     "measure": "A tenth less",
     "citations": ["c1.md"],
@@ -21,7 +20,6 @@ PROPOSAL = {
 
 
 def tables(bench: Bench) -> Iterator[Table]:
-    os.environ["BUNDLEGATE_CACHE_DIR"] = str(bench.scratch / HOME / "cache")
     _column(bench, SIZES[0], SHAPES[0])  # compiles the bytecode, as installing does
     header = ["", *(f"{size:,} files" for size in SIZES), "Time grows", "CPU grows", "Memory grows"]
     for shape in SHAPES:
@@ -38,7 +36,9 @@ def _row(name: str, timings: list[Timing]) -> list[str]:
 
 
 def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
-    home = bench.scratch / HOME
+    # Nothing is deleted between sizes: some file systems are slow to create files after that.
+    home = Path(mkdtemp(dir=bench.scratch))
+    os.environ["BUNDLEGATE_CACHE_DIR"] = str(home / "cache")
     write_bundle(home / "b", size, shape, paragraphs=1)
     (home / "proposal.json").write_text(json.dumps(PROPOSAL))
     artefact = "build/artefacts/b.zip"
@@ -67,7 +67,6 @@ def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
             "run", "--bundle-dir", "b", "--proposals-from-mandate"
         ),
     }
-    shutil.rmtree(home)
     return timings
 
 

@@ -1,5 +1,7 @@
 """Bundles in shapes that nobody writes by hand."""
 
+from pathlib import Path
+
 import pytest
 
 from bundlegate.formats.phrases import MOST_SUGGESTIONS, did_you_mean
@@ -62,3 +64,19 @@ def test_symlinks_that_double_at_each_step_are_refused(cli):
         for name in "xy":
             (root / f"d{step}" / name).symlink_to(f"../d{step + 1}")
     assert "past the limit of 1000 symlinks" in cli("lint", "b").err
+
+
+def test_folders_are_built_down_to_the_limit_and_refused_past_it(cli):
+    write_files("b", {"index.md": index(), "d/" * 100 + "a.md": concept()})
+    assert cli("lint", "b", "--fix", "--strict").code == cli("build", "b").code == 0
+    write_files("b", {"d/" * 101 + "a.md": concept()})
+    assert "past the limit of 100 levels" in cli("build", "b").err
+
+
+def test_html_nested_without_end_is_shown_as_its_source(cli):
+    table = "| a |\n|-|\n" + "| <b>one</b><br> |\n" * 3000
+    pages = {"deep.md": concept("<div>" * 50_000 + "<script>"), "long.md": concept(table)}
+    cli("build", write_files("b", {"index.md": index(*pages), **pages}))
+    site = "".join(page.read_text("utf-8") for page in Path("build/site").rglob("*.html"))
+    assert "&lt;div&gt;&lt;script&gt;</pre>" in site
+    assert site.count("<b>one</b>") == 3000

@@ -11,6 +11,7 @@ import pyromark
 from bundlegate.compiler.markdown import DIALECT
 from bundlegate.formats.bundle import Document
 from bundlegate.site.labels import ALERTS
+from bundlegate.site.nesting import is_too_deep
 from bundlegate.site.page import Section
 from bundlegate.site.words import Words
 
@@ -69,7 +70,7 @@ def render(body: str, document: Document, relink: Callable[[str], str], t: Words
     # With no HTML written in it and no footnote moved, a body holds the parser's markup alone.
     # Its addresses are as untrusted as any, and `relink` checks each.
     if "<" in body or "[^" in body:
-        html = _CLEANER.clean(html)
+        html = f"<pre>{escape(body)}</pre>" if is_too_deep(html) else _CLEANER.clean(html)
     html, title_id = _without_title(html, document.title)
     text = text_of(html.replace("</t", " </t"))  # cells stand with no space between them
     html, sections = _with_sections(relink(html))

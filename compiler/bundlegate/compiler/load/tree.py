@@ -55,11 +55,13 @@ def scan(root: Path, is_excluded: Callable[[str], bool] | None = None) -> Tree:
                 waiting.append(_Folder(path + "/", entry.path, real, via or folder.linked_from))
             else:
                 tree.faults.append(_unreadable(path, "This is neither a file nor a folder."))
-        if len(tree.files) + len(tree.folders) > limits.FILES_PER_BUNDLE:
-            raise Refusal(f"{root} is past the limit of {limits.FILES_PER_BUNDLE} files a bundle")
-        if linked_folders > limits.LINKED_FOLDERS:
-            limit = f"{limits.LINKED_FOLDERS} symlinks to folders"
-            raise Refusal(f"{root} is past the limit of {limit} a bundle")
+        for count, limit, what in (
+            (len(tree.files) + len(tree.folders), limits.FILES_PER_BUNDLE, "files"),
+            (folder.prefix.count("/"), limits.FOLDER_DEPTH, "levels of folders"),
+            (linked_folders, limits.LINKED_FOLDERS, "symlinks to folders"),
+        ):
+            if count > limit:
+                raise Refusal(f"{root} is past the limit of {limit} {what} a bundle")
     return tree._replace(files={path: tree.files[path] for path in sorted(tree.files)})
 
 
