@@ -52,7 +52,7 @@ def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
     def unlink_a_concept() -> None:
         (home / "b" / "new.md").write_text("---\ntype: reference\ntitle: New\n---\nText.\n")
 
-    timings = {
+    return {
         "`lint`, cold": time("lint", "b"),
         "`lint`, after an edit": time("lint", "b", before=edit("\nMore.\n")),
         "`lint --fix`": time("lint", "b", "--fix", before=unlink_a_concept),
@@ -67,7 +67,6 @@ def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
             "run", "--bundle-dir", "b", "--proposals-from-mandate"
         ),
     }
-    return timings
 
 
 def _append(page: Path, text: str) -> None:
