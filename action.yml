@@ -124,14 +124,10 @@ runs:
         --max-rounds="$IN_MAX_ROUNDS" --max-tokens="$IN_MAX_TOKENS" --top-k="$IN_TOP_K"
         --mcp-config="$IN_MCP_CONFIG" --stage="$IN_STAGE" --shards="$IN_SHARDS" --shard="$IN_SHARD"
         --app-login="$IN_APP_LOGIN" 2>&1
-    - if: ${{ !cancelled() && inputs.upload != '' && steps.ci.outputs.outbox != '' }}
+    - if: ${{ !cancelled() && inputs.upload != '' && steps.ci.outputs.download != '' }}
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: ${{ inputs.upload }}${{ inputs.shard }}
         overwrite: true
         if-no-files-found: ignore
-        path: |
-          ${{ steps.ci.outputs.site }}
-          ${{ steps.ci.outputs.artefacts }}
-          ${{ steps.ci.outputs.sarif }}
-          ${{ steps.ci.outputs.outbox }}
+        path: ${{ steps.ci.outputs.download }}

@@ -1,3 +1,7 @@
+import time
+from itertools import count
+from types import SimpleNamespace
+
 import pytest
 
 from tests.github.fake_github import FakeGitHub
@@ -41,3 +45,11 @@ def ci(cli, repo, monkeypatch):
         return finished(result.code, result.out + result.err, environment)
 
     return run
+
+
+@pytest.fixture
+def slow_clock(monkeypatch):
+    """No two runs start in the same second, as on a busy machine."""
+    seconds = count(1_800_000_000)
+    clock = SimpleNamespace(**vars(time) | {"gmtime": lambda: time.gmtime(next(seconds))})
+    monkeypatch.setattr("bundlegate.cli.workspace.time", clock)

@@ -1,5 +1,7 @@
 """`/bundlegate run`, and whom and what it trusts."""
 
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -55,6 +57,59 @@ def test_a_failed_provider_keeps_finished_work_and_a_rerun_does_the_rest(repo, c
     [comment] = repo.said()
     assert (len(model.requests), comment.count("**VALIDATED**")) == (2, 1)
     assert "did not finish" not in comment
+
+
+def test_a_runner_that_dies_keeps_its_finished_approaches(repo, ci, model, order):
+    def die(request):
+        runner.kill()
+        return UNSUPPORTED
+
+    repo.propose()
+    event, model.replies, model.answer = order(), [LED, APPROVE], die
+    workspace, environment = repo.runner(event)
+    command = [sys.executable, "-m", "bundlegate.cli", "ci", "--mode=live"]
+    runner = subprocess.Popen(command, cwd=workspace, env=os.environ | environment)
+    assert runner.wait() < 0
+    assert "run it again" in repo.said()[0]
+    assert ci(event, "--stage=merge").code == 3
+    assert "1 of 3 approaches validated" in repo.said()[0]
+    assert repo.said()[0].count("**NOT EVALUATED**") == 2
+
+    model.requests.clear()
+    model.answer = lambda _: UNSUPPORTED
+    assert ci(event).code == 0
+    assert (len(model.requests), repo.said()[0].count("**VALIDATED**")) == (2, 1)
+
+
+def test_a_rerun_announces_what_the_first_try_could_not(github, repo, ci, model, order):
+    repo.propose()
+    github.faults.append(Fault("POST .*comments", 429, "Slow down", (("Retry-After", 3000),)))
+    event, before_spending = order(), []
+    assert (ci(event).code, model.requests) == (3, [])
+    assert "The run stopped" in repo.said("reply")[0]
+    model.answer = lambda request: before_spending.append(repo.said("pr1")) or sound(request)
+    assert ci(event).code == 0
+    assert ["Contacts" in comment for comment in before_spending[0]] == [True]
+    assert "stopped" not in repo.said("reply")[0]
+
+
+def test_a_rerun_that_cannot_go_on_names_the_new_cause(repo, ci, model, order):
+    repo.propose()
+    event, model.replies = order(), [LED, APPROVE, error(401, "Bad key")]
+    ci(event)
+    repo.commit("main", {"bundlegate.toml": settings(model) + 'model = "dearer"'})
+    assert "others than were announced" in ci(event).obeyed[0]
+    assert "others than were announced" in repo.said()[0]
+    repo.commit("main", {"bundlegate.toml": settings(model)})
+    assert (ci(event).code, "Stopped" in repo.said()[0]) == (0, False)
+
+
+def test_paths_cannot_name_the_workspace_in_place_of_the_commit(repo, ci, model, order):
+    repo.propose()
+    assert (
+        ci(order("bygg-energi-mikro"), f"--paths={repo.work}/bundles").code,
+        model.requests,
+    ) == (2, [])
 
 
 @pytest.mark.parametrize("login", ["stranger", "reader"])
@@ -218,6 +273,12 @@ def test_a_dispatch_reports_in_the_summary_and_the_site_gets_its_run(repo, ci):
     assert "**VALIDATED**" in job.summary
     site = Path(ci(repo.push(), site=True).outputs["site"])
     assert any("dispatch-" in page.read_text() for page in site.rglob("*.html"))
+
+
+def test_a_dispatch_runs_all_whatever_its_branch_s_pull_request_touches(repo, ci):
+    repo.propose({"README.md": "Hello"})
+    assert ci(repo.dispatch("owner", "topic")).code == 0
+    assert "**VALIDATED**" in repo.said("dispatch")[0]
 
 
 def test_paid_work_outlives_a_ledger_that_fails(github, repo, ci, model, order):

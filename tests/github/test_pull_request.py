@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -153,6 +154,16 @@ def test_a_bundle_s_words_stay_text_in_comment_and_log(github, repo, ci):
     assert_stays_text(repo.said()[0], github.url)
     assert "##[error]forged" in job.log
     assert all(line.startswith(("::error file=", "::warning file=")) for line in job.obeyed)
+
+
+def test_the_download_holds_no_name_that_github_refuses(repo, ci):
+    files = {"bundles/b/index.md": index("./Møte:mai.md"), "bundles/b/Møte:mai.md": concept()}
+    event = repo.propose(files)
+    paths = {Path(p).name: p for p in ci(event, site=True).outputs["download"].splitlines()}
+    assert paths.keys() == {"findings.sarif", "artefacts", "outbox", "site.zip"}
+    assert "b/Møte:mai.html" in ZipFile(paths["site.zip"]).namelist()
+    linted = ci(event, "--mode=lint").outputs
+    assert linted["download"] == linted["sarif"]
 
 
 def test_events_that_give_a_fork_secrets_are_refused(repo, ci):

@@ -31,7 +31,9 @@ def five_projects(repo):
     return lambda: repo.comment("writer", f"/bundlegate run {repo.head}")
 
 
-def test_four_shards_give_what_one_job_gives_and_a_lost_one_shows(repo, ci, five_projects):
+def test_four_shards_give_what_one_job_gives_and_a_lost_one_shows(
+    repo, ci, five_projects, slow_clock
+):
     alone = ci(five_projects())
     event = five_projects()
     jobs = json.loads(ci(event, "--stage=plan", "--shards=4").outputs["matrix"])["include"]

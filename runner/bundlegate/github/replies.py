@@ -75,4 +75,14 @@ class Reply:
 
     def post(self) -> None:
         if self.blocks:
-            self.thread.say(f"reply-{self.to.id}", self.body)
+            self.thread.say(self._key, self.body)
+
+    def post_or_withdraw(self, why: str) -> None:
+        """With nothing to say, what an earlier try of the job said is no longer so."""
+        if not self.blocks and self.thread.find(self._key):
+            self.confirm(why)
+        self.post()
+
+    @property
+    def _key(self) -> str:
+        return f"reply-{self.to.id}"

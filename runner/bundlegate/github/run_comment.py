@@ -7,7 +7,7 @@ from bundlegate.formats.outbox import Run, Settlement
 from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.record import plain
 from bundlegate.formats.request import Part, RunRequest
-from bundlegate.formats.verdict import Docket
+from bundlegate.formats.verdict import Docket, Subject
 from bundlegate.github.markup import COMMENT_BYTES, fit, folded, table, text
 from bundlegate.github.run_blocks import (
     OUTCOME_COLUMNS,
@@ -28,21 +28,28 @@ class Standing(NamedTuple):
 
     part: Part
     run: Run | None = None
-    failure: str = ""  # why its job could not start it
+    failure: str = ""  # why its job could not start it, or go on with it
 
     @property
     def settlement(self) -> Settlement | None:
         return self.run and self.run.settlement
 
     @property
+    def finished(self) -> list[Subject]:
+        """Its proposals, which are there before the settlement is."""
+        return [outcome.subject for _, outcome in self.run.evaluations] if self.run else []
+
+    @property
     def is_lost(self) -> bool:
         return not (self.settlement or self.failure or self.part.not_run)
 
 
-def announcing_comment(request: RunRequest, is_live: bool) -> str:
+def announcing_comment(request: RunRequest, is_live: bool, job_url: str) -> str:
     heading = RUNNING if is_live else "## 📋 bundlegate: dry run"
     blocks = [f"{heading}\n\n{_ordered(request)}"]
-    if not is_live:
+    if is_live:
+        blocks.append(f"If [its job]({job_url}) dies, run it again: finished work is kept.")
+    else:
         blocks.append("No model was contacted, since the workflow does not say `mode: live`.")
     for part in request.parts:
         if part.dry_run:
@@ -58,7 +65,8 @@ def announcing_comment(request: RunRequest, is_live: bool) -> str:
 
 def settled_comment(request: RunRequest, standings: Sequence[Standing], proposals: Docket) -> str:
     settlements = [each.settlement for each in standings if each.settlement]
-    validated = sum(len(settlement.validated) for settlement in settlements)
+    finished = [subject for each in standings for subject in each.finished]
+    validated = sum(subject.outcome_type == "validated" for subject in finished)
     planned = (each.part.dry_run for each in standings if each.part.dry_run)
     approaches = sum(len(dry_run.announcement.mandate.agenda) for dry_run in planned)
     answer = f"{validated} of {counted(approaches, 'approach', 'approaches')} validated"
@@ -66,7 +74,9 @@ def settled_comment(request: RunRequest, standings: Sequence[Standing], proposal
     used = sum(settlement.token_usage.total for settlement in settlements)
     used += sum(s.run.score.token_usage.total for s in standings if s.run and s.run.score)
     caveat = ", by the records that arrived" if any(each.is_lost for each in standings) else ""
-    head = f"## {'⚠️' if short else '🧮'} bundlegate: {answer if settlements else 'nothing ran'}"
+    if not any(each.run for each in standings):
+        answer = "nothing ran"
+    head = f"## {'⚠️' if short else '🧮'} bundlegate: {answer}"
     head += f"\n\n{_ordered(request)} It used {used}{caveat}."
     if short:
         head += f"\n\n**{len(short)} of {len(standings)} did not finish:** {text(listed(short))}."
@@ -84,7 +94,7 @@ def _ordered(request: RunRequest) -> str:
 
 
 def _fell_short(standing: Standing) -> bool:
-    if standing.settlement:
+    if standing.settlement and not standing.failure:
         return any(line.unfinished for line in standing.settlement.approaches)
     return standing.part.refused or not standing.part.not_run
 
@@ -94,13 +104,17 @@ def _outcomes(standing: Standing, request: RunRequest) -> str:
     if standing.settlement:
         score = standing.run and standing.run.score
         scored = score_block(score) if score else ""
-        return mandate_block(part.name, standing.settlement, len(request.parts), scored)
+        block = mandate_block(part.name, standing.settlement, len(request.parts), scored)
+        return f"{block}\n\n**Stopped:** {text(standing.failure)}" if standing.failure else block
     if not part.dry_run:
         return unrun_block(part.name, part.not_run, part.refused)
     job = f"shard {part.shard} of {request.shards}" if request.shards > 1 else "its job"
     reason = standing.failure or f"{job} left no settlement; run that job again"
     agenda = part.dry_run.announcement.mandate.agenda
-    rows = ((text(approach.id), "**NOT EVALUATED**", text(reason)) for approach in agenda)
+    cells = {approach.id: ("**NOT EVALUATED**", text(reason)) for approach in agenda}
+    for done in standing.finished:
+        cells[done.approach_id] = f"**{done.status}**", text(f"{done.amount} · {done.measure}")
+    rows = ((text(approach_id), *rest) for approach_id, rest in cells.items())
     return f"{mandate_title(part.name)}\n\n{table(OUTCOME_COLUMNS, rows)}"
 
 

@@ -8,6 +8,10 @@ import pyromark
 
 _SET_APART = re.compile(r"<(/?)(?:blockquote|pre|code|details|del|s)(?=[\s>])", re.IGNORECASE)
 _HIDDEN = re.compile(r"<!--.*?(?:-->|$)", re.DOTALL)
+# In a reply by mail, Outlook puts the message that it answers under a header, with no `>`.
+_ANSWERED_MAIL = re.compile(
+    r"^(?:_{32} *$|\*{0,2}(?:From|Fra|Från|Von|Van|De) ?:.*\S@\S)(?s:.*)", re.MULTILINE
+)
 
 
 class Line(NamedTuple):
@@ -17,7 +21,7 @@ class Line(NamedTuple):
 
 
 def spoken_lines(body: str) -> Iterator[Line]:
-    source = re.sub("\r\n?", "\n", body).encode(errors="replace")
+    source = _ANSWERED_MAIL.sub("", re.sub("\r\n?", "\n", body)).encode(errors="replace")
     inside: list[str] = []
     set_apart = 0
     starts_line = continues = False

@@ -49,7 +49,7 @@ def on_comment(step: Step) -> Result:
     if orders:  # last, so that the run learns from the verdicts in the same comment
         with reply.catching("The run stopped", "Nothing was run"):
             result = _run(step, orders, comment, login, number)
-        reply.post()
+        reply.post_or_withdraw("This was tried again, and the run has a comment of its own.")
     return _with_reply(result, reply)
 
 
@@ -82,7 +82,8 @@ def _run(step: Step, orders: Sequence[Run], comment: Comment, login: str, number
         meant = with_numbered_projects(orders, trees, pull.head.sha)
         check_seen(meant, comment, pull, step.thread(number))
         projects = [each.project for each in meant]
-        return new_request(trees, request_id, login, number, pull.head.sha, projects)
+        changed = step.repository.changed_paths(number) if "" in projects else None
+        return new_request(trees, request_id, login, number, pull.head.sha, projects, changed)
 
     with Trees.on_default_branch(step) as trees:
         return serve(trees, request_id, order)

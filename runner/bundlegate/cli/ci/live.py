@@ -6,6 +6,7 @@ One job does all three, or a matrix shares the second. The ledger carries everyt
 import os
 import shutil
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -23,12 +24,28 @@ from bundlegate.cli.views.score import score_text
 from bundlegate.formats.announcement import Announcement
 from bundlegate.formats.errors import Failure, Refusal, ServiceFailure
 from bundlegate.formats.json_file import read_json
-from bundlegate.formats.outbox import Run
+from bundlegate.formats.outbox import Evaluation, Run
 from bundlegate.formats.request import Part, PartFailure, RunRequest
 from bundlegate.formats.writing import write_text
+from bundlegate.github.ledger import Ledger
 from bundlegate.github.run_comment import Standing, announcing_comment
 from bundlegate.runner.experience.inbox import Inbox
 from bundlegate.runner.outbox import Outbox
+
+
+@dataclass(frozen=True)
+class _PushingOutbox(Outbox):
+    """Each finished approach reaches the ledger at once, so that it outlives the runner."""
+
+    ledger: Ledger
+
+    def write_evaluation(self, evaluation: Evaluation) -> None:
+        super().write_evaluation(evaluation)
+        outcome = evaluation.outcome
+        try:
+            self.ledger.push(f"Record {outcome.approach_id} of {outcome.run_id}")
+        except Failure as failure:
+            tell(f"{outcome.approach_id} is left for the next push: {failure}")
 
 
 def serve(trees: Trees, request_id: str, order: Callable[[], RunRequest]) -> Result:
@@ -43,16 +60,20 @@ def serve(trees: Trees, request_id: str, order: Callable[[], RunRequest]) -> Res
         raise Refusal("The ledger holds no plan for this request; a `stage: plan` job comes first.")
     else:
         request = order()
-        announcement = announcing_comment(request, inputs.mode == "live")
         if inputs.mode == "live":
             write_text(path, request.to_json())
             step.ledger.push(f"Plan {request.id}")
+    if inputs.stage in ("all", "plan"):
+        announcement = announcing_comment(request, path.exists(), step.job_url)
         if request.pull_request:
-            step.thread(request.pull_request).say(request.id, announcement)
-        if inputs.mode != "live":
+            thread = step.thread(request.pull_request)
+            # Also for a plan that an earlier try recorded, and then failed to announce.
+            if not (thread.find(request.id) and any(s.run for s in _own(trees, request))):
+                thread.say(request.id, announcement)
+        if not path.exists():
             return Result("done", announcement)
-    if inputs.stage == "plan" and (jobs := matrix(request.parts))["include"]:
-        return Result("planned", announcing_comment(request, True), {"matrix": jobs})
+        if inputs.stage == "plan" and (jobs := matrix(request.parts))["include"]:
+            return Result("planned", announcement, {"matrix": jobs})
     return _finish(trees, request)
 
 
@@ -91,12 +112,13 @@ def _run_shard(trees: Trees, request: RunRequest) -> None:
         part, settlement = standing.part, standing.settlement
         if part.not_run or (settlement and settlement.stopped not in ("service", "interrupted")):
             continue
+        failed = request_path(ledger, f"failures/{part.run_id}")
+        failed.unlink(missing_ok=True)
         try:
             run = _run(trees, request, part, standing.run)
         except Failure as failure:
             tell(f"{part.name}: {failure}")
-            record = PartFailure(reason=str(failure)).to_json()
-            write_text(request_path(ledger, f"failures/{part.run_id}"), record)
+            write_text(failed, PartFailure(reason=str(failure)).to_json())
             continue
         finally:
             ledger.push(f"Record {part.run_id}")
@@ -125,7 +147,7 @@ def _run(trees: Trees, request: RunRequest, part: Part, earlier: Run | None) -> 
         show_announcement(announcement)
         ledger.push(f"Start {part.run_id}")  # nothing is spent that cannot be recorded
 
-    outbox = Outbox(ledger.outbox)
+    outbox = _PushingOutbox(ledger.outbox, ledger)
     if earlier:
         run = resume_job(job, models, outbox, earlier, announce)
     else:
@@ -149,7 +171,7 @@ def _result(trees: Trees, request: RunRequest) -> Result:
     if any(each.is_lost for each in standings):
         exit_code = exit_code or ServiceFailure.exit_code
     exit_code = exit_code or int(bool(problems))
-    validated = sum(len(run.settlement.validated) for run in runs if run.settlement)
+    validated = sum(done.outcome_type == "validated" for s in standings for done in s.finished)
     return Result(
         "failed" if exit_code else "done",
         outputs={"outbox": outbox, "validated": validated},
@@ -161,7 +183,7 @@ def _result(trees: Trees, request: RunRequest) -> Result:
 def _problem(standing: Standing) -> str:
     if standing.is_lost:
         return f"NOT EVALUATED: shard {standing.part.shard} left no settlement"
-    if not (settlement := standing.settlement):
+    if standing.failure or not (settlement := standing.settlement):
         return standing.part.not_run if standing.part.refused else standing.failure
     if settlement.stopped == "service":
         return next((line.reason for line in settlement.approaches if line.unfinished), "")

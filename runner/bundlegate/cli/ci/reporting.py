@@ -11,7 +11,7 @@ from bundlegate.formats.verdict import Docket
 from bundlegate.github.ledger import Ledger
 from bundlegate.github.run_comment import Standing, settled_comment
 from bundlegate.runner.experience.inbox import Inbox
-from bundlegate.runner.experience.pending import docket, subjects_of
+from bundlegate.runner.experience.pending import docket
 from bundlegate.runner.outbox import Outbox
 
 T = TypeVar("T")
@@ -52,9 +52,10 @@ def until_current(ledger: Ledger, redraw: Callable[[], T]) -> T:
 def redraw_run(trees: Trees, request: RunRequest) -> tuple[str, Docket]:
     ledger = trees.step.ledger
     standings = standings_of(ledger, request)
-    subjects = subjects_of(each.run for each in standings if each.run)
     # Listed in the plan's order, whichever shard happened to start first.
-    subjects = [subject.model_copy(update={"started_at": ""}) for subject in subjects]
+    subjects = [
+        subject.model_copy(update={"started_at": ""}) for s in standings for subject in s.finished
+    ]
     proposals = docket(subjects, Inbox(ledger.inbox).verdicts(), trees.settings.experts)
     body = settled_comment(request, standings, proposals)
     if request.pull_request:

@@ -60,13 +60,18 @@ def with_numbered_projects(orders: Sequence[Run], trees: Trees, head: str) -> li
 
 
 def new_request(
-    trees: Trees, request_id: str, by: str, number: int | None, commit: str, projects: list[str]
+    trees: Trees,
+    request_id: str,
+    by: str,
+    number: int | None,
+    commit: str,
+    projects: list[str],
+    changed: list[str] | None = None,
 ) -> RunRequest:
-    """An empty project stands for all that the pull request touches, or with none for all."""
+    """An empty project stands for all that the changed paths touch, or without them for all."""
     step, settings = trees.step, trees.settings
     caps, profile = caps_of(settings), profile_of(ModelChoice(), settings)
     servers = mcp_servers(step.inputs.mcp_config)
-    changed = step.repository.changed_paths(number) if number and "" in projects else None
     with trees.reading(commit):
         folders = [trees.folder_of(project) for project in projects if project]
         if "" in projects:

@@ -17,7 +17,7 @@ from bundlegate.formats.limits import SHARDS
 from bundlegate.github.annotations import annotations, job_annotation
 from bundlegate.github.markup import text
 from bundlegate.github.payloads import Event
-from bundlegate.github.workflow import commands_stopped, output_lines
+from bundlegate.github.workflow import commands_stopped, output_lines, uploadable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -53,6 +53,9 @@ def execute(args: Namespace) -> int:
     for line in annotations(result.findings, Path.cwd()):
         print(line)
     outputs = {k: json.dumps(v) if isinstance(v, dict) else v for k, v in result.outputs.items()}
+    outputs["download"] = "\n".join(
+        str(uploadable(p)) for p in outputs.values() if isinstance(p, Path)
+    )
     _append("GITHUB_STEP_SUMMARY", result.summary)
     _append("GITHUB_OUTPUT", output_lines({"status": result.status, **outputs}))
     return result.exit_code
@@ -78,6 +81,12 @@ def _inputs(args: Namespace) -> Inputs:
         raise UsageError("`shard` and `stage: run` go together")
     if args.shards and args.stage != "plan":
         raise UsageError("`shards` goes with `stage: plan`")
+    for path in args.paths:
+        # A command reads the commit that was asked for, and the workspace holds another.
+        if path.is_absolute() or ".." in path.parts:
+            raise UsageError(
+                f"`paths` go from the repository's root and stay inside it; {path} does not"
+            )
     args.shards = args.shards or 1
     if args.shards > SHARDS:
         raise UsageError(f"`shards` is past the limit of {SHARDS} jobs in a matrix")
