@@ -28,9 +28,10 @@ def atomic_file(path: str | Path, *, replace: bool = True) -> Iterator[BinaryIO]
     except OSError as error:
         if error.errno and error.filename in (None, draft):  # a full disk names no file
             error.filename = os.fspath(path)
+            del error.filename2
         raise
     finally:
-        with suppress(FileNotFoundError):
+        with suppress(OSError):  # it may be renamed or never made, and must not hide why
             os.unlink(draft)
 
 

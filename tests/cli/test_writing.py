@@ -1,0 +1,24 @@
+import pytest
+
+from bundlegate.formats.writing import write_text
+
+
+def test_a_name_that_is_taken_is_the_one_that_the_error_gives(tmp_path):
+    (target := tmp_path / "taken.json").write_text("first")
+    with pytest.raises(FileExistsError) as raised:
+        write_text(target, "second", replace=False)
+    assert (raised.value.filename, raised.value.filename2) == (str(target), None)
+    assert "->" not in str(raised.value)
+    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(target, "first")]
+
+
+def test_a_failed_clean_up_does_not_hide_why_the_write_failed(tmp_path, monkeypatch):
+    def refuse(name, *_):
+        raise PermissionError(13, "Permission denied", name)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("os.replace", refuse)
+        patch.setattr("os.unlink", refuse)
+        with pytest.raises(PermissionError) as raised:
+            write_text(tmp_path / "out.json", "text")
+    assert raised.value.filename == str(tmp_path / "out.json")
