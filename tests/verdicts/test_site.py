@@ -52,6 +52,16 @@ def test_a_verdict_is_listed_though_no_recorded_run_holds_its_proposal(cli, give
     assert "Measured twice." in (SITE / "verdicts-given.html").read_text("utf-8")
 
 
+def test_a_gate_shows_the_recorded_runs_beside_its_own(cli, led):
+    def shown():
+        return sorted(file.parent.name for file in (SITE / "runs").glob("*/index.html"))
+
+    assert cli("gate").code == 0
+    assert shown() == ["gate-a", "run-001"]
+    assert cli("gate", "--outbox-dir", "build/outbox").code == 0
+    assert shown() == ["gate-a"]
+
+
 @pytest.fixture
 def form(cli, settle, page):  # noqa: F811
     """A memo's form, in Norwegian, opened as a file."""

@@ -144,5 +144,9 @@ class GateReport(NamedTuple):
     docket: "Docket | None" = None  # which of its proposals wait for a verdict
 
     @property
+    def runs(self) -> list["Run"]:
+        return [mandate.run for mandate in self.mandates if mandate.run]
+
+    @property
     def passed(self) -> bool:
         return self.lint.passed and not any(mandate.refused for mandate in self.mandates)

@@ -46,7 +46,7 @@ def gate_docket(
 ) -> Docket:
     """The gate's own proposals, and those that recorded runs made for its bundles."""
     gated = {linted.bundle.bundle_id for linted in report.lint.bundles}
-    stated = subjects_of(mandate.run for mandate in report.mandates if mandate.run)
+    stated = subjects_of(report.runs)
     subjects = [*stated, *(subject for subject in recorded if subject.bundle_id in gated)]
     return docket(subjects, inbox, settings.experts)
 

@@ -11,6 +11,7 @@ from bundlegate.cli.views.findings import lint_json, lint_text
 from bundlegate.cli.views.gate import mandates_json, mandates_text
 from bundlegate.cli.views.verdicts import docket_json
 from bundlegate.cli.workspace import lint_paths, read_settings
+from bundlegate.runner.outbox import Outbox
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,8 +38,11 @@ def execute(args: Namespace) -> int:
     docket = gate_docket(report, recorded, inbox, settings)
     report = report._replace(diff=diff, docket=docket)
     comment = write_comment(report, output)
-    runs = [mandate.run for mandate in report.mandates if mandate.run]
-    site = None if args.no_site else output.write_site(lint, runs, settings, inbox)
+    site = None
+    if not args.no_site:
+        own = [run.config for run in report.runs]  # --outbox-dir may name the gate's own outbox
+        earlier = [run for run in Outbox(folders.outbox).runs() if run.config not in own]
+        site = output.write_site(lint, [*earlier, *report.runs], settings, inbox)
     if args.format == "json":
         show_json(
             lint_json(lint)

@@ -18,8 +18,8 @@ def mandates_text(report: GateReport) -> Iterator[str]:
             yield from dry_run_text(mandate.dry_run)
         if mandate.run and mandate.run.settlement:
             yield from settlement_text(mandate.run.settlement)
-    runs = (mandate.run for mandate in report.mandates if mandate.run)
-    yield from meanings_text(outcome.evidence for run in runs for _, outcome in run.evaluations)
+    outcomes = (outcome for run in report.runs for _, outcome in run.evaluations)
+    yield from meanings_text(outcome.evidence for outcome in outcomes)
 
 
 def mandates_json(report: GateReport) -> list[dict[str, Any]]:
