@@ -10,7 +10,6 @@ from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.phrases import counted
 from bundlegate.formats.record import Figure, Record, plain, to_cents
-from bundlegate.formats.text import estimate_tokens
 
 UNANCHORED = "UNANCHORED"
 
@@ -32,7 +31,7 @@ class Reading(Record):
             artefact_digest=manifest.digest,
             concepts_read=len(artefact.readable(dimension)),
             concepts=sum(bool(e.type) and not e.is_verdict for e in manifest.files.values()),
-            tokens=estimate_tokens(len(artefact.context(dimension).encode())),
+            tokens=artefact.context_tokens(dimension),
             prior_verdicts=sum(manifest.files[path].is_verdict for path in manifest.reading_order),
         )
 

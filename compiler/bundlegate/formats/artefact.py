@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from lzma import LZMAError
@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from bundlegate.formats import limits
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, NUMBER_FILES
-from bundlegate.formats.context import join_context, section
+from bundlegate.formats.context import context_tokens, join_context, section
 from bundlegate.formats.costs import Baseline, Candidate
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.errors import Refusal
@@ -39,6 +39,10 @@ class Artefact:
         content = self.contents.get(CANDIDATE)
         return None if content is None else parse_json(CANDIDATE, content, Candidate).value
 
+    @property
+    def index_body(self) -> str:
+        return self.body(INDEX) if INDEX in self.contents else ""
+
     def text(self, path: str) -> str:
         return self.contents[path].decode()
 
@@ -55,11 +59,14 @@ class Artefact:
         }
 
     def context(self, dimension: Dimension | None = None) -> str:
-        sections = (
-            section(entry.type, entry.title, self.body(path))
-            for path, entry in self.readable(dimension).items()
-        )
-        return join_context(self.body(INDEX) if INDEX in self.contents else "", sections)
+        return join_context(self.index_body, self._sections(dimension))
+
+    def context_tokens(self, dimension: Dimension | None = None) -> int:
+        return context_tokens(self.index_body, self._sections(dimension))
+
+    def _sections(self, dimension: Dimension | None) -> Iterator[str]:
+        for path, entry in self.readable(dimension).items():
+            yield section(entry.type, entry.title, self.body(path))
 
 
 def is_read_by_runs(path: str) -> bool:

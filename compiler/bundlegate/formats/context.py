@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from bundlegate.formats.text import estimate_tokens
+
 
 def section(concept_type: str, title: str, body: str) -> str:
     body = body.strip("\n")
@@ -11,3 +13,9 @@ def section(concept_type: str, title: str, body: str) -> str:
 def join_context(index_body: str, sections: Iterable[str]) -> str:
     ending = "" if index_body.endswith("\n") else "\n"
     return index_body + ending + "".join(sections)
+
+
+def context_tokens(index_body: str, sections: Iterable[str]) -> int:
+    """Without joining them, as a large bundle's context is counted but never sent."""
+    start = join_context(index_body, ())
+    return estimate_tokens(len(start.encode()) + sum(len(text.encode()) for text in sections))

@@ -50,6 +50,7 @@ def run() -> NoReturn:
         # They leave nothing open, and taking the interpreter down would be a tenth of their time.
         sys.stderr.flush()
         os._exit(exit_code)
+    gc.freeze()  # or leaving would search all that was loaded for cycles, several times over
     sys.exit(exit_code)
 
 

@@ -5,9 +5,8 @@ from typing import get_args
 
 from bundlegate.compiler.load.bundle import read_body, read_content
 from bundlegate.formats.bundle import INDEX, Bundle, Document, Trust
-from bundlegate.formats.context import join_context, section
+from bundlegate.formats.context import context_tokens, section
 from bundlegate.formats.diff import Change
-from bundlegate.formats.text import estimate_tokens
 
 _TRUST_RANK = {tier: rank for rank, tier in enumerate(get_args(Trust))}
 
@@ -77,7 +76,7 @@ def _as_read(bundle: Bundle, path: str) -> str:
 
 def _size(bundle: Bundle) -> int:
     texts = {path: _as_read(bundle, path) for path in _context(bundle)}
-    return estimate_tokens(len(join_context(texts.pop(INDEX, ""), texts.values()).encode()))
+    return context_tokens(texts.pop(INDEX, ""), texts.values())
 
 
 def _field_changes(old: Document, new: Document) -> Iterator[Change]:

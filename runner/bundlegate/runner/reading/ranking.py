@@ -6,11 +6,12 @@ beat the word itself. Here all the forms of a word count as one term.
 
 import json
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, pairwise
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import finalize
 
 from bundlegate.runner.reading.words import JOINT, Forms, Vocabulary, searchable, words_of
@@ -20,11 +21,6 @@ SATURATION, LENGTH_PENALTY = 1.2, 0.75  # BM25's usual k1 and b
 PART_OF_COMPOUND = 0.5
 WORDS_SIDE_BY_SIDE = 0.4
 _ROWS_AT_A_TIME = 1_000  # between statements, a thread has to wait its turn in Python
-
-_COUNTS = """
-    SELECT doc, col, sum(forms.value) FROM json_each(?) AS forms
-    CROSS JOIN occurrences ON term = forms.key GROUP BY doc, col
-"""
 
 
 class Fields(NamedTuple):
@@ -36,6 +32,14 @@ class Fields(NamedTuple):
 
 _WEIGHTS = {"ref": 16, "title": 6, "description": 2, "body": 1}
 
+# Each occurrence of some words as one number, made of its row and its field's place in `Fields`.
+# Python counts them in a fraction of the time that GROUP BY takes to sort them.
+_PLACES = """
+    SELECT json_group_array(4 * doc + CASE col
+        WHEN 'body' THEN 3 WHEN 'description' THEN 2 WHEN 'title' THEN 1 ELSE 0 END)
+    FROM json_each(?) AS words CROSS JOIN occurrences ON term = words.value
+"""
+
 
 class Ranked(NamedTuple):
     rows: list[int]  # those that match at all, best first
@@ -43,26 +47,31 @@ class Ranked(NamedTuple):
 
 
 class Ranking:
+    """SQLite indexes on another core and lets Python go on, so only `rank` waits for it."""
+
     def __init__(self, texts: Iterable[Fields]) -> None:
         self._database = database = sqlite3.connect(":memory:", check_same_thread=False)
-        finalize(self, database.close).atexit = False  # a thread may still be building it
+        finalize(self, database.close)
         # Without diacritics removed, since å is not a; and without a copy of the text.
         database.executescript(f"""
             CREATE VIRTUAL TABLE text USING fts5({", ".join(Fields._fields)}, content='',
                 columnsize=0, tokenize="unicode61 remove_diacritics 0 tokenchars '{JOINT}'");
             CREATE VIRTUAL TABLE words USING fts5vocab(text, row);
             CREATE VIRTUAL TABLE occurrences USING fts5vocab(text, instance);
+            INSERT INTO text(text, rank) VALUES ('automerge', 0);
         """)
-        insert = f"INSERT INTO text(rowid, {', '.join(Fields._fields)}) VALUES "
+        indexer = ThreadPoolExecutor(1)
+        self._insertions = []
         sizes: list[int] = []
         numbered = enumerate(texts)
         while batch := list(islice(numbered, _ROWS_AT_A_TIME)):
-            values = [value for row, fields in batch for value in (row, *map(searchable, fields))]
-            database.execute(insert + ", ".join(["(?, ?, ?, ?, ?)"] * len(batch)), values)
+            rows = [(row, *map(searchable, fields)) for row, fields in batch]
+            self._insertions.append(indexer.submit(self._insert, rows))
             sizes += (len(fields.body) + 1 for _, fields in batch)
+        self._vocabulary = indexer.submit(self._read_vocabulary)
+        indexer.shutdown(wait=False)
         usual = sum(sizes) / max(len(sizes), 1)
         self._lengths = [1 - LENGTH_PENALTY + LENGTH_PENALTY * size / usual for size in sizes]
-        self._vocabulary = Vocabulary(w for (w,) in database.execute("SELECT term FROM words"))
 
     def rank(self, query: str) -> Ranked:
         words = words_of(query)[:MOST_WORDS]
@@ -70,13 +79,25 @@ class Ranking:
         matched: set[str] = set()
         for weight, forms in self._terms(words):
             matched.update(forms)
-            self._add(scores, weight, self._database.execute(_COUNTS, (json.dumps(forms),)))
+            self._add(scores, weight, self._counts(forms))
         for pair in dict.fromkeys(pairwise(words)):
             self._add(scores, WORDS_SIDE_BY_SIDE, self._side_by_side(*pair))
         return Ranked(sorted(scores, key=lambda row: (-scores[row], row)), matched)
 
+    def _insert(self, rows: Sequence[tuple[object, ...]]) -> None:
+        self._database.execute(
+            f"INSERT INTO text(rowid, {', '.join(Fields._fields)}) VALUES "
+            + ", ".join(["(?, ?, ?, ?, ?)"] * len(rows)),
+            [value for row in rows for value in row],
+        )
+
+    def _read_vocabulary(self) -> Vocabulary:
+        for insertion in self._insertions:
+            insertion.result()  # raises what it failed with
+        return Vocabulary(self._list("SELECT json_group_array(term) FROM words"))
+
     def _terms(self, words: list[str]) -> Iterator[tuple[float, Forms]]:
-        vocabulary = self._vocabulary
+        vocabulary = self._vocabulary.result()
         for word in dict.fromkeys(words):
             forms = vocabulary.forms(word)
             yield 1, forms
@@ -85,6 +106,16 @@ class Ranking:
             yield from ((weight, vocabulary.forms(part)) for part in vocabulary.parts(word))
         for first, second in dict.fromkeys(pairwise(words)):
             yield 1, vocabulary.forms(first + second) if (first + second).isalpha() else {}
+
+    def _counts(self, forms: Forms) -> Iterator[tuple[int, str, float]]:
+        for worth in sorted(set(forms.values())):
+            words = [word for word in forms if forms[word] == worth]
+            for place, count in Counter(self._list(_PLACES, json.dumps(words))).items():
+                yield place // 4, Fields._fields[place % 4], count * worth
+
+    def _list(self, query: str, *values: str) -> Any:
+        """The answer to a query that gathers its rows into one JSON array."""
+        return json.loads(self._database.execute(query, values).fetchone()[0])
 
     def _side_by_side(self, first: str, second: str) -> Iterator[tuple[int, str, float]]:
         for field in Fields._fields:

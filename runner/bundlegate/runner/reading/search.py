@@ -1,7 +1,6 @@
 """Full-text search over what is on the shelves."""
 
 from collections.abc import Sequence, Set
-from threading import Lock, Thread
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -28,23 +27,18 @@ class SearchIndex:
 
     def __init__(self, shelves: Sequence[Shelf]) -> None:
         self._rows = [(shelf, path) for shelf in shelves for path in shelf.concepts]
-        self._built: Ranking | None = None
-        self._building = Lock()
+        self._ranking: Ranking | None = None
 
-    def prepare(self) -> None:
-        """Build it on another core, as SQLite lets Python go on meanwhile."""
-        Thread(target=self._ranking, daemon=True).start()
+    def prepare(self) -> Ranking:
+        """Starts the indexing, which goes on while the caller does something else."""
+        self._ranking = self._ranking or Ranking(fields_of(*row) for row in self._rows)
+        return self._ranking
 
     def search(self, query: str, limit: int, offset: int = 0) -> Found:
-        rows, words = self._ranking().rank(query)
+        rows, words = self.prepare().rank(query)
         shown = (self._rows[row] for row in rows[offset : offset + limit])
         hits = [Hit(shelf, path, _snippet(shelf.body(path), words)) for shelf, path in shown]
         return Found(hits, len(rows))
-
-    def _ranking(self) -> Ranking:
-        with self._building:
-            self._built = self._built or Ranking(fields_of(*row) for row in self._rows)
-            return self._built
 
 
 def fields_of(shelf: Shelf, path: str) -> Fields:

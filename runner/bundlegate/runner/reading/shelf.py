@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bundlegate.formats.artefact import Artefact
-from bundlegate.formats.bundle import INDEX
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.manifest import Entry
@@ -38,7 +37,7 @@ class Shelf:
     def introduction(self) -> str:
         """The index's prose. Its links name verdicts and other dimensions too, so each part that
         has one is left out, and listings stand in for them."""
-        body = self.artefact.body(INDEX) if INDEX in self.artefact.contents else ""
+        body = self.artefact.index_body
         parts = re.split(r"\n\s*\n(?=\S)", body.strip())  # an indented part belongs to its item
         prose = (part for part in parts if not _LINK.search(part))
         return "\n\n".join(part for part in prose if not re.fullmatch(r"#.*", part))
