@@ -1,5 +1,10 @@
 """Expected failures. Each ends a command with one message and its exit code, never a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+INTERRUPTED = 130  # the exit code after Ctrl-C
+
 
 class Failure(Exception):
     exit_code: int
@@ -21,3 +26,12 @@ class ServiceFailure(Failure):
     """An outside service failed. Finished work is kept."""
 
     exit_code = 3
+
+
+@contextmanager
+def refusing_as(heading: str) -> Iterator[None]:
+    """Puts the heading before the message of any refusal."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(f"{heading}: {refusal}") from None

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from bundlegate.formats.mcp_config import McpServer
-from bundlegate.formats.profile import Url, may_carry_a_key
+from bundlegate.formats.profile import Url, check_may_carry
 from bundlegate.formats.record import PositiveAmount, Record, SafeName, Text, as_json_number
 from bundlegate.formats.validation import MisplacedError
 
@@ -69,8 +69,7 @@ class HttpSource(Record):
     def _keeps_its_credential_safe(self) -> Self:
         if self.credential_header and not self.credential_env:
             raise MisplacedError("'credential_header' needs 'credential_env'", "credential_header")
-        if self.credential_env and not may_carry_a_key(self.url):
-            raise MisplacedError("a credential is sent only over https, or to loopback", "url")
+        check_may_carry(self.url, self.credential_env)
         return self
 
 
@@ -98,8 +97,7 @@ class McpSource(Record):
     def _has_one_address(self) -> Self:
         if bool(self.url) == bool(self.command):
             raise MisplacedError("give one of 'url' and 'command'")
-        if self.url and self.credential_env and not may_carry_a_key(self.url):
-            raise MisplacedError("a credential is sent only over https, or to loopback", "url")
+        check_may_carry(self.url, self.credential_env)
         return self
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
-from bundlegate.formats.profile import Url, may_carry_a_key
+from bundlegate.formats.profile import Url, check_may_carry
 from bundlegate.formats.record import PositiveAmount, Record, SafeName, Text
 from bundlegate.formats.validation import MisplacedError
 
@@ -38,8 +38,7 @@ class McpServer(Record):
         if not getattr(self, needs) or getattr(self, other) or (self.url and self.args):
             reason = f"the {self.transport} server '{self.name}' needs '{needs}' and no '{other}'"
             raise MisplacedError(reason, "transport")
-        if self.url and self.credential_env and not may_carry_a_key(self.url):
-            raise MisplacedError("a credential is sent only over https, or to loopback", "url")
+        check_may_carry(self.url, self.credential_env)
         return self
 
 

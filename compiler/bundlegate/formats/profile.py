@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from bundlegate.formats.record import Amount, Record, Text
+from bundlegate.formats.validation import MisplacedError
 
 Role = Literal["proposer", "checker", "manager", "navigator", "hypothesiser", "scorer", "drafter"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -32,6 +33,12 @@ def is_loopback(url: str) -> bool:
 
 def may_carry_a_key(url: str) -> bool:
     return urlsplit(url).scheme == "https" or is_loopback(url)
+
+
+def check_may_carry(url: str | None, credential_env: str | None) -> None:
+    """For a record's own check of its `url`."""
+    if url and credential_env and not may_carry_a_key(url):
+        raise MisplacedError("a credential is sent only over https, or to loopback", "url")
 
 
 def _fit_to_announce(url: str) -> str:

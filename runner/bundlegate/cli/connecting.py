@@ -1,15 +1,15 @@
-"""From a choice of model to `Models` that are ready to be asked. Keys are read here alone."""
+"""From a choice of model to `Models` that are ready to be asked."""
 
 import asyncio
-import os
 import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bundlegate.cli.options import refuse_flags
 from bundlegate.cli.profiles import ModelChoice, profile_of
 from bundlegate.cli.terminal import progress, tell
-from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.cli.workspace import credential
 from bundlegate.formats.extras import need_extra
 from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mcp_config import McpConfig, McpServer
@@ -35,12 +35,6 @@ def model_choice(args: Namespace) -> ModelChoice:
     if choice.scripted_replies:
         refuse_flags(args, "--scripted-replies", "profile", "base_url", "model")
     return choice
-
-
-def refuse_flags(args: Namespace, beside: str, *names: str) -> None:
-    for name in names:
-        if getattr(args, name, None) is not None:
-            raise UsageError(f"--{name.replace('_', '-')} cannot go with {beside}")
 
 
 def open_models(
@@ -82,7 +76,7 @@ def key_of(profile: Profile) -> "Key | None":
         return _entra_token()
     if profile.auth == "none":
         return None
-    key = _secret(profile.api_key_env or "", f"the profile '{profile.name}'")
+    key = credential(profile.api_key_env or "", f"the profile '{profile.name}'", must_be_ascii=True)
 
     async def fixed() -> str:
         return key
@@ -102,22 +96,15 @@ def outside_tools(path: Path | None) -> "OutsideTools | None":
     if not (servers := mcp_servers(path)):
         return None
     credentials = {
-        server.name: _secret(server.credential_env, f"the MCP server '{server.name}'")
+        server.name: credential(
+            server.credential_env, f"the MCP server '{server.name}'", must_be_ascii=True
+        )
         for server in servers
         if server.credential_env
     }
     from bundlegate.runner.models.outside import OutsideTools
 
     return OutsideTools(servers, credentials)
-
-
-def _secret(variable: str, owner: str) -> str:
-    value = os.environ.get(variable, "").strip()
-    if not value:
-        raise Refusal(f"{owner} needs a credential in {variable}, which is not set")
-    if not (value.isascii() and value.isprintable()):
-        raise Refusal(f"{variable} holds a character that no key has; copy it again")
-    return value
 
 
 def _entra_token() -> "Key":

@@ -23,8 +23,7 @@ from bundlegate.runner.dry_run import dry_run
 from bundlegate.runner.experience.pending import docket, subjects_of
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.settle import settle
-from bundlegate.runner.stated import evaluate_stated
+from bundlegate.runner.stated import StatedRun
 
 NO_NUMBER_FILES = "it has no number files, so there are no cost lines to hold a saving against"
 
@@ -121,9 +120,5 @@ def _settled(
     artefact = open_artefact(path)
     project_id = artefact.manifest.project_id or name
     job = Job(project_id, artefact, mandate, caps_of(settings), inbox=inbox)
-    config = outbox.start_run(run_id, job.announce(), "from-mandate", timestamp())
-    return GatedMandate(
-        name,
-        dry_run(job, profile_of(ModelChoice(), settings)),
-        settle(job, config, evaluate_stated, outbox),
-    )
+    stated = StatedRun.start(job, outbox, run_id, timestamp())
+    return GatedMandate(name, dry_run(job, profile_of(ModelChoice(), settings)), stated.finish())

@@ -1,6 +1,6 @@
 """The outbox and the inbox as the command line names them."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,20 +15,6 @@ from bundlegate.formats.verdict import Subject, Verdict
 from bundlegate.formats.writing import OUTPUT_MARKER, claim_folder
 from bundlegate.runner.experience.inbox import Inbox
 from bundlegate.runner.experience.pending import subjects_in
-
-
-def add_ledger(parser: ArgumentParser) -> None:
-    add_outbox(parser)
-    _add_folder(parser, "--verdict-dir", INBOX, "verdicts")
-
-
-def add_outbox(parser: ArgumentParser) -> None:
-    _add_folder(parser, "--outbox-dir", OUTBOX, "recorded runs")
-
-
-def _add_folder(parser: ArgumentParser, flag: str, default: Path, held: str) -> None:
-    where = f"where {held} are kept (default: {default.as_posix()})"
-    parser.add_argument(flag, type=Path, default=default, metavar="DIR", help=where)
 
 
 class Folders(NamedTuple):

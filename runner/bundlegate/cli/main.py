@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from bundlegate.cli.terminal import tell
-from bundlegate.formats.errors import Failure, Refusal, UsageError
+from bundlegate.formats.errors import INTERRUPTED, Failure, Refusal, UsageError
 from bundlegate.formats.phrases import did_you_mean
 
 # Each is a module in `commands`, imported only when it is the one asked for.
@@ -40,7 +40,6 @@ COMMANDS = {
     "ci": "Handle a GitHub event; the action calls this",
     "plan": "Share the mandates out over a job matrix",
 }
-INTERRUPTED = 130
 
 
 def run() -> NoReturn:

@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError, _MutuallyExclusiveGroup
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _MutuallyExclusiveGroup
 from pathlib import Path
+
+from bundlegate.formats.errors import UsageError
 
 OUTBOX = Path("ledger/outbox")
 INBOX = Path("ledger/inbox")
@@ -34,6 +36,20 @@ def add_output(parser: ArgumentParser) -> None:
 
 def add_no_cache(parser: ArgumentParser) -> None:
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+
+
+def add_ledger(parser: ArgumentParser) -> None:
+    add_outbox(parser)
+    _add_folder(parser, "--verdict-dir", INBOX, "verdicts")
+
+
+def add_outbox(parser: ArgumentParser) -> None:
+    _add_folder(parser, "--outbox-dir", OUTBOX, "recorded runs")
+
+
+def _add_folder(parser: ArgumentParser, flag: str, default: Path, held: str) -> None:
+    where = f"where {held} are kept (default: {default.as_posix()})"
+    parser.add_argument(flag, type=Path, default=default, metavar="DIR", help=where)
 
 
 def add_recorded_runs(parser: ArgumentParser) -> None:
@@ -73,7 +89,7 @@ def add_caps(parser: ArgumentParser, *caps: str) -> None:
     from bundlegate.formats.announcement import Caps
 
     for cap in caps:
-        flag, default = "--" + cap.replace("_", "-"), Caps.model_fields[cap].default
+        flag, default = flag_of(cap), Caps.model_fields[cap].default
         parser.add_argument(flag, type=positive, metavar="N", help=f"default: {default}")
 
 
@@ -89,6 +105,16 @@ def add_scripted_replies(parser: "ArgumentParser | _MutuallyExclusiveGroup") -> 
 
 def add_mcp(parser: ArgumentParser) -> None:
     parser.add_argument("--mcp-config", type=Path, metavar="FILE", help="outside tools to allow")
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def refuse_flags(args: Namespace, beside: str, *names: str) -> None:
+    for name in names:
+        if getattr(args, name, None) is not None:
+            raise UsageError(f"{flag_of(name)} cannot go with {beside}")
 
 
 def positive(text: str) -> int:

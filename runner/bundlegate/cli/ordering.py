@@ -12,14 +12,17 @@ from bundlegate.compiler.load.discover import bundles_under, is_context_set
 from bundlegate.compiler.load.json_files import load_json_files
 from bundlegate.compiler.policy import Policy
 from bundlegate.compiler.rules.mandates import check_mandate
+from bundlegate.formats.announcement import Caps
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, SET_POINTER
+from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.errors import Refusal, UsageError
 from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.phrases import did_you_mean, listed
 from bundlegate.formats.settings import Settings
-from bundlegate.runner.job import NO_MANDATE
+from bundlegate.formats.verdict import Verdict
+from bundlegate.runner.job import NO_MANDATE, Job
 
 
 class Order(NamedTuple):
@@ -28,8 +31,13 @@ class Order(NamedTuple):
     mandate: Mandate
     folder: Path  # or the artefact, as it was named
 
+    def job(
+        self, caps: Caps, dimension: Dimension | None = None, inbox: Sequence[Verdict] = ()
+    ) -> Job:
+        return Job(self.project_id, self.artefact, self.mandate, caps, dimension, inbox)
 
-def order_of_set(
+
+def _order_of_set(
     folder: Path, asked_for: str | None, bundles: Sequence[Path], allow_unanchored: bool
 ) -> Order:
     """The run that a context set orders. `bundles` are searched first for the one it names."""
@@ -44,15 +52,16 @@ def order_of_set(
             f"project-id-mismatch: the command line says '{asked_for}',"
             f" but the context set {folder} is for '{project_id}'"
         )
-    return Order(project_id, artefact, mandate_for(artefact, folder, None), folder)
+    return Order(project_id, artefact, _mandate_for(artefact, folder, None), folder)
 
 
 def order_of(
-    asked_for: str | None,
     bundle: Path | None,
-    context: Path | None,
-    mandate: Path | None,
-    allow_unanchored: bool,
+    *,
+    asked_for: str | None = None,
+    context: Path | None = None,
+    mandate: Path | None = None,
+    allow_unanchored: bool = False,
     derive_baseline: bool = False,
 ) -> Order:
     """One run, from a context set, a bundle or a project id alone."""
@@ -68,14 +77,14 @@ def order_of(
             )
         if context and bundle and not bundle.is_dir():
             raise UsageError("beside --context, --bundle-dir must be a folder")
-        order = order_of_set(folder, asked_for, [bundle] if bundle else [], allow_unanchored)
+        order = _order_of_set(folder, asked_for, [bundle] if bundle else [], allow_unanchored)
         if context and bundle:
             _check_is_named(bundle, context)
         return order
     else:
         artefact = open_for_run(folder, allow_unanchored)
     project_id = project_of(artefact, asked_for)
-    return Order(project_id, artefact, mandate_for(artefact, folder, mandate), folder)
+    return Order(project_id, artefact, _mandate_for(artefact, folder, mandate), folder)
 
 
 def _check_is_named(bundle: Path, context: Path) -> None:
@@ -129,7 +138,7 @@ def project_of(artefact: Artefact, asked_for: str | None) -> str:
     return declared or asked_for or artefact.manifest.bundle_id
 
 
-def mandate_for(artefact: Artefact, bundle: Path, given: Path | None) -> Mandate:
+def _mandate_for(artefact: Artefact, bundle: Path, given: Path | None) -> Mandate:
     """The mandate that was named, else the one in the bundle's folder, else none."""
     path = given or bundle / MANDATE
     if given is None and not path.is_file():

@@ -19,7 +19,7 @@ from bundlegate.runner.shards import balanced, token_shares
 
 
 def order_in(folder: Path) -> Order:
-    return order_of(None, folder, None, None, allow_unanchored=False)
+    return order_of(folder)
 
 
 def job_of(order: Order, caps: Caps, inbox: Sequence[Verdict]) -> Job:

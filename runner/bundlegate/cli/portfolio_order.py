@@ -46,7 +46,7 @@ def open_stake(
     """With no mandate, the bundle runs its own."""
     try:
         if mandate is None:
-            order = order_of(None, path, None, None, allow_unanchored)
+            order = order_of(path, allow_unanchored=allow_unanchored)
         else:
             artefact = open_for_run(path, allow_unanchored)
             order = Order(project_of(artefact, None), artefact, mandate, path)

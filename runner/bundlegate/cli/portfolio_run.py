@@ -1,7 +1,6 @@
 """Takes several jobs to their settlements under one budget: all are announced, then all run."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 from bundlegate.cli.running import Announce
 from bundlegate.cli.workspace import timestamp
@@ -14,13 +13,8 @@ from bundlegate.runner.locking import whole_run_of
 from bundlegate.runner.models.client import Models
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.portfolio import Stake
-from bundlegate.runner.settle import RunBook, settle
-from bundlegate.runner.stated import evaluate_stated
-
-
-class _Started(NamedTuple):
-    book: RunBook
-    finish: Callable[[], Run]
+from bundlegate.runner.settle import RunBook
+from bundlegate.runner.stated import StatedRun
 
 
 def run_stakes(
@@ -45,8 +39,8 @@ def run_stakes(
         models.budget.spent = _spent_by(resumed, outbox)
     runs: list[Run] = []
     is_interrupted = False
-    for place, (book, finish) in started.items():
-        runs.append(run := _abandon(book) if is_interrupted else finish())
+    for place, each in started.items():
+        runs.append(run := _abandon(each.book) if is_interrupted else each.finish())
         is_interrupted |= bool(run.settlement and run.settlement.stopped == "interrupted")
         members[place] = members[place].model_copy(update={"settlement": run.settlement})
     return members, runs
@@ -64,16 +58,14 @@ def _record_names(job: Job, member: Member, taken: Mapping[str, str]) -> dict[st
     return {name: f"'{each}' in {member.bundle_id}" for name, each in names.items()}
 
 
-def _start(job: Job, run_id: str, models: Models | None, outbox: Outbox, resume: bool) -> _Started:
+def _start(
+    job: Job, run_id: str, models: Models | None, outbox: Outbox, resume: bool
+) -> StatedRun | LiveRun:
     if models is None:
-        config = outbox.start_run(run_id, job.announce(), "from-mandate", timestamp())
-        book = RunBook(job, config, outbox)
-        return _Started(book, lambda: settle(job, config, evaluate_stated, outbox))
+        return StatedRun.start(job, outbox, run_id, timestamp())
     if resume and outbox.path(run_id, "runconfig").exists():
-        live = LiveRun.resume(job, models, outbox, run_to_resume(job, outbox, run_id))
-    else:
-        live = LiveRun.start(job, models, outbox, run_id, timestamp())
-    return _Started(live.book, live.finish)
+        return LiveRun.resume(job, models, outbox, run_to_resume(job, outbox, run_id))
+    return LiveRun.start(job, models, outbox, run_id, timestamp())
 
 
 def _spent_by(run_id: str, outbox: Outbox) -> int:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from bundlegate.cli.options import flag_of
 from bundlegate.formats.announcement import Caps
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.json_file import read_json
@@ -52,8 +53,7 @@ def profile_of(choice: ModelChoice, settings: Settings) -> Profile:
         values["base_url"] = choice.base_url
     for key in ("base_url", "model"):
         if key not in values:
-            flag = "--" + key.replace("_", "-")
-            where = f"pass {flag}, or set it under [profiles.{name}] in {SETTINGS_FILE}"
+            where = f"pass {flag_of(key)}, or set it under [profiles.{name}] in {SETTINGS_FILE}"
             raise Refusal(f"the profile '{name}' has no {key}: {where}")
     try:
         profile = Profile.model_validate(values)

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable
 
-from bundlegate.cli.main import INTERRUPTED
 from bundlegate.cli.terminal import show, tell
 from bundlegate.cli.views.runs import Announced, announcement_text
 from bundlegate.cli.workspace import timestamp
 from bundlegate.formats.announcement import Announcement
-from bundlegate.formats.errors import ServiceFailure
+from bundlegate.formats.errors import INTERRUPTED, ServiceFailure
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.phrases import counted
 from bundlegate.runner.job import Job
@@ -17,8 +16,7 @@ from bundlegate.runner.models.client import Models
 from bundlegate.runner.models.scripted import Scripted
 from bundlegate.runner.models.window import SMALL_WINDOW, WINDOW_HINT
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.settle import settle
-from bundlegate.runner.stated import evaluate_stated
+from bundlegate.runner.stated import StatedRun
 
 Announce = Callable[[Announcement], None]
 
@@ -27,9 +25,11 @@ def show_announcement(announcement: Announced) -> None:
     show([*announcement_text(announcement), ""])
 
 
-def tell_announcement(announcement: Announced) -> None:
-    """For when stdout is kept for JSON."""
-    tell("\n".join(announcement_text(announcement, style=False)))
+def announcer(form: str) -> Callable[[Announced], None]:
+    """With `--format json`, stdout is kept for the result."""
+    if form == "json":
+        return lambda announcement: tell("\n".join(announcement_text(announcement, style=False)))
+    return show_announcement
 
 
 def run_job(
@@ -42,9 +42,9 @@ def run_job(
     """With no models, the mandate's stated figures are settled. Jobs that are given the same
     models share their budget."""
     if models is None:
-        config = outbox.start_run(run_id, job.announce(), "from-mandate", timestamp())
-        announce(config.announcement)
-        return settle(job, config, evaluate_stated, outbox)
+        stated = StatedRun.start(job, outbox, run_id, timestamp())
+        announce(stated.book.announcement)
+        return stated.finish()
     live = LiveRun.start(job, models, outbox, run_id, timestamp())
     with working_on(live.book.config.run_id, outbox):
         announce(live.book.announcement)

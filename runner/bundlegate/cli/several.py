@@ -9,12 +9,7 @@ from bundlegate.cli.ordering import Order
 from bundlegate.cli.portfolio_order import bundle_paths, open_stake, read_goals
 from bundlegate.cli.portfolio_run import run_stakes
 from bundlegate.cli.profiles import ModelChoice, profile_of
-from bundlegate.cli.running import (
-    exit_code_of,
-    show_announcement,
-    tell_announcement,
-    tell_unused_replies,
-)
+from bundlegate.cli.running import announcer, exit_code_of, tell_unused_replies
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.portfolio import plan_text, portfolio_text
 from bundlegate.cli.views.runs import dry_run_text, meanings_text, run_json, run_text
@@ -60,7 +55,7 @@ def run_several(
     plan = planned(args.resume) if args.resume else outbox.start_portfolio(run_id, planned)
     is_json = args.format == "json"
     named = [Stake(member, job) for member, (_, job) in zip(plan.bundles, stakes, strict=True)]
-    announce = tell_announcement if is_json else show_announcement
+    announce = announcer(args.format)
     with working_on(plan.run_id, outbox):
         (tell if is_json else print)("\n".join(plan_text(plan)))
         members, runs = run_stakes(named, models, outbox, announce, args.resume)

@@ -1,4 +1,4 @@
-"""The working directory's settings and bundles, and the clock."""
+"""The working directory's settings and bundles, the environment and the clock."""
 
 import os
 import time
@@ -101,6 +101,15 @@ def _read_template(name: str) -> bytes | None:
         return None
     with path.open("rb") as file:
         return file.read(limits.MARKDOWN_BYTES)
+
+
+def credential(variable: str, owner: str, *, must_be_ascii: bool = False) -> str:
+    value = os.environ.get(variable, "").strip()
+    if not value:
+        raise Refusal(f"{owner} needs a credential in {variable}, which is not set")
+    if not value.isprintable() or (must_be_ascii and not value.isascii()):
+        raise Refusal(f"{variable} holds a character that no credential has; copy it again")
+    return value
 
 
 def timestamp() -> str:

@@ -128,7 +128,7 @@ class Briefing:
         job, shelf = self.job, self.shelf
         return {
             "job": job,
-            "bundle": job.context if self.whole else self.library.overview(OVERVIEW_CHARACTERS),
+            "bundle": shelf.context if self.whole else self.library.overview(OVERVIEW_CHARACTERS),
             "files": shelf.concepts if self.whole else {},
             "lines": list(map(shelf.cost_line, shelf.cost_lines if self.lists_every_line else ())),
             "line_count": len(shelf.cost_lines),

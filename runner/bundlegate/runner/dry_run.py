@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bundlegate.formats.announcement import UNANCHORED, DryRun
 from bundlegate.formats.mandate import Approach
 from bundlegate.formats.mcp_config import McpServer
-from bundlegate.formats.profile import BUILT_IN, Profile
+from bundlegate.formats.profile import Profile
 from bundlegate.runner.briefing import Briefing
 from bundlegate.runner.job import Job
 from bundlegate.runner.models.tokens import likely_tokens
@@ -16,8 +16,7 @@ REPLY_TOKENS = 400  # a proposal; reasoning, where a model does any, comes on to
 TOOL_CALLS, RESULT_TOKENS = 4, 1_000
 
 
-def dry_run(job: Job, profile: Profile | None = None, servers: Sequence[McpServer] = ()) -> DryRun:
-    profile = profile or Profile(name="local", **BUILT_IN["local"])
+def dry_run(job: Job, profile: Profile, servers: Sequence[McpServer] = ()) -> DryRun:
     window, caps = window_of(profile), job.caps
     if profile.ask_for_window and not profile.context_window:
         window = window._replace(source="assumed until the server is asked")

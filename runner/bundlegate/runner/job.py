@@ -49,14 +49,10 @@ class Job:
         return SearchIndex([self.shelf])
 
     @cached_property
-    def context(self) -> str:
-        return self.artefact.context(self.dimension)
-
-    @cached_property
     def reading(self) -> Reading:
         used = len({verdict.id for found in self.prior_verdicts.values() for verdict in found})
         counts = {"prior_verdicts": used, "other_verdicts": len(self.experience) - used}
-        return Reading.of(self.artefact, self.dimension).model_copy(update=counts)
+        return self.shelf.reading.model_copy(update=counts)
 
     @property
     def anchored(self) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bundlegate.formats.announcement import Announcement
 from bundlegate.formats.errors import Refusal
+from bundlegate.formats.exploration import Exploration
 from bundlegate.formats.json_file import read_json
 from bundlegate.formats.outbox import (
     Evaluation,
@@ -63,6 +64,18 @@ class Outbox:
     def write_portfolio(self, portfolio: Portfolio) -> None:
         """In place of its plan."""
         write_text(self.path(portfolio.run_id, "portfolio"), portfolio.to_json())
+
+    def start_exploration(
+        self, run_id: str | None, begun: Callable[[str], Exploration]
+    ) -> Exploration:
+        """Claim the id, or the first free `explore-NNN`, by writing the record as it stands."""
+        for name in [run_id] if run_id else (f"explore-{number:03}" for number in count(1)):
+            if self._claim(record := begun(name), name, "exploration"):
+                return record
+        raise self._taken(run_id)
+
+    def write_exploration(self, record: Exploration) -> None:
+        write_text(self.path(record.run_id, "exploration"), record.to_json())
 
     def refuse_taken(self, run_id: str | None) -> None:
         """An early answer, for a run that would contact a server before it claims its id."""

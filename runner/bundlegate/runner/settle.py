@@ -1,6 +1,6 @@
 """Records each approach's answer as it comes, and settles the run however it ends."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, get_args
 
 from bundlegate.formats.announcement import Announcement
@@ -40,15 +40,6 @@ class NotEvaluated(NamedTuple):
 
 
 Answer = Judged | NotEvaluated
-Evaluator = Callable[[Job, Approach], Answer]
-
-
-def settle(job: Job, config: RunConfig, evaluate: Evaluator, outbox: Outbox) -> Run:
-    """For evaluators that cost nothing and cannot fail."""
-    book = RunBook(job, config, outbox)
-    for approach in job.mandate.agenda:
-        book.record(approach, evaluate(job, approach))
-    return book.close()
 
 
 class RunBook:

@@ -1,14 +1,33 @@
 """Proposals built from the mandate's own figures, with no model."""
 
 from collections.abc import Mapping
+from typing import NamedTuple, Self
 
 from bundlegate.formats.costs import AffectedItem, CostLine
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
+from bundlegate.formats.outbox import Run
 from bundlegate.formats.phrases import listed
 from bundlegate.formats.proposal import Proposal
 from bundlegate.runner.job import Job
-from bundlegate.runner.settle import Judged, NotEvaluated
+from bundlegate.runner.outbox import Outbox
+from bundlegate.runner.settle import Judged, NotEvaluated, RunBook
 from bundlegate.runner.validator.judge import judge
+
+
+class StatedRun(NamedTuple):
+    """Started and finished as a `LiveRun` is, but it costs nothing and cannot fail."""
+
+    book: RunBook
+
+    @classmethod
+    def start(cls, job: Job, outbox: Outbox, run_id: str | None, started_at: str) -> Self:
+        config = outbox.start_run(run_id, job.announce(), "from-mandate", started_at)
+        return cls(RunBook(job, config, outbox))
+
+    def finish(self) -> Run:
+        for approach in self.book.unfinished:
+            self.book.record(approach, evaluate_stated(self.book.job, approach))
+        return self.book.close()
 
 
 def evaluate_stated(job: Job, approach: Approach) -> Judged | NotEvaluated:

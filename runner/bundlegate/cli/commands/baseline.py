@@ -8,7 +8,7 @@ from bundlegate.cli.views.derivation import derivation_json, derivation_text
 from bundlegate.factory.prices.sources import baseline_bytes, derive_from_path, with_choices_of
 from bundlegate.formats.bundle import BASELINE
 from bundlegate.formats.costs import Baseline
-from bundlegate.formats.errors import Refusal
+from bundlegate.formats.errors import Refusal, refusing_as
 from bundlegate.formats.json_file import InvalidJson, read_json
 from bundlegate.formats.writing import atomic_file
 
@@ -37,12 +37,10 @@ def execute(args: Namespace) -> int:
     out = args.out or (args.source if args.source.is_dir() else Path())
     if out.is_dir():
         out /= BASELINE
-    try:
+    with refusing_as("baseline refused"):
         with progress(f"Reading {args.source}"):
             derivation = derive_from_path(args.source, args.project_id, sheet_request(args))
         changed = _write(derivation.baseline, out, args.replace)
-    except Refusal as refusal:
-        raise Refusal(f"baseline refused: {refusal}") from None
     if args.format == "json":
         show_json(
             {"format": 1, "path": out.as_posix(), "changed": changed} | derivation_json(derivation)

@@ -17,7 +17,6 @@ from bundlegate.formats.script import Script
 from bundlegate.runner.experience.giving import verdict_on
 from bundlegate.runner.experience.inbox import Inbox
 from bundlegate.runner.experience.pending import docket
-from bundlegate.runner.job import Job
 from bundlegate.runner.models.budget import Budget
 from bundlegate.runner.models.scripted import Scripted
 from bundlegate.runner.outbox import Outbox
@@ -69,8 +68,8 @@ def _tell_the_story(folders: Folders) -> None:
 
 def _run(run_id: str, folders: Folders) -> tuple[Run, list[str]]:
     """The run, and the task as the proposer was sent it."""
-    order, caps = order_of(None, Path("bundle"), None, None, allow_unanchored=False), Caps()
-    job = Job(order.project_id, order.artefact, order.mandate, caps, inbox=folders.verdicts())
+    order, caps = order_of(Path("bundle")), Caps()
+    job = order.job(caps, inbox=folders.verdicts())
     script = Scripted(read_json(FILES / "replies.json", Script).value)
     run = run_job(job, script.models(Budget(caps.max_tokens)), Outbox(folders.outbox), run_id)
     task = str(script.requests[0].messages[-1]["content"])

@@ -5,28 +5,23 @@ from pathlib import Path
 
 from bundlegate.cli import options
 from bundlegate.cli.connecting import model_choice, open_models
-from bundlegate.cli.ledger import Folders, add_outbox
+from bundlegate.cli.ledger import Folders
 from bundlegate.cli.opening import open_for_run, read_dimension
 from bundlegate.cli.profiles import ModelChoice, caps_of
 from bundlegate.cli.reviewing import review_plan
-from bundlegate.cli.running import (
-    exit_code_after,
-    show_announcement,
-    tell_announcement,
-    tell_unused_replies,
-)
+from bundlegate.cli.running import announcer, exit_code_after, tell_unused_replies
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.exploration import exploration_text
 from bundlegate.cli.workspace import read_settings, timestamp
 from bundlegate.compiler.load.discover import is_context_set
 from bundlegate.formats.bundle import MANDATE, NUMBER_FILES
-from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.formats.errors import Refusal, UsageError, refusing_as
 from bundlegate.formats.exploration import Exploration, ExploreConfig
 from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.writing import write_text
-from bundlegate.runner.exploration import journal
 from bundlegate.runner.exploration.explorer import Explorer
+from bundlegate.runner.exploration.undertaking import ROLES, undertaking
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.reading.shelf import Shelf
 
@@ -52,7 +47,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_scripted_replies(parser)
     options.add_model(parser)
     options.add_caps(parser, "max_rounds", "max_tokens")
-    add_outbox(parser)
+    options.add_outbox(parser)
     options.add_run_id(parser, "default: the first free explore-NNN")
     options.add_dimension(parser)
     options.add_format(parser)
@@ -62,17 +57,15 @@ def execute(args: Namespace) -> int:
     if not args.question.strip():
         raise UsageError("explore needs a question")
     choice = model_choice(args)
-    try:
+    with refusing_as("explore refused"):
         _check_out(args.out, args.bundle_dir, Folders(args.outbox_dir))
         shelves = _shelves(args)
         record = _explore(args, choice, shelves)
-    except Refusal as refusal:
-        raise Refusal(f"explore refused: {refusal}") from None
     if args.format == "json":
         show_json(record.model_dump(mode="json"))
     else:
         show(exploration_text(record))
-    tell(f"Recorded in {Outbox(args.outbox_dir).path(record.run_id, journal.KIND)}")
+    tell(f"Recorded in {Outbox(args.outbox_dir).path(record.run_id, 'exploration')}")
     if record.mandate:
         _write(args.out, record.mandate)
         tell(f"Wrote {args.out}. Read it, then: {_run_command(args, record.mandate, shelves)}")
@@ -133,13 +126,16 @@ def _explore(args: Namespace, choice: ModelChoice, shelves: list[Shelf]) -> Expl
         max_rounds=args.max_rounds or config.max_rounds,
         max_tokens=args.max_tokens or config.max_tokens,
     )
-    models = open_models(choice, settings, caps.max_tokens, journal.ROLES)
+    models = open_models(choice, settings, caps.max_tokens, ROLES)
     Folders(args.outbox_dir).keep_out_of_bundles()
     question = args.question.encode(errors="replace").decode().strip()
-    announcement = journal.undertaking(question, shelves, models, caps, config.max_approaches)
-    record = journal.start(outbox, args.run_id, announcement, models.mode, timestamp())
-    (tell_announcement if args.format == "json" else show_announcement)(announcement)
-    explorer = Explorer(record, shelves, models, partial(journal.keep, outbox))
+    announcement = undertaking(question, shelves, models, caps, config.max_approaches)
+    begun = partial(
+        Exploration, started_at=timestamp(), mode=models.mode, announcement=announcement
+    )
+    record = outbox.start_exploration(args.run_id, lambda name: begun(run_id=name))
+    announcer(args.format)(announcement)
+    explorer = Explorer(record, shelves, models, outbox.write_exploration)
     record = explorer.explore(review_plan if args.plan_review else None)
     tell_unused_replies(models)
     return record
@@ -154,7 +150,7 @@ def _run_command(args: Namespace, mandate: Mandate, shelves: list[Shelf]) -> str
             is_anchored &= all(name in shelf.artefact.contents for name in NUMBER_FILES)
     for name in ("dimension_config", "profile", "base_url", "model"):
         if value := getattr(args, name):
-            words += [f"--{name.replace('_', '-')}", value]
+            words += [options.flag_of(name), value]
     if args.outbox_dir != options.OUTBOX:
         words += ["--outbox-dir", args.outbox_dir]
     return shlex.join(map(str, words if is_anchored else [*words, "--allow-unanchored"]))

@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from bundlegate.cli import options
 from bundlegate.cli.gating import gate_docket, run_gate, write_comment
-from bundlegate.cli.ledger import Folders, add_ledger
+from bundlegate.cli.ledger import Folders
 from bundlegate.cli.output import Output
 from bundlegate.cli.terminal import printable, show, show_json, styled
 from bundlegate.cli.views.built import built_json, built_text
@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--base", metavar="REF", help="say what changed since this git revision")
     options.add_strict(parser)
     options.add_output(parser)
-    add_ledger(parser)
+    options.add_ledger(parser)
     options.add_format(parser)
 
 

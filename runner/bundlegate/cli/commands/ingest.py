@@ -1,13 +1,13 @@
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bundlegate.cli import options
 from bundlegate.cli.terminal import progress, show, show_json, tell
 from bundlegate.cli.views.ingestion import ingestion_json, ingestion_text
-from bundlegate.cli.workspace import timestamp
+from bundlegate.cli.workspace import credential, timestamp
 from bundlegate.compiler.load.discover import is_bundle, is_context_set
 from bundlegate.factory.draft import Draft, apply
 from bundlegate.factory.ingest.documents import ingest_documents
@@ -65,26 +65,18 @@ def _ingest_manifest(draft: Draft, args: Namespace) -> list[Outcome]:
 
     manifest = read_json(args.manifest, IngestManifest).value
     folder = args.manifest.parent
-    access = Access(folder, args.allow_network, args.allow_commands, _secret, _call_tool)
+    secret = partial(credential, owner="it")
+    access = Access(folder, args.allow_network, args.allow_commands, secret, _call_tool)
     fetches = prepare(manifest.extractions, access)
     for contact in dict.fromkeys(fetch.contact for fetch in fetches if fetch.contact):
         tell(f"Contacts {contact}")
     return ingest_fetches(draft, fetches, timestamp(), progress)
 
 
-def _secret(variable: str) -> str:
-    value = os.environ.get(variable, "").strip()
-    if not value:
-        raise Refusal(f"it needs a credential in {variable}, which is not set")
-    if not value.isprintable():
-        raise Refusal(f"{variable} holds a character that no credential has; copy it again")
-    return value
-
-
-def _call_tool(server: "McpServer", arguments: Mapping[str, Any], credential: str | None) -> str:
+def _call_tool(server: "McpServer", arguments: Mapping[str, Any], key: str | None) -> str:
     import asyncio
 
     from bundlegate.runner.models.outside import OutsideTools
 
-    tools = OutsideTools([server], {server.name: credential} if credential else {})
+    tools = OutsideTools([server], {server.name: key} if key else {})
     return asyncio.run(tools.call_once(server, arguments))

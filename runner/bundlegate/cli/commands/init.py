@@ -15,7 +15,7 @@ from bundlegate.factory.scaffold import questions
 from bundlegate.factory.scaffold.bundle import Scaffold, project_id_of, split_list
 from bundlegate.factory.scaffold.questions import IN_WORDS, QUESTIONS
 from bundlegate.factory.scaffold.template import copy_template
-from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.formats.errors import Refusal, UsageError, refusing_as
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -55,13 +55,11 @@ def execute(args: Namespace) -> int:
         raise UsageError("--github-source needs --github")
     drafts = [Draft(args.folder)]  # one for each folder that is written to
     notes: list[str] = []
-    try:
+    with refusing_as("init stopped, and nothing was written"):
         if args.github:
             repository, notes = adopting.adopt(args.folder, args.github_source)
             drafts.append(repository)
         started = _draft_bundle(drafts[0], args, asks)
-    except Refusal as refusal:
-        raise Refusal(f"init stopped, and nothing was written: {refusal}") from None
     started.notes += notes
     started.files = [(draft.root / path).as_posix() for draft in drafts for path in draft.changes]
     apply(*drafts)

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from bundlegate.cli import options
-from bundlegate.cli.ledger import Folders, add_ledger
+from bundlegate.cli.ledger import Folders
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.verdicts import docket_json, pending_line
 from bundlegate.cli.workspace import read_settings
@@ -10,7 +10,7 @@ from bundlegate.runner.experience.pending import docket
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_ledger(parser)
+    options.add_ledger(parser)
     options.add_format(parser)
 
 

@@ -2,10 +2,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.cli import options
-from bundlegate.cli.ledger import Folders, add_ledger
+from bundlegate.cli.ledger import Folders
 from bundlegate.cli.promoting import promote_into
 from bundlegate.cli.terminal import printable, show, show_json
-from bundlegate.formats.errors import Refusal
+from bundlegate.formats.errors import refusing_as
 from bundlegate.runner.experience.giving import promotable
 
 
@@ -14,16 +14,14 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--bundle-dir", type=Path, metavar="FOLDER", help="default: the bundle of its project"
     )
-    add_ledger(parser)
+    options.add_ledger(parser)
     options.add_format(parser)
 
 
 def execute(args: Namespace) -> int:
-    try:
+    with refusing_as("promotion refused"):
         verdict = promotable(args.id, Folders.of(args).verdicts())
         concept, written = promote_into(verdict, args.bundle_dir)
-    except Refusal as refusal:
-        raise Refusal(f"promotion refused: {refusal}") from None
     if args.format == "json":
         paths = {"concept": concept.as_posix(), "written": [path.as_posix() for path in written]}
         show_json({"format": 1, "verdict_id": verdict.verdict_id, **paths})

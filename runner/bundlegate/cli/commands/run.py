@@ -3,18 +3,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bundlegate.cli import options
-from bundlegate.cli.connecting import mcp_servers, model_choice, open_models, refuse_flags
-from bundlegate.cli.ledger import Folders, add_ledger
+from bundlegate.cli.connecting import mcp_servers, model_choice, open_models
+from bundlegate.cli.ledger import Folders
 from bundlegate.cli.opening import read_dimension
 from bundlegate.cli.ordering import Order, order_of
 from bundlegate.cli.portfolio_order import read_goals
 from bundlegate.cli.profiles import ModelChoice, caps_of, profile_of
 from bundlegate.cli.running import (
+    announcer,
     exit_code_of,
     resume_job,
     run_job,
-    show_announcement,
-    tell_announcement,
     tell_unused_replies,
     tell_where,
 )
@@ -24,7 +23,7 @@ from bundlegate.cli.views.portfolio import goals_text
 from bundlegate.cli.views.runs import dry_run_text, run_json, run_text
 from bundlegate.cli.workspace import read_settings
 from bundlegate.formats.announcement import Caps
-from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.formats.errors import UsageError, refusing_as
 from bundlegate.formats.settings import Settings
 from bundlegate.runner.dry_run import dry_run
 from bundlegate.runner.job import Job
@@ -47,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_scripted_replies(mode)
     options.add_model(parser)
     options.add_caps(parser, *Caps.model_fields)
-    add_ledger(parser)
+    options.add_ledger(parser)
     options.add_run_id(parser, "default: the next free run-NNN")
     parser.add_argument(
         "--resume",
@@ -75,27 +74,27 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     _check_usage(args)
     choice = model_choice(args)
-    try:
+    with refusing_as("live-dry-run refused" if args.live_dry_run else "run refused"):
         settings = read_settings()
         job_of = _job_maker(args, settings)
-        if args.portfolio or len(args.bundle_dir or ()) > 1:
+        if _is_several(args):
             return run_several(args, choice, settings, job_of)
         job = job_of(_order(args))
         return (_rehearse if args.live_dry_run else _run)(job, choice, settings, args)
-    except Refusal as refusal:
-        raise Refusal(
-            f"{'live-dry-run' if args.live_dry_run else 'run'} refused: {refusal}"
-        ) from None
+
+
+def _is_several(args: Namespace) -> bool:
+    return bool(args.portfolio) or len(args.bundle_dir or ()) > 1
 
 
 def _check_usage(args: Namespace) -> None:
     if not (args.project_id or args.bundle_dir or args.context or args.portfolio):
         raise UsageError("run needs a PROJECT_ID, --bundle-dir, --context or --portfolio")
     if args.proposals_from_mandate:
-        refuse_flags(args, "--proposals-from-mandate", *ModelChoice._fields, "resume")
+        options.refuse_flags(args, "--proposals-from-mandate", *ModelChoice._fields, "resume")
     if args.live_dry_run:
-        refuse_flags(args, "--live-dry-run", "resume")
-    if args.derive_cost_baseline and (args.portfolio or len(args.bundle_dir or ()) > 1):
+        options.refuse_flags(args, "--live-dry-run", "resume")
+    if args.derive_cost_baseline and _is_several(args):
         raise UsageError("--derive-cost-baseline takes one bundle")
     if args.resume and args.run_id not in (None, args.resume):
         raise UsageError("--resume and --run-id name different runs")
@@ -105,20 +104,18 @@ def _job_maker(args: Namespace, settings: Settings) -> Callable[[Order], Job]:
     """Jobs share their caps, their dimension and the inbox."""
     caps = caps_of(settings, **{cap: getattr(args, cap) for cap in Caps.model_fields})
     dimension, inbox = read_dimension(args.dimension_config), Folders.of(args).verdicts()
-    return lambda order: Job(
-        order.project_id, order.artefact, order.mandate, caps, dimension, inbox
-    )
+    return lambda order: order.job(caps, dimension, inbox)
 
 
 def _order(args: Namespace) -> Order:
     bundle = args.bundle_dir[0] if args.bundle_dir else None
     order = order_of(
-        args.project_id,
         bundle,
-        args.context,
-        args.mandate,
-        args.allow_unanchored,
-        args.derive_cost_baseline,
+        asked_for=args.project_id,
+        context=args.context,
+        mandate=args.mandate,
+        allow_unanchored=args.allow_unanchored,
+        derive_baseline=args.derive_cost_baseline,
     )
     Folders.of(args).refuse_as_content([order.folder])
     return order
@@ -147,7 +144,7 @@ def _run(job: Job, choice: ModelChoice, settings: Settings, args: Namespace) -> 
         job.search_index.prepare()  # too large to read whole; built while the SDK loads
     models = None if stated else open_models(choice, settings, job.caps.max_tokens)
     Folders.of(args).keep_out_of_bundles()
-    announce = tell_announcement if args.format == "json" else show_announcement
+    announce = announcer(args.format)
     if earlier and models:
         run = resume_job(job, models, outbox, earlier, announce)
     else:

@@ -2,24 +2,18 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.cli import options
-from bundlegate.cli.connecting import model_choice, open_models, refuse_flags
-from bundlegate.cli.ledger import add_outbox
+from bundlegate.cli.connecting import model_choice, open_models
 from bundlegate.cli.opening import read_dimension
 from bundlegate.cli.ordering import order_of
 from bundlegate.cli.profiles import ModelChoice, caps_of
-from bundlegate.cli.running import (
-    exit_code_after,
-    show_announcement,
-    tell_announcement,
-    tell_unused_replies,
-)
+from bundlegate.cli.running import announcer, exit_code_after, tell_unused_replies
 from bundlegate.cli.scoring import key_in, record_score
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.score import retrieval_text, score_text
 from bundlegate.cli.workspace import read_settings
 from bundlegate.formats.answer_key import AnswerKey
 from bundlegate.formats.bundle import ANSWER_KEY
-from bundlegate.formats.errors import Refusal
+from bundlegate.formats.errors import Refusal, refusing_as
 from bundlegate.formats.settings import Settings
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
@@ -39,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
         help="with no run and no model, say whether search finds the required concepts",
     )
     options.add_run_id(parser, "default: the set's latest run")
-    add_outbox(parser)
+    options.add_outbox(parser)
     options.add_scripted_replies(parser)
     options.add_model(parser)
     options.add_caps(parser, "max_tokens")
@@ -50,21 +44,18 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     if args.retrieval_only:
-        refuse_flags(args, "--retrieval-only", *ModelChoice._fields, "run_id", "max_tokens")
+        options.refuse_flags(args, "--retrieval-only", *ModelChoice._fields, "run_id", "max_tokens")
     choice = model_choice(args)
-    try:
+    with refusing_as("score refused"):
         settings = read_settings()
-        order = order_of(None, args.bundle_dir, args.context, None, allow_unanchored=True)
+        order = order_of(args.bundle_dir, context=args.context, allow_unanchored=True)
         caps = caps_of(settings, max_tokens=args.max_tokens)
-        dimension = read_dimension(args.dimension_config)
-        job = Job(order.project_id, order.artefact, order.mandate, caps, dimension)
+        job = order.job(caps, read_dimension(args.dimension_config))
         if not (key := key_in(args.context)):
             raise Refusal(f"{args.context} has no {ANSWER_KEY} with anything to score")
         if args.retrieval_only:
             return _search(job, key, args)
         return _score(job, key, choice, settings, args)
-    except Refusal as refusal:
-        raise Refusal(f"score refused: {refusal}") from None
 
 
 def _search(job: Job, key: AnswerKey, args: Namespace) -> int:
@@ -84,7 +75,7 @@ def _score(
     outbox = Outbox(args.outbox_dir)
     run = run_to_score(job, outbox, args.run_id)
     models = open_models(choice, settings, job.caps.max_tokens, ROLES) if key.unanswerable else None
-    announce = tell_announcement if args.format == "json" else show_announcement
+    announce = announcer(args.format)
     score = record_score(run, job, key, models, outbox, announce)
     if args.format == "json":
         show_json(score.model_dump(mode="json"))

@@ -5,7 +5,7 @@ from bundlegate.cli import options
 from bundlegate.cli.opening import open_for_run, read_dimension
 from bundlegate.cli.terminal import show, show_json
 from bundlegate.cli.views.runs import judgement_text
-from bundlegate.formats.errors import Refusal
+from bundlegate.formats.errors import refusing_as
 from bundlegate.formats.json_file import InvalidJson, read_json
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.runner.validator.ground import Ground
@@ -21,11 +21,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    try:
+    with refusing_as("validate refused"):
         artefact = open_for_run(args.bundle_dir, args.allow_unanchored)
         ground = Ground.of(artefact, read_dimension(args.dimension_config))
-    except Refusal as refusal:
-        raise Refusal(f"validate refused: {refusal}") from None
     try:
         judgement = judge(read_json(args.proposal, Proposal).value, ground)
     except InvalidJson as invalid:

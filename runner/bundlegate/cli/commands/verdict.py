@@ -5,12 +5,12 @@ from datetime import datetime
 from pathlib import Path
 
 from bundlegate.cli import options
-from bundlegate.cli.ledger import Folders, add_ledger, moment_after
+from bundlegate.cli.ledger import Folders, moment_after
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.verdicts import verdict_text
 from bundlegate.cli.workspace import read_settings
 from bundlegate.formats import limits
-from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.formats.errors import Refusal, UsageError, refusing_as
 from bundlegate.formats.verdict import DECISIONS, Subject, Verdict
 from bundlegate.runner.experience.giving import confirmed, find_subject, verdict_on
 from bundlegate.runner.experience.inbox import Inbox, standing
@@ -37,18 +37,16 @@ def configure(parser: ArgumentParser) -> None:
     )
     options.add_model(parser)
     options.add_scripted_replies(parser)
-    add_ledger(parser)
+    options.add_ledger(parser)
     options.add_format(parser)
 
 
 def execute(args: Namespace) -> int:
     _check_usage(args)
     folders = Folders.of(args)
-    try:
+    with refusing_as("verdict refused"):
         earlier = folders.verdicts()
         verdict = _verdict(args, folders, earlier)
-    except Refusal as refusal:
-        raise Refusal(f"verdict refused: {refusal}") from None
     folders.keep_out_of_bundles()
     inbox = Inbox(folders.inbox)
     inbox.add(verdict)
@@ -68,25 +66,21 @@ def _check_usage(args: Namespace) -> None:
     if args.from_text:
         if args.answer:
             raise UsageError(f"--from-text cannot go with {args.answer}")
-        _refuse(args, "--from-text", "reason", "rate")
+        options.refuse_flags(args, "--from-text", "reason", "rate")
         return
     if args.answer is None:
         raise UsageError("say approve, adjust or reject, or give --from-text")
-    _refuse(args, f"{args.answer}, which needs no model", *_MODEL_FLAGS)
+    options.refuse_flags(args, f"{args.answer}, which needs no model", *_MODEL_FLAGS)
     if args.answer == "confirm":
-        _refuse(args, "confirm; to change a draft, give the verdict anew", "reason", "rate")
+        options.refuse_flags(
+            args, "confirm; to change a draft, give the verdict anew", "reason", "rate"
+        )
     elif not (args.reason or "").strip():
         raise UsageError(f"{args.answer} needs a --reason: later runs learn from it")
     if args.answer == "adjust" and not args.rate:
         raise UsageError("adjust needs a --rate, such as 0,81 or 81%")
     if args.answer == "reject":
-        _refuse(args, "reject", "rate")
-
-
-def _refuse(args: Namespace, beside: str, *names: str) -> None:
-    for name in names:
-        if getattr(args, name) is not None:
-            raise UsageError(f"--{name.replace('_', '-')} cannot go with {beside}")
+        options.refuse_flags(args, "reject", "rate")
 
 
 def _verdict(args: Namespace, folders: Folders, earlier: Sequence[Verdict]) -> Verdict:

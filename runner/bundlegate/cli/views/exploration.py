@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bundlegate.cli.terminal import Style, printable, styled
+from bundlegate.cli.views.runs import usage_text
 from bundlegate.formats.exploration import MEANING_OF_STANDING, Exploration, Hypothesis, Standing
 from bundlegate.formats.phrases import counted, listed
 
@@ -51,9 +52,6 @@ def _facts(record: Exploration) -> Iterator[tuple[str, str]]:
     elif record.mandate:
         proposed = counted(len(record.approaches), "approach", "approaches")
         yield "Mandate", f"{len(record.mandate.approaches)} of {proposed}, and the system's own"
-    usage = record.token_usage
-    if usage.calls:
-        roles = ", ".join(f"{role} {used.total}" for role, used in record.tokens_by_role.items())
-        scripted = f"scripted replies, not a model's; about {usage.total} tokens"
-        yield "Used", f"{scripted if record.mode == 'scripted' else usage} ({roles})"
+    if record.token_usage.calls:
+        yield "Used", usage_text(record, record.mode)
     yield "Stopped", record.stop_reason

@@ -127,8 +127,7 @@ def _bundle_line(linted: LintedBundle, width: int) -> str:
     bundle = linted.bundle
     state = styled(f"{linted.readiness:<16}", "red" if linted.errors else "green")
     facts = [f"{len(bundle.reading_order)} of {counted(len(bundle.concepts), 'concept')} reached"]
-    severities = Counter(finding.severity for finding in linted.findings)
-    facts += [counted(count, severity) for severity, count in sorted(severities.items())]
+    facts += _severities(linted.findings)
     facts.append("id from index.md" if bundle.id_source == "index" else "id from the folder name")
     return f"{printable(bundle.bundle_id):<{width}}  {state}  {', '.join(facts)}"
 
@@ -137,10 +136,14 @@ def _set_lines(linted: LintedSet, width: int) -> Iterator[str]:
     state = styled(f"{'context set':<16}", "red" if linted.errors else "green")
     passed = sum(check.status == "passed" for check in linted.checks)
     facts = [linted.readiness, f"{passed} of {len(linted.checks)} checks passed"]
-    severities = Counter(finding.severity for finding in linted.findings)
-    facts += [counted(count, severity) for severity, count in sorted(severities.items())]
+    facts += _severities(linted.findings)
     yield f"{printable(linted.context_set.name):<{width}}  {state}  {', '.join(facts)}"
     for check in linted.checks:
         if check.status != "passed" or check.name == "regel-u":
             status = check.status.replace("-", " ")
             yield printable(f"{'':<{width + 20}}{check.name} {status}: {check.detail}")
+
+
+def _severities(findings: Sequence[Finding]) -> list[str]:
+    counts = Counter(finding.severity for finding in findings)
+    return [counted(count, severity) for severity, count in sorted(counts.items())]

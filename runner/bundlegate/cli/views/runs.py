@@ -5,7 +5,8 @@ from typing import Any, Protocol
 
 from bundlegate.cli.terminal import Style, printable, styled
 from bundlegate.formats.announcement import UNANCHORED, DryRun
-from bundlegate.formats.outbox import Run, Settlement, Status
+from bundlegate.formats.exploration import Exploration
+from bundlegate.formats.outbox import Mode, Run, Settlement, Status
 from bundlegate.formats.proposal import (
     MEANING_OF_EVIDENCE,
     MEANING_OF_VALIDATED,
@@ -56,16 +57,19 @@ def run_text(run: Run, meanings: bool = True) -> Iterator[str]:
         return
     yield from settlement_text(settlement)
     if settlement.tokens_by_role:
-        roles = ", ".join(f"{role} {u.total}" for role, u in settlement.tokens_by_role.items())
-        usage = settlement.token_usage
-        scripted = f"scripted replies, not a model's; about {usage.total} tokens"
-        yield f"  Used: {scripted if run.config.mode == 'scripted' else usage} ({roles})"
+        yield f"  Used: {usage_text(settlement, run.config.mode)}"
     for _, outcome in run.evaluations:
         if outcome.outcome_type == "validated" and outcome.judgement.trace:
             yield from ("", styled(f"The sum behind {outcome.approach_id}", "bold"))
             yield from trace_text(outcome.judgement.trace)
     if meanings:
         yield from meanings_text(line.evidence for line in settlement.approaches)
+
+
+def usage_text(record: Settlement | Exploration, mode: Mode) -> str:
+    roles = ", ".join(f"{role} {used.total}" for role, used in record.tokens_by_role.items())
+    scripted = f"scripted replies, not a model's; about {record.token_usage.total} tokens"
+    return f"{scripted if mode == 'scripted' else record.token_usage} ({roles})"
 
 
 def judgement_text(judgement: Judgement) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from bundlegate.formats.errors import Refusal, ServiceFailure
+from bundlegate.formats.errors import Refusal, ServiceFailure, refusing_as
 from bundlegate.formats.record import Record
 from bundlegate.formats.verdict import Subject, Verdict
 from bundlegate.runner.experience.giving import verdict_on
@@ -31,11 +31,9 @@ def draft_verdict(
     if reading.answer == "unclear":
         raise Refusal(f"the model found no decision in the text. It says: {reading.reason}")
     rate = "" if reading.answer == "reject" else reading.rate
-    try:
+    with refusing_as("the model's draft does not hold"):
         verdict = verdict_on(
             subject, reading.answer, rate=rate, reason=reading.reason, by=by, given_at=given_at
         )
-    except Refusal as refusal:
-        raise Refusal(f"the model's draft does not hold: {refusal}") from None
     model = models.profile.model_of("drafter")
     return verdict.model_copy(update={"confirmed": False, "drafted_by": model, "source_text": text})

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from bundlegate.formats.exploration import Exploration, Hypothesis
 from bundlegate.runner.briefing import LISTED_COST_LINES
 from bundlegate.runner.exploration.evidence import Passage
 from bundlegate.runner.prompts import Prompt, prompt
 from bundlegate.runner.reading.library import Library
-from bundlegate.runner.reading.shelf import Shelf
 
 OVERVIEW_CHARACTERS = 800  # paid for again with each revision, and the navigator can list the rest
 
@@ -27,10 +25,10 @@ class Brief:
         return prompt("explore-navigator", so_far=so_far, bundles=bundles)
 
     def for_hypothesiser(self, so_far: Exploration) -> Prompt:
-        shown = self._cost_lines[:LISTED_COST_LINES]
+        shown = self.library.cost_lines[:LISTED_COST_LINES]
         several = len(self.library.shelves) > 1
         lines = [s.cost_line(code) + f" (in {s.bundle_id})" * several for s, code in shown]
-        count = len(self._cost_lines)
+        count = len(self.library.cost_lines)
         return prompt("explore-hypothesiser", so_far=so_far, lines=lines, line_count=count)
 
     def for_checker(
@@ -40,14 +38,8 @@ class Brief:
 
     @property
     def codes(self) -> list[str]:
-        return list(dict.fromkeys(code for _, code in self._cost_lines))
+        return list(dict.fromkeys(code for _, code in self.library.cost_lines))
 
     @property
     def lists_every_line(self) -> bool:
-        return len(self._cost_lines) <= LISTED_COST_LINES
-
-    @cached_property
-    def _cost_lines(self) -> list[tuple[Shelf, str]]:
-        """The largest first."""
-        every = ((s, code) for s in self.library.shelves.values() for code in s.cost_lines)
-        return sorted(every, key=lambda pair: -pair[0].cost_lines[pair[1]].total)
+        return len(self.library.cost_lines) <= LISTED_COST_LINES

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from math import ceil
 from unicodedata import normalize
 
@@ -32,6 +33,12 @@ class Library:
         self.index = index or SearchIndex(shelves)
         self.files = {self.path_of(s, path): (s, path) for s in shelves for path in s.concepts}
         self._page_size = min(PAGE_CHARACTERS, window.tokens // 2) if window else PAGE_CHARACTERS
+
+    @cached_property
+    def cost_lines(self) -> list[tuple[Shelf, str]]:
+        """Each code with its shelf, the largest line first."""
+        every = ((shelf, code) for shelf in self.shelves.values() for code in shelf.cost_lines)
+        return sorted(every, key=lambda pair: -pair[0].cost_lines[pair[1]].total)
 
     def path_of(self, shelf: Shelf, path: str) -> str:
         return f"{shelf.bundle_id}/{path}" if len(self.shelves) > 1 else path
@@ -116,9 +123,7 @@ class Library:
         return ToolResult(self._page(title, text, page), "read", keep=True, path=path)
 
     def find_cost_lines(self, query: str = "", page: int = 1) -> ToolResult:
-        words = query.casefold().split()
-        every = [(shelf, code) for shelf in self.shelves.values() for code in shelf.cost_lines]
-        every.sort(key=lambda pair: -pair[0].cost_lines[pair[1]].total)
+        words, every = query.casefold().split(), self.cost_lines
         lines = [
             self.path_of(shelf, shelf.cost_line(code))
             for shelf, code in every

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from bundlegate.formats.announcement import Reading
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.dimension import Dimension
@@ -26,6 +27,14 @@ class Shelf:
     @cached_property
     def concepts(self) -> dict[str, Entry]:
         return self.artefact.readable(self.dimension)
+
+    @cached_property
+    def context(self) -> str:
+        return self.artefact.context(self.dimension)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading.of(self.artefact, self.dimension)
 
     def body(self, path: str) -> str:
         """Raises KeyError for whatever is not on the shelf."""

@@ -10,11 +10,11 @@ from bundlegate.formats.bundle import INDEX
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.score import Asked, Examination, InventedPrice, Marks, Required, Score
+from bundlegate.formats.work import Work
 from bundlegate.runner.job import Job
 from bundlegate.runner.models.client import Models
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.reading.library import tidy_path
-from bundlegate.runner.reading.shelf import Shelf
 from bundlegate.runner.scoring.invention import invented_prices
 from bundlegate.runner.scoring.questions import Questioning, unasked
 
@@ -62,8 +62,7 @@ def score_run(
     questions = [entry.question for entry in key.unanswerable]
     if models is None or not questions:
         return _marked(run, job, key, [unasked(q, NO_MODEL) for q in questions], scored_at)
-    shelf = Shelf(job.artefact, job.dimension)
-    questioning = Questioning(run.config.run_id, questions, shelf, models)
+    questioning = Questioning(run.config.run_id, questions, job.shelf, models)
     announce(questioning.announcement)
     score, desk = _marked(run, job, key, questioning.ask_all(), scored_at), questioning.desk
     return score.model_copy(
@@ -121,18 +120,14 @@ def _citations(run: Run) -> set[tuple[str, str]]:
     """Each approach with each path in its final answer. Declining to give a figure is an answer,
     and the right one where the bundle has no prices."""
     final = {record.approach_id: record.proposal.citations for record, _ in run.evaluations}
-    for line in run.settlement.approaches if run.settlement else ():
-        if line.work:
-            final[line.approach_id] = line.work.declined_citing
+    final |= {name: work.declined_citing for name, work in _work_without_outcome(run)}
     return {(name, normalize("NFC", path)) for name, paths in final.items() for path in paths}
 
 
 def _unread(named: set[tuple[str, str]], run: Run) -> set[tuple[str, str]]:
     """Those that the approach's proposer never opened."""
     calls = {outcome.approach_id: outcome.tool_calls for _, outcome in run.evaluations}
-    for line in run.settlement.approaches if run.settlement else ():
-        if line.work:
-            calls[line.approach_id] = line.work.tool_calls
+    calls |= {name: work.tool_calls for name, work in _work_without_outcome(run)}
     opened = set()
     for name, made in calls.items():
         for call in made:
@@ -143,9 +138,14 @@ def _unread(named: set[tuple[str, str]], run: Run) -> set[tuple[str, str]]:
     return {(name, path) for name, path in named if (name, " ".join(path.split())) not in opened}
 
 
+def _work_without_outcome(run: Run) -> list[tuple[str, Work]]:
+    lines = run.settlement.approaches if run.settlement else ()
+    return [(line.approach_id, line.work) for line in lines if line.work]
+
+
 def _invented(run: Run, job: Job) -> Iterator[InventedPrice]:
     """With a baseline, the validator has already held every price against it."""
-    readable = job.artefact.readable(job.dimension)
+    readable = job.shelf.concepts
     ordered = {approach.id: approach.description for approach in job.mandate.agenda}
     for record, _ in () if run.config.anchored else run.evaluations:
         proposal, name = record.proposal, record.approach_id

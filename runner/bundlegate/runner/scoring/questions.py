@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from bundlegate.formats.announcement import Reading
 from bundlegate.formats.outbox import Stop
 from bundlegate.formats.profile import Role
 from bundlegate.formats.record import Record
@@ -42,7 +41,6 @@ class Questioning:
     def __init__(self, run_id: str, questions: Sequence[str], shelf: Shelf, models: Models) -> None:
         self._questions, self._shelf, self._models = questions, shelf, models
         self._library = Library([shelf], models.window)
-        self._reading = Reading.of(shelf.artefact, shelf.dimension)
         self._lists_lines = len(shelf.cost_lines) <= LISTED_COST_LINES
         self._whole = self._fits_whole()
         self.desk = Desk(models, run_id)
@@ -51,7 +49,7 @@ class Questioning:
         self.announcement = Examination(
             run_id=run_id,
             questions=len(questions),
-            reads=self._reading,
+            reads=shelf.reading,
             model=model_plan(models.profile, models.window, left, not self._whole, ROLES),
             max_tokens=left,
             contacts=() if models.mode == "scripted" else models.profile.contacts(ROLES),
@@ -93,20 +91,18 @@ class Questioning:
         return prompt(
             "scorer",
             question=question,
-            bundle=shelf.artefact.context(shelf.dimension)
-            if whole
-            else self._library.overview(OVERVIEW_CHARACTERS),
+            bundle=shelf.context if whole else self._library.overview(OVERVIEW_CHARACTERS),
             lines=list(map(shelf.cost_line, shelf.cost_lines if self._lists_lines else ())),
         )
 
     def _fits_whole(self) -> bool:
         models = self._models
-        if self._reading.tokens > models.window.tokens:
+        if self._shelf.reading.tokens > models.window.tokens:
             return False
         longest = self._prompt(max(self._questions, key=len), whole=True)
         request = Request("scorer", longest.messages(), schema=strict_schema(Response, {}, True))
         return window_tokens(request) <= prompt_room(models.profile, models.window) and (
-            self._reading.tokens <= SMALL_BUNDLE_TOKENS
+            self._shelf.reading.tokens <= SMALL_BUNDLE_TOKENS
             or len(self._questions) * most_tokens(request) <= models.budget.left
         )
 

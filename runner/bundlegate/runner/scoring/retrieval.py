@@ -6,20 +6,16 @@ from bundlegate.formats.answer_key import AnswerKey
 from bundlegate.formats.mandate import OWN_PROPOSAL
 from bundlegate.formats.score import Retrieval, Retrieved
 from bundlegate.runner.job import Job
-from bundlegate.runner.reading.search import SearchIndex
-from bundlegate.runner.reading.shelf import Shelf
 
 DEPTH = 10
 
 
 def retrieval_of(job: Job, key: AnswerKey) -> Retrieval:
-    shelf = Shelf(job.artefact, job.dimension)
-    index = SearchIndex([shelf])
     queries = {a.id: f"{a.label} {a.description}" for a in job.mandate.approaches}
     queries[OWN_PROPOSAL] = job.mandate.objective
     concepts = []
     for entry in key.must_cite:
-        hits = index.search(queries.get(entry.approach_id, ""), DEPTH).hits
+        hits = job.search_index.search(queries.get(entry.approach_id, ""), DEPTH).hits
         ranks = {hit.path: rank for rank, hit in enumerate(hits, 1)}
         concepts += [
             Retrieved(
@@ -32,7 +28,7 @@ def retrieval_of(job: Job, key: AnswerKey) -> Retrieval:
     return Retrieval(
         project_id=job.project_id,
         artefact_digest=job.artefact.manifest.digest,
-        concepts_searched=len(shelf.concepts),
+        concepts_searched=len(job.shelf.concepts),
         depth=DEPTH,
         found=sum(concept.rank is not None for concept in concepts),
         required=len(concepts),
