@@ -83,6 +83,27 @@ def test_a_cache_that_cannot_be_written_is_done_without(cli):
     assert finish(start("lint", "b", BUNDLEGATE_CACHE_DIR="taken/cache"))[0] == 0
 
 
+def test_the_locale_does_not_change_the_artefact(cli):
+    write_files("blå", {"index.md": index("søk.md"), "søk.md": concept()})
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert finish(start("build", "blå", "--no-site", "--out", "c", **ascii_only))[0] == 0
+    cli("build", "blå", "--no-site")
+    assert contents("c") == contents("build")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="optional: only Linux allows such a name")
+def test_a_bundle_whose_name_is_not_utf8_is_refused(cli):
+    write_files(os.fsdecode(b"bundles/bl\xe5"), {"index.md": index()})
+    code, output = finish(start("gate"))
+    assert code == 1
+    assert "is not UTF-8; rename it" in output
+
+
+def test_closed_streams_leave_the_exit_code(cli):
+    write_files("b", {"index.md": index()})
+    assert subprocess.call(["sh", "-c", '"$0" lint b >&- 2>&-', COMMAND]) == 0
+
+
 def test_a_console_that_is_not_utf8(cli):
     write_files("b", {"index.md": index("blå→.md")})
     code, output = finish(start("gate", "b", "--no-site", PYTHONIOENCODING="ascii"))

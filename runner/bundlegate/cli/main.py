@@ -44,6 +44,11 @@ COMMANDS = {
 
 def run() -> NoReturn:
     """The installed command."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed, as by `>&-`
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+    if sys.getfilesystemencoding() != "utf-8":
+        _restart_with_utf8_names()
     exit_code = main()
     if sys.argv[1:2] in (["lint"], ["build"]):
         # They leave nothing open, and taking the interpreter down would be a tenth of their time.
@@ -51,6 +56,14 @@ def run() -> NoReturn:
         os._exit(exit_code)
     gc.freeze()  # or leaving would search all that was loaded for cycles, several times over
     sys.exit(exit_code)
+
+
+def _restart_with_utf8_names() -> NoReturn:
+    """File names are UTF-8 in any locale, or a bundle's links and digest would depend on it."""
+    command = (sys.executable, "-P", "-X", "utf8", "-m", "bundlegate.cli")
+    typed = (argument.encode(errors="surrogateescape") for argument in sys.argv[1:])
+    console = {"PYTHONIOENCODING": sys.stdout.encoding}
+    os.execve(sys.executable, [*map(os.fsencode, command), *typed], os.environ | console)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -32,6 +32,8 @@ class _Folder(NamedTuple):
 def scan(root: Path, is_excluded: Callable[[str], bool] | None = None) -> Tree:
     tree = Tree({}, set(), [], [], [])
     real_root = os.path.realpath(root)
+    if not _is_utf8(os.path.basename(os.path.abspath(root))):  # it becomes the bundle's id
+        raise Refusal(f"the name of the folder {root} is not UTF-8; rename it")
     waiting = [_Folder("", str(root), real_root, ())]
     linked_folders = 0
     while waiting:
@@ -88,7 +90,7 @@ def _entries(folder: _Folder, tree: Tree) -> dict[str, os.DirEntry[str]] | None:
             entries[name] = found[name]
             continue
         composed = normalize("NFC", name)
-        if composed.encode(errors="replace").decode() != composed:
+        if not _is_utf8(composed):
             shown = folder.prefix + composed.encode(errors="replace").decode()
             tree.faults.append(_unreadable(shown, "The file name is not UTF-8."))
         elif composed in entries:
@@ -100,6 +102,10 @@ def _entries(folder: _Folder, tree: Tree) -> dict[str, os.DirEntry[str]] | None:
         else:
             entries[composed] = found[name]
     return entries
+
+
+def _is_utf8(name: str) -> bool:
+    return name.encode(errors="replace").decode() == name
 
 
 def _symlink_fault(
