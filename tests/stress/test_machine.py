@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -76,6 +77,19 @@ def test_two_builds_at_once_leave_one_whole_site(cli, clean):
     builds = [start("build", "b"), start("build", "elsewhere/b")]
     assert [finish(build)[0] for build in builds] == [0, 0]
     assert contents("build/site") in (contents("clean/site"), contents("other/site"))
+
+
+def test_gates_at_once_all_pass(examples):
+    gates = [start("gate", "--no-site") for _ in range(3)]
+    assert [finish(gate)[0] for gate in gates] == [0, 0, 0]
+
+
+def test_a_slow_gate_writes_the_same_comment(cli, examples, monkeypatch):
+    cli("gate", "--no-site", "--out", "quick")
+    seconds, as_time = count(), time.gmtime
+    monkeypatch.setattr(time, "gmtime", lambda: as_time(next(seconds)))
+    cli("gate", "--no-site", "--out", "slow")
+    assert Path("slow/comment.md").read_bytes() == Path("quick/comment.md").read_bytes()
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(cli):

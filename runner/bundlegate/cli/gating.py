@@ -17,7 +17,7 @@ from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.reports import Frozen, GatedMandate, GateReport, LintReport
 from bundlegate.formats.settings import Settings
 from bundlegate.formats.verdict import Docket, Subject, Verdict
-from bundlegate.formats.writing import COMMENT_FILE, write_text
+from bundlegate.formats.writing import COMMENT_FILE, sole_writer, write_text
 from bundlegate.github.gate_comment import MARKER, gate_comment
 from bundlegate.runner.dry_run import dry_run
 from bundlegate.runner.experience.pending import docket, subjects_of
@@ -33,11 +33,13 @@ def run_gate(
 ) -> GateReport:
     artefacts = output.write_artefacts(lint)
     outbox = Outbox(output.own_folder("outbox"))
-    for earlier in outbox.folder.glob("gate-*.json"):
-        earlier.unlink()
-    settled = partial(_settled, outbox, settings, inbox)
-    mandates = _mandates(lint, artefacts, output.folder / "artefacts", settled)
-    return GateReport(lint, artefacts, tuple(mandates))
+    # One moment for all, or the order of the comment's rows would depend on the clock.
+    settled = partial(_settled, outbox, settings, inbox, timestamp())
+    with sole_writer(outbox.folder):
+        for earlier in outbox.folder.glob("gate-*.json"):
+            earlier.unlink()
+        mandates = tuple(_mandates(lint, artefacts, output.folder / "artefacts", settled))
+    return GateReport(lint, artefacts, mandates)
 
 
 def gate_docket(
@@ -112,6 +114,7 @@ def _settled(
     outbox: Outbox,
     settings: Settings,
     inbox: Sequence[Verdict],
+    started_at: str,
     name: str,
     run_id: str,
     path: Path,
@@ -120,5 +123,5 @@ def _settled(
     artefact = open_artefact(path)
     project_id = artefact.manifest.project_id or name
     job = Job(project_id, artefact, mandate, caps_of(settings), inbox=inbox)
-    stated = StatedRun.start(job, outbox, run_id, timestamp())
+    stated = StatedRun.start(job, outbox, run_id, started_at)
     return GatedMandate(name, dry_run(job, profile_of(ModelChoice(), settings)), stated.finish())
