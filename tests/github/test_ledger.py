@@ -67,6 +67,14 @@ def test_a_record_that_someone_removed_does_not_come_back(ledger):
     assert stored(ledger) == {"b.json": "b", "c.json": "c"}
 
 
+def test_a_second_pull_fetches_only_what_is_new(ledger):
+    ledger({f"{n}.json": str(n) for n in range(150)}).push("Record")
+    reader = ledger({})
+    ledger({"new.json": "new"}).push("Record")
+    assert reader.pull()
+    assert "in-pack: 153" in reader.clone.git("count-objects", "--verbose")
+
+
 def test_a_refused_push_names_its_cause(github, ledger):
     with pytest.raises(ServiceFailure, match="needs `contents: write`"):
         ledger({"a.json": "a"}, "comment-token").push("Record")

@@ -1,11 +1,13 @@
 """`ci` on a pull request and on a push."""
 
 import json
+import re
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
+from bundlegate.github.adoption import WORKFLOW, workflow
 from tests.github.fake_github import Fault, git
 from tests.github.hosted import OFFICE, settings
 from tests.github.rendering import HOSTILE, assert_stays_text
@@ -87,6 +89,36 @@ def test_a_gate_that_cannot_start_withdraws_its_earlier_answer(repo, ci):
     assert job.code == 1
     assert "could not check" in comment
     assert "Did you mean 'roots'" in comment
+
+
+def test_the_comment_says_when_no_workflow_would_hear_a_reply(repo, ci):
+    ci(repo.propose())
+    assert "No workflow here listens" in repo.said()[0]
+    repo.commit("main", {WORKFLOW: workflow(None)})
+    ci(repo.propose())
+    assert "No workflow here listens" not in repo.said()[0]
+    assert f"At {repo.head[:7]}:" in repo.said()[0]
+
+
+def test_pending_proposals_keep_their_order_and_a_long_list_folds(repo, ci, slow_clock):
+    approach = {"label": "Lamps", "affected_codes": ["EL"], "claimed_saving_nok": 5}
+    files = {}
+    for n in range(6):
+        mandate = {"objective": "Save", "approaches": [approach | {"id": f"a{n}"}]}
+        files |= {
+            f"bundles/b{n}/{k}": v for k, v in (project() | {"mandate.json": mandate}).items()
+        }
+    ci(repo.propose(files))
+    pending = repo.said()[0].partition("6 of 6 proposals wait")[2]
+    assert re.findall(r"(?<=, )a\d|2 more", pending) == [
+        "a0",
+        "a1",
+        "a2",
+        "a3",
+        "2 more",
+        "a4",
+        "a5",
+    ]
 
 
 def test_a_lowered_rule_is_shown(repo, ci, model):

@@ -12,10 +12,10 @@ from bundlegate.formats.verdict import Docket
 from bundlegate.github.markup import (
     COMMENT_BYTES,
     HIDDEN_BYTES,
-    fenced,
     fit,
     folded,
     marker,
+    short_table,
     table,
     text,
 )
@@ -27,10 +27,15 @@ MARKER = marker(KEY)
 _VERDICTS_START, _VERDICTS_END = "<!-- verdicts -->", "<!-- end of verdicts -->"
 MOST_ROWS = 30
 MOST_OF_A_KIND = 8
-MOST_OPEN_CHANGES = 20
+CHANGES_IN_A_BLOCK = 20
+MOST_OPEN_CHANGES = 6
 _WHY_FIRST = (
     "These raise a ceiling, touch a verdict or change the settings,"
     " which is how a pull request could approve itself."
+)
+_UNHEARD = (
+    "⚠️ No workflow here listens to comments, so a reply does nothing yet."
+    " `bundlegate init --github` writes one that does."
 )
 
 
@@ -42,6 +47,7 @@ class OnGitHub(NamedTuple):
     commit: str = ""  # a pull request's head
     scope: str = ""
     changes_settings: bool = False
+    hears_replies: bool = True
 
 
 def gate_comment(report: GateReport, on: OnGitHub | None = None) -> str:
@@ -50,10 +56,10 @@ def gate_comment(report: GateReport, on: OnGitHub | None = None) -> str:
     if report.passed and report.diff and report.diff.for_review:
         answer = "⚠️ bundlegate: may merge, after a look at the changes below"
     about = [f"{report.lint.summary}."]
-    if on.commit:
-        about.append(f"{on.scope}.")
+    if on.commit:  # shown, since a conflict stops the checks and leaves this comment standing
+        about = [f"At {on.commit[:7]}: {report.lint.summary}.", f"{on.scope}."]
     if on.job_url:
-        about.append(f"[Log and downloads]({on.job_url}).")
+        about.append(f"[Downloads]({on.job_url}).")
     blocks = [f"{MARKER}\n## {answer}\n\n{' '.join(about)}"]
     if report.diff:
         blocks += _diff(report.diff)
@@ -62,6 +68,8 @@ def gate_comment(report: GateReport, on: OnGitHub | None = None) -> str:
     replies = [*_offer(report, on)]
     if report.docket:
         replies.append(_verdicts(report.docket, COMMENT_BYTES // 4))
+    if not on.hears_replies and any(mandate.dry_run for mandate in report.mandates):
+        replies.append(_UNHEARD)
     return fit([*blocks, *replies, _bundles(report), *_context_sets(report.lint)], always=replies)
 
 
@@ -83,34 +91,34 @@ def unchecked_comment(answer: str, why: str) -> str:
 
 def _offer(report: GateReport, on: OnGitHub) -> Iterator[str]:
     if on.commit and any(mandate.dry_run for mandate in report.mandates):
-        words = "**To have a model evaluate this commit**, reply with this."
+        words = f"**To have a model evaluate it**, reply `/bundlegate run {on.commit}`"
         if sum(bool(mandate.dry_run) for mandate in report.mandates) > 1:
-            words += " The mandates share one budget; put a project's id after `run` for one alone."
+            words += (
+                "\nThe mandates share one budget; put a project's id after `run` for one alone."
+            )
         if on.changes_settings:
-            words += " That run uses the default branch's settings, not those changed here."
-        yield f"{words}\n\n{fenced(f'/bundlegate run {on.commit}')}"
+            words += "\nThat run uses the default branch's settings, not those changed here."
+        yield words
 
 
 def _diff(diff: Diff) -> Iterator[str]:
-    for needs_review, heading in (
-        (True, f"### Review first\n\n{_WHY_FIRST}"),
-        (False, "### What changed for a run"),
-    ):
-        rows = list(diff.rows(needs_review=needs_review, most=MOST_OF_A_KIND))
-        for start in range(0, len(rows), MOST_OPEN_CHANGES):
-            listing = _changes(rows[start : start + MOST_OPEN_CHANGES])
-            if not start:
-                yield f"{heading}\n\n{listing}"
-            else:
-                yield listing if needs_review else folded("More changes", listing)
-    yield f"<sub>{' '.join(map(text, (f'{diff.summary}.', *diff.notes)))}</sub>"
+    """What needs review is never folded."""
+    if diff.for_review:
+        yield f"**Review first.** {_WHY_FIRST}"
+    yield from _changes("Change", [*diff.rows(needs_review=True, most=MOST_OF_A_KIND)])
+    heading, rows = "What changed for a run", [*diff.rows(needs_review=False, most=MOST_OF_A_KIND)]
+    yield from _changes(heading, rows[:MOST_OPEN_CHANGES])
+    for listing in _changes(heading, rows[MOST_OPEN_CHANGES:]):
+        yield folded(f"More of the {len(diff.changes)} changes", listing)
+    yield from (f"<sub>{text(note)}</sub>" for note in diff.notes)
 
 
-def _changes(rows: Sequence[tuple[str, str]]) -> str:
-    by_subject: dict[str, list[str]] = {}
-    for subject, message in rows:
-        by_subject.setdefault(text(subject), []).append(text(message))
-    return table(("Where", "Change"), ((s, "<br>".join(said)) for s, said in by_subject.items()))
+def _changes(heading: str, rows: Sequence[tuple[str, str]]) -> Iterator[str]:
+    for start in range(0, len(rows), CHANGES_IN_A_BLOCK):
+        said: dict[str, list[str]] = {}
+        for subject, message in rows[start : start + CHANGES_IN_A_BLOCK]:
+            said.setdefault(text(subject), []).append(text(message))
+        yield table(("Where", heading), ((where, "<br>".join(said[where])) for where in said))
 
 
 def _findings(report: GateReport, files_url: str) -> Iterator[str]:
@@ -121,19 +129,20 @@ def _findings(report: GateReport, files_url: str) -> Iterator[str]:
         groups.setdefault((finding.severity, finding not in new), []).append(finding)
     for (severity, is_old), findings in sorted(groups.items()):
         age = ("earlier " if is_old else "new ") if report.diff else ""
-        title, listing = counted(len(findings), age + severity), _listing(findings, files_url)
+        title = counted(len(findings), age + severity)
+        listing = _listing(title, findings, files_url)
         is_open = severity == "error" or report.lint.strict or not is_old
-        yield f"### {title}\n\n{listing}" if is_open else folded(title, listing)
+        yield listing if is_open else folded(title, listing)
     if report.diff and (fixed := report.diff.fixed_findings):
-        yield folded(counted(len(fixed), "fixed finding"), _listing(fixed, ""))
+        yield folded(counted(len(fixed), "fixed finding"), _listing("Where", fixed, ""))
 
 
-def _listing(findings: Sequence[Finding], files_url: str) -> str:
-    rows = (
+def _listing(heading: str, findings: Sequence[Finding], files_url: str) -> str:
+    rows = [
         (_place(f, files_url), f"`{f.rule}`", text(f.message), text(f.hint))
         for f in findings[:MOST_ROWS]
-    )
-    listing = table(("Where", "Rule", "What", "What to do"), rows)
+    ]
+    listing = short_table((heading, "Rule", "What", "What to do"), rows)
     if len(findings) > MOST_ROWS:
         listing += f"\n\nThese are {MOST_ROWS} of {len(findings)}; `bundlegate lint` has all."
     return listing
@@ -171,7 +180,8 @@ def _bundles(report: GateReport) -> str:
         for linted in report.lint.bundles
     )
     listing = table(("Bundle", "State", "Concepts reached", "Artefact"), rows)
-    return folded(counted(len(report.lint.bundles), "bundle"), listing)
+    summary = report.diff.summary if report.diff else counted(len(report.lint.bundles), "bundle")
+    return folded(summary, listing)
 
 
 def _context_sets(lint: LintReport) -> Iterator[str]:

@@ -38,13 +38,16 @@ class Ledger:
         if self.clone.tip_of(BRANCH) in (None, self.tip):
             return False
         known, self.tip = self.tip, self.clone.fetch(f"refs/heads/{BRANCH}")
-        self.clone.git("read-tree", self.tip)
+        # Git tells the server only of commits that have a name, and would fetch all again.
+        self.clone.git("update-ref", "refs/pulled", self.tip)
+        # Unchanged files keep their place in the index, so that a push need not read them.
+        self.clone.git("read-tree", "--reset", self.tip)
         since = known or self.clone.git("mktree")
         names = ("diff-tree", "-r", "-z", "--name-only", since, self.tip)
         for gone in filter(None, self.clone.git(*names, "--diff-filter=D").split("\0")):
             (self.clone.folder / gone).unlink(missing_ok=True)
         theirs = self.clone.git(*names, "--diff-filter=d")
-        self.clone.git("checkout-index", "--force", "-z", "--stdin", given=theirs)
+        self.clone.git("checkout-index", "--force", "--index", "-z", "--stdin", given=theirs)
         return True
 
     def push(self, message: str) -> None:

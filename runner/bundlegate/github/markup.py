@@ -7,6 +7,7 @@ from html import escape
 COMMENT_BYTES = 65_536
 HIDDEN_BYTES = 256  # kept free for the lines by which we know a comment again
 LONGEST_TEXT = 600
+OPEN_ROWS = 4
 MARKER_START = "<!-- bundlegate:"
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$!#]")
@@ -33,7 +34,7 @@ def _unlinked(words: str) -> str:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Cells are markdown already."""
-    lines = (header, ["---"] * len(header), *rows)
+    lines = (header, [":--"] * len(header), *rows)
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
@@ -41,6 +42,14 @@ def folded(summary: str, detail: str) -> str:
     """The summary is plain text; the detail is markdown already."""
     summary = escape(_unlinked(summary), quote=False)
     return f"<details><summary>{summary}</summary>\n\n{detail}\n\n</details>"
+
+
+def short_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """The first rows, with the others folded below them."""
+    shown, rest = table(header, rows[:OPEN_ROWS]), rows[OPEN_ROWS:]
+    if len(rest) < 2:  # a fold is as high as a row
+        return table(header, rows)
+    return f"{shown}\n\n{folded(f'{len(rest)} more', table(header, rest))}"
 
 
 def fenced(lines: str) -> str:

@@ -1,13 +1,12 @@
 """Announcements and settlements, as the gate's comment and a live run's both show them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from bundlegate.formats.announcement import Announcement
 from bundlegate.formats.outbox import SettledApproach, Settlement
 from bundlegate.formats.proposal import MEANING_OF_EVIDENCE, MEANING_OF_VALIDATED
 from bundlegate.github.markup import folded, table, text
 
-OUTCOME_COLUMNS = ("Approach", "Outcome", "Figures")
 MOST_OPEN_MANDATES = 2
 
 
@@ -27,18 +26,18 @@ def mandate_block(name: str, settlement: Settlement, among: int, more: str = "")
         (text(line.approach_id), f"**{settlement.status_of(line)}**", _figures(settlement, line))
         for line in settlement.approaches
     )
-    outcomes = table(OUTCOME_COLUMNS, rows)
+    outcomes = outcomes_table(name, rows)
     if among > MOST_OPEN_MANDATES:
         return folded(f"Mandate of {name}. {settlement.summary}", f"{outcomes}\n\n{more}".strip())
-    return f"{mandate_title(name)}\n\n{outcomes}\n\n{text(settlement.summary)}\n\n{more}".strip()
+    return f"{outcomes}\n\n{text(settlement.summary)}\n\n{more}".strip()
 
 
 def unrun_block(name: str, why: str, refused: bool) -> str:
-    return f"{mandate_title(name)}\n\n**{'Refused' if refused else 'Not runnable'}:** {text(why)}"
+    return f"**Mandate of {text(name)}:** {'refused' if refused else 'not runnable'}: {text(why)}"
 
 
-def mandate_title(name: str) -> str:
-    return f"### Mandate of {text(name)}"
+def outcomes_table(name: str, rows: Iterable[Sequence[str]]) -> str:
+    return table(("Approach", "Outcome", f"Mandate of {text(name)}"), rows)
 
 
 def meanings(settlements: Iterable[Settlement]) -> Iterator[str]:

@@ -10,11 +10,10 @@ from bundlegate.formats.request import Part, RunRequest
 from bundlegate.formats.verdict import Docket, Subject
 from bundlegate.github.markup import COMMENT_BYTES, fit, folded, table, text
 from bundlegate.github.run_blocks import (
-    OUTCOME_COLUMNS,
     announcement_table,
     mandate_block,
-    mandate_title,
     meanings,
+    outcomes_table,
     unrun_block,
 )
 from bundlegate.github.score_block import score_block
@@ -115,7 +114,7 @@ def _outcomes(standing: Standing, request: RunRequest) -> str:
     for done in standing.finished:
         cells[done.approach_id] = f"**{done.status}**", text(f"{done.amount} · {done.measure}")
     rows = ((text(approach_id), *rest) for approach_id, rest in cells.items())
-    return f"{mandate_title(part.name)}\n\n{table(OUTCOME_COLUMNS, rows)}"
+    return outcomes_table(part.name, rows)
 
 
 def _details(run: Run) -> Iterator[str]:

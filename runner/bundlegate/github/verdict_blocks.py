@@ -4,46 +4,47 @@ from collections.abc import Iterator, Sequence
 
 from bundlegate.formats.phrases import counted
 from bundlegate.formats.record import plain
-from bundlegate.formats.verdict import Docket, Pending, Verdict
-from bundlegate.github.markup import folded, table, text
+from bundlegate.formats.verdict import Docket, Pending, Subject, Verdict
+from bundlegate.github.markup import folded, short_table, table, text
 
 MOST_ROWS = 20
 
 
 def verdict_blocks(docket: Docket) -> Iterator[str]:
     if docket.waiting:
-        yield f"### {docket.summary}\n\n{_waiting(docket.waiting)}"
+        yield _waiting(docket.waiting, docket.summary)
     if docket.answered:
         given = counted(len(docket.answered), "verdict")
         yield folded(f"{given} given", _answered(docket.answered))
 
 
-def _waiting(waiting: Sequence[Pending]) -> str:
+def _waiting(waiting: Sequence[Pending], heading: str) -> str:
     newest_first = sorted(waiting, key=lambda pending: pending.subject.started_at, reverse=True)
-    shown = newest_first[:MOST_ROWS]
-    rows = (
+    rows = [
         (
-            text(f"{subject.project_id}: {subject.measure}"),
-            text(f"{subject.amount}, {subject.status}"),
+            f"{_proposal(subject)}: {text(f'{subject.amount}, {subject.status}')}",
             text(", ".join(experts)) or "unrouted",
             f"`/verdict {subject.verdict_id} approve`",
         )
-        for subject, experts, _ in shown
-    )
-    first = shown[0].subject.verdict_id
+        for subject, experts, _ in newest_first[:MOST_ROWS]
+    ]
     return (
-        table(("Proposal", "Claim", "For", "Reply"), rows)
+        short_table((heading, "For", "Reply"), rows)
         + _rest(waiting, "`bundlegate pending`")
-        + "\n\nTo expect only a share of the saving, or to say no, reply with that proposal's id:"
-        + f"\n\n```\n/verdict {first} adjust 0,81 <reason>\n/verdict {first} reject <reason>\n```"
+        + "\n\nIn place of `approve`, write `adjust 0,81` to expect that share of the saving,"
+        " or `reject` and your reason."
     )
+
+
+def _proposal(subject: Subject) -> str:
+    return f"{text(subject.measure)}<br>{text(f'{subject.project_id}, {subject.approach_id}')}"
 
 
 def _answered(verdicts: Sequence[Verdict]) -> str:
     newest_first = sorted(verdicts, key=lambda verdict: verdict.given_at, reverse=True)
     rows = (
         (
-            text(f"{verdict.proposal.project_id}: {verdict.proposal.measure}"),
+            _proposal(verdict.proposal),
             f"`{verdict.verdict_id}`",
             verdict.summary + _expected(verdict),
             text(verdict.by),

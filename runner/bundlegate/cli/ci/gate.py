@@ -66,6 +66,10 @@ def _on_pull_request(step: Step, pull: PullRequest) -> Result:
         commit=pull.head.sha,
         scope=str(scope),
         changes_settings=SETTINGS_FILE in changed,
+        hears_replies=any(
+            b"issue_comment" in file.read_bytes()
+            for file in Path(".github/workflows").glob("*.y*ml")
+        ),
     )
     result = _posted(step, pull, stamp, _result(step, report, output, on))
     return _with_site(step, result, report, output, settings, ())
