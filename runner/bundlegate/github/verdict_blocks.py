@@ -22,7 +22,7 @@ def _waiting(waiting: Sequence[Pending], heading: str) -> str:
     newest_first = sorted(waiting, key=lambda pending: pending.subject.started_at, reverse=True)
     rows = [
         (
-            f"{_proposal(subject)}: {text(f'{subject.amount}, {subject.status}')}",
+            f"{_proposal(subject)}, {text(subject.status)}",
             text(", ".join(experts)) or "unrouted",
             f"`/verdict {subject.verdict_id} approve`",
         )
@@ -37,7 +37,8 @@ def _waiting(waiting: Sequence[Pending], heading: str) -> str:
 
 
 def _proposal(subject: Subject) -> str:
-    return f"{text(subject.measure)}<br>{text(f'{subject.project_id}, {subject.approach_id}')}"
+    where = text(f"{subject.project_id}, {subject.approach_id}")
+    return f"{text(subject.measure)}: {text(subject.amount)}<br>{where}"
 
 
 def _answered(verdicts: Sequence[Verdict]) -> str:
