@@ -59,7 +59,7 @@ def test_the_same_answers_again_change_nothing(cli):
 def test_a_terminal_is_asked_what_it_did_not_say_in_order(cli, monkeypatch):
     typed = ["FV44", "absent.csv", "priser.xlsx", "LED", "76.3", "5", "LED", "76.30", "120000"]
     typed += ["Minst 5 lx", "Dimming: lite trafikk", "", "Måler", "", "Godkjent i 2025", "all"]
-    monkeypatch.setattr("bundlegate.cli.interview.is_possible", lambda: True)
+    monkeypatch.setattr("bundlegate.cli.authoring.interview.is_possible", lambda: True)
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
     result = cli("init", "bundles/fv44", "--project", "Veglys", "--format", "json")
     assert "Did you mean '76.30'" in result.err

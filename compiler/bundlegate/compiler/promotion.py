@@ -14,7 +14,7 @@ from bundlegate.compiler.load.document import parse_document
 from bundlegate.compiler.rules.links import href
 from bundlegate.formats.bundle import INDEX, Bundle
 from bundlegate.formats.errors import Refusal
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import plain
 from bundlegate.formats.verdict import NO_TYPE, Verdict
 
 

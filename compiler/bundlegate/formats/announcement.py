@@ -8,8 +8,8 @@ from pydantic import PositiveInt
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import Mandate
-from bundlegate.formats.phrases import counted
-from bundlegate.formats.record import Figure, Record, plain, to_cents
+from bundlegate.formats.phrases import counted, plain
+from bundlegate.formats.record import Figure, Record, to_cents
 
 UNANCHORED = "UNANCHORED"
 

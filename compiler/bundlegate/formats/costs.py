@@ -7,7 +7,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from bundlegate.formats.cost_arithmetic import CostArithmetic
-from bundlegate.formats.record import Amount, Number, PositiveAmount, Record, Text, plain
+from bundlegate.formats.phrases import plain
+from bundlegate.formats.record import Amount, Number, PositiveAmount, Record, Text
 from bundlegate.formats.validation import MisplacedError
 
 DEFAULT_CURRENCY = "NOK"

@@ -9,8 +9,8 @@ from pydantic import model_validator
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.costs import DEFAULT_CURRENCY
 from bundlegate.formats.outbox import SettledApproach, Settlement
-from bundlegate.formats.phrases import counted, listed
-from bundlegate.formats.record import Figure, PositiveAmount, Record, plain
+from bundlegate.formats.phrases import counted, listed, plain
+from bundlegate.formats.record import Figure, PositiveAmount, Record
 
 
 class Goal(Record):

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from pydantic import Field
 
 from bundlegate.formats.announcement import UNANCHORED, Announcement
-from bundlegate.formats.phrases import counted
+from bundlegate.formats.phrases import counted, plain
 from bundlegate.formats.proposal import Evidence, Judgement, Proposal
-from bundlegate.formats.record import Figure, Record, StoredRecord, plain
+from bundlegate.formats.record import Figure, Record, StoredRecord
 from bundlegate.formats.verdict import Expectation, Precedent, Subject
 from bundlegate.formats.work import (
     Attempt,

@@ -16,8 +16,6 @@ from pydantic import (
     field_validator,
 )
 
-from bundlegate.formats.phrases import plain as plain
-
 LARGEST_EXPONENT = 18
 
 

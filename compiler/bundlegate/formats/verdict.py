@@ -13,8 +13,9 @@ from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.bundle import Decision
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.limits import HIGHEST_RATE, VERDICT_CHARACTERS
+from bundlegate.formats.phrases import plain
 from bundlegate.formats.proposal import Evidence
-from bundlegate.formats.record import Figure, Number, Record, StoredRecord, plain, to_cents
+from bundlegate.formats.record import Figure, Number, Record, StoredRecord, to_cents
 from bundlegate.formats.validation import MisplacedError
 
 Answer = Literal["approve", "adjust", "reject"]

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from bundlegate.cli.output import Output
-from bundlegate.cli.profiles import ModelChoice, caps_of, profile_of
+from bundlegate.cli.runs.profiles import ModelChoice, caps_of, profile_of
 from bundlegate.cli.workspace import timestamp
 from bundlegate.compiler.freeze import freeze_set
 from bundlegate.formats.artefact import open_artefact

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from bundlegate.formats.errors import Failure, Refusal
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import plain
 from bundlegate.formats.verdict import Verdict
 from bundlegate.github.commands import USAGE, Help
 from bundlegate.github.markup import fenced, fit, text

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bundlegate.formats.outbox import Run, Settlement
-from bundlegate.formats.phrases import counted, listed
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import counted, listed, plain
 from bundlegate.formats.request import Part, RunRequest
 from bundlegate.formats.verdict import Docket, Subject
 from bundlegate.github.markup import COMMENT_BYTES, fit, folded, table, text

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from bundlegate.formats.phrases import counted
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import counted, plain
 from bundlegate.formats.verdict import Docket, Pending, Subject, Verdict
 from bundlegate.github.markup import folded, short_table, table, text
 

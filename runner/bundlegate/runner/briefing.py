@@ -10,9 +10,9 @@ from bundlegate.formats.bundle import BASELINE, INDEX
 from bundlegate.formats.costs import DEFAULT_SAVING_SHARE
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
 from bundlegate.formats.mcp_config import McpServer
+from bundlegate.formats.phrases import plain
 from bundlegate.formats.profile import RUN_ROLES, Profile, Role
 from bundlegate.formats.proposal import ASSUMPTION, Proposal
-from bundlegate.formats.record import plain
 from bundlegate.formats.replies import Draft
 from bundlegate.formats.work import Attempt
 from bundlegate.runner.experience.retrieval import as_told

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.diff import Change
 from bundlegate.formats.mandate import Approach, Mandate
-from bundlegate.formats.phrases import listed
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import listed, plain
 
 
 class Settled(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, Bundle
 from bundlegate.formats.costs import Band, Baseline, Candidate, CostLine
 from bundlegate.formats.diff import Change
-from bundlegate.formats.phrases import counted, listed
-from bundlegate.formats.record import plain, to_cents
+from bundlegate.formats.phrases import counted, listed, plain
+from bundlegate.formats.record import to_cents
 
 _LABELS = ("unit", "description", "source")
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bundlegate.factory.prices.request import quoted
 from bundlegate.factory.tables.table import StoredNumber, Uncalculated
 from bundlegate.formats.numerals import GROUP_SPACE, readings_of
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import plain
 
 CURRENCY = r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|usd|eur|gbp|chf|us\$)(?![a-z])|[$€£]"
 

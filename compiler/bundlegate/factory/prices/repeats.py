@@ -10,8 +10,7 @@ from bundlegate.factory.prices.header import folded
 from bundlegate.factory.prices.request import Request, refusal
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.derivation import Repeat
-from bundlegate.formats.phrases import counted, listed
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import counted, listed, plain
 
 _JSON_PRECISION = Context(prec=15)  # what survives as a JSON number in every reader
 _MOST_GROUPS = 100

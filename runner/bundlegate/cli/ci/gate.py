@@ -7,12 +7,12 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import mkdtemp
 
+from bundlegate.cli.changes.comparing import diff_against
+from bundlegate.cli.changes.revision import Revision
+from bundlegate.cli.changes.scope import Scope, scope_of
 from bundlegate.cli.ci.step import Result, Step, variable
-from bundlegate.cli.comparing import diff_against
 from bundlegate.cli.gating import gate_docket, run_gate
 from bundlegate.cli.output import Output
-from bundlegate.cli.revision import Revision
-from bundlegate.cli.scope import Scope, scope_of
 from bundlegate.cli.terminal import show, tell
 from bundlegate.cli.views.findings import lint_text
 from bundlegate.cli.views.gate import mandates_text
@@ -132,11 +132,12 @@ def _result(step: Step, report: GateReport, output: Output, on: OnGitHub) -> Res
     findings, file = report.lint.findings, output.folder / "findings.sarif"
     write_text(file, json.dumps(sarif(findings, Path.cwd(), version("bundlegate"))))
     errors = sum(finding.severity == "error" for finding in findings)
-    runs = [mandate.run for mandate in report.mandates if mandate.run]
     outputs = {"errors": errors, "warnings": len(findings) - errors, "sarif": file}
     if step.inputs.mode != "lint":
         outputs |= {name: output.folder / name for name in ("artefacts", "outbox")}
-        outputs["validated"] = sum(len(run.settlement.validated) for run in runs if run.settlement)
+        outputs["validated"] = sum(
+            len(run.settlement.validated) for run in report.runs if run.settlement
+        )
     if report.docket:
         outputs["pending"] = len(report.docket.waiting)
     return Result(
@@ -181,7 +182,7 @@ def _with_site(
 ) -> Result:
     if step.inputs.mode == "lint":
         return result
-    runs = [*recorded, *(mandate.run for mandate in report.mandates if mandate.run)]
+    runs = [*recorded, *report.runs]
     try:
         site = output.write_site(report.lint, runs, settings, step.first_verdicts).parent
     except Failure as failure:

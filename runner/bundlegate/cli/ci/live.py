@@ -13,11 +13,13 @@ from tempfile import mkdtemp
 from bundlegate.cli.ci.reporting import redraw_run, request_path, standings_of, until_current
 from bundlegate.cli.ci.step import Result
 from bundlegate.cli.ci.trees import Trees
-from bundlegate.cli.connecting import open_models
-from bundlegate.cli.planning import job_of, matrix, order_in
-from bundlegate.cli.profiles import ModelChoice, profile_of
-from bundlegate.cli.running import exit_code_of, resume_job, run_job, show_announcement
-from bundlegate.cli.scoring import key_in, record_score
+from bundlegate.cli.runs.connecting import open_models
+from bundlegate.cli.runs.ordering import order_of
+from bundlegate.cli.runs.planning import matrix
+from bundlegate.cli.runs.profiles import ModelChoice, profile_of
+from bundlegate.cli.runs.running import resume_job, run_job
+from bundlegate.cli.runs.scoring import key_in, record_score
+from bundlegate.cli.runs.telling import exit_code_of, show_announcement
 from bundlegate.cli.terminal import show, tell
 from bundlegate.cli.views.runs import run_text
 from bundlegate.cli.views.score import score_text
@@ -134,7 +136,7 @@ def _run(trees: Trees, request: RunRequest, part: Part, earlier: Run | None) -> 
     if inputs.mode != "live":
         raise Refusal("the job that was to run it does not say `mode: live`")
     with trees.reading(request.commit):
-        job = job_of(order_in(Path(part.folder)), part.caps, Inbox(ledger.inbox).verdicts())
+        job = order_of(Path(part.folder)).job(part.caps, inbox=Inbox(ledger.inbox).verdicts())
         key = key_in(Path(part.folder))
     choice = ModelChoice(profile=request.profile, mcp_config=inputs.mcp_config)
     models = open_models(choice, trees.settings, part.caps.max_tokens)

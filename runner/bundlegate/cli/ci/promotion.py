@@ -3,8 +3,8 @@
 from contextlib import chdir
 from pathlib import Path
 
+from bundlegate.cli.authoring.promoting import promote_into
 from bundlegate.cli.ci.trees import Trees
-from bundlegate.cli.promoting import promote_into
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.verdict import Verdict
 from bundlegate.github.commands import Promote

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from bundlegate.cli.ci.trees import Trees
-from bundlegate.cli.connecting import mcp_servers
-from bundlegate.cli.planning import job_of, plan
-from bundlegate.cli.profiles import ModelChoice, caps_of, profile_of
+from bundlegate.cli.runs.connecting import mcp_servers
+from bundlegate.cli.runs.planning import plan
+from bundlegate.cli.runs.profiles import ModelChoice, caps_of, profile_of
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.request import RunRequest
 from bundlegate.github.commands import Run
@@ -82,7 +82,7 @@ def new_request(
     parts, inbox = [], Inbox(step.ledger.inbox).verdicts()
     for part, order in planned:
         if order and part.caps:
-            rehearsal = dry_run(job_of(order, part.caps, inbox), profile, servers)
+            rehearsal = dry_run(order.job(part.caps, inbox=inbox), profile, servers)
             part = part.model_copy(update={"dry_run": rehearsal})
         parts.append(part)
     return RunRequest(

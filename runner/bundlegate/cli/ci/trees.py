@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from bundlegate.cli.changes.scope import Scope, scope_of
 from bundlegate.cli.ci.step import Step
-from bundlegate.cli.ordering import folder_of_project
-from bundlegate.cli.scope import Scope, scope_of
+from bundlegate.cli.runs.ordering import folder_of_project
 from bundlegate.cli.workspace import find, read_settings
 from bundlegate.compiler.load.context_set import folder_name
 from bundlegate.formats.errors import Refusal

@@ -38,7 +38,7 @@ def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) ->
     except (Refusal, GitFailure) as failure:
         gate = None
         reply.note("Only live runs' proposals can be answered, as the gate cannot run", failure)
-    stated = subjects_of(mandate.run for mandate in gate.mandates if mandate.run) if gate else []
+    stated = subjects_of(gate.runs) if gate else []
     known = [*(v.proposal for v in inbox.verdicts()), *subjects_in(step.ledger.outbox), *stated]
     given: list[Verdict] = []
     for place, command in enumerate(commands):

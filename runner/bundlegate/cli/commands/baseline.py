@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.cli import options
-from bundlegate.cli.sheet_options import add_sheet_options, sheet_request, text
+from bundlegate.cli.authoring.sheet_options import add_sheet_options, sheet_request, text
 from bundlegate.cli.terminal import printable, progress, show, show_json
 from bundlegate.cli.views.derivation import derivation_json, derivation_text
 from bundlegate.factory.prices.sources import baseline_bytes, derive_from_path, with_choices_of

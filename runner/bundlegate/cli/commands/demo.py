@@ -5,8 +5,8 @@ from shutil import copytree
 from tempfile import TemporaryDirectory
 
 from bundlegate.cli.ledger import Folders, moment_after
-from bundlegate.cli.ordering import order_of
-from bundlegate.cli.running import run_job
+from bundlegate.cli.runs.ordering import order_of
+from bundlegate.cli.runs.running import run_job
 from bundlegate.cli.terminal import show, styled
 from bundlegate.cli.views.runs import run_text, settlement_text
 from bundlegate.cli.views.verdicts import pending_line, verdict_text

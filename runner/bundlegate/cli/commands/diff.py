@@ -3,13 +3,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bundlegate.cli import options
-from bundlegate.cli.comparing import (
+from bundlegate.cli.changes.comparing import (
     WORKING_TREE,
     artefact_version,
     revision_version,
     settle_stated,
 )
-from bundlegate.cli.revision import Revision
+from bundlegate.cli.changes.revision import Revision
 from bundlegate.cli.terminal import show, show_json
 from bundlegate.cli.views.diff import diff_json, diff_text
 from bundlegate.cli.workspace import lint_paths, read_settings

@@ -4,12 +4,12 @@ from functools import partial
 from pathlib import Path
 
 from bundlegate.cli import options
-from bundlegate.cli.connecting import model_choice, open_models
 from bundlegate.cli.ledger import Folders
 from bundlegate.cli.opening import open_for_run, read_dimension
-from bundlegate.cli.profiles import ModelChoice, caps_of
-from bundlegate.cli.reviewing import review_plan
-from bundlegate.cli.running import announcer, exit_code_after, tell_unused_replies
+from bundlegate.cli.runs.connecting import model_choice, open_models
+from bundlegate.cli.runs.profiles import ModelChoice, caps_of
+from bundlegate.cli.runs.reviewing import review_plan
+from bundlegate.cli.runs.telling import announcer, exit_code_after, tell_unused_replies
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.exploration import exploration_text
 from bundlegate.cli.workspace import read_settings, timestamp

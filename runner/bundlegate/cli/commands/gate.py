@@ -30,7 +30,7 @@ def execute(args: Namespace) -> int:
     lint = lint._replace(strict=lint.strict or args.strict)
     diff = None
     if args.base is not None:
-        from bundlegate.cli.comparing import diff_against
+        from bundlegate.cli.changes.comparing import diff_against
 
         diff = diff_against(args.base, lint, args.paths, settings)
     output = Output.claim(args.out, lint)

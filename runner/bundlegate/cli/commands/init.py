@@ -1,8 +1,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bundlegate.cli import adopting, interview, options
-from bundlegate.cli.sheet_options import add_sheet_options, sheet_request, text
+from bundlegate.cli import options
+from bundlegate.cli.authoring import adopting, interview
+from bundlegate.cli.authoring.sheet_options import add_sheet_options, sheet_request, text
 from bundlegate.cli.terminal import progress, show, show_json, tell
 from bundlegate.cli.views.derivation import account, outcome
 from bundlegate.cli.views.scaffold import Started, started_json, started_text

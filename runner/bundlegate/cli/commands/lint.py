@@ -27,7 +27,7 @@ def execute(args: Namespace) -> int:
     lint = partial(lint_found, found, settings, args.paths, cache=cache)
     more: dict[str, Any] = {}
     if args.fix:
-        from bundlegate.cli.fixing import fix
+        from bundlegate.cli.authoring.fixing import fix
 
         report, edits = fix(lint, found.bundles)
         tell("\n".join(f"{edit.on_disk}: {edit.what}" for edit in edits) or "Nothing to fix.")

@@ -2,10 +2,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.cli import options
-from bundlegate.cli.planning import matrix, plan
-from bundlegate.cli.profiles import caps_of
-from bundlegate.cli.revision import Revision
-from bundlegate.cli.scope import scope_of
+from bundlegate.cli.changes.revision import Revision
+from bundlegate.cli.changes.scope import scope_of
+from bundlegate.cli.runs.planning import matrix, plan
+from bundlegate.cli.runs.profiles import caps_of
 from bundlegate.cli.terminal import show_json, tell
 from bundlegate.cli.workspace import find, read_settings
 from bundlegate.formats.errors import UsageError

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from bundlegate.cli import options
-from bundlegate.cli.connecting import key_of, live_models, model_choice, outside_tools
-from bundlegate.cli.profiles import ModelChoice, profile_of
+from bundlegate.cli.runs.connecting import key_of, live_models, model_choice, outside_tools
+from bundlegate.cli.runs.profiles import ModelChoice, profile_of
 from bundlegate.cli.terminal import Style, printable, show, show_json, styled
 from bundlegate.cli.workspace import read_settings
 from bundlegate.formats.errors import Refusal, ServiceFailure

@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.cli import options
+from bundlegate.cli.authoring.promoting import promote_into
 from bundlegate.cli.ledger import Folders
-from bundlegate.cli.promoting import promote_into
 from bundlegate.cli.terminal import printable, show, show_json
 from bundlegate.formats.errors import refusing_as
 from bundlegate.runner.experience.giving import promotable

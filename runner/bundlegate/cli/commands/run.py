@@ -3,21 +3,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bundlegate.cli import options
-from bundlegate.cli.connecting import mcp_servers, model_choice, open_models
 from bundlegate.cli.ledger import Folders
 from bundlegate.cli.opening import read_dimension
-from bundlegate.cli.ordering import Order, order_of
-from bundlegate.cli.portfolio_order import read_goals
-from bundlegate.cli.profiles import ModelChoice, caps_of, profile_of
-from bundlegate.cli.running import (
-    announcer,
-    exit_code_of,
-    resume_job,
-    run_job,
-    tell_unused_replies,
-    tell_where,
-)
-from bundlegate.cli.several import run_several
+from bundlegate.cli.portfolio.running import run_several
+from bundlegate.cli.portfolio.stakes import read_goals
+from bundlegate.cli.runs.connecting import mcp_servers, model_choice, open_models
+from bundlegate.cli.runs.ordering import Order, order_of
+from bundlegate.cli.runs.profiles import ModelChoice, caps_of, profile_of
+from bundlegate.cli.runs.running import resume_job, run_job
+from bundlegate.cli.runs.telling import announcer, exit_code_of, tell_unused_replies, tell_where
 from bundlegate.cli.terminal import show, show_json
 from bundlegate.cli.views.portfolio import goals_text
 from bundlegate.cli.views.runs import dry_run_text, run_json, run_text

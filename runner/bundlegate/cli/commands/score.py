@@ -2,12 +2,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.cli import options
-from bundlegate.cli.connecting import model_choice, open_models
 from bundlegate.cli.opening import read_dimension
-from bundlegate.cli.ordering import order_of
-from bundlegate.cli.profiles import ModelChoice, caps_of
-from bundlegate.cli.running import announcer, exit_code_after, tell_unused_replies
-from bundlegate.cli.scoring import key_in, record_score
+from bundlegate.cli.runs.connecting import model_choice, open_models
+from bundlegate.cli.runs.ordering import order_of
+from bundlegate.cli.runs.profiles import ModelChoice, caps_of
+from bundlegate.cli.runs.scoring import key_in, record_score
+from bundlegate.cli.runs.telling import announcer, exit_code_after, tell_unused_replies
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.score import retrieval_text, score_text
 from bundlegate.cli.workspace import read_settings

@@ -101,8 +101,8 @@ def _verdict(args: Namespace, folders: Folders, earlier: Sequence[Verdict]) -> V
 
 
 def _draft(args: Namespace, subject: Subject, by: str, now: datetime) -> Verdict:
-    from bundlegate.cli.connecting import model_choice, open_models
-    from bundlegate.cli.profiles import caps_of
+    from bundlegate.cli.runs.connecting import model_choice, open_models
+    from bundlegate.cli.runs.profiles import caps_of
     from bundlegate.runner.experience.drafting import draft_verdict
 
     choice, settings, text = model_choice(args), read_settings(), _read_text(args.from_text)

@@ -7,6 +7,7 @@ from bundlegate.cli.terminal import Style, printable, styled
 from bundlegate.formats.announcement import UNANCHORED, DryRun
 from bundlegate.formats.exploration import Exploration
 from bundlegate.formats.outbox import Mode, Run, Settlement, Status
+from bundlegate.formats.phrases import plain
 from bundlegate.formats.proposal import (
     MEANING_OF_EVIDENCE,
     MEANING_OF_VALIDATED,
@@ -14,7 +15,6 @@ from bundlegate.formats.proposal import (
     Judgement,
     Trace,
 )
-from bundlegate.formats.record import plain
 
 _STYLES: dict[Status, Style] = {"validated": "green", "rejected": "red", "not-evaluated": "yellow"}
 

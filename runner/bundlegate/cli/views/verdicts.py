@@ -5,7 +5,7 @@ from typing import Any
 
 from bundlegate.cli.terminal import printable
 from bundlegate.formats.announcement import UNANCHORED
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import plain
 from bundlegate.formats.verdict import Docket, Pending, Verdict
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.mandate import Approach
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import plain
 from bundlegate.formats.verdict import NO_TYPE, Expectation, Precedent, Subject, Verdict, realised
 from bundlegate.runner.experience.inbox import standing
 

@@ -4,8 +4,8 @@ from bundlegate.formats.mandate import Approach
 from bundlegate.formats.outbox import RunConfig
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.verdict import Subject
+from bundlegate.runner.experience.verdict_id import verdict_id
 from bundlegate.runner.job import Job
-from bundlegate.runner.verdict_id import verdict_id
 
 
 def subject_of(

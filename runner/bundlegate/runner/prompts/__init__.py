@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import plain
 from bundlegate.runner.models.chat import Json
 
 

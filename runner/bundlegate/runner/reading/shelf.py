@@ -9,7 +9,7 @@ from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.manifest import Entry
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import plain
 from bundlegate.runner.models.tools import clipped
 
 _LINK = re.compile(r"\][(\[:]|\.md\b|<a\s", re.IGNORECASE)

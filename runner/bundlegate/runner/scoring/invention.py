@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from bundlegate.formats.phrases import plain
 from bundlegate.formats.proposal import Proposal
-from bundlegate.formats.record import plain
 from bundlegate.runner.validator.figures import figures_in
 
 _NUMBER = r"\d+(?:[.,]\d+|\s\d{3}(?!\d))*"

@@ -5,9 +5,9 @@ from decimal import Decimal
 from functools import cache
 from unicodedata import normalize
 
-from bundlegate.formats.phrases import did_you_mean
+from bundlegate.formats.phrases import did_you_mean, plain
 from bundlegate.formats.proposal import ASSUMPTION, Trace, TracedInput
-from bundlegate.formats.record import plain, to_cents
+from bundlegate.formats.record import to_cents
 from bundlegate.runner.validator.calculation import TOLERANCE, Sum, is_assumed
 from bundlegate.runner.validator.expression import with_values
 from bundlegate.runner.validator.figures import Mention, figures_in

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from bundlegate.formats import limits
-from bundlegate.formats.record import plain
+from bundlegate.formats.phrases import plain
 from bundlegate.runner.validator.ground import Rejection
 
 _NAME = r"[^\W\d]\w*"

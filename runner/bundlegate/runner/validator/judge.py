@@ -3,9 +3,8 @@
 from collections.abc import Collection
 
 from bundlegate.formats.costs import DEFAULT_SAVING_SHARE, Band, CostLine, check_shape
-from bundlegate.formats.phrases import counted, listed
+from bundlegate.formats.phrases import counted, listed, plain
 from bundlegate.formats.proposal import Check, Evidence, Judgement, Proposal, Trace
-from bundlegate.formats.record import plain
 from bundlegate.formats.validation import MisplacedError
 from bundlegate.runner.validator.calculation import Sum
 from bundlegate.runner.validator.evidence import check_citations, trace

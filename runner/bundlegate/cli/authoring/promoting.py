@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bundlegate.cli.opening import lint_one
-from bundlegate.cli.ordering import folder_of_project
+from bundlegate.cli.runs.ordering import folder_of_project
 from bundlegate.cli.workspace import read_settings
 from bundlegate.compiler.load.discover import is_context_set
 from bundlegate.compiler.promotion import Promotion, promote

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from bundlegate.cli.running import show_announcement
+from bundlegate.cli.runs.telling import show_announcement
 from bundlegate.cli.workspace import timestamp
 from bundlegate.compiler.load.context_set import load_context_set
 from bundlegate.compiler.load.discover import is_context_set

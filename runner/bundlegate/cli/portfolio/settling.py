@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from bundlegate.cli.running import Announce
+from bundlegate.cli.runs.telling import Announce
 from bundlegate.cli.workspace import timestamp
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.outbox import Run

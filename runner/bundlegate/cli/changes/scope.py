@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from bundlegate.cli.revision import files_holding
+from bundlegate.cli.changes.revision import files_holding
 from bundlegate.compiler.load.context_set import folder_name, load_context_set
 from bundlegate.compiler.load.discover import Found, is_context_set
 from bundlegate.compiler.load.document import read_document

@@ -5,7 +5,7 @@ from itertools import filterfalse
 from pathlib import Path
 
 from bundlegate.cli.opening import lint_one, open_for_run
-from bundlegate.cli.ordering import Order, order_of, project_of
+from bundlegate.cli.runs.ordering import Order, order_of, project_of
 from bundlegate.cli.workspace import find
 from bundlegate.compiler.load.discover import is_context_set
 from bundlegate.compiler.policy import Policy

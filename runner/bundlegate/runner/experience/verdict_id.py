@@ -4,8 +4,8 @@ import hashlib
 import json
 
 from bundlegate.formats.costs import AffectedItem, Baseline, CostLine
+from bundlegate.formats.phrases import plain
 from bundlegate.formats.proposal import Proposal
-from bundlegate.formats.record import plain
 
 
 def verdict_id(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bundlegate.cli.options import refuse_flags
-from bundlegate.cli.profiles import ModelChoice, profile_of
+from bundlegate.cli.runs.profiles import ModelChoice, profile_of
 from bundlegate.cli.terminal import progress, tell
 from bundlegate.cli.workspace import credential
 from bundlegate.formats.extras import need_extra

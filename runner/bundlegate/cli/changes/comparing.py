@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
-from bundlegate.cli.revision import Revision
+from bundlegate.cli.changes.revision import Revision
 from bundlegate.cli.workspace import lint_found
 from bundlegate.compiler.diff.compare import Version, compare
 from bundlegate.compiler.diff.mandates import Settled

@@ -6,24 +6,14 @@ from typing import Any
 
 from bundlegate.cli.gating import NO_NUMBER_FILES
 from bundlegate.cli.opening import lint_set
-from bundlegate.cli.ordering import Order, order_of
-from bundlegate.cli.scoring import key_in
+from bundlegate.cli.runs.ordering import Order, order_of
+from bundlegate.cli.runs.scoring import key_in
 from bundlegate.compiler.load.context_set import folder_name
 from bundlegate.compiler.load.discover import is_context_set
 from bundlegate.formats.announcement import Caps
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.request import Part
-from bundlegate.formats.verdict import Verdict
-from bundlegate.runner.job import Job
 from bundlegate.runner.shards import balanced, token_shares
-
-
-def order_in(folder: Path) -> Order:
-    return order_of(folder)
-
-
-def job_of(order: Order, caps: Caps, inbox: Sequence[Verdict]) -> Job:
-    return Job(order.project_id, order.artefact, order.mandate, caps, inbox=inbox)
 
 
 def plan(
@@ -60,7 +50,7 @@ def matrix(parts: Sequence[Part]) -> dict[str, Any]:
 def _opened(run_id: str, folder: Path) -> tuple[Part, Order | None]:
     part = Part(name=folder_name(folder), folder=folder.as_posix(), run_id=run_id)
     try:
-        order, key = order_in(folder), key_in(folder)
+        order, key = order_of(folder), key_in(folder)
         return part.model_copy(update={"key_questions": len(key.unanswerable) if key else 0}), order
     except Refusal as refusal:
         if is_context_set(folder) and _has_no_numbers(folder):

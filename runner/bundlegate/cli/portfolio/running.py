@@ -3,13 +3,13 @@
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 
-from bundlegate.cli.connecting import mcp_servers, open_models
 from bundlegate.cli.ledger import Folders
-from bundlegate.cli.ordering import Order
-from bundlegate.cli.portfolio_order import bundle_paths, open_stake, read_goals
-from bundlegate.cli.portfolio_run import run_stakes
-from bundlegate.cli.profiles import ModelChoice, profile_of
-from bundlegate.cli.running import announcer, exit_code_of, tell_unused_replies
+from bundlegate.cli.portfolio.settling import run_stakes
+from bundlegate.cli.portfolio.stakes import bundle_paths, open_stake, read_goals
+from bundlegate.cli.runs.connecting import mcp_servers, open_models
+from bundlegate.cli.runs.ordering import Order
+from bundlegate.cli.runs.profiles import ModelChoice, profile_of
+from bundlegate.cli.runs.telling import announcer, exit_code_of, tell_unused_replies
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.portfolio import plan_text, portfolio_text
 from bundlegate.cli.views.runs import dry_run_text, meanings_text, run_json, run_text

@@ -67,7 +67,7 @@ def order_of(
     """One run, from a context set, a bundle or a project id alone."""
     folder = context or bundle or folder_of_project(asked_for or "", read_settings())
     if derive_baseline:
-        from bundlegate.cli.deriving import open_with_derived_baseline
+        from bundlegate.cli.runs.deriving import open_with_derived_baseline
 
         artefact = open_with_derived_baseline(folder, asked_for)
     elif context or is_context_set(folder):

@@ -1,0 +1,1 @@
+"""One run over several bundles, under one budget."""

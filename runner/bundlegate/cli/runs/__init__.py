@@ -1,0 +1,1 @@
+"""From flags and settings to a job and its models, and from those to a result on the screen."""
