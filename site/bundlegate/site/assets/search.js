@@ -6,7 +6,7 @@
   const toggle = document.getElementById("__search");
   const status = document.querySelector(".md-search-result__meta");
   const list = document.querySelector(".md-search-result__list");
-  const SHARDS_PER_WORD = 3;
+  const SHARDS_PER_QUERY = 6;
   const RESULTS_AT_ONCE = 10;
   const WORD = /[\p{L}\p{N}]{1,40}/gu;
 
@@ -36,13 +36,13 @@
   const numberOf = (mark) => mark.codePointAt(0) - (mark < "\uD800" ? 0x100 : 0x900);
 
   // Scores each page that has a word with this prefix. Says whether it saw every such word.
-  async function score(index, prefix, whole, begun, scores) {
+  async function score(index, most, prefix, whole, begun, scores) {
     const needed = index.shards.flatMap((first, n) => {
       const next = index.shards[n + 1];
       const holds = first.startsWith(prefix) || (first < prefix && !(next <= prefix));
       return holds ? [n] : [];
     });
-    const shards = needed.slice(0, SHARDS_PER_WORD).map((n) => load(`words-${n}`));
+    const shards = needed.slice(0, most).map((n) => load(`words-${n}`));
     for (const shard of await Promise.all(shards)) {
       for (const [word, marks] of Object.entries(shard)) {
         if (!word.startsWith(prefix)) continue;
@@ -50,14 +50,18 @@
         for (const mark of marks) scores.set(mark, Math.max(scores.get(mark) ?? 0, points));
       }
     }
-    return needed.length <= SHARDS_PER_WORD;
+    return needed.length <= most;
   }
 
   async function find(index, words) {
     let complete = true;
+    const most = Math.max(2, Math.floor(SHARDS_PER_QUERY / words.length));
     const [first, ...others] = await Promise.all(words.map(async (word) => {
       const scores = new Map();
-      const seen = [score(index, `!${word}`, 150, 100, scores), score(index, word, 2, 1, scores)];
+      const seen = [
+        score(index, most, `!${word}`, 150, 100, scores),
+        score(index, most, word, 2, 1, scores),
+      ];
       if ((await Promise.all(seen)).includes(false)) complete = false;
       return scores;
     }));
