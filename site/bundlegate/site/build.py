@@ -1,11 +1,10 @@
 """Builds the site: lists its pages, draws them on every core, and indexes them for search."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from bundlegate.compiler.parallel import in_background, parallel_map
+from bundlegate.compiler.parallel import parallel_map
 from bundlegate.formats.reports import LintReport
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site import search
@@ -44,10 +43,9 @@ def build_site(
     memory = {} if memory is None else memory
     forget_if_outdated(memory, settings)
     site, output = Site(report, runs, settings, docket, memory), SiteFolder(folder)
-    with _rendering_shell(site) as rendered:
-        pages = [page for kind in KINDS for page in kind.pages(site)]
-        memory["shell"] = rendered()
+    memory["shell"] = memory.get("shell") or render_shell(settings.language, site.t)
     shell, templates = Shell(memory["shell"], settings.title, site.t), environment(site)
+    pages = [page for kind in KINDS for page in kind.pages(site)]
     files: dict[str, str | Path] = {f"{OWN}/{file.name}": file for file in _ASSETS.iterdir()}
     files.update(shell.files())
     site.note_digests(digests())
@@ -81,12 +79,6 @@ def build_site(
     for address, text in index.items():
         output.write(address, text.encode(errors="replace"))
     return Built(len(pages), len(changed))
-
-
-def _rendering_shell(site: Site) -> AbstractContextManager[Callable[[], tuple[str, str]]]:
-    if known := site.memory.get("shell"):
-        return nullcontext(lambda: known)
-    return in_background(lambda: render_shell(site.settings.language, site.t))
 
 
 def _is_current(page: Page, old: Drawn | None, output: SiteFolder) -> bool:
