@@ -2,9 +2,11 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from benchmarks.bench import BUNDLEGATE, Bench, Table
 
@@ -32,16 +34,33 @@ def tables(bench: Bench) -> Iterator[Table]:
 
 def _column(bench: Bench, bundle: Path) -> dict[str, float]:
     def peer(requirement: str, program: str, verb: str) -> float:
-        return bench.time(bench.peer(requirement, program), verb, bundle, exit_codes=(0, 1)).seconds
+        command = bench.peer(requirement, program), verb, bundle
+        return bench.time(*command, runs=1, exit_codes=(0, 1)).seconds
 
-    bench.time(BUNDLEGATE, "lint", bundle, runs=1)  # compiles the bytecode, as installing does
-    cold = _lint(bench, bundle, bench.remover(CACHE))
-    edited = _lint(bench, bundle, partial(_edit, bundle / "index.md"))
+    def lint(before: Callable[[], object], *more: Path) -> float:
+        return bench.time(BUNDLEGATE, "lint", bundle, *more, before=before, runs=1).seconds
+
+    forget = bench.remover(CACHE)
     context_set = partial(_set_with, bundle=bundle, folder=bench.scratch / "set")
-    unscanned = _lint(bench, bundle, bench.remover(CACHE), context_set([]))
-    scanned = _lint(bench, bundle, bench.remover(CACHE), context_set(ANCHORS))
-    python = {spec[0]: peer(*spec) for spec in PYTHON_PEERS}
-    rust = peer(*RUST_PEER)
+    quick = {
+        "unscanned": lambda: lint(forget, context_set([])),
+        "scanned": lambda: lint(forget, context_set(ANCHORS)),
+        "cold": lambda: lint(forget),
+        "edited": lambda: lint(partial(_edit, bundle / "index.md")),
+        "rust": lambda: peer(*RUST_PEER),
+    }
+    slow = {spec[0]: partial(peer, *spec) for spec in PYTHON_PEERS}
+    lint(forget)  # compiles the bytecode, as installing does
+    # A machine's speed drifts, so the commands take turns.
+    samples = defaultdict(list)
+    for _ in range(bench.runs):
+        for name, measure in slow.items():
+            samples[name].append(measure())
+            for quick_name, quick_measure in quick.items():
+                samples[quick_name].append(quick_measure())
+    seconds = {name: median(values) for name, values in samples.items()}
+    cold, edited, rust = seconds["cold"], seconds["edited"], seconds["rust"]
+    python = {name: seconds[name] for name in slow}
     return {
         "bundlegate, cold": cold,
         "bundlegate, after one edit": edited,
@@ -50,13 +69,8 @@ def _column(bench: Bench, bundle: Path) -> dict[str, float]:
         "**Fastest Python peer ÷ cold**": min(python.values()) / cold,
         "**Cold ÷ Rust peer**": cold / rust,
         "**Rust peer ÷ after one edit**": rust / edited,
-        "**Cold with Regel U ÷ without**": scanned / unscanned,
+        "**Cold with Regel U ÷ without**": seconds["scanned"] / seconds["unscanned"],
     }
-
-
-def _lint(bench: Bench, bundle: Path, before: Callable[[], object], *more: Path) -> float:
-    command = BUNDLEGATE, "lint", bundle, *more
-    return bench.time(*command, before=before, runs=3 * bench.runs).seconds
 
 
 def _edit(page: Path) -> None:
