@@ -59,7 +59,8 @@ class Bench:
             raise Unavailable(f"{archive} is absent; name its folder with --corpora")
         if not (self.scratch / name).exists():
             with tarfile.open(archive) as tar:
-                tar.extractall(self.scratch, filter="data")
+                tar.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
+                tar.extractall(self.scratch)
         return self.scratch / name
 
     def synthetic(self, files: int, shape: Shape = "deep", paragraphs: int = 6) -> Path:

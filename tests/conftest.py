@@ -92,7 +92,8 @@ def corpus(tmp_path):
         if not archive.exists():
             pytest.skip("optional: the public corpora are not beside this checkout")
         with tarfile.open(archive) as tar:
-            tar.extractall(tmp_path / "corpora", filter="data")
+            tar.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
+            tar.extractall(tmp_path / "corpora")
         return tmp_path / "corpora" / name
 
     return unpack

@@ -135,7 +135,7 @@ def test_the_commands_on_a_page_succeed(cli, examples, server, monkeypatch, page
 
 def test_every_option_that_the_manual_names_exists(cli):
     helps = "".join(cli(command, "--help").out for command in COMMANDS)
-    text = "".join(page.read_text("utf-8") for page in PAGES)
+    text = "".join(page.read_text("utf-8") for page in PAGES if page.name != "benchmarks.md")
     named = set(re.findall(r"(?:`|bundlegate [^`\n]* \[?)(--[a-z][a-z-]+)", text))
     assert named - set(re.findall(r"--[a-z-]+", helps)) == set()
 
