@@ -123,7 +123,7 @@ def test_fixing_cricket_leaves_nothing_unreachable(cli, corpus):
     root = corpus("cricket")
     (bundle,) = cli("lint", root, "--fix", "--format", "json").json["bundles"]
     assert bundle["reachable"] == bundle["concepts"] == 3492
-    assert cli("lint", root, "--fix").err == "Nothing to fix.\n"
+    assert cli("lint", root, "--fix").err == "No file was changed.\n"
 
 
 @pytest.mark.parametrize(

@@ -151,6 +151,15 @@ def test_a_hidden_row_counts_only_if_a_sum_or_the_user_says_so(lines, refused):
     assert "--hidden-rows skip" in refused(without, **WORKBOOK)
 
 
+def test_a_hidden_row_is_still_hidden_once_ingested(cli):
+    write_files(".", {"sheet.xlsx": with_cable(hidden=True), "b/index.md": "# B\n"})
+    assert cli("ingest", "sheet.xlsx", "--into", "b").code == 0
+    derive = "baseline", "b", "--project-id", "P", "--out", "out.json"
+    assert "some priced rows are hidden" in cli(*derive).err
+    assert cli(*derive, "--hidden-rows", "skip").code == 0
+    assert list(json.loads(Path("out.json").read_bytes())["items"]) == ["76.34"]
+
+
 def test_a_struck_row_is_no_line(lines, refused):
     struck = with_cable(look={"font_strikeout": True})
     assert "'50' is struck through" in refused(struck, **WORKBOOK)

@@ -11,7 +11,7 @@ from bundlegate.compiler.load import frontmatter
 from bundlegate.compiler.markdown import DIALECT, resolve
 from bundlegate.factory import markup
 from bundlegate.factory.prices.header import names_a_code
-from bundlegate.factory.tables.table import Row, StoredNumber, Table, Uncalculated
+from bundlegate.factory.tables.table import HIDDEN_MARK, Row, StoredNumber, Table, Uncalculated
 from bundlegate.formats.phrases import counted, listed
 
 _ROWS_SEARCHED_FOR_A_HEADER = 50
@@ -59,7 +59,7 @@ def _without_local_links(body: bytes) -> tuple[str, int]:
 def from_tables(tables: Sequence[Table]) -> Converted:
     blocks, notes = [], []
     for table in tables:
-        rows = [row.cells for row in table.rows if any(row.cells)]
+        rows = _filled_rows(table)
         if table.is_hidden:
             notes.append(f"the hidden sheet {table.sheet} was left out")
         elif rows:
@@ -68,10 +68,23 @@ def from_tables(tables: Sequence[Table]) -> Converted:
                 blocks.append(markup.paragraphs(f"The sheet shows numbers in: {', '.join(labels)}"))
             blocks += _sheet_blocks(rows)
             if hidden := [str(it.number) for it in table.rows if _is_hidden(table, it)]:
-                notes.append(f"sheet {table.sheet}: hidden rows were kept: {listed(hidden)}")
+                notes.append(
+                    f"sheet {table.sheet}: hidden rows were kept, and marked: {listed(hidden)}"
+                )
             if unknown := [cell for row in rows for cell in row if type(cell) is Uncalculated]:
                 notes.append(f"sheet {table.sheet}: {listed((c[1:-1] for c in unknown), 3)}")
     return Converted("\n\n".join(blocks), notes)
+
+
+def _filled_rows(table: Table) -> list[Sequence[str]]:
+    width = max((len(row.cells) for row in table.rows), default=0)
+    return [
+        [*row.cells, *[""] * (width - len(row.cells)), HIDDEN_MARK]
+        if _is_hidden(table, row)
+        else row.cells
+        for row in table.rows
+        if any(row.cells)
+    ]
 
 
 def _is_hidden(table: Table, row: Row) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import pyromark
 
 from bundlegate.compiler.markdown import DIALECT
-from bundlegate.factory.tables.table import Row, Table
+from bundlegate.factory.tables.table import HIDDEN_MARK, Row, Table
 
 _PARSER = pyromark.Markdown(options=DIALECT)
 _COLUMN_RULE = re.compile(r" {0,3}-{2,}(?: +-+)+ *")
@@ -44,7 +44,12 @@ def read_markdown(name: str, body: str, first_line: int = 1) -> list[Table]:
         return [Row(number + first_line, cells) for number, cells in rows]
 
     return [
-        Table(name, renumbered(rows), captions=renumbered(_captions(lines, rows)))
+        Table(
+            name,
+            renumbered(rows),
+            captions=renumbered(_captions(lines, rows)),
+            hidden_rows={row.number + first_line for row in rows if HIDDEN_MARK in row.cells[-1:]},
+        )
         for rows in sorted(filter(None, tables))
     ]
 

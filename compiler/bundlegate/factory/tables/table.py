@@ -19,6 +19,10 @@ class Uncalculated(str):
     """A formula with no stored value. Its text names the cell."""
 
 
+# Markdown cannot hide a row, so one that a workbook hid ends in this cell.
+HIDDEN_MARK = "(hidden row)"
+
+
 class Row(NamedTuple):
     number: int  # the row in a sheet, or the line in markdown
     cells: Sequence[str]
