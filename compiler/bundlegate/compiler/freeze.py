@@ -22,7 +22,7 @@ from bundlegate.formats.manifest import (
     seals,
 )
 from bundlegate.formats.reports import Frozen, LintedSet, LintReport
-from bundlegate.formats.writing import atomic_file
+from bundlegate.formats.writing import atomic_file, not_ours
 
 
 def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:
@@ -50,7 +50,7 @@ def freeze_set(linted: LintedSet, folder: Path) -> Frozen | None:
 
 def _refuse_foreign(path: Path) -> None:
     if path.exists() and not _is_artefact(path):
-        raise Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")
+        raise not_ours(path)
 
 
 def freeze(bundle: Bundle, path: Path, *, run_ready: bool, is_derived: bool = False) -> Frozen:

@@ -3,19 +3,19 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from unicodedata import normalize
 from urllib.parse import quote
 
 from bundlegate.compiler.load import frontmatter
 from bundlegate.compiler.load.document import parse_document
 from bundlegate.factory.draft import Draft
 from bundlegate.formats.bundle import INDEX
+from bundlegate.formats.fences import in_fence
+from bundlegate.formats.slugs import in_ascii
 from bundlegate.formats.text import canonical
 
 _INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\{)\{")
 _BLOCK_START = re.compile(r"^(?=[#>]|[-=+][-=+ ]*$|[-+] +\d)", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
-_SPELLED_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
@@ -54,8 +54,7 @@ def table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def fenced(text: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{clean(text).rstrip()}\n{fence}"
+    return in_fence(clean(text).rstrip(), language)
 
 
 def link(title: str, path: str) -> str:
@@ -64,8 +63,7 @@ def link(title: str, path: str) -> str:
 
 def slug(words: str, fallback: str) -> str:
     """A name that every file system and URL keeps as it is."""
-    spelled = normalize("NFKD", normalize("NFC", words).lower().translate(_SPELLED_OUT))
-    name = re.sub(r"[^a-z0-9]+", "-", re.sub("[\u0300-\u036f]", "", spelled))[:50].strip("-")
+    name = in_ascii(words)[:50].strip("-")
     is_taken = name in ("index", "log") or _WINDOWS_DEVICE.fullmatch(name)
     return f"{name}-{fallback}" if is_taken else name or fallback
 

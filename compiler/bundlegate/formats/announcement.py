@@ -14,6 +14,11 @@ from bundlegate.formats.record import Figure, Record, to_cents
 UNANCHORED = "UNANCHORED"
 
 
+def contacts_row(contacts: tuple[str, ...]) -> tuple[str, str]:
+    """Never left out of an announcement: that nothing is contacted is said too."""
+    return "Contacts", "; ".join(contacts) or "no external services"
+
+
 class Reading(Record):
     bundle_id: str
     artefact_digest: str
@@ -123,7 +128,7 @@ class Announcement(Record):
             ("Model", str(self.model or "")),
             ("Stops at", f"{counted(caps.max_rounds, 'round')} / {caps.max_tokens} tokens"),
             ("Costs", self.model.cost if self.model else ""),
-            ("Contacts", "; ".join(self.contacts) or "no external services"),
+            contacts_row(self.contacts),
             ("Success", mandate.success_criteria),
         ]
         return [(label, text) for label, text in rows if text]

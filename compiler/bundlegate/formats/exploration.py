@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
-from bundlegate.formats.announcement import ModelPlan, Reading
+from bundlegate.formats.announcement import ModelPlan, Reading, contacts_row
 from bundlegate.formats.mandate import Approach, Mandate
 from bundlegate.formats.outbox import Mode, Stop
 from bundlegate.formats.phrases import counted
@@ -57,7 +57,7 @@ class Undertaking(Record):
             ("Model", str(self.model)),
             ("Stops at", f"{rounds} / {self.max_tokens} tokens / {approaches}"),
             ("Costs", self.model.cost),
-            ("Contacts", "; ".join(self.contacts) or "no external services"),
+            contacts_row(self.contacts),
         ]
         return [(label, text) for label, text in rows if text]
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bundlegate.formats.announcement import ModelPlan, Reading
+from bundlegate.formats.announcement import ModelPlan, Reading, contacts_row
 from bundlegate.formats.answer_key import CitedConcept
 from bundlegate.formats.outbox import Mode, RunRecord, Stop
 from bundlegate.formats.phrases import counted, listed
@@ -55,7 +55,7 @@ class Examination(Record):
             ("Model", str(self.model)),
             ("Stops at", f"{self.max_tokens} tokens"),
             ("Costs", self.model.cost),
-            ("Contacts", "; ".join(self.contacts) or "no external services"),
+            contacts_row(self.contacts),
         ]
         return [(label, text) for label, text in rows if text]
 

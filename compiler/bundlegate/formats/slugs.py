@@ -1,9 +1,17 @@
-"""The ids that GitHub gives a file's headings."""
+"""Words as ids: GitHub's for a file's headings, and ASCII ones for files and approaches."""
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from unicodedata import category, normalize
+
+_SPELLED_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
+
+
+def in_ascii(words: str) -> str:
+    """Lower-case letters and digits, with one hyphen for each run of anything else."""
+    spelled = normalize("NFKD", normalize("NFC", words).lower().translate(_SPELLED_OUT))
+    return re.sub(r"[^a-z0-9]+", "-", re.sub("[\u0300-\u036f]", "", spelled))
 
 
 def slugs(headings: Iterable[str]) -> Iterator[str]:

@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from bundlegate.formats.errors import Refusal
+
 OUTPUT_MARKER = ".bundlegate-output"  # stands in each folder that bundlegate made for its output
 SITE_LISTING = ".bundlegate-files"
 COMMENT_FILE = "comment.md"
@@ -68,3 +70,7 @@ def claim_folder(folder: Path) -> bool:
     if not any(folder.iterdir()):
         marker.touch()
     return marker.exists()
+
+
+def not_ours(path: Path) -> Refusal:
+    return Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")

@@ -10,14 +10,13 @@ from bundlegate.cli.workspace import timestamp
 from bundlegate.compiler.freeze import freeze_set
 from bundlegate.formats.artefact import open_artefact
 from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, Bundle
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.reports import Frozen, GatedMandate, GateReport, LintReport
 from bundlegate.formats.settings import Settings
 from bundlegate.formats.verdict import Docket, Subject, Verdict
-from bundlegate.formats.writing import COMMENT_FILE, sole_writer, write_text
+from bundlegate.formats.writing import COMMENT_FILE, not_ours, sole_writer, write_text
 from bundlegate.github.gate_comment import MARKER, gate_comment
 from bundlegate.runner.dry_run import dry_run
 from bundlegate.runner.experience.pending import docket, subjects_of
@@ -55,7 +54,7 @@ def gate_docket(
 def write_comment(report: GateReport, output: Output) -> Path:
     path = output.folder / COMMENT_FILE
     if path.exists() and not path.read_bytes().startswith(MARKER.encode()):
-        raise Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")
+        raise not_ours(path)
     write_text(path, gate_comment(report))
     return path
 

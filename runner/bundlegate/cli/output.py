@@ -12,7 +12,7 @@ from bundlegate.compiler.parallel import in_background
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.reports import Frozen, LintReport
 from bundlegate.formats.settings import Settings
-from bundlegate.formats.writing import claim_folder, sole_writer
+from bundlegate.formats.writing import claim_folder, not_ours, sole_writer
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
@@ -70,7 +70,7 @@ class Output:
     def own_folder(self, name: str) -> Path:
         folder = self.folder / name
         if not claim_folder(folder):
-            raise Refusal(f"{folder} was not made by bundlegate; move it, or choose another --out")
+            raise not_ours(folder)
         return folder
 
     def write_artefacts(self, report: LintReport) -> tuple[Frozen, ...]:

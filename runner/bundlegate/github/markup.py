@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from bundlegate.formats.fences import in_fence
+
 COMMENT_BYTES = 65_536
 HIDDEN_BYTES = 256  # kept free for the lines by which we know a comment again
 LONGEST_TEXT = 600
@@ -54,8 +56,7 @@ def short_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 def fenced(lines: str) -> str:
     """GitHub gives a fenced block a copy button, and nothing in one is a command to us."""
-    fence = "`" * max((3, *(len(run) + 1 for run in re.findall("`+", lines))))
-    return f"{fence}\n{lines}\n{fence}"
+    return in_fence(lines)
 
 
 def fit(

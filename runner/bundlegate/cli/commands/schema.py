@@ -3,9 +3,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.cli.terminal import show, tell
-from bundlegate.formats.errors import Refusal, UsageError
+from bundlegate.formats.errors import UsageError
 from bundlegate.formats.schemas import MADE_BY, TYPED_FILES, json_schema
-from bundlegate.formats.writing import write_text
+from bundlegate.formats.writing import not_ours, write_text
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def execute(args: Namespace) -> int:
     paths = {n: args.out / f"{n}.schema.json" for n in ([args.name] if args.name else TYPED_FILES)}
     for path in paths.values():
         if path.exists() and MADE_BY.encode() not in path.read_bytes():
-            raise Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")
+            raise not_ours(path)
     for name, path in paths.items():
         write_text(path, _text(name) + "\n")
         tell(f"Wrote {path}")

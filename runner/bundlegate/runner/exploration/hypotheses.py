@@ -1,6 +1,5 @@
 """From a model's ideas to approaches that a run accepts. Whatever is changed is said."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 from unicodedata import normalize
@@ -8,13 +7,13 @@ from unicodedata import normalize
 from bundlegate.formats.exploration import Falsification, Hypothesis
 from bundlegate.formats.mandate import OWN_PROPOSAL, Mandate
 from bundlegate.formats.phrases import listed
+from bundlegate.formats.slugs import in_ascii
 from bundlegate.runner.exploration.replies import Idea
 from bundlegate.runner.reading.library import Library
 from bundlegate.runner.reading.shelf import Shelf
 
 ID_CHARACTERS = 40
 UNTESTED = Falsification(outcome="undecided", reason="the exploration ended before it was tested")
-_IN_ASCII = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
 
 
 def hypotheses_of(
@@ -74,8 +73,7 @@ def _home(library: Library, citations: Sequence[str], codes: Collection[str]) ->
 
 
 def _free_id(label: str, taken: Collection[str]) -> str:
-    letters = normalize("NFKD", normalize("NFC", label).lower().translate(_IN_ASCII))
-    slug = "-".join(re.findall("[a-z0-9]+", re.sub("[\u0300-\u036f]", "", letters)))
+    slug = in_ascii(label).strip("-")
     if len(slug) > ID_CHARACTERS:
         slug = slug[: ID_CHARACTERS + 1].rpartition("-")[0] or slug[:ID_CHARACTERS]
     slug = slug or "approach"
