@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 from base64 import b64encode
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from typing import Self
 
 from bundlegate.formats.errors import ServiceFailure
 from bundlegate.github.api import ATTEMPTS, Denied
+from bundlegate.github.git_process import run_git
 
 SECONDS = 600
 
@@ -55,22 +55,17 @@ class Remote:
         }
         for place, (key, value) in enumerate(config):
             environment |= {f"GIT_CONFIG_KEY_{place}": key, f"GIT_CONFIG_VALUE_{place}": value}
-        try:
-            done = subprocess.run(
-                ["git", *arguments],
-                cwd=folder,
-                env=environment,
-                input=os.fsencode(given),
-                capture_output=True,
-                timeout=SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise GitFailure(f"git {arguments[0]} did not end in {SECONDS} seconds") from None
-        if done.returncode:
-            cause = " ".join(done.stderr.decode(errors="replace").split())
-            failure = Denied if "returned error: 403" in cause else GitFailure
-            raise failure(f"git {arguments[0]} failed: {cause}")
-        return os.fsdecode(done.stdout).removesuffix("\n")
+        answer = run_git(
+            *arguments,
+            folder=folder,
+            given=os.fsencode(given),
+            environment=environment,
+            seconds=SECONDS,
+        )
+        if answer.failure:
+            failure = Denied if "returned error: 403" in answer.failure else GitFailure
+            raise failure(f"git {arguments[0]} failed: {answer.failure}")
+        return answer.text
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 import re
-import subprocess
+import shutil
 from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from importlib.metadata import distribution
@@ -13,6 +13,7 @@ from urllib.request import url2pathname
 from bundlegate.factory.draft import Draft
 from bundlegate.formats.settings import SETTINGS_FILE, parse_settings
 from bundlegate.github.adoption import HOOKS, WORKFLOW, Source, hooks, workflow
+from bundlegate.github.git_process import run_git
 
 UNKNOWN = Source("OWNER/bundlegate", "COMMIT")
 
@@ -68,17 +69,10 @@ def _installed_from() -> Source | None:
     """From a git URL, or from a clone, by the record that the installer keeps."""
     record = json.loads(distribution("bundlegate").read_text("direct_url.json") or "{}")
     url, commit = record.get("url", ""), record.get("vcs_info", {}).get("commit_id")
-    if "dir_info" in record:
-        clone = url2pathname(urlsplit(url).path)
-        url = _git(clone, "config", "remote.origin.url")
-        commit = _git(clone, "merge-base", "HEAD", "origin/HEAD")  # the latest that GitHub has
+    if "dir_info" in record and shutil.which("git"):
+        clone = Path(url2pathname(urlsplit(url).path))
+        url = run_git("config", "remote.origin.url", folder=clone).text
+        # The latest commit that GitHub has.
+        commit = run_git("merge-base", "HEAD", "origin/HEAD", folder=clone).text
     on_github = re.search(r"[/@]github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$", url)
     return Source(on_github[1], commit) if on_github and commit else None
-
-
-def _git(folder: str, *arguments: str) -> str:
-    try:
-        done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True)
-    except FileNotFoundError:
-        return ""
-    return done.stdout.strip()

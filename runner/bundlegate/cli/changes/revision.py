@@ -1,12 +1,12 @@
 """A git commit's files, read without touching the working tree or its index."""
 
 import os
-import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from bundlegate.formats.errors import Refusal
+from bundlegate.github.git_process import run_git
 
 
 class Revision(NamedTuple):
@@ -15,21 +15,23 @@ class Revision(NamedTuple):
 
     @classmethod
     def named(cls, name: str) -> Self:
-        top = _git("rev-parse", "--show-toplevel")
-        if top.returncode:
-            raise Refusal(f"'{name}' is no folder or file, and git says: {_text(top.stderr)}")
-        commit = _git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-        if commit.returncode:
+        top = run_git("rev-parse", "--show-toplevel")
+        if top.failure:
+            raise Refusal(f"'{name}' is no folder or file, and git says: {top.failure}")
+        commit = run_git(
+            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"
+        )
+        if commit.failure:
             raise Refusal(
                 f"'{name}' is no revision that git knows here."
                 " In a shallow clone, fetch it first: git fetch origin <branch>"
             )
-        return cls(_text(commit.stdout), Path(_text(top.stdout)).resolve())
+        return cls(commit.text, Path(top.text).resolve())
 
     def fork_point(self) -> Self:
         """Where HEAD left this revision's history; the revision itself if the clone cannot tell."""
-        base = _git("merge-base", self.commit, "HEAD")
-        return self if base.returncode else self._replace(commit=_text(base.stdout))
+        base = run_git("merge-base", self.commit, "HEAD")
+        return self if base.failure else self._replace(commit=base.text)
 
     def inside(self, path: Path) -> Path | None:
         """A path as the repository names it. None if it lies outside."""
@@ -38,16 +40,18 @@ class Revision(NamedTuple):
 
     def read(self, path: str) -> bytes | None:
         """A file, by its path from the working directory."""
-        blob = None if "\0" in path else _git("cat-file", "blob", f"{self.commit}:./{path}")
-        return blob.stdout if blob and not blob.returncode else None
+        blob = None if "\0" in path else run_git("cat-file", "blob", f"{self.commit}:./{path}")
+        return blob.output if blob and not blob.failure else None
 
     def changed_paths(self) -> list[str]:
         """What differs in the working tree, old names included, from the working directory."""
-        edited = _git("diff", "--name-only", "--no-renames", "--relative", "-z", self.commit, "--")
-        if edited.returncode:
-            raise Refusal(f"git could not compare with {self.commit[:12]}: {_text(edited.stderr)}")
-        new = _git("ls-files", "-z", "--others", "--exclude-standard")
-        return _names(edited.stdout + new.stdout)
+        edited = run_git(
+            "diff", "--name-only", "--no-renames", "--relative", "-z", self.commit, "--"
+        )
+        if edited.failure:
+            raise Refusal(f"git could not compare with {self.commit[:12]}: {edited.failure}")
+        new = run_git("ls-files", "-z", "--others", "--exclude-standard")
+        return _names(edited.output + new.output)
 
     def unpack(self, paths: Iterable[Path], scratch: Path) -> Path:
         """Checks out what lies under `paths`, and returns the folder that stands for the top."""
@@ -57,10 +61,10 @@ class Revision(NamedTuple):
         environment = {**os.environ, "GIT_INDEX_FILE": str(scratch / "index")}
 
         def git(*arguments: str, given: bytes = b"") -> bytes:
-            done = _git("-C", str(self.top), *arguments, given=given, environment=environment)
-            if done.returncode:
-                raise Refusal(f"git could not read {self.commit[:12]}: {_text(done.stderr)}")
-            return done.stdout
+            done = run_git(*arguments, folder=self.top, given=given, environment=environment)
+            if done.failure:
+                raise Refusal(f"git could not read {self.commit[:12]}: {done.failure}")
+            return done.output
 
         git("read-tree", self.commit)
         names = git("--literal-pathspecs", "ls-files", "-z", "--", *map(Path.as_posix, paths))
@@ -70,23 +74,8 @@ class Revision(NamedTuple):
 
 def files_holding(words: str) -> list[str]:
     """The markdown files under the working directory, known to git, that hold these words."""
-    return _names(_git("grep", "-l", "-z", "-F", "-e", words, "--", "*.md").stdout)
+    return _names(run_git("grep", "-l", "-z", "-F", "-e", words, "--", "*.md").output)
 
 
 def _names(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
-
-
-def _git(
-    *arguments: str, given: bytes = b"", environment: dict[str, str] | None = None
-) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(
-            ["git", *arguments], input=given, capture_output=True, env=environment
-        )
-    except FileNotFoundError:
-        raise Refusal("comparing with a revision needs git, which is not installed") from None
-
-
-def _text(output: bytes) -> str:
-    return os.fsdecode(output).strip()
