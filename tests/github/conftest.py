@@ -40,7 +40,8 @@ def ci(cli, repo, monkeypatch):
             for name, value in environment.items():
                 patch.setenv(name, value)
             if not site:
-                patch.setattr("bundlegate.site.build.build_site", lambda *_, **__: None)
+                patch.setattr("bundlegate.site.build.lay_out", lambda *_: None)
+                patch.setattr("bundlegate.site.build.build_site", lambda *_: None)
             result = cli("ci", "--mode=live", *options)
         return finished(result.code, result.out + result.err, environment)
 

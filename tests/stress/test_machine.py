@@ -70,13 +70,27 @@ def test_a_killed_build_is_made_whole_by_the_next(cli, clean):
     assert contents("build") == clean
 
 
-def test_two_builds_at_once_leave_one_whole_site(cli, clean):
+def test_two_builds_at_once_leave_the_site_and_artefact_of_one(cli, clean):
     pages = {f"other/d{n}.md": concept() for n in range(320)}
     write_files("elsewhere/b", {"index.md": index(*pages), **pages})
     cli("build", "elsewhere/b", "--out", "other")
     builds = [start("build", "b"), start("build", "elsewhere/b")]
     assert [finish(build)[0] for build in builds] == [0, 0]
-    assert contents("build/site") in (contents("clean/site"), contents("other/site"))
+    assert contents("build") in (contents("clean"), contents("other"))
+
+
+@pytest.mark.parametrize("command", ["build", "gate"])
+def test_no_other_build_can_freeze_until_the_site_is_written(cli, monkeypatch, command):
+    import fcntl
+
+    def try_to_take_a_turn(*_):
+        folder = os.open("build/artefacts", os.O_RDONLY)
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        os.close(folder)
+
+    monkeypatch.setattr("bundlegate.site.build.build_site", try_to_take_a_turn)
+    assert "Site:" in cli(command, write_files("b", {"index.md": index()})).out
 
 
 def test_gates_at_once_all_pass(examples):

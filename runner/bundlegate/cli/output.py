@@ -1,8 +1,9 @@
 """The folder that `build` and `gate` write into. They touch only what they made there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from bundlegate.cli.options import INBOX, OUTBOX
 from bundlegate.cli.terminal import progress
@@ -17,6 +18,8 @@ from bundlegate.formats.writing import claim_folder, not_ours, sole_writer
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
     from bundlegate.formats.verdict import Docket, Verdict
+    from bundlegate.site.build import Layout
+    from bundlegate.site.memory import Memory
 
 
 def recorded_runs(folder: Path | None) -> "Sequence[Run]":
@@ -39,22 +42,29 @@ def recorded_verdicts(folder: Path | None) -> "Sequence[Verdict]":
     return Folders(inbox=folder or INBOX).verdicts()
 
 
-def docket_of(
-    runs: "Sequence[Run]", verdicts: "Sequence[Verdict]", settings: Settings
-) -> "Docket | None":
+def laid_out(
+    report: LintReport,
+    runs: "Sequence[Run]",
+    settings: Settings,
+    verdicts: "Sequence[Verdict]",
+    memory: "Memory",
+) -> "Layout":
+    from bundlegate.site.build import lay_out
+
+    docket = _docket(runs, verdicts, settings) if runs or verdicts else None
+    return lay_out(report, runs, docket, settings.site, memory)
+
+
+def _docket(runs: "Sequence[Run]", verdicts: "Sequence[Verdict]", settings: Settings) -> "Docket":
     """With every verdict, also one on a proposal that only a gate settled."""
-    if not (runs or verdicts):
-        return None
     from bundlegate.runner.experience.pending import docket, subjects_of
 
     subjects = [*(verdict.proposal for verdict in verdicts), *subjects_of(runs)]
     return docket(subjects, verdicts, settings.experts)
 
 
-class Output:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._frozen: Callable[[], tuple[Frozen, ...]] = tuple  # the artefacts written so far
+class Output(NamedTuple):
+    folder: Path
 
     @classmethod
     def claim(cls, folder: Path, report: LintReport) -> Self:
@@ -67,6 +77,10 @@ class Output:
                     )
         return cls(folder)
 
+    def turn(self) -> AbstractContextManager[None]:
+        """Held for a whole build, so that its site and artefacts are never those of another."""
+        return sole_writer(self.folder / "artefacts")
+
     def own_folder(self, name: str) -> Path:
         folder = self.folder / name
         if not claim_folder(folder):
@@ -75,9 +89,19 @@ class Output:
 
     def write_artefacts(self, report: LintReport) -> tuple[Frozen, ...]:
         with progress("Freezing the artefacts"):
-            artefacts = self._freeze(report)
-        self._frozen = lambda: artefacts
-        return artefacts
+            return self._freeze(report)
+
+    def write_site(
+        self,
+        report: LintReport,
+        artefacts: Sequence[Frozen],
+        runs: "Sequence[Run]",
+        settings: Settings,
+        verdicts: "Sequence[Verdict]",
+    ) -> Path:
+        """Returns the front page."""
+        with progress("Building the site"):
+            return self._draw(laid_out(report, runs, settings, verdicts, {}), artefacts)
 
     def write_both(
         self,
@@ -87,40 +111,25 @@ class Output:
         verdicts: "Sequence[Verdict]",
         cache: Cache | None,
     ) -> tuple[tuple[Frozen, ...], Path]:
-        """The artefacts are frozen on another core while the site is laid out."""
-        with in_background(lambda: self._freeze(report)) as self._frozen:
-            front_page = self.write_site(report, runs, settings, verdicts, cache)
-            return self._frozen(), front_page
+        """Freezes on another core while the site is laid out, and draws only what has changed."""
+        with progress("Building the site"), in_background(lambda: self._freeze(report)) as frozen:
+            memory = cache.read("site", self.folder) if cache else {}
+            layout = laid_out(report, runs, settings, verdicts, memory)
+            artefacts = frozen()
+            front_page = self._draw(layout, artefacts)
+        if cache:
+            cache.write("site", self.folder, memory)
+        return artefacts, front_page
 
-    def write_site(
-        self,
-        report: LintReport,
-        runs: "Sequence[Run]",
-        settings: Settings,
-        verdicts: "Sequence[Verdict]" = (),
-        cache: Cache | None = None,
-    ) -> Path:
-        """Returns the front page. With a cache, only the pages that changed are drawn."""
+    def _draw(self, layout: "Layout", artefacts: Sequence[Frozen]) -> Path:
         from bundlegate.site.build import build_site
 
-        folder, docket = self.own_folder("site"), docket_of(runs, verdicts, settings)
-        memory = cache.read("site", folder) if cache else {}
-        with progress("Building the site"), sole_writer(folder):
-            build_site(
-                report,
-                runs,
-                settings.site,
-                folder,
-                docket=docket,
-                digests=lambda: {frozen.bundle_id: frozen.digest for frozen in self._frozen()},
-                memory=memory,
-            )
-        if cache:
-            cache.write("site", folder, memory)
+        folder = self.own_folder("site")
+        with sole_writer(folder):
+            build_site(layout, artefacts, folder)
         return folder / "index.html"
 
     def _freeze(self, report: LintReport) -> tuple[Frozen, ...]:
         from bundlegate.compiler.freeze import freeze_all  # pydantic, which the site can do without
 
-        with sole_writer(self.folder / "artefacts"):
-            return freeze_all(report, self.folder / "artefacts")
+        return freeze_all(report, self.folder / "artefacts")

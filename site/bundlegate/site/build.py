@@ -1,11 +1,11 @@
 """Builds the site: lists its pages, draws them on every core, and indexes them for search."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from bundlegate.compiler.parallel import parallel_map
-from bundlegate.formats.reports import LintReport
+from bundlegate.formats.reports import Frozen, LintReport
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site import search
 from bundlegate.site.addresses import OWN, rooted
@@ -24,31 +24,40 @@ if TYPE_CHECKING:
 _ASSETS = Path(__file__).parent / "assets"
 
 
+class Layout(NamedTuple):
+    """All that can be settled before the artefacts are frozen."""
+
+    site: Site
+    shell: Shell
+    pages: Sequence[Page]
+
+
 class Built(NamedTuple):
     pages: int
     drawn: int  # the others were as the last build left them
 
 
-def build_site(
+def lay_out(
     report: LintReport,
     runs: "Sequence[Run]",
+    docket: "Docket | None",
     settings: SiteSettings,
-    folder: Path,
-    *,
-    docket: "Docket | None" = None,
-    digests: Callable[[], Mapping[str, str]] = dict,
-    memory: Memory | None = None,
-) -> Built:
-    """`digests` waits for each frozen bundle's, by id. `memory` is read and brought up to date."""
-    memory = {} if memory is None else memory
+    memory: Memory,
+) -> Layout:
+    """`memory` is read, and `build_site` brings it up to date."""
     forget_if_outdated(memory, settings)
-    site, output = Site(report, runs, settings, docket, memory), SiteFolder(folder)
-    memory["shell"] = memory.get("shell") or render_shell(settings.language, site.t)
-    shell, templates = Shell(memory["shell"], settings.title, site.t), environment(site)
+    site = Site(report, runs, settings, docket, memory)
     pages = [page for kind in KINDS for page in kind.pages(site)]
+    return Layout(
+        site, Shell(render_shell(settings.language, site.t), settings.title, site.t), pages
+    )
+
+
+def build_site(layout: Layout, artefacts: Sequence[Frozen], folder: Path) -> Built:
+    site, shell, pages = layout
+    output, templates = SiteFolder(folder), environment(site, artefacts)
     files: dict[str, str | Path] = {f"{OWN}/{file.name}": file for file in _ASSETS.iterdir()}
     files.update(shell.files())
-    site.note_digests(digests())
 
     # Clear first: a page that has gone may stand where a new one, or its folder, is to stand.
     attachments = {address for shelf in site.shelves for address in shelf.attachments.values()}
@@ -64,15 +73,15 @@ def build_site(
         indexed = view.search and search.index_page(view.title, page.address, view.search)
         return Drawn(page.stamp, output.state(page.address), indexed, view.copies)
 
-    drawn = {address: Drawn(*old) for address, old in memory.get("pages", {}).items()}
+    drawn = {address: Drawn(*old) for address, old in site.memory.get("pages", {}).items()}
     changed = [page for page in pages if not _is_current(page, drawn.get(page.address), output)]
     drawn.update(zip((page.address for page in changed), parallel_map(draw, changed), strict=True))
     drawn = {page.address: drawn[page.address] for page in pages}
-    memory["pages"] = {address: tuple(page) for address, page in drawn.items()}
+    site.memory["pages"] = {address: tuple(page) for address, page in drawn.items()}
 
     files.update(copy for page in drawn.values() for copy in page.copies)
     indexed = [page.indexed for page in drawn.values() if page.indexed]
-    index = search.search_files(indexed, site.t, memory.setdefault("search", {}))
+    index = search.search_files(indexed, site.t, site.memory.setdefault("search", {}))
     output.keep_only({*drawn, *files, *index})
     for address, source in files.items():
         output.copy(address, source)

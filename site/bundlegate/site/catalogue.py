@@ -43,10 +43,11 @@ class ShelvedRun(NamedTuple):
         priced = self.run.settlement or self.run.config.announcement.anchoring
         return priced.currency if priced else ""
 
-    @property
-    def has_changed(self) -> bool:
+    def has_changed(self, digests: Mapping[str, str]) -> bool:
         """Whether the bundle on the site is known to differ from the one that the run read."""
-        digest = self.shelf.digest if self.shelf and self.shelf is self.owner else None
+        if self.shelf is None or self.shelf is not self.owner:
+            return False
+        digest = digests.get(self.shelf.bundle.bundle_id)
         return digest not in (None, self.run.config.artefact_digest)
 
 
@@ -77,11 +78,6 @@ class Site:
             for _, outcome in shelved.run.evaluations
         }
         self.docket = ShelvedDocket(docket, WAITING, memos) if docket and docket.proposals else None
-
-    def note_digests(self, digests: Mapping[str, str]) -> None:
-        """They arrive once the pages are listed, so a page that shows one has no stamp."""
-        for shelf in self.shelves:
-            shelf.digest = digests.get(shelf.bundle.bundle_id)
 
     def runs_of(self, owner: Shelf | ShelvedSet) -> Sequence[ShelvedRun]:
         """Newest first."""

@@ -40,7 +40,6 @@ class Folder(NamedTuple):
 class Shelf:
     def __init__(self, linted: LintedBundle, name: str) -> None:
         self.linted, self.bundle, self.name = linted, linted.bundle, name
-        self.digest: str | None = None
         bundle = self.bundle
         self.errors = linted.errors
         self.run_ready = linted.run_ready

@@ -1,10 +1,12 @@
 """Our own templates. They escape every value, and no bundle's text is ever read as one."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from bundlegate.formats.reports import Frozen
 from bundlegate.formats.text import estimate_tokens
 from bundlegate.site import labels
 from bundlegate.site.addresses import url
@@ -13,7 +15,7 @@ from bundlegate.site.compiled import compiled_templates
 from bundlegate.site.shelf import Shelf, per_shelf
 
 
-def environment(site: Site) -> Environment:
+def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
@@ -23,7 +25,9 @@ def environment(site: Site) -> Environment:
         optimized=False,  # folding constants costs more than it saves in one build
     )
     t = site.t
-    templates.globals = {"site": site, "t": t, "labels": labels}
+    # Stamps are made before the digests, so a page that shows one has no stamp.
+    digests = {frozen.bundle_id: frozen.digest for frozen in artefacts}
+    templates.globals = {"site": site, "t": t, "labels": labels, "digests": digests}
     templates.filters.update(
         url=url,
         tokens=estimate_tokens,

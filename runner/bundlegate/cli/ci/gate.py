@@ -184,7 +184,9 @@ def _with_site(
         return result
     runs = [*recorded, *report.runs]
     try:
-        site = output.write_site(report.lint, runs, settings, step.first_verdicts).parent
+        front = output.write_site(
+            report.lint, report.artefacts, runs, settings, step.first_verdicts
+        )
     except Failure as failure:
         return result.with_failure("The site was not built", failure)
-    return result._replace(outputs={**result.outputs, "site": site})
+    return result._replace(outputs={**result.outputs, "site": front.parent})

@@ -29,10 +29,11 @@ def execute(args: Namespace) -> int:
     cache = None if args.no_cache else user_cache(stand_ins=not runs)
     report = lint_paths(args.paths, settings, cache)
     output = Output.claim(args.out, report)
-    if args.no_site:
-        artefacts, site = output.write_artefacts(report), None
-    else:
-        artefacts, site = output.write_both(report, runs, settings, verdicts, cache)
+    with output.turn():
+        if args.no_site:
+            artefacts, site = output.write_artefacts(report), None
+        else:
+            artefacts, site = output.write_both(report, runs, settings, verdicts, cache)
     if args.format == "json":
         show_json(lint_json(report) | built_json(artefacts, site))
     else:

@@ -34,15 +34,17 @@ def execute(args: Namespace) -> int:
 
         diff = diff_against(args.base, lint, args.paths, settings)
     output = Output.claim(args.out, lint)
-    report = run_gate(lint, output, settings, inbox)
-    docket = gate_docket(report, recorded, inbox, settings)
-    report = report._replace(diff=diff, docket=docket)
-    comment = write_comment(report, output)
-    site = None
-    if not args.no_site:
-        own = [run.config for run in report.runs]  # --outbox-dir may name the gate's own outbox
-        earlier = [run for run in Outbox(folders.outbox).runs() if run.config not in own]
-        site = output.write_site(lint, [*earlier, *report.runs], settings, inbox)
+    with output.turn():
+        report = run_gate(lint, output, settings, inbox)
+        docket = gate_docket(report, recorded, inbox, settings)
+        report = report._replace(diff=diff, docket=docket)
+        comment = write_comment(report, output)
+        site = None
+        if not args.no_site:
+            own = [run.config for run in report.runs]  # --outbox-dir may name the gate's outbox
+            earlier = [run for run in Outbox(folders.outbox).runs() if run.config not in own]
+            runs = [*earlier, *report.runs]
+            site = output.write_site(lint, report.artefacts, runs, settings, inbox)
     if args.format == "json":
         show_json(
             lint_json(lint)

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 
 from bundlegate.cli import options
-from bundlegate.cli.output import docket_of, recorded_runs, recorded_verdicts
+from bundlegate.cli.output import laid_out, recorded_runs, recorded_verdicts
 from bundlegate.cli.preview import HOST, Preview
 from bundlegate.cli.terminal import progress, show, tell
 from bundlegate.cli.workspace import lint_paths, read_settings, user_cache
@@ -73,11 +73,10 @@ class _Site:
         self._watch(linted.bundle.root for linted in report.bundles)
         self._watch(linted.context_set.root for linted in report.context_sets)
         runs = recorded_runs(self._args.outbox_dir)
-        docket = docket_of(runs, recorded_verdicts(self._args.verdict_dir), settings)
+        verdicts = recorded_verdicts(self._args.verdict_dir)
         with progress("Building the site"):
-            built = build_site(
-                report, runs, settings.site, self._folder, docket=docket, memory=self._memory
-            )
+            layout = laid_out(report, runs, settings, verdicts, self._memory)
+            built = build_site(layout, (), self._folder)
         seconds = time.monotonic() - started
         tell(f"Built {built.drawn} of {built.pages} pages in {seconds:.1f} s: {report.summary}")
 
