@@ -198,6 +198,7 @@ class Bundle(NamedTuple):
     faults: tuple[Fault, ...]  # found while loading, apart from each document's own
     nested_sets: tuple[Path, ...] = ()  # context sets in its folders, which are no part of it
     excluded: Set[str] = frozenset()  # the files and folders that the settings leave out
+    in_memory: Mapping[str, bytes] = {}  # the canonical content of files that are not on disk
 
     def is_excluded(self, path: str) -> bool:
         return is_at_or_under(path, self.excluded)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from bundlegate.cli.workspace import lint_found, read_settings
+from bundlegate.cli.workspace import lint_found, read_settings, trusted_cache
 from bundlegate.compiler.freeze import freeze_in_memory
 from bundlegate.compiler.load.discover import Found, discover, is_context_set
 from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES, missing_file
@@ -51,13 +51,14 @@ def lint_one(path: Path) -> LintedBundle:
     if len(folders) != 1:
         held = listed(folder.name for folder in folders) or "only a context set"
         raise Refusal(f"{path} is not one bundle; it holds {held}")
-    return lint_found(Found(folders, ()), read_settings()).bundles[0]
+    return lint_found(Found(folders, ()), read_settings(), cache=trusted_cache()).bundles[0]
 
 
 def lint_set(path: Path, bundles: Sequence[Path] = ()) -> LintedSet:
     if not is_context_set(path):
         raise Refusal(f"{path} is no context set: it needs {MANDATE} and {SET_POINTER}")
-    return lint_found(Found((), (path,)), read_settings(), bundles).context_sets[0]
+    report = lint_found(Found((), (path,)), read_settings(), bundles, cache=trusted_cache())
+    return report.context_sets[0]
 
 
 def refuse_errors(linted: LintedBundle | LintedSet, waived: Collection[str] = ()) -> None:

@@ -2,11 +2,12 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bundlegate.cli.terminal import progress
 from bundlegate.compiler.lint import lint
+from bundlegate.compiler.load.bundle import Borrowed
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.discover import Found, discover
 from bundlegate.compiler.load.gather import gather
@@ -48,6 +49,11 @@ def user_cache(*, stand_ins: bool = False) -> Cache | None:
     return Cache(folder, time.time(), stand_ins) if folder.is_absolute() else None
 
 
+def trusted_cache() -> Cache | None:
+    """For what gates a change or spends money: a CI runner's cache may be a pull request's work."""
+    return None if os.environ.get("CI") or os.environ.get("GITHUB_ACTIONS") else user_cache()
+
+
 def find(paths: Sequence[Path], settings: Settings) -> Found:
     if paths:
         return discover(paths)
@@ -74,14 +80,17 @@ def lint_found(
     home: Path = Path(),
     read_template: ReadTemplate | None = None,
     cache: Cache | None = None,
+    borrowed: Mapping[Path, Borrowed] | None = None,
 ) -> LintReport:
     """`home` stands for the working directory, where the files are a copy of it."""
     policy = Policy(settings.lint, home)
     with progress("Reading"):
-        gathered = gather(found, _bundle_places(paths, settings, home), policy, cache)
+        gathered = gather(
+            found, _bundle_places(paths, settings, home), policy, cache, borrowed or {}
+        )
     if home == Path() and gathered.excluded and not gathered.bundles + gathered.context_sets:
         raise Refusal(f"nothing to check: lint.exclude in {SETTINGS_FILE} leaves out all of it")
-    return lint(gathered, policy, time.time(), read_template or _read_template)
+    return lint(gathered, policy, time.time(), read_template or read_local_template)
 
 
 def _bundle_places(paths: Sequence[Path], settings: Settings, home: Path) -> list[Path]:
@@ -90,7 +99,7 @@ def _bundle_places(paths: Sequence[Path], settings: Settings, home: Path) -> lis
     return [*paths, *(home / root for root in settings.roots), *map(Path, elsewhere)]
 
 
-def _read_template(name: str) -> bytes | None:
+def read_local_template(name: str) -> bytes | None:
     """A bundle chooses the name, so nothing but markdown inside the repository is opened."""
     if "\0" in name:
         return None

@@ -1,30 +1,45 @@
 """Loads a folder as a Bundle, and reads its files again for those who need their text."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from zlib import crc32
 
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.context_set import folder_name
 from bundlegate.compiler.load.documents import read_documents
-from bundlegate.compiler.load.json_files import load_json_files
+from bundlegate.compiler.load.json_files import JsonFiles, load_json_files
 from bundlegate.compiler.load.reach import reach
-from bundlegate.compiler.load.tree import scan
-from bundlegate.formats.bundle import INDEX, NUMBER_FILES, Bundle
+from bundlegate.compiler.load.tree import Tree, scan
+from bundlegate.formats.bundle import INDEX, NUMBER_FILES, Bundle, Document
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.text import canonical, from_line
 
+# Files that a folder lacks because another version has the same: where each is, and its parse.
+Borrowed = Mapping[str, tuple[str, Document]]
+
 
 def load_bundle(
-    root: Path, is_excluded: Callable[[str], bool] | None = None, cache: Cache | None = None
+    root: Path,
+    is_excluded: Callable[[str], bool] | None = None,
+    cache: Cache | None = None,
+    borrowed: Borrowed | None = None,
 ) -> Bundle:
     tree = scan(root, is_excluded)
     # Unless they are recalled, the number files need pydantic, whose import keeps one core busy.
     load_numbers = functools.cache(lambda: load_json_files(tree.files, cache))
     documents = read_documents(root, tree.files, cache, meanwhile=load_numbers)
+    if borrowed:
+        tree = tree.with_files({path: on_disk for path, (on_disk, _) in borrowed.items()})
+        documents |= {path: document for path, (_, document) in borrowed.items()}
+        documents = {path: documents[path] for path in tree.files if path in documents}
+    return bundle_of(root, tree, documents, load_numbers())
+
+
+def bundle_of(
+    root: Path, tree: Tree, documents: Mapping[str, Document], numbers: JsonFiles
+) -> Bundle:
     concepts = tuple([path for path, document in documents.items() if document.is_concept])
-    numbers = load_numbers()
     refused = {fault.path for fault in tree.faults} - tree.files.keys()
     declared_id = documents[INDEX].frontmatter.bundle_id if INDEX in documents else ""
     is_project = any(name in tree.files or name in refused for name in NUMBER_FILES) or any(
@@ -54,6 +69,8 @@ def load_bundle(
 
 def read_content(bundle: Bundle, path: str) -> bytes:
     """A file's canonical bytes. A Bundle holds no text, so that its size stays small."""
+    if path in bundle.in_memory:
+        return bundle.in_memory[path]
     document = bundle.documents.get(path)
     if document and not document.size:
         return b""  # empty, or unreadable and reported as such

@@ -1,12 +1,12 @@
 """Loads what was found, and the bundles that its context sets name."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from bundlegate.compiler.load.anchors import find_anchors
-from bundlegate.compiler.load.bundle import load_bundle
+from bundlegate.compiler.load.bundle import Borrowed, load_bundle
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.context_set import folder_name, load_context_set
 from bundlegate.compiler.load.discover import Found, bundles_under, is_bundle, is_context_set
@@ -21,13 +21,19 @@ class Gathered(NamedTuple):
     excluded: tuple[Path, ...]  # whole bundles and sets
 
 
-def gather(found: Found, search: Sequence[Path], policy: Policy, cache: Cache | None) -> Gathered:
+def gather(
+    found: Found,
+    search: Sequence[Path],
+    policy: Policy,
+    cache: Cache | None,
+    borrowed: Mapping[Path, Borrowed],
+) -> Gathered:
     """A set's bundle is looked for among those found, then under each folder of `search`."""
     loaded: dict[Path, Bundle] = {}
 
     def load(folder: Path) -> Bundle:
         if (real := folder.resolve()) not in loaded:
-            loaded[real] = load_bundle(folder, policy.excluder(folder), cache)
+            loaded[real] = load_bundle(folder, policy.excluder(folder), cache, borrowed.get(real))
         return loaded[real]
 
     def named_by(pointer: Pointer) -> Path | None:

@@ -21,6 +21,13 @@ class Tree(NamedTuple):
     context_sets: list[str]
     excluded: list[str]
 
+    def with_files(self, more: dict[str, str]) -> "Tree":
+        folders = set(self.folders)
+        for path in more:
+            while (path := path.rpartition("/")[0]) not in folders:
+                folders.add(path)
+        return self._replace(files=dict(sorted((self.files | more).items())), folders=folders)
+
 
 class _Folder(NamedTuple):
     prefix: str
