@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.bench import BUNDLEGATE, Bench, Table
+from bundlegate.compiler.load.document import read_document
 
 RUST_PEER = ("okf-parser==0.48.2", "okf-parser", "check")
 PYTHON_PEERS = (
@@ -24,6 +25,7 @@ def tables(bench: Bench) -> Iterator[Table]:
     os.environ["BUNDLEGATE_CACHE_DIR"] = str(bench.scratch / CACHE)
     inputs = {
         "`stackoverflow`, 32 files": bench.corpus("stackoverflow"),
+        "Synthetic project, 10 files": bench.synthetic(10),
         "`cricket`, 3,509 files": bench.corpus("cricket"),
         "Synthetic project, 5,500 files": bench.synthetic(5_500),
     }
@@ -40,13 +42,15 @@ def _column(bench: Bench, bundle: Path) -> dict[str, float]:
     def lint(before: Callable[[], object], *more: Path) -> float:
         return bench.time(BUNDLEGATE, "lint", bundle, *more, before=before, runs=1).seconds
 
+    page = next(filter(_is_concept, sorted(bundle.rglob("*.md"))))
     forget = bench.remover(CACHE)
     context_set = partial(_set_with, bundle=bundle, folder=bench.scratch / "set")
     quick = {
         "unscanned": lambda: lint(forget, context_set([])),
         "scanned": lambda: lint(forget, context_set(ANCHORS)),
         "cold": lambda: lint(forget),
-        "edited": lambda: lint(partial(_edit, bundle / "index.md")),
+        "edited": lambda: lint(partial(_add_line, page)),
+        "retagged": lambda: lint(partial(_add_key, page)),
         "rust": lambda: peer(*RUST_PEER),
     }
     slow = {spec[0]: partial(peer, *spec) for spec in PYTHON_PEERS}
@@ -64,18 +68,28 @@ def _column(bench: Bench, bundle: Path) -> dict[str, float]:
     return {
         "bundlegate, cold": cold,
         "bundlegate, after one edit": edited,
+        "bundlegate, after one to frontmatter": seconds["retagged"],
         **python,
         f"{RUST_PEER[0]} (Rust)": rust,
         "**Fastest Python peer ÷ cold**": min(python.values()) / cold,
         "**Cold ÷ Rust peer**": cold / rust,
         "**Rust peer ÷ after one edit**": rust / edited,
+        "**Rust peer ÷ after one to frontmatter**": rust / seconds["retagged"],
         "**Cold with Regel U ÷ without**": seconds["scanned"] / seconds["unscanned"],
     }
 
 
-def _edit(page: Path) -> None:
-    with page.open("a") as file:
-        file.write("\n")
+def _is_concept(page: Path) -> bool:
+    return read_document(page.name, str(page)).is_concept
+
+
+def _add_line(page: Path) -> None:
+    page.write_bytes(page.read_bytes() + b"\nMore.\n")
+
+
+def _add_key(page: Path) -> None:
+    content = page.read_bytes()
+    page.write_bytes(content.replace(b"\n", b"\nkey%d: value\n" % len(content), 1))
 
 
 def _set_with(anchors: list[str], bundle: Path, folder: Path) -> Path:

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from bundlegate.compiler.load import documents
 from bundlegate.compiler.load.bundle import load_bundle
 from bundlegate.compiler.load.cache import Cache
+from bundlegate.compiler.load.document import parse_document
 from tests.support import EXAMPLES, REPOSITORY, concept, index, project, write_files
 
 START = {
@@ -32,6 +34,8 @@ PAGES = st.sampled_from([f"bundles/p/{name}.md" for name in ("index", "a", "c", 
 # Several are of one size, so that only their content tells them apart.
 TEXTS = [concept(body) for body in ("[x](a.md)", "[x](c.md)", "# H\npris\n", "# G\nris \n")]
 TEXTS += ["---\n", "", concept(stale_after="2020-01-01"), concept(type="verdict")]
+# These share their frontmatter, which has faults, and so does the body of the last.
+TEXTS += [concept(body, status="x", title="{{FILL IN}}") for body in ("A\n", "{{FILL IN}}\n")]
 OTHERS = [
     ("bundles/p/cost-baseline.json", project({"EL": (100_000, 1.0)})["cost-baseline.json"]),
     ("bundles/p/cost-baseline.json", project({"XX": (300_000, 1.0)})["cost-baseline.json"]),
@@ -74,6 +78,12 @@ def test_recalled_documents_equal_parsed_ones(cache_folder):
     assert repr(load_bundle(root, cache=cache).documents) == repr(load_bundle(root).documents)
 
 
+def test_an_earlier_parse_never_changes_the_result():
+    for before, after in product(map(str.encode, TEXTS), repeat=2):
+        earlier = parse_document("a.md", before)
+        assert parse_document("a.md", after, earlier) == parse_document("a.md", after)
+
+
 def test_an_edit_within_one_clock_tick_is_seen(cli, monkeypatch):
     page = write_files("b", {"index.md": "[x](a.md)", "a.md": concept()}) / "index.md"
     frozen, real_stat = page.stat(), os.stat
@@ -102,10 +112,12 @@ def test_a_cache_that_cannot_be_written_is_harmless(cli, monkeypatch, cache_fold
     assert cli("lint") == expected
 
 
-def test_a_warm_lint_imports_nothing_heavy(cli, examples):
+def test_a_lint_after_an_edit_to_a_body_imports_nothing_heavy(cli, examples):
     write_files(".", {"bundlegate.toml": "lint.rules.stale = 'off'"})
     script = "import sys; from bundlegate.cli.main import main; main(['lint']); print(*sys.modules)"
     for _ in range(2):
+        with open("bundles/veglys-fv-soer/index.md", "a") as page:
+            page.write("\nMore.\n")
         done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "0 errors" in done.stdout
     heavy = {"pydantic", "yaml", "tomllib", "numpy", "rich", "bundlegate.compiler.explanations"}

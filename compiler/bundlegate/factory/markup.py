@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
-from bundlegate.compiler.load import frontmatter
+from bundlegate.compiler.load import frontmatter, nodes
 from bundlegate.compiler.load.document import parse_document
 from bundlegate.factory.draft import Draft
 from bundlegate.formats.bundle import INDEX
@@ -82,7 +82,7 @@ def fields_of(content: bytes | None) -> dict[str, str]:
     """A markdown file's plain frontmatter values; none if it has no readable frontmatter."""
     try:
         block, _ = frontmatter.split(canonical(".md", content or b""))
-        pairs = frontmatter.compose(block) if block else {}
+        pairs = nodes.compose(block) if block else {}
     except frontmatter.BadFrontmatter:
         return {}
     return {key: node.value for key, (_, node) in pairs.items() if isinstance(node.value, str)}

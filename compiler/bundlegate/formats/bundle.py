@@ -141,6 +141,7 @@ class Document(NamedTuple):
     body_line: int
     size: int  # in canonical bytes, frontmatter included
     checksum: int  # shows whether the file changed after it was parsed
+    frontmatter_checksum: int
     targets: tuple[str, ...]  # of its links, images apart, in written order and each once
     has_only_plain_links: bool  # with no image, fragment or spaced link, `targets` is all to check
     can_go_stale: bool  # it has a `stale_after`, or a template

@@ -49,6 +49,8 @@ def run() -> NoReturn:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     if sys.getfilesystemencoding() != "utf-8":
         _restart_with_utf8_names()
+    # A plugin would be shown every record, and looking for one reads every installed package.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     exit_code = main()
     if sys.argv[1:2] in (["lint"], ["build"]):
         # They leave nothing open, and taking the interpreter down would be a tenth of their time.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pyromark
 
-from bundlegate.compiler.load.spaced_links import spaced_links
+from bundlegate.compiler.load.spaced_links import SPACED_LINK, spaced_links
 from bundlegate.compiler.markdown import DIALECT, resolve
 
 _PARSER = pyromark.Markdown(options=DIALECT)
@@ -48,11 +48,11 @@ class _Cursor:
         self._body, self._offset, self._line, self._column = body, 0, first_line, 1
 
     def move_to(self, offset: int) -> tuple[int, int]:
-        passed = self._body[self._offset : offset]
-        if breaks := passed.count(b"\n"):
-            self._line += breaks
+        lines, newline, on_last_line = self._body[self._offset : offset].rpartition(b"\n")
+        if newline:
+            self._line += lines.count(newline) + 1
             self._column = 1
-        self._column += len(passed[passed.rfind(b"\n") + 1 :].decode())
+        self._column += len(on_last_line.decode())
         self._offset = offset
         return self._line, self._column
 
@@ -65,32 +65,29 @@ def outline(path: str, body: bytes, first_line: int) -> Outline:
     def note_link(tag: Any, offset: int) -> None:
         link = tag.get("Link") or tag["Image"]
         if link["link_type"] != "Email" and (place := resolve(written := link["dest_url"], path)):
-            links.append((written, *place, *cursor.move_to(offset), "Image" in tag))
+            (target, fragment), (line, column) = place, cursor.move_to(offset)
+            links.append((written, target, fragment, line, column, "Image" in tag))
 
     def heading_text() -> str:
         """Reads on to the heading's end. An image's description is no part of its text."""
         text, open_images = "", 0
         for event, span in events:
-            if type(event) is str:
-                continue
-            [(kind, value)] = event.items()
-            if kind == "Text" or kind == "Code":
-                text += "" if open_images else value
-            elif kind == "End":
-                if "Heading" in value:
+            if "End" in event:
+                if "Heading" in event["End"]:
                     break
-                open_images -= value == "Image"
-            elif kind == "InlineHtml":
-                html.append(value)
-            elif kind == "Start" and ("Link" in value or "Image" in value):
-                open_images += "Image" in value
-                note_link(value, span["start"])
+                open_images -= event["End"] == "Image"
+            elif "Text" in event or "Code" in event:
+                text += "" if open_images else event.get("Text") or event.get("Code", "")
+            elif "InlineHtml" in event:
+                html.append(event["InlineHtml"])
+            elif "Start" in event and ("Link" in (tag := event["Start"]) or "Image" in tag):
+                open_images += "Image" in tag
+                note_link(tag, span["start"])
         return text
 
-    # This loop sees every event of every file, so the common ones leave it first.
+    # This loop sees every event of every file, so it asks as little as it can.
+    may_hold_html = b"<" in body
     for event, span in events:
-        if "Text" in event or "End" in event:
-            continue
         if "Start" in event:
             tag = event["Start"]
             if type(tag) is str:
@@ -100,10 +97,10 @@ def outline(path: str, body: bytes, first_line: int) -> Outline:
                 texts.append(heading_text())
             elif "Link" in tag or "Image" in tag:
                 note_link(tag, span["start"])
-        elif "Html" in event or "InlineHtml" in event:
+        elif may_hold_html and ("Html" in event or "InlineHtml" in event):
             html.extend(event.values())
     html_ids = tuple(_HTML_ID.findall("".join(html))) if html else ()
-    spaced = tuple(_spaced(path, body, first_line))
+    spaced = tuple(_spaced(path, body, first_line)) if SPACED_LINK.search(body) else ()
     return Outline(tuple(links), spaced, tuple(texts), starts, html_ids, body, first_line)
 
 

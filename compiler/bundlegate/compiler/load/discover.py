@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from bundlegate.compiler.load.document import read_document
 from bundlegate.compiler.load.output_folder import is_output
 from bundlegate.formats.bundle import (
     ANSWER_KEY,
@@ -12,7 +13,6 @@ from bundlegate.formats.bundle import (
     MANDATE,
     NUMBER_FILES,
     SET_POINTER,
-    Document,
 )
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.settings import SETTINGS_FILE
@@ -81,18 +81,12 @@ def _has_root_file(folder: Path) -> bool:
 def _holds_concepts(folder: Path) -> bool:
     with os.scandir(folder) as entries:
         return any(
-            _read(entry.name, entry.path).is_concept
+            read_document(entry.name, entry.path).is_concept
             for entry in entries
             if entry.name.endswith(".md")
             and not entry.name.startswith(".")
             and entry.is_file(follow_symlinks=False)
         )
-
-
-def _read(name: str, on_disk: str) -> Document:
-    from bundlegate.compiler.load.document import read_document  # most bundles show by a name
-
-    return read_document(name, on_disk)
 
 
 def _top_most(start: Path) -> Iterator[Path]:
@@ -133,4 +127,4 @@ def _is_surely_root(folder: Path) -> bool:
     if is_context_set(folder) or any((folder / name).exists() for name in NUMBER_FILES):
         return True
     index = folder / INDEX
-    return index.is_file() and bool(_read(INDEX, str(index)).frontmatter.bundle_id)
+    return index.is_file() and bool(read_document(INDEX, str(index)).frontmatter.bundle_id)

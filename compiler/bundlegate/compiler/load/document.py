@@ -2,14 +2,13 @@
 
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Callable, Iterator
+from functools import cache
 from sys import intern
 from zlib import crc32
 
-from bundlegate.compiler.load import frontmatter as yaml_block
 from bundlegate.compiler.load.body import Heading, outline
-from bundlegate.compiler.load.fields import read_fields
+from bundlegate.compiler.load.frontmatter import BadFrontmatter, split
 from bundlegate.compiler.load.markdown_file import read_markdown
 from bundlegate.formats import limits
 from bundlegate.formats.bundle import (
@@ -25,10 +24,11 @@ from bundlegate.formats.placeholders import OPENING
 from bundlegate.formats.text import canonical
 
 _PLACEHOLDER = OPENING.encode()
+_FIELD_RULES = ("invalid-field", "invalid-verdict")
 _SAVE_AS_UTF8 = "Save it again with the encoding UTF-8."
 
 
-def read_document(path: str, on_disk: str) -> Document:
+def read_document(path: str, on_disk: str, earlier: Document | None = None) -> Document:
     try:
         content = read_markdown(on_disk)
     except OSError as error:
@@ -40,12 +40,15 @@ def read_document(path: str, on_disk: str) -> Document:
         return _unread(path, f"The file is past the limit of {limit}.", "Split it.")
     if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as Windows PowerShell's `>` writes
         return _unread(path, "The file is UTF-16, not UTF-8.", _SAVE_AS_UTF8)
-    return parse_document(path, content)
+    return parse_document(path, content, earlier)
 
 
-def parse_document(path: str, content: bytes) -> Document:
+def parse_document(path: str, content: bytes, earlier: Document | None = None) -> Document:
+    """`earlier` is a parse of the same path. What has not changed since is taken from it."""
     content = canonical(path, content)
     checksum = crc32(content)
+    if earlier and (earlier.size, earlier.checksum) == (len(content), checksum):
+        return earlier  # a checkout touches files that it does not change
     faults: list[Fault] = []
     try:
         content.decode()
@@ -59,13 +62,13 @@ def parse_document(path: str, content: bytes) -> Document:
         # Read on regardless: its links still lead somewhere, and those files are not at fault.
         content = content.decode(errors="replace").encode()
 
-    frontmatter, body_start = Frontmatter(), 0
+    frontmatter, block, body_start = Frontmatter(), None, 0
     try:
-        block, body_start = yaml_block.split(content)
+        block, body_start = split(content)
         if block:
-            frontmatter, field_faults = read_fields(path, yaml_block.compose(block))
+            frontmatter, field_faults = _fields(path, block, earlier)
             faults += field_faults
-    except yaml_block.BadFrontmatter as bad:
+    except BadFrontmatter as bad:
         faults.append(Fault(bad.rule, path, *bad.details))
 
     body_line = content.count(b"\n", 0, body_start) + 1
@@ -93,6 +96,7 @@ def parse_document(path: str, content: bytes) -> Document:
         body_line=body_line,
         size=len(content),
         checksum=checksum,
+        frontmatter_checksum=crc32(block or b""),
         targets=tuple(targets),
         has_only_plain_links=is_plain,
         can_go_stale=bool(frontmatter.stale_after or frontmatter.derived_from),
@@ -102,6 +106,21 @@ def parse_document(path: str, content: bytes) -> Document:
         packed_anchors=pack((body.heading_texts, body.html_ids)),
         faults=tuple(faults),
     )
+
+
+def _fields(path: str, block: bytes, earlier: Document | None) -> tuple[Frontmatter, list[Fault]]:
+    """Most edits leave the frontmatter alone, and importing YAML is a seventh of such a lint."""
+    if earlier and earlier.frontmatter_checksum == crc32(block) and not earlier.is_unparsed:
+        above_body = (fault for fault in earlier.faults if fault.line < earlier.body_line)
+        return earlier.frontmatter, [fault for fault in above_body if fault.rule in _FIELD_RULES]
+    return _field_reader()(path, block)
+
+
+@cache
+def _field_reader() -> Callable[[str, bytes], tuple[Frontmatter, list[Fault]]]:
+    from bundlegate.compiler.load.fields import read_fields
+
+    return read_fields
 
 
 def _name_of(path: str) -> str:
@@ -131,6 +150,8 @@ def _undated_log_headings(path: str, headings: list[Heading]) -> Iterator[Fault]
 
 
 def _is_date(text: str) -> bool:
+    from datetime import date
+
     try:
         date.fromisoformat(text)
     except ValueError:

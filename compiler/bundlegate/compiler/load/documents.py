@@ -7,14 +7,12 @@ from operator import attrgetter
 from pathlib import Path
 from sys import intern
 from typing import Any
-from zlib import crc32
 
 from bundlegate.compiler.load.cache import Cache
-from bundlegate.compiler.load.markdown_file import read_markdown
+from bundlegate.compiler.load.document import read_document
 from bundlegate.compiler.parallel import parallel_map
 from bundlegate.formats.bundle import Document
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.text import canonical
 
 # A file changed this recently can change again and keep its times. FAT's clock ticks every 2 s.
 CLOCK_TICK_SECONDS = 2.5
@@ -38,23 +36,21 @@ def read_documents(
     known: dict[str, Entry] = cache.read("markdown", root) if cache else {}
     settled_before = int((cache.now - CLOCK_TICK_SECONDS) * 1e9) if cache else 0
 
-    def refresh(path: str) -> tuple[State | None, Plain | None]:
+    def refresh(path: str) -> Entry:
         state = _state(files[path]) if cache else None  # before the file is read
         if state and max(state[:2]) >= settled_before:
             state = None
-        if path in known and not _differs(known[path][1], files[path]):
-            return state, None
-        return state, _to_plain(_parser()(path, files[path]))
+        earlier = _from_plain(known[path][1]) if path in known else None
+        return state, _to_plain(read_document(path, files[path], earlier))
 
     states = {path: state for path, (state, _) in known.items() if state}
     in_doubt = [p for p in markdown if p not in states or states[p] != _state(files[p])]
-    learnt = 0
-    refreshed = parallel_map(refresh, in_doubt, meanwhile)
-    for path, (state, parse) in zip(in_doubt, refreshed, strict=True):
-        known[path] = (state, parse or known[path][1])
-        learnt += _document(known[path][1]).size if state or parse else 0
-    documents = _by_path([known[path][1] for path in markdown])
-    if cache and learnt > WORTH_WRITING * sum(map(attrgetter("size"), documents.values())):
+    refreshed = dict(zip(in_doubt, parallel_map(refresh, in_doubt, meanwhile), strict=True))
+    learnt = [path for path, entry in refreshed.items() if entry != known.get(path)]
+    known |= refreshed
+    documents = {path: _from_plain(known[path][1]) for path in markdown}
+    total_size = sum(map(attrgetter("size"), documents.values()))
+    if cache and sum(documents[path].size for path in learnt) > WORTH_WRITING * total_size:
         # A file that could not be opened has no size, and next time it may open.
         cache.write("markdown", root, {p: known[p] for p, d in documents.items() if d.size})
     return documents
@@ -69,32 +65,13 @@ def _state(on_disk: str) -> State | None:
     return stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino
 
 
-def _differs(plain: Plain, on_disk: str) -> bool:
-    """A checkout touches files that it does not change, and reading is cheaper than parsing."""
-    document = _document(plain)
-    try:
-        saved = read_markdown(on_disk)
-    except OSError:
-        return True
-    content = canonical(document.path, saved or b"")
-    return (len(content), crc32(content)) != (document.size, document.checksum)
-
-
-@functools.cache
-def _parser() -> Callable[[str, str], Document]:
-    from bundlegate.compiler.load.document import read_document  # with no change, no YAML
-
-    return read_document
-
-
 def _to_plain(document: Document) -> Plain:
     """Plain tuples with shared strings cross from a worker, and from the disk, much faster."""
+    if not document.faults:
+        return tuple(document)
     faults = [(*fault[:4], intern(fault.message), fault.hint) for fault in document.faults]
     return (*document[:-1], tuple(faults))
 
 
-def _by_path(plains: list[Plain]) -> dict[str, Document]:
-    return {
-        plain[0]: _document((*plain[:-1], tuple(map(_fault, plain[-1]))) if plain[-1] else plain)
-        for plain in plains
-    }
+def _from_plain(plain: Plain) -> Document:
+    return _document((*plain[:-1], tuple(map(_fault, plain[-1]))) if plain[-1] else plain)

@@ -1,11 +1,10 @@
 """The frontmatter keys that bundlegate gives a meaning to."""
 
 import re
-from collections.abc import Mapping
 
 from yaml import MappingNode, Node, ScalarNode
 
-from bundlegate.compiler.load.frontmatter import position
+from bundlegate.compiler.load.nodes import compose, position
 from bundlegate.compiler.load.values import Values
 from bundlegate.formats.bundle import INDEX, Adjudication, Frontmatter, Source, Trust, is_reserved
 from bundlegate.formats.findings import Fault
@@ -15,9 +14,8 @@ _LOCATED_KEYS = ("type", "title", "stale_after", "bundle_id", "derived_from")
 _BUNDLE_ID = re.compile(r"[^\W_](?:[\w.-]{0,78}\w)?")
 
 
-def read_fields(
-    path: str, pairs: Mapping[str, tuple[Node, Node]]
-) -> tuple[Frontmatter, list[Fault]]:
+def read_fields(path: str, block: bytes) -> tuple[Frontmatter, list[Fault]]:
+    pairs = compose(block)
     nodes = {name: value for name, (_, value) in pairs.items()}
     values = Values(path, "invalid-field")
     type_node = nodes.get("type")  # if it is no text, missing-type says so

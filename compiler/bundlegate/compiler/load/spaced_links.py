@@ -9,9 +9,9 @@ import pyromark
 from bundlegate.compiler.markdown import DIALECT
 
 _WORDS = rb"[^()<>\n\"]{0,250}"
-_SPACED = re.compile(
+SPACED_LINK = re.compile(
     rb"\]\("
-    rb"(?P<target>[^\s()<>\"]{1,250} %s(?:\(%s\)%s){0,3}"
+    rb"(?P<target>[^\s()<>\"]{1,250}+ %s(?:\(%s\)%s){0,3}"
     % (_WORDS, _WORDS, _WORDS)  # a (1).md
     + rb"\.[A-Za-z][A-Za-z0-9]{1,4}(?:#[^\s()]*)?)"
     rb"(?: +\"[^\"\n]*\")?\)"
@@ -20,9 +20,6 @@ _SPACED = re.compile(
 
 def spaced_links(body: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
     """Each one in running text, with the offset of its opening bracket."""
-    matches = list(_SPACED.finditer(body))
-    if not matches:
-        return
     starts, ends, code_end = [0], [0], 0
     for event, span in pyromark.events_with_range(body.decode(), options=DIALECT):
         if not isinstance(event, dict):
@@ -33,7 +30,7 @@ def spaced_links(body: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
             starts.append(span["start"])
             ends.append(span["end"])
     floor = 0
-    for match in matches:
+    for match in SPACED_LINK.finditer(body):
         at = match.start()
         opening, floor = body.rfind(b"[", floor, at), match.end()
         is_escaped = b"\\" in (body[at - 1 : at], body[opening - 1 : opening])

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from bundlegate.compiler.load.frontmatter import position
+from bundlegate.compiler.load.nodes import position
 from bundlegate.formats.findings import Fault
 
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))

@@ -1,0 +1,104 @@
+"""From a frontmatter block to YAML nodes.
+
+Nodes are used as composed and never constructed: they keep their positions and repeated keys, and
+`no`, `12.10` and `2024` stay the text that was written.
+"""
+
+import re
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode
+from yaml._yaml import CParser
+
+from bundlegate.compiler.load.frontmatter import BadFrontmatter
+from bundlegate.formats import limits
+
+_KEY_AND_VALUE = re.compile(r"\s*(?:- +)?([\w-]+): +(\S.*)")
+FIRST_LINE = 2  # of the YAML, under the opening dashes
+
+
+class _Composer(CParser):
+    """libyaml's composer calls these hooks for every node, to give it a tag that nothing here
+    reads. Built-ins that take the same arguments save a tenth of a cold lint."""
+
+    resolve = descend_resolver = slice
+    ascend_resolver = tuple
+
+
+def compose(block: bytes) -> dict[str, tuple[Node, Node]]:
+    """Each top-level key's name, with its key node and value node."""
+    if len(block) > limits.FRONTMATTER_BYTES:
+        raise _past_limit(1, f"{limits.FRONTMATTER_BYTES // limits.MEGABYTE} MB")
+    try:
+        root = _Composer(block).get_single_node()
+    except yaml.YAMLError as error:
+        raise _syntax_error(error, block) from None
+    if root is None:
+        return {}
+    if not isinstance(root, MappingNode):
+        hint = "Write one 'key: value' on each line, with a space after the colon."
+        raise BadFrontmatter(*position(root), "The frontmatter is not a mapping.", hint)
+    _count_values(root, 1, limits.YAML_VALUES)
+    return {key.value: (key, value) for key, value in root.value if type(key) is ScalarNode}
+
+
+def position(node: Node) -> tuple[int, int]:
+    return node.start_mark.line + FIRST_LINE, node.start_mark.column + 1
+
+
+def _count_values(node: Node, depth: int, allowance: int) -> int:
+    """Check a collection for repeated keys and against the limits. Returns the allowance left."""
+    if depth > limits.YAML_DEPTH:
+        raise _past_limit(position(node)[0], f"{limits.YAML_DEPTH} levels of nesting")
+    allowance -= len(node.value)
+    children = node.value
+    if type(node) is MappingNode:
+        _check_keys(node)
+        children = [value for _, value in children]
+    for child in children:
+        if type(child) is not ScalarNode:
+            allowance = _count_values(child, depth + 1, allowance)
+        else:
+            allowance -= len(child.value) // limits.YAML_CHARACTERS_PER_VALUE
+    if allowance < 0:
+        raise _past_limit(position(node)[0], f"{limits.YAML_VALUES} values, aliases expanded")
+    return allowance
+
+
+def _check_keys(mapping: Node) -> None:
+    seen: dict[str, Node] = {}
+    for key, _ in mapping.value:
+        if type(key) is not ScalarNode:
+            continue
+        if key.value in seen:
+            first_line, _ = position(seen[key.value])
+            message = f"The key '{key.value}' is repeated; it also stands on line {first_line}."
+            raise BadFrontmatter(*position(key), message, "Keep one of them.")
+        seen[key.value] = key
+
+
+def _past_limit(line: int, limit: str) -> BadFrontmatter:
+    message = f"The frontmatter is past the limit of {limit}."
+    return BadFrontmatter(line, 1, message, "Move the data to the body.", "unreadable-file")
+
+
+def _syntax_error(error: yaml.YAMLError, block: bytes) -> BadFrontmatter:
+    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
+        line = block.count(b"\n", 0, getattr(error, "position", 0)) + FIRST_LINE
+        return BadFrontmatter(line, 1, "The frontmatter holds a control character.", "Remove it.")
+    problem, mark = error.problem or "", error.problem_mark
+    # An unclosed quote or bracket is noticed lines later, but is mended where it opens.
+    if error.context_mark and re.search("quoted|flow|simple key", error.context or ""):
+        mark = error.context_mark
+    if "nesting depth" in problem:
+        return _past_limit(mark.line + FIRST_LINE, f"{limits.YAML_DEPTH} levels of nesting")
+    lines = block.decode().split("\n")
+    written = lines[min(mark.line, len(lines) - 1)]
+    hint = "Write 'key: value', indent with spaces, and close every quote and bracket."
+    if written.lstrip(" ").startswith("\t"):
+        hint = "Indent with spaces; YAML allows no tabs there."
+    elif (pair := _KEY_AND_VALUE.fullmatch(written)) and pair[2][0] not in "\"'[{":
+        quoted = pair[2].rstrip().replace("\\", "\\\\").replace('"', '\\"')
+        hint = f'Put the value in quotes: {pair[1]}: "{quoted}"'
+    message = f"The frontmatter is not valid YAML: {problem}."
+    return BadFrontmatter(mark.line + FIRST_LINE, mark.column + 1, message, hint)
