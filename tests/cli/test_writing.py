@@ -22,3 +22,14 @@ def test_a_failed_clean_up_does_not_hide_why_the_write_failed(tmp_path, monkeypa
         with pytest.raises(PermissionError) as raised:
             write_text(tmp_path / "out.json", "text")
     assert raised.value.filename == str(tmp_path / "out.json")
+
+
+def test_a_drive_without_hard_links_still_replaces_nothing(tmp_path, monkeypatch):
+    def as_fat_does(draft, _):
+        raise PermissionError(1, "Operation not permitted", draft)
+
+    monkeypatch.setattr("os.link", as_fat_does)
+    write_text(target := tmp_path / "record.json", "first", replace=False)
+    with pytest.raises(FileExistsError):
+        write_text(target, "second", replace=False)
+    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(target, "first")]

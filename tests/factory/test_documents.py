@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bundlegate.compiler import edits, markup
 from bundlegate.compiler.load.bundle import load_bundle
-from bundlegate.factory import draft, markup
 from bundlegate.factory.ingest.split import split
 from bundlegate.factory.tables.markdown import read_markdown
 from bundlegate.formats import extras
@@ -176,14 +176,14 @@ def test_a_failed_ingest_leaves_the_bundle_as_it_was(ingest, monkeypatch):
         result = ingest({"a.txt": "One.", name: b"\0damaged"})
         assert (result.code, name in result.err, snapshot("b")) == (1, True, before)
         Path("docs", name).unlink()
-    write = draft.atomic_file
+    write = edits.atomic_file
 
     def disk_fills_up(file):
-        if file.name == "log.md":
+        if file.name == "a-txt.md":
             raise OSError(28, "No space left on device")
         return write(file)
 
-    monkeypatch.setattr(draft, "atomic_file", disk_fills_up)
+    monkeypatch.setattr(edits, "atomic_file", disk_fills_up)
     assert (ingest().code, snapshot("b")) == (1, before)
 
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
-from bundlegate.compiler.fix.edits import Edit, apply, is_editable, read_as_saved
-from bundlegate.compiler.fix.indexes import appended, escaped
+from bundlegate.compiler import markup
+from bundlegate.compiler.edits import Edit, apply
+from bundlegate.compiler.fix.bounds import is_editable, read_as_saved
 from bundlegate.compiler.load.document import parse_document
-from bundlegate.compiler.rules.links import href
 from bundlegate.formats.bundle import INDEX, Bundle
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.phrases import plain
@@ -33,8 +32,7 @@ def promote(verdict: Verdict, bundle: Bundle) -> Promotion:
         )
     path = _promoted_as(verdict, bundle) or _free_path(verdict, bundle)
     edits = list(_edits(verdict, bundle, path))
-    for edit in edits:
-        apply(edit)
+    apply(bundle.root, edits)
     return Promotion(bundle.root / path, tuple(edit.on_disk for edit in edits))
 
 
@@ -47,7 +45,7 @@ def _promoted_as(verdict: Verdict, bundle: Bundle) -> str | None:
 
 
 def _free_path(verdict: Verdict, bundle: Bundle) -> str:
-    names = (f"verdict-{verdict.verdict_id}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
+    names = (f"{it}.md" for it in markup.numbered(f"verdict-{verdict.verdict_id}"))
     return next(name for name in names if not (bundle.root / name).exists())
 
 
@@ -57,16 +55,14 @@ def _edits(verdict: Verdict, bundle: Bundle, path: str) -> Iterator[Edit]:
         content = _concept(verdict, name).encode()
         if faults := parse_document(path, content).faults:
             raise Refusal(f"the verdict would not be a valid concept: {faults[0].message}")
-        yield Edit(bundle.root / path, content, "created", is_new=True)
+        yield Edit(bundle.root / path, None, content)
     if path not in bundle.reading_order:
         if INDEX not in bundle.documents or not is_editable(bundle, INDEX):
             raise Refusal(f"{bundle.root / INDEX} is missing or cannot be edited")
+        saved = read_as_saved(bundle, INDEX)
         # The index is context, so the link says nothing of what was decided.
-        link = href(INDEX, path)
-        index = appended(read_as_saved(bundle, INDEX), [f"[Verdict {escaped(name)}]({link})"])
-        if len(parse_document(INDEX, index).links) <= len(bundle.documents[INDEX].links):
-            raise Refusal(f"{bundle.root / INDEX} ends inside a code block or a comment")
-        yield Edit(Path(bundle.files[INDEX]), index, "added 1 link")
+        linked = markup.with_links(saved, {path: f"Verdict {name}"})
+        yield Edit(Path(bundle.files[INDEX]), saved, linked)
 
 
 def _concept(verdict: Verdict, name: str) -> str:
@@ -101,7 +97,7 @@ def _concept(verdict: Verdict, name: str) -> str:
     decision = f"{verdict.summary.capitalize()}. Modelled saving: {on.amount}."
     if expected is not None:
         decision += f" Expected: {plain(expected)} {on.currency}."
-    body = f"# Decision\n\n{escaped(decision)}\n"
+    body = f"# Decision\n\n{markup.line(decision)}\n"
     for heading, words in (("Reason", verdict.reason), ("As written", verdict.source_text)):
         if words:  # as a code block, in which nothing is a link or markup
             lines = "".join(f"    {line}".rstrip() + "\n" for line in words.strip().splitlines())

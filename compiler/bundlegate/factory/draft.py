@@ -1,13 +1,13 @@
-"""Changes to a folder that are gathered first, and then made all together or not at all."""
+"""Changes to a folder, gathered before any is made."""
 
 import os
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
 
+from bundlegate.compiler import markup
+from bundlegate.compiler.edits import Edit, content_of
+from bundlegate.formats.bundle import INDEX, LOG
 from bundlegate.formats.errors import Refusal
-from bundlegate.formats.writing import atomic_file
 
 
 class Draft:
@@ -16,13 +16,10 @@ class Draft:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.changes: dict[str, bytes | None] = {}  # None removes the file
+        self._found: dict[str, bytes | None] = {}  # each file as it was when first read
 
     def read(self, path: str) -> bytes | None:
-        return self.changes[path] if path in self.changes else self.on_disk(path)
-
-    def on_disk(self, path: str) -> bytes | None:
-        file = self._inside(path)
-        return file.read_bytes() if file.exists() else None
+        return self.changes[path] if path in self.changes else self._on_disk(path)
 
     def markdown_in(self, folder: str) -> list[str]:
         """The markdown files directly in a folder."""
@@ -33,7 +30,7 @@ class Draft:
     def write(self, path: str, content: str | bytes | None) -> None:
         content = content.encode() if isinstance(content, str) else content
         self.changes[path] = content
-        if content == self.on_disk(path):
+        if content == self._on_disk(path):
             del self.changes[path]
 
     def text(self, path: str) -> str:
@@ -50,33 +47,23 @@ class Draft:
             mark = "\ufeff" if before.startswith("\ufeff".encode()) else ""
             self.write(path, mark + (text.replace("\n", "\r\n") if b"\r\n" in before else text))
 
+    def link_from_index(self, section: str, titles: Mapping[str, str]) -> None:
+        if titles:
+            self.edit(INDEX, markup.with_links(self.text(INDEX).encode(), titles, section).decode())
+
+    def edits(self) -> list[Edit]:
+        """The index and the log come first. After a kill, a second try finds the concepts that
+        are missing, but would not know to link those that are there."""
+        paths = sorted(self.changes, key=lambda path: path not in (INDEX, LOG))
+        return [Edit(self.root / path, self._found[path], self.changes[path]) for path in paths]
+
+    def _on_disk(self, path: str) -> bytes | None:
+        if path not in self._found:
+            self._found[path] = content_of(self._inside(path))
+        return self._found[path]
+
     def _inside(self, path: str) -> Path:
         file = self.root / path
         if Path(os.path.realpath(file)) != Path(os.path.realpath(self.root), path):
             raise Refusal(f"{file} is behind a symlink, and nothing is written through one")
         return file
-
-
-def apply(*drafts: Draft) -> None:
-    """If a write fails or is interrupted, every earlier one is taken back."""
-    undo: list[Callable[[], object]] = []
-    try:
-        for draft in drafts:
-            for path, content in draft.changes.items():
-                file = draft.root / path
-                undo += [folder.rmdir for folder in reversed(file.parents) if not folder.exists()]
-                undo.append(partial(_put, file, draft.on_disk(path)))
-                _put(file, content)
-    except BaseException:
-        for step in reversed(undo):
-            with suppress(OSError):
-                step()
-        raise
-
-
-def _put(file: Path, content: bytes | None) -> None:
-    if content is None:
-        file.unlink(missing_ok=True)
-        return
-    with atomic_file(file) as handle:
-        handle.write(content)

@@ -26,7 +26,7 @@ def atomic_file(path: str | Path, *, replace: bool = True) -> Iterator[BinaryIO]
     try:
         with open(draft, "xb") as file:
             yield file
-        (os.replace if replace else os.link)(draft, path)
+        (os.replace if replace else _name_if_free)(draft, path)
     except OSError as error:
         if error.errno and error.filename in (None, draft):  # a full disk names no file
             error.filename = os.fspath(path)
@@ -37,16 +37,26 @@ def atomic_file(path: str | Path, *, replace: bool = True) -> Iterator[BinaryIO]
             os.unlink(draft)
 
 
+def _name_if_free(draft: str, path: str | Path) -> None:
+    if sys.platform == "win32":
+        os.rename(draft, path)  # which never replaces there, on any file system
+        return
+    try:
+        os.link(draft, path)
+    except OSError:  # FAT and some network drives have no hard links
+        Path(path).touch(exist_ok=False)
+        os.replace(draft, path)
+
+
 def write_text(path: Path, text: str, *, replace: bool = True) -> None:
     with atomic_file(path, replace=replace) as file:
         file.write(text.encode())
 
 
 @contextmanager
-def sole_writer(folder: Path) -> Iterator[None]:
-    """Waits until no other process builds into the folder, and clears what a killed one left."""
+def locked(folder: Path) -> Iterator[None]:
+    """Makes the folder, and waits until no other process holds it."""
     folder.mkdir(parents=True, exist_ok=True)
-    unfinished = folder / f"{_DRAFT}unfinished"
     with ExitStack() as held:
         if sys.platform != "win32":
             import fcntl
@@ -55,9 +65,22 @@ def sole_writer(folder: Path) -> Iterator[None]:
             held.callback(os.close, descriptor)
             with suppress(OSError):  # some network drives cannot lock a folder
                 fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def clear_drafts(folder: Path, below: str = "") -> None:
+    """Removes the half-written files that a killed process left."""
+    for draft in list(folder.glob(below + _DRAFT + "[0-9a-f]" * 16)):
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Waits until no other process builds into the folder, and clears what a killed one left."""
+    unfinished = folder / f"{_DRAFT}unfinished"
+    with locked(folder):
         if unfinished.exists():
-            for draft in list(folder.rglob(_DRAFT + "[0-9a-f]" * 16)):
-                draft.unlink()
+            clear_drafts(folder, "**/")
         unfinished.touch()
         yield
         unfinished.unlink(missing_ok=True)

@@ -1,27 +1,22 @@
 """Lists each unreachable concept in its folder's index, and creates missing indexes."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bundlegate.compiler.fix.edits import (
-    Edit,
+from bundlegate.compiler import markup
+from bundlegate.compiler.edits import Edit
+from bundlegate.compiler.fix.bounds import (
     is_aliased,
     is_editable,
     read_as_saved,
     ways_to_a_verdict,
 )
-from bundlegate.compiler.load.document import parse_document
 from bundlegate.compiler.load.reach import page_at, reach
 from bundlegate.compiler.rules.links import href
 from bundlegate.formats.bundle import INDEX, Bundle
 from bundlegate.formats.phrases import counted
-
-_MARKUP = re.compile(r"[\\`*_\[\]<>&~]")
-_LISTED_LINK = re.compile(rb"([-*+]) +\[")
-_NEWLINE = re.compile(rb"\r\n|\r|\n")
 
 
 def list_unreachable(bundle: Bundle, is_reported: Callable[[str, str], bool]) -> Iterator[Edit]:
@@ -71,19 +66,24 @@ class _Plan:
         return nearest
 
     def add(self, index: str, path: str, title: str, description: str = "") -> None:
-        entry = f"[{escaped(title)}]({href(index, path)})"
-        self._entries[index].append(f"{entry} - {escaped(description)}" if description else entry)
+        entry = markup.link(title, href(index, path))
+        if description:
+            entry += f" - {markup.line(description)}"
+        self._entries[index].append(entry)
 
     def edits(self) -> Iterator[Edit]:
-        for index in sorted({*self._entries, *self._created}):
+        """The deepest first, so that a kill leaves no link to an index that is not there."""
+        for index in sorted({*self._entries, *self._created}, key=lambda it: (-it.count("/"), it)):
             entries = self._entries[index]
             links = counted(len(entries), "link")
             if on_disk := self._created.get(index):
-                heading = f"# {escaped(self._folder_name(index))}\n".encode()
-                yield Edit(on_disk, appended(heading, entries), f"created with {links}", True)
+                heading = f"# {markup.line(self._folder_name(index))}\n".encode()
+                content = markup.with_entries(heading, entries)
+                yield Edit(on_disk, None, content, f"created with {links}")
             else:
-                content = appended(read_as_saved(self._bundle, index), entries)
-                yield Edit(Path(self._bundle.files[index]), content, f"added {links}")
+                saved = read_as_saved(self._bundle, index)
+                content = markup.with_entries(saved, entries)
+                yield Edit(Path(self._bundle.files[index]), saved, content, f"added {links}")
 
     def _connect(self, index: str, folder: Path, parent: str | None) -> bool:
         """Says whether the index is now reached, and can take more entries."""
@@ -101,11 +101,8 @@ class _Plan:
         return document is None or self._takes_entries(index)
 
     def _takes_entries(self, index: str) -> bool:
-        """It does not if it ends inside a code block or a comment that is never closed."""
-        if not is_editable(self._bundle, index):
-            return False
-        longer = appended(read_as_saved(self._bundle, index), ["[x](x)"])
-        return len(parse_document(index, longer).links) > len(self._bundle.documents[index].links)
+        bundle = self._bundle
+        return is_editable(bundle, index) and markup.takes_entries(read_as_saved(bundle, index))
 
     def _walk_from(self, start: str) -> None:
         documents = self._bundle.documents
@@ -118,20 +115,3 @@ class _Plan:
 
     def _folder_name(self, index: str) -> str:
         return [self._bundle.bundle_id, *index.split("/")][-2]
-
-
-def appended(content: bytes, entries: list[str]) -> bytes:
-    """Keeps the file's line ending, and continues its list if it ends in one."""
-    newline = match[0] if (match := _NEWLINE.search(content)) else b"\n"
-    last_line = content.splitlines()[-1] if content else b""
-    listed = _LISTED_LINK.match(last_line)
-    if content and not content.endswith((b"\n", b"\r")):
-        content += newline
-    if entries and last_line.strip() and not listed:
-        content += newline
-    bullet = listed[1] if listed else b"-"
-    return content + b"".join(b"%s %s%s" % (bullet, entry.encode(), newline) for entry in entries)
-
-
-def escaped(words: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(words.split()))

@@ -7,7 +7,8 @@ from typing import Any
 
 import pyromark
 
-from bundlegate.compiler.fix.edits import Edit, is_editable, read_as_saved, ways_to_a_verdict
+from bundlegate.compiler.edits import Edit
+from bundlegate.compiler.fix.bounds import is_editable, read_as_saved, ways_to_a_verdict
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.compiler.load.spaced_links import spaced_links
 from bundlegate.compiler.markdown import DIALECT
@@ -39,7 +40,8 @@ def repair_links(bundle: Bundle, is_reported: Callable[[str, str], bool]) -> Ite
 
 
 def _edit(bundle: Bundle, path: str, repairs: Mapping[str, str]) -> Edit | None:
-    lines = read_as_saved(bundle, path).splitlines(keepends=True)
+    saved = read_as_saved(bundle, path)
+    lines = saved.splitlines(keepends=True)
     head_lines = bundle.documents[path].body_line - 1
     head, body = b"".join(lines[:head_lines]), b"".join(lines[head_lines:])
     replacements = sorted(set(_replacements(body, repairs)))
@@ -49,7 +51,7 @@ def _edit(bundle: Bundle, path: str, repairs: Mapping[str, str]) -> Edit | None:
         kept_from = end
     what = f"repaired {counted(len(replacements), 'link')}"
     content = b"".join((*pieces, body[kept_from:]))
-    return Edit(Path(bundle.files[path]), content, what) if replacements else None
+    return Edit(Path(bundle.files[path]), saved, content, what) if replacements else None
 
 
 def _replacements(body: bytes, repairs: Mapping[str, str]) -> Iterator[Replacement]:

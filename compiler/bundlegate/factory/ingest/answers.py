@@ -4,7 +4,7 @@ import json
 import time
 from typing import Any
 
-from bundlegate.factory import markup
+from bundlegate.compiler import markup
 from bundlegate.factory.ingest.converted import Converted, from_tables, from_text, table_of
 from bundlegate.factory.source_file import check_size, decode
 from bundlegate.factory.tables.delimited import read_delimited

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import pyromark
 
+from bundlegate.compiler import markup
 from bundlegate.compiler.load import frontmatter
 from bundlegate.compiler.markdown import DIALECT, resolve
-from bundlegate.factory import markup
 from bundlegate.factory.prices.header import names_a_code
 from bundlegate.factory.tables.table import HIDDEN_MARK, Row, StoredNumber, Table, Uncalculated
 from bundlegate.formats.phrases import counted, listed

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from hashlib import sha256
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from bundlegate.factory import markup
+from bundlegate.compiler import markup
 from bundlegate.factory.draft import Draft
 from bundlegate.factory.ingest.converted import Converted, from_markdown, from_tables, from_text
 from bundlegate.factory.ingest.placing import SEAL, Source, describe, finish, place
@@ -98,8 +97,7 @@ def _convert(name: str, path: Path) -> Converted:
 
 
 def _free_path(draft: Draft, name: str) -> str:
-    stem = f"{FOLDER}/{markup.slug(name, 'source')}"
-    stems = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    stems = markup.numbered(f"{FOLDER}/{markup.slug(name, 'source')}")
     return next(f"{it}.md" for it in stems if draft.read(f"{it}.md") is None)
 
 

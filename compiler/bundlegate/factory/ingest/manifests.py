@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bundlegate.factory import markup
+from bundlegate.compiler import markup
 from bundlegate.factory.draft import Draft
 from bundlegate.factory.ingest import sql
 from bundlegate.factory.ingest.answers import from_answer, from_records, get, public_url

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pypdfium2
 from pypdfium2.raw import FPDFText_GetCharIndexFromTextIndex
 
-from bundlegate.factory import markup
+from bundlegate.compiler import markup
 from bundlegate.factory.ingest.converted import Converted
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.phrases import counted, listed

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from bundlegate.factory import markup
+from bundlegate.compiler import markup
 from bundlegate.factory.draft import Draft
 from bundlegate.factory.ingest.converted import Converted
 from bundlegate.factory.ingest.split import Part, split
@@ -63,7 +63,7 @@ def finish(draft: Draft, outcomes: Sequence[Outcome], now: str) -> None:
     written = [it for it in outcomes if it.status in ("added", "updated")]
     heads = (outcome.concepts[0] for outcome in written)
     titles = {path: markup.fields_of(draft.read(path))["title"] for path in heads}
-    markup.link_from_index(draft, INDEX_SECTION, titles)
+    draft.link_from_index(INDEX_SECTION, titles)
     log = draft.text(LOG) or "# Log\n"
     lines = {outcome.input: f"  - {markup.line(describe(outcome))}\n" for outcome in outcomes}
     if not written and all(it.status == "unchanged" or lines[it.input] in log for it in outcomes):

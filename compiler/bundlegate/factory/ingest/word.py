@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 import mammoth
 
-from bundlegate.factory import markup
+from bundlegate.compiler import markup
 from bundlegate.factory.ingest.converted import Converted
 from bundlegate.factory.source_file import open_office_file
 from bundlegate.formats.errors import Refusal

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from bundlegate.factory import markup
+from bundlegate.compiler import markup
 from bundlegate.factory.draft import Draft
 from bundlegate.factory.prices.amounts import Notation, Unreadable
 from bundlegate.factory.prices.sources import baseline_bytes, with_choices_of
@@ -95,8 +95,10 @@ class Scaffold:
         if earlier := self._stored(CANDIDATE, Candidate):
             if earlier.model_copy(update={"assumptions": {}, "measure_type": None}) != candidate:
                 raise Refusal(f"the bundle has another measure; edit or delete {CANDIDATE}")
-            return
-        self._store(CANDIDATE, candidate)
+            if any(it.id == PROJECTED for it in self._mandate.approaches):
+                return
+        else:
+            self._store(CANDIDATE, candidate)
         approach = Approach(
             id=PROJECTED,
             label=measure,
@@ -111,17 +113,18 @@ class Scaffold:
         if not label or not why:
             raise Refusal(f"write an approach as 'what: why', not as '{label_and_why}'")
         approaches = self._mandate.approaches
-        if any((it.label, it.description) == (label, why) for it in approaches):
-            return
-        taken = {OWN_PROPOSAL, PROJECTED, *(it.id.casefold() for it in approaches)}
-        stem = markup.slug(label, "approach")
-        name = next(
-            it
-            for n in range(1, len(taken) + 2)
-            if (it := f"{stem}-{n}".removesuffix("-1")) not in taken
+        approach = next(
+            (it for it in approaches if (it.label, it.description) == (label, why)), None
         )
-        self._set_approaches(*approaches, Approach(id=name, label=label, description=why))
-        self.answer(Question("", "", "", False, f"approach-{name}.md", "hypothesis", label), why)
+        if approach is None:
+            taken = {OWN_PROPOSAL, PROJECTED, *(it.id.casefold() for it in approaches)}
+            names = markup.numbered(markup.slug(label, "approach"))
+            name = next(it for it in names if it not in taken)
+            approach = Approach(id=name, label=label, description=why)
+            self._set_approaches(*approaches, approach)
+        path = f"approach-{approach.id}.md"
+        if approach not in approaches or self.draft.read(path) is None:
+            self.answer(Question("", "", "", path=path, type="hypothesis", title=label), why)
 
     def set_dimension(self, answer: str) -> None:
         """`all`, or a name with its codes' prefixes, as in `energy=EL-,76.`"""
@@ -158,7 +161,7 @@ class Scaffold:
     def _concept(self, question: Question, body: str) -> None:
         fields = {"type": question.type, "title": question.title}
         self.draft.write(question.path, markup.concept(fields, body))
-        markup.link_from_index(self.draft, "Project", {question.path: question.title})
+        self.draft.link_from_index("Project", {question.path: question.title})
 
     @cached_property
     def _baseline(self) -> Baseline | None:

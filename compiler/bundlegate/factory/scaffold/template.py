@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
+from bundlegate.compiler import markup
 from bundlegate.compiler.load import frontmatter
 from bundlegate.compiler.load.bundle import load_bundle, read_body, read_content
-from bundlegate.factory import markup
 from bundlegate.factory.draft import Draft
 from bundlegate.formats.bundle import ANSWER_KEY, INDEX, LOG, MANDATE, NUMBER_FILES, SET_POINTER
 from bundlegate.formats.errors import Refusal
@@ -44,7 +44,7 @@ def copy_template(draft: Draft, folder: Path, from_repository_root: str) -> Iter
     if any(path in draft.changes for path in titles) and body not in draft.text(INDEX):
         draft.edit(INDEX, f"{draft.text(INDEX)}\n{body}\n")
     unlinked = titles.keys() - set(template.reading_order)
-    markup.link_from_index(draft, "From the template", {p: titles[p] for p in sorted(unlinked)})
+    draft.link_from_index("From the template", {p: titles[p] for p in sorted(unlinked)})
     yield f"Template: {counted(len(titles), 'concept')} from {from_repository_root}"
     if kept:
         yield f"  not copied, as the bundle has its own: {listed(kept)}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from bundlegate.compiler.fix.edits import Edit, apply
+from bundlegate.compiler.edits import Edit, apply
 from bundlegate.compiler.fix.indexes import list_unreachable
 from bundlegate.compiler.fix.links import repair_links
 from bundlegate.formats.reports import LintedBundle, LintReport
@@ -16,14 +16,12 @@ def fix(lint: Callable[[], LintReport], roots: Collection[Path]) -> tuple[LintRe
     """Only the bundles at `roots` are changed, and none that a context set merely names."""
     report, made = lint(), []
     for _ in range(MOST_ROUNDS):
-        edits = [
-            e for linted in report.bundles if linted.bundle.root in roots for e in _edits(linted)
-        ]
-        if not edits:
+        plans = {it.bundle.root: _edits(it) for it in report.bundles if it.bundle.root in roots}
+        if not any(plans.values()):
             break
-        for edit in edits:
-            apply(edit)
-        made += edits
+        for root, edits in plans.items():
+            apply(root, edits)
+            made += edits
         report = lint()
     return report, made
 

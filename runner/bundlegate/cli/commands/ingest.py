@@ -8,8 +8,9 @@ from bundlegate.cli import options
 from bundlegate.cli.terminal import progress, show, show_json, tell
 from bundlegate.cli.views.ingestion import ingestion_json, ingestion_text
 from bundlegate.cli.workspace import credential, timestamp
+from bundlegate.compiler.edits import apply
 from bundlegate.compiler.load.discover import is_bundle, is_context_set
-from bundlegate.factory.draft import Draft, apply
+from bundlegate.factory.draft import Draft
 from bundlegate.factory.ingest.documents import ingest_documents
 from bundlegate.formats.bundle import INDEX
 from bundlegate.formats.errors import Refusal, ServiceFailure, UsageError
@@ -40,10 +41,10 @@ def execute(args: Namespace) -> int:
             outcomes = _ingest_manifest(draft, args)
         else:
             outcomes = ingest_documents(draft, args.paths, timestamp(), progress)
+        apply(draft.root, draft.edits())
     except (Refusal, ServiceFailure) as failure:
         failure.args = (f"ingest stopped, and nothing was written: {failure}",)
         raise
-    apply(draft)
     if args.format == "json":
         show_json({"format": 1, "changed": list(draft.changes)} | ingestion_json(outcomes))
     else:

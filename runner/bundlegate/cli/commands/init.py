@@ -8,7 +8,8 @@ from bundlegate.cli.terminal import progress, show, show_json, tell
 from bundlegate.cli.views.derivation import account, outcome
 from bundlegate.cli.views.scaffold import Started, started_json, started_text
 from bundlegate.cli.workspace import timestamp
-from bundlegate.factory.draft import Draft, apply
+from bundlegate.compiler.edits import apply
+from bundlegate.factory.draft import Draft
 from bundlegate.factory.ingest.documents import ingest_documents
 from bundlegate.factory.prices.request import Request
 from bundlegate.factory.prices.sources import derive_from_path
@@ -61,9 +62,9 @@ def execute(args: Namespace) -> int:
             repository, notes = adopting.adopt(args.folder, args.github_source)
             drafts.append(repository)
         started = _draft_bundle(drafts[0], args, asks)
+        apply(args.folder, [edit for draft in drafts for edit in draft.edits()])
     started.notes += notes
     started.files = [(draft.root / path).as_posix() for draft in drafts for path in draft.changes]
-    apply(*drafts)
     if args.format == "json":
         show_json(started_json(started))
     else:

@@ -1,31 +1,14 @@
-"""What a fix may touch, and how its result is written."""
+"""What a fix may touch."""
 
 import os
-import shutil
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
 from zlib import crc32
 
+from bundlegate.compiler.edits import changed_meanwhile
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.formats.bundle import Bundle
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.text import canonical
-from bundlegate.formats.writing import atomic_file
-
-
-class Edit(NamedTuple):
-    on_disk: Path
-    content: bytes
-    what: str
-    is_new: bool = False
-
-
-def apply(edit: Edit) -> None:
-    with atomic_file(edit.on_disk, replace=not edit.is_new) as file:
-        file.write(edit.content)
-        if not edit.is_new:
-            shutil.copymode(edit.on_disk, file.name)
 
 
 def is_editable(bundle: Bundle, path: str) -> bool:
@@ -41,9 +24,10 @@ def is_aliased(bundle: Bundle, on_disk: Path) -> bool:
 
 
 def read_as_saved(bundle: Bundle, path: str) -> bytes:
-    content = Path(bundle.files[path]).read_bytes()
+    on_disk = Path(bundle.files[path])
+    content = on_disk.read_bytes()
     if crc32(canonical(path, content)) != bundle.documents[path].checksum:
-        raise Refusal(f"{bundle.files[path]} changed while it was being fixed; run the fix again")
+        raise changed_meanwhile(on_disk)
     return content
 
 
