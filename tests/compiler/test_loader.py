@@ -220,5 +220,12 @@ def test_work_shared_among_cores_keeps_its_order_and_its_errors():
         parallel_map(lambda n: 1 / (n - 501), range(1001))
 
 
+def test_a_few_slow_items_keep_their_order():
+    def slow(number):
+        return sum(range(500_000)) and number
+
+    assert parallel_map(slow, range(40)) == list(range(40))
+
+
 def test_work_done_meanwhile_loses_no_item():
     assert parallel_map(str, range(700), lambda: time.sleep(0.05)) == list(map(str, range(700)))

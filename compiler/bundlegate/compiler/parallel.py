@@ -7,6 +7,7 @@ beside other threads, this process does all the work.
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -15,8 +16,9 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Below this many items a worker costs more to start than it saves.
-ITEMS_PER_WORKER = 150
+# Fewer items than this are shared out only once they have proved slow: a worker costs time too.
+MANY_ITEMS = 300
+SLOW_SECONDS = 0.04
 MOST_WORKERS = 8
 BATCHES = 128  # each has a one-byte ticket, and any pipe holds them all
 
@@ -27,10 +29,22 @@ def parallel_map(
     meanwhile: Callable[[], object] | None = None,
 ) -> list[Result]:
     """`map`, in order. If workers start, this process calls `meanwhile` before it joins them."""
-    count = min(len(items) // ITEMS_PER_WORKER, MOST_WORKERS)
-    if count < 2 or (count := min(count, _usable_cores())) < 2:
-        return list(map(work, items))
+    done: list[Result] = []
+    slow_from = time.process_time() + SLOW_SECONDS
+    while len(done) < len(items) < MANY_ITEMS and time.process_time() < slow_from:
+        done.append(work(items[len(done)]))
+    left = items[len(done) :]
+    if len(left) < 2 or (count := min(len(left), _usable_cores(), MOST_WORKERS)) < 2:
+        return done + list(map(work, left))
+    return done + _shared_out(work, left, count, meanwhile)
 
+
+def _shared_out(
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    count: int,
+    meanwhile: Callable[[], object] | None,
+) -> list[Result]:
     # Whoever is free takes the next ticket, so that neither a slow core nor `meanwhile` is awaited.
     tickets, ticket_writer = os.pipe()
     os.write(ticket_writer, bytes(range(BATCHES)))

@@ -138,13 +138,15 @@ class Document(NamedTuple):
     title: str  # its own, else a non-concept's first heading, else made from the file name
     is_concept: bool
     is_verdict: bool
+    is_project: bool
     body_line: int
     size: int  # in canonical bytes, frontmatter included
     checksum: int  # shows whether the file changed after it was parsed
     frontmatter_checksum: int
     targets: tuple[str, ...]  # of its links, images apart, in written order and each once
     has_only_plain_links: bool  # with no image, fragment or spaced link, `targets` is all to check
-    can_go_stale: bool  # it has a `stale_after`, or a template
+    stale_at: float | None  # as in its frontmatter
+    has_template: bool
     # Most of a large bundle's records are these, and after one edit lint opens very few.
     packed_frontmatter: bytes
     packed_links: bytes

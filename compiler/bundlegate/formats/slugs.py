@@ -2,10 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 from unicodedata import category, normalize
 
 _SPELLED_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
+
+
+class _InSlug(dict[int, str]):
+    """What each character becomes in a heading's id, worked out when it is first met."""
+
+    def __missing__(self, code: int) -> str:
+        kind = category(chr(code))
+        stays = kind[0] in "LM" or kind in ("Nd", "Nl", "Pc")
+        return self.setdefault(code, chr(code) if stays else "")
+
+
+_IN_SLUG = _InSlug({ord(" "): "-", ord("-"): "-"})
 
 
 def in_ascii(words: str) -> str:
@@ -17,20 +28,9 @@ def in_ascii(words: str) -> str:
 def slugs(headings: Iterable[str]) -> Iterator[str]:
     repeats: dict[str, int] = {}
     for heading in headings:
-        text = heading.lower()
-        if text.isascii():
-            text = re.sub(r"[^\w\- ]", "", text)
-        else:
-            text = "".join(filter(_stays_in_slug, normalize("NFC", text)))
-        slug = base = text.replace(" ", "-")
+        slug = base = normalize("NFC", heading.lower()).translate(_IN_SLUG)
         while slug in repeats:
             repeats[base] += 1
             slug = f"{base}-{repeats[base]}"
         repeats[slug] = 0
         yield slug
-
-
-@cache
-def _stays_in_slug(character: str) -> bool:
-    kind = category(character)
-    return kind[0] in "LM" or kind in ("Nd", "Nl", "Pc") or character in "- "

@@ -43,9 +43,7 @@ def bundle_of(
     refused = {fault.path for fault in tree.faults} - tree.files.keys()
     declared_id = documents[INDEX].frontmatter.bundle_id if INDEX in documents else ""
     is_project = any(name in tree.files or name in refused for name in NUMBER_FILES) or any(
-        documents[path].frontmatter.type.casefold() == "project"
-        for path in concepts
-        if "/" not in path
+        document.is_project and "/" not in path for path, document in documents.items()
     )
     return Bundle(
         root=root,

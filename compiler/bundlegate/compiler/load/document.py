@@ -79,9 +79,9 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
         faults += _undated_log_headings(path, body.headings)
     if _PLACEHOLDER in content:
         faults += _placeholders(path, content.decode())
-    is_concept = bool(frontmatter.type) and not is_reserved(path)
+    concept_type = "" if is_reserved(path) else frontmatter.type.casefold()
     # In a concept `# Heading` opens a section; elsewhere it is the page's title.
-    first_heading = body.heading_texts[0] if body.heading_texts and not is_concept else ""
+    first_heading = body.heading_texts[0] if body.heading_texts and not concept_type else ""
     targets, is_plain = {}, not body.spaced_links
     for _, target, fragment, _, _, is_image in body.links:
         if is_image or fragment:
@@ -91,15 +91,17 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
     return Document(
         path=intern(path),
         title=frontmatter.title or first_heading or _name_of(path),
-        is_concept=is_concept,
-        is_verdict=is_concept and frontmatter.type.casefold() == "verdict",
+        is_concept=bool(concept_type),
+        is_verdict=concept_type == "verdict",
+        is_project=concept_type == "project",
         body_line=body_line,
         size=len(content),
         checksum=checksum,
         frontmatter_checksum=crc32(block or b""),
         targets=tuple(targets),
         has_only_plain_links=is_plain,
-        can_go_stale=bool(frontmatter.stale_after or frontmatter.derived_from),
+        stale_at=frontmatter.stale_at,
+        has_template=bool(frontmatter.derived_from),
         packed_frontmatter=pack_frontmatter(frontmatter),
         packed_links=pack(body.links),
         packed_spaced_links=pack(body.spaced_links),

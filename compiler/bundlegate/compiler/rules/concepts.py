@@ -48,8 +48,8 @@ def check_concepts(bundle: Bundle, now: float) -> Iterator[Fault]:
             hint = "Retitle one, so that a reader and a model can tell them apart."
             line = document.frontmatter.lines.get("title", 1)
             yield Fault("duplicate-title", path, line, 1, message, hint)
-        fields = document.frontmatter if document.can_go_stale else None
-        if fields and fields.stale_at is not None and now >= fields.stale_at:
+        if document.stale_at is not None and now >= document.stale_at:
+            fields = document.frontmatter
             message = f"This concept has been stale since {fields.stale_after}."
             hint = "Check that it still holds, then move 'stale_after' forward."
             yield Fault("stale", path, fields.lines["stale_after"], 1, message, hint)

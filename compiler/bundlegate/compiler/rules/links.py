@@ -11,6 +11,8 @@ from bundlegate.formats.bundle import Bundle, Document, Link, is_at_or_under
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.phrases import first_suggestions, listed
 
+_NEEDS_QUOTING = re.compile(r"(?=[\0-\x7f])[^\w./~-]")  # letters such as æøå stay readable
+
 
 def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
     existing = {*bundle.documents, *bundle.files, *bundle.folders}
@@ -41,8 +43,8 @@ def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
 
 def href(source: str, target: str) -> str:
     """How to write a link from one file to another."""
-    relative = posixpath.relpath("/" + target, "/" + posixpath.dirname(source))
-    return "".join(quote(letter) if letter.isascii() else letter for letter in relative)
+    relative = posixpath.relpath("/" + target, "/" + source.rpartition("/")[0])
+    return _NEEDS_QUOTING.sub(lambda match: quote(match[0]), relative)
 
 
 def corrected(source: str, link: Link, target: str) -> str:

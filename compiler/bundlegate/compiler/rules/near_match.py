@@ -22,13 +22,14 @@ class NearMatches:
             return []
         if link.fragment and (whole := f"{link.target}#{link.fragment}") in self._bundle.files:
             return [whole]
-        target = _loosely(link.target)
         unslashed = resolve(link.written.replace("\\", "/"), source)
         from_root = resolve(link.written, INDEX)
-        for path in (link.target, *(place[0] for place in (unslashed, from_root) if place)):
-            if matches := self._by_path.get(_loosely(path)):
+        readings = (link.target, *(place[0] for place in (unslashed, from_root) if place))
+        paths = _loosely(readings)
+        for path in paths:
+            if matches := self._by_path.get(path):
                 return matches
-        name = target.replace("\\", "/").rpartition("/")[2]
+        name = paths[0].replace("\\", "/").rpartition("/")[2]
         return [] if name == "index" else self._by_name.get(name, [])
 
     def certain(self, source: str, link: Link) -> str | None:
@@ -41,12 +42,12 @@ class NearMatches:
     @cached_property
     def _by_path(self) -> dict[str, list[str]]:
         paths = (*self._bundle.files, *sorted(self._bundle.folders))
-        return _grouped(paths, _all_loosely(paths))
+        return _grouped(paths, _loosely(paths))
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         files = self._bundle.files
-        return _grouped(files, (path.rpartition("/")[2] for path in _all_loosely(files)))
+        return _grouped(files, (path.rpartition("/")[2] for path in _loosely(files)))
 
 
 def _grouped(paths: Iterable[str], keys: Iterable[str]) -> dict[str, list[str]]:
@@ -61,11 +62,7 @@ def is_named_in_full(link: Link, path: str) -> bool:
     return path == f"{link.target}#{link.fragment}"
 
 
-def _loosely(path: str) -> str:
-    return _all_loosely([path])[0]
-
-
-def _all_loosely(paths: Iterable[str]) -> list[str]:
+def _loosely(paths: Iterable[str]) -> list[str]:
     """Paths without what people get wrong: letter case, the ending, and how a space is spelt."""
     # As one text, since a bundle has thousands. No file's name holds a NUL.
     text = "\0".join((*paths, "")).casefold().replace(".md\0", "\0").replace(".html\0", "\0")

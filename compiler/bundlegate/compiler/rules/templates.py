@@ -22,7 +22,7 @@ def check_templates(bundle: Bundle, read_template: ReadTemplate) -> Iterator[Fau
         return {sha256(form).hexdigest() for form in forms}
 
     for path, document in bundle.documents.items():
-        fields = document.frontmatter if document.can_go_stale and document.is_concept else None
+        fields = document.frontmatter if document.has_template and document.is_concept else None
         if not fields or not fields.derived_from:
             continue
         template, stamp = fields.derived_from
