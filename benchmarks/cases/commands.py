@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import mkdtemp
@@ -52,21 +54,36 @@ def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
     def unlink_a_concept() -> None:
         (home / "b" / "new.md").write_text("---\ntype: reference\ntitle: New\n---\nText.\n")
 
+    def commit_and_edit() -> None:
+        shutil.copyfile(home / artefact, home / "old.zip")
+        _commit(home)
+        _append(home / "b" / "c1.md", "\nStill more.\n")
+
     return {
         "`lint`, cold": time("lint", "b"),
         "`lint`, after an edit": time("lint", "b", before=edit("\nMore.\n")),
         "`lint --fix`": time("lint", "b", "--fix", before=unlink_a_concept),
         "`build`": time("build", "b", before=bench.remover(home / "cache")),
-        "`gate`": time("gate", "b", "--out", "gated"),
+        "`gate`": time("gate", "b", "--out", "gated", "--no-cache"),
+        "`gate --base`, after an edit": time("gate", "b", "--base", "HEAD", before=commit_and_edit),
         "`verify`": time("verify", artefact),
         "`context`": time("context", artefact),
-        "`diff`": time("diff", artefact, "b", before=edit("\nStill more.\n")),
+        "`diff` of a revision": time("diff", "HEAD", "b"),
+        "`diff` of two artefacts": time("diff", "old.zip", artefact),
         "`validate`": time("validate", "proposal.json", "--bundle-dir", "b"),
         "`run --live-dry-run`": time("run", "--bundle-dir", "b", "--live-dry-run"),
         "`run --proposals-from-mandate`": time(
             "run", "--bundle-dir", "b", "--proposals-from-mandate"
         ),
     }
+
+
+def _commit(home: Path) -> None:
+    """Into one pack, since a loose file for each object would take longer than what is timed."""
+    settings = "user.name=benchmark", "user.email=", "core.bigFileThreshold=1", "gc.auto=0"
+    git = ["git", *(part for setting in settings for part in ("-c", setting))]
+    for arguments in (["init", "--quiet"], ["add", "b"], ["commit", "--quiet", "--message=b"]):
+        subprocess.run([*git, *arguments], cwd=home, check=True)
 
 
 def _append(page: Path, text: str) -> None:

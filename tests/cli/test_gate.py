@@ -95,3 +95,36 @@ def test_public_bundles_lint_and_build(cli, corpus, name, files, broken, outside
     assert rules["unreachable"] > files / 2 if name == "cricket" else not rules["unreachable"]
     assert cli("verify", f"build/artefacts/{name}.zip").code == 0
     assert len(cli("lint", folder).out.splitlines()) < 120
+
+
+@pytest.mark.parametrize(
+    ("variable", "options", "is_used"),
+    [("", [], True), ("", ["--no-cache"], False), ("CI", [], False), ("GITHUB_ACTIONS", [], False)],
+)
+def test_the_cache_is_used_only_outside_ci(
+    cli, monkeypatch, cache_folder, variable, options, is_used
+):
+    for name in ("CI", "GITHUB_ACTIONS"):
+        monkeypatch.setenv(name, "true" if name == variable else "")
+    assert cli("gate", write_files("b", project()), "--no-site", *options).code == 0
+    assert options or cli("context", "b").code == 0
+    assert any(cache_folder.iterdir()) == is_used
+
+
+def test_the_cache_changes_nothing_that_the_gate_writes(cli, examples, monkeypatch):
+    for name in ("CI", "GITHUB_ACTIONS"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("bundlegate.cli.gating.timestamp", lambda: "2027-01-01T00:00:00Z")
+    cli("lint")  # which keeps stand-ins for the JSON records
+    cli("gate")
+    mandate = examples / "bygg-energi-mikro/mandate.json"
+    mandate.write_text(re.sub(r'(saving_nok": )\d+', r"\g<1>99999999", mandate.read_text()))
+    cli("gate")
+    cli("gate", "--no-cache", "--out", "cold")
+
+    def written(folder):
+        files = (file for file in Path(folder).rglob("*") if file.is_file())
+        return {file.relative_to(folder): file.read_bytes() for file in files}
+
+    assert "99999999" in comment().replace(",", "")
+    assert written("build") == written("cold")

@@ -3,6 +3,9 @@ import subprocess
 
 import pytest
 
+from tests.compiler.changing import OLD
+from tests.support import write_files
+
 
 @pytest.fixture
 def git(cli, monkeypatch):
@@ -16,4 +19,17 @@ def git(cli, monkeypatch):
         return subprocess.run(["git", *arguments], capture_output=True, text=True, check=check)
 
     run("init", "--quiet", "--initial-branch", "main")
+    return run
+
+
+@pytest.fixture
+def commit(git):
+    """Commits `OLD` as `bundles/p`, and then whatever it is called with."""
+
+    def run(files):
+        write_files(".", files)
+        git("add", "--all")
+        git("commit", "--message", "change")
+
+    run({f"bundles/p/{name}": content for name, content in OLD.items()})
     return run

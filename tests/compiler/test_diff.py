@@ -7,22 +7,8 @@ from bundlegate.cli.workspace import lint_paths
 from bundlegate.formats.reports import GateReport
 from bundlegate.formats.settings import Settings
 from bundlegate.github.gate_comment import OnGitHub, gate_comment
+from tests.compiler.changing import MANDATE, OLD, VERIFIED, changes
 from tests.support import concept, index, project, write_files
-
-MANDATE = {
-    "objective": "Save",
-    "approaches": [
-        {"id": "led", "label": "LED", "affected_codes": ["EL"], "claimed_saving_nok": 80_000}
-    ],
-}
-VERIFIED = "{by: human:a, at: 2026-01-01}"
-OLD = project() | {
-    "index.md": index("project.md", "a.md", "v.md"),
-    "a.md": concept("[b](b.md)"),
-    "b.md": concept(verified=VERIFIED),
-    "v.md": concept(type="verdict", decision="rejected", description="No"),
-    "mandate.json": MANDATE,
-}
 
 
 def numbers(*arguments, **keys):
@@ -33,11 +19,6 @@ def diff_of(cli, edits, old=OLD):
     write_files("old/p", old)
     write_files("new/p", old | edits)
     return cli("diff", "old/p", "new/p", "--format", "json").json
-
-
-def changes(diff, **having):
-    chosen = (change for change in diff["changes"] if having.items() <= change.items())
-    return [(change["kind"], change["item"]) for change in chosen]
 
 
 def test_line_endings_and_unread_fields_change_nothing(cli):
@@ -117,17 +98,6 @@ def test_artefacts_compare_like_their_folders_given_a_mandate(cli):
     for arguments in ([old, "new/p"], [old, new, "--mandate", "new/p/mandate.json"]):
         assert cli("diff", *arguments, "--format", "json").json["changes"] == expected
     assert "No outcome was compared" in cli("diff", old, new).out
-
-
-@pytest.fixture
-def commit(git):
-    def run(files):
-        write_files(".", files)
-        git("add", "--all")
-        git("commit", "--message", "change")
-
-    run({f"bundles/p/{name}": content for name, content in OLD.items()})
-    return run
 
 
 def test_revisions_compare_without_touching_the_working_tree(cli, git, commit):

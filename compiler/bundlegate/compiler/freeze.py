@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -10,7 +12,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from bundlegate.compiler.load.bundle import read_content
 from bundlegate.formats import limits
 from bundlegate.formats.artefact import Artefact, is_read_by_runs
-from bundlegate.formats.bundle import NEVER_FROZEN, Bundle, Document
+from bundlegate.formats.bundle import Bundle, Document, is_never_frozen
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.manifest import (
     FILES_FOLDER,
@@ -21,73 +23,92 @@ from bundlegate.formats.manifest import (
     SeedVerdict,
     seals,
 )
-from bundlegate.formats.reports import Frozen, LintedSet, LintReport
+from bundlegate.formats.reports import Frozen, LintedBundle, LintedSet, LintReport
 from bundlegate.formats.writing import atomic_file, not_ours
 
 
+def freeze(
+    bundle: Bundle, path: Path | None = None, *, run_ready: bool, is_derived: bool = False
+) -> Artefact:
+    """What opening the bundle's artefact would give. With a path, the zip is written too."""
+    return _freeze(bundle, path, run_ready, is_derived=is_derived)
+
+
 def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:
-    """A bundle with errors gets no artefact, and loses the one it had."""
+    """Writes every bundle's artefact, and holds one file's text at a time."""
     frozen = []
     for linted in report.bundles:
-        path = folder / f"{linted.bundle.bundle_id}.zip"
-        _refuse_foreign(path)
-        if linted.errors:
-            path.unlink(missing_ok=True)
-        else:
-            frozen.append(freeze(linted.bundle, path, run_ready=linted.run_ready))
+        if path := claim_artefact(linted, folder):
+            manifest = _freeze(linted.bundle, path, linted.run_ready, keeps_text=False).manifest
+            frozen.append(Frozen(manifest.bundle_id, path, manifest.digest))
     return tuple(frozen)
 
 
-def freeze_set(linted: LintedSet, folder: Path) -> Frozen | None:
-    """Only a runnable set that brings its own number files has an artefact of its own."""
-    path = folder / "sets" / f"{linted.context_set.name}.zip"
-    _refuse_foreign(path)
-    if linted.run_ready and linted.context_set.has_own_numbers and linted.bundle:
-        return freeze(linted.bundle, path, run_ready=True)
+def claim_artefact(linted: LintedBundle | LintedSet, folder: Path) -> Path | None:
+    """Where its artefact goes. None if it gets none, and then it loses the one it had."""
+    if isinstance(linted, LintedSet):
+        path = folder / "sets" / f"{linted.context_set.name}.zip"
+        gets_one = linted.run_ready and linted.context_set.has_own_numbers
+    else:
+        path, gets_one = folder / f"{linted.bundle.bundle_id}.zip", not linted.errors
+    if path.exists() and not _is_artefact(path):
+        raise not_ours(path)
+    if gets_one:
+        return path
     path.unlink(missing_ok=True)
     return None
 
 
-def _refuse_foreign(path: Path) -> None:
-    if path.exists() and not _is_artefact(path):
-        raise not_ours(path)
+def _freeze(
+    bundle: Bundle,
+    path: Path | None,
+    run_ready: bool,
+    *,
+    is_derived: bool = False,
+    keeps_text: bool = True,
+) -> Artefact:
+    entries, contents = {}, {}
+    with _archive(path) as archive:
+        for name, content in _files(bundle):
+            entries[name] = _entry(content, bundle.documents.get(name))
+            if keeps_text and is_read_by_runs(name):
+                contents[name] = content
+            if archive:
+                archive.writestr(_member(FILES_FOLDER + name), content)
+        manifest, stored = _manifest(bundle, entries, run_ready, is_derived)
+        if archive:
+            archive.writestr(_member(MANIFEST), json.dumps(stored, ensure_ascii=False))
+    return Artefact(manifest, contents)
 
 
-def freeze(bundle: Bundle, path: Path, *, run_ready: bool, is_derived: bool = False) -> Frozen:
-    entries = {}
+@contextmanager
+def _archive(path: Path | None) -> Iterator[ZipFile | None]:
+    if path is None:
+        yield None
+        return
     with atomic_file(path) as file, ZipFile(file, "w") as archive:
         archive.comment = ZIP_COMMENT
-        for name, content, entry in _files(bundle):
-            archive.writestr(_member(FILES_FOLDER + name), content)
-            entries[name] = entry
-        manifest = _manifest(bundle, entries, run_ready, is_derived)
-        archive.writestr(_member(MANIFEST), json.dumps(manifest, ensure_ascii=False))
-    return Frozen(bundle.bundle_id, path, manifest["digest"])
+        yield archive
 
 
-def freeze_in_memory(bundle: Bundle, *, run_ready: bool) -> Artefact:
-    """What opening the frozen bundle would give, without the zip in between."""
-    entries, contents = {}, {}
-    for name, content, entry in _files(bundle):
-        entries[name] = entry
-        if is_read_by_runs(name):
-            contents[name] = content
-    manifest = _manifest(bundle, entries, run_ready) | {"files": entries}
-    return Artefact(Manifest.model_validate(manifest), contents)
-
-
-def _files(bundle: Bundle) -> Iterator[tuple[str, bytes, Entry]]:
+def _files(bundle: Bundle) -> Iterator[tuple[str, bytes]]:
     unpacked = 0
-    for name, on_disk in bundle.files.items():
-        if name.rpartition("/")[2].lower() in NEVER_FROZEN:
+    for name in bundle.files:
+        if is_never_frozen(name):
             continue
-        document = bundle.documents.get(name)
-        unpacked += document.size if document else Path(on_disk).stat().st_size
+        unpacked += _size(bundle, name)
         if unpacked > limits.UNPACKED_BYTES:
             limit = f"{limits.UNPACKED_BYTES >> 30} GB"
             raise Refusal(f"{bundle.root} is past the limit of {limit} in an artefact")
-        content = read_content(bundle, name)
-        yield name, content, _entry(content, document)
+        yield name, read_content(bundle, name)
+
+
+def _size(bundle: Bundle, name: str) -> int:
+    """Known before the file is read."""
+    if name in bundle.in_memory:
+        return len(bundle.in_memory[name])
+    document = bundle.documents.get(name)
+    return document.size if document else os.path.getsize(bundle.files[name])
 
 
 def _member(name: str) -> ZipInfo:
@@ -125,8 +146,9 @@ def _entry(content: bytes, document: Document | None) -> Entry:
 
 
 def _manifest(
-    bundle: Bundle, entries: dict[str, Entry], run_ready: bool, is_derived: bool = False
-) -> dict[str, Any]:
+    bundle: Bundle, entries: dict[str, Entry], run_ready: bool, is_derived: bool
+) -> tuple[Manifest, dict[str, Any]]:
+    """The record, and its JSON."""
     unsealed = Manifest(
         digest="",
         checksum="",
@@ -141,8 +163,9 @@ def _manifest(
         files=entries,
     )
     # Without its defaults, a field added later leaves the digests of today's bundles as they are.
-    manifest = {"format": unsealed.format} | unsealed.model_dump(mode="json", exclude_defaults=True)
-    return manifest | seals(manifest)
+    stored = {"format": unsealed.format} | unsealed.model_dump(mode="json", exclude_defaults=True)
+    sealed = seals(stored)
+    return unsealed.model_copy(update=sealed), stored | sealed
 
 
 def _is_artefact(path: Path) -> bool:

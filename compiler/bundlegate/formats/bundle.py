@@ -40,6 +40,10 @@ def is_reserved(path: str) -> bool:
     return path.rpartition("/")[2] in (INDEX, LOG)
 
 
+def is_never_frozen(path: str) -> bool:
+    return path.rpartition("/")[2].lower() in NEVER_FROZEN
+
+
 def is_at_or_under(path: str, paths: Set[str]) -> bool:
     while paths and path and path not in paths:
         path = path.rpartition("/")[0]

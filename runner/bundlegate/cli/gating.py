@@ -1,19 +1,27 @@
 """The gate's work, apart from showing it: lint report in, artefacts and settled mandates out."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from bundlegate.cli.output import Output
 from bundlegate.cli.runs.profiles import ModelChoice, caps_of, profile_of
+from bundlegate.cli.terminal import progress
 from bundlegate.cli.workspace import timestamp
-from bundlegate.compiler.freeze import freeze_set
-from bundlegate.formats.artefact import open_artefact
+from bundlegate.compiler.freeze import claim_artefact, freeze
+from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, Bundle
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.phrases import counted, listed
-from bundlegate.formats.reports import Frozen, GatedMandate, GateReport, LintReport
+from bundlegate.formats.reports import (
+    Frozen,
+    GatedMandate,
+    GateReport,
+    LintedBundle,
+    LintedSet,
+    LintReport,
+)
 from bundlegate.formats.settings import Settings
 from bundlegate.formats.verdict import Docket, Subject, Verdict
 from bundlegate.formats.writing import COMMENT_FILE, not_ours, sole_writer, write_text
@@ -27,18 +35,40 @@ from bundlegate.runner.stated import StatedRun
 NO_NUMBER_FILES = "it has no number files, so there are no cost lines to hold a saving against"
 
 
+class _Settler(NamedTuple):
+    outbox: Outbox
+    settings: Settings
+    inbox: Sequence[Verdict]
+    started_at: str  # one for all, or the order of the comment's rows would depend on the clock
+
+    def settle(self, name: str, run_id: str, artefact: Artefact, mandate: Mandate) -> GatedMandate:
+        project_id = artefact.manifest.project_id or name
+        job = Job(project_id, artefact, mandate, caps_of(self.settings), inbox=self.inbox)
+        stated = StatedRun.start(job, self.outbox, run_id, self.started_at)
+        plan = dry_run(job, profile_of(ModelChoice(), self.settings))
+        return GatedMandate(name, plan, stated.finish())
+
+
 def run_gate(
     lint: LintReport, output: Output, settings: Settings, inbox: Sequence[Verdict] = ()
 ) -> GateReport:
-    artefacts = output.write_artefacts(lint)
-    outbox = Outbox(output.own_folder("outbox"))
-    # One moment for all, or the order of the comment's rows would depend on the clock.
-    settled = partial(_settled, outbox, settings, inbox, timestamp())
-    with sole_writer(outbox.folder):
+    """Each bundle is settled as soon as it is frozen, so that one is in memory at a time."""
+    folder, outbox = output.folder / "artefacts", Outbox(output.own_folder("outbox"))
+    settler = _Settler(outbox, settings, inbox, timestamp())
+    frozen, mandates = [], []
+    with progress("Freezing and settling"), sole_writer(outbox.folder):
         for earlier in outbox.folder.glob("gate-*.json"):
             earlier.unlink()
-        mandates = tuple(_mandates(lint, artefacts, output.folder / "artefacts", settled))
-    return GateReport(lint, artefacts, mandates)
+        for linted in lint.bundles:
+            bundle, artefact = linted.bundle, None
+            if path := claim_artefact(linted, folder):
+                artefact = freeze(bundle, path, run_ready=linted.run_ready)
+                frozen.append(Frozen(bundle.bundle_id, path, artefact.manifest.digest))
+            if MANDATE in bundle.files:
+                mandates.append(_of_bundle(linted, artefact, settler))
+        for each in lint.context_sets:
+            mandates.append(_of_set(each, folder, settler)._replace(is_of_set=True))
+    return GateReport(lint, tuple(frozen), tuple(mandates))
 
 
 def gate_docket(
@@ -51,49 +81,46 @@ def gate_docket(
     return docket(subjects, inbox, settings.experts)
 
 
+def withdraw_comment(folder: Path) -> None:
+    """A gate that is refused or killed must not leave an earlier "may merge" standing."""
+    if _is_our_comment(folder / COMMENT_FILE):
+        (folder / COMMENT_FILE).unlink(missing_ok=True)
+
+
 def write_comment(report: GateReport, output: Output) -> Path:
     path = output.folder / COMMENT_FILE
-    if path.exists() and not path.read_bytes().startswith(MARKER.encode()):
+    if path.exists() and not _is_our_comment(path):
         raise not_ours(path)
     write_text(path, gate_comment(report))
     return path
 
 
-def _mandates(
-    lint: LintReport,
-    artefacts: Sequence[Frozen],
-    folder: Path,
-    settled: Callable[[str, str, Path, Mandate], GatedMandate],
-) -> Iterator[GatedMandate]:
-    paths = {frozen.bundle_id: frozen.path for frozen in artefacts}
-    for linted in lint.bundles:
-        bundle, name = linted.bundle, linted.bundle.bundle_id
-        if MANDATE not in bundle.files:
-            continue
-        if linted.errors or not bundle.mandate:
-            yield _refused(name, "the bundle", linted.errors)
-        elif reason := _lacking_numbers(bundle):
-            yield GatedMandate(name, not_run=reason)
-        else:
-            yield settled(name, f"gate-{name}", paths[name], bundle.mandate.value)
-    for each in lint.context_sets:
-        name, mandate, own = (
-            each.context_set.name,
-            each.context_set.mandate,
-            freeze_set(each, folder),
-        )
-        if each.errors or not mandate:
-            gated = _refused(name, "the context set", each.errors)
-        elif not each.target or not each.bundle:
-            gated = GatedMandate(name, not_run="its bundle was not found")
-        elif each.target.errors:
-            gated = _refused(name, f"its bundle {each.bundle.bundle_id}", each.target.errors)
-        elif reason := _lacking_numbers(each.bundle):
-            gated = GatedMandate(name, not_run=reason)
-        else:
-            path = own.path if own else paths[each.bundle.bundle_id]
-            gated = settled(name, f"gate-set-{name}", path, mandate.value)
-        yield gated._replace(is_of_set=True)
+def _is_our_comment(path: Path) -> bool:
+    return path.is_file() and path.read_bytes().startswith(MARKER.encode())
+
+
+def _of_bundle(linted: LintedBundle, artefact: Artefact | None, settler: _Settler) -> GatedMandate:
+    bundle, name = linted.bundle, linted.bundle.bundle_id
+    if not artefact or not bundle.mandate:
+        return _refused(name, "the bundle", linted.errors)
+    if reason := _lacking_numbers(bundle):
+        return GatedMandate(name, not_run=reason)
+    return settler.settle(name, f"gate-{name}", artefact, bundle.mandate.value)
+
+
+def _of_set(linted: LintedSet, folder: Path, settler: _Settler) -> GatedMandate:
+    name, mandate, bundle = linted.context_set.name, linted.context_set.mandate, linted.bundle
+    path = claim_artefact(linted, folder)
+    if linted.errors or not mandate:
+        return _refused(name, "the context set", linted.errors)
+    if not linted.target or not bundle:
+        return GatedMandate(name, not_run="its bundle was not found")
+    if linted.target.errors:
+        return _refused(name, f"its bundle {bundle.bundle_id}", linted.target.errors)
+    if reason := _lacking_numbers(bundle):
+        return GatedMandate(name, not_run=reason)
+    artefact = freeze(bundle, path, run_ready=linted.run_ready)
+    return settler.settle(name, f"gate-set-{name}", artefact, mandate.value)
 
 
 def _refused(name: str, holder: str, errors: Sequence[Finding]) -> GatedMandate:
@@ -107,20 +134,3 @@ def _lacking_numbers(bundle: Bundle) -> str:
     if len(missing) == len(NUMBER_FILES):
         return NO_NUMBER_FILES
     return f"it has no {missing[0]}" if missing else ""
-
-
-def _settled(
-    outbox: Outbox,
-    settings: Settings,
-    inbox: Sequence[Verdict],
-    started_at: str,
-    name: str,
-    run_id: str,
-    path: Path,
-    mandate: Mandate,
-) -> GatedMandate:
-    artefact = open_artefact(path)
-    project_id = artefact.manifest.project_id or name
-    job = Job(project_id, artefact, mandate, caps_of(settings), inbox=inbox)
-    stated = StatedRun.start(job, outbox, run_id, started_at)
-    return GatedMandate(name, dry_run(job, profile_of(ModelChoice(), settings)), stated.finish())

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from bundlegate.cli.workspace import lint_found, read_settings, trusted_cache
-from bundlegate.compiler.freeze import freeze_in_memory
+from bundlegate.compiler.freeze import freeze
 from bundlegate.compiler.load.discover import Found, discover, is_context_set
 from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES, missing_file
 from bundlegate.formats.artefact import Artefact, open_artefact
@@ -35,7 +35,7 @@ def open_bundle(path: Path, waived: Collection[str] = (), bundles: Sequence[Path
     A context set opens as the bundle it names, looked for among `bundles` first, with the set's
     number files laid over it.
     """
-    if path.is_file() and path.suffix not in (".md", ".json"):
+    if is_artefact(path):
         return open_artefact(path)
     linted = lint_set(path, bundles) if is_context_set(path) else lint_one(path)
     refuse_errors(linted, waived)
@@ -43,7 +43,12 @@ def open_bundle(path: Path, waived: Collection[str] = (), bundles: Sequence[Path
         refuse_errors(linted.target, waived)
     if linted.bundle is None:
         raise Refusal(f"the bundle that {path} names was not found")
-    return freeze_in_memory(linted.bundle, run_ready=linted.run_ready)
+    return freeze(linted.bundle, run_ready=linted.run_ready)
+
+
+def is_artefact(path: Path) -> bool:
+    """Any other file stands for the bundle around it."""
+    return path.is_file() and path.suffix not in (".md", ".json")
 
 
 def lint_one(path: Path) -> LintedBundle:

@@ -1,7 +1,7 @@
 """The folder that `build` and `gate` write into. They touch only what they made there."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -98,10 +98,11 @@ class Output(NamedTuple):
         runs: "Sequence[Run]",
         settings: Settings,
         verdicts: "Sequence[Verdict]",
+        cache: Cache | None = None,
     ) -> Path:
         """Returns the front page."""
-        with progress("Building the site"):
-            return self._draw(laid_out(report, runs, settings, verdicts, {}), artefacts)
+        with progress("Building the site"), self._memory(cache) as memory:
+            return self._draw(laid_out(report, runs, settings, verdicts, memory), artefacts)
 
     def write_both(
         self,
@@ -112,14 +113,21 @@ class Output(NamedTuple):
         cache: Cache | None,
     ) -> tuple[tuple[Frozen, ...], Path]:
         """Freezes on another core while the site is laid out, and draws only what has changed."""
-        with progress("Building the site"), in_background(lambda: self._freeze(report)) as frozen:
-            memory = cache.read("site", self.folder) if cache else {}
+        with (
+            progress("Building the site"),
+            in_background(lambda: self._freeze(report)) as frozen,
+            self._memory(cache) as memory,
+        ):
             layout = laid_out(report, runs, settings, verdicts, memory)
-            artefacts = frozen()
-            front_page = self._draw(layout, artefacts)
+            return frozen(), self._draw(layout, frozen())
+
+    @contextmanager
+    def _memory(self, cache: Cache | None) -> "Iterator[Memory]":
+        """What the last site in this folder was drawn from."""
+        memory = cache.read("site", self.folder) if cache else {}
+        yield memory
         if cache:
             cache.write("site", self.folder, memory)
-        return artefacts, front_page
 
     def _draw(self, layout: "Layout", artefacts: Sequence[Frozen]) -> Path:
         from bundlegate.site.build import build_site

@@ -17,6 +17,11 @@ class Answer(NamedTuple):
     def text(self) -> str:
         return os.fsdecode(self.output).removesuffix("\n")
 
+    @property
+    def names(self) -> list[str]:
+        """Of a command that was given `-z`."""
+        return os.fsdecode(self.output).split("\0")[:-1]
+
 
 def run_git(
     *arguments: str,

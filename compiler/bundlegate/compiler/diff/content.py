@@ -5,8 +5,9 @@ from typing import get_args
 
 from bundlegate.compiler.load.bundle import read_body, read_content
 from bundlegate.formats.bundle import INDEX, Bundle, Document, Trust
-from bundlegate.formats.context import context_tokens, section
+from bundlegate.formats.context import join_context, section
 from bundlegate.formats.diff import Change
+from bundlegate.formats.text import estimate_tokens
 
 _TRUST_RANK = {tier: rank for rank, tier in enumerate(get_args(Trust))}
 
@@ -22,19 +23,19 @@ def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
         if path not in before:
             message = f"{path} entered the context: {_why_absent(path, old, was=True)}"
             changes.append(Change("context-entered", path, message))
-        elif before[path] != after[path] and _as_read(old, path) != _as_read(new, path):
+        elif before[path] is not after[path] and _as_read(old, path) != _as_read(new, path):
             changes.append(Change("context-edited", path, f"{path} was edited"))
     if [path for path in before if path in after] != [path for path in after if path in before]:
         changes.append(Change("context-order", "", "the concepts are read in another order"))
     if changes:
         yield from changes
-        sizes = _size(old), _size(new)
+        sizes = _tokens(old, new)
         counts = [len(side.keys() - {INDEX}) for side in (before, after)]
         message = f"context: {counts[0]} → {counts[1]} concepts,"
         message += f" about {sizes[0]} → {sizes[1]} tokens"
         yield Change("context-size", "", message, str(sizes[0]), str(sizes[1]))
     for path in after:
-        if path in before and path != INDEX:
+        if path in before and before[path] is not after[path] and path != INDEX:
             yield from _field_changes(before[path], after[path])
 
 
@@ -74,9 +75,20 @@ def _as_read(bundle: Bundle, path: str) -> str:
     return body if path == INDEX else section(document.frontmatter.type, document.title, body)
 
 
-def _size(bundle: Bundle) -> int:
-    texts = {path: _as_read(bundle, path) for path in _context(bundle)}
-    return context_tokens(texts.pop(INDEX, ""), texts.values())
+def _tokens(old: Bundle, new: Bundle) -> tuple[int, int]:
+    """Of each context. A document that the two versions share is read once."""
+    before, after = _context(old), _context(new)
+    sizes = {path: _bytes_read(new, path) for path in after}
+    earlier = (
+        sizes[path] if document is after.get(path) else _bytes_read(old, path)
+        for path, document in before.items()
+    )
+    return estimate_tokens(sum(earlier)), estimate_tokens(sum(sizes.values()))
+
+
+def _bytes_read(bundle: Bundle, path: str) -> int:
+    text = _as_read(bundle, path)
+    return len((join_context(text, ()) if path == INDEX else text).encode())
 
 
 def _field_changes(old: Document, new: Document) -> Iterator[Change]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from bundlegate.cli.changes.revision import files_holding
 from bundlegate.compiler.load.context_set import folder_name, load_context_set
 from bundlegate.compiler.load.discover import Found, is_context_set
 from bundlegate.compiler.load.document import read_document
@@ -14,6 +13,7 @@ from bundlegate.compiler.policy import Policy
 from bundlegate.formats.bundle import INDEX, MANDATE, SET_POINTER
 from bundlegate.formats.phrases import counted
 from bundlegate.formats.settings import SETTINGS_FILE, Settings
+from bundlegate.github.git_process import run_git
 
 
 class Scope(NamedTuple):
@@ -41,11 +41,15 @@ def scope_of(found: Found, changed: Sequence[str] | None, roots: Sequence[Path])
         return everything
     by_place = {place: f for f in everything.found.folders for place in _places(f)}
     root_places = {place for root in roots for place in _places(root)}
+    above_places = {above for place in by_place for above in place.parents}
     touched = set()
     for path in map(Path, (*changed, *_copied_from(changed))):
-        if holders := [by_place[above] for above in (path, *path.parents) if above in by_place]:
+        places = (_composed(path), *_composed(path).parents)
+        if holders := [by_place[place] for place in places if place in by_place]:
             touched.add(holders[0])
-        elif not path.is_file() and root_places.intersection((path, *path.parents)):
+        elif places[0] in above_places:
+            return everything  # a submodule or a symlink that holds bundles
+        elif not path.is_file() and root_places.intersection(places):
             return everything  # a bundle is gone, and any set may have named it
     ids = {folder: _id_of(folder) for folder in everything.found.folders}
     taken = {ids[folder] for folder in touched}
@@ -56,7 +60,12 @@ def scope_of(found: Found, changed: Sequence[str] | None, roots: Sequence[Path])
 
 
 def _places(folder: Path) -> tuple[Path, Path]:
-    return Path(os.path.relpath(folder)), Path(os.path.relpath(folder.resolve()))
+    return _composed(os.path.relpath(folder)), _composed(os.path.relpath(folder.resolve()))
+
+
+def _composed(path: str | Path) -> Path:
+    """On macOS git names files in NFC, however the disk has them."""
+    return Path(normalize("NFC", str(path)))
 
 
 def _nested_sets(found: Found) -> Iterator[Path]:
@@ -70,7 +79,9 @@ def _nested_sets(found: Found) -> Iterator[Path]:
 def _copied_from(changed: Sequence[str]) -> Iterator[str]:
     """The concepts that name a changed file as their template."""
     templates = {normalize("NFC", path) for path in changed if path.endswith(".md")}
-    for path in files_holding("derived_from") if templates else ():
+    if not templates:
+        return
+    for path in run_git("grep", "-l", "-z", "-F", "-e", "derived_from", "--", "*.md").names:
         origin = read_document(path, path).frontmatter.derived_from
         if origin and Path(origin[0]).as_posix() in templates:
             yield path

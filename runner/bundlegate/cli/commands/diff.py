@@ -1,30 +1,38 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import NamedTuple
 
 from bundlegate.cli import options
-from bundlegate.cli.changes.comparing import (
-    WORKING_TREE,
-    artefact_version,
-    revision_version,
-    settle_stated,
-)
+from bundlegate.cli.changes.comparing import diff_of
 from bundlegate.cli.changes.revision import Revision
+from bundlegate.cli.changes.versions import WORKING_TREE, artefact_version, revision_version
+from bundlegate.cli.opening import is_artefact
 from bundlegate.cli.terminal import show, show_json
 from bundlegate.cli.views.diff import diff_json, diff_text
-from bundlegate.cli.workspace import lint_paths, read_settings
-from bundlegate.compiler.diff.compare import Version, compare
+from bundlegate.cli.workspace import lint_paths, read_settings, trusted_cache
+from bundlegate.compiler.diff.compare import Version
 from bundlegate.compiler.load.discover import is_bundle
 from bundlegate.formats.errors import Refusal, UsageError
 from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mandate import Mandate
 
 
+class _Side(NamedTuple):
+    """OLD or NEW."""
+
+    name: str
+    revision: Revision | None = None
+    path: Path | None = None  # None in a bare revision
+
+    @property
+    def is_artefact(self) -> bool:
+        return not self.revision and is_artefact(Path(self.name))
+
+
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="a folder, an artefact, REV or REV:PATH")
-    parser.add_argument(
-        "new", nargs="?", default=".", metavar="NEW", help="the same; default: the working tree"
-    )
+    parser.add_argument("new", nargs="?", metavar="NEW", help="the same; default: the working tree")
     parser.add_argument(
         "--mandate", type=Path, metavar="FILE", help="settle this one against both versions"
     )
@@ -33,14 +41,23 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     mandate = read_json(args.mandate, Mandate).value if args.mandate else None
-    with TemporaryDirectory() as one, TemporaryDirectory() as other:
-        old = _version(args.old, args.new, Path(one))
-        new = _version(args.new, args.old, Path(other))
+    before = _side(args.old)
+    is_of_a_folder = before.revision and before.path and before.path.exists()
+    after = _side(args.new or (str(before.path) if is_of_a_folder else "."))
+    with TemporaryDirectory() as scratch:
+        # Whichever has its files on disk anyway is read first, and lends them to the other.
+        if (after.is_artefact, bool(after.revision)) > (before.is_artefact, bool(before.revision)):
+            old = _version(before, after, scratch, None)
+            new = _version(after, before, scratch, old)
+        else:
+            new = _version(after, before, scratch, None)
+            old = _version(before, after, scratch, new)
+        old, new = _narrowed(old, new), _narrowed(new, old)
         if not old.lint.parts and not new.lint.parts:
             raise Refusal(f"nothing to compare: no bundle in {old.label} or in {new.label}")
         if mandate and max(len(old.lint.parts), len(new.lint.parts)) > 1:
             raise UsageError("--mandate needs OLD and NEW to be one bundle each")
-        diff = compare(_narrowed(old, new), _narrowed(new, old), settle_stated, mandate)
+        diff = diff_of(old, new, mandate)
     if args.format == "json":
         show_json({"format": 1, **diff_json(diff)})
     else:
@@ -48,19 +65,32 @@ def execute(args: Namespace) -> int:
     return 0
 
 
-def _version(name: str, other: str, scratch: Path) -> Version:
-    path = Path(name)
-    if path.is_file() and path.suffix not in (".md", ".json"):
-        return artefact_version(path, read_settings(), scratch)
-    if path.exists():
-        settings, paths = read_settings(), _paths(path)
-        return Version(name if paths else WORKING_TREE, lint_paths(paths, settings), settings)
-    if path.suffix == ".zip":
+def _side(name: str) -> _Side:
+    if Path(name).exists():
+        return _Side(name, path=Path(name))
+    if name.endswith(".zip"):
         raise Refusal(f"{name} does not exist")
     revision, _, inside = name.partition(":")
-    # A bare revision means the same folder as the other side.
-    paths = [Path(inside)] if inside else _paths(Path(other)) if Path(other).is_dir() else []
-    return revision_version(name, Revision.named(revision), paths, scratch)
+    return _Side(name, Revision.named(revision), Path(inside) if inside else None)
+
+
+def _version(side: _Side, other: _Side, scratch: str, beside: Version | None) -> Version:
+    if side.is_artefact:
+        return artefact_version(Path(side.name), read_settings(), beside)
+    if not side.revision:
+        settings, paths = read_settings(), _paths(Path(side.name))
+        lint = lint_paths(paths, settings, trusted_cache())
+        return Version(side.name if paths else WORKING_TREE, lint, settings)
+    if side.path:
+        paths = [side.path]
+    elif other.path and not other.is_artefact:  # a bare revision means the other side's folder
+        paths = _paths(other.path)
+    else:
+        paths = []
+    version = revision_version(side.revision, paths, Path(mkdtemp(dir=scratch)), beside)
+    if side.path and not version.lint.parts:
+        raise Refusal("\n".join((f"{side.revision} has no bundle in {side.path}", *version.notes)))
+    return version
 
 
 def _paths(path: Path) -> list[Path]:

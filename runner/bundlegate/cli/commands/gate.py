@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from bundlegate.cli import options
-from bundlegate.cli.gating import gate_docket, run_gate, write_comment
+from bundlegate.cli.gating import gate_docket, run_gate, withdraw_comment, write_comment
 from bundlegate.cli.ledger import Folders
 from bundlegate.cli.output import Output
 from bundlegate.cli.terminal import printable, show, show_json, styled
@@ -10,7 +10,7 @@ from bundlegate.cli.views.diff import diff_json, diff_text
 from bundlegate.cli.views.findings import lint_json, lint_text
 from bundlegate.cli.views.gate import mandates_json, mandates_text
 from bundlegate.cli.views.verdicts import docket_json
-from bundlegate.cli.workspace import lint_paths, read_settings
+from bundlegate.cli.workspace import lint_paths, read_settings, trusted_cache
 from bundlegate.runner.outbox import Outbox
 
 
@@ -20,13 +20,16 @@ def configure(parser: ArgumentParser) -> None:
     options.add_strict(parser)
     options.add_output(parser)
     options.add_ledger(parser)
+    options.add_no_cache(parser)
     options.add_format(parser)
 
 
 def execute(args: Namespace) -> int:
+    withdraw_comment(args.out)
     settings, folders = read_settings(), Folders.of(args)
     recorded, inbox = folders.subjects(), folders.verdicts()
-    lint = lint_paths(args.paths, settings)
+    cache = None if args.no_cache else trusted_cache()
+    lint = lint_paths(args.paths, settings, cache)
     lint = lint._replace(strict=lint.strict or args.strict)
     diff = None
     if args.base is not None:
@@ -44,7 +47,7 @@ def execute(args: Namespace) -> int:
             own = [run.config for run in report.runs]  # --outbox-dir may name the gate's outbox
             earlier = [run for run in Outbox(folders.outbox).runs() if run.config not in own]
             runs = [*earlier, *report.runs]
-            site = output.write_site(lint, report.artefacts, runs, settings, inbox)
+            site = output.write_site(lint, report.artefacts, runs, settings, inbox, cache)
     if args.format == "json":
         show_json(
             lint_json(lint)

@@ -1,7 +1,6 @@
 """`run --derive-cost-baseline`: an artefact whose baseline comes from the bundle's own tables."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from bundlegate.cli.opening import lint_one, refuse_errors
 from bundlegate.cli.terminal import tell
@@ -11,11 +10,11 @@ from bundlegate.compiler.load.discover import is_context_set
 from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES, check_candidate
 from bundlegate.factory.prices.request import Request
 from bundlegate.factory.prices.sources import baseline_bytes, derive_from_bundle
-from bundlegate.formats.artefact import Artefact, open_artefact
+from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import BASELINE, CANDIDATE
 from bundlegate.formats.costs import Baseline
 from bundlegate.formats.errors import Refusal, UsageError
-from bundlegate.formats.json_file import read_json
+from bundlegate.formats.json_file import parse_json
 
 FLAG = "--derive-cost-baseline"
 
@@ -40,10 +39,11 @@ def open_with_derived_baseline(folder: Path, project_id: str | None) -> Artefact
     for fault in check_candidate(bundle.candidate, derivation.baseline) if bundle.candidate else ():
         if fault.rule == "candidate-off-baseline":
             raise Refusal(f"{CANDIDATE}, line {fault.line}: {fault.rule}: {fault.message}")
-    with TemporaryDirectory() as scratch:
-        file = Path(scratch, BASELINE)
-        file.write_bytes(baseline_bytes(derivation.baseline))
-        files = dict(sorted({**bundle.files, BASELINE: str(file)}.items()))
-        derived = bundle._replace(files=files, baseline=read_json(file, Baseline), kind="project")
-        frozen = freeze(derived, Path(scratch, "bundle.zip"), run_ready=False, is_derived=True)
-        return open_artefact(frozen.path)
+    content = baseline_bytes(derivation.baseline)
+    derived = bundle._replace(
+        kind="project",
+        files=dict(sorted({**bundle.files, BASELINE: ""}.items())),
+        in_memory={BASELINE: content},
+        baseline=parse_json(BASELINE, content, Baseline),
+    )
+    return freeze(derived, run_ready=False, is_derived=True)

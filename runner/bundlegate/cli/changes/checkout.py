@@ -1,0 +1,177 @@
+"""A revision's bundles in a scratch folder, with only the files that lint must read there.
+
+Writing and parsing files is most of a diff's time. So a markdown file that another version has
+unchanged is borrowed from it, and a file that lint never opens is left empty.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import is_normalized
+
+from bundlegate.cli.changes.revision import Revision
+from bundlegate.compiler.load.bundle import Borrowed, read_content
+from bundlegate.compiler.load.discover import is_bundle, is_context_set
+from bundlegate.formats.bundle import INDEX, SET_POINTER, Bundle
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.writing import OUTPUT_MARKER
+from bundlegate.github.git_process import Answer, run_git
+
+_SYMLINK, _SUBMODULE = "120000", "160000"
+_OPENED_BY_LINT = (".md", ".json", SET_POINTER)
+
+
+class Checkout(NamedTuple):
+    top: Path
+    borrowed: Mapping[Path, Borrowed]  # by each bundle's folder
+    notes: tuple[str, ...]  # what could not be checked out
+
+
+class _Stored(NamedTuple):
+    mode: str
+    object_id: str
+
+
+_Listing = dict[str, _Stored]
+
+
+class _Index(NamedTuple):
+    """An index of our own, since `git archive` would obey export-ignore."""
+
+    revision: Revision
+    file: Path
+
+    def load(self) -> _Listing:
+        self._git("read-tree", self.revision.commit)
+        rows = (row.partition("\t") for row in self._git("ls-files", "--stage", "-z").names)
+        return {name: _Stored(*about.split()[:2]) for about, _, name in rows}
+
+    def write(self, names: Iterable[str], top: Path) -> None:
+        given = os.fsencode("".join(f"{name}\0" for name in names))
+        self._git("checkout-index", "-z", "--stdin", f"--prefix={top.as_posix()}/", given=given)
+
+    def _git(self, *arguments: str, given: bytes = b"") -> Answer:
+        answer = run_git(
+            *("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", *arguments),
+            folder=self.revision.top,
+            given=given,
+            environment={**os.environ, "GIT_INDEX_FILE": str(self.file)},
+        )
+        if answer.failure:
+            raise Refusal(f"git could not read {self.revision}: {answer.failure}")
+        return answer
+
+
+def check_out(
+    revision: Revision,
+    folders: Sequence[Path],
+    roots: Sequence[Path],
+    lenders: Mapping[Path, Bundle],
+    scratch: Path,
+) -> Checkout:
+    """Paths are as the repository names them. `roots` come too if a context set may look there."""
+    top = scratch.resolve() / "tree" / revision.top.name  # a bundle may take its id from this name
+    top.mkdir(parents=True)
+    index = _Index(revision, scratch / "index")
+    listing = index.load()
+    files = _touching(listing, folders)
+    if not _are_plain(files) or any(name.endswith(SET_POINTER) for name in files):
+        files |= _touching(listing, roots)
+    if _are_plain(files):
+        return Checkout(top, _write_sparsely(index, files, lenders, top), ())
+    return Checkout(top, {}, tuple(_write_through_links(index, [*folders, *roots], top)))
+
+
+def _touching(listing: _Listing, paths: Sequence[Path]) -> _Listing:
+    """What lies under the paths, and each symlink or submodule on the way to them."""
+    on_the_way = {above.as_posix() for path in paths for above in (path, *path.parents)}
+    under = tuple(map(_prefix, paths))
+    return {n: stored for n, stored in listing.items() if n.startswith(under) or n in on_the_way}
+
+
+def _prefix(folder: Path) -> str:
+    return "" if folder == Path() else f"{folder.as_posix()}/"
+
+
+def _are_plain(files: _Listing) -> bool:
+    return not any(stored.mode in (_SYMLINK, _SUBMODULE) for stored in files.values())
+
+
+def _write_sparsely(
+    index: _Index, files: _Listing, lenders: Mapping[Path, Bundle], top: Path
+) -> dict[Path, Borrowed]:
+    # These decide what belongs to a bundle, which the loader must then see for itself.
+    irregular = [
+        name
+        for name in files
+        if name.endswith((SET_POINTER, OUTPUT_MARKER)) or not is_normalized("NFC", name)
+    ]
+    loans = {
+        root: _unchanged(bundle, prefix, files)
+        for root, bundle in lenders.items()
+        if (prefix := _prefix(root)) + INDEX in files
+        and not any(name.startswith(prefix) for name in irregular)
+    }
+    lent = {root: {_prefix(root) + path for path in loan} for root, loan in loans.items()}
+    rest = files.keys() - set().union(*lent.values())
+    index.write((name for name in rest if name.endswith(_OPENED_BY_LINT)), top)
+    for file in (top / name for name in rest if not name.endswith(_OPENED_BY_LINT)):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+    above = {folder for root in loans for folder in root.parents}
+    outer = {folder for folder in above if is_bundle(top / folder) or is_context_set(top / folder)}
+    # What was then only a folder in another bundle is read with that one.
+    if inner := [root for root in loans if outer.intersection(root.parents)]:
+        index.write(set().union(*(lent[root] for root in inner)), top)
+    return {top / root: loan for root, loan in loans.items() if root not in inner}
+
+
+def _unchanged(bundle: Bundle, prefix: str, files: _Listing) -> Borrowed:
+    """By content, since git's own record of the working tree can be told to overlook a file."""
+    return {
+        path: (bundle.files[path], document)
+        for path, document in bundle.documents.items()
+        if path != INDEX  # which shows that the folder is a bundle
+        and document.size
+        and (stored := files.get(prefix + path))
+        and _is_blob(read_content(bundle, path), stored.object_id)
+    }
+
+
+def _is_blob(content: bytes, object_id: str) -> bool:
+    algorithm = hashlib.sha1 if len(object_id) == 40 else hashlib.sha256
+    return algorithm(b"blob %d\0%b" % (len(content), content)).hexdigest() == object_id
+
+
+def _write_through_links(index: _Index, paths: Sequence[Path], top: Path) -> Iterator[str]:
+    """Writes every file, and what symlinks and submodules lead to. Yields what it cannot."""
+    waiting, links = index.load(), []
+    while files := _touching(waiting, paths):
+        waiting = {name: stored for name, stored in waiting.items() if name not in files}
+        index.write(files, top)
+        for name, stored in files.items():
+            if stored.mode == _SUBMODULE:
+                yield from _write_submodule(index, name, stored.object_id, top)
+            elif (top / name).is_symlink():
+                links.append(name)
+        targets = (Path(os.path.realpath(top / name)) for name in links)
+        paths = [target.relative_to(top) for target in targets if target.is_relative_to(top)]
+    for name in links:
+        if not Path(os.path.realpath(top / name)).is_relative_to(top):
+            (top / name).unlink()
+            (top / name).symlink_to(index.file.with_name("nowhere"))
+            yield f"At {index.revision} the symlink {name} leaves the repository and is not read."
+
+
+def _write_submodule(outer: _Index, name: str, commit: str, top: Path) -> Iterator[str]:
+    inner = Revision(name, commit, outer.revision.top / name)
+    if run_git("cat-file", "-e", commit, folder=inner.top).failure:
+        yield (
+            f"The submodule {inner} is not in this clone, so its bundles at {outer.revision}"
+            f" were not compared. Fetch it: git submodule update --init --no-recommend-shallow"
+        )
+    else:
+        index = _Index(inner, outer.file.with_name(f"index-{commit}"))
+        yield from _write_through_links(index, [Path()], top / name)

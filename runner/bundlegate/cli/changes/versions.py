@@ -1,0 +1,93 @@
+"""Folders, git revisions and artefacts, each linted as a version to compare.
+
+The second of two versions is opened `beside` the first, and parses only the files that differ.
+"""
+
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from bundlegate.cli.changes.checkout import check_out
+from bundlegate.cli.changes.revision import Revision
+from bundlegate.cli.terminal import progress
+from bundlegate.cli.workspace import lint_found, read_local_template
+from bundlegate.compiler.diff.compare import Version
+from bundlegate.compiler.diff.thaw import thaw
+from bundlegate.compiler.lint import lint
+from bundlegate.compiler.load.discover import discover, discover_any
+from bundlegate.compiler.load.gather import Gathered
+from bundlegate.compiler.policy import Policy
+from bundlegate.formats.artefact import open_artefact
+from bundlegate.formats.bundle import Bundle
+from bundlegate.formats.errors import Refusal
+from bundlegate.formats.settings import SETTINGS_FILE, Settings, parse_settings
+
+WORKING_TREE = "the working tree"
+
+
+def revision_version(
+    revision: Revision, paths: Sequence[Path], scratch: Path, beside: Version | None
+) -> Version:
+    """The revision under its own settings. A path that it lacks holds nothing."""
+    settings, notes = _settings_at(revision)
+    folders = [discover([path]).folders[0] if path.is_file() else path for path in paths]
+    if outside := [folder for folder in folders if revision.inside(folder) is None]:
+        raise Refusal(f"{outside[0]} is outside the repository, so {revision} does not hold it")
+    roots = [Path(root) for root in settings.roots]
+
+    def inside(paths: Sequence[Path]) -> list[Path]:
+        return list(filter(None, map(revision.inside, paths)))
+
+    with progress(f"Checking out {revision}"):
+        lenders = _lenders(beside, revision, settings) if beside else {}
+        checkout = check_out(revision, inside(folders or roots), inside(roots), lenders, scratch)
+
+    def copy_of(path: Path) -> Path:
+        return path if (place := revision.inside(path)) is None else checkout.top / place
+
+    home, copies = copy_of(Path()), list(map(copy_of, folders))
+    home.mkdir(parents=True, exist_ok=True)  # or no root that starts with `..` would be found
+    found = discover_any(copies or list(map(copy_of, roots)))
+    report = lint_found(found, settings, copies, home, revision.read, borrowed=checkout.borrowed)
+    notes = (*revision.notes, *notes, *checkout.notes)
+    return Version(str(revision), report, settings, home, notes=notes)
+
+
+def artefact_version(path: Path, settings: Settings, beside: Version | None) -> Version:
+    with progress(f"Reading {path}"):
+        artefact = open_artefact(path)
+        others = [linted.bundle for linted in beside.lint.bundles] if beside else []
+        namesakes = [each for each in others if each.bundle_id == artefact.manifest.bundle_id]
+        twins = others if len(others) == 1 else namesakes
+        bundle = thaw(artefact, twins[0] if twins else None)
+    home = beside.home if beside and twins else Path()
+    policy = Policy(settings.lint, home)
+    report = lint(Gathered((bundle,), (), ()), policy, time.time(), read_local_template)
+    return Version(str(path), report, settings, home, is_artefact=True)
+
+
+def _lenders(version: Version, revision: Revision, settings: Settings) -> dict[Path, Bundle]:
+    """By their folder in the repository. Under other excludes they would lend other files."""
+    if version.settings.lint.exclude != settings.lint.exclude:
+        return {}
+    return {
+        folder: bundle
+        for bundle in (linted.bundle for linted in version.lint.bundles)
+        if (folder := revision.inside(_place_of(bundle, version)))
+    }
+
+
+def _place_of(bundle: Bundle, version: Version) -> Path:
+    is_copy = version.home != Path()
+    return Path(os.path.relpath(bundle.root, version.home)) if is_copy else bundle.root
+
+
+def _settings_at(revision: Revision) -> tuple[Settings, tuple[str, ...]]:
+    try:
+        settings = parse_settings(SETTINGS_FILE, revision.read(SETTINGS_FILE) or b"")
+        Policy(settings.lint)
+    except Refusal:  # or the change that mends the file could never pass
+        note = f"{SETTINGS_FILE} does not load at {revision.commit[:7]}, so the defaults stand in."
+        return Settings(), (note,)
+    return settings, ()

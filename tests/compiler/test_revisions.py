@@ -1,0 +1,198 @@
+"""`diff` and `gate --base` in repositories as people really keep them."""
+
+import os
+import shutil
+from pathlib import Path
+from unicodedata import normalize
+
+import pytest
+
+from tests.compiler.changing import MANDATE, OLD, changes
+from tests.support import concept, index, write_files
+
+EDIT = {"a.md": concept("[b](b.md) More.")}
+EDITED = [("context-edited", "a.md"), ("context-size", "")]
+
+
+@pytest.fixture
+def diff(cli, commit):
+    def run(*arguments):
+        result = cli("diff", *arguments, "--format", "json")
+        assert result.code == 0, result.err
+        return result.json
+
+    return run
+
+
+def found(diff):
+    return diff["changes"], diff["new_findings"], diff["fixed_findings"], diff["notes"]
+
+
+NOTHING = [], [], [], []
+DEEP = {
+    "index.md": index("project.md", "a.md", "v.md", "sub/", "sub/deep/å.md#title", "plan.pdf"),
+    "sub/deep/å.md": concept("# Title\n\n[up](../../b.md) [gone](gone.md)"),
+    "sub/c.md": concept(),
+    "plan.pdf": b"%PDF\0",
+}
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ({}, {"p/sub/deep/å.md": concept("# Other")}),
+        ({}, {"p/b.md": None, "p/plan.pdf": None, "p/sub/deep/gone.md": concept()}),
+        ({}, {"p/index.md": None}),
+        ({"p/index.md": None}, {"p/index.md": DEEP["index.md"]}),
+        ({"index.md": index("p/a.md")}, {"index.md": None}),
+        (
+            {"p/sub/bundle.txt": "name: p\nbundle_id: p", "p/sub/mandate.json": MANDATE},
+            {"p/sub/bundle.txt": None, "p/sub/mandate.json": None},
+        ),
+        (
+            {normalize("NFD", "p/ø-å.md"): concept()},
+            {"p/sub/c.md": concept("[x](../ø-å.md) [y](y.md)")},
+        ),
+        ({"../bundlegate.toml": "lint.exclude = ['sub']"}, {"../bundlegate.toml": ""}),
+    ],
+)
+def test_borrowing_files_gives_what_a_whole_checkout_gives(diff, commit, monkeypatch, then, now):
+    write_files("bundles/p", DEEP)
+    for files in (then, now):
+        for name in (name for name, content in files.items() if content is None):
+            Path("bundles", name).unlink()
+        write_files("bundles", files)
+        commit({})
+    borrowing = [found(diff(*sides)) for sides in (["HEAD~"], ["HEAD~", "HEAD"])]
+    monkeypatch.setattr("bundlegate.cli.changes.checkout._are_plain", lambda _: False)
+    whole = found(diff("HEAD~"))
+    assert borrowing == [whole, whole]
+    assert whole != NOTHING
+
+
+def test_an_edit_that_git_is_told_to_overlook_is_shown(diff, git):
+    git("update-index", "--assume-unchanged", "bundles/p/a.md")
+    write_files("bundles/p", EDIT)
+    assert changes(diff("HEAD")) == EDITED
+
+
+@pytest.mark.parametrize(
+    "attributes", ["", "* text eol=crlf", "*.json working-tree-encoding=UTF-8"]
+)
+def test_a_checkout_with_windows_line_endings_is_no_change(diff, git, commit, attributes):
+    commit({".gitattributes": attributes})
+    git("config", "core.autocrlf", "true")
+    shutil.rmtree("bundles")
+    git("checkout", "--", "bundles")
+    assert b"\r\n" in Path("bundles/p/v.md").read_bytes()
+    assert found(diff("HEAD")) == NOTHING
+
+
+def test_a_sparse_checkout_still_shows_the_whole_revision(diff, git, commit):
+    commit({"bundles/p/a.md": EDIT["a.md"], "other/x": ""})
+    git("sparse-checkout", "set", "--sparse-index", "other")
+    assert changes(diff("HEAD~", "HEAD")) == EDITED
+
+
+def test_no_filter_is_run_for_a_file_that_lint_never_opens(diff, git, commit):
+    commit({"bundles/p/plan.pdf": "pointer", ".gitattributes": "*.pdf filter=large"})
+    git("config", "filter.large.smudge", "false")
+    git("config", "filter.large.required", "true")
+    assert found(diff("HEAD")) == NOTHING
+
+
+@pytest.mark.parametrize(("link", "arguments"), [("bundles/p", []), ("bundles", ["bundles/p"])])
+def test_a_bundle_behind_a_symlink_is_compared(diff, commit, link, arguments):
+    os.rename(link, "kept")
+    os.symlink(os.path.relpath("kept", Path(link).parent), link)
+    commit({})
+    write_files("bundles/p", EDIT)
+    assert changes(diff("HEAD", *arguments)) == EDITED
+
+
+def test_a_symlink_out_of_the_repository_is_named_and_not_read(diff, commit, tmp_path_factory):
+    os.symlink(write_files(tmp_path_factory.mktemp("outside") / "q", OLD), "bundles/q")
+    commit({})
+    result = diff("HEAD")
+    assert "the symlink bundles/q leaves the repository" in result["notes"][0]
+    assert ("bundle", "") in changes(result, subject="q")
+
+
+def test_settings_behind_a_symlink_are_read(diff, commit):
+    os.symlink("config/gate.toml", "bundlegate.toml")
+    commit({"config/gate.toml": "lint.strict = true"})
+    assert found(diff("HEAD")) == NOTHING
+
+
+@pytest.fixture
+def submodule(git, commit):
+    """`vendor`, whose bundle has been edited since the commit that HEAD names."""
+    git("init", "--quiet", "vendor")
+    for files in (OLD, EDIT):
+        write_files("vendor/bundles/q", files)
+        git("-C", "vendor", "add", "--all")
+        git("-C", "vendor", "commit", "--message", "change")
+        if files is OLD:
+            modules = '[submodule "vendor"]\npath = vendor\nignore = all\n'
+            commit({"bundlegate.toml": "roots = ['vendor/bundles']", ".gitmodules": modules})
+
+
+def test_a_bundle_in_a_submodule_is_compared_and_planned(cli, diff, submodule):
+    assert changes(diff("HEAD")) == EDITED
+    assert (
+        "vendor/bundles/q" in cli("plan", "--shards", "1", "--base", "HEAD", "--format", "json").out
+    )
+
+
+def test_a_submodule_that_is_not_fetched_is_named(diff, submodule):
+    shutil.rmtree("vendor/.git")
+    assert "The submodule vendor" in diff("HEAD")["notes"][0]
+
+
+def test_a_root_above_the_working_directory_is_compared_and_planned(cli, diff, commit, monkeypatch):
+    commit({"work/bundlegate.toml": "roots = ['../bundles']"})
+    write_files("bundles/p", EDIT)
+    monkeypatch.chdir("work")
+    assert changes(diff("HEAD")) == EDITED
+    assert "bundles/p" in cli("plan", "--shards", "1", "--base", "HEAD", "--format", "json").out
+
+
+def test_a_renamed_bundle_with_an_id_is_no_change(diff, git, commit):
+    commit({"bundles/p/index.md": "---\nbundle_id: p\n---\n" + OLD["index.md"]})
+    git("mv", "bundles/p", "bundles/blåbær")
+    assert found(diff("HEAD")) == NOTHING
+
+
+def test_one_bundle_is_compared_with_itself_alone(cli, diff, commit):
+    commit({f"bundles/q/{name}": content for name, content in OLD.items()})
+    commit({"bundles/p/a.md": EDIT["a.md"]})
+    for sides in (["HEAD~:bundles/p"], ["HEAD~:bundles/p", "HEAD"], ["HEAD~", "bundles/p/a.md"]):
+        assert changes(diff(*sides)) == EDITED
+    mistyped = cli("diff", "HEAD~:bundles/pp", "bundles/p")
+    assert (mistyped.code, "has no bundle in bundles/pp" in mistyped.err) == (1, True)
+
+
+def test_a_clone_too_shallow_for_the_fork_point_says_so(cli, git, commit, monkeypatch):
+    git("branch", "topic")
+    commit({"bundles/p/a.md": EDIT["a.md"]})
+    git("switch", "topic")
+    commit({"README.md": "New"})
+    git("clone", "--depth=1", "--no-single-branch", Path.cwd().as_uri(), "shallow")
+    monkeypatch.chdir("shallow")
+    result = cli("gate", "--base", "origin/main", "--no-site")
+    assert (result.code, "does not show where HEAD left" in result.out) == (0, True)
+
+
+def test_a_refused_gate_leaves_no_earlier_comment(cli, commit):
+    assert cli("gate", "--no-site").code == 0
+    assert cli("gate", "--no-site", "--base", "nowhere").code == 1
+    assert not Path("build/comment.md").exists()
+
+
+def test_an_artefact_has_the_findings_of_its_folder(cli, diff):
+    write_files(".", {"bundlegate.toml": "lint.paths.'bundles/p/a.md'.broken-link = 'off'"})
+    write_files("bundles/p", {"a.md": concept("[b](b.md) [x](x.md)"), "fasit.json": {}})
+    write_files("bundles/p", {"b.md": concept("[order](mandate.json)")})
+    assert cli("build", "--no-site").code == 0
+    assert found(diff("build/artefacts/p.zip")) == NOTHING
+    assert found(diff("bundles/p", "build/artefacts/p.zip")) == NOTHING
