@@ -15,7 +15,7 @@ CACHE, TEMPLATES = "site-cache", "site-templates"
 COLD = (
     "Cold is with no output folder and no cache of parses or pages. Every builder keeps Python's"
     " compiled modules and the system's file cache; bundlegate also keeps its compiled Jinja"
-    " templates, except in its first build."
+    " templates and the theme's empty frame, except in its first build."
 )
 
 

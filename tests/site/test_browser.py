@@ -83,7 +83,7 @@ def test_search_ranks_titles_first_needs_every_word_and_spans_shards(page, build
     for number in (0, 37, 9):
         expect(search(page, f"blåbær ord{number}x199")).to_have_text([f"Side {number}"])
     search(page, "ord")
-    expect(status).to_contain_text("Type more letters")
+    expect(status).to_have_text("Pages that match: 60")
     search(page, "constructor")
     expect(status).to_have_text("No page matches")
 

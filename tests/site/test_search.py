@@ -1,7 +1,11 @@
 """The search index, apart from the box that reads it."""
 
+import random
 import re
+from itertools import accumulate
+from pathlib import Path
 from unicodedata import normalize
+from urllib.parse import urlsplit
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,16 +21,50 @@ from tests.support import concept, write_files
 def test_a_pages_words_are_those_that_a_query_is_split_into(text):
     _, words = index_page("", "a.html", Searchable("", "", text))
     expected = re.findall(r"[^\W_]{1,40}", normalize("NFC", text.lower()))
-    assert sorted(words.split()) == sorted(set(expected))
+    assert sorted(words.decode().split()) == sorted(set(expected))
 
 
 def test_the_box_finds_the_right_page_among_seventy_thousand(page, build):
     site, sought = build({"a.md": concept()}).absolute(), (0, 55_039, 55_040, 69_999)
-    pages = [((f"{n:05}", "a.html", "", ""), "nål" * (n in sought)) for n in range(70_000)]
-    files = search_files(pages, Words("en"), {})
-    needed = re.compile("|".join(["index", "words", *(f'"{n:05}"' for n in sought)]))
-    write_files(site, {name: text for name, text in files.items() if needed.search(text)})
+    pages = [((f"{n:05}", "a.html", "", ""), "nål".encode() * (n in sought)) for n in range(70_000)]
+    write_files(site, search_files(pages, Words("en"), {}))
     page.goto((site / "index.html").as_uri())
     page.get_by_role("textbox", name="Search").fill("nål")
     titles = page.locator(".md-search-result__list h1")
     expect(titles).to_have_text([f"{n:05}" for n in sought], timeout=20_000)
+
+
+def test_no_first_query_fetches_500_kb_among_5500_pages(page, build):
+    chance = random.Random(1)
+    known = ["".join(chance.choices("aeiklrstæøå", k=1 + n % 9)) for n in range(20_000)]
+    weights = list(accumulate(1 / rank for rank in range(1, len(known) + 1)))
+    texts = [chance.choices(known, cum_weights=weights, k=250) for _ in range(5_500)]
+    pages = [
+        index_page(" ".join(words[:4]), "a.html", Searchable("b/a.md", "ø " * 200, " ".join(words)))
+        for words in texts
+    ]
+    site = build({"a.md": concept()}).absolute()
+    write_files(site, search_files(pages, Words("en"), {}))
+    fetched, status = [], page.locator(".md-search-result__meta")
+    page.on("request", lambda request: fetched.append(Path(urlsplit(request.url).path)))
+
+    def first_query(words):
+        page.goto((site / "index.html").as_uri())
+        fetched.clear()
+        page.get_by_role("textbox", name="Search").fill(" ".join(words))
+        expect(status).to_contain_text("match", timeout=20_000)
+        assert 0 < sum(file.stat().st_size for file in fetched) < 500_000
+
+    def count(query):
+        spaced = (" " + " ".join(words) for words in texts)
+        return sum(all(f" {word}" in text for word in query) for text in spaced)
+
+    long_words = list(dict.fromkeys(word for word in texts[7] if len(word) > 2))
+    for query in (["a"], known[2:6], known[2:9], long_words[:12]):
+        first_query(query)
+        expect(status).to_have_text(f"Pages that match: {count(query)}")
+    for query in ([*"aeiklrstæøå"], texts[7]):
+        first_query(query)
+        expect(status).to_contain_text("Only part of the index")
+        page.get_by_role("button", name="Search all of it").click()
+        expect(status).to_have_text(f"Pages that match: {count(query)}", timeout=20_000)

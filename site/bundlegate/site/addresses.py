@@ -1,7 +1,7 @@
 """Where each page and file stands in the site."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache
 from itertools import count
 from urllib.parse import quote
 
@@ -15,7 +15,7 @@ ROOT = "\0"
 _LONGEST_NAME = 200  # in bytes; file systems stop at 255
 
 
-@lru_cache(maxsize=4096)
+@cache
 def url(address: str) -> str:
     return ROOT + quote(address)
 

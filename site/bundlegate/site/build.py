@@ -11,11 +11,11 @@ from bundlegate.site import search
 from bundlegate.site.addresses import OWN, rooted
 from bundlegate.site.catalogue import Site
 from bundlegate.site.folder import SiteFolder
-from bundlegate.site.memory import Drawn, Memory, forget_if_outdated
+from bundlegate.site.memory import Drawn, Memory, code_edition, forget_if_outdated
 from bundlegate.site.page import Page
 from bundlegate.site.pages import KINDS
 from bundlegate.site.templating import environment
-from bundlegate.site.theme import Shell, render_shell
+from bundlegate.site.theme import Shell
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
@@ -45,12 +45,11 @@ def lay_out(
     memory: Memory,
 ) -> Layout:
     """`memory` is read, and `build_site` brings it up to date."""
-    forget_if_outdated(memory, settings)
+    edition = code_edition()
+    forget_if_outdated(memory, edition, settings)
     site = Site(report, runs, settings, docket, memory)
     pages = [page for kind in KINDS for page in kind.pages(site)]
-    return Layout(
-        site, Shell(render_shell(settings.language, site.t), settings.title, site.t), pages
-    )
+    return Layout(site, Shell(settings.title, site.t, edition), pages)
 
 
 def build_site(layout: Layout, artefacts: Sequence[Frozen], folder: Path) -> Built:
@@ -85,8 +84,8 @@ def build_site(layout: Layout, artefacts: Sequence[Frozen], folder: Path) -> Bui
     output.keep_only({*drawn, *files, *index})
     for address, source in files.items():
         output.copy(address, source)
-    for address, text in index.items():
-        output.write(address, text.encode(errors="replace"))
+    for address, script in index.items():
+        output.write(address, script)
     return Built(len(pages), len(changed))
 
 

@@ -17,13 +17,15 @@ class SiteFolder:
         self.made: Set[str] = set()
         with suppress(FileNotFoundError, ValueError):
             self.made = set(json.loads((root / SITE_LISTING).read_bytes()))
+        self._found = self.made  # before this build
 
     def write(self, address: str, content: bytes) -> None:
         """An unchanged file is left alone, so that whatever syncs the site can skip it."""
         path = self._prefix + address
-        with suppress(FileNotFoundError), open(path, "rb", buffering=0) as earlier:
-            if earlier.readall() == content:
-                return
+        if address in self._found:
+            with suppress(FileNotFoundError), open(path, "rb", buffering=0) as earlier:
+                if earlier.readall() == content:
+                    return
         with atomic_file(path) as file:
             file.write(content)
 

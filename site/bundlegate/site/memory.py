@@ -26,13 +26,18 @@ def stamp(*shown: object) -> bytes:
     return blake2b(repr(shown).encode(), digest_size=12).digest()
 
 
-def forget_if_outdated(memory: Memory, settings: SiteSettings) -> None:
-    """Other settings, code or templates change every page."""
+def code_edition() -> str:
+    """Changes with the site's code, its templates and the libraries that draw it."""
     files: list[str | Path] = [
         file for file in sorted(Path(__file__).parent.rglob("*.*")) if file.suffix != ".pyc"
     ]
     files += (spec.origin for spec in map(PathFinder.find_spec, _LIBRARIES) if spec and spec.origin)
-    edition = stamp(settings, [(s.st_size, s.st_mtime_ns) for s in map(os.stat, files)])
-    if memory.get("edition") != edition:
+    return stamp([(s.st_size, s.st_mtime_ns) for s in map(os.stat, files)]).hex()
+
+
+def forget_if_outdated(memory: Memory, edition: str, settings: SiteSettings) -> None:
+    """Other code or other settings change every page."""
+    made_with = stamp(edition, settings)
+    if memory.get("made with") != made_with:
         memory.clear()
-        memory["edition"] = edition
+        memory["made with"] = made_with

@@ -1,56 +1,43 @@
 """The menu beside a page, and the trail above it. Neither grows with the site."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 from bundlegate.site.addresses import FRONT
 from bundlegate.site.catalogue import GIVEN, RUNS, WAITING, Site
 from bundlegate.site.page import Entry
-from bundlegate.site.shelf import Shelf, parent
-from bundlegate.site.theme import menu_heading, menu_link
+from bundlegate.site.shelf import Shelf, parent, per_shelf
+from bundlegate.site.theme import menu_heading, menu_link, with_current
+from bundlegate.site.words import Words
 
 NEIGHBOURS = 8  # on each side of the page
 _DEEPEST_INDENT = 4
-
-# Neighbouring pages share nearly all of their menus.
-_link = lru_cache(maxsize=1024)(menu_link)
 
 
 def site_menu(site: Site, here: str, heading: str = "", entries: Sequence[Entry] = ()) -> str:
     """For a page that belongs to no bundle. Without entries of its own it lists the bundles."""
     t = site.t
-    top = [Entry(t("All bundles"), FRONT), *([Entry(t("Runs"), RUNS)] if site.runs else ())]
+    menu = menu_link(t("All bundles"), FRONT)
+    if site.runs:
+        menu += menu_link(t("Runs"), RUNS)
     if site.docket:
-        top += Entry(t("Verdicts waiting"), WAITING), Entry(t("Verdicts given"), GIVEN)
+        menu += menu_link(t("Verdicts waiting"), WAITING) + menu_link(t("Verdicts given"), GIVEN)
     if heading:
-        return _links(top, here) + _group(heading, entries, here)
-    bundles = [Entry(shelf.bundle.title, shelf.home) for shelf in site.shelves]
-    sets = [Entry(shelved.linted.context_set.name, shelved.address) for shelved in site.sets]
-    return (
-        _links(top, here)
-        + _group(t("Bundles"), bundles, here)
-        + _group(t("Context sets"), sets, here)
-    )
+        menu += _group(heading, entries, here)
+    else:
+        bundles = [Entry(shelf.bundle.title, shelf.home) for shelf in site.shelves]
+        sets = [Entry(shelved.linted.context_set.name, shelved.address) for shelved in site.sets]
+        menu += _group(t("Bundles"), bundles, here) + _group(t("Context sets"), sets, here)
+    return with_current(menu, here)
 
 
 def bundle_menu(site: Site, shelf: Shelf, here: str, folder: str = "", place: int = 0) -> str:
     """The bundle's own pages, the way down to `folder`, and the items around a place in it."""
-    t = site.t
-    about = [
-        Entry(t("Overview"), shelf.home),
-        Entry(t("What the model reads"), shelf.own("reading")),
-        Entry(t("Map"), shelf.own("map")),
-        *([Entry(t("Cost lines"), shelf.own("costs"))] if shelf.costs else ()),
-        *([Entry(t("Runs"), shelf.own("runs"))] if site.runs_of(shelf) else ()),
-        *([Entry(t("Tags"), shelf.own("tags"))] if shelf.tags else ()),
-        Entry(t("Findings"), shelf.own("findings")),
-    ]
-    return (
-        _link(t("All bundles"), FRONT, style="back")
-        + menu_heading(shelf.bundle.title)
-        + _links(about, here)
-        + "".join(_tree(site, shelf, here, folder, place))
-    )
+    if folder and not shelf.folders[folder].items:  # an index alone: show its neighbours
+        folder, place = parent(folder), shelf.places[folder]
+    way_down, items, everything = _tree(shelf, folder, site.t)
+    shown = items[_around(place, len(items))]
+    rest = everything if len(shown) < len(items) else ""
+    return with_current("".join([_own_pages(shelf, site), way_down, *shown, rest]), here)
 
 
 def trail(site: Site, shelf: Shelf | None, folder: str = "") -> list[Entry]:
@@ -58,35 +45,47 @@ def trail(site: Site, shelf: Shelf | None, folder: str = "") -> list[Entry]:
     return [Entry(site.t("All bundles"), FRONT), *(Entry(f.title, f.address) for f in above)]
 
 
-def _tree(site: Site, shelf: Shelf, here: str, path: str, place: int) -> Iterator[str]:
-    if path and not shelf.folders[path].items:  # an index alone: show its neighbours
-        path, place = parent(path), shelf.places[path]
-    folder = shelf.folders[path]
-    if not folder.items:
-        return
-    yield menu_heading(site.t("Contents"))
-    above = shelf.ancestors(path)[1:]
+@per_shelf
+def _own_pages(shelf: Shelf, site: Site) -> str:
+    t = site.t
+    parts = [
+        menu_link(t("All bundles"), FRONT, "back"),
+        menu_heading(shelf.bundle.title),
+        menu_link(t("Overview"), shelf.home),
+        menu_link(t("What the model reads"), shelf.own("reading")),
+        menu_link(t("Map"), shelf.own("map")),
+        menu_link(t("Cost lines"), shelf.own("costs")) if shelf.costs else "",
+        menu_link(t("Runs"), shelf.own("runs")) if site.runs_of(shelf) else "",
+        menu_link(t("Tags"), shelf.own("tags")) if shelf.tags else "",
+        menu_link(t("Findings"), shelf.own("findings")),
+    ]
+    return "".join(parts)
+
+
+@per_shelf
+def _tree(shelf: Shelf, path: str, t: Words) -> tuple[str, list[str], str]:
+    """The way down to a folder, a link to each of its items, and the link to their full list."""
+    folder, above = shelf.folders[path], shelf.ancestors(path)[1:]
+    way_down = menu_heading(t("Contents")) if folder.items else ""
     for depth, step in enumerate(above):
-        style = f"open depth-{min(depth, _DEEPEST_INDENT)}"
-        yield _link(step.title, step.address, style=style, current=step.address == here)
-    indent = f"depth-{min(len(above), _DEEPEST_INDENT)}"
-    shown = folder.items[_around(place, len(folder.items))]
-    for item in shown:
-        style = indent if item.document else f"{indent} folder"
-        yield _link(item.title, item.address, style=style, current=item.address == here)
-    if len(shown) < len(folder.items):
-        everything = site.t("All {n} in this folder", n=len(folder.items))
-        yield _link(everything, folder.listing, style=f"{indent} more")
+        way_down += menu_link(step.title, step.address, f"open {_indent(depth)}")
+    indent = _indent(len(above))
+    items = [
+        menu_link(item.title, item.address, indent if item.document else f"{indent} folder")
+        for item in folder.items
+    ]
+    everything = t("All {n} in this folder", n=len(items))
+    return way_down, items, menu_link(everything, folder.listing, f"{indent} more")
+
+
+def _indent(depth: int) -> str:
+    return f"depth-{min(depth, _DEEPEST_INDENT)}"
 
 
 def _group(heading: str, entries: Sequence[Entry], here: str) -> str:
     place = next((n for n, entry in enumerate(entries) if entry.address == here), 0)
-    shown = entries[_around(place, len(entries))]
-    return menu_heading(heading) + _links(shown, here) if shown else ""
-
-
-def _links(entries: Sequence[Entry], here: str) -> str:
-    return "".join(_link(title, address, current=address == here) for title, address in entries)
+    links = [menu_link(*entry) for entry in entries[_around(place, len(entries))]]
+    return menu_heading(heading) + "".join(links) if links else ""
 
 
 def _around(place: int, length: int) -> slice:

@@ -18,7 +18,7 @@ class Entry(NamedTuple):
 
 
 class Section(NamedTuple):
-    """A line in a page's table of contents."""
+    """A line in a page's table of contents. Its title and id are HTML already."""
 
     title: str
     id: str

@@ -51,11 +51,11 @@ _OPENING = re.compile(r"<h([1-6])>")
 # The theme puts these ids in selectors, so an id written as HTML must be as plain as a slug.
 _HEADING = re.compile(r'<h([1-6])(?: id="([^"&%\\\s]*)")?>(.*?)</h\1>', re.DOTALL)
 _FOOTNOTE = re.compile(r'<div class="footnote-definition" id="(.*?)(?:</div>\n|\Z)', re.DOTALL)
-_ALIGNMENT = re.compile(r' style="text-align: (\w+)">')
 _LANGUAGE = re.compile(r'<pre><code class="language-([^"]*)">')
 _CODE = re.compile(r'<pre lang="([^"]*)"><code>([^<]*)</code></pre>')
 _ALERT = re.compile(r'<blockquote class="markdown-alert-(\w+)">')
-_TAG = re.compile(r"<[^>]*>")
+_TAG = re.compile(r"<[^>]*+>")
+_CELL_END = re.compile("</t")
 
 
 class Prose(NamedTuple):
@@ -72,7 +72,7 @@ def render(body: str, document: Document, relink: Callable[[str], str], t: Words
     if "<" in body or "[^" in body:
         html = f"<pre>{escape(body)}</pre>" if is_too_deep(html) else _CLEANER.clean(html)
     html, title_id = _without_title(html, document.title)
-    text = text_of(html.replace("</t", " </t"))  # cells stand with no space between them
+    text = text_of(_CELL_END.sub(" </t", html))  # cells stand with no space between them
     html, sections = _with_sections(relink(html))
     html = _ALERT.sub(lambda m: f'{m[0]}<p class="alert-title">{t(ALERTS[m[1]])}</p>', html)
     return Prose(_CODE.sub(_highlighted, html), title_id, sections, text)
@@ -95,7 +95,10 @@ def _parse(body: str, document: Document) -> str:
     html = _PARSER.html(_OPENING.sub(rf"<h\1{_WRITTEN_AS_HTML}>", body))
     html = _OPENING.sub(lambda m: f'<h{m[1]} id="{escape(next(ids, ""))}">', html)
     html = html.replace(_WRITTEN_AS_HTML, "")
-    html = _ALIGNMENT.sub(r' align="\1">', _LANGUAGE.sub(r'<pre lang="\1"><code>', html))
+    html = _LANGUAGE.sub(r'<pre lang="\1"><code>', html)
+    if "<table>" in html:
+        for side in ("left", "center", "right"):
+            html = html.replace(f' style="text-align: {side}">', f' align="{side}">')
     if notes := _FOOTNOTE.findall(html):
         reference = '<sup class="footnote-reference"><a href="#'
         notes = [f'<div class="footnote-definition" id="fn:{note}</div>' for note in notes]
@@ -138,7 +141,7 @@ def _sections(headings: list[tuple[int, str, str]]) -> Iterator[Section]:
     shown = [heading for heading in headings if heading[0] <= deepest]
     if len(shown) <= 4 * MOST_SECTIONS:  # a longer list helps nobody
         for level, id, inside in shown:
-            yield Section(text_of(inside), unescape(id), level - top)
+            yield Section(_TAG.sub("", inside), id, level - top)
 
 
 def _highlighted(block: re.Match[str]) -> str:

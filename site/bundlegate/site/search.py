@@ -5,9 +5,10 @@ Each file is a script, because a page opened from disk may load scripts but not 
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import filterfalse
+from bisect import bisect_right
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, filterfalse, repeat
 from typing import Any
 from unicodedata import normalize
 
@@ -16,8 +17,7 @@ from bundlegate.site.page import Searchable
 from bundlegate.site.words import Words
 
 FOLDER = f"{OWN}/search"
-SHARD_CHARACTERS = 20_000  # of up to three bytes each
-RESULTS_PER_FILE = 32
+FILE_BYTES = 8_000  # only a file with a single entry is larger
 
 _LONGEST_WORD = 40
 _WORD = re.compile(rf"[^\W_]{{1,{_LONGEST_WORD}}}")  # search.js splits a query in the same way
@@ -29,46 +29,59 @@ _SURROGATES = range(0xD800, 0xE000)
 # Lowers ASCII letters, and makes a space of every other ASCII character that no word holds.
 _FOLDED = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in range(256)).lower()
 
-_json = json.JSONEncoder(separators=(",", ":")).encode
+_ENCODER = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False)
 
 # A page's title, address, place and summary, and then its words with spaces between them.
-Indexed = tuple[tuple[str, str, str, str], str]
-# For each word the marks of its pages, in order.
-Postings = dict[str, str]
+Indexed = tuple[tuple[str, str, str, str], bytes]
+# For each word the marks of its pages, in order. Like the words above, both are in UTF-8.
+Postings = dict[bytes, bytes]
 
 
 def index_page(title: str, address: str, page: Searchable) -> Indexed:
-    in_title, words = _words(title), _words(page.text)
-    words -= in_title
-    words.update(_IN_TITLE + word for word in in_title)
+    words = _words(f"{title} {page.text}")
+    words.update(_IN_TITLE + word for word in _words(title))
     summary = " ".join(page.summary[:400].split())
     summary = summary if len(summary) <= 160 else summary[:160].rpartition(" ")[0] + " …"
-    return (title[:200], address, page.place[:200], summary), " ".join(words)
+    return (title[:200], address, page.place[:200], summary), " ".join(words).encode()
 
 
-def search_files(pages: Sequence[Indexed], t: Words, memory: dict[str, Any]) -> dict[str, str]:
-    """Each file's text by its address. `memory` is read and brought up to date."""
+def search_files(pages: Sequence[Indexed], t: Words, memory: dict[str, Any]) -> dict[str, bytes]:
+    """Each file by its address. `memory` is read and brought up to date."""
     # Among equal matches the lowest number wins, and a short title is the closer match.
     pages = sorted(pages, key=lambda page: len(page[0][0]))
-    words = [page[1] for page in pages]
-    postings = _mended(memory.pop("postings", {}), memory.get("words", ()), words)
-    memory.update(words=words, postings=postings or _postings(words))
+    texts = [text for _, text in pages]
+    postings = _mended(memory.pop("postings", {}), memory.get("texts", ()), texts)
+    postings = postings or _postings(texts)
+    memory.update(texts=texts, postings=postings)
 
-    files, first_words = {}, []
-    for number, start in enumerate(range(0, len(pages), RESULTS_PER_FILE)):
-        files[f"results-{number}"] = _json([p[0] for p in pages[start : start + RESULTS_PER_FILE]])
-    for number, (first_word, shard) in enumerate(_shards(memory["postings"])):
-        first_words.append(first_word)
-        files[f"words-{number}"] = shard
+    files, first_pages, shards = {}, [], []
+    results = [_json(result) for result, _ in pages]
+    for number, (start, part) in enumerate(_in_files(results)):
+        files[f"results-{number}"] = b"[%b]" % part
+        first_pages.append(start)
+    words = _in_javascript_order(postings)
+    # Neither a word nor a mark needs an escape.
+    entries = [b'"%b":"%b"' % (word, postings[word]) for word in words]
+    for number, (start, shard) in enumerate(_in_files(entries)):
+        files[f"words-{number}"] = b"{%b}" % shard
+        shards.append((words[start].decode(), len(shard)))
     phrases = {
         "found": t("Pages that match: {n}"),
         "none": t("No page matches"),
-        "partial": t("Type more letters to search every page."),
+        "partial": t("Only part of the index was searched."),
+        "whole": t("Search all of it"),
         "more": t("Show more"),
         "prompt": t("Type to start searching"),
     }
-    files["index"] = _json({"shards": first_words, "perFile": RESULTS_PER_FILE, "t": phrases})
-    return {f"{FOLDER}/{name}.js": f'searchData("{name}",{data})' for name, data in files.items()}
+    files["index"] = _json({"shards": shards, "results": first_pages, "t": phrases})
+    return {
+        f"{FOLDER}/{name}.js": b'searchData("%b",%b)' % (name.encode(), data)
+        for name, data in files.items()
+    }
+
+
+def _json(value: object) -> bytes:
+    return _ENCODER.encode(value).encode(errors="replace")
 
 
 def _words(text: str) -> set[str]:
@@ -87,38 +100,40 @@ def _mark(number: int) -> str:
     return chr(code if code < _SURROGATES.start else code + len(_SURROGATES))
 
 
-def _postings(pages: Sequence[str]) -> Postings:
-    found: dict[str, list[str]] = defaultdict(list)
-    for number, words in enumerate(pages):
-        mark = _mark(number)
-        for word in words.split():
-            found[word].append(mark)
-    return {word: "".join(marks) for word, marks in found.items()}
+def _postings(texts: Sequence[bytes]) -> Postings:
+    found: dict[bytes, bytearray] = defaultdict(bytearray)
+    for number, text in enumerate(texts):
+        # Adds the page's mark to each of its words. One core does this alone, so C runs the loop.
+        marks_so_far = map(found.__getitem__, text.split())
+        deque(map(bytearray.extend, marks_so_far, repeat(_mark(number).encode())), maxlen=0)
+    return {word: bytes(marks) for word, marks in found.items()}
 
 
-def _mended(postings: Postings, before: Sequence[str], pages: Sequence[str]) -> Postings | None:
-    """The postings of `before`, changed to those of `pages`; None if too much has changed."""
-    if not postings or len(before) != len(pages):
+def _mended(postings: Postings, before: Sequence[bytes], texts: Sequence[bytes]) -> Postings | None:
+    """The postings of `before`, changed to those of `texts`; None if too much has changed."""
+    if not postings or len(before) != len(texts):
         return None
-    edited = [number for number, words in enumerate(pages) if words != before[number]]
+    edited = [number for number, text in enumerate(texts) if text != before[number]]
     if len(edited) > _MOST_EDITS:
         return None
     for number in edited:
-        for word in set(before[number].split()) ^ set(pages[number].split()):
-            if marks := set(postings.pop(word, "")) ^ {_mark(number)}:
-                postings[word] = "".join(sorted(marks))
+        for word in set(before[number].split()) ^ set(texts[number].split()):
+            if marks := set(postings.pop(word, b"").decode()) ^ {_mark(number)}:
+                postings[word] = "".join(sorted(marks)).encode()
     return postings
 
 
-def _shards(postings: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Each shard's first word, and its JSON. Neither a word nor a mark needs an escape."""
-    words = sorted(postings)
-    if re.search("[\U00010000-\U0010ffff]", "".join(words)):
-        words.sort(key=lambda word: word.encode("utf-16-be"))  # as JavaScript compares these
-    entries = [f'"{word}":"{postings[word]}"' for word in words]
-    start = size = 0
-    for end, entry in enumerate(entries, 1):
-        size += len(entry)
-        if size >= SHARD_CHARACTERS or end == len(entries):
-            yield words[start], "{" + ",".join(entries[start:end]) + "}"
-            start, size = end, 0
+def _in_javascript_order(postings: Postings) -> list[bytes]:
+    """It compares UTF-16, which orders differently only where a character takes four bytes."""
+    if re.search(rb"[\xf0-\xf4]", b"".join(postings)):
+        return sorted(postings, key=lambda word: word.decode().encode("utf-16-be"))
+    return sorted(postings)
+
+
+def _in_files(entries: Sequence[bytes]) -> Iterator[tuple[int, bytes]]:
+    """For each file the number of its first entry, and its entries with commas between them."""
+    offsets, start = [0, *accumulate(map(len, entries))], 0
+    while start < len(entries):
+        end = max(start + 1, bisect_right(offsets, offsets[start] + FILE_BYTES) - 1)
+        yield start, b",".join(entries[start:end])
+        start = end

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.formats.bundle import INDEX, Document
@@ -14,6 +14,7 @@ from bundlegate.formats.reports import LintedBundle
 from bundlegate.site.addresses import OWN, Names, plain_name
 from bundlegate.site.attachments import published_name
 from bundlegate.site.costs import Costs
+from bundlegate.site.page import ROWS_PER_PAGE
 
 Result = TypeVar("Result")
 
@@ -40,6 +41,7 @@ class Folder(NamedTuple):
 class Shelf:
     def __init__(self, linted: LintedBundle, name: str) -> None:
         self.linted, self.bundle, self.name = linted, linted.bundle, name
+        self.caches: dict[object, Callable[..., Any]] = {}  # see `per_shelf`
         bundle = self.bundle
         self.errors = linted.errors
         self.run_ready = linted.run_ready
@@ -113,8 +115,11 @@ class Shelf:
                 folders[folder].items.append(self.item(path))
         for path in filter(None, folders):
             folders[parent(path)].items.append(self.item(path))
-        for held in folders.values():
+        for path, held in folders.items():
             held.items.sort(key=_shelf_order)
+            # An index that the site makes is a list already, unless it takes several pages.
+            if path and index_of(path) not in self.addresses and len(held.items) <= ROWS_PER_PAGE:
+                folders[path] = held._replace(listing=held.address)
 
     def _folder(self, path: str) -> Folder:
         index = self.bundle.documents.get(index_of(path))
@@ -155,6 +160,12 @@ def _shelf_order(item: Item) -> tuple[bool, str]:
 
 
 def per_shelf(work: Callable[..., Result]) -> Callable[..., Result]:
-    """Caches a function of a shelf, for one shelf at a time: a preview makes ever new ones."""
-    cached = lru_cache(1)(lambda shelf: lru_cache(4096)(partial(work, shelf)))
-    return lambda shelf, *arguments: cached(shelf)(*arguments)
+    """Caches a function of a shelf on that shelf, so that it goes when a preview makes new ones."""
+
+    def cached(shelf: Shelf, *arguments: Hashable) -> Result:
+        if work not in shelf.caches:
+            shelf.caches[work] = lru_cache(4096)(partial(work, shelf))
+        result: Result = shelf.caches[work](*arguments)
+        return result
+
+    return cached

@@ -1,35 +1,34 @@
 """Stamps of what pages show of the rest of their bundle. A page adds what it shows of its own."""
 
 import os
-from functools import lru_cache
 
 from bundlegate.site.catalogue import Site
 from bundlegate.site.memory import stamp
 from bundlegate.site.menus import bundle_menu
-from bundlegate.site.shelf import Shelf
+from bundlegate.site.shelf import Shelf, per_shelf
 
 
-@lru_cache(maxsize=1)
-def of_menus(site: Site, shelf: Shelf) -> bytes:
+@per_shelf
+def of_menus(shelf: Shelf, site: Site) -> bytes:
     """Every title and address."""
     titles = [(path, document.title) for path, document in shelf.bundle.documents.items()]
     return stamp(titles, sorted(shelf.bundle.folders), bundle_menu(site, shelf, ""))
 
 
-def of_links(site: Site, shelf: Shelf) -> bytes:
+def of_links(shelf: Shelf, site: Site) -> bytes:
     """All that a link in a page's text may lead to."""
     files = [(path, os.stat(shelf.bundle.files[path])) for path in shelf.attachments]
     return stamp(
-        of_menus(site, shelf),
+        of_menus(shelf, site),
         [document.packed_anchors for document in shelf.bundle.documents.values()],
         [(path, status.st_ino, status.st_size, status.st_mtime_ns) for path, status in files],
         shelf.bundle.root,
     )
 
 
-@lru_cache(maxsize=1)
-def of_lists(site: Site, shelf: Shelf) -> bytes:
+@per_shelf
+def of_lists(shelf: Shelf, site: Site) -> bytes:
     """All that a list says of a page."""
     fields = (document.frontmatter for document in shelf.bundle.documents.values())
     said = [(each.type, each.description, each.tags) for each in fields]
-    return stamp(of_menus(site, shelf), said, sorted(shelf.reached))
+    return stamp(of_menus(shelf, site), said, sorted(shelf.reached))

@@ -9,28 +9,30 @@ from html import escape
 from pathlib import Path
 from types import SimpleNamespace
 
+import material  # type: ignore[import-untyped]
 from jinja2 import FileSystemLoader
 
 from bundlegate.site.addresses import FRONT, OWN, ROOT, url
-from bundlegate.site.compiled import compiled_templates
+from bundlegate.site.compiled import compiled_templates, kept
 from bundlegate.site.page import Section
 from bundlegate.site.words import Words
 
 _SLOT = "\1"
+_THEME = Path(material.__file__).with_name("templates")
 _TEMPLATES = Path(__file__).parent / "templates"
 # Without these hooks Material leaves its search box to our script, and fetches no index of its own.
 _SEARCH_HOOKS = re.compile(r' data-md-component="search[\w-]*"| name="search"')
 _THEME_FILE = re.compile(f'{ROOT}{OWN}/(assets/[^"]+)"')
 
 
-def render_shell(language: str, t: Words) -> tuple[str, str]:
-    """The page with its slots empty, and the folder that holds the theme's files."""
+def _render_shell(t: Words) -> str:
+    """The page with its slots empty."""
     import mkdocs
     from mkdocs.theme import Theme
 
     theme = Theme(
         "material",
-        language=language,
+        language=t.language,
         font=False,  # or it calls another host
         icon={"logo": "material/book-check-outline"},
         palette=[
@@ -57,17 +59,17 @@ def render_shell(language: str, t: Words) -> tuple[str, str]:
         slot=_slot,
         t=t,
     )
-    return re.sub(r"\s*\n\s*", "\n", _SEARCH_HOOKS.sub("", html)).strip(), theme.dirs[0]
+    return re.sub(r"\s*\n\s*", "\n", _SEARCH_HOOKS.sub("", html)).strip()
 
 
 class Shell:
-    def __init__(self, rendered: tuple[str, str], site_title: str, t: Words) -> None:
-        html, theme_folder = rendered
+    def __init__(self, site_title: str, t: Words, edition: str) -> None:
+        html = kept(f"shell-{t.language}", edition, lambda: _render_shell(t))
         self._site = escape(site_title)
         parts = html.split(_SLOT)
         self._parts, self._slots = [part.encode() for part in parts], parts[1::2]
         self._contents = escape(t("On this page"))
-        self._files = {name: Path(theme_folder, name) for name in _THEME_FILE.findall(html)}
+        self._files = {name: _THEME / name for name in _THEME_FILE.findall(html)}
 
     def files(self) -> Iterator[tuple[str, Path]]:
         """The theme's files that the shell loads, each with its address."""
@@ -90,7 +92,7 @@ class Shell:
             return ""
         items = "".join(
             f'<li class="md-nav__item depth-{depth}">'
-            f'<a href="#{escape(id)}" class="md-nav__link">{escape(title)}</a></li>'
+            f'<a href="#{id}" class="md-nav__link">{title}</a></li>'
             for title, id, depth in sections
         )
         return (
@@ -103,16 +105,22 @@ class Shell:
         )
 
 
-def menu_link(title: str, address: str, *, style: str = "", current: bool = False) -> str:
-    state = ' md-nav__link--active" aria-current="page' if current else ""
-    return (
-        f'<li class="md-nav__item {style}"><a href="{url(address)}" class="md-nav__link{state}">'
-        f"{escape(title)}</a></li>"
-    )
+def menu_link(title: str, address: str, style: str = "") -> str:
+    return f'<li class="md-nav__item {style}">{_menu_anchor(address)}">{escape(title)}</a></li>'
+
+
+def with_current(menu: str, address: str) -> str:
+    """Marks the links to this address as the page that is open."""
+    anchor = _menu_anchor(address)
+    return menu.replace(anchor, f'{anchor} md-nav__link--active" aria-current="page')
 
 
 def menu_heading(title: str) -> str:
     return f'<li class="md-nav__item heading">{escape(title)}</li>'
+
+
+def _menu_anchor(address: str) -> str:
+    return f'<a href="{url(address)}" class="md-nav__link'
 
 
 def _slot(name: str) -> str:

@@ -6,7 +6,7 @@
   const toggle = document.getElementById("__search");
   const status = document.querySelector(".md-search-result__meta");
   const list = document.querySelector(".md-search-result__list");
-  const SHARDS_PER_QUERY = 6;
+  const BYTES_PER_QUERY = 330_000; // of shards; with the index and ten results, under 500 kB
   const RESULTS_AT_ONCE = 10;
   const WORD = /[\p{L}\p{N}]{1,40}/gu;
 
@@ -35,36 +35,47 @@
   // The index marks a page with one character, counted from U+0100 and past the surrogates.
   const numberOf = (mark) => mark.codePointAt(0) - (mark < "\uD800" ? 0x100 : 0x900);
 
-  // Scores each page that has a word with this prefix. Says whether it saw every such word.
-  async function score(index, most, prefix, whole, begun, scores) {
-    const needed = index.shards.flatMap((first, n) => {
-      const next = index.shards[n + 1];
-      const holds = first.startsWith(prefix) || (first < prefix && !(next <= prefix));
-      return holds ? [n] : [];
+  // The numbers of the shards that may hold a word with this prefix. The first has the word itself.
+  function shardsOf(index, prefix) {
+    return index.shards.flatMap(([first], n) => {
+      const next = index.shards[n + 1]?.[0];
+      return first.startsWith(prefix) || (first < prefix && !(next <= prefix)) ? [n] : [];
     });
-    const shards = needed.slice(0, most).map((n) => load(`words-${n}`));
-    for (const shard of await Promise.all(shards)) {
-      for (const [word, marks] of Object.entries(shard)) {
-        if (!word.startsWith(prefix)) continue;
-        const points = word === prefix ? whole : begun;
-        for (const mark of marks) scores.set(mark, Math.max(scores.get(mark) ?? 0, points));
-      }
-    }
-    return needed.length <= most;
   }
 
-  async function find(index, words) {
-    let complete = true;
-    const most = Math.max(2, Math.floor(SHARDS_PER_QUERY / words.length));
-    const [first, ...others] = await Promise.all(words.map(async (word) => {
-      const scores = new Map();
-      const seen = [
-        score(index, most, `!${word}`, 150, 100, scores),
-        score(index, most, word, 2, 1, scores),
-      ];
-      if ((await Promise.all(seen)).includes(false)) complete = false;
-      return scores;
-    }));
+  // Every prefix gets its first shard before any gets its second, for as long as the bytes last.
+  function affordable(index, prefixes, bytes) {
+    const wanted = prefixes
+      .flatMap((prefix) => shardsOf(index, prefix).map((shard, turn) => ({ shard, turn })))
+      .sort((a, b) => a.turn - b.turn);
+    const shards = [...new Set(wanted.map(({ shard }) => shard))];
+    const chosen = shards.filter((shard) => (bytes -= index.shards[shard][1]) >= 0);
+    return { chosen: new Set(chosen), complete: chosen.length === shards.length };
+  }
+
+  // The points of each page that has a word with this prefix: most for a title, and a whole word.
+  async function score(index, chosen, word) {
+    const scores = new Map();
+    for (const [prefix, whole, begun] of [[word, 2, 1], [`!${word}`, 150, 100]]) {
+      for (const n of shardsOf(index, prefix).filter((n) => chosen.has(n))) {
+        for (const [found, marks] of Object.entries(await load(`words-${n}`))) {
+          if (!found.startsWith(prefix)) continue;
+          const points = found === prefix ? whole : begun;
+          for (const mark of marks) scores.set(mark, Math.max(scores.get(mark) ?? 0, points));
+        }
+      }
+    }
+    return scores;
+  }
+
+  async function find(index, words, bytes) {
+    // A long word tells pages apart best, and titles only rank them.
+    words = [...new Set(words)].sort((a, b) => b.length - a.length);
+    const { chosen, complete } = affordable(index, [...words, ...words.map((w) => `!${w}`)], bytes);
+    await Promise.all([...chosen].map((n) => load(`words-${n}`)));
+    // A word that the bytes did not reach rules out no page.
+    const reached = words.filter((word) => shardsOf(index, word).slice(0, 1).every((n) => chosen.has(n)));
+    const [first = [], ...others] = await Promise.all(reached.map((word) => score(index, chosen, word)));
     const pages = [...first]
       .filter(([page]) => others.every((scores) => scores.has(page)))
       .map(([page, points]) => [numberOf(page), others.reduce((sum, s) => sum + s.get(page), points)])
@@ -78,8 +89,8 @@
   }
 
   async function result(index, page, words) {
-    const results = await load(`results-${Math.floor(page / index.perFile)}`);
-    const [title, address, place, summary] = results[page % index.perFile];
+    const file = index.results.findLastIndex((first) => first <= page);
+    const [title, address, place, summary] = (await load(`results-${file}`))[page - index.results[file]];
     const href = new URL(`../${address.split("/").map(encodeURIComponent).join("/")}`, script);
     const article = element("article", { className: "md-search-result__article md-typeset" },
       element("h1", {}, ...marked(title, words)),
@@ -89,19 +100,18 @@
       element("a", { className: "md-search-result__link", href }, article));
   }
 
-  async function search(shown = RESULTS_AT_ONCE) {
+  async function search(shown = RESULTS_AT_ONCE, bytes = BYTES_PER_QUERY) {
     const query = input.value;
-    const words = query.toLowerCase().normalize("NFC").match(WORD);
+    const words = query.toLowerCase().normalize("NFC").match(WORD) ?? [];
     const index = await load("index");
-    const { pages, complete } = words ? await find(index, words) : { pages: [], complete: true };
+    const { pages, complete } = await find(index, words, bytes);
     const items = await Promise.all(pages.slice(0, shown).map((p) => result(index, p, words)));
     if (query !== input.value) return;
-    if (pages.length > shown) {
-      const onclick = () => search(shown + 2 * RESULTS_AT_ONCE);
-      items.push(element("li", {}, element("button", { className: "more", onclick }, index.t.more)));
-    }
+    const offer = (label, onclick) => element("li", {}, element("button", { className: "more", onclick }, label));
+    if (!complete) items.unshift(offer(index.t.whole, () => search(shown, Infinity)));
+    if (pages.length > shown) items.push(offer(index.t.more, () => search(shown + 2 * RESULTS_AT_ONCE, bytes)));
     const count = pages.length ? index.t.found.replace("{n}", pages.length) : index.t.none;
-    status.textContent = !words ? index.t.prompt : complete ? count : `${count}. ${index.t.partial}`;
+    status.textContent = !words.length ? index.t.prompt : complete ? count : `${count}. ${index.t.partial}`;
     list.replaceChildren(...items);
   }
 

@@ -23,7 +23,7 @@ SHOWN = 12  # backlinks and findings in plain view
 
 def pages(site: Site) -> Iterator[Page]:
     for shelf in site.shelves:
-        links, lists = stamps.of_links(site, shelf), stamps.of_lists(site, shelf)
+        links, lists = stamps.of_links(shelf, site), stamps.of_lists(shelf, site)
         for path, document in shelf.bundle.documents.items():
             if path == INDEX:
                 continue  # the bundle's page holds it

@@ -36,7 +36,7 @@ class Arc(NamedTuple):
 def pages(site: Site) -> Iterator[Page]:
     for shelf in site.shelves:
         links = [document.targets for document in shelf.bundle.documents.values()]
-        shown = stamp(stamps.of_lists(site, shelf), links)
+        shown = stamp(stamps.of_lists(shelf, site), links)
         yield Page(shelf.own("map"), partial(_map, site, shelf), shown)
 
 

@@ -20,7 +20,7 @@ from bundlegate.site.shelf import Folder, Item, Shelf, index_of, parent
 def pages(site: Site) -> Iterator[Page]:
     t = site.t
     for shelf in site.shelves:
-        shown = stamps.of_lists(site, shelf)
+        shown = stamps.of_lists(shelf, site)
         yield from _folders(site, shelf, shown)
         yield from _reading(site, shelf)
         listed = partial(paged, site, shelf)
@@ -76,7 +76,8 @@ def _folders(site: Site, shelf: Shelf, shown: bytes) -> Iterator[Page]:
         for sheet in sheets(folder.items, folder.listing):
             view = partial(_folder, site, shelf, folder, sheet)
             yield Page(sheet.address, view, shown)
-            if sheet.number == 1 and path and index_of(path) not in shelf.bundle.documents:
+            is_made = path and index_of(path) not in shelf.bundle.documents
+            if is_made and sheet.number == 1 and sheet.address != folder.address:
                 yield Page(folder.address, view, shown)
 
 
@@ -105,7 +106,7 @@ def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     t = site.t
     title = t("What the model reads")
     yield from paged(site, shelf, title, "reading.html", read, shelf.own("reading"), **values)
-    stamp_of = partial(stamp, stamps.of_menus(site, shelf))
+    stamp_of = partial(stamp, stamps.of_menus(shelf, site))
     address = shelf.own("left-out")
     yield from paged(site, shelf, t("Left out"), "left_out.html", left_out, address, stamp_of)
 
