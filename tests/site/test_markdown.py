@@ -38,6 +38,19 @@ def test_bare_urls_become_links_without_the_punctuation_around_them(shown):
     ]
 
 
+def test_bare_email_addresses_become_links(shown):
+    linked = "Ask a.b+c@veg.example. (bjørn@blå.example), mailto:c@d.example"
+    plain = "`e@f.example` pkg@1.2.3 g@host h@i.example_ @j.example [k@l.example](a.md)"
+    page = shown(f"{linked} {plain} https://m.example/n@o.example {'a.' * 200_000}@")
+    assert [a["href"] for a in page.all("a") if "example" in a["href"]] == [
+        "mailto:a.b+c@veg.example",
+        "mailto:bjørn@blå.example",
+        "mailto:c@d.example",
+        "https://m.example/n@o.example",
+    ]
+    assert linked in page.text
+
+
 def test_footnotes_stand_last_and_keep_clear_of_heading_ids(shown):
     page = shown("A[^kilde] B[^blå]\n\n[^blå]: Second\n\n[^kilde]: First\n\n# Kilde\n\nLast.\n")
     assert re.search("Last.*First.*Second", page.text)

@@ -10,8 +10,9 @@ import pytest
 
 from bundlegate.compiler.rules.catalogue import LEVELS
 from bundlegate.site import labels
-from tests.site.crawl import content, dead_ends
+from tests.site.crawl import Html, content, dead_ends
 from tests.site.phrases import PACKAGE, english_phrases
+from tests.site.scripted import DIMMING
 from tests.support import concept, index, project, write_files
 
 
@@ -167,6 +168,15 @@ def test_no_page_grows_with_the_bundle(build):
     assert dead_ends("build/site") == []
 
 
+def test_the_front_page_does_not_grow_with_the_number_of_bundles(cli):
+    names = [*(f"b{n:03}" for n in range(104)), "index.2.html"]
+    write_files("bundles", {f"{name}/index.md": index() for name in names})
+    assert cli("build").code == 0
+    says("build/site/index.html", "105 bundles", "1–100 of 105")
+    says("build/site/index.2.html", "Reference bundles", "101–105 of 105")
+    assert len(content("build/site/index.2.html").all("section")) == 5
+
+
 def test_pages_of_deleted_concepts_disappear_and_other_files_stay(build):
     files = {"index.md": index("d/a.md"), "d/a.md": concept("ordet ![](p.png)"), "d/p.png": b"\0"}
     site = build(files)
@@ -195,6 +205,21 @@ def test_the_norwegian_site_is_norwegian(cli, record_run):
     for file in (*site.glob("_site/runs/**/*.html"), site / "veglys-fv-soer/index.html"):
         assert not re.findall(r"\b(?:the|of|is|and|not)\b", content(file).text), file
     assert '<html lang="nb"' in (site / "index.html").read_text("utf-8")
+
+
+def test_english_on_the_norwegian_site_is_marked_and_follows_a_norwegian_line(cli, record_run):
+    invented = DIMMING | {"citations": ["finnes-ikke.md"]}
+    record_run({"proposer": [invented] * 3, "checker": []})
+    write_files(".", {"bundlegate.toml": '[site]\nlanguage = "nb"', "b/index.md": index("x.md")})
+    cli("build", "b")
+    site = Path("build/site")
+    says(
+        run_page(site, "index"), "Regnestykket går ikke opp", "De ferdigskrevne svarene tok slutt."
+    )
+    says(site / "_site/bundles/b/findings.html", "Brutt lenke", "Detaljene står på engelsk")
+    for file in site.glob("_site/**/*.html"):
+        unmarked = Html(re.sub(r'<(\w+) lang="en">.*?</\1>', "", content(file).source))
+        assert not re.findall(r"\b(?:the|of|is|and|not)\b", unmarked.text), file
 
 
 def test_every_phrase_is_translated_with_the_same_fields():

@@ -11,6 +11,7 @@ from bundlegate.site.addresses import FRONT, OWN, Names, plain_name
 from bundlegate.site.costs import Costs
 from bundlegate.site.docket import ShelvedDocket
 from bundlegate.site.memory import Memory
+from bundlegate.site.page import sheets
 from bundlegate.site.shelf import Shelf
 from bundlegate.site.words import Words
 
@@ -62,7 +63,7 @@ class Site:
     ) -> None:
         self.report, self.settings, self.memory = report, settings, memory
         self.t = Words(settings.language)
-        names = Names((FRONT, OWN))
+        names = Names([OWN, *(sheet.address for sheet in sheets(report.parts, FRONT))])
         self.shelves = [
             Shelf(linted, names.claim(linted.bundle.bundle_id)) for linted in report.bundles
         ]

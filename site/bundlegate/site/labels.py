@@ -66,10 +66,16 @@ MEANING = {
     "ceiling-only": "No calculation was given, so the amount was only held against the ceiling.",
 }
 FAILED_CHECK = {
-    "shape": "The proposal is malformed.",
-    "baseline": "Its cost lines are not the baseline's.",
-    "scope": "It uses cost lines outside its scope.",
-    "evidence": "Its calculation or its sources do not hold.",
+    "shape": "The proposal lacks a cost line or an amount, or its price bands do not fit them.",
+    "baseline": "Its cost lines, quantities or prices are not those of the cost baseline.",
+    "scope": "It claims a saving on cost lines that are outside its scope.",
+    "evidence": "The sum does not add up, or a figure or a source is not found in the bundle.",
+}
+STOPPED = {
+    "interrupted": "It was interrupted.",
+    "service": "An outside service failed.",
+    "budget": "The budget was spent.",
+    "script": "The scripted replies ran out.",
 }
 ROLES = {"proposer": "Proposing model", "checker": "Checking model"}
 SET_CHECKS = {

@@ -15,6 +15,7 @@ from bundlegate.site.attachments import (
     extension,
     is_withheld,
 )
+from bundlegate.site.autolinks import with_autolinks
 from bundlegate.site.shelf import Shelf, index_of, parent, per_shelf
 from bundlegate.site.words import Words
 
@@ -24,8 +25,6 @@ _PICTURE = re.compile(r"<a[ >]|</a>|<img\b([^>]*)>")
 _ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
 _ID = re.compile(r'<\w+[^>]* (?:id|name)="([^"]*)"')
 _WEB = re.compile(r"(?:https?://|mailto:|tel:)\S", re.IGNORECASE)
-_UNLINKABLE = re.compile(r"(<a[ >].*?</a>|<code[ >].*?</code>|<pre[ >].*?</pre>)", re.DOTALL)
-_BARE_URL = re.compile(r"<[^>]*>|(?<![\w/.@-])((?:https?://|www\.)\w(?:[^\s<&]|&amp;)*)")
 
 
 class Target(NamedTuple):
@@ -49,7 +48,7 @@ class Linker:
         html = _LINK.sub(self._link, html)
         if "<img" in html:
             html = _PICTURE.sub(self._picture, html)
-        return _with_bare_urls(html)
+        return with_autolinks(html)
 
     def target(self, written: str) -> Target:
         shelf, t = self._shelf, self._t
@@ -149,25 +148,3 @@ def _anchors(shelf: Shelf, path: str) -> dict[str, str]:
 
 def _tag(name: str, attributes: dict[str, str]) -> str:
     return f"<{name}" + "".join(f' {key}="{value}"' for key, value in attributes.items()) + ">"
-
-
-def _with_bare_urls(html: str) -> str:
-    if "://" not in html and "www." not in html:
-        return html
-    parts = _UNLINKABLE.split(html)
-    parts[::2] = [
-        _BARE_URL.sub(_bare_url, part) if "://" in part or "www." in part else part
-        for part in parts[::2]
-    ]
-    return "".join(parts)
-
-
-def _bare_url(found: re.Match[str]) -> str:
-    if not found[1]:
-        return found[0]
-    written = unescape(found[1])
-    address = written.rstrip(".,:;!?*_~'\"")
-    unopened = max(0, address.count(")") - address.count("("))
-    address = address[: max(len(address.rstrip(")")), len(address) - unopened)].rstrip(".,")
-    href = f"http://{address}" if address.startswith("www.") else address
-    return f'<a href="{escape(href)}">{escape(address)}</a>{escape(written[len(address) :])}'

@@ -2,22 +2,32 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from bundlegate.site.addresses import FRONT
-from bundlegate.site.catalogue import Site
+from bundlegate.site.catalogue import ShelvedSet, Site
 from bundlegate.site.menus import site_menu
-from bundlegate.site.page import Page, View
+from bundlegate.site.page import Page, Sheet, View, sheets
+from bundlegate.site.shelf import Shelf
+
+
+class Card(NamedTuple):
+    kind: str  # "project", "reference" or "set"
+    subject: Shelf | ShelvedSet
 
 
 def pages(site: Site) -> Iterator[Page]:
-    yield Page(FRONT, partial(_front, site))
-
-
-def _front(site: Site) -> View:
     projects = [shelf for shelf in site.shelves if shelf.bundle.kind == "project"]
-    values = {
-        "projects": projects,
-        "references": [shelf for shelf in site.shelves if shelf.bundle.kind == "reference"],
-        "ready": sum(shelf.run_ready for shelf in projects),
-    }
+    cards = [
+        *(Card("project", shelf) for shelf in projects),
+        *(Card("reference", shelf) for shelf in site.shelves if shelf.bundle.kind != "project"),
+        *(Card("set", shelved) for shelved in site.sets),
+    ]
+    for sheet in sheets(cards, FRONT):
+        yield Page(sheet.address, partial(_front, site, sheet, projects))
+
+
+def _front(site: Site, sheet: Sheet[Card], projects: list[Shelf]) -> View:
+    ready = sum(shelf.run_ready for shelf in projects)
+    values = {"sheet": sheet, "projects": len(projects), "ready": ready}
     return View(site.t("All bundles"), "front.html", values, site_menu(site, FRONT))
