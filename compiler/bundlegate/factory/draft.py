@@ -1,6 +1,7 @@
 """Changes to a folder, gathered before any is made."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,7 +16,9 @@ class Draft:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._real_root = os.path.realpath(root)
         self.changes: dict[str, bytes | None] = {}  # None removes the file
+        self._written_in: dict[str, set[str]] = defaultdict(set)  # by folder
         self._found: dict[str, bytes | None] = {}  # each file as it was when first read
 
     def read(self, path: str) -> bytes | None:
@@ -24,12 +27,13 @@ class Draft:
     def markdown_in(self, folder: str) -> list[str]:
         """The markdown files directly in a folder."""
         stored = {f"{folder}/{file.name}" for file in self._inside(folder).glob("*.md")}
-        drafted = {path for path in self.changes if path.rpartition("/")[0] == folder}
-        return sorted(p for p in stored | drafted if self.changes.get(p, b"") is not None)
+        paths = stored | self._written_in[folder]
+        return sorted(path for path in paths if self.read(path) is not None)
 
     def write(self, path: str, content: str | bytes | None) -> None:
         content = content.encode() if isinstance(content, str) else content
         self.changes[path] = content
+        self._written_in[path.rpartition("/")[0]].add(path)
         if content == self._on_disk(path):
             del self.changes[path]
 
@@ -64,6 +68,6 @@ class Draft:
 
     def _inside(self, path: str) -> Path:
         file = self.root / path
-        if Path(os.path.realpath(file)) != Path(os.path.realpath(self.root), path):
+        if Path(os.path.realpath(file)) != Path(self._real_root, path):
             raise Refusal(f"{file} is behind a symlink, and nothing is written through one")
         return file

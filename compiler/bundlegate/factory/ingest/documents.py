@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -46,6 +47,7 @@ def ingest_documents(
         for name, digest in contents.items()
         if digests.get(name or "", digest) == digest
     }
+    numbered = cache(markup.numbered)  # each goes on from the last name that it gave
     outcomes = []
     for number, (name, path, why_not, folder) in enumerate(inputs, 1):
         if not why_not and name not in homes and digests[name] in holders:
@@ -58,7 +60,7 @@ def ingest_documents(
                 notes = converted.notes if why_not else ["it holds no text", *converted.notes]
                 outcomes.append(Outcome(name, "skipped", (), notes))
                 continue
-            home = homes.get(name) or _free_path(draft, name)
+            home = homes.get(name) or _free_path(draft, numbered(markup.slug(name, "source")))
             fields = {"source_file": name, "source_folder": folders.get(name, folder)}
             source = Source(name, home, "reference", name, fields, digests[name], converted)
             outcomes.append(place(draft, source, now))
@@ -96,9 +98,9 @@ def _convert(name: str, path: Path) -> Converted:
     return from_text(text) if suffix == ".txt" else from_markdown(text)
 
 
-def _free_path(draft: Draft, name: str) -> str:
-    stems = markup.numbered(f"{FOLDER}/{markup.slug(name, 'source')}")
-    return next(f"{it}.md" for it in stems if draft.read(f"{it}.md") is None)
+def _free_path(draft: Draft, names: Iterator[str]) -> str:
+    paths = (f"{FOLDER}/{name}.md" for name in names)
+    return next(path for path in paths if draft.read(path) is None)
 
 
 def _inputs(paths: Sequence[Path], bundle: Path) -> list[_Input]:
@@ -118,11 +120,11 @@ def _inputs(paths: Sequence[Path], bundle: Path) -> list[_Input]:
 
 
 def _walk(top: Path, bundle: Path) -> Iterator[_Input]:
-    waiting = [top]
+    waiting, real_bundle = [top], bundle.resolve()
     while waiting:
         for path in sorted(waiting.pop().iterdir()):
             name = path.relative_to(top).as_posix()
-            if path.name.startswith(".") or path.resolve() == bundle.resolve():
+            if path.name.startswith(".") or (path.is_dir() and path.resolve() == real_bundle):
                 continue
             if path.is_symlink():
                 yield _input(name, path)._replace(

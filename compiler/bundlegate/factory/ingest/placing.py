@@ -66,7 +66,8 @@ def finish(draft: Draft, outcomes: Sequence[Outcome], now: str) -> None:
     draft.link_from_index(INDEX_SECTION, titles)
     log = draft.text(LOG) or "# Log\n"
     lines = {outcome.input: f"  - {markup.line(describe(outcome))}\n" for outcome in outcomes}
-    if not written and all(it.status == "unchanged" or lines[it.input] in log for it in outcomes):
+    logged = set(log.splitlines(keepends=True))
+    if not written and all(o.status == "unchanged" or lines[o.input] in logged for o in outcomes):
         return
     entry = f"- **Ingest** of {tally(outcomes)}.\n{''.join(lines.values())}"
     today = f"## {now[:10]}\n\n"
