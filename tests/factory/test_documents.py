@@ -130,9 +130,10 @@ def test_figures_keep_their_columns_and_their_powers(ingest):
         table.cell(1, 0).merge(table.cell(2, 0)).text = "Lys"
         table.cell(2, 1).text, table.cell(2, 2).text = "10", "250"
         document.add_paragraph("10").add_run("3").font.superscript = True
+        document.add_paragraph().add_run("100").font.double_strike = True
 
     ingest({"a.docx": word(fill), "a.pdf": pdf([[["Mast", "10", "250", "2 500"], "Om 1 200 kr"]])})
-    assert "|  | 10 | 250 |\n\n10³" in body_of("b/sources/a-docx.md")
+    assert "|  | 10 | 250 |\n\n10³\n\n~~100~~" in body_of("b/sources/a-docx.md")
     assert "Mast | 10 | 250 | 2 500\nOm 1 200 kr" in html_of("b/sources/a-pdf.md")
 
 
@@ -185,6 +186,11 @@ def test_a_failed_ingest_leaves_the_bundle_as_it_was(ingest, monkeypatch):
 
     monkeypatch.setattr(edits, "atomic_file", disk_fills_up)
     assert (ingest().code, snapshot("b")) == (1, before)
+
+
+def test_a_word_file_too_large_to_parse_is_refused(ingest, monkeypatch):
+    monkeypatch.setattr("bundlegate.formats.limits.WORD_XML_BYTES", 1000)
+    assert "past the limit" in ingest({"a.docx": word(lambda it: it.add_paragraph("x"))}).err
 
 
 def test_nothing_is_read_or_written_through_a_symlink(ingest):

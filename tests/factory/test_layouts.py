@@ -54,6 +54,42 @@ def with_cable(*, hidden=False, look=None, then=()):
     return file.getvalue()
 
 
+TWO_ROWS = "Postnr;Beskrivelse;Enhet;Mengde;Pris (EUR);\n;;;;Enhetspris;Sum\n"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        TWO_ROWS,
+        "Item;;;Estimated;Unit;Total\nNo.;Description;Unit;Quantity;Price;Price\n",
+        "Post-;Beskrivelse;Enhet;Mengde;Enhets-;Sum\nnr.;;;;pris;kr\n",
+    ],
+)
+def test_a_header_may_span_two_rows_and_repeat(baseline, lines, header):
+    sheet = header + MAST + header + CABLE
+    assert lines(sheet) == LINES
+    assert stored()["currency"] == ("EUR" if "EUR" in header else "NOK")
+    assert "4 header (rows 1, 2, 4, 5)" in baseline(sheet).out
+
+
+@pytest.mark.parametrize("parts", ["Materiell;Arbeid", "2025;2026"])
+def test_a_price_that_is_divided_below_its_name_needs_a_choice(lines, refused, parts):
+    sheet = f"Kode;Mengde;Enhetspris;\n;;{parts}\nA;2;70;30"
+    second = parts.partition(";")[2]
+    assert f"D: 'Enhetspris › {second}'" in refused(sheet)
+    assert lines(sheet, "--column", f"unit_cost={second}") == {"A": (2, 30)}
+
+
+def test_a_first_line_with_a_remark_is_no_second_header_row(lines):
+    assert lines("Kode;Mengde;Enhetspris;\nA;RS;kr 500;se vedlegg") == {"A": (1, 500)}
+
+
+def test_each_part_of_a_long_sheet_gets_both_rows_of_its_header(cli, lines):
+    write_files(".", {"p.csv": TWO_ROWS + "".join(f"A{n};x;m;2;5;10\n" for n in range(2000))})
+    assert cli("ingest", "p.csv", "--into", "b").code == 0
+    assert len(lines(Path("b"))) == 2000
+
+
 def test_a_post_has_its_figures_on_a_later_row(baseline, lines):
     assert lines(NS_3420) == {"01.1": (10, 1000), "01.2": (100, 50), "01.3": (1, 3000)}
     assert stored()["items"]["01.1"]["description"] == "WT1.111A LYSARMATUR"

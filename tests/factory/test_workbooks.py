@@ -1,7 +1,10 @@
 from datetime import date
+from io import BytesIO
 
 import pytest
+import xlsxwriter
 
+from bundlegate.formats import limits
 from tests.factory.files import rewritten, xlsx
 
 HEADER = ["Kode", "Mengde", "Enhetspris"]
@@ -43,6 +46,8 @@ def test_several_price_sheets_need_a_choice(baseline, lines, refused):
     assert "--sheet NAME" in refused(xlsx(sheets), **NAME)
     assert list(lines(xlsx(sheets), "--sheet", "vei", **NAME)) == ["B"]
     assert list(lines(xlsx(sheets), "--sheet", "Lys", "--sheet", "Vei", **NAME)) == ["A", "B"]
+    assert list(lines(xlsx(sheets), "--sheet", "*", **NAME)) == ["A", "B"]
+    assert list(lines(xlsx(sheets, hidden=["Vei"]), "--sheet", "*", **NAME)) == ["A"]
     assert "Did you mean 'Lys'" in refused(xlsx(sheets), "--sheet", "Lyss", **NAME)
     assert "not read: Forside, Vei" in baseline(xlsx(sheets, hidden=["Vei"]), **NAME).out
 
@@ -58,3 +63,66 @@ def test_a_damaged_or_boundless_workbook_is_refused(refused):
 def test_two_codes_that_excel_has_made_one_are_not_added_up(refused):
     rows = [HEADER, [12.1, 1, 5], [12.2, 1, 6], [12.3, 1, 7], [12.10, 1, 5]]
     assert "stored as numbers and repeat" in refused(xlsx(rows), "--merge-duplicates", **NAME)
+
+
+def changed(change):
+    """The line A, 2 × 100, once `change` has had the sheet and a way to make formats."""
+    file = BytesIO()
+    with xlsxwriter.Workbook(file) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(0, 0, HEADER)
+        sheet.write_row(1, 0, ["A", 2, 100])
+        change(sheet, lambda **look: workbook.add_format(look))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("number", "number_format", "code"),
+    [
+        (80704654, r"000\-00000", "807-04654"),
+        (763, '00"."00', "07.63"),
+        (12345, r"0\.00", "123.45"),
+        (12.1, "#,##0.00", "12.10"),
+    ],
+)
+def test_a_code_is_read_as_its_format_shows_it(lines, number, number_format, code):
+    assert list(lines(xlsx([HEADER, [(number, number_format), 1, 5]]), **NAME)) == [code]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (
+            lambda sheet, look: sheet.write_rich_string(
+                "C2", look(font_strikeout=1), "100", " 120"
+            ),
+            "'100 120' is partly struck through",
+        ),
+        (
+            lambda sheet, look: sheet.write_rich_string("C2", "120", look(font_script=1), "1"),
+            "'120^1^' is not a number",
+        ),
+        (lambda sheet, look: sheet.write("C2", "150", look(font_strikeout=1)), "'150' is struck"),
+        (lambda sheet, look: sheet.write("A2", "A", look(font_strikeout=1)), "'A' is struck"),
+    ],
+)
+def test_what_is_struck_or_raised_is_not_read_as_plain(refused, change, message):
+    assert message in refused(changed(change), **NAME)
+
+
+def test_a_hidden_price_column_is_read_only_by_name(lines, refused):
+    workbook = changed(lambda sheet, _: sheet.set_column("C:C", options={"hidden": True}))
+    assert "--column unit_cost=C" in refused(workbook, **NAME)
+    assert lines(workbook, "--column", "unit_cost=C", **NAME) == {"A": (2, 100)}
+
+
+def test_the_limits_hold_for_the_whole_file_and_spare_empty_rows(lines, refused, monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_CELLS", 10)
+    rows, text = [HEADER, ["A", 1, 5]], "Kode;Mengde;Enhetspris\nA;1;5\n"
+    assert "limit of 10 cells" in refused(xlsx({"One": rows, "Two": rows}), **NAME)
+    assert "limit of 10 cells" in refused(text + "B;1;5;;;;;")
+    assert lines(text + ";;\n" * 20) == {"A": (1, 5)}
+
+
+def test_an_older_or_open_format_is_told_the_way_in(refused):
+    assert "save it as XLSX" in refused(b"", name="sheet.ods")

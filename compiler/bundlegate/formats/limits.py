@@ -19,6 +19,7 @@ VERDICT_CHARACTERS = 65_536  # of a reason or a free text; as much as a comment 
 HIGHEST_RATE = 2  # a measure may beat its estimate, but `81` is a slip for `81%`
 SOURCE_BYTES = 256 * MEGABYTE  # a sheet, a document or a service's answer
 SOURCE_UNPACKED_BYTES = 1024 * MEGABYTE  # an XLSX or DOCX file, which is a zip
+WORD_XML_BYTES = 64 * MEGABYTE  # a DOCX file without its pictures; parsed, it is 30 times that
 TABLE_ROWS = 250_000
 TABLE_CELLS = 20_000_000
 INGESTED_CONCEPT_TOKENS = 8_000  # a longer source is split

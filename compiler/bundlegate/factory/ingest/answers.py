@@ -8,7 +8,7 @@ from bundlegate.compiler import markup
 from bundlegate.factory.ingest.converted import Converted, from_tables, from_text, table_of
 from bundlegate.factory.source_file import check_size, decode
 from bundlegate.factory.tables.delimited import read_delimited
-from bundlegate.factory.tables.table import Row, StoredNumber, Table, check_rows
+from bundlegate.factory.tables.table import Row, StoredNumber, Table, check_cells, check_rows
 from bundlegate.formats.errors import Refusal, ServiceFailure
 from bundlegate.formats.extractions import HttpSource
 from bundlegate.formats.phrases import listed
@@ -73,6 +73,7 @@ def from_answer(text: str, media_type: str, records: str | None) -> Converted:
         return Converted(markup.fenced(text, "json"))
     check_rows("the answer", len(data))
     names = list(dict.fromkeys(key for item in data for key in item))
+    check_cells("the answer", len(data) * len(names))
     cells = [names, *([_cell(item.get(name)) for name in names] for item in data)]
     return from_records(Table("", [Row(*numbered) for numbered in enumerate(cells, 1)]))
 

@@ -11,7 +11,14 @@ from bundlegate.compiler import markup
 from bundlegate.compiler.load import frontmatter
 from bundlegate.compiler.markdown import DIALECT, resolve
 from bundlegate.factory.prices.header import names_a_code
-from bundlegate.factory.tables.table import HIDDEN_MARK, Row, StoredNumber, Table, Uncalculated
+from bundlegate.factory.tables.table import (
+    HIDDEN_MARK,
+    Row,
+    StoredNumber,
+    Table,
+    Uncalculated,
+    column_letters,
+)
 from bundlegate.formats.phrases import counted, listed
 
 _ROWS_SEARCHED_FOR_A_HEADER = 50
@@ -71,6 +78,9 @@ def from_tables(tables: Sequence[Table]) -> Converted:
                 notes.append(
                     f"sheet {table.sheet}: hidden rows were kept, and marked: {listed(hidden)}"
                 )
+            if columns := [n for n in sorted(table.hidden_columns) if _is_filled(table, n)]:
+                letters = listed(map(column_letters, columns))
+                notes.append(f"sheet {table.sheet}: hidden columns were kept: {letters}")
             if unknown := [cell for row in rows for cell in row if type(cell) is Uncalculated]:
                 notes.append(f"sheet {table.sheet}: {listed((c[1:-1] for c in unknown), 3)}")
     return Converted("\n\n".join(blocks), notes)
@@ -85,6 +95,10 @@ def _filled_rows(table: Table) -> list[Sequence[str]]:
         for row in table.rows
         if any(row.cells)
     ]
+
+
+def _is_filled(table: Table, column: int) -> bool:
+    return column < len(table.rows[0].cells) and any(row.cell(column) for row in table.rows)
 
 
 def _is_hidden(table: Table, row: Row) -> bool:

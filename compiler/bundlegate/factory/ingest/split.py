@@ -7,6 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bundlegate.compiler.load.body import Heading, outline
+from bundlegate.factory.prices.request import Request
+from bundlegate.factory.prices.two_rows import joined_header
+from bundlegate.factory.tables.markdown import pipe_cells
 from bundlegate.formats import limits
 
 _ROOM = limits.INGESTED_CONCEPT_TOKENS - 1_000  # for the frontmatter
@@ -87,12 +90,19 @@ def _pieces(lines: Sequence[str]) -> Iterator[str]:
             reopening = []
         elif not reopening and _is_table_rule(line):
             reopening = [previous, line] if tokens(previous + line) < _ROOM / 5 else []
+        elif _is_table_rule(previous) and reopening and _ends_a_header(reopening[0], line):
+            reopening.append(line)
         previous = line
     yield "\n".join(piece)
 
 
 def _is_table_rule(line: str) -> bool:
     return "--" in line and not line.strip(" |:-") and bool(line.strip().strip("-"))
+
+
+def _ends_a_header(upper: str, lower: str) -> bool:
+    """A markdown table has one header row, so a sheet's second one is the first of its body."""
+    return bool(joined_header(pipe_cells(upper), pipe_cells(lower), Request()))
 
 
 def _wrapped(line: str) -> Iterator[str]:

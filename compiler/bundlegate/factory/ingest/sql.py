@@ -9,7 +9,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from bundlegate.factory.tables.table import Row, StoredNumber, Table, check_rows
+from bundlegate.factory.source_file import check_size
+from bundlegate.factory.tables.table import Row, StoredNumber, Table, check_cells, check_rows
 from bundlegate.formats.errors import Refusal, ServiceFailure
 from bundlegate.formats.extras import need_extra
 
@@ -25,6 +26,7 @@ _SQLITE_READS = (
     sqlite3.SQLITE_FUNCTION,
     sqlite3.SQLITE_RECURSIVE,
 )
+_ANSWER = "the query's answer"
 _HAVE_READ_ONLY_TRANSACTIONS = ("postgresql", "mysql", "mariadb", "oracle")
 
 
@@ -98,7 +100,8 @@ def query_server(url: Any, statement: str, seconds: float) -> Table:
                 run("SET TRANSACTION READ ONLY")
             if backend == "postgresql":
                 run(f"SET LOCAL statement_timeout = {max(1, int(seconds * 1000))}")
-            result = run(statement)
+            # Streamed, or the driver would hold all of an endless answer before the first row.
+            result = run(statement, execution_options={"stream_results": True})
             return _table(list(result.keys()), result)
     except (SQLAlchemyError, OSError) as error:
         is_lost = getattr(error, "connection_invalidated", isinstance(error, OSError))
@@ -113,10 +116,14 @@ def _why(error: BaseException) -> str:
 
 
 def _table(names: Sequence[str], records: Iterable[Sequence[object]]) -> Table:
-    rows = [Row(1, names)]
+    rows, size = [Row(1, names)], 0
     for number, record in enumerate(records, 2):
-        check_rows("the query's answer", number)
-        rows.append(Row(number, [_text(value) for value in record]))
+        cells = [_text(value) for value in record]
+        size += sum(map(len, cells))
+        check_rows(_ANSWER, number)
+        check_cells(_ANSWER, number * len(cells))
+        check_size(_ANSWER, size)
+        rows.append(Row(number, cells))
     return Table("", rows)
 
 

@@ -2,15 +2,17 @@
 here because general converters shift merged cells and turn 10³ into 103."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
+from zipfile import ZipFile
 
 import mammoth
 
 from bundlegate.compiler import markup
 from bundlegate.factory.ingest.converted import Converted
 from bundlegate.factory.source_file import open_office_file
+from bundlegate.formats import limits
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.phrases import counted, listed
 
@@ -18,21 +20,30 @@ _STYLES = "p[style-name='Title'] => h1:fresh"
 _HEADING = re.compile(r"h[1-6]")
 _IGNORED = re.compile(r"An unrecognised element was ignored: (?:\{.*\})?(.*)")
 _NOTE = re.compile(r"(?:foot|end)note-")
+_DOUBLE_STRIKE = re.compile(rb'(?:<w:strike [^>]*>)?<w:dstrike(?: w:val="(?:1|true)")?/>')
+_HIDDEN = re.compile(rb'<w:vanish(?: w:val="(?:1|true)")?/>')
 _RAISED = {"2": "²", "3": "³"}
 _MARKS = {"s": ("~~", "~~"), "sup": ("^", "^")}
 _BLOCKS = ("p", "li", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6")
 
 
 def from_word(name: str, content: bytes) -> Converted:
-    members = open_office_file(name, content).namelist()
+    archive = open_office_file(name, content)
+    parts = [it for it in archive.infolist() if it.filename.endswith((".xml", ".rels"))]
+    if sum(part.file_size for part in parts) > limits.WORD_XML_BYTES:
+        limit = limits.WORD_XML_BYTES // limits.MEGABYTE
+        raise Refusal(f"{name} is past the limit of {limit} MB of text and markup; split it")
     try:
+        xml = {part.filename: archive.read(part) for part in parts}
         result = mammoth.convert_to_html(
-            BytesIO(content),
+            _for_mammoth(xml),
             style_map=_STYLES,
             include_embedded_style_map=False,
             convert_image=mammoth.images.img_element(lambda _: {}),
         )
         body = fromstring(f"<body>{markup.clean(result.value)}</body>")
+    except MemoryError:
+        raise
     except Exception as error:  # mammoth has no exception of its own for a damaged file
         raise Refusal(f"{name} cannot be read as a Word document ({error})") from None
     notes = []
@@ -42,10 +53,21 @@ def from_word(name: str, content: bytes) -> Converted:
         notes.append("Word's automatic numbers are shown as bullets")
     if ignored := {m[1] for message in result.messages if (m := _IGNORED.match(message.message))}:
         notes.append(f"left out, as the converter does not know them: {listed(sorted(ignored))}")
-    if any(re.match(r"word/(header|footer|comments)\d*\.xml", member) for member in members):
+    if any(re.match(r"word/(header|footer|comments)\d*\.xml", member) for member in xml):
         notes.append("page headers, footers and comments left out")
+    if _HIDDEN.search(xml.get("word/document.xml", b"")):
+        notes.append("hidden text was kept")
     has_text = any(words.strip() for words in body.itertext())
     return Converted("\n\n".join(filter(None, _blocks(body))) if has_text else "", notes)
+
+
+def _for_mammoth(xml: Mapping[str, bytes]) -> BytesIO:
+    """It knows only the single line through a text, and would show `100 120` for a new price."""
+    file = BytesIO()
+    with ZipFile(file, "w") as archive:
+        for name, content in xml.items():
+            archive.writestr(name, _DOUBLE_STRIKE.sub(b"<w:strike/>", content))
+    return file
 
 
 def _blocks(parent: Element) -> Iterator[str]:

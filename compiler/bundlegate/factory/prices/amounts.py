@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bundlegate.factory.prices.request import quoted
-from bundlegate.factory.tables.table import StoredNumber, Uncalculated
+from bundlegate.factory.tables.table import STRUCK, StoredNumber, Uncalculated
 from bundlegate.formats.numerals import GROUP_SPACE, readings_of
 from bundlegate.formats.phrases import plain
 
@@ -68,8 +68,8 @@ class Notation:
     def _adorned(self, cell: str) -> Mapping[str, Decimal]:
         if type(cell) is Uncalculated:
             raise Unreadable(f"is unknown {cell}")
-        if cell.startswith("~~") and any(map(str.isdigit, cell)):
-            raise Unreadable(f"{quoted(cell.strip('~'))} is struck through")
+        if STRUCK in cell and any(map(str.isdigit, cell)):
+            raise Unreadable(struck(cell))
         if spelling := spell(cell):
             self.currencies |= currencies_in(cell)
             return spelling.readings
@@ -125,6 +125,11 @@ def spell(cell: str) -> Spelling | None:
     if match["before"] not in ("", "+") or match["after"]:
         readings = {mark: -value for mark, value in readings.items()}
     return Spelling(readings, digits) if readings else None
+
+
+def struck(cell: str) -> str:
+    is_whole = cell.startswith(STRUCK) and cell.endswith(STRUCK)
+    return f"{quoted(cell.replace(STRUCK, ''))} is {'' if is_whole else 'partly '}struck through"
 
 
 def currencies_in(text: str) -> set[str]:

@@ -8,7 +8,7 @@ from bundlegate.factory.prices.entry import Entry
 from bundlegate.factory.prices.header import REQUIRED, folded, header_in, roles_in
 from bundlegate.factory.prices.remarks import currency_of, refuse_scaled_prices, remarks_in
 from bundlegate.factory.prices.repeats import cost_lines
-from bundlegate.factory.prices.request import Request, quoted, refusal
+from bundlegate.factory.prices.request import EVERY_SHEET, Request, quoted, refusal
 from bundlegate.factory.prices.rows import Reading
 from bundlegate.factory.prices.totals import (
     after_the_last_sum,
@@ -16,6 +16,7 @@ from bundlegate.factory.prices.totals import (
     mark_numbered_sums,
     reconcile,
 )
+from bundlegate.factory.prices.two_rows import with_headers_joined
 from bundlegate.factory.tables.markdown import Misaligned
 from bundlegate.factory.tables.table import Table
 from bundlegate.formats.costs import DEFAULT_CURRENCY, Baseline
@@ -28,6 +29,7 @@ _ROWS_SEARCHED_FOR_A_HINT = 200
 
 
 def derive(name: str, tables: Sequence[Table], project_id: str, request: Request) -> Derivation:
+    tables = [with_headers_joined(table, request) for table in tables]
     chosen = _price_tables(name, tables, request)
     reading = Reading(request)
     for table in chosen:
@@ -47,9 +49,7 @@ def derive(name: str, tables: Sequence[Table], project_id: str, request: Request
         raise refusal(
             "the sheet's own totals disagree with its quantities and prices",
             reconciliation.differences,
-            "Correct the sheet, or pass --ignore-totals to go by quantity × unit cost."
-            + " Some rows are hidden: --hidden-rows skip leaves them out."
-            * any(line.is_hidden for line in lines),
+            " ".join(_ways_to_agree(lines)),
         )
     unsummed = after_the_last_sum(entries) if reconciliation.sums_agreeing else lines
     if not request.hidden_rows:
@@ -91,24 +91,26 @@ def _price_tables(name: str, tables: Sequence[Table], request: Request) -> list[
     sheets = [table.sheet for table in tables if table.sheet]
     if request.sheets and not sheets:
         raise UsageError(f"--sheet needs a workbook, and {name} is none")
-    for wanted in request.sheets:
+    named = [wanted for wanted in request.sheets if wanted != EVERY_SHEET]
+    for wanted in named:
         if folded(wanted) not in map(folded, sheets):
             hint = did_you_mean(wanted, sheets)
             raise Refusal(f"{name} has no sheet '{wanted}'; it has {listed(sheets, 40)}.{hint}")
-    if request.sheets:
-        tables = [t for t in tables if folded(t.sheet) in map(folded, request.sheets)]
+    if named:
+        tables = [t for t in tables if folded(t.sheet) in map(folded, named)]
     found = [t for t in tables if any(header_in(t, row, request) for row in t.rows)]
     for table in tables:
         _refuse_misaligned_header(table, request)
-    if not found or (request.sheets and len(found) < len(tables)):
+    if not found or (named and len(found) < len(tables)):
         raise _no_table(name, [table for table in tables if table not in found], request)
-    if sheets and not request.sheets:
+    if sheets and not named:
         visible = [table for table in found if not table.is_hidden]
-        if len(visible) != 1:
+        if not visible or (len(visible) > 1 and not request.sheets):
             raise refusal(
                 f"{name} has {'several' if visible else 'only hidden'} price sheets",
                 [table.sheet + " (hidden)" * table.is_hidden for table in found],
-                "Name the one to read with --sheet NAME. Repeat the flag to add sheets together.",
+                "Name the one to read with --sheet NAME. Repeat the flag to add sheets together,"
+                f" or add up all the visible ones with --sheet '{EVERY_SHEET}'.",
             )
         return visible
     return found
@@ -145,6 +147,14 @@ def _refuse_troubles(reading: Reading) -> None:
     if reading.troubles:
         refusals = (refusal(what, it, way_out) for (what, way_out), it in reading.troubles.items())
         raise Refusal("\n\n".join(map(str, refusals)))
+
+
+def _ways_to_agree(lines: Sequence[Entry]) -> Iterator[str]:
+    yield "Correct the sheet, or pass --ignore-totals to go by quantity × unit cost."
+    if any(line.is_hidden for line in lines):
+        yield "Some rows are hidden: --hidden-rows skip leaves them out."
+    if lines[0].header.table.file.lower().endswith(".csv"):
+        yield "A CSV file holds numbers rounded as they were shown; the XLSX file has them whole."
 
 
 def _refuse_hidden_lines(lines: Sequence[Entry]) -> None:

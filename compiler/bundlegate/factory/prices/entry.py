@@ -7,10 +7,10 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from bundlegate.factory.prices import words
-from bundlegate.factory.prices.amounts import Ambiguous, Notation, Unreadable, spell
+from bundlegate.factory.prices.amounts import Ambiguous, Notation, Unreadable, spell, struck
 from bundlegate.factory.prices.header import Header
 from bundlegate.factory.prices.request import Role, quoted
-from bundlegate.factory.tables.table import Row, StoredDate, StoredNumber, Uncalculated
+from bundlegate.factory.tables.table import STRUCK, Row, StoredDate, StoredNumber, Uncalculated
 
 _CAPTION = re.compile(r"[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, a rate or a date
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")  # two ways to stop Excel from changing a code
@@ -172,6 +172,8 @@ def trouble_with(line: Entry) -> tuple[Trouble, str] | None:
         return UNCALCULATED, f"the code is unknown {cell}"
     if type(cell) is StoredDate or (not line.header.table.sheet and words.DATE.fullmatch(cell)):
         return BAD_CODE, f"Excel has made it the date {cell}"
+    if STRUCK in cell:
+        return BAD_CODE, struck(cell)
     if not line.code or _EXCEL_ERROR.fullmatch(line.code):
         return BAD_CODE, quoted(" ".join(line.row.cells))
     if (line.quantity or 0) < 0 or (line.unit_cost or 0) < 0:

@@ -13,6 +13,7 @@ from bundlegate.factory.tables.table import Row, Table, column_letters
 from bundlegate.formats.phrases import did_you_mean, listed
 
 REQUIRED: tuple[Role, ...] = ("code", "quantity", "unit_cost")
+ABOVE = " › "  # between the two parts of a name in a header of two rows
 
 # Written without spaces or punctuation. A name in an earlier group wins over one in a later.
 _NAMES: dict[Role, tuple[str, ...]] = {
@@ -47,6 +48,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
 _GROUPS = {role: [set(group.split()) for group in groups] for role, groups in _NAMES.items()}
 # The line's total beside a unit price, and the unit price beside a total. Alone it may be either.
 _PRICE = {"pris", "price"}
+_KNOWN = _PRICE.union(*(names for groups in _GROUPS.values() for names in groups))
 # Only what leaves the numbers' meaning alone: `Enhetspris (1000 kr)` must not be recognised.
 _QUALIFIER = re.compile(
     rf"(?:\bi\b|\bin\b)?\s*(?:{CURRENCY})|\b(?:eks|ekskl|ex|excl|uten)\b\W*(?:mva|vat|tax)\b",
@@ -87,6 +89,15 @@ def header_in(table: Table, row: Row, request: Request) -> Header | None:
                 f"Choose one, as in --column {role}={column_letters(found[role][0])}",
             )
     columns = {role: places[0] for role, places in found.items()}
+    for role in ("quantity", "unit_cost"):
+        is_vouched_for = "total" in found or role in request.columns
+        if columns[role] in table.hidden_columns and not is_vouched_for:
+            letters = column_letters(columns[role])
+            raise refusal(
+                f"{table.name}: the {role} is in a hidden column, and no total shows that it holds",
+                [f"{letters}: {quoted(row.cells[columns[role]])}"],
+                f"Pass --column {role}={letters} to read it, or name the column to read instead.",
+            )
     if totals := found.get("total"):  # each bidder's total stands after that bidder's price
         columns["total"] = next((n for n in totals if n > columns["unit_cost"]), totals[0])
     named = ((n, cell) for n, cell in enumerate(row.cells) if n not in columns.values())
@@ -126,7 +137,8 @@ def folded(text: str) -> str:
 
 
 def _named(cells: Sequence[str], name: str) -> list[int]:
-    return [n for n, cell in enumerate(cells) if folded(cell) == folded(name)]
+    spellings = (map(folded, (cell, cell.rpartition(ABOVE)[2])) for cell in cells)
+    return [n for n, names in enumerate(spellings) if folded(name) in names]
 
 
 def _lettered(cells: Sequence[str], letters: str) -> list[int]:
@@ -140,4 +152,7 @@ def _lettered(cells: Sequence[str], letters: str) -> list[int]:
 
 @lru_cache(maxsize=4096)
 def _key(cell: str) -> str:
-    return re.sub(r"[\W_]", "", _QUALIFIER.sub("", folded(cell.replace("_", " "))))
+    """Of a name in two rows: the whole if that is known, else the lower part, else the upper."""
+    parts = (folded(part.replace("_", " ")) for part in cell.split(ABOVE, 1))
+    keys = [re.sub(r"[\W_]", "", _QUALIFIER.sub("", part)) for part in parts]
+    return next((key for key in ("".join(keys), *reversed(keys)) if key in _KNOWN), "")

@@ -10,6 +10,7 @@ Role = Literal[
     "code", "quantity", "unit_cost", "description", "unit", "total", "currency", "section"
 ]
 MOST_ROWS_NAMED = 10
+EVERY_SHEET = "*"  # which no sheet can be named
 
 
 class Condition(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from bundlegate.factory.prices.entry import Cells
 from bundlegate.factory.prices.header import Header, folded
 from bundlegate.factory.prices.request import Condition
-from bundlegate.factory.tables.table import Row
+from bundlegate.factory.tables.table import STRUCK, Row
 from bundlegate.formats.derivation import Reason
 
 
@@ -28,7 +28,7 @@ class Sieve:
             self._post = None
         for condition, column in zip(self._conditions, self._columns, strict=True):
             cell = row.cell(column) or header.table.merged.get((row.number, column), "")
-            cell = cell or (post.cell(column) if post else "")
+            cell = (cell or (post.cell(column) if post else "")).replace(STRUCK, "")
             if column != header.columns["code"] and condition.value.isdigit():
                 cell = re.sub(r"[.,]00?$", "", cell)  # an export writes the year 2026 as 2026.0
             if (folded(cell) == folded(condition.value)) != condition.is_wanted:

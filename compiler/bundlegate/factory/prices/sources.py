@@ -16,6 +16,14 @@ from bundlegate.formats.derivation import Derivation
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.phrases import listed
 
+# Calamine reads the values of these too, but not which rows are hidden or struck.
+_SAVE_AS_XLSX = "Open it in Excel or LibreOffice, and save it as XLSX."
+_WAYS_IN = {
+    **dict.fromkeys((".xls", ".xlsb", ".ods"), _SAVE_AS_XLSX),
+    ".docx": "Ingest it, and name the bundle instead.",
+    ".pdf": "A PDF does not say which column a figure is in; ask for the sheet itself.",
+}
+
 
 def derive_from_path(path: Path, project_id: str, request: Request) -> Derivation:
     if path.is_dir():
@@ -48,8 +56,8 @@ def _tables_of_file(path: Path) -> list[Table]:
     if suffix in (*delimited.SUFFIXES, ".txt"):
         return [delimited.read_delimited(path.name, decode(path.name, content))]
     raise Refusal(
-        f"{path.name} is not a CSV, XLSX or markdown file. Save it as one; or, for a table in a"
-        " Word document, ingest it and name the bundle"
+        f"{path.name} is not a CSV, XLSX or markdown file. "
+        + _WAYS_IN.get(suffix, "Save it as one of those.")
     )
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from io import StringIO
 
-from bundlegate.factory.tables.table import Row, Table, check_rows
+from bundlegate.factory.tables.table import Row, Table, check_cells, check_rows
 from bundlegate.formats.errors import Refusal
 
 SUFFIXES = (".csv", ".tsv", ".tab")
@@ -21,17 +21,23 @@ def read_delimited(name: str, text: str) -> Table:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda it: _even_rows(text[:_SAMPLE_CHARACTERS], it))
+    # Excel saves every row that was ever formatted, which can be a million empty ones.
+    end = text.find("\n", len(text.rstrip(f"{separator} \n")))
+    text = text if end < 0 else text[: end + 1]
     rows: list[Row] = []
+    width = 0
     # Strict, because an unclosed quote would swallow the rows below it.
     reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for number, cells in enumerate(reader, 1):
+            width = max(width, len(cells))
             check_rows(name, number)
+            check_cells(name, number * width)
             rows.append(Row(number, [cell.strip() for cell in cells]))
     except csv.Error as error:
         raise Refusal(
-            f"{name}, row {len(rows) + 1}: a quoted cell is not closed properly ({error})."
-            " Mend the quotes, or save the sheet again"
+            f"{name}, row {len(rows) + 1}: a cell is too long, or its quotes are not closed"
+            f" ({error}). Mend the quotes, or save the sheet again"
         ) from None
     return Table(name, rows)
 

@@ -8,7 +8,7 @@ from typing import Any
 import pyromark
 
 from bundlegate.compiler.markdown import DIALECT
-from bundlegate.factory.tables.table import HIDDEN_MARK, Row, Table
+from bundlegate.factory.tables.table import HIDDEN_MARK, STRUCK, Row, Table
 
 _PARSER = pyromark.Markdown(options=DIALECT)
 _COLUMN_RULE = re.compile(r" {0,3}-{2,}(?: +-+)+ *")
@@ -32,12 +32,12 @@ def read_markdown(name: str, body: str, first_line: int = 1) -> list[Table]:
     pipe_tables = []
     for kind, start, end in _blocks(body):
         if kind == "Table":
-            rows = [Row(n, _pipe_cells(lines[n])) for n in range(start, end) if n != start + 1]
+            rows = [Row(n, pipe_cells(lines[n])) for n in range(start, end) if n != start + 1]
             pipe_tables.append(rows)
         lines[start:end] = [_TAKEN] * (end - start)
     for rows in pipe_tables:
         after = max(rows[-1].number + 1, rows[0].number + 2)
-        rows += [Row(n, _pipe_cells(lines[n])) for n in _stray_rows(lines, after, _PIPE_ROW)]
+        rows += [Row(n, pipe_cells(lines[n])) for n in _stray_rows(lines, after, _PIPE_ROW)]
     tables = [*pipe_tables, *_pandoc_tables(lines)]
 
     def renumbered(rows: Iterable[Row]) -> list[Row]:
@@ -85,7 +85,7 @@ def _stray_rows(lines: Sequence[str], start: int, row: re.Pattern[str]) -> Itera
             yield at
 
 
-def _pipe_cells(line: str) -> list[str]:
+def pipe_cells(line: str) -> list[str]:
     # Cut here and not by the parser, which drops surplus cells without a word.
     cells = _PIPE.split(line.lstrip(" >").removeprefix("|").rstrip())
     return [_plain(cell) for cell in (cells if cells[-1] else cells[:-1])]
@@ -103,7 +103,7 @@ def _plain(cell: str) -> str:
             if kind in ("Text", "Code"):
                 words.append(value)
             elif value == "Strikethrough":
-                words.append("~~")
+                words.append(STRUCK)
             elif kind == "InlineHtml":
                 words.append("\n" if value.startswith("<br") else value)
     return "".join(words)[1:].strip()

@@ -1,6 +1,5 @@
-"""What a workbook's values do not tell: which formulas were never calculated, which rows are
-hidden or merged, and how a number is shown: with zeros added as the code `12.10` is, in
-euros, or struck.
+"""What a workbook's values do not tell: which formulas were never calculated, what is hidden or
+merged, and how each cell looks.
 
 The sheet's XML is searched, not parsed: a library that reports them is nine times slower.
 """
@@ -13,7 +12,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
-from bundlegate.factory.tables.table import check_rows
+from bundlegate.factory.tables.looks import Look, looks_by_style, marked_texts
 from bundlegate.formats import limits
 from bundlegate.formats.errors import Refusal
 
@@ -24,35 +23,32 @@ _FILLED = re.compile(rb"""<c [^>]*?\br=["']([A-Z]+)(\d+)[^>]*(?<!/)>\s*<[vfi]"""
 _FORMULA = re.compile(rb"<f\b[^>]*?(?:/>|>[^<]*</f>)\s*(<v\b[^>]*>)?([^<]*)")
 _HIDDEN_ROW = re.compile(rb"""<row [^>]*?\bhidden=["'](?:1|true)[^>]*""")
 _MERGED = re.compile(rb"""<mergeCell ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
-_BUILT_IN_FORMATS = {"2": "0.00"}
-# Quoted text, `[$€-407]`, an escaped letter or a bare sign. `_€` only leaves room for one.
-_FORMAT_TEXT = re.compile(r'[_*].|"([^"]*)"|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|\\(.)|([$€£])')
-
-
-class Look(NamedTuple):
-    whole_digits: int = 0  # the least that are shown
-    decimals: int = 0
-    label: str = ""
-    is_struck: bool = False
+_HIDDEN_COLUMNS = re.compile(rb"""<col [^>]*?\bhidden=["'](?:1|true)[^>]*""")
+_SHARED_TEXT = re.compile(rb"""(<c [^>]*?\bt=["']s["'][^>]*>)\s*<v>(\d+)""")
+_LAST_COLUMN = 16_384
 
 
 class SheetXml(NamedTuple):
     name: str
     xml: bytes
-    looks: Mapping[bytes, Look]  # by style, for those that change how a number reads
+    looks: Mapping[bytes, Look]  # by style, for those that change how a cell reads
+    marked_texts: Mapping[bytes, str]
     never_calculated: bool  # the file was written by a program that stores 0 for each formula
 
-    def check_extent(self, name: str) -> None:
-        """A stray value in a far corner would make a grid of billions of cells."""
+    def extent(self) -> tuple[int, int]:
+        """Rows and columns. A stray value in a far corner would make a grid of billions."""
         declared = _DIMENSION.search(self.xml, 0, 4096)
         rows, columns = (int(declared[2]), _column(declared[1]) + 1) if declared else (0, 0)
         if not 0 < rows <= limits.TABLE_ROWS or rows * columns > limits.TABLE_CELLS:
             rows = columns = 0  # formatting alone also stretches the declared size
             for cell in _FILLED.finditer(self.xml):
                 rows, columns = max(rows, int(cell[2])), max(columns, _column(cell[1]) + 1)
-        check_rows(name, rows)
-        if rows * columns > limits.TABLE_CELLS:
-            raise Refusal(f"{name} is past the limit of {limits.TABLE_CELLS} cells")
+        return rows, columns
+
+    def marked_cells(self) -> Iterator[tuple[int, int, str]]:
+        for tag, index in _SHARED_TEXT.findall(self.xml) if self.marked_texts else ():
+            if index in self.marked_texts and (address := _ADDRESS.search(tag)):
+                yield int(address[2]) - 1, _column(address[1]), self.marked_texts[index]
 
     def styled_cells(self) -> Iterator[tuple[int, int, Look]]:
         if self.looks:
@@ -69,6 +65,11 @@ class SheetXml(NamedTuple):
     def hidden_rows(self) -> set[int]:
         numbers = (re.search(rb"""\br=["'](\d+)""", row) for row in _HIDDEN_ROW.findall(self.xml))
         return {int(number[1]) for number in numbers if number}
+
+    def hidden_columns(self) -> Iterator[int]:
+        for tag in _HIDDEN_COLUMNS.findall(self.xml):
+            ends = [int(end) for end in re.findall(rb"""\b(?:min|max)=["'](\d+)""", tag)]
+            yield from range(min(ends, default=1) - 1, min(max(ends, default=0), _LAST_COLUMN))
 
     def uncalculated_cells(self, name: str) -> Iterator[tuple[int, int, str]]:
         for formula in _FORMULA.finditer(self.xml):
@@ -95,35 +96,18 @@ def worksheets(archive: ZipFile) -> Iterator[SheetXml]:
     never_calculated = any(
         setting.get("fullCalcOnLoad") in ("1", "true") for setting in workbook.findall("{*}calcPr")
     )
-    looks = {style: look for style, look in _looks(archive) if any(look)}
+    styles, texts = (
+        archive.read(name) if name in archive.namelist() else b""
+        for name in ("xl/styles.xml", "xl/sharedStrings.xml")
+    )
+    looks, marked = looks_by_style(styles), marked_texts(texts)
     for sheet in workbook.findall("{*}sheets/{*}sheet"):
         relation_id = next((v for key, v in sheet.attrib.items() if key.endswith("}id")), "")
         if relation_id in members:
             xml = archive.read(members[relation_id])
             if prefix := _PREFIX.search(xml, 0, 4096):
                 xml = xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
-            yield SheetXml(sheet.attrib["name"], xml, looks, never_calculated)
-
-
-def _looks(archive: ZipFile) -> Iterator[tuple[bytes, Look]]:
-    if "xl/styles.xml" not in archive.namelist():
-        return
-    styles = fromstring(archive.read("xl/styles.xml"))
-    formats = _BUILT_IN_FORMATS | {
-        custom.attrib["numFmtId"]: custom.attrib["formatCode"]
-        for custom in styles.findall("{*}numFmts/{*}numFmt")
-    }
-    struck_fonts = {
-        str(index)
-        for index, font in enumerate(styles.findall("{*}fonts/{*}font"))
-        if any(it.get("val", "1") in ("1", "true") for it in font.findall("{*}strike"))
-    }
-    for index, style in enumerate(styles.findall("{*}cellXfs/{*}xf")):
-        code = formats.get(style.get("numFmtId", ""), "")
-        zeros = re.fullmatch(r"#*(0+)(?:\.(0+))?", code)  # no code is shown in thousands
-        whole, decimals = map(len, zeros.groups("")) if zeros else (0, 0)
-        label = "".join(map("".join, _FORMAT_TEXT.findall(code.partition(";")[0]))).strip(" -,")
-        yield b"%d" % index, Look(whole, decimals, label, style.get("fontId") in struck_fonts)
+            yield SheetXml(sheet.attrib["name"], xml, looks, marked, never_calculated)
 
 
 @cache

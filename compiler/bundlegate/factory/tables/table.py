@@ -21,6 +21,7 @@ class Uncalculated(str):
 
 # Markdown cannot hide a row, so one that a workbook hid ends in this cell.
 HIDDEN_MARK = "(hidden row)"
+STRUCK = "~~"  # stands on both sides of text that is struck through
 
 
 class Row(NamedTuple):
@@ -37,6 +38,7 @@ class Table(NamedTuple):
     sheet: str = ""
     is_hidden: bool = False
     hidden_rows: Set[int] = frozenset()
+    hidden_columns: Set[int] = frozenset()
     captions: Sequence[Row] = ()  # the text just above and below a table in markdown
     merged: Mapping[tuple[int, int], str] = {}  # the text that covers a cell from above
     labels: Mapping[tuple[int, int], str] = {}  # by row and column: the `€` that a format shows
@@ -49,6 +51,15 @@ class Table(NamedTuple):
 def check_rows(name: str, count: int) -> None:
     if count > limits.TABLE_ROWS:
         raise Refusal(f"{name} is past the limit of {limits.TABLE_ROWS} rows; split or filter it")
+
+
+def check_cells(name: str, count: int) -> None:
+    """The empty cells between the filled ones count too."""
+    if count > limits.TABLE_CELLS:
+        raise Refusal(
+            f"{name} is past the limit of {limits.TABLE_CELLS} cells in a file; split it, or"
+            " delete stray values far to the right"
+        )
 
 
 def column_letters(index: int) -> str:

@@ -12,7 +12,15 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 
 from bundlegate.factory.source_file import open_office_file
 from bundlegate.factory.tables.sheet_xml import SheetXml, worksheets
-from bundlegate.factory.tables.table import Row, StoredDate, StoredNumber, Table, Uncalculated
+from bundlegate.factory.tables.table import (
+    Row,
+    StoredDate,
+    StoredNumber,
+    Table,
+    Uncalculated,
+    check_cells,
+    check_rows,
+)
 from bundlegate.formats.errors import Refusal
 
 SUFFIXES = (".xlsx", ".xlsm")
@@ -29,10 +37,13 @@ def _tables(name: str, content: bytes) -> Iterator[Table]:
     archive = open_office_file(name, content)
     workbook = CalamineWorkbook.from_filelike(BytesIO(content))
     visibility = {sheet.name: sheet.visible for sheet in workbook.sheets_metadata}
+    cells_so_far = 0
     for xml in worksheets(archive):
         table = Table(name, (), xml.name, visibility[xml.name] != SheetVisibleEnum.Visible)
-        xml.check_extent(table.name)
+        _checked(table, *xml.extent(), 0)  # before Calamine makes room for it
         sheet = workbook.get_sheet_by_name(xml.name, load_merged_cells=False)
+        last_row, last_column = sheet.end or (0, 0)
+        cells_so_far = _checked(table, last_row + 1, last_column + 1, cells_so_far)
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         grid = [[_text(value) for value in row] for row in values]
         labels = _show_looks(grid, xml)
@@ -43,7 +54,19 @@ def _tables(name: str, content: bytes) -> Iterator[Table]:
             for column, top, bottom in xml.merged_downwards()
             for row in rows[top:bottom]
         }
-        yield table._replace(rows=rows, hidden_rows=xml.hidden_rows(), merged=merged, labels=labels)
+        yield table._replace(
+            rows=rows,
+            hidden_rows=xml.hidden_rows(),
+            hidden_columns=set(xml.hidden_columns()),
+            merged=merged,
+            labels=labels,
+        )
+
+
+def _checked(table: Table, rows: int, columns: int, cells_before: int) -> int:
+    check_rows(table.name, rows)
+    check_cells(table.name, cells := cells_before + rows * columns)
+    return cells
 
 
 def _text(value: object) -> str:
@@ -60,18 +83,15 @@ def _text(value: object) -> str:
 
 
 def _show_looks(grid: list[list[str]], xml: SheetXml) -> dict[tuple[int, int], str]:
-    """Pads and strikes the numbers in the grid, and returns their labels."""
+    """Makes the cells read as they are shown, and returns the numbers' labels."""
+    for row, column, text in xml.marked_cells():
+        grid[row][column] = text
     labels = {}
     for row, column, look in xml.styled_cells():
-        cell = grid[row][column] if row < len(grid) and column < len(grid[row]) else ""
-        if look.is_struck and cell and (isinstance(cell, StoredNumber) or "," in cell):
-            grid[row][column] = f"~~{cell}~~"
-        elif isinstance(cell, StoredNumber) and look.label:
-            labels[row + 1, column] = look.label
-        elif isinstance(cell, StoredNumber):
-            before, _, after = cell.partition(".")
-            padded = f"{before.zfill(look.whole_digits)}.{after.ljust(look.decimals, '0')}"
-            grid[row][column] = StoredNumber(padded.removesuffix("."))
+        if row < len(grid) and column < len(grid[row]):
+            grid[row][column] = cell = look.shown(grid[row][column])
+            if look.label and type(cell) is StoredNumber:
+                labels[row + 1, column] = look.label
     return labels
 
 

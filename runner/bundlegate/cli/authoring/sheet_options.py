@@ -5,13 +5,19 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from decimal import Decimal
 from typing import get_args
 
-from bundlegate.factory.prices.request import Condition, Request, Role
+from bundlegate.factory.prices.request import EVERY_SHEET, Condition, Request, Role
 from bundlegate.formats.errors import UsageError
 
 
 def add_sheet_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading the price sheet").add_argument
-    add("--sheet", action="append", default=[], metavar="NAME", help="repeat to add sheets up")
+    add(
+        "--sheet",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help=f"repeat to add sheets up; '{EVERY_SHEET}' is all that have prices",
+    )
     add(
         "--column",
         type=_column,
@@ -44,6 +50,8 @@ def sheet_request(args: Namespace) -> Request:
     columns = dict(args.column)
     if len(columns) < len(args.column) or len(set(columns.values())) < len(columns):
         raise UsageError("--column takes each role once, and each column once")
+    if EVERY_SHEET in args.sheet and len(args.sheet) > 1:
+        raise UsageError(f"--sheet '{EVERY_SHEET}' goes with no other --sheet")
     return Request(
         sheets=tuple(args.sheet),
         columns=columns,
