@@ -74,3 +74,15 @@ def test_a_name_that_is_almost_right_gives_one_error(cli, examples, path, saved_
 
 def test_a_link_that_holds_a_nul_is_only_broken(lint):
     assert lint({"index.md": index("a%00.md")}) == [("broken-link", "index.md", 3)]
+
+
+@pytest.mark.parametrize("name", ["index.md", "project.md", "cost-baseline.json"])
+def test_a_git_lfs_pointer_is_named_as_one(cli, lint, name):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 9\n"
+    assert lint(project() | {name: pointer}) == [("unreadable-file", name, 1)]
+    assert "git lfs pull" in cli("lint", "b").out
+
+
+@pytest.mark.parametrize("name", ["fasit.json", "Fasit.json", "docs/fasit.json"])
+def test_an_answer_key_anywhere_in_a_bundle_is_reported(lint, name):
+    assert lint(project() | {name: {}}) == [("unread-answer-key", name, 1)]

@@ -4,6 +4,8 @@ from codecs import BOM_UTF8
 
 # Measured on Norwegian markdown with the o200k tokenizer; English needs fewer tokens.
 BYTES_PER_TOKEN = 3.3
+LFS_POINTER = "This is a Git LFS pointer, and not the file itself."
+FETCH_FROM_LFS = "Run `git lfs pull`; in a workflow, give actions/checkout `lfs: true`."
 
 
 def canonical(path: str, content: bytes) -> bytes:
@@ -17,6 +19,11 @@ def canonical(path: str, content: bytes) -> bytes:
     if b"\0" in content or content.startswith(b"%PDF"):
         return content
     return content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
+
+
+def is_lfs_pointer(content: bytes) -> bool:
+    """What a checkout without Git LFS leaves in a file's place."""
+    return content.startswith(b"version https://git-lfs.github.com/spec/")
 
 
 def from_line(text: str, line: int) -> str:

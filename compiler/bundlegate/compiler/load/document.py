@@ -21,7 +21,7 @@ from bundlegate.formats.bundle import (
 )
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.placeholders import OPENING
-from bundlegate.formats.text import canonical
+from bundlegate.formats.text import FETCH_FROM_LFS, LFS_POINTER, canonical, is_lfs_pointer
 
 _PLACEHOLDER = OPENING.encode()
 _FIELD_RULES = ("invalid-field", "invalid-verdict")
@@ -40,6 +40,8 @@ def read_document(path: str, on_disk: str, earlier: Document | None = None) -> D
         return _unread(path, f"The file is past the limit of {limit}.", "Split it.")
     if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as Windows PowerShell's `>` writes
         return _unread(path, "The file is UTF-16, not UTF-8.", _SAVE_AS_UTF8)
+    if is_lfs_pointer(content):
+        return _unread(path, LFS_POINTER, FETCH_FROM_LFS)
     return parse_document(path, content, earlier)
 
 

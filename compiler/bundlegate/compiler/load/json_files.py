@@ -8,6 +8,7 @@ from bundlegate.compiler.load.cache import Cache
 from bundlegate.formats import limits
 from bundlegate.formats.bundle import ANSWER_KEY, BASELINE, CANDIDATE, MANDATE
 from bundlegate.formats.findings import Fault
+from bundlegate.formats.text import FETCH_FROM_LFS, LFS_POINTER, is_lfs_pointer
 
 if TYPE_CHECKING:
     from bundlegate.formats.answer_key import AnswerKey
@@ -51,6 +52,8 @@ def _load(name: str, on_disk: Path, cache: Cache | None) -> tuple[object, list[F
     except OSError as error:
         message = f"The file cannot be read: {error.strerror}."
         return None, [Fault("unreadable-file", name, 1, 1, message, "Check its permissions.")]
+    if is_lfs_pointer(content):
+        return None, [Fault("unreadable-file", name, 1, 1, LFS_POINTER, FETCH_FROM_LFS)]
     if cache is None or not cache.stand_ins:
         return _parse(name, content)
 

@@ -13,10 +13,10 @@ def check_placement(bundle: Bundle) -> Iterator[Fault]:
     # A project bundle says itself which number file it lacks.
     expected = (MANDATE,) if bundle.kind == "project" else (MANDATE, *NUMBER_FILES)
     yield from check_names(others, expected)
-    if ANSWER_KEY in others:
+    for path in (path for path in others if path.rpartition("/")[2].lower() == ANSWER_KEY):
         message = "An answer key in a bundle is not read, so nothing in it is checked or scored."
         hint = f"Move it to a context set: a folder with {MANDATE} and {SET_POINTER}."
-        yield Fault("unread-answer-key", ANSWER_KEY, 1, 1, message, hint)
+        yield Fault("unread-answer-key", path, 1, 1, message, hint)
     nested = {path.rpartition("/")[0]: path for path in others if path.endswith(_NESTED)}
     for folder, path in nested.items():
         message = (
