@@ -183,3 +183,10 @@ def test_the_context_keeps_to_a_dimension(cli):
     write_files(".", {"d.json": {"dimension": "energy", "code_prefixes": ["ENERGI-"]}})
     read = cli("context", "b", "--dimension-config", "d.json", "--format", "json").json
     assert read["reading_order"] == ["e.md", "n.md"]
+
+
+@pytest.mark.parametrize("name", ["mandate.json", "bundle.txt"])
+def test_a_file_in_a_context_set_means_the_set(cli, examples, name):
+    folder = examples / "contexts/tunnel-2027"
+    result = cli("context", folder / name)
+    assert (result.code, result) == (0, cli("context", folder))

@@ -208,7 +208,7 @@ def test_a_verification_that_the_change_itself_adds_is_reviewed_first(cli):
     assert changes(diff, needs_review=True) == [("trust", "a.md")]
 
 
-@pytest.mark.parametrize("field", ["description", "ref"])
+@pytest.mark.parametrize("field", ["description", "ref", "status", "superseded_by", "stale_after"])
 def test_frontmatter_that_a_run_reads_is_compared(cli, field):
     diff = diff_of(cli, {"a.md": concept("[b](b.md)", **{field: "New"})})
     assert changes(diff) == [("context-edited", "a.md")]

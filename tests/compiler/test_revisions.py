@@ -196,3 +196,14 @@ def test_an_artefact_has_the_findings_of_its_folder(cli, diff):
     assert cli("build", "--no-site").code == 0
     assert found(diff("build/artefacts/p.zip")) == NOTHING
     assert found(diff("bundles/p", "build/artefacts/p.zip")) == NOTHING
+
+
+def test_bundles_outside_the_usual_roots_are_found(diff, git, commit):
+    git("mv", "bundles", "knowledge")
+    commit({})
+    write_files("knowledge/p", EDIT)
+    assert changes(diff("HEAD")) == EDITED
+
+
+def test_an_unset_variable_is_no_version(cli, commit):
+    assert cli("diff", "").code == cli("diff", "HEAD", "").code == 2

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from bundlegate.cli.terminal import progress
 from bundlegate.cli.workspace import lint_found, read_settings, trusted_cache
 from bundlegate.compiler.freeze import freeze
 from bundlegate.compiler.load.discover import Found, discover, is_context_set
@@ -36,19 +37,23 @@ def open_bundle(path: Path, waived: Collection[str] = (), bundles: Sequence[Path
     number files laid over it.
     """
     if is_artefact(path):
-        return open_artefact(path)
+        with progress(f"Verifying {path}"):
+            return open_artefact(path)
+    if path.is_file():
+        path = discover([path]).folders[0]
     linted = lint_set(path, bundles) if is_context_set(path) else lint_one(path)
     refuse_errors(linted, waived)
     if isinstance(linted, LintedSet) and linted.target:
         refuse_errors(linted.target, waived)
     if linted.bundle is None:
         raise Refusal(f"the bundle that {path} names was not found")
-    return freeze(linted.bundle, run_ready=linted.run_ready)
+    with progress("Freezing"):
+        return freeze(linted.bundle, run_ready=linted.run_ready)
 
 
 def is_artefact(path: Path) -> bool:
-    """Any other file stands for the bundle around it."""
-    return path.is_file() and path.suffix not in (".md", ".json")
+    """Any other file stands for the bundle or context set around it."""
+    return path.is_file() and path.suffix not in (".md", ".json") and path.name != SET_POINTER
 
 
 def lint_one(path: Path) -> LintedBundle:

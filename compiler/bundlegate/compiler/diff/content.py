@@ -10,6 +10,8 @@ from bundlegate.formats.diff import Change
 from bundlegate.formats.text import estimate_tokens
 
 _TRUST_RANK = {tier: rank for rank, tier in enumerate(get_args(Trust))}
+# By these a run chooses a concept, relies on it and cites it.
+_WEIGHED_BY_RUNS = ("dimension", "adjudication", "status", "superseded_by", "stale_after", "ref")
 
 
 def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
@@ -99,7 +101,7 @@ def _field_changes(old: Document, new: Document) -> Iterator[Change]:
         yield Change("trust", path, message, before.trust, after.trust, rose)
     if before.description != after.description:
         yield Change("context-edited", path, f"{path}: its description was edited")
-    for field in ("dimension", "adjudication", "ref"):  # by these runs read, rely on and cite it
+    for field in _WEIGHED_BY_RUNS:
         if (was := getattr(before, field)) != (now := getattr(after, field)):
             message = f"{path}: {field} {was or 'none'} → {now or 'none'}"
             yield Change("context-edited", path, message, was, now)

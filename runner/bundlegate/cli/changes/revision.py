@@ -18,7 +18,7 @@ class Revision(NamedTuple):
     def named(cls, name: str) -> Self:
         top = run_git("rev-parse", "--show-toplevel")
         if top.failure:
-            raise Refusal(f"'{name}' is no folder or file, and git says: {top.failure}")
+            raise Refusal(f"'{name}' is read as a revision, but git says: {top.failure}")
         commit = run_git(
             "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"
         )

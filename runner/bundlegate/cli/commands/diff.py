@@ -16,6 +16,7 @@ from bundlegate.compiler.load.discover import is_bundle
 from bundlegate.formats.errors import Refusal, UsageError
 from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mandate import Mandate
+from bundlegate.formats.settings import Settings
 
 
 class _Side(NamedTuple):
@@ -42,8 +43,7 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     mandate = read_json(args.mandate, Mandate).value if args.mandate else None
     before = _side(args.old)
-    is_of_a_folder = before.revision and before.path and before.path.exists()
-    after = _side(args.new or (str(before.path) if is_of_a_folder else "."))
+    after = _side(_default_beside(before) if args.new is None else args.new)
     with TemporaryDirectory() as scratch:
         # Whichever has its files on disk anyway is read first, and lends them to the other.
         if (after.is_artefact, bool(after.revision)) > (before.is_artefact, bool(before.revision)):
@@ -66,6 +66,8 @@ def execute(args: Namespace) -> int:
 
 
 def _side(name: str) -> _Side:
+    if not name:
+        raise UsageError("OLD or NEW is empty; name a folder, an artefact or a revision")
     if Path(name).exists():
         return _Side(name, path=Path(name))
     if name.endswith(".zip"):
@@ -74,13 +76,18 @@ def _side(name: str) -> _Side:
     return _Side(name, Revision.named(revision), Path(inside) if inside else None)
 
 
+def _default_beside(old: _Side) -> str:
+    """After REV:PATH that path as it is now, and else the working tree."""
+    return str(old.path) if old.revision and old.path and old.path.exists() else "."
+
+
 def _version(side: _Side, other: _Side, scratch: str, beside: Version | None) -> Version:
     if side.is_artefact:
         return artefact_version(Path(side.name), read_settings(), beside)
     if not side.revision:
         settings, paths = read_settings(), _paths(Path(side.name))
         lint = lint_paths(paths, settings, trusted_cache())
-        return Version(side.name if paths else WORKING_TREE, lint, settings)
+        return Version(WORKING_TREE if side.path == Path() else side.name, lint, settings)
     if side.path:
         paths = [side.path]
     elif other.path and not other.is_artefact:  # a bare revision means the other side's folder
@@ -94,8 +101,10 @@ def _version(side: _Side, other: _Side, scratch: str, beside: Version | None) ->
 
 
 def _paths(path: Path) -> list[Path]:
-    """The working directory stands for its configured roots, unless it is a bundle itself."""
-    return [] if path == Path() and not is_bundle(path) else [path]
+    """The working directory stands for its roots, unless it has none or is a bundle itself."""
+    roots = read_settings().roots
+    has_roots = roots != Settings().roots or any(Path(root).is_dir() for root in roots)
+    return [] if path == Path() and has_roots and not is_bundle(path) else [path]
 
 
 def _narrowed(version: Version, other: Version) -> Version:

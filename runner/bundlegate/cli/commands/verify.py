@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.cli import options
-from bundlegate.cli.terminal import printable, show, show_json
+from bundlegate.cli.terminal import printable, progress, show, show_json
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.artefact import open_artefact
 from bundlegate.formats.phrases import counted
@@ -14,7 +14,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    manifest = open_artefact(args.artefact).manifest
+    with progress(f"Verifying {args.artefact}"):
+        manifest = open_artefact(args.artefact).manifest
     if args.format == "json":
         summary = manifest.model_dump(mode="json", exclude={"files", "reading_order", "checksum"})
         show_json(summary | {"files": len(manifest.files)})
