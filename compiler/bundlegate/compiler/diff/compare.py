@@ -31,11 +31,10 @@ class _Part(NamedTuple):
     """A bundle or a context set."""
 
     name: str
-    root: Path
-    place: str  # its root, as its own version names it
+    place: str  # its folder, as its own version names it
     bundle: Bundle | None  # what its run reads
     mandate: Mandate | None
-    findings: tuple[Finding, ...]
+    findings: tuple[Finding, ...]  # with paths as in `place`
     context_set: ContextSet | None = None
 
 
@@ -56,8 +55,9 @@ def compare(old: Version, new: Version, settle: Settle, mandate: Mandate | None 
                 )
         if part := after or before:
             changes += _about(part.name, _changes(before, after, settle))
-        appeared += _only_in(after, new, before, old)
-        fixed += _only_in(before, old, after, new) if after else ()
+        if after:  # a bundle that is gone has fixed nothing
+            appeared += _only_in(after, before)
+            fixed += _only_in(before, after) if before else ()
     order = get_args(ChangeKind)
     changes.sort(key=lambda change: (not change.needs_review, order.index(change.kind)))
     return Diff(
@@ -78,11 +78,12 @@ def _about(subject: str, changes: Iterable[Change]) -> list[Change]:
 def _changes(old: _Part | None, new: _Part | None, settle: Settle) -> Iterator[Change]:
     before, after = old and old.bundle, new and new.bundle
     sets = [part.context_set for part in (old, new) if part and part.context_set]
-    is_on_same_bundle = len({each.pointer and each.pointer[:2] for each in sets}) == 1
     # What changes in the bundle that a set names is told once, under that bundle.
-    if not sets or not is_on_same_bundle:
+    named = {each.pointer and (each.pointer.name, each.pointer.bundle_id) for each in sets}
+    is_told_elsewhere = len(named) == 1
+    if not is_told_elsewhere:
         yield from verdict_changes(before, after)
-    if after and (not is_on_same_bundle or any(each.has_own_numbers for each in sets)):
+    if after and (not is_told_elsewhere or any(each.has_own_numbers for each in sets)):
         yield from number_changes(before, after)
     if not old or not new:
         what = "context set" if sets else "bundle"
@@ -94,7 +95,7 @@ def _changes(old: _Part | None, new: _Part | None, settle: Settle) -> Iterator[C
         if before.bundle_id != after.bundle_id and "index" in (before.id_source, after.id_source):
             ids = before.bundle_id, after.bundle_id
             yield Change("bundle", "bundle_id", f"the bundle id: {ids[0]} → {ids[1]}", *ids)
-        if not is_on_same_bundle:
+        if not is_told_elsewhere:
             yield from context_changes(before, after)
         if old.mandate and new.mandate:
             yield from flips(settle(before, old.mandate), settle(after, new.mandate))
@@ -107,29 +108,28 @@ def _changes(old: _Part | None, new: _Part | None, settle: Settle) -> Iterator[C
 def _bundles(version: Version) -> list[_Part]:
     return [
         _Part(
-            b.bundle_id,
-            b.root,
-            _at_home(b.root.as_posix(), version),
-            b,
-            b.mandate.value if b.mandate else None,
-            findings,
+            name=bundle.bundle_id,
+            place=_at_home(f"{bundle.root.as_posix()}/", version),
+            bundle=bundle,
+            mandate=bundle.mandate.value if bundle.mandate else None,
+            findings=_findings_at_home(findings, version),
         )
-        for b, findings, _ in version.lint.bundles
+        for bundle, findings, _ in version.lint.bundles
     ]
 
 
 def _sets(version: Version) -> list[_Part]:
-    parts = []
-    for linted in version.lint.context_sets:
-        each = linted.context_set
-        place, mandate = (
-            _at_home(each.root.as_posix(), version),
-            each.mandate.value if each.mandate else None,
+    return [
+        _Part(
+            name=linted.context_set.name,
+            place=_at_home(f"{linted.context_set.root.as_posix()}/", version),
+            bundle=linted.bundle,
+            mandate=linted.context_set.mandate.value if linted.context_set.mandate else None,
+            findings=_findings_at_home(linted.findings, version),
+            context_set=linted.context_set,
         )
-        parts.append(
-            _Part(each.name, each.root, place, linted.bundle, mandate, linted.findings, each)
-        )
-    return parts
+        for linted in version.lint.context_sets
+    ]
 
 
 def _paired(old: list[_Part], new: list[_Part]) -> Iterator[tuple[_Part | None, _Part | None]]:
@@ -145,34 +145,34 @@ def _paired(old: list[_Part], new: list[_Part]) -> Iterator[tuple[_Part | None, 
         waiting, unpaired, taken = {key(part): part for part in old}, [], set()
         for part in new:
             if earlier := waiting.pop(key(part), None):
-                taken.add(earlier.root)
+                taken.add(earlier.place)
                 yield earlier, part
             else:
                 unpaired.append(part)
-        old, new = [part for part in old if part.root not in taken], unpaired
+        old, new = [part for part in old if part.place not in taken], unpaired
     yield from ((part, None) for part in old)
     yield from ((None, part) for part in new)
 
 
-def _only_in(
-    part: _Part | None, version: Version, other: _Part | None, other_version: Version
-) -> Iterator[Finding]:
-    """Lines are left out of the comparison, since an edit above moves them."""
-    known = Counter(identity for identity, _ in _identified(other, other_version))
-    for identity, finding in _identified(part, version):
+def _only_in(part: _Part, other: _Part | None) -> Iterator[Finding]:
+    known = Counter(_identity(finding, other) for finding in other.findings) if other else Counter()
+    for finding in part.findings:
+        identity = _identity(finding, part)
         known[identity] -= 1
         if known[identity] < 0:
             yield finding
 
 
-def _identified(part: _Part | None, version: Version) -> Iterator[tuple[object, Finding]]:
-    if part is None:
-        return
-    root = part.root.as_posix() + "/"
-    for finding in part.findings:
-        path, message = _at_home(finding.path, version), _at_home(finding.message, version)
-        identity = (finding.rule, finding.severity, finding.path.removeprefix(root), message)
-        yield identity, finding._replace(path=path, message=message)
+def _identity(finding: Finding, part: _Part) -> tuple[str, ...]:
+    """Without its line, which an edit above moves, and without its bundle's folder."""
+    return finding.rule, finding.severity, finding.path.removeprefix(part.place), finding.message
+
+
+def _findings_at_home(findings: Iterable[Finding], version: Version) -> tuple[Finding, ...]:
+    return tuple(
+        each._replace(path=_at_home(each.path, version), message=_at_home(each.message, version))
+        for each in findings
+    )
 
 
 def _at_home(text: str, version: Version) -> str:

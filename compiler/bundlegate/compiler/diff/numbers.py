@@ -40,15 +40,16 @@ def _baseline_changes(old: Baseline, new: Baseline) -> Iterator[Change]:
         yield Change("saving-share", "max_saving_share", message, *shares, raised)
     for code in {**old.items, **new.items}:
         before, after = old.items.get(code), new.items.get(code)
-        if (lines := (_line(before), _line(after)))[0] != lines[1]:
+        lines = _line(before), _line(after)
+        if lines[0] != lines[1]:
             raised = (after.total if after else 0) > (before.total if before else 0)
             message = f"{code}: {lines[0] or 'no line'} → {lines[1] or 'no line'}"
-            yield Change(
-                "cost-line", code, message + ", which raises its ceiling" * raised, *lines, raised
-            )
+            message += ", which raises its ceiling" * raised
+            yield Change("cost-line", code, message, *lines, raised)
         if before and after and (labels := _changed_labels(before, after)):
             yield Change("cost-line", code, f"{code}: {labels}")
-    if (totals := (_total(old), _total(new)))[0] != totals[1]:
+    totals = _total(old), _total(new)
+    if totals[0] != totals[1]:
         yield Change("cost-total", "", f"baseline total: {totals[0]} → {totals[1]}", *totals)
 
 
