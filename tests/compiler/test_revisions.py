@@ -207,3 +207,11 @@ def test_bundles_outside_the_usual_roots_are_found(diff, git, commit):
 
 def test_an_unset_variable_is_no_version(cli, commit):
     assert cli("diff", "").code == cli("diff", "HEAD", "").code == 2
+
+
+def test_a_fixed_finding_above_the_working_directory_has_its_own_path(diff, commit, monkeypatch):
+    commit({"bundles/p/a.md": concept(), "work/notes.txt": ""})
+    write_files("bundles/p", EDIT)
+    monkeypatch.chdir("work")
+    (fixed,) = diff("HEAD", "../bundles/p")["fixed_findings"]
+    assert fixed["path"] == "../bundles/p/b.md"

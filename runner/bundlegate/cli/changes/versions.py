@@ -43,11 +43,15 @@ def revision_version(
         lenders = _lenders(beside, revision, settings) if beside else {}
         checkout = check_out(revision, inside(folders or roots), inside(roots), lenders, scratch)
 
-    def copy_of(path: Path) -> Path:
-        return path if (place := revision.inside(path)) is None else checkout.top / place
+    home = checkout.top / (revision.inside(Path()) or "")
+    home.mkdir(parents=True, exist_ok=True)
 
-    home, copies = copy_of(Path()), list(map(copy_of, folders))
-    home.mkdir(parents=True, exist_ok=True)  # or no root that starts with `..` would be found
+    def copy_of(path: Path) -> Path:
+        """By way of `home`, so that taking that off again gives the name that the user knows."""
+        place = revision.inside(path)
+        return path if place is None else home / os.path.relpath(checkout.top / place, home)
+
+    copies = list(map(copy_of, folders))
     found = discover_any(copies or list(map(copy_of, roots)))
     report = lint_found(found, settings, copies, home, revision.read, borrowed=checkout.borrowed)
     notes = (*revision.notes, *notes, *checkout.notes)

@@ -102,9 +102,11 @@ def _version(side: _Side, other: _Side, scratch: str, beside: Version | None) ->
 
 def _paths(path: Path) -> list[Path]:
     """The working directory stands for its roots, unless it has none or is a bundle itself."""
+    if path != Path() or is_bundle(path):
+        return [path]
     roots = read_settings().roots
     has_roots = roots != Settings().roots or any(Path(root).is_dir() for root in roots)
-    return [] if path == Path() and has_roots and not is_bundle(path) else [path]
+    return [] if has_roots else [path]
 
 
 def _narrowed(version: Version, other: Version) -> Version:
