@@ -12,6 +12,7 @@ import pytest
 from tests.github.fake_github import Fault, git
 from tests.github.hosted import OFFICE, settings
 from tests.github.rendering import HOSTILE, assert_stays_text
+from tests.models.server import LED
 from tests.support import project
 
 ROUTES = '[experts]\n"ENERGI-" = "Energy-Adviser"\n"VEG-" = "road-adviser"'
@@ -142,3 +143,18 @@ def test_a_verdict_on_a_new_bundle_is_promoted_into_its_pull_request(github, rep
     assert "only an approval can be promoted" in repo.said("reply")[0]
     ci(repo.comment("writer", f"/verdict {verdict_id} approve\n/bundlegate promote {verdict_id}"))
     assert github.pulls[2]["base"] == "topic"
+
+
+def test_a_pull_request_s_site_has_the_ledger_s_records_on_its_bundles(repo, ci, stated):
+    def site_after(files):
+        site = Path(ci(repo.propose(files), site=True).outputs["site"])
+        return " ".join(page.read_text() for page in site.rglob("*.html"))
+
+    original = {f"{OFFICE}/project.md": repo.read(f"{OFFICE}/project.md")}
+    stated()
+    ci(repo.comment("writer", "/bundlegate run"))
+    ci(repo.comment("writer", f"/verdict {waiting(repo.said('pr1')[0])[-1]} reject Feil brukstid"))
+    on_the_office = site_after(None)
+    elsewhere = site_after(original | {f"bundles/b/{n}": text for n, text in project().items()})
+    for words in (LED["rationale"], "Feil brukstid"):
+        assert (words in on_the_office, words in elsewhere) == (True, False)

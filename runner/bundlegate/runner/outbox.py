@@ -1,7 +1,7 @@
 """The outbox folder: one file for each record, and none ever overwritten."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -115,9 +115,11 @@ class Outbox:
             return False
         return not any(line.unfinished for line in run.settlement.approaches)
 
-    def runs(self) -> list[Run]:
-        """Every run, oldest first."""
-        configs = (read_json(p, RunConfig).value for p in self.folder.glob("*-runconfig.json"))
+    def runs(self, bundle_ids: Container[str] | None = None) -> list[Run]:
+        """Every run, or those that read one of these bundles. Oldest first."""
+        configs = [read_json(p, RunConfig).value for p in self.folder.glob("*-runconfig.json")]
+        if bundle_ids is not None:
+            configs = [each for each in configs if each.announcement.reads.bundle_id in bundle_ids]
         return [self._read(c) for c in sorted(configs, key=lambda c: (c.started_at, c.run_id))]
 
     def run(self, run_id: str) -> Run | None:

@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import mkdtemp
@@ -18,7 +17,6 @@ from bundlegate.cli.views.findings import lint_text
 from bundlegate.cli.views.gate import mandates_text
 from bundlegate.cli.workspace import find, lint_found, read_settings
 from bundlegate.formats.errors import Failure, Refusal, UsageError
-from bundlegate.formats.outbox import Run
 from bundlegate.formats.reports import GateReport
 from bundlegate.formats.settings import SETTINGS_FILE, Settings
 from bundlegate.formats.writing import write_text
@@ -72,7 +70,7 @@ def _on_pull_request(step: Step, pull: PullRequest) -> Result:
         ),
     )
     result = _posted(step, pull, stamp, _result(step, report, output, on))
-    return _with_site(step, result, report, output, settings, ())
+    return _with_site(step, result, report, output, settings, of_everything=False)
 
 
 def _on_push(step: Step) -> Result:
@@ -81,7 +79,7 @@ def _on_push(step: Step) -> Result:
     report, output = _gate(step, scope, settings, None)
     on = OnGitHub(f"{step.web_url}/blob/{variable('GITHUB_SHA')}", step.job_url)
     result = _result(step, report, output, on)
-    return _with_site(step, result, report, output, settings, Outbox(step.ledger.outbox).runs())
+    return _with_site(step, result, report, output, settings, of_everything=True)
 
 
 def _commits(workspace: Clone, pull: PullRequest) -> tuple[str, str]:
@@ -178,15 +176,16 @@ def _with_site(
     report: GateReport,
     output: Output,
     settings: Settings,
-    recorded: Sequence[Run],
+    of_everything: bool,
 ) -> Result:
+    """With the ledger's runs and verdicts: all of them, or those on the gated bundles."""
     if step.inputs.mode == "lint":
         return result
-    runs = [*recorded, *report.runs]
+    gated = None if of_everything else {linted.bundle.bundle_id for linted in report.lint.bundles}
+    verdicts = [v for v in step.first_verdicts if gated is None or v.proposal.bundle_id in gated]
     try:
-        front = output.write_site(
-            report.lint, report.artefacts, runs, settings, step.first_verdicts
-        )
+        runs = [*Outbox(step.ledger.outbox).runs(gated), *report.runs]
+        front = output.write_site(report.lint, report.artefacts, runs, settings, verdicts)
     except Failure as failure:
         return result.with_failure("The site was not built", failure)
     return result._replace(outputs={**result.outputs, "site": front.parent})
