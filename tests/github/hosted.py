@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from collections import Counter
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -45,7 +46,7 @@ class Job(NamedTuple):
 class Hosted:
     def __init__(self, github, folder):
         self.github, self.folder, self.work = github, folder, folder / "work"
-        self._numbers = count(1)
+        self._numbers, self._attempts = count(1), Counter()
         git(folder, "init", "--quiet", "--template=", "--initial-branch=main", self.work)
         shutil.copytree(EXAMPLES / Path(OFFICE).name, self.work / OFFICE)
         self._branch = "main"
@@ -106,8 +107,10 @@ class Hosted:
         sha = git(self.github.origin, "rev-parse", ref)
         return Event(name, payload, sha, run_id=next(self._numbers))
 
-    def runner(self, event, token="workflow-token", depth=2):
-        """A workspace as actions/checkout leaves it, and the job's environment."""
+    def runner(self, event, token="workflow-token", depth=2, attempt=None):
+        """A workspace as actions/checkout leaves it, and the job's environment. Unless told
+        otherwise, each job for the same event is another try."""
+        self._attempts[event.run_id] += 1
         temp = self.folder / f"job-{next(self._numbers)}"
         workspace = temp / "workspace"
         git(self.folder, "init", "--quiet", "--template=", workspace)
@@ -125,6 +128,7 @@ class Hosted:
             "GITHUB_SHA": event.sha,
             "GITHUB_REF_NAME": event.ref,
             "GITHUB_RUN_ID": str(event.run_id),
+            "GITHUB_RUN_ATTEMPT": str(attempt or self._attempts[event.run_id]),
             "RUNNER_TEMP": str(temp),
         }
 

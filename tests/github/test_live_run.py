@@ -40,8 +40,11 @@ def test_a_replayed_event_spends_and_records_nothing_twice(repo, ci, model, orde
     event = order()
     ci(event)
     first = len(model.requests), repo.said(), repo.recorded()
-    assert ci(event).code == 0
+    assert ci(event._replace(run_id=99)).code == 0
     assert (len(model.requests), repo.said(), repo.recorded()) == first
+    records = repo.recorded("outbox")
+    assert ci(event).code == 0
+    assert (len(model.requests), repo.said(), repo.recorded("outbox")) == (*first[:2], records)
 
 
 def test_a_failed_provider_keeps_finished_work_and_a_rerun_does_the_rest(repo, ci, model, order):

@@ -31,6 +31,13 @@ class RunRequest(StoredRecord):
     parts: tuple[Part, ...]
 
 
+class Claim(StoredRecord):
+    """`requests/claims/<name>.json`: who alone may spend on a request, or on one try of a shard."""
+
+    workflow_run: str
+    holder: str  # tells the jobs of that run apart
+
+
 class PartFailure(StoredRecord):
     """`requests/failures/<run>.json`: why a job could not start a run."""
 

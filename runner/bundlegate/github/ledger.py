@@ -30,6 +30,15 @@ class Ledger:
     def requests(self) -> Path:
         return self.clone.folder / "requests"
 
+    def request(self, request_id: str) -> Path:
+        return self.requests / f"{request_id}.json"
+
+    def claim(self, name: str) -> Path:
+        return self.requests / "claims" / f"{name}.json"
+
+    def failure(self, run_id: str) -> Path:
+        return self.requests / "failures" / f"{run_id}.json"
+
     def pull(self) -> bool:
         """Bring in what others recorded, keeping what we wrote. Says whether there was any.
 

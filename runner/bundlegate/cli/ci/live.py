@@ -6,11 +6,12 @@ One job does all three, or a matrix shares the second. The ledger carries everyt
 import os
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
 
-from bundlegate.cli.ci.reporting import redraw_run, request_path, standings_of, until_current
+from bundlegate.cli.ci.claims import lost_claim
+from bundlegate.cli.ci.pushing import PushingOutbox
+from bundlegate.cli.ci.reporting import redraw_run, standings_of, until_current
 from bundlegate.cli.ci.step import Result
 from bundlegate.cli.ci.trees import Trees
 from bundlegate.cli.runs.connecting import open_models
@@ -26,57 +27,48 @@ from bundlegate.cli.views.score import score_text
 from bundlegate.formats.announcement import Announcement
 from bundlegate.formats.errors import Failure, Refusal, ServiceFailure
 from bundlegate.formats.json_file import read_json
-from bundlegate.formats.outbox import Evaluation, Run
+from bundlegate.formats.outbox import Run
 from bundlegate.formats.request import Part, PartFailure, RunRequest
 from bundlegate.formats.writing import write_text
-from bundlegate.github.ledger import Ledger
 from bundlegate.github.run_comment import Standing, announcing_comment
 from bundlegate.runner.experience.inbox import Inbox
-from bundlegate.runner.outbox import Outbox
-
-
-@dataclass(frozen=True)
-class _PushingOutbox(Outbox):
-    """Each finished approach reaches the ledger at once, so that it outlives the runner."""
-
-    ledger: Ledger
-
-    def write_evaluation(self, evaluation: Evaluation) -> None:
-        super().write_evaluation(evaluation)
-        outcome = evaluation.outcome
-        try:
-            self.ledger.push(f"Record {outcome.approach_id} of {outcome.run_id}")
-        except Failure as failure:
-            tell(f"{outcome.approach_id} is left for the next push: {failure}")
 
 
 def serve(trees: Trees, request_id: str, order: Callable[[], RunRequest]) -> Result:
-    """`order` makes the request, unless an earlier job or a replayed event already has."""
+    """`order` makes the request, unless an earlier job already has."""
     step, inputs = trees.step, trees.step.inputs
     if inputs.mode == "lint":
         raise Refusal("This workflow only lints. A run needs `mode: live`.")
-    path = request_path(step.ledger, request_id)
-    if path.exists():
-        request = read_json(path, RunRequest).value
-    elif inputs.stage in ("run", "merge"):
-        raise Refusal("The ledger holds no plan for this request; a `stage: plan` job comes first.")
-    else:
+    path = step.ledger.request(request_id)
+    if not path.exists():
+        if inputs.stage in ("run", "merge"):
+            raise Refusal("The ledger holds no plan for this request; `stage: plan` comes first.")
         request = order()
-        if inputs.mode == "live":
-            write_text(path, request.to_json())
-            step.ledger.push(f"Plan {request.id}")
+        if inputs.mode != "live":
+            return Result("done", _announce(trees, request, is_live=False))
+        write_text(path, request.to_json())  # goes with the claim, so the claimant's plan stands
+    if rival := lost_claim(step, request_id):
+        url = step.url_of(rival.workflow_run)
+        words = f"Another job has this request, so this one spends nothing. See {url}"
+        tell(words)
+        return Result("skipped", words)
+    request = read_json(path, RunRequest).value
     if inputs.stage in ("all", "plan"):
-        announcement = announcing_comment(request, path.exists(), step.job_url)
-        if request.pull_request:
-            thread = step.thread(request.pull_request)
-            # Also for a plan that an earlier try recorded, and then failed to announce.
-            if not (thread.find(request.id) and any(s.run for s in _own(trees, request))):
-                thread.say(request.id, announcement)
-        if not path.exists():
-            return Result("done", announcement)
+        announcement = _announce(trees, request, is_live=True)
         if inputs.stage == "plan" and (jobs := matrix(request.parts))["include"]:
             return Result("planned", announcement, {"matrix": jobs})
     return _finish(trees, request)
+
+
+def _announce(trees: Trees, request: RunRequest, is_live: bool) -> str:
+    """Also for a plan that an earlier try recorded and failed to announce, but never in place of
+    that try's outcomes."""
+    announcement = announcing_comment(request, is_live, trees.step.job_url)
+    if request.pull_request:
+        thread = trees.step.thread(request.pull_request)
+        if not (thread.find(request.id) and any(each.run for each in _own(trees, request))):
+            thread.say(request.id, announcement)
+    return announcement
 
 
 def _finish(trees: Trees, request: RunRequest) -> Result:
@@ -114,7 +106,7 @@ def _run_shard(trees: Trees, request: RunRequest) -> None:
         part, settlement = standing.part, standing.settlement
         if part.not_run or (settlement and settlement.stopped not in ("service", "interrupted")):
             continue
-        failed = request_path(ledger, f"failures/{part.run_id}")
+        failed = ledger.failure(part.run_id)
         failed.unlink(missing_ok=True)
         try:
             run = _run(trees, request, part, standing.run)
@@ -149,7 +141,7 @@ def _run(trees: Trees, request: RunRequest, part: Part, earlier: Run | None) -> 
         show_announcement(announcement)
         ledger.push(f"Start {part.run_id}")  # nothing is spent that cannot be recorded
 
-    outbox = _PushingOutbox(ledger.outbox, ledger)
+    outbox = PushingOutbox(ledger.outbox, ledger, part.caps.max_tokens)
     if earlier:
         run = resume_job(job, models, outbox, earlier, announce)
     else:

@@ -1,7 +1,6 @@
 """What the ledger holds for a pull request, and the comments that show it."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TypeVar
 
 from bundlegate.cli.ci.trees import Trees
@@ -19,10 +18,6 @@ T = TypeVar("T")
 MOST_REDRAWS = 20
 
 
-def request_path(ledger: Ledger, name: str) -> Path:
-    return ledger.requests / f"{name}.json"
-
-
 def requests_on(ledger: Ledger, number: int) -> list[RunRequest]:
     paths = (*ledger.requests.glob(f"pr{number}-*.json"), *ledger.requests.glob("dispatch-*.json"))
     requests = (read_json(path, RunRequest).value for path in sorted(paths))
@@ -33,7 +28,7 @@ def standings_of(ledger: Ledger, request: RunRequest) -> list[Standing]:
     outbox = Outbox(ledger.outbox)
 
     def failure_of(run_id: str) -> str:
-        path = request_path(ledger, f"failures/{run_id}")
+        path = ledger.failure(run_id)
         return read_json(path, PartFailure).value.reason if path.exists() else ""
 
     return [Standing(p, outbox.run(p.run_id), failure_of(p.run_id)) for p in request.parts]

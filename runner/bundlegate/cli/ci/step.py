@@ -97,7 +97,10 @@ class Step:
 
     @property
     def job_url(self) -> str:
-        return f"{self.web_url}/actions/runs/{variable('GITHUB_RUN_ID')}"
+        return self.url_of(variable("GITHUB_RUN_ID"))
+
+    def url_of(self, workflow_run: str) -> str:
+        return f"{self.web_url}/actions/runs/{workflow_run}"
 
     def thread(self, number: int) -> Thread:
         return self._threads.setdefault(
