@@ -73,7 +73,7 @@ def test_a_long_comment_drops_whole_blocks_and_says_how_many(cli):
     assert len(comment().encode()) < 65_536
     assert "These are 30 of 2000" in comment()
     assert re.search(r"\d+ of \d+ blocks are left out", comment())
-    assert comment().count("<details>") == comment().count("</details>")
+    assert comment().count("<details") == comment().count("</details>")
 
 
 @pytest.mark.parametrize(

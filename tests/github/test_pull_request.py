@@ -103,22 +103,16 @@ def test_the_comment_says_when_no_workflow_would_hear_a_reply(repo, ci):
 def test_pending_proposals_keep_their_order_and_a_long_list_folds(repo, ci, slow_clock):
     approach = {"label": "Lamps", "affected_codes": ["EL"], "claimed_saving_nok": 5}
     files = {}
-    for n in range(6):
+    for n in range(9):
         mandate = {"objective": "Save", "approaches": [approach | {"id": f"a{n}"}]}
         files |= {
             f"bundles/b{n}/{k}": v for k, v in (project() | {"mandate.json": mandate}).items()
         }
     ci(repo.propose(files))
-    pending = repo.said()[0].partition("6 of 6 proposals wait")[2]
-    assert re.findall(r"(?<=, )a\d|2 more", pending) == [
-        "a0",
-        "a1",
-        "a2",
-        "a3",
-        "2 more",
-        "a4",
-        "a5",
-    ]
+    pending = repo.said()[0].partition("9 of 9 proposals wait")[2]
+    shown, folded, _ = re.split(r"(\d) more", pending)
+    assert re.findall(r"(?<=, )a\d", pending) == [f"a{n}" for n in range(9)]
+    assert shown.count("/verdict") + int(folded) == 9
 
 
 def test_a_lowered_rule_is_shown(repo, ci, model):
@@ -175,7 +169,7 @@ def test_a_comment_that_is_too_long_drops_whole_blocks_and_says_so(repo, ci):
     [comment] = repo.said()
     assert "blocks are left out" in comment
     assert f"/bundlegate run {repo.head}" in comment
-    assert comment.count("<details>") == comment.count("</details>")
+    assert comment.count("<details") == comment.count("</details>")
 
 
 def test_a_bundle_s_words_stay_text_in_comment_and_log(github, repo, ci):

@@ -65,7 +65,7 @@ def test_several_verdicts_in_one_comment_each_get_an_answer(repo, ci, stated):
     assert waiting(repo.said("gate")[0]) == [bad]
     ci(repo.propose())
     assert waiting(repo.said("gate")[0]) == [bad]
-    assert "| approved |" in repo.said("gate")[0]
+    assert "**Approved** by writer" in repo.said("gate")[0]
 
 
 @pytest.mark.parametrize(

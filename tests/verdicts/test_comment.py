@@ -17,9 +17,9 @@ def test_the_comment_says_who_is_waited_for_and_offers_a_reply_that_works(cli):
     Path("bundlegate.toml").write_text('experts = {EL = "electrician"}')
     before = comment(cli)
     assert "2 of 2 proposals wait for a verdict" in before
-    assert "| unrouted |" in before
+    assert "**Unrouted:**" in before
     assert commands_in(before) == []
-    (reply,) = commands_in(re.search(r"\| electrician \| `(.*)` \|", before)[1])
+    (reply,) = commands_in(re.search(r"For electrician:.*`(.*)`", before)[1])
     assert isinstance(reply, Judge)
 
     reason = "@everyone | <img src=x>"
@@ -32,7 +32,7 @@ def test_the_comment_says_who_is_waited_for_and_offers_a_reply_that_works(cli):
 
 def test_a_long_list_says_what_it_is_out_of(cli):
     write_project("a", *(approach(f"n{number}", "EL") for number in range(25)))
-    assert "These are the newest 20 of 25" in comment(cli)
+    assert "These are 20 of 25" in comment(cli)
 
 
 def test_a_bad_inbox_file_fails_the_gate_by_name(cli, led):

@@ -9,10 +9,10 @@ from bundlegate.formats.fences import in_fence
 COMMENT_BYTES = 65_536
 HIDDEN_BYTES = 256  # kept free for the lines by which we know a comment again
 LONGEST_TEXT = 600
-OPEN_ROWS = 4
 MARKER_START = "<!-- bundlegate:"
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$!#]")
+_LIST_MARK = re.compile(r"^(\d*)([-+.)])(?![^ -])")
 # GitHub finds mentions, references, addresses and emoji after it has parsed the markdown, so a
 # backslash does not stop them. An invisible word joiner does.
 _AUTOLINK = re.compile(r"(@|#|:(?=[/\w:])|\bwww(?=\.)|\bGH(?=-\d))", re.IGNORECASE)
@@ -23,8 +23,8 @@ def marker(key: str) -> str:
 
 
 def text(words: str) -> str:
-    """One line of plain text, for any place but the very start of a line."""
-    return _MARKUP.sub(r"\\\g<0>", _unlinked(words))
+    """One line of plain text."""
+    return _LIST_MARK.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", _unlinked(words)))
 
 
 def _unlinked(words: str) -> str:
@@ -40,18 +40,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def folded(summary: str, detail: str) -> str:
+def folded(summary: str, detail: str, *, is_title: bool = False, is_open: bool = False) -> str:
     """The summary is plain text; the detail is markdown already."""
     summary = escape(_unlinked(summary), quote=False)
-    return f"<details><summary>{summary}</summary>\n\n{detail}\n\n</details>"
-
-
-def short_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    """The first rows, with the others folded below them."""
-    shown, rest = table(header, rows[:OPEN_ROWS]), rows[OPEN_ROWS:]
-    if len(rest) < 2:  # a fold is as high as a row
-        return table(header, rows)
-    return f"{shown}\n\n{folded(f'{len(rest)} more', table(header, rest))}"
+    if is_title:
+        summary = f"<strong>{summary}</strong>"
+    return f"<details{' open' * is_open}><summary>{summary}</summary>\n\n{detail}\n\n</details>"
 
 
 def fenced(lines: str) -> str:
@@ -64,7 +58,7 @@ def fit(
 ) -> str:
     """Join blocks, most important first, leaving out whole those that would pass the size limit.
     Room is set aside for those of them that are in `always`."""
-    notice = "_{} of {} blocks are left out to fit a comment. The site has all of them._"
+    notice = "_{} of {} blocks are left out to fit a comment._"
     room -= len(notice) + 32 + sum(len(block.encode()) + 2 for block in always)
     kept = []
     for block in blocks:

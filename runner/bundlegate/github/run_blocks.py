@@ -1,13 +1,11 @@
 """Announcements and settlements, as the gate's comment and a live run's both show them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from bundlegate.formats.announcement import Announcement
 from bundlegate.formats.outbox import SettledApproach, Settlement
 from bundlegate.formats.proposal import MEANING_OF_EVIDENCE, MEANING_OF_VALIDATED
 from bundlegate.github.markup import folded, table, text
-
-MOST_OPEN_MANDATES = 2
 
 
 def announcement_table(announcement: Announcement) -> str:
@@ -20,14 +18,13 @@ def announcement_table(announcement: Announcement) -> str:
     return table(("", text(announcement.heading)), rows)
 
 
-def mandate_block(name: str, settlement: Settlement, among: int, more: str = "") -> str:
-    """Among many mandates, each folds away behind its result."""
+def mandate_block(name: str, settlement: Settlement, more: str, *, is_folded: bool) -> str:
     rows = (
-        (text(line.approach_id), f"**{settlement.status_of(line)}**", _figures(settlement, line))
+        (text(line.approach_id), f"**{settlement.status_of(line)}**", figures(settlement, line))
         for line in settlement.approaches
     )
     outcomes = outcomes_table(name, rows)
-    if among > MOST_OPEN_MANDATES:
+    if is_folded:
         return folded(f"Mandate of {name}. {settlement.summary}", f"{outcomes}\n\n{more}".strip())
     return f"{outcomes}\n\n{text(settlement.summary)}\n\n{more}".strip()
 
@@ -40,17 +37,15 @@ def outcomes_table(name: str, rows: Iterable[Sequence[str]]) -> str:
     return table(("Approach", "Outcome", f"Mandate of {text(name)}"), rows)
 
 
-def meanings(settlements: Iterable[Settlement]) -> Iterator[str]:
+def meanings(settlements: Iterable[Settlement]) -> str:
     """What the statuses in a comment do and do not say."""
     shown = {line.evidence for settlement in settlements for line in settlement.validated}
-    if kinds := [
-        f"_{kind}_: {words}." for kind, words in MEANING_OF_EVIDENCE.items() if kind in shown
-    ]:
-        alternatives = "Approaches are alternatives, and are never added up."
-        yield f"<sub>{' '.join((MEANING_OF_VALIDATED, *kinds, alternatives))}</sub>"
+    kinds = [f"_{kind}_: {words}." for kind, words in MEANING_OF_EVIDENCE.items() if kind in shown]
+    alternatives = "Approaches are alternatives, and are never added up."
+    return f"<sub>{' '.join((MEANING_OF_VALIDATED, *kinds, alternatives))}</sub>" if kinds else ""
 
 
-def _figures(settlement: Settlement, line: SettledApproach) -> str:
+def figures(settlement: Settlement, line: SettledApproach) -> str:
     detail = settlement.detail_of(line)
     if line.status == "validated":
         detail = detail.replace("  ", " · ", 1)  # a terminal's gap, which HTML would close

@@ -16,9 +16,11 @@ from bundlegate.github.run_blocks import (
     unrun_block,
 )
 from bundlegate.github.score_block import score_block
-from bundlegate.github.verdict_blocks import verdict_blocks
+from bundlegate.github.verdict_section import verdict_section
 
 RUNNING = "## ⏳ bundlegate: running"
+MOST_OPEN_MANDATES = 2
+OPEN_VERDICTS = 4
 
 
 class Standing(NamedTuple):
@@ -80,8 +82,9 @@ def settled_comment(request: RunRequest, standings: Sequence[Standing], proposal
         head += f"\n\n**{len(short)} of {len(standings)} did not finish:** {text(listed(short))}."
     outcomes = [_outcomes(each, request) for each in standings]
     details = [block for each in standings if each.run for block in _details(each.run)]
-    verdicts = fit([*verdict_blocks(proposals)], COMMENT_BYTES // 4).strip()
-    return fit([head, *outcomes, *meanings(settlements), verdicts, *details], always=[verdicts])
+    shown = min(len(proposals.waiting), OPEN_VERDICTS)
+    verdicts = verdict_section(proposals).written(shown, COMMENT_BYTES // 4)
+    return fit([head, *outcomes, meanings(settlements), verdicts, *details], always=[verdicts])
 
 
 def _ordered(request: RunRequest) -> str:
@@ -102,7 +105,8 @@ def _outcomes(standing: Standing, request: RunRequest) -> str:
     if standing.settlement:
         score = standing.run and standing.run.score
         scored = score_block(score) if score else ""
-        block = mandate_block(part.name, standing.settlement, len(request.parts), scored)
+        is_folded = len(request.parts) > MOST_OPEN_MANDATES
+        block = mandate_block(part.name, standing.settlement, scored, is_folded=is_folded)
         return f"{block}\n\n**Stopped:** {text(standing.failure)}" if standing.failure else block
     if not part.dry_run:
         return unrun_block(part.name, part.not_run, part.refused)
