@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -23,12 +23,23 @@ PROPOSAL = {
 
 def tables(bench: Bench) -> Iterator[Table]:
     _column(bench, SIZES[0], SHAPES[0])  # compiles the bytecode, as installing does
-    header = ["", *(f"{size:,} files" for size in SIZES), "Time grows", "CPU grows", "Memory grows"]
     for shape in SHAPES:
         columns = [_column(bench, size, shape) for size in SIZES]
-        rows = [_row(name, [column[name] for column in columns]) for name in columns[0]]
-        title = f"Every command on a {shape} bundle; growth is from {SIZES[1]:,} to {SIZES[2]:,}"
-        yield Table(title, header, rows)
+        yield growth_table(f"Every command on a {shape} bundle", "files", SIZES, columns)
+
+
+def growth_table(
+    title: str, unit: str, sizes: Sequence[int], columns: Sequence[dict[str, Timing]]
+) -> Table:
+    header = [
+        "",
+        *(f"{size:,} {unit}" for size in sizes),
+        "Time grows",
+        "CPU grows",
+        "Memory grows",
+    ]
+    rows = [_row(name, [column[name] for column in columns]) for name in columns[0]]
+    return Table(f"{title}; growth is from {sizes[-2]:,} to {sizes[-1]:,}", header, rows)
 
 
 def _row(name: str, timings: list[Timing]) -> list[str]:
