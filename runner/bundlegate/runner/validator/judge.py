@@ -1,11 +1,13 @@
 """The six checks, in order. The first that fails gives the reason."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from decimal import Decimal
 
 from bundlegate.formats.costs import DEFAULT_SAVING_SHARE, Band, CostLine, check_shape
 from bundlegate.formats.phrases import counted, listed, plain
 from bundlegate.formats.proposal import Check, Evidence, Judgement, Proposal, Trace
 from bundlegate.formats.validation import MisplacedError
+from bundlegate.runner.validator.bearing import limits_of
 from bundlegate.runner.validator.calculation import Sum
 from bundlegate.runner.validator.evidence import check_citations, trace
 from bundlegate.runner.validator.ground import Ground, Rejection
@@ -22,14 +24,19 @@ def judge(proposal: Proposal, ground: Ground, approach_codes: Collection[str] = 
         calculation = Sum.of(proposal.calculation) if proposal.calculation else None
 
         check = "baseline"
-        lines = _anchored_lines(proposal, ground)
+        listed_lines = _anchored_lines(proposal, ground)
 
         check = "scope"
-        lines = counted_lines(lines, approach_codes, ground.dimension, calculation)
+        share = ground.baseline.max_saving_share if ground.baseline else DEFAULT_SAVING_SHARE
+        lines = counted_lines(listed_lines, approach_codes, ground.dimension, calculation)
+        limits = {}
+        if calculation and not approach_codes and len(listed_lines) > 1:
+            limits = limits_of(listed_lines, calculation, share)
+        not_counted = _not_counted(proposal, lines, limits)
 
         check = "risk"
-        share = ground.baseline.max_saving_share if ground.baseline else DEFAULT_SAVING_SHARE
-        feasible = share * sum(line.total for line in lines.values())
+        feasible = sum((limits.get(c, share * line.total) for c, line in lines.items()), Decimal(0))
+        lines = {code: _cut_to(limits.get(code), line, share) for code, line in lines.items()}
         bands = {**own_bands, **ground.bands}
         spread = simulate(lines, bands, share)
         if ground.bands.keys() & lines.keys() and own_bands.keys() - ground.bands.keys():
@@ -37,7 +44,6 @@ def judge(proposal: Proposal, ground: Ground, approach_codes: Collection[str] = 
             spread = min(spread, simulate(lines, ground.bands, share), key=lambda s: s.p90)
         figures = {"feasible": feasible, "counted_codes": tuple(lines), **spread._asdict()}
         so_far = so_far.model_copy(update=figures)
-        not_counted = _not_counted(proposal, lines)
         if bands.keys() & lines.keys() and claim > spread.p90:
             p90 = plain(spread.p90)
             raise Rejection(
@@ -90,11 +96,22 @@ def _anchored_lines(proposal: Proposal, ground: Ground) -> dict[str, CostLine]:
     return {item.code: baseline.items[item.code] for item in items}
 
 
-def _not_counted(proposal: Proposal, counted_codes: Collection[str]) -> str:
-    left_out = [item.code for item in proposal.affected_items if item.code not in counted_codes]
-    return (
-        f" (not counted, as the calculation does not use: {listed(left_out)})" if left_out else ""
-    )
+def _cut_to(limit: Decimal | None, line: CostLine, share: Decimal) -> CostLine:
+    """The part of a line whose ceiling is the limit."""
+    if limit is None:
+        return line
+    return line.model_copy(update={"quantity": limit / share / line.unit_cost})
+
+
+def _not_counted(
+    proposal: Proposal, counted_codes: Collection[str], limits: Mapping[str, Decimal]
+) -> str:
+    notes = []
+    if unused := [item.code for item in proposal.affected_items if item.code not in counted_codes]:
+        notes.append(f"not counted, as the calculation does not use: {listed(unused)}")
+    if cut := [f"{code} {plain(limits[code])}" for code in counted_codes if code in limits]:
+        notes.append(f"counted in part, as the calculation saves little on it: {listed(cut)}")
+    return f" ({'; '.join(notes)})" if notes else ""
 
 
 def _evidence(traced: Trace | None) -> tuple[Evidence, str]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from decimal import Decimal
 
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.dimension import Dimension
@@ -34,14 +35,20 @@ def counted_lines(
     return {code: line for code, line in lines.items() if code in used}
 
 
-def _used_codes(lines: Mapping[str, CostLine], calculation: Sum) -> set[str]:
-    """A value speaks for one line only: two lines at 1.00 do not both count for one price."""
-    values = calculation.values_used()
+def holders_of(lines: Mapping[str, CostLine]) -> dict[Decimal, set[str]]:
+    """Each quantity and unit cost, with the codes of the lines that have it."""
     holders = defaultdict(set)
     for code, line in lines.items():
         # A lump sum's quantity is 1, and a calculation that multiplies by 1 says nothing of it.
-        for value in values & ({line.quantity} - {1} | {line.unit_cost}):
+        for value in {line.quantity} - {1} | {line.unit_cost}:
             holders[value].add(code)
+    return holders
+
+
+def _used_codes(lines: Mapping[str, CostLine], calculation: Sum) -> set[str]:
+    """A value speaks for one line only: two lines at 1.00 do not both count for one price."""
+    values = calculation.values_used()
+    holders = {value: codes for value, codes in holders_of(lines).items() if value in values}
     candidates = []
     for value, codes in holders.items():
         total, code = min((lines[code].total, code) for code in codes)
