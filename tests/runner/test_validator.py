@@ -202,6 +202,49 @@ def test_energy_and_service_both_count_by_their_prices(validate, service, feasib
     assert (judged["outcome_type"], judged["feasible"]) == ("validated", feasible)
 
 
+@pytest.mark.parametrize(
+    ("expression", "claim", "feasible"),
+    [
+        ("kwh * 0.8 + road / 1000", 245_000, 95_000),
+        ("(kwh * 0.8 + road / 1000) * price", 245_000, 95_000),
+        ("kwh * 0.4 + road * 0.01", 170_000, 140_000),
+        ("kwh * 0.8 + (road - 4995000)", 245_000, 95_000),
+        ("kwh * 0.8 * road / 5000000", 240_000, 90_000),
+        ("saved + road / 1000", 245_000, 10_000),
+        ("saved * price + road * price / 1000", 245_000, 5_000),
+        ("kwh * 0.31 + road / 1000", 98_000, 95_000),
+    ],
+)
+def test_a_share_of_a_large_line_lifts_the_ceiling_by_that_share_alone(
+    validate, expression, claim, feasible
+):
+    inputs = {"kwh": 300_000, "road": 5_000_000, "price": 1, "saved": (240_000, "assumption")}
+    padded = calculation(expression, BASELINE, **inputs)
+    judged = validate(proposal(claim, BOTH, calculation=padded), project(LINES))
+    assert (judged["outcome_type"], judged["feasible"]) == ("rejected", feasible)
+    assert judged["p90"] == pytest.approx(feasible)
+    assert "counted in part, as the calculation saves little on it: ROAD" in judged["reason"]
+
+
+@pytest.mark.parametrize(
+    ("expression", "claim"),
+    [
+        ("kwh * 0.3 + road / 1000", 95_000),
+        ("(kwh - 270000) + (road - 4900000)", 130_000),
+        ("kwh - 270000 + road - 4900000", 130_000),
+        ("kwh * 0.1 + road * 0.1 - 400000", 130_000),
+        ("kwh * 0.1 + road * 0.1 + 200000", 730_000),
+        ("road / 1000 + 60000", 65_000),
+        ("road * 0.1 + kwh * 0.6", 680_000),  # most of a small line, beside the main one
+        ("kwh - road * 0.03", 150_000),  # one line takes over the other's load
+    ],
+)
+def test_a_saving_on_several_lines_holds_however_it_is_written(validate, expression, claim):
+    both = calculation(expression, BASELINE, kwh=300_000, road=5_000_000)
+    judged = validate(proposal(claim, BOTH, calculation=both), project(LINES))
+    assert judged["outcome_type"] == "validated"
+
+
 def test_lines_that_the_calculation_uses_all_count(validate):
     both = calculation("(a + b) * share", BASELINE, a=300_000, b=5e6, share=(0.1, "assumption"))
     judged = validate(proposal(530_000, BOTH, calculation=both), project(LINES))
@@ -413,6 +456,29 @@ def test_a_verdict_is_neither_a_citation_nor_a_source(validate):
     assert "'v.md' is not a concept" in validate(proposal(citations=["v.md"]), files)["reason"]
     sourced = proposal(calculation=calculation("x", "v.md", x=30_000))
     assert "is not a file that this run reads" in validate(sourced, files)["reason"]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "- [Godkjent](./v%C3%A5r.md#top): spar\n  30000 kr",
+        "- Old\n  - [Godkjent][v], 30000 kr\n\n[v]: /vår.md",
+        "| What | Sum |\n|-|-|\n| [Godkjent](vår.md) | 30000 |",
+        "Å: see [the note](note.md) and [Godkjent, 30000 kr](vår.md).",
+    ],
+)
+def test_what_the_index_says_of_a_verdict_is_neither_context_nor_a_source(validate, cli, entry):
+    verdict = concept("Fine.\n", type="verdict", decision="approved", description="Fine")
+    text = f"{index('project.md', 'note.md')}\n# More\n\n{entry}\n\nThere are 77 masts.\n"
+    files = with_note(project()) | {"index.md": text, "vår.md": verdict}
+    summed_up = proposal(calculation=calculation("x", "index.md", x=30_000))
+    assert "does not hold the figure" in validate(summed_up, files)["reason"]
+    masts = validate(proposal(77, calculation=calculation("x", "index.md", x=77)), files)
+    assert masts["trace"]["inputs"][0]["line"] == text.count("\n")
+    context = cli("context", "b").out
+    assert "Godkjent" not in context
+    assert "[verdict left out]" in context
+    assert context.count("note.md") == text.count("note.md")
 
 
 def test_an_invented_citation_is_rejected(validate):

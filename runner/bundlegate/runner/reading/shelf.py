@@ -44,8 +44,8 @@ class Shelf:
 
     @cached_property
     def introduction(self) -> str:
-        """The index's prose. Its links name verdicts and other dimensions too, so each part that
-        has one is left out, and listings stand in for them."""
+        """The index's prose. Its links name other dimensions too, so each part that has one is
+        left out, and listings stand in for them."""
         body = self.artefact.index_body
         parts = re.split(r"\n\s*\n(?=\S)", body.strip())  # an indented part belongs to its item
         prose = (part for part in parts if not _LINK.search(part))
