@@ -12,7 +12,7 @@ from bundlegate.runner.reading.library import Library
 from bundlegate.runner.reading.pages import pages
 from bundlegate.runner.reading.shelf import Shelf
 from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
-from tests.models.server import APPROVE, UNSUPPORTED, call
+from tests.models.server import APPROVE, UNSUPPORTED, Completion, call
 from tests.support import concept, index, project, write_files
 
 ENERGY = {"dimension": "energy", "code_prefixes": ["EL"]}
@@ -202,6 +202,32 @@ def test_finding_nothing_for_want_of_budget_is_no_finding_about_the_bundle(cli, 
     assert "having read 0 of 61 concepts" in result.out
     server.replies = [call("read_file", path="project.md"), "DONE", LAMP_PROPOSAL]
     assert "VALIDATED  30000 NOK" in cli(*run, "--resume").out
+
+
+@pytest.mark.parametrize("concurrency", [1, 3])
+@pytest.mark.parametrize("cap", [20_000, 30_000, 70_000])
+def test_a_model_that_never_stops_reading_leaves_room_for_the_checker(
+    cli, server, cap, concurrency
+):
+    pages = {f"notes/n{n}.md": concept(f"Notat {n} om lampene på vegen.\n" * 130) for n in range(9)}
+    approaches = [{"id": name, "label": "Lamper"} for name in "ab"]
+    write_files(
+        large_bundle(), pages | {"mandate.json": {"objective": "S", "approaches": approaches}}
+    )
+    write_files(".", {"bundlegate.toml": f"[profiles.local]\nconcurrency = {concurrency}"})
+
+    def greedy(request):
+        if "tools" not in request.body:
+            return APPROVE if request.role == "checker" else LAMP_PROPOSAL
+        paths = (f"notes/n{(len(server.requests) * 3 + n) % 9}.md" for n in range(3))
+        reads = ({"name": "read_file", "arguments": json.dumps({"path": path})} for path in paths)
+        return Completion(None, "tool_calls", {"tool_calls": [{"function": f} for f in reads]})
+
+    server.answer = greedy
+    out = cli("run", "--bundle-dir", "b", "--base-url", server.url, "--max-tokens", cap).out
+    assert "VALIDATED  " in out
+    assert "no checker has reviewed them" not in out
+    assert server.billed <= cap
 
 
 def test_in_a_small_window_a_result_is_cut_and_says_so(cli, server):

@@ -6,8 +6,9 @@ from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.replies import Draft, Review
 from bundlegate.formats.work import Attempt
 from bundlegate.runner.briefing import Briefing
+from bundlegate.runner.models.budget import earmark_for
 from bundlegate.runner.models.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable, compact
-from bundlegate.runner.models.desk import CALLS_PER_STEP, Desk
+from bundlegate.runner.models.desk import CALLS_PER_STEP, USUAL_STEPS, Desk
 from bundlegate.runner.models.notebook import Notebook
 from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
 from bundlegate.runner.settle import Answer, Judged, NotEvaluated
@@ -27,9 +28,7 @@ class Rounds:
     async def evaluate(self) -> Answer:
         try:
             while not self._is_decided():
-                if self._awaits_checker():
-                    await self._review()
-                elif declined := await self._propose():
+                if declined := await self._round():
                     return declined
         except Unanswered as failure:
             # A proposer with nothing better to offer leaves its last rejection standing.
@@ -38,6 +37,16 @@ class Rounds:
                 return NotEvaluated(f"{failure}{self._so_far()}", True, failure.stop)
         last = self._attempts[-1]
         return Judged(last.proposal, last.judgement, last.checker_verdict, last.checker_reason)
+
+    async def _round(self) -> NotEvaluated | None:
+        """Approaches that run side by side leave each other room for the checker."""
+        steps = USUAL_STEPS if self._notebook.offered else 0
+        calls = [self._briefing.first_request(self._approach)] * (steps + 2)
+        async with self._desk.models.budget.earmarked(self._desk, earmark_for(calls)):
+            declined = None if self._awaits_checker() else await self._propose()
+            if not declined and self._awaits_checker():
+                await self._review()
+        return declined
 
     def _awaits_checker(self) -> bool:
         return any(
@@ -69,6 +78,7 @@ class Rounds:
             lambda: briefing.choices(approach, notebook.files_read),
             notebook,
             explore=True,
+            reviewed=True,
         )
         if draft.answer == "unsupported":
             seen = briefing.choices(approach, notebook.files_read)["citations"]
