@@ -22,8 +22,12 @@ FRAMING = 5  # the chat template's tokens around each message
 READ = "dokument-1.md"
 SIZES = [4_000, 130_000, 110_000, *[12_100] * 36]
 EVIDENCE = {"adjudication": "adjudicated", "verified": "{by: 'process:bench', at: 2027-01-01}"}
-CASES = {"no provenance": {}, "the file is evidence": EVIDENCE}
-IDS = ("nattsenking", "nattsenking-2", "nattsenking-3")
+CASES = {"no provenance": 0, "the file is evidence": 1, "all are evidence": len(SIZES)}
+IDEAS = {
+    "nattsenking": "Demp veglyset om natten. Dim the lights at night.",
+    "vask": "Vask tunnelen sjeldnere. Stream fewer tool calls.",
+    "vifter": "Styr viftene etter målt luftkvalitet. Limit retries and usage.",
+}
 REVISION = "Se bare på tiltak som ikke krever nye investeringer."
 
 Count = Callable[[str], int]
@@ -39,9 +43,9 @@ def tables(bench: Bench) -> Iterator[Table]:
     for language, source in (("Norwegian", norwegian), ("English", english)):
         bodies = [_text(source, size, count) for size in SIZES]
         sizes = [sum(map(count, bodies)), count(bodies[0])]
-        for name, provenance in CASES.items():
+        for name, evidence in CASES.items():
             folder = bench.scratch / f"explore-{len(rows)}"
-            requests = _explore(folder, bodies, provenance)
+            requests = _explore(folder, bodies, evidence)
             sent = sum(_tokens(request, count) for request in requests)
             rows.append([f"{language}, {name}", *sizes, len(requests), sent])
     header = ["39 documents", "Tokens in all", "In the file read", "Calls", "Tokens sent"]
@@ -68,17 +72,19 @@ def _text(lines: list[str], tokens: int, count: Count) -> str:
     return "".join(text)
 
 
-def _explore(folder: Path, bodies: list[str], provenance: dict[str, str]) -> list[Received]:
+def _explore(folder: Path, bodies: list[str], evidence: int) -> list[Received]:
+    """The first `evidence` documents have provenance."""
     files = {
-        f"dokument-{n}.md": concept(body, title=f"Driftshåndbok, del {n}")
+        f"dokument-{n}.md": concept(
+            body, title=f"Driftshåndbok, del {n}", **(EVIDENCE if n <= evidence else {})
+        )
         for n, body in enumerate(bodies, 1)
     }
-    files[READ] = concept(bodies[0], title="Driftshåndbok, del 1", **provenance)
     write_files(folder / "b", project() | {"project.md": None, "index.md": index(*files)} | files)
     write_files(folder, {"bundlegate.toml": "[profiles.local]\ncontext_window = 128000\n"})
     plan = {"steps": ["List dokumentene.", "Les delen om drift.", "Se etter tiltak uten utlegg."]}
     last_page = len(pages(bodies[0].strip("\n"), PAGE_CHARACTERS))
-    idea = {"label": "Nattsenking", "description": "Demp veglyset om natten.", "citations": [READ]}
+    ideas = [{"label": n, "description": text, "citations": [READ]} for n, text in IDEAS.items()]
     finding = {"concept": READ, "quote": bodies[0][:80], "outcome": "survived"}
     with ModelServer() as server:
         server.replies = [
@@ -88,8 +94,8 @@ def _explore(folder: Path, bodies: list[str], provenance: dict[str, str]) -> lis
             call("read_bundle"),
             *(call("read_file", path=READ, page=page + 1) for page in range(last_page)),
             "DONE",
-            {"approaches": [idea] * len(IDS)},
-            {"findings": [finding | {"id": name} for name in IDS]},
+            {"approaches": ideas},
+            {"findings": [finding | {"id": name} for name in IDEAS]},
         ]
         command = [BUNDLEGATE, "explore", "Hvor kan vi spare på driften?", "--bundle-dir", "b"]
         subprocess.run(

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.exploration.material import IDEA, rule
-from tests.support import write_files
+from tests.support import index, write_files
 
 ID = "slokk-veglyset-paa-natten"
 REFUTED = {
@@ -128,3 +128,22 @@ def test_hypotheses_that_share_their_evidence_share_a_call(explore):
     outcomes = [approach["falsification"]["outcome"] for approach in record["approaches"]]
     assert (record["completed"], outcomes) == (True, ["refuted", "survived", "undecided"])
     assert [approach["id"] for approach in ordered()] == ["demp", "glemt"]
+
+
+@pytest.mark.parametrize("others", [3, 300], ids=["ranked by passage", "found by search first"])
+def test_in_much_evidence_each_hypothesis_gets_its_own_into_one_call(explore, others):
+    filler = "Grøftene renskes hvert femte år av entreprenøren.\n" * 150
+    rules = {"vask": "Vask skal skje hver måned.", "vifter": "Vifter skal gå hele døgnet."}
+    bodies = {f"g{n}.md": filler for n in range(others)}
+    bodies |= {f"z{n}.md": f"{filler}{text}\n" for n, text in enumerate(rules.values())}
+    files = {path: rule(body=body)["regel.md"] for path, body in bodies.items()}
+    write_files("b", files | {"index.md": index("project.md", "lys/natt.md", "regel.md", *files)})
+    ideas = [IDEA | {"label": name, "description": "Mindre."} for name in rules]
+    findings = [
+        REFUTED | {"id": name, "concept": f"z{n}.md", "quote": rules[name]}
+        for n, name in enumerate(rules)
+    ]
+    replies = {"hypothesiser": [{"approaches": ideas}], "checker": [{"findings": findings}]}
+    record = explore("--format", "json", **replies).json
+    assert [a["falsification"]["outcome"] for a in record["approaches"]] == ["refuted"] * 2
+    assert record["tokens_by_role"]["checker"]["input_tokens"] < 5_000

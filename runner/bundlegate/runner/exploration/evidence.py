@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from functools import cached_property
+from itertools import chain, starmap, zip_longest
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -13,10 +13,12 @@ from bundlegate.runner.exploration.replies import Finding
 from bundlegate.runner.models.tokens import MESSAGE_TOKENS, cautious_tokens
 from bundlegate.runner.reading.library import Library
 from bundlegate.runner.reading.pages import pages
-from bundlegate.runner.reading.ranking import Ranking
+from bundlegate.runner.reading.ranking import Fields, Ranking
 from bundlegate.runner.reading.search import fields_of
 
-PASSAGE_CHARACTERS = 1_500
+PASSAGE_CHARACTERS = 1_000
+RANKED_PASSAGES = 1_000  # for one hypothesis; past that, search first picks the concepts
+LEAST_CONCEPTS = 50  # so that a few long ones do not crowd out the rest
 SHORTEST_QUOTE = 10
 
 
@@ -24,6 +26,10 @@ class Passage(NamedTuple):
     path: str
     title: str
     text: str
+
+    @property
+    def tokens(self) -> int:
+        return cautious_tokens("".join(self)) + MESSAGE_TOKENS
 
 
 def why_no_evidence(entry: Entry, now: datetime) -> str:
@@ -44,20 +50,31 @@ class Evidence:
             path: why_no_evidence(shelf.concepts[own_path], now)
             for path, (shelf, own_path) in library.files.items()
         }
-        self._concepts = {
-            path: fields_of(*library.files[path]) for path, why in self._why_not.items() if not why
-        }
-        self.passages = [
-            Passage(path, fields.title, page)
-            for path, fields in self._concepts.items()
-            for page in pages(fields.body.strip(), PASSAGE_CHARACTERS)
-        ]
+        self._library = library
+        self._rows: dict[str, range] = {}  # of each concept's passages
+        self.passages: list[Passage] = []
+        for path, (shelf, own_path) in library.files.items():
+            if not self._why_not[path]:
+                title, first = shelf.concepts[own_path].title, len(self.passages)
+                texts = pages(shelf.body(own_path).strip(), PASSAGE_CHARACTERS)
+                self.passages += (Passage(path, title, text) for text in texts)
+                self._rows[path] = range(first, len(self.passages))
 
-    def bearing_on(self, hypothesis: Hypothesis, room: int) -> tuple[Passage, ...]:
-        """All of it if there is room, else what matters most. In the bundle's order."""
+    def tokens_up_to(self, most: int) -> int:
+        """The size of all the evidence, or `most` if it is larger."""
+        tokens = 0
+        for passage in self.passages:
+            if (tokens := tokens + passage.tokens) >= most:
+                return most
+        return tokens
+
+    def bearing_on(self, hypotheses: Sequence[Hypothesis], room: int) -> tuple[Passage, ...]:
+        """All of it if there is room. Else the hypotheses take turns to choose what matters most
+        to them. In the bundle's order."""
+        turns = chain.from_iterable(zip_longest(*map(self._by_importance, hypotheses)))
         chosen = []
-        for row in self._by_importance(hypothesis):
-            room -= cautious_tokens("".join(self.passages[row])) + MESSAGE_TOKENS
+        for row in dict.fromkeys(row for row in turns if row is not None):
+            room -= self.passages[row].tokens
             if room < 0:
                 break
             chosen.append(row)
@@ -66,10 +83,26 @@ class Evidence:
     def _by_importance(self, hypothesis: Hypothesis) -> list[int]:
         """The best match of all, the best in each concept that it cites, and then the rest."""
         query = f"{hypothesis.label} {hypothesis.description} {' '.join(hypothesis.affected_codes)}"
-        rows = [*self._ranking.rank(query).rows, *range(len(self.passages))]
+        cited = [path for path in hypothesis.citations if path in self._rows]
+        candidates = self._candidates(query, cited)
+        ranking = Ranking(self._fields(self.passages[row]) for row in candidates)
+        rows = [*(candidates[place] for place in ranking.rank(query).rows), *candidates]
         best_in = {self.passages[row].path: row for row in reversed(rows)}
-        cited = (best_in[path] for path in hypothesis.citations if path in best_in)
-        return list(dict.fromkeys([rows[0], *cited, *rows] if rows else []))
+        return list(dict.fromkeys([*rows[:1], *(best_in[path] for path in cited), *rows]))
+
+    def _candidates(self, query: str, cited: Sequence[str]) -> list[int]:
+        """The passages worth an index of their own: those of the concepts that match best."""
+        library, rows, concepts = self._library, list[int](), 0
+        found = library.index.ranked(query) if len(self.passages) > RANKED_PASSAGES else ()
+        for path in dict.fromkeys([*starmap(library.path_of, found), *self._rows]):
+            rows += self._rows.get(path, ())
+            concepts += path in self._rows
+            if len(rows) >= RANKED_PASSAGES and concepts >= LEAST_CONCEPTS:
+                break
+        return sorted({*rows, *(row for path in cited for row in self._rows[path])})
+
+    def _fields(self, passage: Passage) -> Fields:
+        return fields_of(*self._library.files[passage.path], body=passage.text)
 
     def none_shown(self, hypothesis: Hypothesis) -> Falsification:
         if self.passages:
@@ -85,7 +118,7 @@ class Evidence:
             outcome="undecided",
             reason=reason,
             items_seen=len({passage.path for passage in shown}),
-            evidence_concepts=len(self._concepts),
+            evidence_concepts=len(self._rows),
             passages_seen=len(shown),
             evidence_passages=len(self.passages),
             discounted=tuple(Discounted(path=path, why=why) for path, why in whys.items() if why),
@@ -114,10 +147,6 @@ class Evidence:
         quoted = " ".join(finding.quote.split())
         decision = {"outcome": finding.outcome, "concept": path, "quote": quoted}
         return self.undecided(hypothesis, reason, shown).model_copy(update=decision)
-
-    @cached_property
-    def _ranking(self) -> Ranking:
-        return Ranking(self._concepts[p.path]._replace(body=p.text) for p in self.passages)
 
 
 def _plain(text: str) -> str:

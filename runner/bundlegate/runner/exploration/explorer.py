@@ -2,9 +2,9 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 
 from bundlegate.formats.exploration import (
     Content,
@@ -21,6 +21,7 @@ from bundlegate.runner.exploration.evidence import Evidence, Passage
 from bundlegate.runner.exploration.hypotheses import hypotheses_of, mandate_of
 from bundlegate.runner.exploration.replies import Findings, Ideas, Plan
 from bundlegate.runner.exploration.tally import by_content
+from bundlegate.runner.models.budget import ANSWER_TOKENS, NOTHING, Earmark
 from bundlegate.runner.models.chat import Request, Unanswered
 from bundlegate.runner.models.client import Models
 from bundlegate.runner.models.desk import Desk
@@ -31,7 +32,8 @@ from bundlegate.runner.reading.library import Library
 from bundlegate.runner.reading.shelf import Shelf
 from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
 
-EVIDENCE_TOKENS = 6_000  # for one hypothesis
+EVIDENCE_TOKENS = 5_000  # in one call
+TOKENS_A_HYPOTHESIS = 1_500  # the least of those that each hypothesis in a call gets to choose
 _SCHEMA_TOKENS = 600
 NOTHING_READ = "Nothing has been read yet. Open the concepts that matter with read_file."
 
@@ -96,7 +98,7 @@ class Explorer:
         for number in range(1, self._record.announcement.max_rounds + 1):
             if not await self._another_round_after(number):
                 break
-        for shown, hypotheses in self._by_evidence().items():
+        for hypotheses, shown in self._sittings():
             await asyncio.sleep(0)  # where Ctrl-C gets its turn, if nothing else waits
             results = await self._test(hypotheses, shown)
             tested = {
@@ -110,7 +112,7 @@ class Explorer:
         calls_before = len(notebook.entries)
         proposing = brief.for_hypothesiser(self._record)
         navigating = brief.for_navigator(self._record)
-        ended = await self._desk.browse("navigator", navigating, notebook, proposing)
+        ended = await self._desk.browse("navigator", navigating, notebook, proposing, self._testing)
         files = tuple(notebook.files_read)
         done = Round(round=number, reading_ended=ended, files_read=files)
         if not files:
@@ -133,16 +135,25 @@ class Explorer:
         is_wanting = bool(missing or (corrections and not hypotheses))
         return is_wanting and has_moved and ended != "budget"
 
-    def _by_evidence(self) -> dict[Sequence[Passage], list[Hypothesis]]:
-        """Hypotheses that are held against the same passages share a call."""
+    @cached_property
+    def _testing(self) -> Earmark:
+        """What the navigator leaves for the checker."""
+        if not (evidence := self._evidence.tokens_up_to(EVIDENCE_TOKENS)):
+            return NOTHING
+        tokens = evidence + _SCHEMA_TOKENS + ANSWER_TOKENS
+        return Earmark(tokens, headroom=2 * tokens)
+
+    def _sittings(self) -> Iterator[tuple[Sequence[Hypothesis], Sequence[Passage]]]:
+        """The hypotheses of each call, with its evidence. If all of it fits, one call will do."""
         every, models = self._record.approaches, self._models
         bare = Request("checker", self._brief.for_checker(self._record, every, ()).messages())
         room = prompt_room(models.profile, models.window) - window_tokens(bare) - _SCHEMA_TOKENS
-        groups: dict[Sequence[Passage], list[Hypothesis]] = {}
-        for hypothesis in every:
-            shown = self._evidence.bearing_on(hypothesis, min(room, EVIDENCE_TOKENS))
-            groups.setdefault(shown, []).append(hypothesis)
-        return groups
+        room = min(room, EVIDENCE_TOKENS)
+        all_fits = self._evidence.tokens_up_to(room + 1) <= room
+        size = max(1, len(every) if all_fits else room // TOKENS_A_HYPOTHESIS)
+        for start in range(0, len(every), size):
+            hypotheses = every[start : start + size]
+            yield hypotheses, self._evidence.bearing_on(hypotheses, room)
 
     async def _test(
         self, hypotheses: Sequence[Hypothesis], shown: Sequence[Passage]

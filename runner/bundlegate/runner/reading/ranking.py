@@ -6,7 +6,7 @@ beat the word itself. Here all the forms of a word count as one term.
 
 import json
 import sqlite3
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, pairwise
@@ -30,7 +30,7 @@ class Fields(NamedTuple):
     body: str = ""
 
 
-_WEIGHTS = {"ref": 16, "title": 6, "description": 2, "body": 1}
+_WEIGHTS = (16, 6, 2)  # of the ref, title and description, beside a body of usual length
 
 # Each occurrence of some words as one number, made of its row and its field's place in `Fields`.
 # Python counts them in a fraction of the time that GROUP BY takes to sort them.
@@ -39,6 +39,7 @@ _PLACES = """
         WHEN 'body' THEN 3 WHEN 'description' THEN 2 WHEN 'title' THEN 1 ELSE 0 END)
     FROM json_each(?) AS words CROSS JOIN occurrences ON term = words.value
 """
+_MATCHES = "SELECT json_group_array(rowid) FROM text WHERE text MATCH ?"
 
 
 class Ranked(NamedTuple):
@@ -71,7 +72,9 @@ class Ranking:
         self._vocabulary = indexer.submit(self._read_vocabulary)
         indexer.shutdown(wait=False)
         usual = sum(sizes) / max(len(sizes), 1)
-        self._lengths = [1 - LENGTH_PENALTY + LENGTH_PENALTY * size / usual for size in sizes]
+        lengths = (1 - LENGTH_PENALTY + LENGTH_PENALTY * size / usual for size in sizes)
+        self._size = len(sizes)
+        self._worth = [worth for length in lengths for worth in (*_WEIGHTS, 1 / length)]  # by place
 
     def rank(self, query: str) -> Ranked:
         words = words_of(query)[:MOST_WORDS]
@@ -79,7 +82,7 @@ class Ranking:
         matched: set[str] = set()
         for weight, forms in self._terms(words):
             matched.update(forms)
-            self._add(scores, weight, self._counts(forms))
+            self._add(scores, weight, self._frequencies(forms))
         for pair in dict.fromkeys(pairwise(words)):
             self._add(scores, WORDS_SIDE_BY_SIDE, self._side_by_side(*pair))
         return Ranked(sorted(scores, key=lambda row: (-scores[row], row)), matched)
@@ -107,34 +110,32 @@ class Ranking:
         for first, second in dict.fromkeys(pairwise(words)):
             yield 1, vocabulary.forms(first + second) if (first + second).isalpha() else {}
 
-    def _counts(self, forms: Forms) -> Iterator[tuple[int, str, float]]:
+    def _frequencies(self, forms: Forms) -> Mapping[int, float]:
+        """By row, with each occurrence weighed by its form and its field."""
+        frequencies: dict[int, float] = defaultdict(float)
+        worth_of_place = self._worth
         for worth in sorted(set(forms.values())):
             words = [word for word in forms if forms[word] == worth]
-            for place, count in Counter(self._list(_PLACES, json.dumps(words))).items():
-                yield place // 4, Fields._fields[place % 4], count * worth
+            for place in self._list(_PLACES, json.dumps(words)):
+                frequencies[place >> 2] += worth * worth_of_place[place]
+        return frequencies
 
     def _list(self, query: str, *values: str) -> Any:
         """The answer to a query that gathers its rows into one JSON array."""
         return json.loads(self._database.execute(query, values).fetchone()[0])
 
-    def _side_by_side(self, first: str, second: str) -> Iterator[tuple[int, str, float]]:
-        for field in Fields._fields:
+    def _side_by_side(self, first: str, second: str) -> Mapping[int, float]:
+        frequencies: dict[int, float] = defaultdict(float)
+        for place, field in enumerate(Fields._fields):
             # A word holds no quotation mark, so nothing in a query is FTS5 syntax.
             phrase = f'{field}: "{first} {second}"'
-            rows = self._database.execute("SELECT rowid FROM text WHERE text MATCH ?", (phrase,))
-            yield from ((row, field, 1) for (row,) in rows)
+            for row in self._list(_MATCHES, phrase):
+                frequencies[row] += self._worth[4 * row + place]
+        return frequencies
 
     def _add(
-        self, scores: dict[int, float], weight: float, counts: Iterable[tuple[int, str, float]]
+        self, scores: dict[int, float], weight: float, frequencies: Mapping[int, float]
     ) -> None:
-        frequencies = self._frequencies(counts)
-        rarity = log(1 + (len(self._lengths) - len(frequencies) + 0.5) / (len(frequencies) + 0.5))
+        weight *= log(1 + (self._size - len(frequencies) + 0.5) / (len(frequencies) + 0.5))
         for row, frequency in frequencies.items():
-            scores[row] += weight * rarity * frequency / (frequency + SATURATION)
-
-    def _frequencies(self, counts: Iterable[tuple[int, str, float]]) -> Mapping[int, float]:
-        frequencies: dict[int, float] = defaultdict(float)
-        for row, field, count in counts:
-            length = self._lengths[row] if field == "body" else 1
-            frequencies[row] += _WEIGHTS[field] * count / length
-        return frequencies
+            scores[row] += weight * frequency / (frequency + SATURATION)

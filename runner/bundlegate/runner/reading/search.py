@@ -31,8 +31,14 @@ class SearchIndex:
 
     def prepare(self) -> Ranking:
         """Starts the indexing, which goes on while the caller does something else."""
-        self._ranking = self._ranking or Ranking(fields_of(*row) for row in self._rows)
+        self._ranking = self._ranking or Ranking(
+            fields_of(shelf, path, shelf.body(path)) for shelf, path in self._rows
+        )
         return self._ranking
+
+    def ranked(self, query: str) -> list[tuple[Shelf, str]]:
+        """Every concept that matches, best first."""
+        return [self._rows[row] for row in self.prepare().rank(query).rows]
 
     def search(self, query: str, limit: int, offset: int = 0) -> Found:
         rows, words = self.prepare().rank(query)
@@ -41,10 +47,10 @@ class SearchIndex:
         return Found(hits, len(rows))
 
 
-def fields_of(shelf: Shelf, path: str) -> Fields:
+def fields_of(shelf: Shelf, path: str, body: str) -> Fields:
     entry = shelf.concepts[path]
     about = f"{entry.description} {path.removesuffix('.md')}"
-    return Fields(entry.ref, entry.title, about, shelf.body(path))
+    return Fields(entry.ref, entry.title, about, body)
 
 
 def _snippet(body: str, words: Set[str]) -> str:
