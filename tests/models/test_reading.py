@@ -102,6 +102,7 @@ def test_listings_hold_titles_and_paths_that_work(use):
     assert "About lamps." in use("list_bundles")
     for listing in (use("read_dir", path="lys/"), use("search", query="PÆRE")):
         assert "lys/pærer.md — reference: Pærer på lager" in listing
+    assert "the query is empty" in use("search", query=" ")
     assert "150 kWh" in use("read_file", path="lys/pærer.md")
     assert "Did you mean 'lys/pærer.md'?" in use("read_file", path="pærer.md")
 

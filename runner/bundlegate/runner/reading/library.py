@@ -81,6 +81,8 @@ class Library:
         return ToolResult(self._page(title, "\n".join(lines), page), f"listed {title}")
 
     def search(self, query: str, page: int = 1) -> ToolResult:
+        if not query.strip():
+            raise ToolError("the query is empty; give a few keywords, or list with read_dir")
         hits, total = self.index.search(query, HITS_PER_PAGE, (page - 1) * HITS_PER_PAGE)
         title = f"{total} of {counted(len(self.files), 'concept')} match"
         if not total:
