@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -66,7 +65,6 @@ def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
         (home / "b" / "new.md").write_text("---\ntype: reference\ntitle: New\n---\nText.\n")
 
     def commit_and_edit() -> None:
-        shutil.copyfile(home / artefact, home / "old.zip")
         _commit(home)
         _append(home / "b" / "c1.md", "\nStill more.\n")
 
@@ -75,12 +73,14 @@ def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
         "`lint`, after an edit": time("lint", "b", before=edit("\nMore.\n")),
         "`lint --fix`": time("lint", "b", "--fix", before=unlink_a_concept),
         "`build`": time("build", "b", before=bench.remover(home / "cache")),
-        "`gate`": time("gate", "b", "--out", "gated", "--no-cache"),
-        "`gate --base`, after an edit": time("gate", "b", "--base", "HEAD", before=commit_and_edit),
+        "`gate`": time("gate", "b", "--out", "gated", before=bench.remover(home / "cache")),
+        "`gate --base`, after an edit": time(
+            "gate", "b", "--base", "HEAD", "--out", "gated", before=commit_and_edit
+        ),
         "`verify`": time("verify", artefact),
         "`context`": time("context", artefact),
         "`diff` of a revision": time("diff", "HEAD", "b"),
-        "`diff` of two artefacts": time("diff", "old.zip", artefact),
+        "`diff` of two artefacts": time("diff", artefact, "gated/artefacts/b.zip"),
         "`validate`": time("validate", "proposal.json", "--bundle-dir", "b"),
         "`run --live-dry-run`": time("run", "--bundle-dir", "b", "--live-dry-run"),
         "`run --proposals-from-mandate`": time(
