@@ -47,5 +47,5 @@ def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
     def list_row(shelf: Shelf, path: str) -> Markup:
         return Markup(templates.get_template("row.html").render(shelf=shelf, item=shelf.item(path)))
 
-    templates.globals["list_row"] = list_row
+    templates.globals.update(list_row=list_row, parts=templates.get_template("parts.html").module)
     return templates
