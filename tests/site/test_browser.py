@@ -66,6 +66,15 @@ def test_on_a_phone_no_page_is_too_wide_and_the_menu_and_search_open(page, examp
     expect(search(page, "måling").first).to_contain_text("Måling")
 
 
+def test_a_wide_table_fits_the_paper(page, build):
+    rows = ("|".join([cell] * 12) for cell in ("Kostnadsgrunnlaget", "--", "4 386 150"))
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 660, "height": 900})
+    page.goto((build({"a.md": concept("\n".join(rows))}).absolute() / "b/a.html").as_uri())
+    last = page.locator(".md-typeset__table td").last.bounding_box()
+    assert last["x"] + last["width"] <= 660
+
+
 def test_search_ranks_titles_first_needs_every_word_and_spans_shards(page, build):
     files = {
         f"{n}.md": concept(

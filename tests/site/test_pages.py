@@ -58,6 +58,12 @@ def test_a_rare_finding_comes_first_and_each_rule_links_to_its_own(build):
     assert dead_ends(site) == []
 
 
+def test_a_concepts_error_is_not_hidden_behind_its_warnings(shown):
+    page = shown("[x](#nowhere)\n" * 20 + "[y](gone.md)", type="project")
+    assert "'gone.md' does not exist" in page.text
+    assert {"class": "pill error", "href": "#site:findings"} in page.all("a")
+
+
 def test_a_concepts_page(shown):
     shown(
         "Text",

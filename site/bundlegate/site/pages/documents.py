@@ -59,7 +59,8 @@ def _document(site: Site, shelf: Shelf, document: Document, all_sources: str) ->
     folder, address = parent(path), shelf.addresses[path]
     is_index = path == index_of(folder)
     prose, linker = body_of(site, shelf, document)
-    sources, findings = shelf.backlinks.get(path, ()), shelf.findings.get(path, ())
+    sources = shelf.backlinks.get(path, ())
+    findings = sorted(shelf.findings.get(path, ()), key=lambda finding: finding.severity != "error")
     values: dict[str, Any] = {
         "shelf": shelf,
         "document": document,
