@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import time
@@ -50,6 +51,7 @@ def execute(args: Namespace) -> int:
                 except (Failure, OSError) as failure:
                     preview.problem = f"Not rebuilt: {failure}"
                     tell(preview.problem)
+                gc.collect()  # the build before is full of cycles, and `main` collects seldom
         preview.shutdown()
     return 0
 
