@@ -33,6 +33,8 @@ PIECES = [
     "[![x](//a.example/x.png)](a.md)",
     'https://a.example/"onclick=alert(1)',
     "https://[x](/y)",
+    '<https://a.example/"onclick=alert(1)> < img src=x onerror=alert(1)> <1@a.example>',
+    "<https:// onclick=alert(1)>",
     '[x](a.md "&quot; onclick=&quot;alert(1)") ![&quot; onerror=x &lt;script&gt;](javascript:x)',
     "[x](java&#9;script:alert(1)) [x](&#1;javascript:alert(1)) [x](vbscript:x)",
     '```"onclick=alert(1)\nx\n```',

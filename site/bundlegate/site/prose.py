@@ -46,6 +46,7 @@ _CLEANER = nh3.Cleaner(
     link_rel=None,
 )
 
+_MAY_OPEN_HTML = re.compile(r"<(?!https?://)[A-Za-z/!?]")  # unlike `< 5` and `<https://…>`
 _WRITTEN_AS_HTML = " data-written-as-html"
 _OPENING = re.compile(r"<h([1-6])>")
 # The theme puts these ids in selectors, so an id written as HTML must be as plain as a slug.
@@ -69,7 +70,7 @@ def render(body: str, document: Document, relink: Callable[[str], str], t: Words
     html = _parse(body, document)
     # With no HTML written in it and no footnote moved, a body holds the parser's markup alone.
     # Its addresses are as untrusted as any, and `relink` checks each.
-    if "<" in body or "[^" in body:
+    if _MAY_OPEN_HTML.search(body) or "[^" in body:
         html = f"<pre>{escape(body)}</pre>" if is_too_deep(html) else _CLEANER.clean(html)
     html, title_id = _without_title(html, document.title)
     text = text_of(_CELL_END.sub(" </t", html))  # cells stand with no space between them

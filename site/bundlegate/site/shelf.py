@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, partial
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from bundlegate.compiler.load.reach import page_at
@@ -92,8 +91,7 @@ class Shelf:
         return Item(document.title, self.addresses[path], path, document)
 
     def path_of(self, finding: Finding) -> str:
-        root = self.bundle.root
-        return finding.path if root == Path() else finding.path.removeprefix(f"{root.as_posix()}/")
+        return finding.path.removeprefix(f"{self.bundle.root.as_posix()}/")
 
     def ancestors(self, folder: str) -> Sequence[Folder]:
         """From the bundle's root down to this folder."""
