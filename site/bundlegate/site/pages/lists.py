@@ -8,6 +8,7 @@ from typing import Any
 from bundlegate.compiler.load.bundle import read_body
 from bundlegate.formats.bundle import INDEX, Document
 from bundlegate.formats.context import section
+from bundlegate.formats.verdict_links import without_verdicts
 from bundlegate.site import stamps
 from bundlegate.site.addresses import numbered, url
 from bundlegate.site.catalogue import Site
@@ -95,7 +96,9 @@ def _tag(site: Site, shelf: Shelf, tag: str, sheet: Sheet[str]) -> View:
 
 def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     documents = shelf.bundle.documents
-    read = _with_sizes(site, shelf, [documents[p] for p in (INDEX, *shelf.read) if p in documents])
+    read = _with_sizes(site, shelf, [documents[path] for path in shelf.read])
+    if INDEX in documents:
+        read.insert(0, (documents[INDEX], _size_of_index(shelf)))
     others = (d for path, d in documents.items() if path != INDEX and path not in shelf.turns)
     left_out = sorted(((_why_left_out(shelf, d), d.path) for d in others), key=_gravest_first)
     values: dict[str, Any] = {
@@ -120,11 +123,14 @@ def _with_sizes(site: Site, shelf: Shelf, read: list[Document]) -> list[tuple[Do
     return list(zip(read, sizes, strict=True))
 
 
-def _size_in_context(shelf: Shelf, document: Document) -> int:
-    text = read_body(shelf.bundle, document.path)
-    if document.is_concept:
-        text = section(document.frontmatter.type, document.title, text)
-    return len(text.encode())
+def _size_in_context(shelf: Shelf, concept: Document) -> int:
+    body = read_body(shelf.bundle, concept.path)
+    return len(section(concept.frontmatter.type, concept.title, body).encode())
+
+
+def _size_of_index(shelf: Shelf) -> int:
+    verdicts = {path for path, document in shelf.bundle.documents.items() if document.is_verdict}
+    return len(without_verdicts(read_body(shelf.bundle, INDEX), verdicts).encode())
 
 
 def _why_left_out(shelf: Shelf, document: Document) -> str:
