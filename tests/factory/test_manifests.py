@@ -174,6 +174,13 @@ def test_postgresql_is_read_and_cannot_be_written(extract, monkeypatch):
         assert "read-only" in extract(NETWORK, sql=source | {"query": "SELECT wipe()"}).err
         slow = {"query": "SELECT pg_sleep(30)", "timeout_seconds": 0.2}
         assert "timeout" in extract(NETWORK, sql=source | slow).err
+        endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i FROM n"
+        assert (
+            "timeout"
+            in extract(NETWORK, sql=source | {"query": endless, "timeout_seconds": 0.05}).err
+        )
+        monkeypatch.setattr("bundlegate.formats.limits.TABLE_ROWS", 100)
+        assert "past the limit" in extract(NETWORK, sql=source | {"query": endless}).err
         assert admin.run("SELECT count(*) FROM lamps") == [[1]]
         admin.close()
         with_password = url.replace("@", f":{postgresql.PASSWORD}@")

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
@@ -102,11 +102,20 @@ def query_server(url: Any, statement: str, seconds: float) -> Table:
                 run(f"SET LOCAL statement_timeout = {max(1, int(seconds * 1000))}")
             # Streamed, or the driver would hold all of an endless answer before the first row.
             result = run(statement, execution_options={"stream_results": True})
-            return _table(list(result.keys()), result)
+            return _table(list(result.keys()), _within(seconds, result))
     except (SQLAlchemyError, OSError) as error:
         is_lost = getattr(error, "connection_invalidated", isinstance(error, OSError))
         failure = ServiceFailure if is_lost else Refusal
         raise failure(f"the query of {address_of(url)} failed: {_why(error)}") from None
+
+
+def _within(seconds: float, records: Iterable[Sequence[object]]) -> Iterator[Sequence[object]]:
+    """The server's own timeout starts anew with each batch of rows."""
+    deadline = time.monotonic() + seconds
+    for record in records:
+        if time.monotonic() > deadline:
+            raise Refusal(f"the query did not finish within its timeout of {seconds:g} s")
+        yield record
 
 
 def _why(error: BaseException) -> str:
