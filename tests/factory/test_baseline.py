@@ -163,6 +163,8 @@ def test_a_number_is_read_exactly_or_refused(baseline, value, marks, has_neighbo
         ("A;;;2;12;240", "2 × 12 is 24.00, but the sheet says 240"),
         ("A;;;2;12;24\n;Sum;;;;124", "the sheet's sum is 124"),
         ("A;;;2;12;24\nB;;;1;5;5\n;Sum;;;;24", "the sheet's sum is 24"),
+        ("A;;;2;USD 12;\nB;;;1;CAD 5;", "several currencies"),
+        ("8,07E+07;;;2;12;", "Excel has rounded it"),
         ("A;;;2;$12;\nB;;;1;kr 5;", "several currencies"),
         ("A;a;b;stk;2;12;24", "7 cells under a header of 6"),
         ('A;"open;;2;12;\nB;;;1;5;', "not closed"),
@@ -207,12 +209,32 @@ def test_a_numbered_sum_is_no_line(lines):
     assert list(lines(HEADER + "1;;;2;5;10\n2;;;1;4;4\n3;Sum;;1;14;14")) == ["1", "2"]
 
 
-@pytest.mark.parametrize("remark", ["Alle beløp i 1000 kr", ";;;;(1 000 kr)", "Tall i TNOK"])
+@pytest.mark.parametrize(
+    "remark",
+    [
+        *("Alle beløp i 1000 kr", ";;;;(1 000 kr)", "Tall i TNOK", "Alle tall i 1000", "NOK 1000"),
+        *(
+            "Beløp i kr 1000",
+            "Tall i NOK tusen",
+            ";;;;1000 kr",
+            "Priser: 1000 kr",
+            "Beløp i 1000-kr",
+        ),
+        *("Figures in $000s", "Prices in NOK '000", "Costs ($K)", "Costs (000s)"),
+    ],
+)
 def test_prices_in_thousands_need_their_scale(lines, refused, remark):
     sheet = f"{remark}\n{HEADER}A;Lys i 1000 kr;;2;1,5;3"
     assert "row 1" in refused(sheet)
     assert lines(sheet, "--price-scale", "1000") == {"A": (2, 1500)}
     assert lines(sheet.replace(remark, "Ramme 5 MNOK")) == {"A": (2, 1.5)}
+
+
+@pytest.mark.parametrize(
+    "row", ["Gebyr: 1000 kr", ";Sum;;;;kr 1 000", "Levering i 1000 eksemplarer"]
+)
+def test_a_thousand_that_is_an_amount_is_no_scale(lines, row):
+    assert lines(f"{HEADER}A;;;2;500;1000\n{row}") == {"A": (2, 500)}
 
 
 def test_a_line_that_only_sounds_like_a_sum_is_taken(lines):

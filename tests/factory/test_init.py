@@ -58,7 +58,8 @@ def test_the_same_answers_again_change_nothing(cli):
 
 def test_a_terminal_is_asked_what_it_did_not_say_in_order(cli, monkeypatch):
     typed = ["FV44", "absent.csv", "priser.xlsx", "LED", "76.3", "5", "LED", "76.30", "120000"]
-    typed += ["Minst 5 lx", "Dimming: lite trafikk", "", "Måler", "", "Godkjent i 2025", "all"]
+    typed += ["Minst 5 lx", "", "Dimming: lite trafikk", "", "Måler", "", ""]
+    typed += ["Godkjent i 2025", "", "all"]
     monkeypatch.setattr("bundlegate.cli.authoring.interview.is_possible", lambda: True)
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
     result = cli("init", "bundles/fv44", "--project", "Veglys", "--format", "json")
@@ -72,12 +73,25 @@ def test_a_terminal_is_asked_what_it_did_not_say_in_order(cli, monkeypatch):
     assert "verdict" not in Path("bundles/fv44/earlier-judgements.md").read_text()
 
 
+def test_a_refused_sheet_is_settled_at_the_prompt(cli, monkeypatch):
+    rows = "1;A;1;5\n1;A;1;7\n1;B;1;1\n1;C;1;1\n2;B;1;9\n2;C;1;9"
+    write_files(".", {"my bids.csv": f"Pos;Kode;Mengde;Enhetspris\n{rows}"})
+    typed = ["'my bids.csv'", "--wher", "--where Pos=1", "--merge-duplicates", "", "One", "Two"]
+    monkeypatch.setattr("bundlegate.cli.authoring.interview.is_possible", lambda: True)
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
+    result = cli(*START, "--project", "Veglys", "--format", "json")
+    assert "unrecognized arguments: --wher" in result.err
+    assert result.json["baseline"]["total"] == 14
+    assert Path("bundles/fv44/constraints.md").read_text().endswith("\nOne\nTwo\n")
+
+
 @pytest.mark.parametrize(
     ("options", "code", "message"),
     [
         (MEASURE, 1, "needs the cost lines"),
         (MEASURE[:4], 2, "go together"),
         (("--prices", "priser.xlsx", *MEASURE[:5], "120.000"), 1, "either 120 or 120000"),
+        (("--prices", "priser.xlsx", *MEASURE[:5], "€500"), 1, "baseline's currency, NOK"),
         (("--prices", "docs/krav.pdf", "--docs", "docs"), 1, "not a CSV"),
         (("--prices", "priser.xlsx", "--dimension", "energy=EL"), 1, "no cost code starts"),
         (("--merge-duplicates",), 2, "need --prices"),

@@ -158,6 +158,14 @@ def test_lump_sums_and_shares(lines, rows, expected):
         (SHEET + "Postnr;Tekst;Enhet;Døgn;Leie;Sum\n91;Lift;;3;900;2700", "row 5: '91 Lift"),
         (MAST + HEADER + CABLE, "under no price header"),
         ("Kode;Mengde;Enhetspris;Rabatt %\nA;2;100;0\nB;2;100;20", "row 3: 20"),
+        (
+            "Kode;Mengde;Enhetspris;Prisenhet\nA;2;5;1\nB;500;80;100",
+            "includes it:\n  sheet.csv, row 3",
+        ),
+        (
+            "Kode;Mengde;Faktor;Enhetspris\nA;2;1,00;5\nB;2;1,05;5",
+            "includes it:\n  sheet.csv, row 3",
+        ),
         ("Kode;Antall;Timer;Timepris\nA;2;100;900", "--column unit_cost"),
     ],
 )
@@ -224,6 +232,7 @@ def test_a_format_may_name_the_currency(lines, number_format, currency):
     ("sheet", "currency"),
     [
         ("Alle priser i EUR\n" + SHEET, "EUR"),
+        ("Prices in CAD\n" + SHEET.replace(";50;", ";$50;"), "CAD"),
         (SHEET.replace("Sum", "Sum (EUR)"), "EUR"),
         (HEADER + ";;;;SEK;SEK\n" + MAST, "SEK"),
         ("Prisene justeres etter kursen på EUR\n" + SHEET, "NOK"),

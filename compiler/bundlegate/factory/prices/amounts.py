@@ -11,10 +11,13 @@ from bundlegate.factory.tables.table import STRUCK, StoredNumber, Uncalculated
 from bundlegate.formats.numerals import GROUP_SPACE, readings_of
 from bundlegate.formats.phrases import plain
 
-CURRENCY = r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|usd|eur|gbp|chf|us\$)(?![a-z])|[$€£]"
+CURRENCY = (
+    r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|isk|usd|cad|aud|nzd|eur|gbp|chf|pln|us\$)(?![a-z])"
+    r"|[$€£]"
+)
 
 _CURRENCY = re.compile(CURRENCY, re.IGNORECASE)
-_CURRENCY_LABELS = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP"}
+_CURRENCY_LABELS = {"US$": "USD", "€": "EUR", "£": "GBP"}
 _NUMBER = re.compile(
     rf"""'?(?P<before>[-−–(+]?)\s*
     (?P<digits>[.,]?[0-9](?:[0-9.,]|{GROUP_SPACE}(?=[0-9])){{0,40}}?)
@@ -133,7 +136,7 @@ def struck(cell: str) -> str:
 
 
 def currencies_in(text: str) -> set[str]:
-    """`kr` stays `KR`, since three countries use it."""
+    """`kr` and `$` stay `KR` and `$`, since several countries use them."""
     signs = {sign.upper() for sign in _CURRENCY.findall(text)}
     return {"KR" if sign.startswith("KR") else _CURRENCY_LABELS.get(sign, sign) for sign in signs}
 

@@ -15,6 +15,7 @@ from bundlegate.factory.tables.table import STRUCK, Row, StoredDate, StoredNumbe
 _CAPTION = re.compile(r"[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, a rate or a date
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")  # two ways to stop Excel from changing a code
 _NUMBER_WITH_COMMA = re.compile(r"\d+,\d+")  # a code that Norwegian Excel took for a number
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 _EXCEL_ERROR = re.compile(r"#.*(?:[!?]|/A|/T)")
 
 # What is wrong, and the way out.
@@ -172,6 +173,8 @@ def trouble_with(line: Entry) -> tuple[Trouble, str] | None:
         return UNCALCULATED, f"the code is unknown {cell}"
     if type(cell) is StoredDate or (not line.header.table.sheet and words.DATE.fullmatch(cell)):
         return BAD_CODE, f"Excel has made it the date {cell}"
+    if _ROUNDED.fullmatch(cell):
+        return BAD_CODE, f"Excel has rounded it to {cell}"
     if STRUCK in cell:
         return BAD_CODE, struck(cell)
     if not line.code or _EXCEL_ERROR.fullmatch(line.code):

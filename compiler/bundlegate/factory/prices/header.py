@@ -54,13 +54,17 @@ _QUALIFIER = re.compile(
     rf"(?:\bi\b|\bin\b)?\s*(?:{CURRENCY})|\b(?:eks|ekskl|ex|excl|uten)\b\W*(?:mva|vat|tax)\b",
     re.IGNORECASE,
 )
+_ADJUSTMENTS = {
+    words.DISCOUNT: re.compile("[1-9]"),
+    words.FACTOR: re.compile(r"^(?!1(?:[.,]0+)?(?![\d.,]| \d))\d"),  # any number but 1
+}
 
 
 class Header(NamedTuple):
     table: Table
     row: Row
     columns: Mapping[Role, int]
-    discounts: Sequence[int]
+    adjustments: Mapping[int, re.Pattern[str]]  # by column, the values that change the price
 
     def name_of(self, role: Role) -> str:
         return " ".join(self.row.cells[self.columns[role]].split())
@@ -100,8 +104,13 @@ def header_in(table: Table, row: Row, request: Request) -> Header | None:
             )
     if totals := found.get("total"):  # each bidder's total stands after that bidder's price
         columns["total"] = next((n for n in totals if n > columns["unit_cost"]), totals[0])
-    named = ((n, cell) for n, cell in enumerate(row.cells) if n not in columns.values())
-    return Header(table, row, columns, [n for n, cell in named if words.DISCOUNT.match(cell)])
+    adjustments = {
+        n: changing
+        for name, changing in _ADJUSTMENTS.items()
+        for n, cell in enumerate(row.cells)
+        if name.match(cell.rpartition(ABOVE)[2]) and n not in columns.values()
+    }
+    return Header(table, row, columns, adjustments)
 
 
 def roles_in(cells: Sequence[str], request: Request) -> dict[Role, list[int]]:

@@ -15,7 +15,7 @@ from bundlegate.formats.phrases import listed
 
 _WORDS = re.compile(r"[^\W\d]|[$€£]")
 _DIGIT = re.compile(r"\d")
-_CROWNS = {"NOK", "SEK", "DKK"}
+_CROWNS = {"NOK", "SEK", "DKK", "ISK"}
 
 
 class Remark(NamedTuple):
@@ -23,6 +23,11 @@ class Remark(NamedTuple):
     row: int
     text: str
     is_about_prices: bool
+
+    @property
+    def names_a_scale(self) -> bool:
+        is_bare = words.THOUSAND_ALONE.fullmatch(self.text.rpartition(":")[2].strip())
+        return bool(words.SCALED.search(self.text) or (is_bare and self.is_about_prices))
 
     def __str__(self) -> str:
         return f"{self.table}, row {self.row}: {quoted(self.text)}"
@@ -41,7 +46,9 @@ def remarks_in(tables: Sequence[Table], lines: Sequence[Entry]) -> list[Remark]:
         columns = headers[id(table)].columns if id(table) in headers else {}
         money = (columns.get("unit_cost"), columns.get("total"))
         for row in (row for row in (*table.captions, *table.rows) if id(row) not in taken):
-            is_about = any(map(words.ABOUT_PRICES.match, row.cells))
+            is_about = any(map(words.ABOUT_PRICES.match, row.cells)) or all(
+                map(words.THOUSAND_ALONE.fullmatch, filter(None, row.cells))
+            )
             for column, cell in enumerate(row.cells):
                 if _WORDS.search(cell):
                     key = cell, is_about or (column in money and not _DIGIT.search(cell))
@@ -50,7 +57,7 @@ def remarks_in(tables: Sequence[Table], lines: Sequence[Entry]) -> list[Remark]:
 
 
 def refuse_scaled_prices(remarks: Sequence[Remark]) -> None:
-    if scaled := [str(remark) for remark in remarks if words.SCALED.search(remark.text)]:
+    if scaled := [str(remark) for remark in remarks if remark.names_a_scale]:
         raise refusal(
             "the prices may be in thousands, millions or øre",
             scaled,
@@ -63,14 +70,24 @@ def currency_of(written: Set[str], remarks: Sequence[Remark], stated: str | None
     seen = set(written)
     if not stated:
         seen.update(*(currencies_in(it.text) for it in remarks if it.is_about_prices))
-    elif stated.upper().endswith("D"):
-        seen.discard("USD")  # `$` is also the sign of other dollars
-    named = (seen - {"KR"}) | ({stated.upper()} if stated else set())
-    if len(named) > 1 or ("KR" in seen and not named <= _CROWNS):
-        names = listed(sorted(named | {"kr" for sign in seen if sign == "KR"}))
+    by_sign = "USD" if "$" in seen else DEFAULT_CURRENCY
+    currency = stated.upper() if stated else min(seen - {"KR", "$"}, default=by_sign)
+    if not fit_one_currency(seen, currency):
+        signs = {*seen, currency} if stated else seen
+        names = listed(sorted("kr" if sign == "KR" else sign for sign in signs))
         raise Refusal(
             f"the prices are given in several currencies ({names}), and a baseline has one."
             " Convert them, or keep one with --where; if only a title or a cell's format is"
             " wrong, pass --currency"
         )
-    return next(iter(named), DEFAULT_CURRENCY if seen else None)
+    return currency if seen or stated else None
+
+
+def fit_one_currency(signs: Set[str], currency: str) -> bool:
+    """`kr` is the sign of any crown, and `$` of any dollar."""
+    return all(
+        sign == currency
+        or (sign == "KR" and currency in _CROWNS)
+        or (sign == "$" and currency.endswith("D"))
+        for sign in signs
+    )

@@ -1,6 +1,5 @@
 """Walks through a price table, and gives each row to an entry, a reason or a trouble."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -44,8 +43,8 @@ SHARED = (
     "some rows share a merged price cell with the row above",
     "Unmerge it, and give each row its own price.",
 )
-DISCOUNTED = (
-    "some rows have a discount, and no total shows whether the price includes it",
+ADJUSTED = (
+    "some rows have a discount or a factor, and no total shows whether the price includes it",
     "Work it into the prices, or pass --ignore-totals to take them as they stand.",
 )
 
@@ -105,9 +104,9 @@ class Reading:
         if trouble and not (trouble[0] is HUNDREDTHS and self.request.price_scale):
             self._report(line.header.table, line.row, *trouble)
         if line.total is None and not self.request.ignore_totals:
-            for column in line.header.discounts:
-                if re.search("[1-9]", discount := line.row.cell(column)):
-                    self._report(line.header.table, line.row, DISCOUNTED, discount)
+            for column, changing in line.header.adjustments.items():
+                if changing.search(cell := line.row.cell(column)):
+                    self._report(line.header.table, line.row, ADJUSTED, cell)
         if currency := line.cells.currency:
             self.currencies |= currencies_in(currency) or {currency.upper()}
         elif line.unit_cost == 1 and "/" not in line.cells.unit:  # a dollar costs a dollar

@@ -10,6 +10,8 @@ _SUM = (
     r"|akkumulert|overført|overføres|transport til|(?:carried|brought) forward)"
 )
 _TAX = r"(?:m\.?v\.?a|merverdiavgift|meirverdiavgift|moms|vat|(?:sales )?tax)\b"
+_MONEY = r"(?:kr|kroner|nok|sek|dkk|usd|eur|gbp|[$€£])"
+_THOUSAND = r"1[ .,\u00a0]?000"
 
 LUMP_SUM = _words(r"[rl]\.? ?s\.?|rund ?sum|lump ?sum|lsum")
 ENDS_IN_LUMP_SUM = _words(r"\b(?:rund|lump) ?sum\W*$")
@@ -23,11 +25,15 @@ TAX_ROW = _words(rf"[\W\d]*(?:sum |total |herav )?{_TAX}(?:[\W\d]*$|[\W\d]* (?:a
 WITH_TAX = _words(rf"\b(?:inkl\w*|incl\w*|med|with)\b\W*(?:\d+\W*)?{_TAX}")
 IN_HUNDREDTHS = _words(r"%|prosent|percent|(?:øre|cents?)\b")
 DISCOUNT = _words(r"rabatt|discount")
+FACTOR = _words(r"(?:faktor|factor|multiplier|pris ?enhet|price unit|per)\W*$")
 SCALED = _words(
-    r"(?:\(|\bi |\bin )(?:hele )?(?:1[ .,\u00a0]?000 ?(?:kr|nok|usd|eur|\$|\))"
-    r"|tusen|thousands|mill(?:\b|ion)|øre\b|cents\b)"
+    rf"(?:\(|\bi |\bin )(?:hele )?(?:{_MONEY} ?)?"
+    rf"(?:{_THOUSAND}(?:[ -]?{_MONEY}|\)|s?\W*$)|tusen|thousands|mill(?:\b|ion)|øre\b|cents\b)"
     r"|(?<!\d)(?<!\d )\b[tkm](?:nok|kr|usd|eur)\b"
+    r"|(?<!\d)[$€£'’] ?000s?\b|\(000s?\)|(?:\(|\bin )[$€£][km]\b"
 )
+# A scale in a row of its own, or after `Priser:`. Elsewhere it is an amount.
+THOUSAND_ALONE = _words(rf"{_MONEY} ?{_THOUSAND}|{_THOUSAND} ?{_MONEY}")
 ABOUT_PRICES = _words(
     r"(?!.*(?:kurs|exchange))\W*(?:alle? )?(?:priser|prisene|beløp|tall|prices|amounts|valuta"
     r"|currency|the sheet shows)\b"

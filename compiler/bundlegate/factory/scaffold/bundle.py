@@ -9,6 +9,7 @@ from functools import cached_property
 from bundlegate.compiler import markup
 from bundlegate.factory.draft import Draft
 from bundlegate.factory.prices.amounts import Notation, Unreadable
+from bundlegate.factory.prices.remarks import fit_one_currency
 from bundlegate.factory.prices.sources import baseline_bytes, with_choices_of
 from bundlegate.factory.scaffold import questions
 from bundlegate.factory.scaffold.questions import QUESTIONS, Question
@@ -45,7 +46,7 @@ class Scaffold:
     project_id: str
 
     def start(self) -> None:
-        for numbers in (self._baseline, self._stored(CANDIDATE, Candidate)):
+        for numbers in (self.baseline, self._stored(CANDIDATE, Candidate)):
             if numbers and numbers.project_id != self.project_id:
                 raise Refusal(f"the number files are for '{numbers.project_id}'")
         if self.draft.read(INDEX) is None:
@@ -73,15 +74,15 @@ class Scaffold:
             self.draft.edit(question.path, f"{text.rstrip()}\n\n{body}\n")
 
     def set_baseline(self, baseline: Baseline) -> None:
-        earlier = self._baseline
+        earlier = self.baseline
         if earlier is None:
             self.draft.write(BASELINE, baseline_bytes(baseline))
-            self._baseline = baseline
+            self.baseline = baseline
         elif with_choices_of(earlier, baseline) != earlier:
             raise Refusal(f"the bundle has another {BASELINE}; see `bundlegate baseline --replace`")
 
     def set_measure(self, measure: str, codes: Sequence[str], saving: str) -> None:
-        baseline = self._baseline
+        baseline = self.baseline
         if baseline is None:
             raise Refusal("a measure needs the cost lines first; give --prices")
         if not codes:
@@ -90,7 +91,7 @@ class Scaffold:
             project_id=self.project_id,
             measure=measure,
             affected_items=tuple(_item(baseline, code) for code in dict.fromkeys(codes)),
-            claimed_saving_nok=_amount(saving),
+            claimed_saving_nok=_amount(saving, baseline.currency),
         )
         if earlier := self._stored(CANDIDATE, Candidate):
             if earlier.model_copy(update={"assumptions": {}, "measure_type": None}) != candidate:
@@ -136,7 +137,7 @@ class Scaffold:
         if not name or not prefixes:
             raise Refusal("write 'all', or a name and its codes' prefixes: energy=EL-,76.")
         dimension = Dimension(dimension=name, code_prefixes=prefixes)
-        baseline = self._baseline
+        baseline = self.baseline
         if baseline and not any(dimension.covers(*line) for line in baseline.items.items()):
             raise Refusal(f"no cost code starts with {' or '.join(prefixes)}")
         if self._stored(DIMENSION_FILE, Dimension) not in (None, dimension):
@@ -164,7 +165,7 @@ class Scaffold:
         self.draft.link_from_index("Project", {question.path: question.title})
 
     @cached_property
-    def _baseline(self) -> Baseline | None:
+    def baseline(self) -> Baseline | None:
         return self._stored(BASELINE, Baseline)
 
     @property
@@ -214,11 +215,14 @@ def _item(baseline: Baseline, code: str) -> AffectedItem:
     return AffectedItem(code=code, quantity=line.quantity, unit_cost=line.unit_cost)
 
 
-def _amount(written: str) -> Decimal:
+def _amount(written: str, currency: str) -> Decimal:
+    notation = Notation((), None)
     try:
-        amount = Notation((), None).read(written.strip())
+        amount = notation.read(written.strip())
     except Unreadable as why:
         raise Refusal(f"the saving {why}; write it without separators, as in 445500") from None
+    if not fit_one_currency(notation.currencies, currency):
+        raise Refusal(f"the saving '{written}' must be in the baseline's currency, {currency}")
     if amount is None or amount <= 0:
         raise Refusal(f"the saving must be a number above zero, not '{written}'")
     return amount

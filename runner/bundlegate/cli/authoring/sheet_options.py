@@ -2,8 +2,9 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from decimal import Decimal
-from typing import get_args
+from typing import NoReturn, get_args
 
 from bundlegate.factory.prices.request import EVERY_SHEET, Condition, Request, Role
 from bundlegate.formats.errors import UsageError
@@ -63,6 +64,21 @@ def sheet_request(args: Namespace) -> Request:
         ignore_totals=args.ignore_totals,
         hidden_rows=args.hidden_rows,
     )
+
+
+def with_typed_options(request: Request, typed: Sequence[str]) -> Request:
+    parser = _PromptParser(add_help=False, allow_abbrev=False)
+    add_sheet_options(parser)
+    more = sheet_request(parser.parse_args(typed))
+    given = {name: value for name, value in more._asdict().items() if value}
+    return request._replace(**given)._replace(
+        columns={**request.columns, **more.columns}, where=(*request.where, *more.where)
+    )
+
+
+class _PromptParser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message)
 
 
 def text(value: str) -> str:

@@ -15,7 +15,7 @@ from bundlegate.factory.prices.request import Request
 from bundlegate.factory.prices.sources import derive_from_path
 from bundlegate.factory.scaffold import questions
 from bundlegate.factory.scaffold.bundle import Scaffold, project_id_of, split_list
-from bundlegate.factory.scaffold.questions import IN_WORDS, QUESTIONS
+from bundlegate.factory.scaffold.questions import IN_WORDS
 from bundlegate.factory.scaffold.template import copy_template
 from bundlegate.formats.errors import Refusal, UsageError, refusing_as
 
@@ -77,9 +77,9 @@ def _draft_bundle(draft: Draft, args: Namespace, asks: bool) -> Started:
     scaffold.start()
     started = Started(args.folder)
 
-    def read_prices(sheet: Path) -> None:
+    def read_prices(sheet: Path, request: Request) -> None:
         with progress(f"Reading {sheet}"):
-            derivation = derive_from_path(sheet, scaffold.project_id, sheet_request(args))
+            derivation = derive_from_path(sheet, scaffold.project_id, request)
         scaffold.set_baseline(derivation.baseline)
         started.derivation = derivation
         if asks:
@@ -91,15 +91,12 @@ def _draft_bundle(draft: Draft, args: Namespace, asks: bool) -> Started:
         started.notes += copy_template(draft, args.template, origin)
     scaffold.add_placeholders()
     if args.prices:
-        read_prices(args.prices)
+        read_prices(args.prices, sheet_request(args))
     _take_answers(scaffold, args)
     if args.docs:
         started.ingested = ingest_documents(draft, args.docs, timestamp(), progress)
     if asks:
-        tell("Press Enter to leave a question open.")
-        for question in QUESTIONS:
-            if not scaffold.is_answered(question):
-                interview.put(question, scaffold, read_prices)
+        interview.conduct(scaffold, read_prices, sheet_request(args))
     started.open_questions = scaffold.list_open_questions()
     return started
 
@@ -108,7 +105,7 @@ def _project_id(draft: Draft, given: str | None, asks: bool) -> str:
     known = project_id_of(draft)
     if known and given and known != given:
         raise Refusal(f"{draft.root} is the project '{known}', not '{given}'")
-    project_id = known or given or (asks and interview.ask("What is the project's id?"))
+    project_id = known or given or (asks and interview.ask_project_id())
     if not project_id:
         raise UsageError("init needs --project-id")
     return project_id
