@@ -2,10 +2,12 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
+from typing import Any
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from pyromark import Options
+from pyromark import Options, events_with_range
 
 DIALECT = (
     Options.ENABLE_TABLES
@@ -16,6 +18,17 @@ DIALECT = (
 )
 
 _OTHER_HOST = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")  # one letter is a Windows drive
+
+
+def elements(text: str, *kinds: str) -> Iterator[tuple[str, Any, int, int]]:
+    """Each element of these kinds: its kind, the parser's details, and the bytes that it spans."""
+    events: Iterator[tuple[Any, Any]] = events_with_range(text, options=DIALECT)
+    for event, span in events:
+        tag = event.get("Start") if type(event) is dict else None
+        if type(tag) is dict:
+            [(kind, details)] = tag.items()
+            if kind in kinds:
+                yield kind, details, span["start"], span["end"]
 
 
 def resolve(written: str, from_path: str) -> tuple[str, str] | None:

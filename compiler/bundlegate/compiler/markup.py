@@ -6,10 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 from bundlegate.compiler.load import frontmatter, nodes
-from bundlegate.compiler.load.document import parse_document
-from bundlegate.compiler.rules.links import href
-from bundlegate.formats.bundle import INDEX
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.fences import in_fence
 from bundlegate.formats.slugs import in_ascii
 from bundlegate.formats.text import canonical
@@ -17,8 +13,6 @@ from bundlegate.formats.text import canonical
 _INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\{)\{")
 _BLOCK_START = re.compile(r"^(?=[#>]|[-=+][-=+ ]*$|[-+] +\d)", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
-_NEWLINE = re.compile(rb"\r\n|\r|\n")
-_LISTED_LINK = re.compile(rb"([-*+]) +\[")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
@@ -95,43 +89,3 @@ def fields_of(content: bytes | None) -> dict[str, str]:
     except frontmatter.BadFrontmatter:
         return {}
     return {key: node.value for key, (_, node) in pairs.items() if isinstance(node.value, str)}
-
-
-def with_entries(index: bytes, entries: Sequence[str], section: str = "") -> bytes:
-    """Lists the entries at the end of the index, or of the list under a `## section` in it.
-
-    Every other byte stays, and the new lines end as the file's own do.
-    """
-    newline = match[0] if (match := _NEWLINE.search(index)) else b"\n"
-    if index and not index.endswith((b"\n", b"\r")):
-        index += newline
-    after = b""
-    if section:
-        heading = f"## {section}".encode()
-        listing = rb"(?m)^%b\s*\n[-*+] .*\n(?:(?:[-*+] |[ \t]+\S).*\n)*" % re.escape(heading)
-        if found := re.search(listing, index):
-            index, after = index[: found.end()], index[found.end() :]
-        else:
-            gap = newline if index and not index.endswith(newline * 2) else b""
-            index += gap + heading + newline
-    last_line = index.splitlines()[-1] if index else b""
-    listed = _LISTED_LINK.match(last_line)
-    if entries and last_line.strip() and not listed:
-        index += newline
-    bullet = listed[1] if listed else b"-"
-    return index + b"".join(b"%s %s%s" % (bullet, it.encode(), newline) for it in entries) + after
-
-
-def takes_entries(index: bytes, section: str = "") -> bool:
-    """It does not if they would land in a code block or a comment that is never closed."""
-    longer = with_entries(index, ["[x](x)"], section)
-    return len(parse_document(INDEX, longer).links) > len(parse_document(INDEX, index).links)
-
-
-def with_links(index: bytes, titles: Mapping[str, str], section: str = "") -> bytes:
-    """A root index that links to each path, by its title, unless it did already."""
-    linked = {it.target for it in parse_document(INDEX, index).links}
-    entries = [link(it, href(INDEX, path)) for path, it in titles.items() if path not in linked]
-    if entries and not takes_entries(index, section):
-        raise Refusal(f"{INDEX} ends inside a code block or a comment, so it can take no link")
-    return with_entries(index, entries, section) if entries else index

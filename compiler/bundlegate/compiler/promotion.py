@@ -10,6 +10,7 @@ import yaml
 from bundlegate.compiler import markup
 from bundlegate.compiler.edits import Edit, apply
 from bundlegate.compiler.fix.bounds import is_editable, read_as_saved
+from bundlegate.compiler.index_entries import with_links
 from bundlegate.compiler.load.document import parse_document
 from bundlegate.formats.bundle import INDEX, Bundle
 from bundlegate.formats.errors import Refusal
@@ -61,7 +62,7 @@ def _edits(verdict: Verdict, bundle: Bundle, path: str) -> Iterator[Edit]:
             raise Refusal(f"{bundle.root / INDEX} is missing or cannot be edited")
         saved = read_as_saved(bundle, INDEX)
         # The index is context, so the link says nothing of what was decided.
-        linked = markup.with_links(saved, {path: f"Verdict {name}"})
+        linked = with_links(saved, {path: f"Verdict {name}"})
         yield Edit(Path(bundle.files[INDEX]), saved, linked)
 
 

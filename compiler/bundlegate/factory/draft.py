@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from bundlegate.compiler import markup
 from bundlegate.compiler.edits import Edit, content_of
+from bundlegate.compiler.index_entries import with_links
 from bundlegate.formats.bundle import INDEX, LOG
 from bundlegate.formats.errors import Refusal
 
@@ -53,7 +53,7 @@ class Draft:
 
     def link_from_index(self, section: str, titles: Mapping[str, str]) -> None:
         if titles:
-            self.edit(INDEX, markup.with_links(self.text(INDEX).encode(), titles, section).decode())
+            self.edit(INDEX, with_links(self.text(INDEX).encode(), titles, section).decode())
 
     def edits(self) -> list[Edit]:
         """The index and the log come first. After a kill, a second try finds the concepts that

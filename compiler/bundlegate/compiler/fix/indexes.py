@@ -13,6 +13,7 @@ from bundlegate.compiler.fix.bounds import (
     read_as_saved,
     ways_to_a_verdict,
 )
+from bundlegate.compiler.index_entries import takes_entries, with_entries
 from bundlegate.compiler.load.reach import page_at, reach
 from bundlegate.compiler.rules.links import href
 from bundlegate.formats.bundle import INDEX, Bundle
@@ -78,11 +79,11 @@ class _Plan:
             links = counted(len(entries), "link")
             if on_disk := self._created.get(index):
                 heading = f"# {markup.line(self._folder_name(index))}\n".encode()
-                content = markup.with_entries(heading, entries)
+                content = with_entries(heading, entries)
                 yield Edit(on_disk, None, content, f"created with {links}")
             else:
                 saved = read_as_saved(self._bundle, index)
-                content = markup.with_entries(saved, entries)
+                content = with_entries(saved, entries)
                 yield Edit(Path(self._bundle.files[index]), saved, content, f"added {links}")
 
     def _connect(self, index: str, folder: Path, parent: str | None) -> bool:
@@ -102,7 +103,7 @@ class _Plan:
 
     def _takes_entries(self, index: str) -> bool:
         bundle = self._bundle
-        return is_editable(bundle, index) and markup.takes_entries(read_as_saved(bundle, index))
+        return is_editable(bundle, index) and takes_entries(read_as_saved(bundle, index))
 
     def _walk_from(self, start: str) -> None:
         documents = self._bundle.documents

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 import pyromark
 
@@ -11,7 +10,7 @@ from bundlegate.compiler.edits import Edit
 from bundlegate.compiler.fix.bounds import is_editable, read_as_saved, ways_to_a_verdict
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.compiler.load.spaced_links import spaced_links
-from bundlegate.compiler.markdown import DIALECT
+from bundlegate.compiler.markdown import DIALECT, elements
 from bundlegate.compiler.rules.links import corrected
 from bundlegate.compiler.rules.near_match import NearMatches
 from bundlegate.formats.bundle import Bundle
@@ -57,20 +56,18 @@ def _edit(bundle: Bundle, path: str, repairs: Mapping[str, str]) -> Edit | None:
 def _replacements(body: bytes, repairs: Mapping[str, str]) -> Iterator[Replacement]:
     """Where each target is written. One spelt with escapes or entities is left to its author."""
     text = body.decode()
-    places: list[tuple[str, bytes, Any]] = []
-    events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(text, options=DIALECT)
-    for event, span in events:
-        tag = event.get("Start") if isinstance(event, dict) else None
-        link = isinstance(tag, dict) and (tag.get("Link") or tag.get("Image"))
-        if link and link["link_type"] == "Inline":
-            places.append((link["dest_url"], rb"\]\(", span))
-    for definition in pyromark.reference_definitions(text, options=DIALECT).values():
-        places.append((definition["dest"], rb"\]:", definition["span"]))
-    for written, opening, span in places:
+    places = [
+        (link["dest_url"], rb"\]\(", start, end)
+        for _, link, start, end in elements(text, "Link", "Image")
+        if link["link_type"] == "Inline"
+    ]
+    for it in pyromark.reference_definitions(text, options=DIALECT).values():
+        places.append((it["dest"], rb"\]:", it["span"]["start"], it["span"]["end"]))
+    for written, opening, start, end in places:
         if written in repairs:
             target = re.compile(rb"%s\s*<?(%s)(?![^\s>)])" % (opening, re.escape(written.encode())))
             # The last, since an image in a link's text stands before the link's own target.
-            for match in list(target.finditer(body, span["start"], span["end"]))[-1:]:
+            for match in list(target.finditer(body, start, end))[-1:]:
                 yield *match.span(1), repairs[written].encode()
     for _, match in spaced_links(body):
         if new := repairs.get(match["target"].decode()):

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
-
-import pyromark
+from typing import NamedTuple
 
 from bundlegate.compiler import markup
 from bundlegate.compiler.load import frontmatter
-from bundlegate.compiler.markdown import DIALECT, resolve
+from bundlegate.compiler.markdown import elements, resolve
 from bundlegate.factory.prices.header import names_a_code
 from bundlegate.factory.tables.table import (
     HIDDEN_MARK,
@@ -50,16 +48,10 @@ def from_markdown(text: str) -> Converted:
 def _without_local_links(body: bytes) -> tuple[str, int]:
     """Their targets stay behind, so they would all be broken."""
     pieces, done = [], 0
-    parser = pyromark.Markdown(options=DIALECT)
-    events: Iterator[tuple[Any, Any]] = parser.events_with_range(body.decode())
-    for event, span in events:
-        tag = event.get("Start") if type(event) is dict else None
-        link = (tag.get("Link") or tag.get("Image")) if type(tag) is dict else None
-        is_local = link and link["link_type"] != "Email" and resolve(link["dest_url"], "")
-        if is_local and span["start"] >= done:
-            written = body[span["start"] : span["end"]]
-            pieces += [body[done : span["start"]], re.sub(rb"(?<!\\)[\[\]]", rb"\\\g<0>", written)]
-            done = span["end"]
+    for _, link, start, end in elements(body.decode(), "Link", "Image"):
+        if start >= done and link["link_type"] != "Email" and resolve(link["dest_url"], ""):
+            pieces += [body[done:start], re.sub(rb"(?<!\\)[\[\]]", rb"\\\g<0>", body[start:end])]
+            done = end
     return b"".join([*pieces, body[done:]]).decode(), len(pieces) // 2
 
 

@@ -101,19 +101,15 @@ def _csv(it: Extraction, source: CsvSource, access: Access) -> Fetch:
     if not files:
         raise Refusal(f"'{source.path}' is no CSV file, nor a folder that holds one")
 
+    def table_in(name: str, content: bytes) -> Table:
+        shown = name or source.path
+        return delimited.read_delimited(shown, decode(shown, content))._replace(sheet=name)
+
     def run() -> tuple[bytes, Converted]:
         contents = {name: read_source(path) for name, path in files.items()}
-        tables = []
-        for name, content in contents.items():
-            shown = name or source.path
-            tables.append(
-                delimited.read_delimited(shown, decode(shown, content))._replace(sheet=name)
-            )
-        others = (
-            [f"not CSV, so left out: {listed(rest)}"]
-            if (rest := sorted(found.keys() - files))
-            else []
-        )
+        tables = [table_in(name, content) for name, content in contents.items()]
+        rest = sorted(found.keys() - files)
+        others = [f"not CSV, so left out: {listed(rest)}"] if rest else []
         return b"".join(contents.values()), from_tables(tables)._replace(notes=others)
 
     return Fetch(it, {"source_file": source.path}, run)

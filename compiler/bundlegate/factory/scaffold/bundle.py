@@ -1,7 +1,7 @@
 """Writes each answer into the bundle, and nothing that was not answered."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -12,7 +12,7 @@ from bundlegate.factory.prices.amounts import Notation, Unreadable
 from bundlegate.factory.prices.remarks import fit_one_currency
 from bundlegate.factory.prices.sources import baseline_bytes, with_choices_of
 from bundlegate.factory.scaffold import questions
-from bundlegate.factory.scaffold.questions import QUESTIONS, Question
+from bundlegate.factory.scaffold.questions import IN_WORDS, QUESTIONS, Page, Question
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, MANDATE, NUMBER_FILES
 from bundlegate.formats.costs import AffectedItem, Baseline, Candidate
 from bundlegate.formats.dimension import Dimension
@@ -26,7 +26,12 @@ DIMENSION_FILE = "dimension.json"
 OPEN_QUESTIONS_FILE = "README.md"  # which a run never reads
 PROJECTED = "projected-measure"
 
-_SCOPE = Question("", "", "", path="scope.md", title="Cost dimension")
+_SCOPE = Page("scope.md", "Cost dimension")
+_ANSWERED_IN = {
+    questions.PRICES: BASELINE,
+    questions.MEASURE: CANDIDATE,
+    questions.DIMENSION: _SCOPE.path,
+} | {question: page.path for question, page in IN_WORDS.items()}
 _QUESTION_LIST = re.compile(r"<!-- open questions -->\n.*<!-- end -->\n", re.DOTALL)
 
 
@@ -59,19 +64,15 @@ class Scaffold:
     def is_answered(self, question: Question) -> bool:
         if question is questions.APPROACHES:
             return any(approach.id != PROJECTED for approach in self._mandate.approaches)
-        files = {questions.PRICES: BASELINE, questions.MEASURE: CANDIDATE}
-        path = _SCOPE.path if question is questions.DIMENSION else files.get(question)
-        content = self.draft.read(path or question.path)
+        content = self.draft.read(_ANSWERED_IN[question])
         return content is not None and OPENING.encode() not in content
 
     def answer(self, question: Question, words: str) -> None:
-        text, body = self.draft.text(question.path), markup.paragraphs(words)
-        if not text:
-            self._concept(question, body)
-        elif placeholder(question.text) in text:
-            self.draft.edit(question.path, text.replace(placeholder(question.text), body))
-        elif f"\n{body}\n" not in text:
-            self.draft.edit(question.path, f"{text.rstrip()}\n\n{body}\n")
+        path, gap = IN_WORDS[question].path, placeholder(question.text)
+        if gap in (text := self.draft.text(path)):
+            self.draft.edit(path, text.replace(gap, markup.paragraphs(words)))
+        else:
+            self._add_to(IN_WORDS[question], markup.paragraphs(words))
 
     def set_baseline(self, baseline: Baseline) -> None:
         earlier = self.baseline
@@ -125,12 +126,12 @@ class Scaffold:
             self._set_approaches(*approaches, approach)
         path = f"approach-{approach.id}.md"
         if approach not in approaches or self.draft.read(path) is None:
-            self.answer(Question("", "", "", path=path, type="hypothesis", title=label), why)
+            self._add_to(Page(path, label, "hypothesis"), markup.paragraphs(why))
 
     def set_dimension(self, answer: str) -> None:
         """`all`, or a name with its codes' prefixes, as in `energy=EL-,76.`"""
         if answer.casefold() == "all":
-            self.answer(_SCOPE, "Runs look at all cost dimensions.")
+            self._add_to(_SCOPE, "Runs look at all cost dimensions.")
             return
         name, _, written = (part.strip() for part in answer.partition("="))
         prefixes = split_list(written)
@@ -143,26 +144,31 @@ class Scaffold:
         if self._stored(DIMENSION_FILE, Dimension) not in (None, dimension):
             raise Refusal(f"the bundle has another dimension; edit or delete {DIMENSION_FILE}")
         self._store(DIMENSION_FILE, dimension)
-        self.answer(_SCOPE, f"The project is about {name}: the codes in {', '.join(prefixes)}")
+        scope = f"The project is about {name}: the codes in {', '.join(prefixes)}"
+        self._add_to(_SCOPE, markup.paragraphs(scope))
 
     def add_placeholders(self) -> None:
-        for question in questions.IN_WORDS:
-            if question.is_needed and self.draft.read(question.path) is None:
-                self._concept(question, placeholder(question.text))
+        for question, page in IN_WORDS.items():
+            if question.is_needed and self.draft.read(page.path) is None:
+                self._add_to(page, placeholder(question.text))
 
     def list_open_questions(self) -> list[Question]:
         still_open = [question for question in QUESTIONS if not self.is_answered(question)]
-        listing = f"<!-- open questions -->\n{_question_list(still_open)}<!-- end -->\n"
+        listing = f"<!-- open questions -->\n{questions.as_markdown(still_open)}<!-- end -->\n"
         readme = self.draft.text(OPEN_QUESTIONS_FILE)
         if readme or still_open:
             updated = _QUESTION_LIST.sub(lambda _: listing, readme) or listing
             self.draft.edit(OPEN_QUESTIONS_FILE, updated)
         return still_open
 
-    def _concept(self, question: Question, body: str) -> None:
-        fields = {"type": question.type, "title": question.title}
-        self.draft.write(question.path, markup.concept(fields, body))
-        self.draft.link_from_index("Project", {question.path: question.title})
+    def _add_to(self, page: Page, body: str) -> None:
+        """Starts the page, or adds to its end what it does not say yet."""
+        if not (text := self.draft.text(page.path)):
+            fields = {"type": page.type, "title": page.title}
+            self.draft.write(page.path, markup.concept(fields, body))
+            self.draft.link_from_index("Project", {page.path: page.title})
+        elif f"\n{body}\n" not in text:
+            self.draft.edit(page.path, f"{text.rstrip()}\n\n{body}\n")
 
     @cached_property
     def baseline(self) -> Baseline | None:
@@ -185,25 +191,6 @@ class Scaffold:
 
 def split_list(words: str) -> tuple[str, ...]:
     return tuple(filter(None, (part.strip() for part in re.split("[,;]", words))))
-
-
-def by_role(open_questions: Sequence[Question]) -> Mapping[str, Sequence[Question]]:
-    roles = dict.fromkeys(question.role for question in open_questions)
-    return {role: [it for it in open_questions if it.role == role] for role in roles}
-
-
-def _question_list(open_questions: Sequence[Question]) -> str:
-    lines = [
-        "# Open questions",
-        "",
-        "Answer with `bundlegate init` on this folder and the option shown.",
-    ]
-    for role, asked in by_role(open_questions).items():
-        lines += ["", f"## {role}", ""]
-        lines += [
-            f"- {it.text} (`--{it.flag}`{', needed for a run' * it.is_needed})" for it in asked
-        ]
-    return "\n".join(lines if open_questions else [*lines[:2], "None."]) + "\n"
 
 
 def _item(baseline: Baseline, code: str) -> AffectedItem:

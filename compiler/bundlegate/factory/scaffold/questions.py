@@ -1,5 +1,6 @@
 """What a bundle's author is asked, in order, and who is likely to know."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 TECHNICAL = "Technical person"
@@ -7,65 +8,64 @@ COMMISSIONER = "Commissioner"
 EXPERT = "Domain expert"
 
 
+class Page(NamedTuple):
+    """The concept that an answer in plain words goes to."""
+
+    path: str
+    title: str
+    type: str = "reference"
+
+
 class Question(NamedTuple):
     flag: str  # the option of `init` that answers it
     role: str
     text: str
     is_needed: bool = False  # no run can do without it
-    # The concept that an answer in plain words goes to:
-    path: str = ""
-    type: str = "reference"
-    title: str = ""
+    page: Page | None = None
 
 
 PROJECT = Question(
     "project",
     COMMISSIONER,
     "What is the project: what is built or run, where, and for whom?",
-    True,
-    "project.md",
-    "project",
-    "The project",
+    is_needed=True,
+    page=Page("project.md", "The project", "project"),
 )
-PRICES = Question("prices", TECHNICAL, "Which priced sheet holds the real cost lines?", True)
+PRICES = Question(
+    "prices", TECHNICAL, "Which priced sheet holds the real cost lines?", is_needed=True
+)
 MEASURE = Question(
     "measure",
     EXPERT,
     "Which one measure is projected, on which cost codes, and what would it save?",
-    True,
+    is_needed=True,
 )
 CONSTRAINTS = Question(
     "constraints",
     EXPERT,
     "Which hard constraints must no proposal break?",
-    True,
-    "constraints.md",
-    "reference",
-    "Hard constraints",
+    is_needed=True,
+    page=Page("constraints.md", "Hard constraints"),
 )
 APPROACHES = Question("approach", EXPERT, "Which other approaches should be tried, and why?")
 MEASUREMENT = Question(
     "measurement",
     EXPERT,
     "How will a saving be measured afterwards?",
-    True,
-    "measurement.md",
-    "methodology",
-    "How savings are measured",
+    is_needed=True,
+    page=Page("measurement.md", "How savings are measured", "methodology"),
 )
 LITERATURE = Question(
     "literature",
     EXPERT,
     "What does the literature say on modelled against actual savings?",
-    path="literature.md",
-    title="Modelled against actual savings",
+    page=Page("literature.md", "Modelled against actual savings"),
 )
 EARLIER = Question(
     "earlier-verdicts",
     EXPERT,
     "Have experts judged such measures before, and what did they say?",
-    path="earlier-judgements.md",
-    title="Earlier judgements, as reported",
+    page=Page("earlier-judgements.md", "Earlier judgements, as reported"),
 )
 DIMENSION = Question(
     "dimension", COMMISSIONER, "Should runs keep to one cost dimension, or look at all?"
@@ -74,15 +74,13 @@ DATA_SOURCES = Question(
     "data-sources",
     TECHNICAL,
     "Which systems or files hold the data, and who can give access?",
-    path="data-sources.md",
-    title="Data sources",
+    page=Page("data-sources.md", "Data sources"),
 )
 JUDGES = Question(
     "judges",
     COMMISSIONER,
     "Who judges proposals on which cost codes?",
-    path="judges.md",
-    title="Who judges which codes",
+    page=Page("judges.md", "Who judges which codes"),
 )
 
 QUESTIONS = (
@@ -98,4 +96,23 @@ QUESTIONS = (
     DATA_SOURCES,
     JUDGES,
 )
-IN_WORDS = tuple(question for question in QUESTIONS if question.path)
+IN_WORDS = {question: question.page for question in QUESTIONS if question.page}
+
+
+def by_role(open_questions: Sequence[Question]) -> Mapping[str, Sequence[Question]]:
+    roles = dict.fromkeys(question.role for question in open_questions)
+    return {role: [it for it in open_questions if it.role == role] for role in roles}
+
+
+def as_markdown(open_questions: Sequence[Question]) -> str:
+    lines = [
+        "# Open questions",
+        "",
+        "Answer with `bundlegate init` on this folder and the option shown.",
+    ]
+    for role, asked in by_role(open_questions).items():
+        lines += ["", f"## {role}", ""]
+        lines += [
+            f"- {it.text} (`--{it.flag}`{', needed for a run' * it.is_needed})" for it in asked
+        ]
+    return "\n".join(lines if open_questions else [*lines[:2], "None."]) + "\n"

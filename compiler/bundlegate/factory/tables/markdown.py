@@ -7,7 +7,7 @@ from typing import Any
 
 import pyromark
 
-from bundlegate.compiler.markdown import DIALECT
+from bundlegate.compiler.markdown import DIALECT, elements
 from bundlegate.factory.tables.table import HIDDEN_MARK, STRUCK, Row, Table
 
 _PARSER = pyromark.Markdown(options=DIALECT)
@@ -66,13 +66,11 @@ def _blocks(body: str) -> Iterator[tuple[str, int, int]]:
     """The lines of each pipe table and fenced code block."""
     content = body.encode()
     line = offset = 0
-    events: Iterator[tuple[Any, Any]] = _PARSER.events_with_range(body)
-    for event, span in events:
-        tag = event.get("Start") if type(event) is dict else None
-        if type(tag) is dict and ("Table" in tag or type(tag.get("CodeBlock")) is dict):
-            line += content.count(b"\n", offset, span["start"])
-            offset = span["start"]
-            yield next(iter(tag)), line, line + content.count(b"\n", offset, span["end"] - 1) + 1
+    for kind, details, start, end in elements(body, "Table", "CodeBlock"):
+        if details != "Indented":  # as pandoc's tables are
+            line += content.count(b"\n", offset, start)
+            offset = start
+            yield kind, line, line + content.count(b"\n", start, end - 1) + 1
 
 
 def _stray_rows(lines: Sequence[str], start: int, row: re.Pattern[str]) -> Iterator[int]:

@@ -40,10 +40,12 @@ def _tables(name: str, content: bytes) -> Iterator[Table]:
     cells_so_far = 0
     for xml in worksheets(archive):
         table = Table(name, (), xml.name, visibility[xml.name] != SheetVisibleEnum.Visible)
-        _checked(table, *xml.extent(), 0)  # before Calamine makes room for it
+        _check_extent(table.name, *xml.extent())  # before Calamine makes room for it
         sheet = workbook.get_sheet_by_name(xml.name, load_merged_cells=False)
-        last_row, last_column = sheet.end or (0, 0)
-        cells_so_far = _checked(table, last_row + 1, last_column + 1, cells_so_far)
+        # The XML may declare another size than it has.
+        height, width = (last + 1 for last in sheet.end or (0, 0))
+        _check_extent(table.name, height, width, cells_so_far)
+        cells_so_far += height * width
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         grid = [[_text(value) for value in row] for row in values]
         labels = _show_looks(grid, xml)
@@ -63,10 +65,9 @@ def _tables(name: str, content: bytes) -> Iterator[Table]:
         )
 
 
-def _checked(table: Table, rows: int, columns: int, cells_before: int) -> int:
-    check_rows(table.name, rows)
-    check_cells(table.name, cells := cells_before + rows * columns)
-    return cells
+def _check_extent(name: str, rows: int, columns: int, in_earlier_sheets: int = 0) -> None:
+    check_rows(name, rows)
+    check_cells(name, rows * columns + in_earlier_sheets)
 
 
 def _text(value: object) -> str:

@@ -9,8 +9,8 @@ from typing import Any
 from bundlegate.cli.terminal import printable, styled
 from bundlegate.cli.views.derivation import derivation_json, derivation_text
 from bundlegate.cli.views.ingestion import ingestion_json, ingestion_text
-from bundlegate.factory.scaffold.bundle import OPEN_QUESTIONS_FILE, by_role
-from bundlegate.factory.scaffold.questions import QUESTIONS, Question
+from bundlegate.factory.scaffold.bundle import OPEN_QUESTIONS_FILE
+from bundlegate.factory.scaffold.questions import QUESTIONS, Question, by_role
 from bundlegate.formats.derivation import Derivation
 from bundlegate.formats.ingestion import Outcome
 from bundlegate.formats.phrases import counted
