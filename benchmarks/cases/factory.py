@@ -1,4 +1,5 @@
-"""`baseline` and `ingest` on a price sheet of 100,000 rows, each with its own code and price."""
+"""`baseline` and `ingest` on a price sheet of 100,000 rows, each with its own code and price,
+and `ingest` on many small documents."""
 
 import csv
 from collections.abc import Iterator
@@ -23,6 +24,19 @@ def tables(bench: Bench) -> Iterator[Table]:
             timing = bench.time(BUNDLEGATE, *command, before=bench.remover("made"))
             rows.append([f"`{command[0]} {sheet}`", *timing])
     yield Table(f"A sheet of {ROWS:,} rows", ["", "Seconds", "CPU seconds", "MB"], rows)
+    yield Table("`ingest` of small documents", ["", "Seconds", "CPU seconds", "MB"], _notes(bench))
+
+
+def _notes(bench: Bench) -> list[list[str]]:
+    rows = []
+    for count in (500, 5_000):
+        (folder := bench.scratch / f"notes-{count}").mkdir()
+        for number in range(count):
+            (folder / f"{number}.txt").write_text(f"Note {number}.")
+        command = ("ingest", folder.name, "--into", "made")
+        timing = bench.time(BUNDLEGATE, *command, before=bench.remover("made"))
+        rows.append([f"{count:,} files", *timing])
+    return rows
 
 
 def _write_sheets(bench: Bench) -> None:
