@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bundlegate.compiler import edits
 from tests.support import concept, index, write_files
 
 VERDICT = concept(type="verdict", decision="approved", description="Fine")
@@ -137,3 +138,15 @@ def test_fixing_cricket_leaves_nothing_unreachable(cli, corpus):
 def test_odd_names_are_repaired_and_a_query_is_kept(cli, name, written, repaired):
     files = {"index.md": index(written), name: concept()}
     assert changed_by_fix(cli, files) == {"index.md": index(repaired)}
+
+
+def test_a_fix_that_fails_names_what_it_had_changed(cli, monkeypatch):
+    def full_for_new_files(file, write=edits.atomic_file):
+        if not file.exists():
+            raise OSError(28, "No space left on device")
+        return write(file)
+
+    monkeypatch.setattr(edits, "atomic_file", full_for_new_files)
+    write_files("b", {"index.md": index("A.md"), "a.md": concept(), "new/d.md": concept()})
+    assert "index.md: repaired 1 link\n[Errno 28]" in cli("lint", "b", "--fix").err
+    assert contents()["index.md"].decode() == index("a.md")

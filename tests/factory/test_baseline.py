@@ -150,6 +150,7 @@ def test_a_number_is_read_exactly_or_refused(baseline, value, marks, has_neighbo
         ("A;;;2;1.234;\nB;;;1,5;2.5;", "two ways"),
         ("A;;;2;1.234;\nB;;;1;2 000,50;", "two ways"),
         ("A;;;2;12 50;", "'12 50' is not a number"),
+        ('A;;;2;"100\n120";', "'100 / 120' is not a number"),
         ("A;;;2;omtrent 12;", "is not a number"),
         ("A;;;2;10-12;", "is not a number"),
         ("A;;;2;5 %;", "is not a number"),

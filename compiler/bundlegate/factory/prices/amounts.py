@@ -26,6 +26,7 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _SPREADSHEET_ERROR = re.compile(r"#[A-ZÆØÅ#]|=.|Err:")
+_BREAK = r"[\n\t]+"  # shown as a space, it would make two numbers look like one
 _MOST_DIGITS = 15
 
 
@@ -77,7 +78,7 @@ class Notation:
             self.currencies |= currencies_in(cell)
             return spelling.readings
         if any(map(str.isnumeric, cell)) or _SPREADSHEET_ERROR.match(cell):
-            raise Unreadable(f"{quoted(cell)} is not a number")
+            raise Unreadable(f"{quoted(re.sub(_BREAK, ' / ', cell))} is not a number")
         return {}
 
     def _infer(self, cell: str, readings: Mapping[str, Decimal]) -> Decimal:

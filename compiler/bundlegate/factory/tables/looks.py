@@ -32,6 +32,8 @@ class Look(NamedTuple):
             from_the_right = [digits.pop() if mark == "0" else mark for mark in self.mask[::-1]]
             return "".join(digits + from_the_right[::-1])
         before, _, after = cell.partition(".")
+        if len(before) >= self.whole_digits and len(after) >= self.decimals:
+            return cell
         padded = f"{before.zfill(self.whole_digits)}.{after.ljust(self.decimals, '0')}"
         return StoredNumber(padded.removesuffix("."))
 

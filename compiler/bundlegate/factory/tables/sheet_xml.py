@@ -52,10 +52,9 @@ class SheetXml(NamedTuple):
 
     def styled_cells(self) -> Iterator[tuple[int, int, Look]]:
         if self.looks:
-            styled = rb"""<c [^>]*?\bs=["'](%b)["'][^>]*""" % b"|".join(self.looks)
-            for cell in re.finditer(styled, self.xml):
-                if address := _ADDRESS.search(cell[0]):
-                    yield int(address[2]) - 1, _column(address[1]), self.looks[cell[1]]
+            style = rb"""(?=[^>]*?\bs=["'](%b)["'])""" % b"|".join(self.looks)
+            for cell in re.finditer(rb"<c %b[^>]*?%b" % (style, _ADDRESS.pattern), self.xml):
+                yield int(cell[3]) - 1, _column(cell[2]), self.looks[cell[1]]
 
     def merged_downwards(self) -> Iterator[tuple[int, int, int]]:
         """A column, with the first and last row number."""

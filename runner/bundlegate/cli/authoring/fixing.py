@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from bundlegate.cli.terminal import tell
 from bundlegate.compiler.edits import Edit, apply
 from bundlegate.compiler.fix.indexes import list_unreachable
 from bundlegate.compiler.fix.links import repair_links
@@ -15,14 +16,17 @@ MOST_ROUNDS = 6
 def fix(lint: Callable[[], LintReport], roots: Collection[Path]) -> tuple[LintReport, list[Edit]]:
     """Only the bundles at `roots` are changed, and none that a context set merely names."""
     report, made = lint(), []
-    for _ in range(MOST_ROUNDS):
-        plans = {it.bundle.root: _edits(it) for it in report.bundles if it.bundle.root in roots}
-        if not any(plans.values()):
-            break
-        for root, edits in plans.items():
-            apply(root, edits)
-            made += edits
-        report = lint()
+    try:
+        for _ in range(MOST_ROUNDS):
+            plans = {it.bundle.root: _edits(it) for it in report.bundles if it.bundle.root in roots}
+            if not any(plans.values()):
+                break
+            for root, edits in plans.items():
+                apply(root, edits)
+                made += edits
+            report = lint()
+    finally:  # a round that fails is taken back, but the earlier ones stand
+        tell("\n".join(f"{edit.on_disk}: {edit.what}" for edit in made) or "No file was changed.")
     return report, made
 
 

@@ -30,7 +30,6 @@ def execute(args: Namespace) -> int:
         from bundlegate.cli.authoring.fixing import fix
 
         report, edits = fix(lint, found.bundles)
-        tell("\n".join(f"{edit.on_disk}: {edit.what}" for edit in edits) or "No file was changed.")
         more["fixed"] = [{"path": edit.on_disk.as_posix(), "what": edit.what} for edit in edits]
     else:
         report = lint()
