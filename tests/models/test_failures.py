@@ -199,8 +199,9 @@ def stopped_at_the_second_checker(server, how):
     return process.returncode, out, err
 
 
-def test_ctrl_c_settles_the_run(micro, server):
-    code, out, err = stopped_at_the_second_checker(server, signal.SIGINT)
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_or_a_polite_kill_settles_the_run(micro, server, how):
+    code, out, err = stopped_at_the_second_checker(server, how)
     assert (code, "Traceback" in err) == (130, False)
     assert statuses() == ["validated", "not-evaluated", "not-evaluated"]
     assert out.count("NOT EVALUATED  interrupted") == 2
@@ -213,7 +214,7 @@ def test_after_a_kill_only_the_unfinished_calls_are_paid_for(live, server):
     assert [request.role for request in server.requests] == ["checker", "proposer", "checker"]
     assert statuses() == ["validated"] * 3
     assert settlement()["tokens_by_role"]["checker"]["estimated_tokens"] > 0  # the lost call
-    assert not (OUTBOX / "run-001-progress.json").exists()
+    assert not list(OUTBOX.glob("*-progress.json"))
 
 
 def test_a_kill_between_a_proposal_and_its_outcome_is_resumed(live, server):

@@ -55,6 +55,7 @@ class LiveRun:
         waiting = self.book.unfinished
         try:
             if waiting:
+                self.book.open()
                 self.models.run(lambda: self._evaluate(waiting))
         except KeyboardInterrupt:
             self._give_up(waiting, INTERRUPTED)

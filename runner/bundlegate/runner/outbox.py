@@ -18,12 +18,18 @@ from bundlegate.formats.outbox import (
     ProposalRecord,
     Run,
     RunConfig,
+    SettledApproach,
     Settlement,
 )
 from bundlegate.formats.portfolio import Portfolio
-from bundlegate.formats.record import Record
+from bundlegate.formats.record import Record, StoredRecord
 from bundlegate.formats.score import Score
+from bundlegate.formats.work import sum_by_role
 from bundlegate.formats.writing import write_text
+
+
+class _Work(StoredRecord):
+    line: SettledApproach
 
 
 @dataclass(frozen=True)
@@ -94,12 +100,19 @@ class Outbox:
         write_text(self.path(failures.run_id, "parse-failures"), failures.to_json())
 
     def write_progress(self, so_far: Settlement) -> None:
-        """The settlement as it would stand if the process were killed now."""
+        """The settlement as a sitting starts. What is done after it goes to `write_work`."""
         write_text(self.path(so_far.run_id, "progress"), so_far.to_json())
+
+    def write_work(self, run_id: str, line: SettledApproach) -> None:
+        """An approach's line as it would stand if the process were killed now. Each has a file, so
+        that a call costs no more to record in a run of a thousand approaches."""
+        write_text(self._work_path(run_id, line.approach_id), _Work(line=line).to_json())
 
     def write_settlement(self, settlement: Settlement) -> None:
         path = self.path(settlement.run_id, "settlement")
         write_text(path, settlement.to_json(), replace=bool(settlement.resumptions))
+        for line in settlement.approaches:
+            self._work_path(settlement.run_id, line.approach_id).unlink(missing_ok=True)
         self.path(settlement.run_id, "progress").unlink(missing_ok=True)
 
     def write_score(self, score: Score) -> None:
@@ -108,7 +121,22 @@ class Outbox:
     def progress_of(self, run: Run) -> Settlement | None:
         """The latest word on a run, however it ended."""
         path = self.path(run.config.run_id, "progress")
-        return read_json(path, Settlement).value if path.exists() else run.settlement
+        if not path.exists():
+            return run.settlement
+        start, evaluated = read_json(path, Settlement).value, [e.outcome for e in run.evaluations]
+        lines = {line.approach_id: line for line in start.approaches}
+        for name in lines:
+            if (later := self._work_path(start.run_id, name)).exists():
+                lines[name] = read_json(later, _Work).value.line
+        for outcome in evaluated:  # it holds the work now
+            lines[outcome.approach_id] = lines[outcome.approach_id].model_copy(
+                update={"work": None}
+            )
+        unanswered = [line.work.tokens_by_role for line in lines.values() if line.work]
+        tokens = sum_by_role([outcome.tokens_by_role for outcome in evaluated] + unanswered)
+        return start.model_copy(
+            update={"approaches": tuple(lines.values()), "tokens_by_role": tokens}
+        )
 
     def is_finished(self, run: Run) -> bool:
         if not run.settlement or self.path(run.config.run_id, "progress").exists():
@@ -144,6 +172,9 @@ class Outbox:
         scored = self.path(run_id, "score")
         score = read_json(scored, Score).value if scored.exists() else None
         return Run(config, own, settlement, failures, score)
+
+    def _work_path(self, run_id: str, approach_id: str) -> Path:
+        return self.path(f"{run_id}@{approach_id}", "progress")  # no id holds an @
 
     def _claim(self, record: Record, *name: str) -> bool:
         try:

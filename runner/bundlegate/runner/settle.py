@@ -80,10 +80,14 @@ class RunBook:
     def work_on(self, approach: Approach) -> Work:
         return self._lines[approach.id].work or Work()
 
+    def open(self) -> None:
+        """Marks the run as under way, before anything is spent."""
+        self._outbox.write_progress(self._settlement())
+
     def note(self, approach_id: str, work: Work, failures: Sequence[ParseFailure]) -> None:
         """Keep what has been done so far, where it outlives a kill."""
         self._lines[approach_id] = _unanswered(approach_id, NotEvaluated(KILLED, True), work)
-        self._outbox.write_progress(self._settlement())
+        self._outbox.write_work(self.config.run_id, self._lines[approach_id])
         if len(failures) > len(self._failures.get(approach_id, ())):
             self._failures[approach_id] = tuple(failures)
             self._outbox.write_parse_failures(
@@ -106,7 +110,7 @@ class RunBook:
             self._lines[approach.id] = _unanswered(approach.id, answer, work)
             self._stops.add(answer.stop)
             if work:
-                self._outbox.write_progress(self._settlement())
+                self._outbox.write_work(self.config.run_id, self._lines[approach.id])
         return self._lines[approach.id]
 
     def close(self) -> Run:

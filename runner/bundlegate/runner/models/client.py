@@ -1,10 +1,12 @@
 """The one place that calls a model, and so the one place that spends."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+import signal
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import count
+from types import FrameType
 from typing import TYPE_CHECKING, TypeVar
 
 from bundlegate.formats.outbox import Mode
@@ -49,7 +51,8 @@ class Models:
     _overrun: ProviderFailure | None = field(default=None, init=False)
 
     def run(self, work: Callable[[], Awaitable[T]]) -> T:
-        """Connect, do the work and disconnect. Ctrl-C cancels it, then raises as usual."""
+        """Connect, do the work and disconnect. Ctrl-C or SIGTERM cancels it, and then
+        KeyboardInterrupt is raised."""
 
         async def connected() -> T:
             self._failure = self._overrun  # the next job may try again, unless that risks the cap
@@ -59,7 +62,8 @@ class Models:
                     await stack.enter_async_context(self.outside.connected())
                 return await work()
 
-        return asyncio.run(connected())
+        with _sigterm_as_ctrl_c():
+            return asyncio.run(connected())
 
     async def call(self, request: Request, charge: Charge) -> Reply:
         """Raises Unanswered."""
@@ -139,3 +143,18 @@ class Models:
         # rather than cut, so there the count must also be too low to be chance.
         expected = estimate_tokens(len(request.text.encode()))
         return counted < expected * (1 if self.profile.ask_for_window else 0.75)
+
+
+@contextmanager
+def _sigterm_as_ctrl_c() -> Iterator[None]:
+    """A container or a job that is told to stop still settles what it has paid for."""
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        ctrl_c = signal.getsignal(signal.SIGINT)  # asyncio's, unless a background job ignores it
+        (ctrl_c if callable(ctrl_c) else signal.default_int_handler)(number, frame)
+
+    earlier = signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
