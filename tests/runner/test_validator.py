@@ -278,6 +278,13 @@ def test_a_traced_calculation_names_the_line_of_each_figure(validate, cli):
     assert "does not make the formula the right one" in text
 
 
+def test_a_price_is_traced_to_the_proposals_own_cost_line(validate):
+    files = with_note(project({"ROAD": (1, 1.0), "EL": (300_000, 1.0)}))
+    traced = calculation("lamps * kwh * price", lamps=200, kwh=150, price=(1, BASELINE))
+    price = validate(proposal(calculation=traced), files)["trace"]["inputs"][-1]
+    assert (price["line"], price["quote"]) == (10, '"unit_cost": 1.0')
+
+
 @pytest.mark.parametrize(
     ("claim", "outcome"), [(30_300, "validated"), (30_304, "rejected"), (29_000, "rejected")]
 )

@@ -1,17 +1,18 @@
 """Holds a proposal's citations and calculation against the bundle's text."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
-from functools import cache
 from unicodedata import normalize
 
+from bundlegate.formats.bundle import BASELINE
+from bundlegate.formats.costs import CostLine
 from bundlegate.formats.phrases import did_you_mean, plain
 from bundlegate.formats.proposal import ASSUMPTION, Trace, TracedInput
 from bundlegate.formats.record import to_cents
 from bundlegate.runner.validator.calculation import TOLERANCE, Sum, is_assumed
 from bundlegate.runner.validator.expression import with_values
-from bundlegate.runner.validator.figures import Mention, figures_in
-from bundlegate.runner.validator.ground import Ground, Rejection
+from bundlegate.runner.validator.figures import Mention
+from bundlegate.runner.validator.ground import Ground, Rejection, Source
 
 QUOTE_CHARACTERS = 240
 
@@ -25,18 +26,13 @@ def check_citations(citations: Iterable[str], ground: Ground) -> None:
             )
 
 
-def trace(calculation: Sum, claim: Decimal, ground: Ground) -> Trace:
+def trace(calculation: Sum, claim: Decimal, ground: Ground, lines: Mapping[str, CostLine]) -> Trace:
     formula = with_values(calculation.text, calculation.values)
     if abs(calculation.result - claim) > claim * TOLERANCE:
         result = plain(to_cents(calculation.result))
         raise Rejection(
             f"the calculation does not add up: {formula} = {result}, not {plain(claim)}"
         )
-
-    @cache
-    def figures_of(path: str) -> dict[Decimal, Mention]:
-        content, body_line = ground.sources[path]
-        return figures_in(path, content.decode(), body_line)
 
     inputs, assumptions = [], []
     for given in calculation.inputs:
@@ -50,9 +46,10 @@ def trace(calculation: Sum, claim: Decimal, ground: Ground) -> Trace:
                 f"the source of {stated}, '{given.source}', is not a file that this run reads."
                 + (did_you_mean(path, ground.sources) or f" Name one, or write '{ASSUMPTION}'.")
             )
-        mention = figures_of(path).get(given.value)
+        source = ground.sources[path]
+        mention = _in_own_line(given.value, source, lines) or source.figures.get(given.value)
         if mention is None:
-            hint = _other_scale(given.value, figures_of(path))
+            hint = _other_scale(given.value, source.figures)
             raise Rejection(f"{path} does not hold the figure {stated}{hint}")
         if not mention.is_certain:
             assumptions.append(f"{stated} ('{mention.token}' in {path} reads two ways)")
@@ -69,6 +66,14 @@ def trace(calculation: Sum, claim: Decimal, ground: Ground) -> Trace:
         inputs=tuple(inputs),
         assumptions=tuple(assumptions),
     )
+
+
+def _in_own_line(value: Decimal, source: Source, lines: Mapping[str, CostLine]) -> Mention | None:
+    """Many of a baseline's lines hold the same figure, and the proposal's own is the one meant."""
+    for code, line in lines.items() if source.path == BASELINE else ():
+        if value in (line.quantity, line.unit_cost):
+            return source.figures_under(code).get(value)
+    return None
 
 
 def _path_of(reference: str, ground: Ground) -> str:

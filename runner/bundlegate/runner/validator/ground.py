@@ -1,20 +1,42 @@
 """What a proposal is held against."""
 
+import json
+import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from decimal import Decimal
+from functools import cached_property
+from typing import Self
 
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import INDEX, NUMBER_FILES
 from bundlegate.formats.costs import Band, Baseline
 from bundlegate.formats.dimension import Dimension
+from bundlegate.runner.validator.figures import Mention, figures_in
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True)
+class Source:
     """A file that may supply a figure."""
 
+    path: str
     content: bytes
     body_line: int
+
+    @cached_property
+    def figures(self) -> dict[Decimal, Mention]:
+        return figures_in(self.path, self.content.decode(), self.body_line)
+
+    def figures_under(self, key: str) -> dict[Decimal, Mention]:
+        """Those of one object in a JSON file."""
+        text = self.content.decode()
+        found = re.search(rf"{re.escape(json.dumps(key, ensure_ascii=False))}\s*:\s*(?=\{{)", text)
+        if not found:
+            return {}
+        _, end = json.JSONDecoder().raw_decode(text, found.end())
+        above = text.count("\n", 0, found.start())
+        figures = figures_in(self.path, text[found.start() : end])
+        return {value: m._replace(line=above + m.line) for value, m in figures.items()}
 
 
 @dataclass(frozen=True)
@@ -30,11 +52,11 @@ class Ground:
         concepts = artefact.readable(dimension).keys()
         contents, entries = artefact.contents, artefact.manifest.files
         paths = (path for path in (*concepts, *NUMBER_FILES) if path in contents)
-        sources = {path: Source(contents[path], entries[path].body_line) for path in paths}
+        sources = {path: Source(path, contents[path], entries[path].body_line) for path in paths}
         if INDEX in contents:  # as a model is shown it, so that a verdict's figures stay out
             line = entries[INDEX].body_line
             frontmatter = artefact.text(INDEX).removesuffix(artefact.body(INDEX))
-            sources[INDEX] = Source((frontmatter + artefact.index_body).encode(), line)
+            sources[INDEX] = Source(INDEX, (frontmatter + artefact.index_body).encode(), line)
         return cls(
             baseline=artefact.baseline,
             bands=artefact.candidate.assumptions if artefact.candidate else {},

@@ -58,7 +58,7 @@ def judge(proposal: Proposal, ground: Ground, approach_codes: Collection[str] = 
 
         check = "evidence"
         check_citations(proposal.citations, ground)
-        traced = trace(calculation, claim, ground) if calculation else None
+        traced = trace(calculation, claim, ground, listed_lines) if calculation else None
     except (Rejection, MisplacedError) as rejection:
         return so_far.model_copy(update={"reason": str(rejection), "failed_check": check})
     evidence, basis = _evidence(traced)
