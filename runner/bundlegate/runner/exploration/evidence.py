@@ -17,8 +17,8 @@ from bundlegate.runner.reading.ranking import Fields, Ranking
 from bundlegate.runner.reading.search import fields_of
 
 PASSAGE_CHARACTERS = 1_000
-RANKED_PASSAGES = 1_000  # for one hypothesis; past that, search first picks the concepts
-LEAST_CONCEPTS = 50  # so that a few long ones do not crowd out the rest
+RANKED_PASSAGES = 200  # for one hypothesis; past that, search first picks the concepts
+LEAST_CONCEPTS = 40  # so that a few long ones do not crowd out the rest
 SHORTEST_QUOTE = 10
 
 

@@ -5,7 +5,7 @@ A collection may mix the two, and a query is too short to tell them apart, so bo
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from unicodedata import normalize
 
 from Stemmer import Stemmer
@@ -50,8 +50,9 @@ class Vocabulary:
     def __init__(self, words: Iterable[str]) -> None:
         # One text, since finding a substring in it is far faster than a loop over the words.
         self._text = "\n" + "\n".join(words) + "\n"
+        self.forms = cache(self._forms)  # each way to cut a compound asks for its parts' forms
 
-    def forms(self, word: str) -> Forms:
+    def _forms(self, word: str) -> Forms:
         if not word.isalpha() or not SHORTEST_PART <= len(word) <= LONGEST_WORD:
             return self._codes(word)
         roots, found = _roots(word), dict[str, float]()
