@@ -1,5 +1,6 @@
 """Whatever a server does, through the real SDK, a run ends in a complete settlement."""
 
+import errno
 import json
 import signal
 import subprocess
@@ -215,6 +216,26 @@ def test_after_a_kill_only_the_unfinished_calls_are_paid_for(live, server):
     assert statuses() == ["validated"] * 3
     assert settlement()["tokens_by_role"]["checker"]["estimated_tokens"] > 0  # the lost call
     assert not list(OUTBOX.glob("*-progress.json"))
+
+
+def test_a_full_disk_stops_the_spending_and_the_run_is_resumed(live, server, monkeypatch):
+    def fill_the_disk(source, target):
+        raise OSError(errno.ENOSPC, "No space left on device", source)
+
+    with monkeypatch.context() as patch:
+
+        def answer(request):
+            if len(server.requests) == 3:
+                patch.setattr("os.replace", fill_the_disk)
+            return sound(request)
+
+        server.answer = answer
+        result = live()
+    assert (result.code, len(server.requests)) == (1, 3)
+    assert "--resume run-001" in result.err
+    assert "No space left on device" in result.err
+    assert live("--resume").code == 0
+    assert (statuses(), len(server.requests)) == (["validated"] * 3, 7)
 
 
 def test_a_kill_between_a_proposal_and_its_outcome_is_resumed(live, server):

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 
 from bundlegate.cli.ledger import Folders
 from bundlegate.cli.portfolio.settling import run_stakes
@@ -9,7 +10,13 @@ from bundlegate.cli.portfolio.stakes import bundle_paths, open_stake, read_goals
 from bundlegate.cli.runs.connecting import mcp_servers, open_models
 from bundlegate.cli.runs.ordering import Order
 from bundlegate.cli.runs.profiles import ModelChoice, profile_of
-from bundlegate.cli.runs.telling import announcer, exit_code_of, tell_unused_replies
+from bundlegate.cli.runs.telling import (
+    announcer,
+    exit_code_of,
+    how_to_finish,
+    resumable,
+    tell_unused_replies,
+)
 from bundlegate.cli.terminal import show, show_json, tell
 from bundlegate.cli.views.portfolio import plan_text, portfolio_text
 from bundlegate.cli.views.runs import dry_run_text, meanings_text, run_json, run_text
@@ -56,7 +63,7 @@ def run_several(
     is_json = args.format == "json"
     named = [Stake(member, job) for member, (_, job) in zip(plan.bundles, stakes, strict=True)]
     announce = announcer(args.format)
-    with working_on(plan.run_id, outbox):
+    with working_on(plan.run_id, outbox), resumable(plan.run_id) if models else nullcontext():
         (tell if is_json else print)("\n".join(plan_text(plan)))
         members, runs = run_stakes(named, models, outbox, announce, args.resume)
     result = with_collisions(plan.model_copy(update={"bundles": tuple(members)}))
@@ -68,7 +75,7 @@ def run_several(
     tell_unused_replies(models)
     tell(f"Recorded as {result.run_id} in {outbox.folder}")
     if any(line.unfinished for each in result.settlements for line in each.approaches):
-        tell(f"To finish it, repeat the command with --resume {result.run_id}")
+        tell(how_to_finish(result.run_id, [each.stopped for each in result.settlements]))
     return exit_code_of(runs) or int(not result.is_complete)
 
 

@@ -1,6 +1,6 @@
 """Takes one job to its settlement: the work of `run`, for any command to call."""
 
-from bundlegate.cli.runs.telling import Announce, show_announcement
+from bundlegate.cli.runs.telling import Announce, resumable, show_announcement
 from bundlegate.cli.terminal import tell
 from bundlegate.cli.workspace import timestamp
 from bundlegate.formats.outbox import Run
@@ -32,7 +32,8 @@ def run_job(
         announce(live.book.announcement)
         if not live.briefing.whole and models.window.tokens < SMALL_WINDOW:
             tell(f"In so small a window the model sees about one page at a time. {WINDOW_HINT}.")
-        return live.finish()
+        with resumable(live.book.config.run_id):
+            return live.finish()
 
 
 def resume_job(
@@ -55,4 +56,5 @@ def _resume(job: Job, models: Models, outbox: Outbox, earlier: Run, announce: An
         f"Resuming {earlier.config.run_id}: {len(live.book.unfinished)} of {approaches} unfinished,"
         f" {models.budget.spent} of {models.budget.cap} tokens already used"
     )
-    return live.finish()
+    with resumable(earlier.config.run_id):
+        return live.finish()

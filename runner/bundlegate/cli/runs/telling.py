@@ -1,6 +1,7 @@
 """What is said before and after any work with models, and the exit code that it earns."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 from bundlegate.cli.terminal import show, tell
 from bundlegate.cli.views.runs import Announced, announcement_text
@@ -33,8 +34,22 @@ def tell_where(run: Run, outbox: Outbox) -> None:
         replies = counted(len(run.parse_failures), "reply", "replies")
         tell(f"{replies} did not parse; see {outbox.path(run_id, 'parse-failures')}")
     if settlement and any(line.unfinished for line in settlement.approaches):
-        more = " and a higher --max-tokens" if settlement.stopped == "budget" else ""
-        tell(f"To finish it, repeat the command with --resume {run_id}{more}")
+        tell(how_to_finish(run_id, [settlement.stopped]))
+
+
+@contextmanager
+def resumable(run_id: str) -> Iterator[None]:
+    """Says what became of a run whose records could not be written, as on a full disk."""
+    try:
+        yield
+    except OSError:
+        tell(f"{run_id} had to stop, and what it had recorded is kept. {how_to_finish(run_id)}")
+        raise
+
+
+def how_to_finish(run_id: str, stops: Collection[str | None] = ()) -> str:
+    more = " and a higher --max-tokens" if "budget" in stops else ""
+    return f"To finish it, repeat the command with --resume {run_id}{more}"
 
 
 def tell_unused_replies(models: Models | None) -> None:
