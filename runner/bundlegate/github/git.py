@@ -94,8 +94,13 @@ class Clone:
 
     def check_out(self, ref: str) -> str:
         sha = self.fetch(ref)
-        self.git("read-tree", "--reset", "-u", sha)
+        self.git("reset", "--quiet", "--hard", sha)
         return sha
+
+    def worktree(self, commit: str, folder: Path) -> "Clone":
+        """Another commit's files, of which only those that this clone lacks are fetched."""
+        self.git("worktree", "add", "--quiet", "--detach", str(folder), self.fetch(commit))
+        return Clone(self.remote, folder)
 
     def commit(self, parent: str | None, message: str, *paths: str) -> str | None:
         """A commit of the paths as they now are, or None if they are as in the parent."""

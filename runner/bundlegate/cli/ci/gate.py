@@ -1,10 +1,8 @@
 """A pull request or a push: the gate, on the workspace. It never calls a model."""
 
 import json
-import os
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import mkdtemp
 
 from bundlegate.cli.changes.comparing import diff_against
 from bundlegate.cli.changes.revision import Revision
@@ -70,7 +68,7 @@ def _on_pull_request(step: Step, pull: PullRequest) -> Result:
         ),
     )
     result = _posted(step, pull, stamp, _result(step, report, output, on))
-    return _with_site(step, result, report, output, settings, of_everything=False)
+    return _with_site(step, result, report, output, settings)
 
 
 def _on_push(step: Step) -> Result:
@@ -79,7 +77,7 @@ def _on_push(step: Step) -> Result:
     report, output = _gate(step, scope, settings, None)
     on = OnGitHub(f"{step.web_url}/blob/{variable('GITHUB_SHA')}", step.job_url)
     result = _result(step, report, output, on)
-    return _with_site(step, result, report, output, settings, of_everything=True)
+    return _with_site(step, result, report, output, settings)
 
 
 def _commits(workspace: Clone, pull: PullRequest) -> tuple[str, str]:
@@ -108,8 +106,7 @@ def _gate(
     inputs = step.inputs
     lint = lint_found(scope.found, settings, inputs.paths)
     lint = lint._replace(strict=lint.strict or inputs.fail_on == "warning")
-    folder = Path(mkdtemp(prefix="bundlegate-", dir=os.environ.get("RUNNER_TEMP")))
-    output = Output.claim(folder, lint)
+    output = Output.claim(step.new_folder(), lint)
     report = GateReport(lint, (), ())
     if inputs.mode != "lint":
         report = run_gate(lint, output, settings, step.first_verdicts)
@@ -171,18 +168,16 @@ def _posted(
 
 
 def _with_site(
-    step: Step,
-    result: Result,
-    report: GateReport,
-    output: Output,
-    settings: Settings,
-    of_everything: bool,
+    step: Step, result: Result, report: GateReport, output: Output, settings: Settings
 ) -> Result:
-    """With the ledger's runs and verdicts: all of them, or those on the gated bundles."""
+    """With the ledger's runs and verdicts; for a pull request, those on the gated bundles."""
     if step.inputs.mode == "lint":
         return result
-    gated = None if of_everything else {linted.bundle.bundle_id for linted in report.lint.bundles}
-    verdicts = [v for v in step.first_verdicts if gated is None or v.proposal.bundle_id in gated]
+    gated, verdicts = None, step.first_verdicts
+    if step.event.pull_request and report.docket:
+        gated = {linted.bundle.bundle_id for linted in report.lint.bundles}
+        shown = {verdict.verdict_id for verdict in report.docket.answered}
+        verdicts = [v for v in verdicts if v.proposal.bundle_id in gated or v.verdict_id in shown]
     try:
         runs = [*Outbox(step.ledger.outbox).runs(gated), *report.runs]
         front = output.write_site(report.lint, report.artefacts, runs, settings, verdicts)

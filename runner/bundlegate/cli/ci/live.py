@@ -3,11 +3,9 @@
 One job does all three, or a matrix shares the second. The ledger carries everything between them.
 """
 
-import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import mkdtemp
 
 from bundlegate.cli.ci.claims import lost_claim
 from bundlegate.cli.ci.pushing import PushingOutbox
@@ -157,7 +155,7 @@ def _run(trees: Trees, request: RunRequest, part: Part, earlier: Run | None) -> 
 def _result(trees: Trees, request: RunRequest) -> Result:
     standings = _own(trees, request)
     runs = [each.run for each in standings if each.run]
-    outbox = Path(mkdtemp(prefix="bundlegate-outbox-", dir=os.environ.get("RUNNER_TEMP")))
+    outbox = trees.step.new_folder()
     for record in trees.step.ledger.outbox.glob(f"{request.id}-*"):
         shutil.copy(record, outbox)
     problems = [f"{each.part.name}: {why}" for each in standings if (why := _problem(each))]

@@ -68,7 +68,6 @@ class Result(NamedTuple):
 class Step:
     inputs: Inputs
     event: Event
-    scratch: Path  # gone when the step ends
 
     @cached_property
     def repository(self) -> Repository:
@@ -82,9 +81,15 @@ class Step:
 
     @cached_property
     def ledger(self) -> Ledger:
-        ledger = Ledger(self.clone("ledger"))
+        ledger = Ledger(Clone.empty(self.remote, self.new_folder() / "ledger"))
         ledger.pull()
         return ledger
+
+    @cached_property
+    def default_branch(self) -> tuple[Clone, str]:
+        """A clone of it, and its commit."""
+        clone = Clone.empty(self.remote, self.new_folder() / "default")
+        return clone, clone.check_out(f"refs/heads/{self.event.repository.default_branch}")
 
     @cached_property
     def first_verdicts(self) -> list[Verdict]:
@@ -107,8 +112,9 @@ class Step:
             number, Thread(self.repository, number, self.inputs.app_login)
         )
 
-    def clone(self, name: str) -> Clone:
-        return Clone.empty(self.remote, Path(mkdtemp(dir=self.scratch), name))
+    def new_folder(self) -> Path:
+        """The runner removes it after the job."""
+        return Path(mkdtemp(prefix="bundlegate-", dir=variable("RUNNER_TEMP")))
 
     def require_writer(self, login: str, deed: str) -> None:
         if not self.repository.can_write(login):

@@ -33,8 +33,7 @@ class Trees:
     @contextmanager
     def on_default_branch(cls, step: Step) -> Iterator[Self]:
         """Works from there, so that a relative path or command in the settings means its files."""
-        clone = step.clone("default")
-        commit = clone.check_out(f"refs/heads/{step.event.repository.default_branch}")
+        clone, commit = step.default_branch
         with chdir(clone.folder):
             yield cls(step, clone, commit, step.inputs.over(read_settings()))
 
@@ -65,8 +64,7 @@ class Trees:
 
     def unpack(self, commit: str) -> Clone:
         """The commit's files, with the default branch's settings in place of its own."""
-        clone = self.step.clone("reviewed")
-        clone.check_out(commit)
+        clone = self.default.worktree(commit, self.step.new_folder() / "reviewed")
         self._refuse_escapes(clone)
         own, trusted = clone.folder / SETTINGS_FILE, self.default.folder / SETTINGS_FILE
         if own.is_dir() and not own.is_symlink():

@@ -83,7 +83,7 @@ def _gate_again(trees: Trees, number: int, stamp: Stamp | None) -> GateReport:
     changed = step.repository.changed_paths(number)
     with trees.reading(commit):
         lint = lint_found(trees.scope(changed).found, settings, step.inputs.paths)
-        return run_gate(lint, Output.claim(step.scratch / "gate", lint), settings)
+        return run_gate(lint, Output.claim(step.new_folder(), lint), settings)
 
 
 def _redraw(trees: Trees, thread: Thread, stamp: Stamp | None, gate: GateReport | None) -> None:

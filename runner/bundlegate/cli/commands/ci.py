@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import redirect_stderr
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pydantic import ValidationError
 
@@ -37,9 +36,9 @@ def execute(args: Namespace) -> int:
     inputs = _inputs(args)
     name, event = variable("GITHUB_EVENT_NAME"), Path(variable("GITHUB_EVENT_PATH")).read_bytes()
     # On one stream, so that nothing is read before the runner has stopped taking commands.
-    with commands_stopped(sys.stdout), redirect_stderr(sys.stdout), TemporaryDirectory() as scratch:
+    with commands_stopped(sys.stdout), redirect_stderr(sys.stdout):
         try:
-            result = _handler(name)(Step(inputs, _event(event), Path(scratch)))
+            result = _handler(name)(Step(inputs, _event(event)))
         except (Failure, OSError) as failure:
             result = Result(
                 "failed",
