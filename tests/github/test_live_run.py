@@ -11,7 +11,7 @@ from tests.github.fake_github import Fault, git
 from tests.github.hosted import OFFICE, settings
 from tests.github.rendering import HOSTILE, assert_stays_text
 from tests.models.server import APPROVE, LED, UNSUPPORTED, ModelServer, error, sound
-from tests.support import concept, index
+from tests.support import concept, index, project
 
 
 @pytest.fixture
@@ -296,3 +296,12 @@ def test_paid_work_outlives_a_ledger_that_fails(github, repo, ci, model, order):
     assert "only in this job's download" in job.obeyed[0]
     assert "**VALIDATED**" in repo.said()[0]
     assert list(Path(job.outputs["outbox"]).glob("*-settlement.json"))
+
+
+def test_more_files_than_github_lists_do_not_widen_a_run(repo, ci, order, monkeypatch):
+    monkeypatch.setattr("bundlegate.github.repository.MOST_LISTED_FILES", 1)
+    other = project() | {"mandate.json": {"objective": "Save"}}
+    repo.commit("main", {f"bundles/other/{name}": text for name, text in other.items()})
+    repo.propose()
+    ci(order(), "--mode=dry-run")
+    assert repo.said()[0].count("Expected use") == 1

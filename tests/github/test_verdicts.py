@@ -158,3 +158,11 @@ def test_a_pull_request_s_site_has_the_ledger_s_records_on_its_bundles(repo, ci,
     elsewhere = site_after(original | {f"bundles/b/{n}": text for n, text in project().items()})
     for words in (LED["rationale"], "Feil brukstid"):
         assert (words in on_the_office, words in elsewhere) == (True, False)
+
+
+def test_a_verdict_can_come_after_github_has_dropped_the_trial_merge(github, repo, ci, stated):
+    verdict_id, _ = stated()
+    git(github.origin, "update-ref", "-d", "refs/pull/1/merge")
+    git(github.origin, "gc", "--quiet", "--prune=now")
+    assert ci(repo.comment("writer", f"/verdict {verdict_id} approve")).code == 0
+    assert verdict_id not in waiting(repo.said("gate")[0])

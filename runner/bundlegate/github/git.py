@@ -87,6 +87,12 @@ class Clone:
         self._ask("fetch", "--quiet", "--depth=1", "--no-tags", self.remote.url, ref)
         return self.git("rev-parse", "FETCH_HEAD")
 
+    def can_fetch(self, commit: str) -> bool:
+        try:
+            return bool(self.fetch(commit))
+        except GitFailure:
+            return False
+
     def tip_of(self, branch: str) -> str | None:
         ref = f"refs/heads/{branch}"
         lines = self._ask("ls-remote", self.remote.url, ref).splitlines()

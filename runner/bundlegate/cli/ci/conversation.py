@@ -29,7 +29,7 @@ def on_comment(step: Step) -> Result:
     if not commands:
         return _skipped("the comment holds no command")
     number, login = event.issue.number, comment.user.login
-    orders = [command for command in commands if isinstance(command, Run)]
+    orders = [command for command in dict.fromkeys(commands) if isinstance(command, Run)]
     if step.inputs.stage in ("run", "merge"):  # the plan's job has answered the comment
         return _run(step, orders, comment, login, number)
     reply, result = Reply(step.thread(number), comment), Result("done")
@@ -82,7 +82,7 @@ def _run(step: Step, orders: Sequence[Run], comment: Comment, login: str, number
         meant = with_numbered_projects(orders, trees, pull.head.sha)
         check_seen(meant, comment, pull, step.thread(number))
         projects = [each.project for each in meant]
-        changed = step.repository.changed_paths(number) if "" in projects else None
+        changed = trees.changed_paths(pull) if "" in projects else None
         return new_request(trees, request_id, login, number, pull.head.sha, projects, changed)
 
     with Trees.on_default_branch(step) as trees:

@@ -17,6 +17,7 @@ from bundlegate.compiler.load.context_set import folder_name
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.settings import SETTINGS_FILE, Settings
 from bundlegate.github.git import Clone
+from bundlegate.github.payloads import PullRequest
 
 _SYMLINK = "120000 "
 
@@ -49,6 +50,14 @@ class Trees:
         """Of the tree that is being read."""
         inputs = self.step.inputs
         return scope_of(find(inputs.paths, self.settings), changed, inputs.roots(self.settings))
+
+    def changed_paths(self, pull: PullRequest) -> list[str]:
+        listed = self.step.repository.changed_paths(pull.number)
+        if listed is not None:
+            return listed
+        # This may add what the base has gained since the pull request left it.
+        ends = map(self.default.fetch, (pull.base.sha, pull.head.sha))
+        return self.default.git("diff-tree", "-r", "-z", "--name-only", *ends).split("\0")[:-1]
 
     def folder_of(self, project: str) -> Path:
         """In the tree that is being read, by its name or its project id, in any letter case."""

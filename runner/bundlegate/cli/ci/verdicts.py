@@ -79,8 +79,10 @@ def _check_routing(login: str, subject: Subject, experts: Experts) -> None:
 def _gate_again(trees: Trees, number: int, stamp: Stamp | None) -> GateReport:
     """The gate records nothing, so the proposals in its comment are made again."""
     step, settings = trees.step, trees.settings
-    commit = stamp.checked if stamp else step.repository.pull_request(number).head.sha
-    changed = step.repository.changed_paths(number)
+    pull = step.repository.pull_request(number)
+    commit, changed = pull.head.sha, trees.changed_paths(pull)
+    if stamp:  # GitHub keeps a head for good, but may drop the trial merge that the gate saw
+        commit = stamp.checked if trees.default.can_fetch(stamp.checked) else stamp.head
     with trees.reading(commit):
         lint = lint_found(trees.scope(changed).found, settings, step.inputs.paths)
         return run_gate(lint, Output.claim(step.new_folder(), lint), settings)
