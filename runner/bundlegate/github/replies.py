@@ -5,12 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from bundlegate.formats.errors import Failure, Refusal
-from bundlegate.formats.phrases import plain
+from bundlegate.formats.phrases import counted, plain
 from bundlegate.formats.verdict import Verdict
 from bundlegate.github.commands import USAGE, Help
 from bundlegate.github.markup import fenced, fit, text
 from bundlegate.github.payloads import Comment
 from bundlegate.github.thread import Thread
+
+MOST_SLIPS = 10
 
 
 class CounterOffer(Refusal):
@@ -40,7 +42,7 @@ class Reply:
     @property
     def body(self) -> str:
         footer = f"<sub>In answer to [this comment]({self.to.html_url}).</sub>"
-        return fit([*self.blocks, footer]) if self.blocks else ""
+        return fit([*self.blocks, footer], always=[footer]) if self.blocks else ""
 
     def confirm(self, markdown: str) -> None:
         self.blocks.append(f"✅ {markdown}")
@@ -67,9 +69,11 @@ class Reply:
         self.blocks.append(f"⚠️ {what}: {text(str(cause))}")
 
     def advise(self, near_misses: Sequence[Help]) -> None:
-        for line, problem in near_misses:
-            if problem:
-                self.blocks.append(f"❓ **Not understood:** “{text(line)}”. {text(problem)}")
+        slips = [each for each in near_misses if each.problem]
+        for line, problem in slips[:MOST_SLIPS]:
+            self.blocks.append(f"❓ **Not understood:** “{text(line)}”. {text(problem)}")
+        if more := slips[MOST_SLIPS:]:
+            self.blocks.append(f"❓ **Not understood:** {counted(len(more), 'more line')}.")
         if near_misses:
             self.blocks.append(f"These are the commands, one to a line:\n\n{fenced(USAGE)}")
 

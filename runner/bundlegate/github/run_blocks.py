@@ -1,28 +1,38 @@
 """Announcements and settlements, as the gate's comment and a live run's both show them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from bundlegate.formats.announcement import Announcement
 from bundlegate.formats.outbox import SettledApproach, Settlement
 from bundlegate.formats.proposal import MEANING_OF_EVIDENCE, MEANING_OF_VALIDATED
-from bundlegate.github.markup import folded, table, text
+from bundlegate.github.markup import COMMENT_BYTES, folded, table, text
+
+# So that no table is too long for a comment, and left out whole.
+MOST_LINES_IN_A_CELL = 21
+OUTCOME_BYTES = COMMENT_BYTES // 3
 
 
 def announcement_table(announcement: Announcement) -> str:
-    rows: list[list[str]] = []
+    cells: dict[str, list[str]] = {}
     for label, words in announcement.rows():
         if label:
-            rows.append([label, text(words)])
-        else:
-            rows[-1][1] += f"<br>{text(words)}"
-    return table(("", text(announcement.heading)), rows)
+            lines = cells[label] = []
+        lines.append(words)
+    return table(("", text(announcement.heading)), ((k, _cell(v)) for k, v in cells.items()))
+
+
+def _cell(lines: Sequence[str]) -> str:
+    rest = len(lines) - MOST_LINES_IN_A_CELL
+    shown = "<br>".join(map(text, lines[:MOST_LINES_IN_A_CELL]))
+    return f"{shown}<br>and {rest} more" if rest > 0 else shown
 
 
 def mandate_block(name: str, settlement: Settlement, more: str, *, is_folded: bool) -> str:
-    rows = (
+    rows = [
         (text(line.approach_id), f"**{settlement.status_of(line)}**", figures(settlement, line))
         for line in settlement.approaches
-    )
+    ]
     outcomes = outcomes_table(name, rows)
     if is_folded:
         return folded(f"Mandate of {name}. {settlement.summary}", f"{outcomes}\n\n{more}".strip())
@@ -33,8 +43,13 @@ def unrun_block(name: str, why: str, refused: bool) -> str:
     return f"**Mandate of {text(name)}:** {'refused' if refused else 'not runnable'}: {text(why)}"
 
 
-def outcomes_table(name: str, rows: Iterable[Sequence[str]]) -> str:
-    return table(("Approach", "Outcome", f"Mandate of {text(name)}"), rows)
+def outcomes_table(name: str, rows: Sequence[Sequence[str]]) -> str:
+    sizes = accumulate(len(" | ".join(row).encode()) for row in rows)
+    shown = sum(size <= OUTCOME_BYTES for size in sizes)
+    listing = table(("Approach", "Outcome", f"Mandate of {text(name)}"), rows[:shown])
+    if shown < len(rows):
+        listing += f"\n\nThese are {shown} of {len(rows)} approaches; the download has all."
+    return listing
 
 
 def meanings(settlements: Iterable[Settlement]) -> str:

@@ -116,7 +116,7 @@ def _outcomes(standing: Standing, request: RunRequest) -> str:
     cells = {approach.id: ("**NOT EVALUATED**", text(reason)) for approach in agenda}
     for done in standing.finished:
         cells[done.approach_id] = f"**{done.status}**", text(f"{done.amount} · {done.measure}")
-    rows = ((text(approach_id), *rest) for approach_id, rest in cells.items())
+    rows = [(text(approach_id), *rest) for approach_id, rest in cells.items()]
     return outcomes_table(part.name, rows)
 
 
