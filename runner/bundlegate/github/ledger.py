@@ -8,8 +8,8 @@ from bundlegate.github.api import Denied
 from bundlegate.github.git import Clone, GitFailure
 
 BRANCH = "bundlegate-ledger"
-# A lost race means that another writer got through, so this many can write in the same instant.
-MOST_RACES = 100
+MOST_RACES = 100  # each lost one means that another writer got through
+LONGEST_PAUSE = 60  # seconds; enough to spread out the largest matrix
 MOST_FAILURES = 3
 
 
@@ -73,7 +73,7 @@ class Ledger:
                     f"the ledger cannot be written: the job needs `contents: write`. {denied}"
                 ) from None
             except GitFailure as failure:
-                pause = uniform(0, min(0.2 * 2**races, 5))
+                pause = uniform(0, min(0.2 * 1.5**races, LONGEST_PAUSE))
                 self.clone.remote.wait(pause, f"{BRANCH} did not take the push")
                 failures += not self.pull()
                 if failures == MOST_FAILURES:
