@@ -58,6 +58,7 @@ def test_commands_as_people_type_them(body, command):
         "Thanks\n\n*From:* bot <notifications@github.com>\n\n/bundlegate run",
         "Should I say /bundlegate run now?",
         "/bundles/tunnel/index.md is wrong",
+        f"Kari, please answer `/verdict {ID} approve` if you agree",
         "/deploy now",
     ],
 )
@@ -76,6 +77,7 @@ def test_quoted_fenced_hidden_and_other_text_is_no_command(body):
         ("/bundlegate promote", "by its id"),
         ("`/bundlegate run`", "without the backticks"),
         ("- /bundlegate run", "not in a list"),
+        (f"Hei, ser bra ut. /verdict {ID} approve", "Start a new line"),
         ("/verdict approve", "id comes first"),
         (f"/verdict {ID} approved", "Did you mean 'approve'?"),
         (f"/verdict {ID} approve 0,81", "say adjust"),

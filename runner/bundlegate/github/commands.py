@@ -19,6 +19,10 @@ _NAMES = ("bundlegate", "verdict")
 _DECISIONS: dict[str, Answer] = {answer: answer for answer in DECISIONS}
 _COMMIT = re.compile("[0-9a-f]{7,40}", re.IGNORECASE)
 _ID = re.compile("[0-9a-f]{1,16}", re.IGNORECASE)
+# As after a greeting, or when a row of our list is copied whole.
+_VERDICT_IN_A_LINE = re.compile(
+    rf"\s/verdict\s+[0-9a-f]{{6,16}}\s+(?:{'|'.join(DECISIONS)})", re.IGNORECASE
+)
 _RATE = re.compile(r"(\d*[.,]?\d+(?:\s?%)?)(?:[.,:;](?!\s*\d))?(?:\s+|$)(.*)", re.DOTALL)
 
 
@@ -65,14 +69,18 @@ def commands_in(body: str) -> list[Command]:
 def _is_meant_for_us(line: str) -> bool:
     if re.fullmatch("`[^`]+`", line):  # as it stands in our own tables
         line = line[1:-1]
+    if _VERDICT_IN_A_LINE.search(line):
+        return True
     first = re.match(r"/(\w{1,20})(?:[\s:-]|$)", line)
     return bool(first and get_close_matches(first[1].lower(), _NAMES, cutoff=0.75))
 
 
 def _command(line: Line, more: list[str]) -> Command:
     name, rest = _first_word(line.text[1:])
-    if line.text.startswith("`"):
+    if line.text.startswith("`/"):
         return Help(line.text, "Write it without the backticks, which make it a quotation.")
+    if not line.text.startswith("/"):
+        return Help(line.text, "Start a new line with /verdict, and put nothing before it.")
     if line.is_listed:
         return Help(line.text, "A command stands on a line of its own, not in a list.")
     if name.lower() == "verdict":
