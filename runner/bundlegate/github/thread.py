@@ -1,13 +1,13 @@
 """Our comments on one pull request. Each has a key, and is updated in place."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from bundlegate.formats.errors import Refusal
 from bundlegate.github.api import Missing
-from bundlegate.github.markup import marker
+from bundlegate.github.markup import MARKER_START, marker
 from bundlegate.github.payloads import Comment
 from bundlegate.github.repository import Repository
 
@@ -17,21 +17,22 @@ class Thread:
     repository: Repository
     number: int
     app_login: str  # who we are if the token has no user
-    _ours: dict[str, Comment | None] = field(default_factory=dict)
+    _ours: dict[str, Comment] | None = None  # by marker, as last read or written
 
-    def find(self, key: str, *, afresh: bool = False) -> Comment | None:
-        """Anyone can type a marker, and other workflows share our name, so both must match."""
-        if afresh or key not in self._ours:
-            found = self._look(key)
-            self._ours[key] = found and Comment.model_validate(found)
-        return self._ours[key]
+    def find(self, key: str) -> Comment | None:
+        return self._known().get(marker(key))
+
+    def forget(self) -> None:
+        """The next look asks GitHub again."""
+        self._ours = None
 
     def say(self, key: str, body: str) -> Comment:
         if not body.startswith(marker(key)):
             body = f"{marker(key)}\n{body}"
         comment = self.find(key)
         if not comment or comment.body.strip() != body.strip():
-            comment = self._ours[key] = Comment.model_validate(self._write(key, body, comment))
+            comment = Comment.model_validate(self._write(key, body, comment))
+            self._known()[marker(key)] = comment
         if comment.user and not self._is_us(comment.user.login):
             raise Refusal(
                 f"this token comments as {comment.user.login}, not {self._login}, so its comments"
@@ -45,14 +46,21 @@ class Thread:
             with suppress(Missing):  # someone deleted it meanwhile
                 path = f"{self.repository.path}/issues/comments/{earlier.id}"
                 return api.patch(path, {"body": body})
-        return api.post(self._path, {"body": body}, lambda: self._look(key))
+        return api.post(self._path, {"body": body}, lambda: self._read().get(marker(key)))
 
-    def _look(self, key: str) -> Any:
-        for comment in self.repository.api.pages(self._path):
-            author = comment["user"]["login"] if comment["user"] else ""
-            if comment.get("body", "").startswith(marker(key)) and self._is_us(author):
-                return comment
-        return None
+    def _known(self) -> dict[str, Comment]:
+        if self._ours is None:
+            self._ours = self._read()
+        return self._ours
+
+    def _read(self) -> dict[str, Comment]:
+        """Anyone can type a marker, and other workflows share our name, so both must match."""
+        ours: dict[str, Comment] = {}
+        for comment in map(Comment.model_validate, self.repository.api.pages(self._path)):
+            is_marked = comment.body.startswith(MARKER_START)
+            if is_marked and comment.user and self._is_us(comment.user.login):
+                ours.setdefault(comment.body.splitlines()[0], comment)
+        return ours
 
     def _is_us(self, login: str) -> bool:
         return login.casefold() == self._login.casefold()

@@ -90,11 +90,12 @@ def _gate_again(trees: Trees, number: int, stamp: Stamp | None) -> GateReport:
 
 def _redraw(trees: Trees, thread: Thread, stamp: Stamp | None, gate: GateReport | None) -> None:
     ledger = trees.step.ledger
+    thread.forget()
     for request in requests_on(ledger, thread.number):
-        comment = thread.find(request.id, afresh=True)
+        comment = thread.find(request.id)
         if comment and RUNNING not in comment.body.splitlines():  # else its own job will draw it
             redraw_run(trees, request)
-    comment = thread.find(KEY, afresh=True)
+    comment = thread.find(KEY)
     now = Stamp.of(comment)
     if gate and comment and now and stamp and now.checked == stamp.checked:
         recorded, verdicts = subjects_in(ledger.outbox), Inbox(ledger.inbox).verdicts()
