@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bundlegate.github.commands import Help, Judge, Promote, Run, commands_in
+from bundlegate.github.spoken import spoken_lines
 
 ID = "c91cb2fe1aa139a9"
 
@@ -115,3 +116,7 @@ def test_nothing_quoted_or_fenced_is_a_command(body):
 def test_every_verdict_in_a_comment_keeps_its_own_reason(words, between):
     body = between.join(f"/verdict {n:x} reject {reason}" for n, reason in enumerate(words))
     assert commands_in(body) == [Judge(f"{n:x}", "reject", "", w) for n, w in enumerate(words)]
+
+
+def test_a_line_of_nested_lists_is_read_once():
+    assert [line.text for line in spoken_lines("1. " * 1000 + "a")] == ["a"]

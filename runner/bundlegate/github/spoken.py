@@ -1,6 +1,7 @@
 """Which lines of a comment are its author's own words, and not quoted, fenced or hidden."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -22,27 +23,28 @@ class Line(NamedTuple):
 
 def spoken_lines(body: str) -> Iterator[Line]:
     source = _ANSWERED_MAIL.sub("", re.sub("\r\n?", "\n", body)).encode(errors="replace")
-    inside: list[str] = []
+    inside: Counter[str] = Counter()  # the open elements, by name
     set_apart = 0
     starts_line = continues = False
     events: Any = pyromark.events_with_range(source.decode())
     for event, span in events:
         [(kind, value)] = event.items() if isinstance(event, dict) else [(event, "")]
-        if kind == "Start":
-            inside.append(value if isinstance(value, str) else next(iter(value)))
-        elif kind == "End":
-            inside.pop()
+        element = ""
+        if kind in ("Start", "End"):
+            element = value if isinstance(value, str) else next(iter(value))
+            inside[element] += 1 if kind == "Start" else -1
         if kind == "InlineHtml" or (kind, value) == ("Start", "HtmlBlock"):
             html = _HIDDEN.sub("", source[span["start"] : span["end"]].decode())
             for closes in _SET_APART.findall(html):
                 set_apart = max(set_apart + (-1 if closes else 1), 0)
-        if kind == "Start" and inside[-1] in ("Paragraph", "Heading", "Item"):
+        if kind == "Start" and element in ("Paragraph", "Heading", "Item"):
             starts_line, continues = True, False
         elif kind in ("SoftBreak", "HardBreak"):
             starts_line, continues = True, True
         elif starts_line:
             starts_line = False
-            if kind != "End" and not set_apart and not {"BlockQuote", "CodeBlock"} & {*inside}:
+            is_quoted = set_apart or inside["BlockQuote"] or inside["CodeBlock"]
+            if kind != "End" and element != "List" and not is_quoted:
                 end = source.find(b"\n", span["start"])
                 line = source[span["start"] : None if end < 0 else end].decode()
-                yield Line(line.strip(), continues, "Item" in inside)
+                yield Line(line.strip(), continues, inside["Item"] > 0)
