@@ -106,6 +106,7 @@ def test_a_post_lends_its_code_to_one_row_only(refused):
     "sheet",
     [
         SHEET + "90;Mva 25 %;RS;1;3750;3750\n;Sum inkl. mva;;;;18750",
+        SHEET + "Sum\u00a0eks. mva;;;;;15000",
         SHEET + "MVA;Merverdiavgift;%;25;150;3750",
         SHEET + ";Merverdiavgift;;0,25;15000;3750\n;Tilbudssum;;;;18750",
         SHEET + "Sum eks. mva;;;;;15000\n25 % mva;;;25 %;;3750\nTilbudssum;;;;;18750",

@@ -13,10 +13,10 @@ _TAX = r"(?:m\.?v\.?a|merverdiavgift|meirverdiavgift|moms|vat|(?:sales )?tax)\b"
 _MONEY = r"(?:kr|kroner|nok|sek|dkk|usd|eur|gbp|[$€£])"
 _THOUSAND = r"1[ .,\u00a0]?000"
 
-LUMP_SUM = _words(r"[rl]\.? ?s\.?|rund ?sum|lump ?sum|lsum")
-ENDS_IN_LUMP_SUM = _words(r"\b(?:rund|lump) ?sum\W*$")
+LUMP_SUM = _words(r"[rl]\.? ?s\.?|rund\s?sum|lump\s?sum|lsum")
+ENDS_IN_LUMP_SUM = _words(r"\b(?:rund|lump)\s?sum\W*$")
 # `Total station` is a line if it has a code and a quantity. `Sum kapittel 7` never is.
-MAY_BE_A_SUM = _words(rf"{_SUM}(?:[:.]?$|:? )|.*(?<!rund)(?<!lump) (?:totalt?|sum):?$")
+MAY_BE_A_SUM = _words(rf"{_SUM}(?:[:.]?$|:?\s)|.*(?<!rund)(?<!lump)\s(?:totalt?|sum):?$")
 SURELY_A_SUM = _words(
     rf"{_SUM}\W+(?:kap|kapittel|chapter|(?:hoved)?prosess|(?:denne )?side|sted|ekskl|eks|excl)\b"
     r"|(?:del|total|tilbuds|kontrakts|slutt)sum\W*$|(?:sub|grand)[ -]?total\W*$"
