@@ -46,9 +46,11 @@ def run() -> NoReturn:
     """The installed command."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed, as by `>&-`
-            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
     if sys.getfilesystemencoding() != "utf-8":
         _restart_with_utf8_names()
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        _write_utf8()
     # A plugin would be shown every record, and looking for one reads every installed package.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     exit_code = main()
@@ -58,6 +60,13 @@ def run() -> NoReturn:
         os._exit(exit_code)
     gc.freeze()  # or leaving would search all that was loaded for cycles, several times over
     sys.exit(exit_code)
+
+
+def _write_utf8() -> None:
+    """Windows gives a pipe its old code page, and git and pre-commit then garble æøå."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")
 
 
 def _restart_with_utf8_names() -> NoReturn:

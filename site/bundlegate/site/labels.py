@@ -57,6 +57,7 @@ RULES = {
     "misplaced-file": "A file is misnamed or misplaced",
     "unread-docs": "The set's docs folder is not read",
     "unread-answer-key": "The bundle's answer key is not read",
+    "unread-mandate": "A mandate in a subfolder is not read",
     "regel-u": "An anchor word is in the bundle",
 }
 MEANING = {

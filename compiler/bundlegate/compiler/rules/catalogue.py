@@ -43,6 +43,7 @@ LEVELS: dict[str, Level] = {
     "misplaced-file": "error",
     "unread-docs": "warning",
     "unread-answer-key": "warning",
+    "unread-mandate": "warning",
 }
 
 # With one of these lowered, a run would read a file that did not load, or the wrong project's.

@@ -1,4 +1,4 @@
-"""misplaced-file and unread-answer-key: files that would count under another name or elsewhere."""
+"""Files that would count under another name or elsewhere."""
 
 from collections.abc import Collection, Iterator
 
@@ -18,6 +18,12 @@ def check_placement(bundle: Bundle) -> Iterator[Fault]:
         hint = f"Move it to a context set: a folder with {MANDATE} and {SET_POINTER}."
         yield Fault("unread-answer-key", path, 1, 1, message, hint)
     nested = {path.rpartition("/")[0]: path for path in others if path.endswith(_NESTED)}
+    for path in others:
+        folder, _, name = path.rpartition("/")
+        if folder and name.lower() == MANDATE and folder not in nested:
+            message = "A mandate in a subfolder is not read, so it is neither checked nor gated."
+            hint = f"Move it to the top folder, or add a {SET_POINTER} to make a context set."
+            yield Fault("unread-mandate", path, 1, 1, message, hint)
     for folder, path in nested.items():
         message = (
             f"{folder} is read as a part of {bundle.root.as_posix()}, and not as a bundle,"
