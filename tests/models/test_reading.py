@@ -262,6 +262,24 @@ def test_a_dimension_keeps_other_concepts_and_lines_from_the_prompt(cli, server)
     assert SECRET not in json.dumps([request.body for request in server.requests])
 
 
+def test_a_misspelt_dimension_is_refused(live, cli, server):
+    write_files(".", {"d.json": ENERGY | {"dimension": "enrgy"}})
+    exploring = "explore", "Hva?", "--bundle-dir", "b", "--base-url", server.url
+    for result in (
+        live("--dimension-config", "d.json"),
+        cli(*exploring, "--dimension-config", "d.json"),
+    ):
+        assert (result.code, "Did you mean 'energy'?" in result.err) == (1, True)
+    assert not server.requests
+
+
+def test_nothing_is_spent_on_an_approach_that_is_off_the_dimension(live, server):
+    write_files(".", {"d.json": {"dimension": "asphalt", "code_prefixes": ["ASFALT-"]}})
+    lines = live("--dimension-config", "d.json").json["settlement"]["approaches"]
+    assert all("on the run's dimension" in line["reason"] for line in lines)
+    assert (len(lines), server.requests) == (3, [])
+
+
 def test_searching_and_reading_in_cricket_takes_under_20000_tokens(cli, server, corpus):
     bundle = corpus("cricket")
     cli("lint", bundle, "--fix")

@@ -15,6 +15,7 @@ from bundlegate.runner.settle import Answer, Judged, NotEvaluated
 from bundlegate.runner.validator.judge import judge
 
 NO_CALCULATION = "it gives no calculation, which a model's proposal must"
+NO_LINE = "none of its cost lines is on the run's dimension, so no model was asked"
 
 
 class Rounds:
@@ -26,6 +27,9 @@ class Rounds:
         self._notebook = self._new_notebook()
 
     async def evaluate(self) -> Answer:
+        # A script's replies are taken in order, so there no approach is passed over.
+        if self._desk.models.mode == "live" and not self._has_a_line():
+            return NotEvaluated(NO_LINE)
         try:
             while not self._is_decided():
                 if declined := await self._round():
@@ -37,6 +41,10 @@ class Rounds:
                 return NotEvaluated(f"{failure}{self._so_far()}", True, failure.stop)
         last = self._attempts[-1]
         return Judged(last.proposal, last.judgement, last.checker_verdict, last.checker_reason)
+
+    def _has_a_line(self) -> bool:
+        lines, codes = self._briefing.shelf.cost_lines, self._approach.affected_codes
+        return not self._briefing.job.anchored or any(code in lines for code in codes or lines)
 
     async def _round(self) -> NotEvaluated | None:
         """Approaches that run side by side leave each other room for the checker."""

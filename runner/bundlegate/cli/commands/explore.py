@@ -107,6 +107,7 @@ def _shelves(args: Namespace) -> list[Shelf]:
     shelves = [Shelf(open_for_run(p, allow_unanchored=True), dimension) for p in args.bundle_dir]
     ids = [shelf.bundle_id for shelf in shelves]
     for shelf in shelves:
+        shelf.check_dimension()
         if ids.count(shelf.bundle_id) > 1:
             raise Refusal(f"two of the bundles have the id '{shelf.bundle_id}'")
         if not shelf.concepts:

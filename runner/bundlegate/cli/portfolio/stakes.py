@@ -50,13 +50,14 @@ def open_stake(
         else:
             artefact = open_for_run(path, allow_unanchored)
             order = Order(project_of(artefact, None), artefact, mandate, path)
+        job = job_of(order)
     except (Refusal, OSError) as failure:
         return _unopened(path, str(failure), projects_only)
     manifest = order.artefact.manifest
     if projects_only and manifest.kind == "reference":
         return _unopened(path, "", projects_only)
     member = Member(path=path.as_posix(), bundle_id=manifest.bundle_id, project_id=order.project_id)
-    return Stake(member, job_of(order))
+    return Stake(member, job)
 
 
 def read_goals(path: Path | None, project_ids: Sequence[str | None]) -> Goals | None:

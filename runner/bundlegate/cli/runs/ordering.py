@@ -34,7 +34,9 @@ class Order(NamedTuple):
     def job(
         self, caps: Caps, dimension: Dimension | None = None, inbox: Sequence[Verdict] = ()
     ) -> Job:
-        return Job(self.project_id, self.artefact, self.mandate, caps, dimension, inbox)
+        job = Job(self.project_id, self.artefact, self.mandate, caps, dimension, inbox)
+        job.shelf.check_dimension()
+        return job
 
 
 def _order_of_set(

@@ -8,17 +8,29 @@ from bundlegate.formats.announcement import Reading
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.dimension import Dimension
+from bundlegate.formats.errors import Refusal
 from bundlegate.formats.manifest import Entry
-from bundlegate.formats.phrases import plain
+from bundlegate.formats.phrases import did_you_mean, plain
 from bundlegate.runner.models.tools import clipped
 
-_LINK = re.compile(r"\][(\[:]|\.md\b|<a\s", re.IGNORECASE)
+_LINK = re.compile(r"\][(\[:]|\.md\b|<a\s|\[verdict left out\]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Shelf:
     artefact: Artefact
     dimension: Dimension | None = None
+
+    def check_dimension(self) -> None:
+        """A misspelt dimension would hide the very concepts that it was meant to keep."""
+        if self.dimension is None:
+            return
+        baseline, wanted = self.artefact.baseline, self.dimension.dimension
+        named = {entry.dimension for entry in self.artefact.readable().values()}
+        named |= {line.dimension or "" for line in baseline.items.values()} if baseline else set()
+        named.discard("")
+        if not any(map(self.dimension.admits, named)) and (hint := did_you_mean(wanted, named)):
+            raise Refusal(f"nothing in {self.bundle_id} has the dimension '{wanted}'.{hint}")
 
     @property
     def bundle_id(self) -> str:
