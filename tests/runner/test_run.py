@@ -204,3 +204,8 @@ def test_a_label_cannot_forge_a_line(cli):
 )
 def test_wrong_usage_exits_2(cli, arguments):
     assert cli("run", *arguments).code == 2
+
+
+def test_a_mandate_that_is_not_there_refuses_the_run(cli, examples):
+    result = cli("run", "BYGG-KONTOR-NORD", "--mandate", "none.json", "--live-dry-run")
+    assert (result.code, result.err.startswith("live-dry-run refused: none.json: ")) == (1, True)

@@ -35,3 +35,5 @@ def refusing_as(heading: str) -> Iterator[None]:
         yield
     except Refusal as refusal:
         raise Refusal(f"{heading}: {refusal}") from None
+    except (FileNotFoundError, IsADirectoryError) as error:  # one that the command line names
+        raise Refusal(f"{heading}: {error.filename}: {error.strerror}") from None

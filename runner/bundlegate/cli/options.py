@@ -7,6 +7,11 @@ from bundlegate.formats.errors import UsageError
 
 OUTBOX = Path("ledger/outbox")
 INBOX = Path("ledger/inbox")
+_CAPS = {
+    "max_rounds": "how often a model may try again, the first try included",
+    "max_tokens": "the most that all calls may use together",
+    "top_k": "how many earlier verdicts each approach is shown",
+}
 
 
 def add_paths(parser: ArgumentParser) -> None:
@@ -90,7 +95,9 @@ def add_caps(parser: ArgumentParser, *caps: str) -> None:
 
     for cap in caps:
         flag, default = flag_of(cap), Caps.model_fields[cap].default
-        parser.add_argument(flag, type=positive, metavar="N", help=f"default: {default}")
+        parser.add_argument(
+            flag, type=positive, metavar="N", help=f"{_CAPS[cap]} (default: {default})"
+        )
 
 
 def add_run_id(parser: ArgumentParser, default: str) -> None:

@@ -92,7 +92,8 @@ def run_to_resume(job: Job, outbox: Outbox, run_id: str | None) -> Run:
     """The run with this id, or else the project's latest unfinished one."""
 
     def is_meant(run: Run) -> bool:
-        return run.config.announcement.project_id == job.project_id and not outbox.is_finished(run)
+        is_own = run.config.announcement.project_id == job.project_id
+        return is_own and run.config.mode != "from-mandate" and not outbox.is_finished(run)
 
     run = outbox.run(run_id) if run_id else next(filter(is_meant, reversed(outbox.runs())), None)
     if run is None:

@@ -26,8 +26,16 @@ from bundlegate.runner.outbox import Outbox
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("project_id", nargs="?", metavar="PROJECT_ID")
-    parser.add_argument("--bundle-dir", type=Path, action="append", metavar="FOLDER|ARTEFACT")
+    parser.add_argument(
+        "project_id", nargs="?", metavar="PROJECT_ID", help="of a configured bundle or context set"
+    )
+    parser.add_argument(
+        "--bundle-dir",
+        type=Path,
+        action="append",
+        metavar="FOLDER|ARTEFACT",
+        help="the bundle to run; repeat it for several",
+    )
     parser.add_argument("--context", type=Path, metavar="SET", help="run a context set")
     parser.add_argument("--mandate", type=Path, metavar="FILE", help="default: the bundle's own")
     mode = parser.add_mutually_exclusive_group()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from string import hexdigits
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -14,6 +15,8 @@ from bundlegate.runner.experience.inbox import open_drafts, standing
 from bundlegate.runner.experience.pending import latest
 
 T = TypeVar("T")
+
+_ID_HINT = " Give the id that `bundlegate pending` prints, such as c91cb2fe1aa139a9."
 
 
 def find_subject(typed_id: str, subjects: Iterable[Subject]) -> Subject:
@@ -80,6 +83,6 @@ def _by_prefix(typed_id: str, known: Mapping[str, T], noun: str) -> T:
     if not matches:
         raise Refusal(
             f"no {noun} has an id that starts with '{typed_id}' ({len(known)} looked at)."
-            + did_you_mean(prefix, known)
+            + (did_you_mean(prefix, known) or _ID_HINT * bool(prefix.strip(hexdigits)))
         )
     return known[matches[0]]
