@@ -145,6 +145,7 @@ class Document(NamedTuple):
     is_project: bool
     body_line: int
     size: int  # in canonical bytes, frontmatter included
+    body_size: int  # without empty lines at either end, as in the context
     checksum: int  # shows whether the file changed after it was parsed
     frontmatter_checksum: int
     targets: tuple[str, ...]  # of its links, images apart, in written order and each once

@@ -1,7 +1,7 @@
 """The folder that `build` and `gate` write into. They touch only what they made there."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
     from bundlegate.formats.verdict import Docket, Verdict
     from bundlegate.site.build import Layout
-    from bundlegate.site.memory import Memory
 
 
 def recorded_runs(folder: Path | None) -> "Sequence[Run]":
@@ -47,12 +46,11 @@ def laid_out(
     runs: "Sequence[Run]",
     settings: Settings,
     verdicts: "Sequence[Verdict]",
-    memory: "Memory",
 ) -> "Layout":
     from bundlegate.site.build import lay_out
 
     docket = _docket(runs, verdicts, settings) if runs or verdicts else None
-    return lay_out(report, runs, docket, settings.site, memory)
+    return lay_out(report, runs, docket, settings.site)
 
 
 def _docket(runs: "Sequence[Run]", verdicts: "Sequence[Verdict]", settings: Settings) -> "Docket":
@@ -101,8 +99,8 @@ class Output(NamedTuple):
         cache: Cache | None = None,
     ) -> Path:
         """Returns the front page."""
-        with progress("Building the site"), self._memory(cache) as memory:
-            return self._draw(laid_out(report, runs, settings, verdicts, memory), artefacts)
+        with progress("Building the site"):
+            return self._draw(laid_out(report, runs, settings, verdicts), artefacts, cache)
 
     def write_both(
         self,
@@ -113,28 +111,19 @@ class Output(NamedTuple):
         cache: Cache | None,
     ) -> tuple[tuple[Frozen, ...], Path]:
         """Freezes on another core while the site is laid out, and draws only what has changed."""
-        with (
-            progress("Building the site"),
-            in_background(lambda: self._freeze(report)) as frozen,
-            self._memory(cache) as memory,
-        ):
-            layout = laid_out(report, runs, settings, verdicts, memory)
-            return frozen(), self._draw(layout, frozen())
+        with progress("Building the site"), in_background(lambda: self._freeze(report)) as frozen:
+            layout = laid_out(report, runs, settings, verdicts)
+            return frozen(), self._draw(layout, frozen(), cache)
 
-    @contextmanager
-    def _memory(self, cache: Cache | None) -> "Iterator[Memory]":
-        """What the last site in this folder was drawn from."""
-        memory = cache.read("site", self.folder) if cache else {}
-        yield memory
-        if cache:
-            cache.write("site", self.folder, memory)
-
-    def _draw(self, layout: "Layout", artefacts: Sequence[Frozen]) -> Path:
+    def _draw(self, layout: "Layout", artefacts: Sequence[Frozen], cache: Cache | None) -> Path:
         from bundlegate.site.build import build_site
 
         folder = self.own_folder("site")
+        memory = cache.read("site", self.folder) if cache else {}
         with sole_writer(folder):
-            build_site(layout, artefacts, folder)
+            build_site(layout, artefacts, folder, memory)
+        if cache:
+            cache.write("site", self.folder, memory)
         return folder / "index.html"
 
     def _freeze(self, report: LintReport) -> tuple[Frozen, ...]:

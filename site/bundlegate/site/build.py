@@ -30,6 +30,7 @@ class Layout(NamedTuple):
     site: Site
     shell: Shell
     pages: Sequence[Page]
+    edition: str  # of the code that draws them
 
 
 class Built(NamedTuple):
@@ -42,18 +43,17 @@ def lay_out(
     runs: "Sequence[Run]",
     docket: "Docket | None",
     settings: SiteSettings,
-    memory: Memory,
 ) -> Layout:
-    """`memory` is read, and `build_site` brings it up to date."""
-    edition = code_edition()
-    forget_if_outdated(memory, edition, settings)
-    site = Site(report, runs, settings, docket, memory)
+    site = Site(report, runs, settings, docket)
     pages = [page for kind in KINDS for page in kind.pages(site)]
-    return Layout(site, Shell(settings.title, site.t, edition), pages)
+    edition = code_edition()
+    return Layout(site, Shell(settings.title, site.t, edition), pages, edition)
 
 
-def build_site(layout: Layout, artefacts: Sequence[Frozen], folder: Path) -> Built:
-    site, shell, pages = layout
+def build_site(layout: Layout, artefacts: Sequence[Frozen], folder: Path, memory: Memory) -> Built:
+    """Draws only what has changed since `memory` was written, and brings it up to date."""
+    site, shell, pages, edition = layout
+    forget_if_outdated(memory, edition, site.settings)
     output, templates = SiteFolder(folder), environment(site, artefacts)
     files: dict[str, str | Path] = {f"{OWN}/{file.name}": file for file in _ASSETS.iterdir()}
     files.update(shell.files())
@@ -72,15 +72,15 @@ def build_site(layout: Layout, artefacts: Sequence[Frozen], folder: Path) -> Bui
         indexed = view.search and search.index_page(view.title, page.address, view.search)
         return Drawn(page.stamp, output.state(page.address), indexed, view.copies)
 
-    drawn = {address: Drawn(*old) for address, old in site.memory.get("pages", {}).items()}
+    drawn = {address: Drawn(*old) for address, old in memory.get("pages", {}).items()}
     changed = [page for page in pages if not _is_current(page, drawn.get(page.address), output)]
     drawn.update(zip((page.address for page in changed), parallel_map(draw, changed), strict=True))
     drawn = {page.address: drawn[page.address] for page in pages}
-    site.memory["pages"] = {address: tuple(page) for address, page in drawn.items()}
+    memory["pages"] = {address: tuple(page) for address, page in drawn.items()}
 
     files.update(copy for page in drawn.values() for copy in page.copies)
     indexed = [page.indexed for page in drawn.values() if page.indexed]
-    index = search.search_files(indexed, site.t, site.memory.setdefault("search", {}))
+    index = search.search_files(indexed, site.t, memory.setdefault("search", {}))
     output.keep_only({*drawn, *files, *index})
     for address, source in files.items():
         output.copy(address, source)

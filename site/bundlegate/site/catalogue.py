@@ -10,7 +10,6 @@ from bundlegate.formats.settings import SiteSettings
 from bundlegate.site.addresses import FRONT, OWN, Names, plain_name
 from bundlegate.site.costs import Costs
 from bundlegate.site.docket import ShelvedDocket
-from bundlegate.site.memory import Memory
 from bundlegate.site.page import sheets
 from bundlegate.site.shelf import Shelf
 from bundlegate.site.words import Words
@@ -59,9 +58,8 @@ class Site:
         runs: "Sequence[Run]",
         settings: SiteSettings,
         docket: "Docket | None",
-        memory: Memory,
     ) -> None:
-        self.report, self.settings, self.memory = report, settings, memory
+        self.report, self.settings = report, settings
         self.t = Words(settings.language)
         names = Names([OWN, *(sheet.address for sheet in sheets(report.parts, FRONT))])
         self.shelves = [

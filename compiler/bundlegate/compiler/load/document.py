@@ -98,6 +98,7 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
         is_project=concept_type == "project",
         body_line=body_line,
         size=len(content),
+        body_size=len(body.body.strip(b"\n")),
         checksum=checksum,
         frontmatter_checksum=crc32(block or b""),
         targets=tuple(targets),

@@ -77,8 +77,8 @@ class _Site:
         runs = recorded_runs(self._args.outbox_dir)
         verdicts = recorded_verdicts(self._args.verdict_dir)
         with progress("Building the site"):
-            layout = laid_out(report, runs, settings, verdicts, self._memory)
-            built = build_site(layout, (), self._folder)
+            layout = laid_out(report, runs, settings, verdicts)
+            built = build_site(layout, (), self._folder, self._memory)
         seconds = time.monotonic() - started
         tell(f"Built {built.drawn} of {built.pages} pages in {seconds:.1f} s: {report.summary}")
 

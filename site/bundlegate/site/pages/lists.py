@@ -96,7 +96,7 @@ def _tag(site: Site, shelf: Shelf, tag: str, sheet: Sheet[str]) -> View:
 
 def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     documents = shelf.bundle.documents
-    read = _with_sizes(site, shelf, [documents[path] for path in shelf.read])
+    read = [(documents[path], _size_in_context(documents[path])) for path in shelf.read]
     if INDEX in documents:
         read.insert(0, (documents[INDEX], _size_of_index(shelf)))
     others = (d for path, d in documents.items() if path != INDEX and path not in shelf.turns)
@@ -114,18 +114,8 @@ def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     yield from paged(site, shelf, t("Left out"), "left_out.html", left_out, address, stamp_of)
 
 
-def _with_sizes(site: Site, shelf: Shelf, read: list[Document]) -> list[tuple[Document, int]]:
-    """Only a file that changed is opened again."""
-    known = site.memory.get(topic := f"sizes in {shelf.name}", {})
-    keys = [(document.path, document.size, document.checksum) for document in read]
-    sizes = [known.get(k) or _size_in_context(shelf, d) for k, d in zip(keys, read, strict=True)]
-    site.memory[topic] = dict(zip(keys, sizes, strict=True))
-    return list(zip(read, sizes, strict=True))
-
-
-def _size_in_context(shelf: Shelf, concept: Document) -> int:
-    body = read_body(shelf.bundle, concept.path)
-    return len(section(concept.frontmatter.type, concept.title, body).encode())
+def _size_in_context(concept: Document) -> int:
+    return len(section(concept.frontmatter.type, concept.title, "").encode()) + concept.body_size
 
 
 def _size_of_index(shelf: Shelf) -> int:
