@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -153,6 +154,9 @@ def _sigterm_as_ctrl_c() -> Iterator[None]:
         ctrl_c = signal.getsignal(signal.SIGINT)  # asyncio's, unless a background job ignores it
         (ctrl_c if callable(ctrl_c) else signal.default_int_handler)(number, frame)
 
+    if threading.current_thread() is not threading.main_thread():  # which alone gets signals
+        yield
+        return
     earlier = signal.signal(signal.SIGTERM, interrupt)
     try:
         yield
