@@ -1,24 +1,15 @@
 """Sections of a comment. Each title counts what it holds, and rows are open as far as they fit."""
 
-import re
-from collections.abc import Iterable, Sequence
-from html import unescape
-from math import ceil
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from bundlegate.github.heights import FRAME, height
 from bundlegate.github.markup import fit, folded
 
 SCREEN = 700  # pixels
 MOST_OPEN_ROWS = 12
 ROWS_IN_A_BLOCK = 10
 _NOTICE_BYTES = 128
-
-# GitHub's stylesheet, in pixels, for a comment on a desktop.
-_WIDTH, _INDENT = 800, 28
-_LINE, _HEADING, _GAP, _ROW_GAP = 21, 34, 16, 3.5
-_FRAME = 38  # the padding, and a little for lines with code in them
-_SMALL, _BOLD = 0.75, 1.08  # widths, against plain text
-_UNSEEN = re.compile(r"\\(.)|<!--.*?-->|</?\w+(?: open)?>|\]\([^)]*\)|[\[*_`\u2060]")
 
 
 class Section(NamedTuple):
@@ -62,7 +53,7 @@ class Section(NamedTuple):
 
 def on_one_screen(sections: Sequence[Section], beside: str, room: int) -> list[str]:
     """The sections, so that with the markdown `beside` them they fit a screen and `room` bytes."""
-    shown = _open_rows(sections, SCREEN - height(beside))
+    shown = _open_rows(sections, SCREEN - FRAME - height(beside))
     bare = [section.written(rows, 0) for section, rows in zip(sections, shown, strict=True)]
     room -= sum(len(markdown.encode()) + 4 for markdown in (beside, *bare))
     needs = [section.folded_bytes(rows) for section, rows in zip(sections, shown, strict=True)]
@@ -83,48 +74,12 @@ def _open_rows(sections: Sequence[Section], pixels: float) -> list[int]:
         for rows in range(1, min(len(section.rows), section.most_open, MOST_OPEN_ROWS) + 1)
     )
     shown = [0] * len(sections)
-    heights = [_height_of(section.written(0, 0).splitlines()) for section in sections]
+    heights = [height(section.written(0, 0)) for section in sections]
     for *_, at, rows in turns * 2:  # a section that opens whole gives back its fold's line
-        wanted = _height_of(sections[at].written(rows, 0).splitlines())
+        wanted = height(sections[at].written(rows, 0))
         if rows > shown[at] and sum(heights) - heights[at] + wanted <= pixels:
             shown[at], heights[at] = rows, wanted
     return shown
-
-
-def height(comment: str) -> float:
-    """An estimate, for a comment of ours in which every table is folded."""
-    return _FRAME + _height_of(comment.splitlines()) - _GAP
-
-
-def _height_of(lines: Iterable[str]) -> float:
-    pixels, hidden, previous = 0.0, 0, ""
-    for line in lines:
-        if hidden:
-            hidden += line.startswith("<details") - line.startswith("</details>")
-        elif words := _wrapped(line):
-            is_row, follows_row = line.startswith("- "), previous.startswith("- ")
-            if is_row and follows_row:
-                pixels += _ROW_GAP
-            elif not line.startswith("<details open>"):
-                pixels += _GAP
-            pixels += _HEADING if line.startswith("## ") else words * _LINE
-            hidden = int(line.startswith("<details>"))
-        previous = line
-    return pixels
-
-
-def _wrapped(line: str) -> int:
-    """The lines that a line of markdown takes."""
-    room = _WIDTH - _INDENT * line.startswith(("- ", "<details"))
-    scale = _SMALL if line.startswith("<sub>") else _BOLD if "<strong>" in line else 1
-    seen = (unescape(_UNSEEN.sub(r"\1", part)) for part in line.split("<br>"))
-    return sum(ceil(sum(map(_width, words)) * scale / room) for words in seen)
-
-
-def _width(character: str) -> float:
-    if character.isupper() or character.isdigit() or character in "mw":
-        return 9.5
-    return 6.6 if character < "\u2100" else 16
 
 
 def _bullets(rows: Sequence[str]) -> str:
