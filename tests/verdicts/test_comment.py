@@ -17,7 +17,7 @@ def test_the_comment_says_who_is_waited_for_and_offers_a_reply_that_works(cli):
     Path("bundlegate.toml").write_text('experts = {EL = "electrician"}')
     before = comment(cli)
     assert "2 of 2 proposals wait for a verdict" in before
-    assert "**Unrouted:**" in before
+    assert "For any expert (unrouted)" in before
     assert commands_in(before) == []
     (reply,) = commands_in(re.search(r"For electrician:.*`(.*)`", before)[1])
     assert isinstance(reply, Judge)
@@ -40,3 +40,10 @@ def test_a_bad_inbox_file_fails_the_gate_by_name(cli, led):
     Path("ledger/inbox/svar.json").write_text("{}")
     result = cli("gate", "--no-site")
     assert (result.code, "svar.json" in result.err) == (1, True)
+
+
+def test_validated_proposals_are_listed_before_rejected_ones(cli):
+    write_project(
+        "a", approach("dear", "EL") | {"claimed_saving_nok": 10**9}, approach("led", "EL")
+    )
+    assert re.findall(r"(\w+)\. Reply", comment(cli)) == ["led", "dear"]

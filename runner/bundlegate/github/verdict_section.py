@@ -13,7 +13,7 @@ _OTHER_REPLIES = (
 
 
 def verdict_section(docket: Docket) -> Section:
-    waiting = sorted(docket.waiting, key=lambda each: each.subject.started_at, reverse=True)
+    waiting = sorted(docket.waiting, key=_urgency, reverse=True)
     given = sorted(docket.answered, key=lambda verdict: verdict.given_at, reverse=True)
     details = [f"- {_given(verdict)}" for verdict in given[:MOST_ROWS]]
     if len(given) > MOST_ROWS:
@@ -29,9 +29,13 @@ def verdict_section(docket: Docket) -> Section:
     )
 
 
+def _urgency(pending: Pending) -> tuple[bool, str]:
+    return pending.subject.outcome_type == "validated", pending.subject.started_at
+
+
 def _waiting(pending: Pending) -> str:
     subject, experts = pending.subject, text(", ".join(pending.experts))
-    whose = f"For {experts}" if experts else "Unrouted"
+    whose = f"For {experts}" if experts else "For any expert (unrouted)"
     return (
         f"**{whose}:** {_proposal(subject)}, {text(subject.status)}"
         f"<br>{_place(subject)}. Reply `/verdict {subject.verdict_id} approve`"
