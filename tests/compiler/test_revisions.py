@@ -215,3 +215,57 @@ def test_a_fixed_finding_above_the_working_directory_has_its_own_path(diff, comm
     monkeypatch.chdir("work")
     (fixed,) = diff("HEAD", "../bundles/p")["fixed_findings"]
     assert fixed["path"] == "../bundles/p/b.md"
+
+
+def gate_diff(cli, *paths):
+    return cli("gate", *paths, "--base", "HEAD", "--no-site", "--format", "json").json["diff"]
+
+
+def test_a_folder_that_is_named_beside_its_bundle_keeps_its_files(cli, commit):
+    commit({"bundles/p/sub/index.md": index("c.md"), "bundles/p/sub/c.md": concept()})
+    assert found(gate_diff(cli, "bundles/p", "bundles/p/sub")) == NOTHING
+
+
+SET = {"contexts/s/bundle.txt": "name: q\nbundle_id: q", "contexts/s/mandate.json": MANDATE}
+APPROVED = {"v.md": OLD["v.md"].replace("rejected", "approved")}
+
+
+@pytest.mark.parametrize("is_new", [False, True])
+@pytest.mark.parametrize("named_by", ["variable", "absolute variable", "absolute root"])
+def test_a_bundle_that_only_a_set_names_is_read_at_the_revision(
+    cli, git, commit, monkeypatch, named_by, is_new
+):
+    root = Path("kept").resolve() if "absolute" in named_by else "kept"
+    if "variable" in named_by:
+        monkeypatch.setenv("BUNDLEGATE_BUNDLE_ROOT", str(root))
+    else:
+        write_files(".", {"bundlegate.toml": f"roots = ['{root}']"})
+    write_files("kept/q", {} if is_new else OLD)
+    commit(SET)
+    write_files("kept/q", OLD | APPROVED)
+    git("add", "--all")
+    assert ("verdict", "v.md") in changes(gate_diff(cli, "contexts"), subject="q")
+
+
+def test_a_bundle_that_git_does_not_keep_is_named_as_not_compared(diff, commit, monkeypatch):
+    monkeypatch.setenv("BUNDLEGATE_BUNDLE_ROOT", "fetched")
+    commit(SET)
+    write_files("fetched/q", OLD)
+    note = "fetched/q is not kept in this repository, so no change to it is seen."
+    assert found(diff("HEAD")) == ([], [], [], [note])
+
+
+def test_an_edit_to_settings_behind_a_symlink_touches_every_bundle(cli, commit):
+    os.symlink("config/gate.toml", "bundlegate.toml")
+    commit({"config/gate.toml": "lint.strict = true"})
+    write_files(".", {"config/gate.toml": ""})
+    assert "bundles/p" in cli("plan", "--shards", "1", "--base", "HEAD", "--format", "json").out
+
+
+def test_an_edit_to_a_bundle_that_only_a_set_names_touches_that_set(cli, commit, monkeypatch):
+    monkeypatch.setenv("BUNDLEGATE_BUNDLE_ROOT", "kept")
+    write_files("kept/q", OLD)
+    commit(SET)
+    write_files("kept/q", APPROVED)
+    planned = cli("plan", "--shards", "1", "--base", "HEAD", "--format", "json").out
+    assert ("contexts/s" in planned, "bundles/p" in planned) == (True, False)

@@ -2,17 +2,15 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from bundlegate.cli.terminal import progress
 from bundlegate.compiler.lint import lint
-from bundlegate.compiler.load.bundle import Borrowed
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.discover import Found, discover
 from bundlegate.compiler.load.gather import gather
 from bundlegate.compiler.policy import Policy
-from bundlegate.compiler.rules.templates import ReadTemplate
 from bundlegate.formats import limits
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.reports import LintReport
@@ -74,29 +72,19 @@ def lint_paths(paths: Sequence[Path], settings: Settings, cache: Cache | None = 
 
 
 def lint_found(
-    found: Found,
-    settings: Settings,
-    paths: Sequence[Path] = (),
-    home: Path = Path(),
-    read_template: ReadTemplate | None = None,
-    cache: Cache | None = None,
-    borrowed: Mapping[Path, Borrowed] | None = None,
+    found: Found, settings: Settings, paths: Sequence[Path] = (), cache: Cache | None = None
 ) -> LintReport:
-    """`home` stands for the working directory, where the files are a copy of it."""
-    policy = Policy(settings.lint, home)
+    policy, places = Policy(settings.lint), [*paths, *map(Path, settings.roots), *extra_roots()]
     with progress("Reading"):
-        gathered = gather(
-            found, _bundle_places(paths, settings, home), policy, cache, borrowed or {}
-        )
-    if home == Path() and gathered.excluded and not gathered.bundles + gathered.context_sets:
+        gathered = gather(found, places, policy, cache, borrowed={})
+    if gathered.excluded and not gathered.bundles + gathered.context_sets:
         raise Refusal(f"nothing to check: lint.exclude in {SETTINGS_FILE} leaves out all of it")
-    return lint(gathered, policy, time.time(), read_template or read_local_template)
+    return lint(gathered, policy, time.time(), read_local_template)
 
 
-def _bundle_places(paths: Sequence[Path], settings: Settings, home: Path) -> list[Path]:
-    """Where the bundle that a context set names is looked for, in order."""
-    elsewhere = filter(None, os.environ.get(BUNDLE_ROOT, "").split(os.pathsep))
-    return [*paths, *(home / root for root in settings.roots), *map(Path, elsewhere)]
+def extra_roots() -> list[Path]:
+    """Where the bundle that a context set names is looked for, after the paths and the roots."""
+    return [Path(root) for root in os.environ.get(BUNDLE_ROOT, "").split(os.pathsep) if root]
 
 
 def read_local_template(name: str) -> bytes | None:

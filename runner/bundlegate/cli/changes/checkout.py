@@ -24,9 +24,16 @@ _OPENED_BY_LINT = (".md", ".json", SET_POINTER)
 
 
 class Checkout(NamedTuple):
+    revision: Revision
     top: Path
+    home: Path  # stands for the working directory
     borrowed: Mapping[Path, Borrowed]  # by each bundle's folder
     notes: tuple[str, ...]  # what could not be checked out
+
+    def copy_of(self, path: Path) -> Path:
+        """By way of `home`, so that taking that off again gives the name that the user knows."""
+        place = self.revision.inside(path)
+        return path if place is None else self.home / os.path.relpath(self.top / place, self.home)
 
 
 class _Stored(NamedTuple):
@@ -71,17 +78,26 @@ def check_out(
     lenders: Mapping[Path, Bundle],
     scratch: Path,
 ) -> Checkout:
-    """Paths are as the repository names them. `roots` come too if a context set may look there."""
+    """`roots` come too if a set may look there. `lenders` are by their folder in the repository."""
     top = scratch.resolve() / "tree" / revision.top.name  # a bundle may take its id from this name
     top.mkdir(parents=True)
+    folders, roots = (list(filter(None, map(revision.inside, paths))) for paths in (folders, roots))
     index = _Index(revision, scratch / "index")
     listing = index.load()
     files = _touching(listing, folders)
     if not _are_plain(files) or any(name.endswith(SET_POINTER) for name in files):
-        files |= _touching(listing, roots)
+        folders = [*folders, *roots]
+        files = _touching(listing, folders)
     if _are_plain(files):
-        return Checkout(top, _write_sparsely(index, files, lenders, top), ())
-    return Checkout(top, {}, tuple(_write_through_links(index, [*folders, *roots], top)))
+        # Files that are lent are not on disk, where a bundle within their own would look for them.
+        holders = {above for folder in (*folders, *lenders) for above in folder.parents}
+        lenders = {root: bundle for root, bundle in lenders.items() if root not in holders}
+        borrowed, notes = _write_sparsely(index, files, lenders, top), []
+    else:
+        borrowed, notes = {}, list(_write_through_links(index, folders, top))
+    home = top / (revision.inside(Path()) or "")
+    home.mkdir(parents=True, exist_ok=True)
+    return Checkout(revision, top, home, borrowed, tuple(notes))
 
 
 def _touching(listing: _Listing, paths: Sequence[Path]) -> _Listing:

@@ -54,6 +54,10 @@ class Revision(NamedTuple):
         forms = map(Path, (os.path.abspath(path), os.path.realpath(path)))
         return next((f.relative_to(self.top) for f in forms if f.is_relative_to(self.top)), None)
 
+    def is_tracked(self, path: Path) -> bool:
+        """Whether git now tracks anything at or under it."""
+        return bool(run_git("--literal-pathspecs", "ls-files", "--", str(path)).output)
+
     def read(self, path: str) -> bytes | None:
         """A file, by its path from the working directory."""
         inside = self.inside(Path(path)) if path.isprintable() else None

@@ -37,12 +37,13 @@ def scope_of(found: Found, changed: Sequence[str] | None, roots: Sequence[Path])
     """`changed` are paths from the working directory; None stands for everything."""
     sets = tuple(dict.fromkeys((*found.context_sets, *_nested_sets(found))))
     everything = Scope(Found(found.bundles, sets), len(found.bundles) + len(sets))
-    if changed is None or SETTINGS_FILE in changed:
+    settings = {place.as_posix() for place in _places(Path(SETTINGS_FILE))}  # it may be a symlink
+    if changed is None or settings.intersection(changed):
         return everything
     by_place = {place: f for f in everything.found.folders for place in _places(f)}
     root_places = {place for root in roots for place in _places(root)}
     above_places = {above for place in by_place for above in place.parents}
-    touched = set()
+    touched, names = set(), set[str]()
     for path in map(Path, (*changed, *_copied_from(changed))):
         places = (_composed(path), *_composed(path).parents)
         if holders := [by_place[place] for place in places if place in by_place]:
@@ -51,9 +52,11 @@ def scope_of(found: Found, changed: Sequence[str] | None, roots: Sequence[Path])
             return everything  # a submodule or a symlink that holds bundles
         elif not path.is_file() and root_places.intersection(places):
             return everything  # a bundle is gone, and any set may have named it
+        else:
+            names.update(places[0].parts)  # a set may name a bundle that is not gated itself
     ids = {folder: _id_of(folder) for folder in everything.found.folders}
     taken = {ids[folder] for folder in touched}
-    names = {folder_name(folder) for folder in touched}
+    names.update(map(folder_name, touched))
     bundles = tuple(folder for folder in found.bundles if ids[folder] in taken)
     sets = tuple(folder for folder in sets if ids[folder] in taken or _named_by(folder) in names)
     return Scope(Found(bundles, sets), everything.out_of)

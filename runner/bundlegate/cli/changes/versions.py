@@ -11,12 +11,12 @@ from pathlib import Path
 from bundlegate.cli.changes.checkout import check_out
 from bundlegate.cli.changes.revision import Revision
 from bundlegate.cli.terminal import progress
-from bundlegate.cli.workspace import lint_found, read_local_template
+from bundlegate.cli.workspace import extra_roots, read_local_template
 from bundlegate.compiler.diff.compare import Version
 from bundlegate.compiler.diff.thaw import thaw
 from bundlegate.compiler.lint import lint
 from bundlegate.compiler.load.discover import discover, discover_any
-from bundlegate.compiler.load.gather import Gathered
+from bundlegate.compiler.load.gather import Gathered, gather
 from bundlegate.compiler.policy import Policy
 from bundlegate.formats.artefact import open_artefact
 from bundlegate.formats.bundle import Bundle
@@ -34,28 +34,28 @@ def revision_version(
     folders = [discover([path]).folders[0] if path.is_file() else path for path in paths]
     if outside := [folder for folder in folders if revision.inside(folder) is None]:
         raise Refusal(f"{outside[0]} is outside the repository, so {revision} does not hold it")
-    roots = [Path(root) for root in settings.roots]
-
-    def inside(paths: Sequence[Path]) -> list[Path]:
-        return list(filter(None, map(revision.inside, paths)))
-
+    roots, extra = [Path(root) for root in settings.roots], extra_roots()
     with progress(f"Checking out {revision}"):
         lenders = _lenders(beside, revision, settings) if beside else {}
-        checkout = check_out(revision, inside(folders or roots), inside(roots), lenders, scratch)
-
-    home = checkout.top / (revision.inside(Path()) or "")
-    home.mkdir(parents=True, exist_ok=True)
-
-    def copy_of(path: Path) -> Path:
-        """By way of `home`, so that taking that off again gives the name that the user knows."""
-        place = revision.inside(path)
-        return path if place is None else home / os.path.relpath(checkout.top / place, home)
-
-    copies = list(map(copy_of, folders))
-    found = discover_any(copies or list(map(copy_of, roots)))
-    report = lint_found(found, settings, copies, home, revision.read, borrowed=checkout.borrowed)
-    notes = (*revision.notes, *notes, *checkout.notes)
-    return Version(str(revision), report, settings, home, notes=notes)
+        checkout = check_out(revision, folders or roots, [*roots, *extra], lenders, scratch)
+    copies, root_copies = list(map(checkout.copy_of, folders)), list(map(checkout.copy_of, roots))
+    # A folder of another repository's, checked out in this one, has no earlier version to read.
+    extra_copies = [
+        copy if (copy := checkout.copy_of(root)).exists() or revision.is_tracked(root) else root
+        for root in extra
+    ]
+    found, policy = discover_any(copies or root_copies), Policy(settings.lint, checkout.home)
+    with progress("Reading"):
+        places = [*copies, *root_copies, *extra_copies]
+        gathered = gather(found, places, policy, None, checkout.borrowed)
+    unversioned = (
+        f"{bundle.root.as_posix()} is not kept in this repository, so no change to it is seen."
+        for bundle in gathered.bundles
+        if not bundle.root.is_relative_to(checkout.home)
+    )
+    notes = (*revision.notes, *notes, *checkout.notes, *unversioned)
+    report = lint(gathered, policy, time.time(), revision.read)
+    return Version(str(revision), report, settings, checkout.home, notes=notes)
 
 
 def artefact_version(path: Path, settings: Settings, beside: Version | None) -> Version:

@@ -13,7 +13,7 @@ from bundlegate.cli.output import Output
 from bundlegate.cli.terminal import show, tell
 from bundlegate.cli.views.findings import lint_text
 from bundlegate.cli.views.gate import mandates_text
-from bundlegate.cli.workspace import find, lint_found, read_settings
+from bundlegate.cli.workspace import extra_roots, find, lint_found, read_settings
 from bundlegate.formats.errors import Failure, Refusal, UsageError
 from bundlegate.formats.reports import GateReport
 from bundlegate.formats.settings import SETTINGS_FILE, Settings
@@ -115,7 +115,9 @@ def _gate(
             docket=gate_docket(report, recorded, step.first_verdicts, settings)
         )
     if base:
-        loaded = [*(linted.bundle.root for linted in lint.bundles), *scope.found.context_sets]
+        # The diff looks in the extra roots itself, and those may lie outside the repository.
+        roots, extra = (linted.bundle.root for linted in lint.bundles), set(extra_roots())
+        loaded = [*scope.found.folders, *(root for root in roots if extra.isdisjoint(root.parents))]
         compared = inputs.paths if scope.is_everything else loaded
         diff = diff_against(base, lint, compared, read_settings())
         report = report._replace(diff=diff._replace(new="this pull request"))
