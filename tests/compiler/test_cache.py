@@ -141,3 +141,10 @@ def test_pre_commit_stops_a_commit_that_only_deletes_a_linked_file(git, monkeypa
     stopped = git("commit", "--message", "delete", check=False)
     assert stopped.returncode == 1
     assert stopped.stderr.count("[broken-link] 'a.md' does not exist") == len(hooks)
+
+
+@pytest.mark.parametrize("more", ["", "More."])
+def test_an_edit_that_keeps_the_size_and_the_crc_is_parsed_again(more):
+    earlier = parse_document("a.md", concept(title="plumless").encode())
+    edited = (concept(title="buckeroo") + more).encode()
+    assert parse_document("a.md", edited, earlier).title == "buckeroo"

@@ -146,8 +146,8 @@ class Document(NamedTuple):
     body_line: int
     size: int  # in canonical bytes, frontmatter included
     body_size: int  # without empty lines at either end, as in the context
-    checksum: int  # shows whether the file changed after it was parsed
-    frontmatter_checksum: int
+    checksum: bytes  # shows whether the file changed after it was parsed
+    frontmatter_checksum: bytes
     targets: tuple[str, ...]  # of its links, images apart, in written order and each once
     has_only_plain_links: bool  # with no image, fragment or spaced link, `targets` is all to check
     stale_at: float | None  # as in its frontmatter

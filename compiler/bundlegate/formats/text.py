@@ -1,6 +1,7 @@
 """Text as every command sees it, whichever editor or checkout saved it."""
 
 from codecs import BOM_UTF8
+from importlib.util import source_hash
 
 # Measured on Norwegian markdown with the o200k tokenizer; English needs fewer tokens.
 BYTES_PER_TOKEN = 3.3
@@ -19,6 +20,11 @@ def canonical(path: str, content: bytes) -> bytes:
     if b"\0" in content or content.startswith(b"%PDF"):
         return content
     return content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
+
+
+def fingerprint(content: bytes) -> bytes:
+    """Shows that a parse still holds. Two texts easily share a CRC, and hashlib loads slowly."""
+    return source_hash(content)
 
 
 def is_lfs_pointer(content: bytes) -> bool:

@@ -3,12 +3,11 @@
 import os
 from collections import defaultdict
 from pathlib import Path
-from zlib import crc32
 
 from bundlegate.compiler.edits import changed_meanwhile
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.formats.bundle import Bundle
-from bundlegate.formats.text import canonical
+from bundlegate.formats.text import canonical, fingerprint
 
 
 def is_editable(bundle: Bundle, path: str) -> bool:
@@ -26,7 +25,7 @@ def is_aliased(bundle: Bundle, on_disk: Path) -> bool:
 def read_as_saved(bundle: Bundle, path: str) -> bytes:
     on_disk = Path(bundle.files[path])
     content = on_disk.read_bytes()
-    if crc32(canonical(path, content)) != bundle.documents[path].checksum:
+    if fingerprint(canonical(path, content)) != bundle.documents[path].checksum:
         raise changed_meanwhile(on_disk)
     return content
 

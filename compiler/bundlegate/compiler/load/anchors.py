@@ -16,10 +16,7 @@ def find_anchors(bundle: Bundle, anchors: Collection[str], cache: Cache | None) 
     words = {anchor: _folded(anchor.encode()) for anchor in sorted(anchors)}
     topic = f"without {list(words)!a}"
     known_clean = cache.read(topic, bundle.root) if cache else {}
-    clean = {
-        path: (bundle.documents[path].size, bundle.documents[path].checksum)
-        for path in bundle.concepts
-    }
+    clean = {path: bundle.documents[path].checksum for path in bundle.concepts}
     unknown = [path for path, content in clean.items() if known_clean.get(path) != content]
     results = parallel_map(lambda path: _search(bundle, path, words), unknown)
     occurrences = [occurrence for found in results for occurrence in found]

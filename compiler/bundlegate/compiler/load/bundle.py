@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from zlib import crc32
 
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.context_set import folder_name
@@ -13,7 +12,7 @@ from bundlegate.compiler.load.reach import reach
 from bundlegate.compiler.load.tree import Tree, scan
 from bundlegate.formats.bundle import INDEX, NUMBER_FILES, Bundle, Document
 from bundlegate.formats.errors import Refusal
-from bundlegate.formats.text import canonical, from_line
+from bundlegate.formats.text import canonical, fingerprint, from_line
 
 # Files that a folder lacks because another version has the same: where each is, and its parse.
 Borrowed = Mapping[str, tuple[str, Document]]
@@ -74,7 +73,7 @@ def read_content(bundle: Bundle, path: str) -> bytes:
         return b""  # empty, or unreadable and reported as such
     with open(bundle.files[path], "rb", buffering=0) as file:
         content = canonical(path, file.readall())
-    if document and crc32(content) != document.checksum:
+    if document and fingerprint(content) != document.checksum:
         raise Refusal(
             f"{bundle.files[path]} changed while it was being read; run the command again"
         )

@@ -5,7 +5,6 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from functools import cache
 from sys import intern
-from zlib import crc32
 
 from bundlegate.compiler.load.body import Heading, outline
 from bundlegate.compiler.load.frontmatter import BadFrontmatter, split
@@ -21,7 +20,13 @@ from bundlegate.formats.bundle import (
 )
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.placeholders import OPENING
-from bundlegate.formats.text import FETCH_FROM_LFS, LFS_POINTER, canonical, is_lfs_pointer
+from bundlegate.formats.text import (
+    FETCH_FROM_LFS,
+    LFS_POINTER,
+    canonical,
+    fingerprint,
+    is_lfs_pointer,
+)
 
 _PLACEHOLDER = OPENING.encode()
 _FIELD_RULES = ("invalid-field", "invalid-verdict")
@@ -48,8 +53,8 @@ def read_document(path: str, on_disk: str, earlier: Document | None = None) -> D
 def parse_document(path: str, content: bytes, earlier: Document | None = None) -> Document:
     """`earlier` is a parse of the same path. What has not changed since is taken from it."""
     content = canonical(path, content)
-    checksum = crc32(content)
-    if earlier and (earlier.size, earlier.checksum) == (len(content), checksum):
+    checksum = fingerprint(content)
+    if earlier and earlier.checksum == checksum:
         return earlier  # a checkout touches files that it does not change
     faults: list[Fault] = []
     try:
@@ -100,7 +105,7 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
         size=len(content),
         body_size=len(body.body.strip(b"\n")),
         checksum=checksum,
-        frontmatter_checksum=crc32(block or b""),
+        frontmatter_checksum=fingerprint(block or b""),
         targets=tuple(targets),
         has_only_plain_links=is_plain,
         stale_at=frontmatter.stale_at,
@@ -115,7 +120,7 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
 
 def _fields(path: str, block: bytes, earlier: Document | None) -> tuple[Frontmatter, list[Fault]]:
     """Most edits leave the frontmatter alone, and importing YAML is a seventh of such a lint."""
-    if earlier and earlier.frontmatter_checksum == crc32(block) and not earlier.is_unparsed:
+    if earlier and earlier.frontmatter_checksum == fingerprint(block) and not earlier.is_unparsed:
         above_body = (fault for fault in earlier.faults if fault.line < earlier.body_line)
         return earlier.frontmatter, [fault for fault in above_body if fault.rule in _FIELD_RULES]
     return _field_reader()(path, block)
