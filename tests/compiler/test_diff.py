@@ -21,6 +21,10 @@ def diff_of(cli, edits, old=OLD):
     return cli("diff", "old/p", "new/p", "--format", "json").json
 
 
+def approach(**fields):
+    return {"mandate.json": MANDATE | {"approaches": [MANDATE["approaches"][0] | fields]}}
+
+
 def test_line_endings_and_unread_fields_change_nothing(cli):
     edits = {"a.md": concept("[b](b.md)", tags="new"), "v.md": OLD["v.md"].replace("\n", "\r\n")}
     assert diff_of(cli, edits)["changes"] == []
@@ -65,6 +69,11 @@ def test_an_approach_flips_when_a_price_changes(cli, files):
         (numbers({"EL": (400_000, 1)}, {"EL": [0.7, 1.4]}), ("cost-line", "EL")),
         (numbers(bands={"EL": [0.7, 2]}), ("band", "EL")),
         (numbers(), ("band", "EL")),
+        (numbers({"EL": (375_000, 0.8)}, {"EL": [0.7, 1.4]}), ("cost-line", "EL")),
+        ({"validator-input.json": None}, ("candidate", "validator-input.json")),
+        ({"cost-baseline.json": None}, ("cost-total", "cost-baseline.json")),
+        (approach(affected_codes=["EL", "WATER"]), ("mandate", "led")),
+        (approach(affected_codes=[]), ("mandate", "led")),
         ({"v.md": OLD["v.md"].replace("rejected", "approved")}, ("verdict", "v.md")),
         ({"v.md": OLD["v.md"] + "More."}, ("verdict", "v.md")),
         ({"v.md": None}, ("verdict", "v.md")),
@@ -226,3 +235,39 @@ def test_a_bundle_that_is_no_longer_checked_is_reviewed_first(cli):
     write_files("new/.q", project())
     diff = cli("diff", "old", "new", "--format", "json").json
     assert changes(diff, needs_review=True) == [("bundle", "")]
+
+
+@pytest.mark.parametrize(
+    ("edits", "message"),
+    [
+        (
+            approach(affected_codes=["EL", "WATER"], description="Long. " * 20),
+            "the approach led changed: description, affected_codes [EL] → [EL, WATER],"
+            " which can raise its ceiling",
+        ),
+        (
+            {"mandate.json": MANDATE | {"allow_own_proposals": False}},
+            "the mandate changed: allow_own_proposals true → false",
+        ),
+        (
+            {"v.md": OLD["v.md"].replace("decision", "expected_actual_saving_nok: 9\ndecision")},
+            "the verdict v.md was edited, and is still rejected;"
+            " expected_actual_saving_nok none → 9",
+        ),
+        (
+            {"index.md": index("project.md", "a.md")},
+            "the verdict v.md is no longer linked, so no run uses it: rejected",
+        ),
+        ({"validator-input.json": "{"}, "validator-input.json no longer loads"),
+    ],
+)
+def test_a_change_says_what_it_changed(cli, edits, message):
+    assert diff_of(cli, edits)["changes"][0]["message"] == message
+
+
+def test_an_unchanged_index_reads_otherwise_once_it_links_to_a_verdict(cli):
+    expected = diff_of(cli, {"a.md": OLD["v.md"]})
+    assert ("context-edited", "index.md") in changes(expected)
+    cli("build", "old/p", "--no-site")
+    thawed = cli("diff", "build/artefacts/p.zip", "new/p", "--format", "json").json
+    assert thawed["changes"] == expected["changes"]

@@ -34,6 +34,9 @@ _TO_REVIEW: dict[ChangeKind, str] = {
     "saving-share": _CEILING,
     "band": _CEILING,
     "cost-line": _CEILING,
+    "mandate": _CEILING,
+    "candidate": _CEILING,
+    "cost-total": "lost baseline",
     "bundle": "removed bundle",
     "trust": "raised trust level",
 }

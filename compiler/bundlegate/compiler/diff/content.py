@@ -1,18 +1,33 @@
 """Changes to what a model reads, and to the verdicts that steer it."""
 
 from collections.abc import Iterator
-from typing import get_args
+from typing import NamedTuple, get_args
 
+from bundlegate.compiler.diff.fields import field_edits
 from bundlegate.compiler.load.bundle import read_body, read_content
-from bundlegate.formats.bundle import INDEX, Bundle, Document, Trust
+from bundlegate.formats.bundle import INDEX, Bundle, Document, Trust, VerdictFields
 from bundlegate.formats.context import join_context, section
 from bundlegate.formats.diff import Change
+from bundlegate.formats.phrases import listed
 from bundlegate.formats.text import estimate_tokens
 from bundlegate.formats.verdict_links import without_verdicts
 
 _TRUST_RANK = {tier: rank for rank, tier in enumerate(get_args(Trust))}
 # By these a run chooses a concept, relies on it and cites it.
 _WEIGHED_BY_RUNS = ("dimension", "adjudication", "status", "superseded_by", "stale_after", "ref")
+_NOT_IN_STATE = [
+    name for name in VerdictFields._fields if name not in ("decision", "realization_rate")
+]
+
+
+class _Verdict(NamedTuple):
+    state: str  # in words
+    is_reached: bool
+    fields: VerdictFields | None
+    content: bytes  # which shows any edit at all
+
+    def __str__(self) -> str:
+        return self.state + ("" if self.is_reached else " (unreachable)")
 
 
 def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
@@ -26,7 +41,9 @@ def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
         if path not in before:
             message = f"{path} entered the context: {_why_absent(path, old, was=True)}"
             changes.append(Change("context-entered", path, message))
-        elif before[path] is not after[path] and _as_read(old, path) != _as_read(new, path):
+        elif not _is_shared(before[path], after[path]) and _as_read(old, path) != _as_read(
+            new, path
+        ):
             changes.append(Change("context-edited", path, f"{path} was edited"))
     if [path for path in before if path in after] != [path for path in after if path in before]:
         changes.append(Change("context-order", "", "the concepts are read in another order"))
@@ -45,21 +62,43 @@ def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
 def verdict_changes(old: Bundle | None, new: Bundle | None) -> Iterator[Change]:
     before, after = _verdicts(old), _verdicts(new)
     for path in sorted(before.keys() | after.keys()):
-        if before.get(path) == after.get(path):
+        was, now = before.get(path), after.get(path)
+        if was == now:
             continue
-        states = [side[path][0] if path in side else None for side in (before, after)]
-        if None in states:
-            what = f"was {'removed' if states[0] else 'added'}: {states[0] or states[1]}"
-        elif states[0] == states[1]:
-            what = f"was edited, and is still {states[0]}"
+        if was and now:
+            what = _verdict_edit(was, now)
         else:
-            what = f"changed: {states[0]} → {states[1]}"
-        yield Change("verdict", path, f"the verdict {path} {what}", states[0], states[1], True)
+            what = f"was {'removed' if was else 'added'}: {was or now}"
+        states = (str(was) if was else None, str(now) if now else None)
+        yield Change("verdict", path, f"the verdict {path} {what}", *states, True)
+
+
+def _verdict_edit(old: _Verdict, new: _Verdict) -> str:
+    if old.content == new.content:
+        reach = (
+            "now linked, so runs use it"
+            if new.is_reached
+            else "no longer linked, so no run uses it"
+        )
+        return f"is {reach}: {new.state}"
+    what = f"was edited, and is still {new}" if str(old) == str(new) else f"changed: {old} → {new}"
+    if (
+        old.fields
+        and new.fields
+        and (edits := listed(field_edits(old.fields, new.fields, _NOT_IN_STATE)))
+    ):
+        what += f"; {edits}"
+    return what
 
 
 def _context(bundle: Bundle) -> dict[str, Document]:
     pages = (bundle.documents.get(path) for path in (INDEX, *bundle.reading_order))
     return {page.path: page for page in pages if page and not page.is_verdict}
+
+
+def _is_shared(old: Document, new: Document | None) -> bool:
+    """One parse serves both versions. The index still reads by which of its links are verdicts."""
+    return old is new and old.path != INDEX
 
 
 def _why_absent(path: str, bundle: Bundle, was: bool = False) -> str:
@@ -85,7 +124,7 @@ def _tokens(old: Bundle, new: Bundle) -> tuple[int, int]:
     before, after = _context(old), _context(new)
     sizes = {path: _bytes_read(new, path) for path in after}
     earlier = (
-        sizes[path] if document is after.get(path) else _bytes_read(old, path)
+        sizes[path] if _is_shared(document, after.get(path)) else _bytes_read(old, path)
         for path, document in before.items()
     )
     return estimate_tokens(sum(earlier)), estimate_tokens(sum(sizes.values()))
@@ -110,8 +149,7 @@ def _field_changes(old: Document, new: Document) -> Iterator[Change]:
             yield Change("context-edited", path, message, was, now)
 
 
-def _verdicts(bundle: Bundle | None) -> dict[str, tuple[str, bytes]]:
-    """Each verdict in words, with its bytes, which show any edit at all."""
+def _verdicts(bundle: Bundle | None) -> dict[str, _Verdict]:
     if bundle is None:
         return {}
     reached, verdicts = set(bundle.reading_order), {}
@@ -121,6 +159,5 @@ def _verdicts(bundle: Bundle | None) -> dict[str, tuple[str, bytes]]:
             state: str = fields.decision if fields else "invalid"
             if fields and fields.realization_rate:
                 state += f" at rate {fields.realization_rate}"
-            state += "" if path in reached else " (unreachable)"
-            verdicts[path] = (state, read_content(bundle, path))
+            verdicts[path] = _Verdict(state, path in reached, fields, read_content(bundle, path))
     return verdicts

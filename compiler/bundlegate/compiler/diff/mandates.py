@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from bundlegate.compiler.diff.fields import field_edits
 from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.diff import Change
 from bundlegate.formats.mandate import Approach, Mandate
-from bundlegate.formats.phrases import listed, plain
+from bundlegate.formats.phrases import listed
 
 
 class Settled(NamedTuple):
@@ -25,15 +26,18 @@ def mandate_changes(old: Mandate | None, new: Mandate | None) -> Iterator[Change
             yield Change("mandate", "", f"the mandate {what}")
         return
     fields = [name for name in Mandate.model_fields if name != "approaches"]
-    if changed := [name for name in fields if getattr(old, name) != getattr(new, name)]:
-        yield Change("mandate", "", f"the mandate changed: {listed(changed)}")
+    if edits := listed(field_edits(old, new, fields)):
+        yield Change("mandate", "", f"the mandate changed: {edits}")
     before, after = ({approach.id: approach for approach in m.approaches} for m in (old, new))
     for name in {**before, **after}:
         if name not in before or name not in after:
             what = "added" if name in after else "removed"
             yield Change("mandate", name, f"the approach {name} was {what}")
-        elif edits := listed(_edits(before[name], after[name])):
-            yield Change("mandate", name, f"the approach {name} changed: {edits}")
+        elif edits := listed(field_edits(before[name], after[name], Approach.model_fields)):
+            raised = _reaches_further(before[name], after[name])
+            message = f"the approach {name} changed: {edits}"
+            message += ", which can raise its ceiling" * raised
+            yield Change("mandate", name, message, needs_review=raised)
 
 
 def flips(before: Mapping[str, Settled], after: Mapping[str, Settled]) -> Iterator[Change]:
@@ -45,9 +49,7 @@ def flips(before: Mapping[str, Settled], after: Mapping[str, Settled]) -> Iterat
             yield Change("outcome", name, message, was.status, now.status)
 
 
-def _edits(old: Approach, new: Approach) -> Iterator[str]:
-    for field in Approach.model_fields:
-        was, now = getattr(old, field), getattr(new, field)
-        if was != now:
-            is_claim = field == "claimed_saving_nok" and was and now
-            yield f"{field} {plain(was)} → {plain(now)}" if is_claim else field
+def _reaches_further(old: Approach, new: Approach) -> bool:
+    """An approach's ceiling is that of its cost lines, and one that names none may use any."""
+    before, after = set(old.affected_codes), set(new.affected_codes)
+    return bool(before and (after - before or not after))

@@ -1,7 +1,8 @@
 """Changes to the cost lines, the bands and the ceiling."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from bundlegate.compiler.diff.fields import field_edits
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, Bundle
 from bundlegate.formats.costs import Band, Baseline, Candidate, CostLine
 from bundlegate.formats.diff import Change
@@ -15,9 +16,10 @@ def number_changes(old: Bundle | None, new: Bundle) -> Iterator[Change]:
     before = old.baseline.value if old and old.baseline else None
     after = new.baseline.value if new.baseline else None
     if before and after:
-        yield from _baseline_changes(before, after)
+        yield from _baseline_changes(before, after, _bands(new))
     elif before:
-        yield Change("cost-total", BASELINE, f"{BASELINE} is gone, or no longer loads")
+        message = f"{_lost(BASELINE, new)}, so no claim is held against a ceiling"
+        yield Change("cost-total", BASELINE, message, needs_review=True)
     elif after:
         message = (
             f"a new baseline: {counted(len(after.items), 'cost line')}, {_total(after)},"
@@ -26,12 +28,24 @@ def number_changes(old: Bundle | None, new: Bundle) -> Iterator[Change]:
         yield Change("saving-share", BASELINE, message, None, plain(after.max_saving_share), True)
     if old and old.candidate and new.candidate:
         yield from _candidate_changes(old.candidate.value, new.candidate.value)
-    elif old and (old.candidate or new.candidate):
-        what = "is new, or loads again" if new.candidate else "is gone, or no longer loads"
+    elif old and old.candidate:
+        had_bands = bool(_bands(old))
+        message = _lost(CANDIDATE, new) + ", and its price bands go with it" * had_bands
+        yield Change("candidate", CANDIDATE, message, needs_review=had_bands)
+    elif old and new.candidate:
+        what = "loads again" if CANDIDATE in old.files else "is new"
         yield Change("candidate", CANDIDATE, f"{CANDIDATE} {what}")
 
 
-def _baseline_changes(old: Baseline, new: Baseline) -> Iterator[Change]:
+def _lost(name: str, bundle: Bundle) -> str:
+    return f"{name} {'no longer loads' if name in bundle.files else 'is gone'}"
+
+
+def _bands(bundle: Bundle) -> Mapping[str, Band]:
+    return bundle.candidate.value.assumptions if bundle.candidate else {}
+
+
+def _baseline_changes(old: Baseline, new: Baseline, bands: Mapping[str, Band]) -> Iterator[Change]:
     if old.max_saving_share != new.max_saving_share:
         shares = plain(old.max_saving_share), plain(new.max_saving_share)
         raised = new.max_saving_share > old.max_saving_share
@@ -42,11 +56,10 @@ def _baseline_changes(old: Baseline, new: Baseline) -> Iterator[Change]:
         before, after = old.items.get(code), new.items.get(code)
         lines = _line(before), _line(after)
         if lines[0] != lines[1]:
-            raised = (after.total if after else 0) > (before.total if before else 0)
+            effect = _effect(before, after, code in bands)
             message = f"{code}: {lines[0] or 'no line'} → {lines[1] or 'no line'}"
-            message += ", which raises its ceiling" * raised
-            yield Change("cost-line", code, message, *lines, raised)
-        if before and after and (labels := _changed_labels(before, after)):
+            yield Change("cost-line", code, message + effect, *lines, bool(effect))
+        if before and after and (labels := listed(field_edits(before, after, _LABELS))):
             yield Change("cost-line", code, f"{code}: {labels}")
     totals = _total(old), _total(new)
     if totals[0] != totals[1]:
@@ -63,13 +76,18 @@ def _candidate_changes(old: Candidate, new: Candidate) -> Iterator[Change]:
             message = f"{code}: price band {bands[0] or 'none'} → {bands[1] or 'none'}"
             yield Change("band", code, message + ", which can raise P90" * raised, *bands, raised)
     fields = [name for name in Candidate.model_fields if name != "assumptions"]
-    if changed := [name for name in fields if getattr(old, name) != getattr(new, name)]:
-        yield Change("candidate", CANDIDATE, f"the projected candidate changed: {listed(changed)}")
+    if edits := listed(field_edits(old, new, fields)):
+        yield Change("candidate", CANDIDATE, f"the projected candidate changed: {edits}")
 
 
-def _changed_labels(old: CostLine, new: CostLine) -> str:
-    labels = ((name, getattr(old, name), getattr(new, name)) for name in _LABELS)
-    return listed(f"{name} {a or 'none'} → {b or 'none'}" for name, a, b in labels if a != b)
+def _effect(old: CostLine | None, new: CostLine | None, has_band: bool) -> str:
+    """How the change to a line allows a higher claim; empty if it does not."""
+    if new and new.total > (old.total if old else 0):
+        return ", which raises its ceiling"
+    # P90 takes its prices from the band, so there a lower unit cost makes up for nothing.
+    if old and new and has_band and new.quantity > old.quantity:
+        return ", which can raise P90"
+    return ""
 
 
 def _line(line: CostLine | None) -> str | None:
