@@ -1,6 +1,8 @@
+import threading
+
 import pytest
 
-from bundlegate.formats.writing import write_text
+from bundlegate.formats.writing import locked, write_text
 
 
 def test_a_name_that_is_taken_is_the_one_that_the_error_gives(tmp_path):
@@ -33,3 +35,16 @@ def test_a_drive_without_hard_links_still_replaces_nothing(tmp_path, monkeypatch
     with pytest.raises(FileExistsError):
         write_text(target, "second", replace=False)
     assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(target, "first")]
+
+
+def test_a_locked_folder_is_waited_for(tmp_path):
+    entered = threading.Event()
+
+    def enter():
+        with locked(tmp_path):
+            entered.set()
+
+    with locked(tmp_path):
+        threading.Thread(target=enter).start()
+        assert not entered.wait(0.2)
+    assert entered.wait(10)

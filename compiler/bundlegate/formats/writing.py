@@ -2,10 +2,12 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+from zlib import crc32
 
 from bundlegate.formats.errors import Refusal
 
@@ -57,15 +59,33 @@ def write_text(path: Path, text: str, *, replace: bool = True) -> None:
 def locked(folder: Path) -> Iterator[None]:
     """Makes the folder, and waits until no other process holds it."""
     folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as held:
-        if sys.platform != "win32":
-            import fcntl
-
-            descriptor = os.open(folder, os.O_RDONLY)
-            held.callback(os.close, descriptor)
-            with suppress(OSError):  # some network drives cannot lock a folder
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
+    descriptor = _wait_for_lock(folder)
+    try:
         yield
+    finally:
+        os.close(descriptor)
+
+
+def _wait_for_lock(folder: Path) -> int:
+    """It is held until the descriptor is closed, or the process ends."""
+    if sys.platform == "win32":  # which locks only files, so one stands in for the folder
+        import msvcrt
+        from tempfile import gettempdir
+
+        key = crc32(os.fsencode(os.path.normcase(os.path.realpath(folder))))
+        descriptor = os.open(f"{gettempdir()}/bundlegate-{key:08x}.lock", os.O_CREAT | os.O_RDWR)
+        while True:
+            with suppress(PermissionError):
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+                return descriptor
+            time.sleep(0.05)
+    else:
+        import fcntl
+
+        descriptor = os.open(folder, os.O_RDONLY)
+        with suppress(OSError):  # some network drives cannot lock a folder
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        return descriptor
 
 
 def clear_drafts(folder: Path, below: str = "") -> None:
