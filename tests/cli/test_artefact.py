@@ -169,7 +169,7 @@ def test_the_context_is_the_index_then_each_reached_concept_depth_first(cli):
     }
     result = cli("context", write_files("b", files))
     assert result.out == (
-        "[a](a.md) [verdict left out] [sub](sub/) [b](b.md)\n"
+        "[a](a.md) [v](v.md) [sub](sub/) [b](b.md)\n"
         "\n## reference: 2024\n\nSee [b](b.md).\n"
         "\n## hypothesis: b\n\nBack to [a](a.md).\n"
         "\n## reference: no\n\nSea.\n"

@@ -465,29 +465,6 @@ def test_a_verdict_is_neither_a_citation_nor_a_source(validate):
     assert "is not a file that this run reads" in validate(sourced, files)["reason"]
 
 
-@pytest.mark.parametrize(
-    "entry",
-    [
-        "- [Godkjent](./v%C3%A5r.md#top): spar\n  30000 kr",
-        "- Old\n  - [Godkjent][v], 30000 kr\n\n[v]: /vår.md",
-        "| What | Sum |\n|-|-|\n| [Godkjent](vår.md) | 30000 |",
-        "Å: see [the note](note.md) and [Godkjent, 30000 kr](vår.md).",
-    ],
-)
-def test_what_the_index_says_of_a_verdict_is_neither_context_nor_a_source(validate, cli, entry):
-    verdict = concept("Fine.\n", type="verdict", decision="approved", description="Fine")
-    text = f"{index('project.md', 'note.md')}\n# More\n\n{entry}\n\nThere are 77 masts.\n"
-    files = with_note(project()) | {"index.md": text, "vår.md": verdict}
-    summed_up = proposal(calculation=calculation("x", "index.md", x=30_000))
-    assert "does not hold the figure" in validate(summed_up, files)["reason"]
-    masts = validate(proposal(77, calculation=calculation("x", "index.md", x=77)), files)
-    assert masts["trace"]["inputs"][0]["line"] == text.count("\n")
-    context = cli("context", "b").out
-    assert "Godkjent" not in context
-    assert "[verdict left out]" in context
-    assert context.count("note.md") == text.count("note.md")
-
-
 def test_an_invented_citation_is_rejected(validate):
     assert "Did you mean 'note.md'?" in validate(proposal(citations=["notes.md"]))["reason"]
 

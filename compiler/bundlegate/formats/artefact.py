@@ -22,7 +22,6 @@ from bundlegate.formats.json_file import parse_json
 from bundlegate.formats.manifest import FILES_FOLDER, FORMAT, MANIFEST, Entry, Manifest, seals
 from bundlegate.formats.phrases import listed
 from bundlegate.formats.text import from_line
-from bundlegate.formats.verdict_links import without_verdicts
 
 
 @dataclass(frozen=True)
@@ -40,11 +39,9 @@ class Artefact:
         content = self.contents.get(CANDIDATE)
         return None if content is None else parse_json(CANDIDATE, content, Candidate).value
 
-    @cached_property
+    @property
     def index_body(self) -> str:
-        """As a model may see it."""
-        verdicts = {path for path, entry in self.manifest.files.items() if entry.is_verdict}
-        return without_verdicts(self.body(INDEX), verdicts) if INDEX in self.contents else ""
+        return self.body(INDEX) if INDEX in self.contents else ""
 
     def text(self, path: str) -> str:
         return self.contents[path].decode()

@@ -10,7 +10,6 @@ from bundlegate.formats.context import join_context, section
 from bundlegate.formats.diff import Change
 from bundlegate.formats.phrases import listed
 from bundlegate.formats.text import estimate_tokens
-from bundlegate.formats.verdict_links import without_verdicts
 
 _TRUST_RANK = {tier: rank for rank, tier in enumerate(get_args(Trust))}
 # By these a run chooses a concept, relies on it and cites it.
@@ -114,9 +113,7 @@ def _why_absent(path: str, bundle: Bundle, was: bool = False) -> str:
 
 def _as_read(bundle: Bundle, path: str) -> str:
     document, body = bundle.documents[path], read_body(bundle, path)
-    if path == INDEX:
-        return without_verdicts(body, {p for p, d in bundle.documents.items() if d.is_verdict})
-    return section(document.frontmatter.type, document.title, body)
+    return body if path == INDEX else section(document.frontmatter.type, document.title, body)
 
 
 def _tokens(old: Bundle, new: Bundle) -> tuple[int, int]:

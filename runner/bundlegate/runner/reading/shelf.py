@@ -13,7 +13,7 @@ from bundlegate.formats.manifest import Entry
 from bundlegate.formats.phrases import did_you_mean, plain
 from bundlegate.runner.models.tools import clipped
 
-_LINK = re.compile(r"\][(\[:]|\.md\b|<a\s|\[verdict left out\]", re.IGNORECASE)
+_LINK = re.compile(r"\][(\[:]|\.md\b|<a\s", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ class Shelf:
 
     @cached_property
     def introduction(self) -> str:
-        """The index's prose. Its links name other dimensions too, so each part that has one is
-        left out, and listings stand in for them."""
+        """The index's prose. Its links name verdicts and other dimensions too, so each part that
+        has one is left out, and listings stand in for them."""
         body = self.artefact.index_body
         parts = re.split(r"\n\s*\n(?=\S)", body.strip())  # an indented part belongs to its item
         prose = (part for part in parts if not _LINK.search(part))

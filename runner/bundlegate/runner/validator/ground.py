@@ -51,12 +51,8 @@ class Ground:
     def of(cls, artefact: Artefact, dimension: Dimension | None = None) -> Self:
         concepts = artefact.readable(dimension).keys()
         contents, entries = artefact.contents, artefact.manifest.files
-        paths = (path for path in (*concepts, *NUMBER_FILES) if path in contents)
+        paths = (path for path in (*concepts, INDEX, *NUMBER_FILES) if path in contents)
         sources = {path: Source(path, contents[path], entries[path].body_line) for path in paths}
-        if INDEX in contents:  # as a model is shown it, so that a verdict's figures stay out
-            line = entries[INDEX].body_line
-            frontmatter = artefact.text(INDEX).removesuffix(artefact.body(INDEX))
-            sources[INDEX] = Source(INDEX, (frontmatter + artefact.index_body).encode(), line)
         return cls(
             baseline=artefact.baseline,
             bands=artefact.candidate.assumptions if artefact.candidate else {},

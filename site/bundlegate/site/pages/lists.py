@@ -8,7 +8,6 @@ from typing import Any
 from bundlegate.compiler.load.bundle import read_body
 from bundlegate.formats.bundle import INDEX, Document
 from bundlegate.formats.context import section
-from bundlegate.formats.verdict_links import without_verdicts
 from bundlegate.site import stamps
 from bundlegate.site.addresses import numbered, url
 from bundlegate.site.catalogue import Site
@@ -98,7 +97,7 @@ def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     documents = shelf.bundle.documents
     read = [(documents[path], _size_in_context(documents[path])) for path in shelf.read]
     if INDEX in documents:
-        read.insert(0, (documents[INDEX], _size_of_index(shelf)))
+        read.insert(0, (documents[INDEX], len(read_body(shelf.bundle, INDEX).encode())))
     others = (d for path, d in documents.items() if path != INDEX and path not in shelf.turns)
     left_out = sorted(((_why_left_out(shelf, d), d.path) for d in others), key=_gravest_first)
     values: dict[str, Any] = {
@@ -116,11 +115,6 @@ def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
 
 def _size_in_context(concept: Document) -> int:
     return len(section(concept.frontmatter.type, concept.title, "").encode()) + concept.body_size
-
-
-def _size_of_index(shelf: Shelf) -> int:
-    verdicts = {path for path, document in shelf.bundle.documents.items() if document.is_verdict}
-    return len(without_verdicts(read_body(shelf.bundle, INDEX), verdicts).encode())
 
 
 def _why_left_out(shelf: Shelf, document: Document) -> str:
