@@ -1,10 +1,11 @@
 """An outbox whose records outlive the runner."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from bundlegate.cli.terminal import tell
 from bundlegate.formats.errors import Failure
-from bundlegate.formats.outbox import Evaluation, Settlement
+from bundlegate.formats.outbox import Evaluation, SettledApproach
 from bundlegate.github.ledger import Ledger
 from bundlegate.runner.outbox import Outbox
 
@@ -16,20 +17,22 @@ class PushingOutbox(Outbox):
 
     ledger: Ledger
     max_tokens: int
-    _totals: list[int] = field(default_factory=lambda: [0])  # of tokens, from the last push on
+    _used: Counter[str] = field(default_factory=Counter)  # tokens, by approach
+    _pushed: Counter[str] = field(default_factory=Counter)
 
     def write_evaluation(self, evaluation: Evaluation) -> None:
         super().write_evaluation(evaluation)
         self._push(f"{evaluation.outcome.approach_id} of {evaluation.outcome.run_id}")
 
-    def write_progress(self, so_far: Settlement) -> None:
-        super().write_progress(so_far)
-        self._totals.append(so_far.token_usage.total)
-        if self._totals[-1] - self._totals[0] >= self.max_tokens / 10:
-            self._push(f"the progress of {so_far.run_id}")
+    def write_work(self, run_id: str, line: SettledApproach) -> None:
+        super().write_work(run_id, line)
+        self._used[line.approach_id] = line.work.token_usage.total if line.work else 0
+        if (self._used - self._pushed).total() >= self.max_tokens / 10:
+            self._push(f"the progress of {run_id}")
 
     def _push(self, what: str) -> None:
-        del self._totals[:-1]
+        self._pushed.clear()
+        self._pushed.update(self._used)
         try:
             self.ledger.push(f"Record {what}")
         except Failure as failure:
