@@ -269,3 +269,13 @@ def test_an_edit_to_a_bundle_that_only_a_set_names_touches_that_set(cli, commit,
     write_files("kept/q", APPROVED)
     planned = cli("plan", "--shards", "1", "--base", "HEAD", "--format", "json").out
     assert ("contexts/s" in planned, "bundles/p" in planned) == (True, False)
+
+
+def test_a_bundle_that_a_set_stops_naming_is_not_gone(cli, commit):
+    write_files("bundles/q", OLD)
+    commit(SET)
+    write_files("contexts/s", {"bundle.txt": "name: p\nbundle_id: p"})
+    assert changes(gate_diff(cli, "contexts", "bundles/p"), subject="q") == []
+    write_files(".", SET)
+    shutil.rmtree("bundles/q")
+    assert ("bundle", "") in changes(gate_diff(cli, "contexts"), subject="q", needs_review=True)

@@ -11,7 +11,7 @@ from bundlegate.github.adoption import WORKFLOW, workflow
 from tests.github.fake_github import Fault, git
 from tests.github.hosted import OFFICE, settings
 from tests.github.rendering import HOSTILE, assert_stays_text
-from tests.support import concept, index, project
+from tests.support import concept, index, project, write_files
 
 BROKEN = {f"{OFFICE}/index.md": index("project.md", "gone.md")}
 
@@ -71,6 +71,21 @@ def test_whatever_a_change_can_break_is_checked(repo, ci, change, touched):
     sets = {f"{f}/{name}": SET[name] for f in ("contexts/s", "bundles/b/nested") for name in SET}
     repo.commit("main", bundles("a", "b", "c") | sets | {"bundles/c/a.md": COPY})
     assert f"touches {touched} of" in ci(repo.propose(change), "--mode=lint").summary
+
+
+def test_a_set_that_takes_a_folder_from_its_bundle_shows_the_verdict_it_hides(repo, ci):
+    verdict = concept(type="verdict", decision="rejected", description="No")
+    repo.commit("main", bundles("a", "c") | {"bundles/c/sub/v.md": verdict})
+    job = ci(repo.propose({f"bundles/c/sub/{name}": SET[name] for name in SET}), "--mode=lint")
+    assert "the verdict sub/v.md was removed" in job.summary
+
+
+def test_a_set_may_name_a_bundle_outside_the_repository(repo, ci, monkeypatch, tmp_path_factory):
+    root = write_files(tmp_path_factory.mktemp("outside"), bundles("a")) / "bundles"
+    monkeypatch.setenv("BUNDLEGATE_BUNDLE_ROOT", str(root))
+    repo.commit("main", {f"contexts/s/{name}": SET[name] for name in SET})
+    job = ci(repo.propose({"contexts/s/README.md": "Hello"}), "--mode=lint")
+    assert (job.code, "is not kept in this repository" in job.summary) == (0, True)
 
 
 def test_a_change_that_touches_no_bundle_only_updates_an_earlier_comment(repo, ci):

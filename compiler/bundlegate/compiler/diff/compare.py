@@ -1,7 +1,7 @@
 """Pairs up two versions' bundles and context sets, and gathers their changes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -9,6 +9,7 @@ from bundlegate.compiler.diff.content import context_changes, verdict_changes
 from bundlegate.compiler.diff.mandates import Settle, flips, mandate_changes
 from bundlegate.compiler.diff.numbers import number_changes
 from bundlegate.compiler.diff.settings import settings_changes
+from bundlegate.compiler.load.context_set import folder_name
 from bundlegate.formats.bundle import ANSWER_KEY, Bundle
 from bundlegate.formats.context_set import ContextSet
 from bundlegate.formats.diff import Change, ChangeKind, Diff
@@ -25,6 +26,7 @@ class Version(NamedTuple):
     home: Path = Path()  # where it was unpacked, which no message shows
     is_artefact: bool = False  # and so holds no mandate
     notes: tuple[str, ...] = ()
+    unasked: Set[Path] = frozenset()  # the bundles that are here only because a set names them
 
 
 class _Part(NamedTuple):
@@ -44,7 +46,12 @@ def compare(old: Version, new: Version, settle: Settle, mandate: Mandate | None 
     appeared: list[Finding] = []
     fixed: list[Finding] = []
     notes = [*old.notes, *new.notes]
-    pairs = [*_paired(_bundles(old), _bundles(new)), *_paired(_sets(old), _sets(new))]
+    pairs = [
+        (before, after)
+        for before, after in _paired(_bundles(old), _bundles(new))
+        if after or not (before and before.bundle and _is_left_alone(before.bundle, old, new))
+    ]
+    pairs += _paired(_sets(old), _sets(new))
     for before, after in pairs:
         if before and after and (mandate or old.is_artefact or new.is_artefact):
             shared = mandate or after.mandate or before.mandate
@@ -69,6 +76,13 @@ def compare(old: Version, new: Version, settle: Settle, mandate: Mandate | None 
         tuple(fixed),
         tuple(notes),
     )
+
+
+def _is_left_alone(bundle: Bundle, old: Version, new: Version) -> bool:
+    """No set names it any more. It is not gone for that, and the set tells what it lost."""
+    pointers = (linted.context_set.pointer for linted in new.lint.context_sets)
+    named = {pointer.name for pointer in pointers if pointer}
+    return bundle.root in old.unasked and folder_name(bundle.root) not in named
 
 
 def _about(subject: str, changes: Iterable[Change]) -> list[Change]:

@@ -47,7 +47,8 @@ def scope_of(found: Found, changed: Sequence[str] | None, roots: Sequence[Path])
     for path in map(Path, (*changed, *_copied_from(changed))):
         places = (_composed(path), *_composed(path).parents)
         if holders := [by_place[place] for place in places if place in by_place]:
-            touched.add(holders[0])
+            # A pointer makes a set of a bundle's folder, and so takes its files from that bundle.
+            touched.update(holders if path.name == SET_POINTER else holders[:1])
         elif places[0] in above_places:
             return everything  # a submodule or a symlink that holds bundles
         elif not path.is_file() and root_places.intersection(places):

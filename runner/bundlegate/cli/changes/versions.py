@@ -55,7 +55,8 @@ def revision_version(
     )
     notes = (*revision.notes, *notes, *checkout.notes, *unversioned)
     report = lint(gathered, policy, time.time(), revision.read)
-    return Version(str(revision), report, settings, checkout.home, notes=notes)
+    unasked = {bundle.root for bundle in gathered.bundles}.difference(found.bundles)
+    return Version(str(revision), report, settings, checkout.home, notes=notes, unasked=unasked)
 
 
 def artefact_version(path: Path, settings: Settings, beside: Version | None) -> Version:
