@@ -28,10 +28,26 @@ from bundlegate.formats.writing import atomic_file, not_ours
 
 
 def freeze(
-    bundle: Bundle, path: Path | None = None, *, run_ready: bool, is_derived: bool = False
+    bundle: Bundle,
+    path: Path | None = None,
+    *,
+    run_ready: bool,
+    is_derived: bool = False,
+    keeps_text: bool = True,
 ) -> Artefact:
     """What opening the bundle's artefact would give. With a path, the zip is written too."""
-    return _freeze(bundle, path, run_ready, is_derived=is_derived)
+    entries, contents = {}, {}
+    with _archive(path) as archive:
+        for name, content in _files(bundle):
+            entries[name] = _entry(content, bundle.documents.get(name))
+            if keeps_text and is_read_by_runs(name):
+                contents[name] = content
+            if archive:
+                archive.writestr(_member(FILES_FOLDER + name), content)
+        manifest, stored = _manifest(bundle, entries, run_ready, is_derived)
+        if archive:
+            archive.writestr(_member(MANIFEST), json.dumps(stored, ensure_ascii=False))
+    return Artefact(manifest, contents)
 
 
 def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:
@@ -39,8 +55,8 @@ def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:
     frozen = []
     for linted in report.bundles:
         if path := claim_artefact(linted, folder):
-            manifest = _freeze(linted.bundle, path, linted.run_ready, keeps_text=False).manifest
-            frozen.append(Frozen(manifest.bundle_id, path, manifest.digest))
+            artefact = freeze(linted.bundle, path, run_ready=linted.run_ready, keeps_text=False)
+            frozen.append(Frozen(linted.bundle.bundle_id, path, artefact.manifest.digest))
     return tuple(frozen)
 
 
@@ -57,28 +73,6 @@ def claim_artefact(linted: LintedBundle | LintedSet, folder: Path) -> Path | Non
         return path
     path.unlink(missing_ok=True)
     return None
-
-
-def _freeze(
-    bundle: Bundle,
-    path: Path | None,
-    run_ready: bool,
-    *,
-    is_derived: bool = False,
-    keeps_text: bool = True,
-) -> Artefact:
-    entries, contents = {}, {}
-    with _archive(path) as archive:
-        for name, content in _files(bundle):
-            entries[name] = _entry(content, bundle.documents.get(name))
-            if keeps_text and is_read_by_runs(name):
-                contents[name] = content
-            if archive:
-                archive.writestr(_member(FILES_FOLDER + name), content)
-        manifest, stored = _manifest(bundle, entries, run_ready, is_derived)
-        if archive:
-            archive.writestr(_member(MANIFEST), json.dumps(stored, ensure_ascii=False))
-    return Artefact(manifest, contents)
 
 
 @contextmanager

@@ -76,7 +76,7 @@ def lint_found(
 ) -> LintReport:
     policy, places = Policy(settings.lint), [*paths, *map(Path, settings.roots), *extra_roots()]
     with progress("Reading"):
-        gathered = gather(found, places, policy, cache, borrowed={})
+        gathered = gather(found, places, policy, cache)
     if gathered.excluded and not gathered.bundles + gathered.context_sets:
         raise Refusal(f"nothing to check: lint.exclude in {SETTINGS_FILE} leaves out all of it")
     return lint(gathered, policy, time.time(), read_local_template)

@@ -25,8 +25,8 @@ def gather(
     found: Found,
     search: Sequence[Path],
     policy: Policy,
-    cache: Cache | None,
-    borrowed: Mapping[Path, Borrowed],
+    cache: Cache | None = None,
+    borrowed: Mapping[Path, Borrowed] = {},
 ) -> Gathered:
     """A set's bundle is looked for among those found, then under each folder of `search`."""
     loaded: dict[Path, Bundle] = {}

@@ -89,10 +89,7 @@ def check_out(
         folders = [*folders, *roots]
         files = _touching(listing, folders)
     if _are_plain(files):
-        # Files that are lent are not on disk, where a bundle within their own would look for them.
-        holders = {above for folder in (*folders, *lenders) for above in folder.parents}
-        lenders = {root: bundle for root, bundle in lenders.items() if root not in holders}
-        borrowed, notes = _write_sparsely(index, files, lenders, top), []
+        borrowed, notes = _write_sparsely(index, files, _loans(lenders, files, folders), top), []
     else:
         borrowed, notes = {}, list(_write_through_links(index, folders, top))
     home = top / (revision.inside(Path()) or "")
@@ -115,33 +112,24 @@ def _are_plain(files: _Listing) -> bool:
     return not any(stored.mode in (_SYMLINK, _SUBMODULE) for stored in files.values())
 
 
-def _write_sparsely(
-    index: _Index, files: _Listing, lenders: Mapping[Path, Bundle], top: Path
+def _loans(
+    lenders: Mapping[Path, Bundle], files: _Listing, folders: Sequence[Path]
 ) -> dict[Path, Borrowed]:
-    # These decide what belongs to a bundle, which the loader must then see for itself.
-    irregular = [
-        name
-        for name in files
-        if name.endswith((SET_POINTER, OUTPUT_MARKER)) or not is_normalized("NFC", name)
-    ]
-    loans = {
-        root: _unchanged(bundle, prefix, files)
-        for root, bundle in lenders.items()
-        if (prefix := _prefix(root)) + INDEX in files
-        and not any(name.startswith(prefix) for name in irregular)
-    }
-    lent = {root: {_prefix(root) + path for path in loan} for root, loan in loans.items()}
-    rest = files.keys() - set().union(*lent.values())
-    index.write((name for name in rest if name.endswith(_OPENED_BY_LINT)), top)
-    for file in (top / name for name in rest if not name.endswith(_OPENED_BY_LINT)):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.touch()
-    above = {folder for root in loans for folder in root.parents}
-    outer = {folder for folder in above if is_bundle(top / folder) or is_context_set(top / folder)}
-    # What was then only a folder in another bundle is read with that one.
-    if inner := [root for root in loans if outer.intersection(root.parents)]:
-        index.write(set().union(*(lent[root] for root in inner)), top)
-    return {top / root: loan for root, loan in loans.items() if root not in inner}
+    """Only where the loader would find in the revision the same files that the lender lists."""
+    deciding = [name for name in files if _decides_what_belongs(name)]
+    # A lent file is not on disk, where a bundle within the lender would look for it.
+    holders = {above for folder in (*folders, *lenders) for above in folder.parents}
+    loans = {}
+    for root, bundle in lenders.items():
+        prefix = _prefix(root)
+        is_regular = not any(name.startswith(prefix) for name in deciding)
+        if is_regular and prefix + INDEX in files and root not in holders:
+            loans[root] = _unchanged(bundle, prefix, files)
+    return loans
+
+
+def _decides_what_belongs(name: str) -> bool:
+    return name.endswith((SET_POINTER, OUTPUT_MARKER)) or not is_normalized("NFC", name)
 
 
 def _unchanged(bundle: Bundle, prefix: str, files: _Listing) -> Borrowed:
@@ -159,6 +147,29 @@ def _unchanged(bundle: Bundle, prefix: str, files: _Listing) -> Borrowed:
 def _is_blob(content: bytes, object_id: str) -> bool:
     algorithm = hashlib.sha1 if len(object_id) == 40 else hashlib.sha256
     return algorithm(b"blob %d\0%b" % (len(content), content)).hexdigest() == object_id
+
+
+def _write_sparsely(
+    index: _Index, files: _Listing, loans: Mapping[Path, Borrowed], top: Path
+) -> dict[Path, Borrowed]:
+    """Writes what is not lent. Returns the loans that stand, by their folder under `top`."""
+    rest = files.keys() - _names(loans)
+    index.write((name for name in rest if name.endswith(_OPENED_BY_LINT)), top)
+    for file in (top / name for name in rest if not name.endswith(_OPENED_BY_LINT)):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+    above = {folder for root in loans for folder in root.parents}
+    outer = {folder for folder in above if is_bundle(top / folder) or is_context_set(top / folder)}
+    # What was then only a folder in another bundle is read with that one.
+    if inner := {root: loan for root, loan in loans.items() if outer.intersection(root.parents)}:
+        index.write(_names(inner), top)
+    return {top / root: loan for root, loan in loans.items() if root not in inner}
+
+
+def _names(loans: Mapping[Path, Borrowed]) -> Iterator[str]:
+    for root, loan in loans.items():
+        prefix = _prefix(root)
+        yield from (prefix + path for path in loan)
 
 
 def _write_through_links(index: _Index, paths: Sequence[Path], top: Path) -> Iterator[str]:

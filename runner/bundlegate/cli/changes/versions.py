@@ -47,7 +47,7 @@ def revision_version(
     found, policy = discover_any(copies or root_copies), Policy(settings.lint, checkout.home)
     with progress("Reading"):
         places = [*copies, *root_copies, *extra_copies]
-        gathered = gather(found, places, policy, None, checkout.borrowed)
+        gathered = gather(found, places, policy, borrowed=checkout.borrowed)
     unversioned = (
         f"{bundle.root.as_posix()} is not kept in this repository, so no change to it is seen."
         for bundle in gathered.bundles

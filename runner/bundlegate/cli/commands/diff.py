@@ -30,6 +30,11 @@ class _Side(NamedTuple):
     def is_artefact(self) -> bool:
         return not self.revision and is_artefact(Path(self.name))
 
+    @property
+    def turn(self) -> int:
+        """Whichever has its files on disk anyway is read first, and lends them to the other."""
+        return 2 if self.is_artefact else 1 if self.revision else 0
+
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="a folder, an artefact, REV or REV:PATH")
@@ -45,8 +50,7 @@ def execute(args: Namespace) -> int:
     before = _side(args.old)
     after = _side(_default_beside(before) if args.new is None else args.new)
     with TemporaryDirectory() as scratch:
-        # Whichever has its files on disk anyway is read first, and lends them to the other.
-        if (after.is_artefact, bool(after.revision)) > (before.is_artefact, bool(before.revision)):
+        if before.turn < after.turn:
             old = _version(before, after, scratch, None)
             new = _version(after, before, scratch, old)
         else:
