@@ -271,3 +271,11 @@ def test_an_unchanged_index_reads_otherwise_once_it_links_to_a_verdict(cli):
     cli("build", "old/p", "--no-site")
     thawed = cli("diff", "build/artefacts/p.zip", "new/p", "--format", "json").json
     assert thawed["changes"] == expected["changes"]
+
+
+def test_a_moved_concept_is_told_from_a_deleted_and_a_new_one(cli):
+    diff = diff_of(cli, {"a.md": concept("[b](c.md)"), "b.md": None, "c.md": OLD["b.md"]})
+    assert [change["message"] for change in diff["changes"][:2]] == [
+        "b.md left the context: it moved to c.md",
+        "c.md entered the context: it moved from b.md",
+    ]

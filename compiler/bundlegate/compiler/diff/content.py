@@ -31,15 +31,17 @@ class _Verdict(NamedTuple):
 
 def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
     before, after = _context(old), _context(new)
-    changes = [
-        Change("context-left", path, f"{path} left the context: {_why_absent(path, new)}")
-        for path in before
-        if path not in after
-    ]
+    moved_to = _moves(old, new)
+    moved_from = {target: source for source, target in moved_to.items()}
+    changes = []
+    for path in (path for path in before if path not in after):
+        why = f"it moved to {moved_to[path]}" if path in moved_to else _why_absent(path, new)
+        changes.append(Change("context-left", path, f"{path} left the context: {why}"))
     for path in after:
         if path not in before:
-            message = f"{path} entered the context: {_why_absent(path, old, was=True)}"
-            changes.append(Change("context-entered", path, message))
+            source = moved_from.get(path)
+            why = f"it moved from {source}" if source else _why_absent(path, old, was=True)
+            changes.append(Change("context-entered", path, f"{path} entered the context: {why}"))
         elif not _is_shared(before[path], after[path]) and _as_read(old, path) != _as_read(
             new, path
         ):
@@ -93,6 +95,16 @@ def _verdict_edit(old: _Verdict, new: _Verdict) -> str:
 def _context(bundle: Bundle) -> dict[str, Document]:
     pages = (bundle.documents.get(path) for path in (INDEX, *bundle.reading_order))
     return {page.path: page for page in pages if page and not page.is_verdict}
+
+
+def _moves(old: Bundle, new: Bundle) -> dict[str, str]:
+    """Each file that is gone, with the new one that has its very text."""
+    added = {d.checksum: path for path, d in new.documents.items() if path not in old.documents}
+    return {
+        path: added.pop(document.checksum)
+        for path, document in old.documents.items()
+        if path not in new.documents and document.checksum in added and not new.is_excluded(path)
+    }
 
 
 def _is_shared(old: Document, new: Document | None) -> bool:

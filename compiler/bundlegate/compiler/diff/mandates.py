@@ -7,7 +7,7 @@ from bundlegate.compiler.diff.fields import field_edits
 from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.diff import Change
 from bundlegate.formats.mandate import Approach, Mandate
-from bundlegate.formats.phrases import listed
+from bundlegate.formats.phrases import listed, plain
 
 
 class Settled(NamedTuple):
@@ -32,6 +32,8 @@ def mandate_changes(old: Mandate | None, new: Mandate | None) -> Iterator[Change
     for name in {**before, **after}:
         if name not in before or name not in after:
             what = "added" if name in after else "removed"
+            if name in after and (claim := after[name].claimed_saving_nok):
+                what += f", and claims {plain(claim)}"
             yield Change("mandate", name, f"the approach {name} was {what}")
         elif edits := listed(field_edits(before[name], after[name], Approach.model_fields)):
             raised = _reaches_further(before[name], after[name])

@@ -20,7 +20,8 @@ def diff_text(diff: Diff) -> Iterator[str]:
         if findings:
             ordered = sorted(findings, key=lambda finding: finding.severity != "error")
             yield styled(f"{heading} findings", "bold")
-            yield from (printable(f"  {finding}") for finding in ordered[:MOST_OF_A_KIND])
+            for finding in ordered[:MOST_OF_A_KIND]:
+                yield printable(f"  {finding.severity:<7}  {finding}")
             if len(findings) > MOST_OF_A_KIND:
                 more = f"{len(findings) - MOST_OF_A_KIND} more of {len(findings)}"
                 yield f"  … and {more}. --format json lists them all."
