@@ -265,14 +265,6 @@ def test_a_change_says_what_it_changed(cli, edits, message):
     assert diff_of(cli, edits)["changes"][0]["message"] == message
 
 
-def test_an_unchanged_index_reads_otherwise_once_it_links_to_a_verdict(cli):
-    expected = diff_of(cli, {"a.md": OLD["v.md"]})
-    assert ("context-edited", "index.md") in changes(expected)
-    cli("build", "old/p", "--no-site")
-    thawed = cli("diff", "build/artefacts/p.zip", "new/p", "--format", "json").json
-    assert thawed["changes"] == expected["changes"]
-
-
 def test_a_moved_concept_is_told_from_a_deleted_and_a_new_one(cli):
     diff = diff_of(cli, {"a.md": concept("[b](c.md)"), "b.md": None, "c.md": OLD["b.md"]})
     assert [change["message"] for change in diff["changes"][:2]] == [

@@ -42,9 +42,7 @@ def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
             source = moved_from.get(path)
             why = f"it moved from {source}" if source else _why_absent(path, old, was=True)
             changes.append(Change("context-entered", path, f"{path} entered the context: {why}"))
-        elif not _is_shared(before[path], after[path]) and _as_read(old, path) != _as_read(
-            new, path
-        ):
+        elif before[path] is not after[path] and _as_read(old, path) != _as_read(new, path):
             changes.append(Change("context-edited", path, f"{path} was edited"))
     if [path for path in before if path in after] != [path for path in after if path in before]:
         changes.append(Change("context-order", "", "the concepts are read in another order"))
@@ -107,11 +105,6 @@ def _moves(old: Bundle, new: Bundle) -> dict[str, str]:
     }
 
 
-def _is_shared(old: Document, new: Document | None) -> bool:
-    """One parse serves both versions. The index still reads by which of its links are verdicts."""
-    return old is new and old.path != INDEX
-
-
 def _why_absent(path: str, bundle: Bundle, was: bool = False) -> str:
     document = bundle.documents.get(path)
     if bundle.is_excluded(path):
@@ -133,7 +126,7 @@ def _tokens(old: Bundle, new: Bundle) -> tuple[int, int]:
     before, after = _context(old), _context(new)
     sizes = {path: _bytes_read(new, path) for path in after}
     earlier = (
-        sizes[path] if _is_shared(document, after.get(path)) else _bytes_read(old, path)
+        sizes[path] if document is after.get(path) else _bytes_read(old, path)
         for path, document in before.items()
     )
     return estimate_tokens(sum(earlier)), estimate_tokens(sum(sizes.values()))

@@ -47,8 +47,7 @@ def scope_of(found: Found, changed: Sequence[str] | None, roots: Sequence[Path])
     for path in map(Path, (*changed, *_copied_from(changed))):
         places = (_composed(path), *_composed(path).parents)
         if holders := [by_place[place] for place in places if place in by_place]:
-            # A pointer makes a set of a bundle's folder, and so takes its files from that bundle.
-            touched.update(holders if path.name == SET_POINTER else holders[:1])
+            touched.update(holders if _may_take_concepts(path) else holders[:1])
         elif places[0] in above_places:
             return everything  # a submodule or a symlink that holds bundles
         elif not path.is_file() and root_places.intersection(places):
@@ -61,6 +60,11 @@ def scope_of(found: Found, changed: Sequence[str] | None, roots: Sequence[Path])
     bundles = tuple(folder for folder in found.bundles if ids[folder] in taken)
     sets = tuple(folder for folder in sets if ids[folder] in taken or _named_by(folder) in names)
     return Scope(Found(bundles, sets), everything.out_of)
+
+
+def _may_take_concepts(path: Path) -> bool:
+    """Either file can make a set of a bundle's folder, and then the bundle loses what it holds."""
+    return path.name in (SET_POINTER, MANDATE) and any(path.parent.rglob("*.md"))
 
 
 def _places(folder: Path) -> tuple[Path, Path]:
