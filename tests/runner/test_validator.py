@@ -203,46 +203,58 @@ def test_energy_and_service_both_count_by_their_prices(validate, service, feasib
 
 
 @pytest.mark.parametrize(
-    ("expression", "claim", "feasible"),
+    ("expression", "claim"),
     [
-        ("kwh * 0.8 + road / 1000", 245_000, 95_000),
-        ("(kwh * 0.8 + road / 1000) * price", 245_000, 95_000),
-        ("kwh * 0.4 + road * 0.01", 170_000, 140_000),
-        ("kwh * 0.8 + (road - 4995000)", 245_000, 95_000),
-        ("kwh * 0.8 * road / 5000000", 240_000, 90_000),
-        ("saved + road / 1000", 245_000, 10_000),
-        ("saved * price + road * price / 1000", 245_000, 5_000),
-        ("kwh * 0.31 + road / 1000", 98_000, 95_000),
+        ("kwh * 0.8 + road / 1000", 245_000),
+        ("kwh * 0.8 - road / 1000", 235_000),
+        ("(kwh * 0.8 + road / 1000) * price", 245_000),
+        ("kwh * 0.8 + road - 4995000", 245_000),
+        ("kwh * 0.8 * road / 5000000", 240_000),
+        ("saved + road / 1000", 245_000),
+        ("saved * price + road * price / 1000", 245_000),
+        ("kwh * 0.31 + road / 1000", 98_000),
     ],
 )
-def test_a_share_of_a_large_line_lifts_the_ceiling_by_that_share_alone(
-    validate, expression, claim, feasible
-):
+def test_a_token_share_of_a_large_line_does_not_lift_the_ceiling(validate, expression, claim):
     inputs = {"kwh": 300_000, "road": 5_000_000, "price": 1, "saved": (240_000, "assumption")}
     padded = calculation(expression, BASELINE, **inputs)
     judged = validate(proposal(claim, BOTH, calculation=padded), project(LINES))
-    assert (judged["outcome_type"], judged["feasible"]) == ("rejected", feasible)
-    assert judged["p90"] == pytest.approx(feasible)
-    assert "counted in part, as the calculation saves little on it: ROAD" in judged["reason"]
+    assert judged["reason"] == (
+        f"claimed {claim} exceeds feasible 90000"
+        " (not counted, as the calculation saves next to nothing on: ROAD)"
+    )
+
+
+def test_a_token_does_not_lift_the_p90(validate):
+    padded = calculation("kwh * 0.29 + road / 1000", BASELINE, kwh=300_000, road=5_000_000)
+    files = project(LINES, bands={"EL": [0.5, 1.0]})
+    judged = validate(proposal(92_000, BOTH, calculation=padded), files)
+    assert "exceeds P90 feasible 85500" in judged["reason"]
 
 
 @pytest.mark.parametrize(
-    ("expression", "claim"),
+    ("other", "expression"),
     [
-        ("kwh * 0.3 + road / 1000", 95_000),
-        ("(kwh - 270000) + (road - 4900000)", 130_000),
-        ("kwh - 270000 + road - 4900000", 130_000),
-        ("kwh * 0.1 + road * 0.1 - 400000", 130_000),
-        ("kwh * 0.1 + road * 0.1 + 200000", 730_000),
-        ("road / 1000 + 60000", 65_000),
-        ("road * 0.1 + kwh * 0.6", 680_000),  # most of a small line, beside the main one
-        ("kwh - road * 0.03", 150_000),  # one line takes over the other's load
+        (5_000_000, "kwh * 0.3 + other / 1000"),  # a token that the rest does not lean on
+        (5_000_000, "other / 1000 + 60000"),
+        (5_000_000, "kwh * 0.5 + other * 0.02"),
+        (5_000_000, "kwh * 0.5 + other * 0.005"),  # little of the line, but much of the result
+        (200_000, "kwh * 0.35 + other * 0.03"),  # and the other way round
+        (200_000, "kwh * (1 - 0.65) + other * (1 - 0.9)"),
+        (90_000, "kwh * 0.08 + other"),  # a contract that ends
+        (5_000_000, "(kwh - 180000) + (other - 4900000)"),
+        (5_000_000, "kwh + other - 250000 - 4600000"),
+        (5_000_000, "kwh * 0.1 + other * 0.1 - 400000"),
+        (5_000_000, "kwh - other * 0.01"),  # one line takes over the other's load
     ],
 )
-def test_a_saving_on_several_lines_holds_however_it_is_written(validate, expression, claim):
-    both = calculation(expression, BASELINE, kwh=300_000, road=5_000_000)
-    judged = validate(proposal(claim, BOTH, calculation=both), project(LINES))
+def test_a_real_saving_on_several_lines_counts_them_in_full(validate, other, expression):
+    both = calculation(expression, BASELINE, kwh=300_000, other=other)
+    claim = round(eval(expression, {"kwh": 300_000, "other": other}))
+    files = project({"EL": (300_000, 1.0), "OTHER": (other, 1.0)})
+    judged = validate(proposal(claim, [item(), item("OTHER", other)], calculation=both), files)
     assert judged["outcome_type"] == "validated"
+    assert judged["feasible"] == (other + 300_000 * ("kwh" in expression)) * 3 / 10
 
 
 def test_lines_that_the_calculation_uses_all_count(validate):

@@ -43,6 +43,29 @@ def test_whatever_a_proposal_states_the_baseline_sets_its_ceiling(costs, scale, 
     assert judged.outcome_type == "rejected" or percent <= 100
 
 
+PADDINGS = ["{} + big * tiny", "{} + big - rest", "({}) * big / rest", "{} + (1 - kept) * big"]
+
+
+@settings(max_examples=150)
+@given(st.integers(31, 100), st.integers(1, 99), st.integers(2, 500), st.sampled_from(PADDINGS))
+def test_a_term_worth_under_one_percent_never_turns_a_rejection(percent, worth, times, padding):
+    small = Decimal(300_000)
+    big, claim = small * times, small * percent / 100
+    term = claim * worth / 10_000
+    guesses = {"share": claim / small, "tiny": term / big, "rest": big - term}
+    guesses["kept"] = 1 - guesses["tiny"]
+    inputs = [Input(name=name, value=v, source="assumption") for name, v in guesses.items()]
+    inputs += [Input(name=n, value=v, source="a.md") for n, v in [("small", small), ("big", big)]]
+    costs = {"A": (small, Decimal(1)), "B": (big, Decimal(1))}
+    for expression, amount in [
+        ("small * share", claim),
+        (padding.format("small * share"), claim + term),
+    ]:
+        calculation = Calculation(expression=expression, inputs=inputs)
+        judged = judge(proposal_on(costs, amount, calculation=calculation), ground_of(costs))
+        assert (judged.failed_check, judged.feasible) == ("ceiling", 90_000)
+
+
 def share_below(total, widths):
     """The exact distribution of a sum of uniforms that start at zero."""
     n = len(widths)

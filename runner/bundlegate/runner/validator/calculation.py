@@ -59,6 +59,24 @@ class Sum:
             return True
         return abs(change) > abs(self.result) * TOLERANCE
 
+    def part_of(self, value: Decimal) -> Decimal:
+        """What doubling the value adds to the result. Numbers next to it are doubled too, so that
+        the part of `old` in `old - new` is their difference where that is slight."""
+        values = self.values
+        numbers = {*values.values(), *self.assumed_literals()}
+        near = {number for number in numbers if abs(number - value) < value * TOLERANCE}
+
+        def doubled(expression: Expression) -> Expression:
+            if isinstance(expression, Chain):
+                return Chain(tuple((sign, doubled(each)) for sign, each in expression.operands))
+            number = evaluate(expression, values)
+            return number * 2 if number in near else number
+
+        try:
+            return evaluate(doubled(self.expression), values) - self.result
+        except ArithmeticError:
+            return self.result
+
 
 def is_assumed(given: Input) -> bool:
     return given.source.casefold() == ASSUMPTION

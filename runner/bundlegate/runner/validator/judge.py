@@ -7,12 +7,11 @@ from bundlegate.formats.costs import DEFAULT_SAVING_SHARE, Band, CostLine, check
 from bundlegate.formats.phrases import counted, listed, plain
 from bundlegate.formats.proposal import Check, Evidence, Judgement, Proposal, Trace
 from bundlegate.formats.validation import MisplacedError
-from bundlegate.runner.validator.bearing import limits_of
 from bundlegate.runner.validator.calculation import Sum
 from bundlegate.runner.validator.evidence import check_citations, trace
 from bundlegate.runner.validator.ground import Ground, Rejection
-from bundlegate.runner.validator.risk import simulate
-from bundlegate.runner.validator.scope import counted_lines
+from bundlegate.runner.validator.risk import Spread, simulate
+from bundlegate.runner.validator.scope import check_scope, token_parts, used_lines
 
 
 def judge(proposal: Proposal, ground: Ground, approach_codes: Collection[str] = ()) -> Judgement:
@@ -24,27 +23,19 @@ def judge(proposal: Proposal, ground: Ground, approach_codes: Collection[str] = 
         calculation = Sum.of(proposal.calculation) if proposal.calculation else None
 
         check = "baseline"
-        listed_lines = _anchored_lines(proposal, ground)
+        listed_lines = lines = _anchored_lines(proposal, ground)
 
         check = "scope"
-        share = ground.baseline.max_saving_share if ground.baseline else DEFAULT_SAVING_SHARE
-        lines = counted_lines(listed_lines, approach_codes, ground.dimension, calculation)
-        limits = {}
-        if calculation and not approach_codes and len(listed_lines) > 1:
-            limits = limits_of(listed_lines, calculation, share)
-        not_counted = _not_counted(proposal, lines, limits)
+        check_scope(lines, approach_codes, ground.dimension)
+        not_counted = ""
+        if not approach_codes:
+            lines, not_counted = _counted_lines(lines, calculation, claim, own_bands, ground)
 
         check = "risk"
-        feasible = sum((limits.get(c, share * line.total) for c, line in lines.items()), Decimal(0))
-        lines = {code: _cut_to(limits.get(code), line, share) for code, line in lines.items()}
-        bands = {**own_bands, **ground.bands}
-        spread = simulate(lines, bands, share)
-        if ground.bands.keys() & lines.keys() and own_bands.keys() - ground.bands.keys():
-            # A wide band of its own on one line must not undo the bundle's band on another.
-            spread = min(spread, simulate(lines, ground.bands, share), key=lambda s: s.p90)
+        feasible, spread = _feasible(lines, own_bands, ground)
         figures = {"feasible": feasible, "counted_codes": tuple(lines), **spread._asdict()}
         so_far = so_far.model_copy(update=figures)
-        if bands.keys() & lines.keys() and claim > spread.p90:
+        if {*own_bands, *ground.bands} & lines.keys() and claim > spread.p90:
             p90 = plain(spread.p90)
             raise Rejection(
                 f"claimed saving {plain(claim)} exceeds P90 feasible {p90}{not_counted}"
@@ -96,22 +87,39 @@ def _anchored_lines(proposal: Proposal, ground: Ground) -> dict[str, CostLine]:
     return {item.code: baseline.items[item.code] for item in items}
 
 
-def _cut_to(limit: Decimal | None, line: CostLine, share: Decimal) -> CostLine:
-    """The part of a line whose ceiling is the limit."""
-    if limit is None:
-        return line
-    return line.model_copy(update={"quantity": limit / share / line.unit_cost})
+def _counted_lines(
+    lines: Mapping[str, CostLine],
+    calculation: Sum | None,
+    claim: Decimal,
+    own_bands: Mapping[str, Band],
+    ground: Ground,
+) -> tuple[dict[str, CostLine], str]:
+    """Those that the calculation uses, less the tokens if the claim leans on them; and a note."""
+    used = used_lines(lines, calculation)
+    tokens = token_parts(lines, calculation) if calculation else {}
+    if 0 < len(tokens) < len(lines):
+        others = used_lines({c: line for c, line in lines.items() if c not in tokens}, calculation)
+        feasible, spread = _feasible(others, own_bands, ground)
+        if claim - sum(part for part in tokens.values() if part > 0) > min(feasible, spread.p90):
+            return others, _not_counted(lines, others, "saves next to nothing on")
+    return used, _not_counted(lines, used, "does not use")
 
 
-def _not_counted(
-    proposal: Proposal, counted_codes: Collection[str], limits: Mapping[str, Decimal]
-) -> str:
-    notes = []
-    if unused := [item.code for item in proposal.affected_items if item.code not in counted_codes]:
-        notes.append(f"not counted, as the calculation does not use: {listed(unused)}")
-    if cut := [f"{code} {plain(limits[code])}" for code in counted_codes if code in limits]:
-        notes.append(f"counted in part, as the calculation saves little on it: {listed(cut)}")
-    return f" ({'; '.join(notes)})" if notes else ""
+def _not_counted(codes: Collection[str], counted_codes: Collection[str], why: str) -> str:
+    left_out = [code for code in codes if code not in counted_codes]
+    return f" (not counted, as the calculation {why}: {listed(left_out)})" if left_out else ""
+
+
+def _feasible(
+    lines: Mapping[str, CostLine], own_bands: Mapping[str, Band], ground: Ground
+) -> tuple[Decimal, Spread]:
+    """At the baseline's prices, and over the bands."""
+    share = ground.baseline.max_saving_share if ground.baseline else DEFAULT_SAVING_SHARE
+    spread = simulate(lines, {**own_bands, **ground.bands}, share)
+    if ground.bands.keys() & lines.keys() and own_bands.keys() - ground.bands.keys():
+        # A wide band of its own on one line must not undo the bundle's band on another.
+        spread = min(spread, simulate(lines, ground.bands, share), key=lambda s: s.p90)
+    return share * sum(line.total for line in lines.values()), spread
 
 
 def _evidence(traced: Trace | None) -> tuple[Evidence, str]:

@@ -7,16 +7,15 @@ from decimal import Decimal
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.phrases import listed
-from bundlegate.runner.validator.calculation import Sum
+from bundlegate.runner.validator.calculation import TOLERANCE, Sum
 from bundlegate.runner.validator.ground import Rejection
 
+TOKEN_SHARE = Decimal("0.1")  # of the result
 
-def counted_lines(
-    lines: Mapping[str, CostLine],
-    approach_codes: Collection[str],
-    dimension: Dimension | None,
-    calculation: Sum | None,
-) -> dict[str, CostLine]:
+
+def check_scope(
+    lines: Mapping[str, CostLine], approach_codes: Collection[str], dimension: Dimension | None
+) -> None:
     allowed = set(approach_codes)
     for code, line in lines.items():
         if allowed and code not in allowed:
@@ -24,31 +23,50 @@ def counted_lines(
             raise Rejection(f"cost code '{code}' is not among the approach's codes: {codes}")
         if dimension and not dimension.covers(code, line):
             raise Rejection(f"cost code '{code}' is off the run's dimension, {dimension.dimension}")
-    if approach_codes or len(lines) == 1:
+
+
+def used_lines(lines: Mapping[str, CostLine], calculation: Sum | None) -> dict[str, CostLine]:
+    if len(lines) == 1:
         return dict(lines)
     used = _used_codes(lines, calculation) if calculation else set()
     if not used:
         raise Rejection(
-            f"none of its {len(lines)} cost lines counts towards the ceiling: with several lines,"
+            "none of its cost lines counts towards the ceiling: with several lines,"
             " only those whose quantity or unit cost the calculation uses do"
         )
     return {code: line for code, line in lines.items() if code in used}
 
 
-def holders_of(lines: Mapping[str, CostLine]) -> dict[Decimal, set[str]]:
-    """Each quantity and unit cost, with the codes of the lines that have it."""
+def token_parts(lines: Mapping[str, CostLine], calculation: Sum) -> dict[str, Decimal]:
+    """The lines that give next to none of the result, and lose next to none of their cost by it.
+    Each comes with its part of the result."""
+    changes = defaultdict(list)
+    for value, codes in _holders(lines, calculation).items():
+        _, smallest = min((lines[code].total, code) for code in codes)
+        changes[smallest].append(calculation.part_of(value))
+    parts = {code: max(each, key=abs) for code, each in changes.items()}
+    return {
+        code: part
+        for code, part in parts.items()
+        if abs(part) < calculation.result * TOKEN_SHARE
+        and abs(part) < lines[code].total * TOLERANCE
+    }
+
+
+def _holders(lines: Mapping[str, CostLine], calculation: Sum) -> dict[Decimal, set[str]]:
+    """Each quantity or unit cost that the calculation uses, with the lines that have it."""
+    values = calculation.values_used()
     holders = defaultdict(set)
     for code, line in lines.items():
         # A lump sum's quantity is 1, and a calculation that multiplies by 1 says nothing of it.
-        for value in {line.quantity} - {1} | {line.unit_cost}:
+        for value in values & ({line.quantity} - {1} | {line.unit_cost}):
             holders[value].add(code)
     return holders
 
 
 def _used_codes(lines: Mapping[str, CostLine], calculation: Sum) -> set[str]:
     """A value speaks for one line only: two lines at 1.00 do not both count for one price."""
-    values = calculation.values_used()
-    holders = {value: codes for value, codes in holders_of(lines).items() if value in values}
+    holders = _holders(lines, calculation)
     candidates = []
     for value, codes in holders.items():
         total, code = min((lines[code].total, code) for code in codes)
