@@ -3,7 +3,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from threading import Thread
@@ -153,6 +153,22 @@ def test_an_http_failure_is_the_services(extract, endpoint):
     assert [path for path, _ in seen] == ["/down", "/moved"]
     assert extract(NETWORK, http={"url": f"{url}/csv"}).code == 0
     assert "| 1 | 2 |" in body_of("b/ingest-x.md")
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 200 OK\r\n\r\n"])
+def test_an_answer_that_trickles_does_not_outlast_the_timeout(extract, start):
+    def trickle():
+        with server.accept()[0] as connection, suppress(OSError):
+            connection.sendall(start)
+            for _ in range(200):
+                connection.sendall(b"a")
+                time.sleep(0.05)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        Thread(target=trickle, daemon=True).start()
+        url = f"http://127.0.0.1:{server.getsockname()[1]}"
+        result = extract(NETWORK, http={"url": url, "timeout_seconds": 0.5})
+    assert (result.code, "did not finish its answer in 0.5 s" in result.err) == (3, True)
 
 
 def test_postgresql_is_read_and_cannot_be_written(extract, monkeypatch):

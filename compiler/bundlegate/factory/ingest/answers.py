@@ -1,7 +1,7 @@
 """Fetches an HTTP endpoint, and turns a service's answer into markdown."""
 
 import json
-import time
+from collections.abc import Mapping
 from typing import Any
 
 from bundlegate.compiler import markup
@@ -22,7 +22,7 @@ def public_url(url: str) -> str:
 
 def get(source: HttpSource, credential: str | None) -> tuple[str, str]:
     """The answer's text and its media type."""
-    import httpx2
+    import asyncio
 
     name, seconds = public_url(source.url), float(source.timeout_seconds)
     headers = {}
@@ -31,22 +31,30 @@ def get(source: HttpSource, credential: str | None) -> tuple[str, str]:
             raise Refusal(f"{source.credential_env} holds a character that no header can carry")
         header = source.credential_header
         headers = {header: credential} if header else {"Authorization": f"Bearer {credential}"}
-    deadline = time.monotonic() + seconds
-    content = bytearray()
     try:
-        with httpx2.stream(
-            "GET", source.url, headers=headers, timeout=seconds, trust_env=not is_loopback(name)
-        ) as answer:
+        # The client's own timeout starts anew with each byte that arrives.
+        return asyncio.run(asyncio.wait_for(_fetch(source.url, headers), seconds))
+    except TimeoutError:
+        raise ServiceFailure(f"{name} did not finish its answer in {seconds:g} s") from None
+
+
+async def _fetch(url: str, headers: Mapping[str, str]) -> tuple[str, str]:
+    import httpx2
+
+    name, content = public_url(url), bytearray()
+    try:
+        async with (
+            httpx2.AsyncClient(timeout=None, trust_env=not is_loopback(name)) as client,
+            client.stream("GET", url, headers=headers) as answer,
+        ):
             if answer.status_code != 200:
                 redirect = "; a redirect is not followed" if answer.is_redirect else ""
                 raise ServiceFailure(f"{name} answered with status {answer.status_code}{redirect}")
             if "next" in answer.links:
                 raise Refusal(f"{name} answered with one page of several; ask it for all at once")
-            for chunk in answer.iter_bytes():
+            async for chunk in answer.aiter_bytes():
                 content += chunk
                 check_size(name, len(content))
-                if time.monotonic() > deadline:
-                    raise ServiceFailure(f"{name} did not finish its answer in {seconds:g} s")
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise ServiceFailure(f"{name} failed: {str(error) or type(error).__name__}") from None
     return decode(name, bytes(content)), answer.headers.get("content-type", "").lower()
