@@ -188,8 +188,9 @@ def test_a_failed_ingest_leaves_the_bundle_as_it_was(ingest, monkeypatch):
     assert (ingest().code, snapshot("b")) == (1, before)
 
 
-def test_a_word_file_too_large_to_parse_is_refused(ingest, monkeypatch):
-    monkeypatch.setattr("bundlegate.formats.limits.WORD_XML_BYTES", 1000)
+@pytest.mark.parametrize("limit", ["WORD_XML_BYTES", "WORD_ELEMENTS"])
+def test_a_word_file_too_large_to_parse_is_refused(ingest, monkeypatch, limit):
+    monkeypatch.setattr(f"bundlegate.formats.limits.{limit}", 1000)
     assert "past the limit" in ingest({"a.docx": word(lambda it: it.add_paragraph("x"))}).err
 
 

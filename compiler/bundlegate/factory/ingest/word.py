@@ -28,13 +28,8 @@ _BLOCKS = ("p", "li", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6")
 
 
 def from_word(name: str, content: bytes) -> Converted:
-    archive = open_office_file(name, content)
-    parts = [it for it in archive.infolist() if it.filename.endswith((".xml", ".rels"))]
-    if sum(part.file_size for part in parts) > limits.WORD_XML_BYTES:
-        limit = limits.WORD_XML_BYTES // limits.MEGABYTE
-        raise Refusal(f"{name} is past the limit of {limit} MB of text and markup; split it")
     try:
-        xml = {part.filename: archive.read(part) for part in parts}
+        xml = _xml_parts(name, content)
         result = mammoth.convert_to_html(
             _for_mammoth(xml),
             style_map=_STYLES,
@@ -42,7 +37,7 @@ def from_word(name: str, content: bytes) -> Converted:
             convert_image=mammoth.images.img_element(lambda _: {}),
         )
         body = fromstring(f"<body>{markup.clean(result.value)}</body>")
-    except MemoryError:
+    except (MemoryError, Refusal):
         raise
     except Exception as error:  # mammoth has no exception of its own for a damaged file
         raise Refusal(f"{name} cannot be read as a Word document ({error})") from None
@@ -59,6 +54,18 @@ def from_word(name: str, content: bytes) -> Converted:
         notes.append("hidden text was kept")
     has_text = any(words.strip() for words in body.itertext())
     return Converted("\n\n".join(filter(None, _blocks(body))) if has_text else "", notes)
+
+
+def _xml_parts(name: str, content: bytes) -> dict[str, bytes]:
+    archive = open_office_file(name, content)
+    parts = [it for it in archive.infolist() if it.filename.endswith((".xml", ".rels"))]
+    if sum(part.file_size for part in parts) > limits.WORD_XML_BYTES:
+        limit = limits.WORD_XML_BYTES // limits.MEGABYTE
+        raise Refusal(f"{name} is past the limit of {limit} MB of text and markup; split it")
+    xml = {part.filename: archive.read(part) for part in parts}
+    if sum(it.count(b"<") - it.count(b"</") for it in xml.values()) > limits.WORD_ELEMENTS:
+        raise Refusal(f"{name} is past the limit of {limits.WORD_ELEMENTS} XML elements; split it")
+    return xml
 
 
 def _for_mammoth(xml: Mapping[str, bytes]) -> BytesIO:
