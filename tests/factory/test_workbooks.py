@@ -83,6 +83,7 @@ def changed(change):
         (763, '00"."00', "07.63"),
         (12345, r"0\.00", "123.45"),
         (12.1, "#,##0.00", "12.10"),
+        (1001, "#,##0.00", "1001"),
     ],
 )
 def test_a_code_is_read_as_its_format_shows_it(lines, number, number_format, code):

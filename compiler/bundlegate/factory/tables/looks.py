@@ -18,6 +18,7 @@ _FORMAT_TEXT = re.compile(r'[_*].|"([^"]*)"|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|\\(
 class Look(NamedTuple):
     whole_digits: int = 0  # the least that are shown
     decimals: int = 0
+    is_for_amounts: bool = False  # it only shows thousands and decimals, as `#,##0.00` does
     mask: str = ""
     label: str = ""
     is_struck: bool = False
@@ -28,14 +29,19 @@ class Look(NamedTuple):
         if type(cell) is not StoredNumber:
             return cell
         if self.mask and cell.isdigit():
-            digits = list(cell.zfill(self.mask.count("0")))
-            from_the_right = [digits.pop() if mark == "0" else mark for mark in self.mask[::-1]]
-            return "".join(digits + from_the_right[::-1])
+            return _masked(cell, self.mask)
         before, _, after = cell.partition(".")
         if len(before) >= self.whole_digits and len(after) >= self.decimals:
             return cell
         padded = f"{before.zfill(self.whole_digits)}.{after.ljust(self.decimals, '0')}"
         return StoredNumber(padded.removesuffix("."))
+
+
+def _masked(digits: str, mask: str) -> str:
+    """The zeros are filled from the right, and digits that are left over stand in front."""
+    places = mask.count("0")
+    digits = digits.zfill(places)
+    return digits[:-places] + mask.replace("0", "{}").format(*digits[-places:])
 
 
 def looks_by_style(styles_xml: bytes) -> dict[bytes, Look]:
@@ -48,11 +54,13 @@ def looks_by_style(styles_xml: bytes) -> dict[bytes, Look]:
     }
     fonts = enumerate(styles.findall("{*}fonts/{*}font"))
     struck_fonts = {str(index) for index, font in fonts if _is_struck(font)}
-    looks = (
-        _look(formats.get(style.get("numFmtId", ""), ""), style.get("fontId") in struck_fonts)
-        for style in styles.findall("{*}cellXfs/{*}xf")
-    )
-    return {b"%d" % index: look for index, look in enumerate(looks) if any(look)}
+    looks = {}
+    for index, style in enumerate(styles.findall("{*}cellXfs/{*}xf")):
+        if style.get("fontId") in struck_fonts:
+            looks[b"%d" % index] = Look(is_struck=True)
+        elif any(look := _look(formats.get(style.get("numFmtId", ""), ""))):
+            looks[b"%d" % index] = look
+    return looks
 
 
 def marked_texts(shared_strings_xml: bytes) -> dict[bytes, str]:
@@ -67,13 +75,14 @@ def marked_texts(shared_strings_xml: bytes) -> dict[bytes, str]:
     return {index: text for index, text in marked.items() if STRUCK in text or "^" in text}
 
 
-def _look(code: str, is_struck: bool) -> Look:
+def _look(code: str) -> Look:
     if zeros := _ZEROS.fullmatch(code):
-        return Look(len(zeros[1]), len(zeros[2] or ""), is_struck=is_struck)
+        whole, decimals = zeros.groups("")
+        return Look(len(whole), len(decimals), is_for_amounts="," in code)
     if _MASK.fullmatch(code):
-        return Look(mask=re.sub(r'[\\"]', "", code), is_struck=is_struck)
+        return Look(mask=re.sub(r'[\\"]', "", code))
     label = "".join(map("".join, _FORMAT_TEXT.findall(code.partition(";")[0]))).strip(" -,")
-    return Look(label=label, is_struck=is_struck)
+    return Look(label=label)
 
 
 def _runs(text: Element) -> Iterator[str]:

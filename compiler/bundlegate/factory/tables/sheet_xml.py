@@ -6,7 +6,7 @@ The sheet's XML is searched, not parsed: a library that reports them is nine tim
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 from xml.etree.ElementTree import fromstring
@@ -25,6 +25,8 @@ _HIDDEN_ROW = re.compile(rb"""<row [^>]*?\bhidden=["'](?:1|true)[^>]*""")
 _MERGED = re.compile(rb"""<mergeCell ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
 _HIDDEN_COLUMNS = re.compile(rb"""<col [^>]*?\bhidden=["'](?:1|true)[^>]*""")
 _SHARED_TEXT = re.compile(rb"""(<c [^>]*?\bt=["']s["'][^>]*>)\s*<v>(\d+)""")
+# In a format for amounts, only a typed 12.10 may be a code that has lost its zero.
+_ONE_DECIMAL = rb"(?=[^>]*+>\s*<v>\d++\.\d<)"
 _LAST_COLUMN = 16_384
 
 
@@ -51,10 +53,19 @@ class SheetXml(NamedTuple):
                 yield int(address[2]) - 1, _column(address[1]), self.marked_texts[index]
 
     def styled_cells(self) -> Iterator[tuple[int, int, Look]]:
-        if self.looks:
-            style = rb"""(?=[^>]*?\bs=["'](%b)["'])""" % b"|".join(self.looks)
-            for cell in re.finditer(rb"<c %b[^>]*?%b" % (style, _ADDRESS.pattern), self.xml):
-                yield int(cell[3]) - 1, _column(cell[2]), self.looks[cell[1]]
+        for_amounts = [style for style, look in self.looks.items() if look.is_for_amounts]
+        yield from self._cells_in(for_amounts, holding=_ONE_DECIMAL)
+        yield from self._cells_in([style for style in self.looks if style not in for_amounts])
+
+    def _cells_in(
+        self, styles: Sequence[bytes], holding: bytes = b""
+    ) -> Iterator[tuple[int, int, Look]]:
+        if styles:
+            styled = rb"""(?=[^>]*?\bs=["'](%b)["'])""" % b"|".join(styles)
+            pattern = rb"<c %b%b[^>]*?%b" % (holding, styled, _ADDRESS.pattern)
+            for cell in re.finditer(pattern, self.xml):
+                style, column, row = cell.groups()
+                yield int(row) - 1, _column(column), self.looks[style]
 
     def merged_downwards(self) -> Iterator[tuple[int, int, int]]:
         """A column, with the first and last row number."""

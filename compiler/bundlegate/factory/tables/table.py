@@ -10,6 +10,8 @@ from bundlegate.formats.errors import Refusal
 class StoredNumber(str):
     """A cell that its file holds as a number. Its text has a decimal point and no grouping."""
 
+    __slots__ = ()  # there may be millions
+
 
 class StoredDate(str):
     """A cell that its workbook holds as a date or a time."""

@@ -47,7 +47,7 @@ def _tables(name: str, content: bytes) -> Iterator[Table]:
         _check_extent(table.name, height, width, cells_so_far)
         cells_so_far += height * width
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        grid = [[_text(value) for value in row] for row in values]
+        grid = [list(map(_text, row)) for row in values]
         labels = _show_looks(grid, xml)
         _name_uncalculated(grid, xml, table.name)
         rows = [Row(number, cells) for number, cells in enumerate(grid, 1)]
@@ -73,11 +73,11 @@ def _check_extent(name: str, rows: int, columns: int, in_earlier_sheets: int = 0
 def _text(value: object) -> str:
     if isinstance(value, str):
         return value.strip()
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float | int):
+    if type(value) in (float, int):
         digits = f"{value:.15g}"  # all that Excel itself keeps; the rest is binary noise
         return StoredNumber(f"{Decimal(digits):f}" if "e" in digits else digits)
+    if isinstance(value, bool):
+        return str(value).upper()
     if isinstance(value, date | time | timedelta):
         return StoredDate(value)
     return value.value if isinstance(value, CellError) else str(value)

@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -34,6 +35,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
+    gc.set_threshold(10_000_000)  # a sheet is millions of cells and no cycles
     out = args.out or (args.source if args.source.is_dir() else Path())
     if out.is_dir():
         out /= BASELINE
