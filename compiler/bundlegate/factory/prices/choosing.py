@@ -72,6 +72,8 @@ def _no_table(name: str, tables: Sequence[Table], request: Request) -> Refusal:
     found = roles_in(row.cells, request)
     missing = [role for role in REQUIRED if role not in found]
     way_out = "Name the columns: " + " ".join(f"--column {role}=NAME" for role in missing)
+    if missing == ["unit_cost"] and "total" in found:
+        way_out += ". If the sheet has only totals, add an empty column named Unit price."
     if request.columns and not found:
         way_out = f"Check the names given with --column: {listed(request.columns.values())}"
     names = listed(map(quoted, filter(None, row.cells)), 20)

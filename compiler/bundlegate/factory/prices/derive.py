@@ -159,6 +159,8 @@ def _notes(reading: Reading, entries: Sequence[Entry], lines: Sequence[Entry]) -
         e.code for e in lines if e.quantity != 1 and not _DIGIT.search(e.cells.unit_cost)
     ]:
         yield f"The unit cost is the row's total divided by its quantity for {listed(divided)}."
+    if adjusted := [line.code for line in lines if line.is_adjusted]:
+        yield f"The unit cost is after the discount or factor, as the total is: {listed(adjusted)}."
     if numeric := [line.code for line in lines if line.has_numeric_code]:
         yield (
             f"The sheet stores {counted(len(numeric), 'code')} as numbers, and Excel drops a"

@@ -7,11 +7,15 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from bundlegate.factory.prices import words
+from bundlegate.factory.prices.adjustments import possible_prices
 from bundlegate.factory.prices.amounts import Ambiguous, Notation, Unreadable, spell, struck
 from bundlegate.factory.prices.header import Header
 from bundlegate.factory.prices.request import Role, quoted
 from bundlegate.factory.tables.table import STRUCK, Row, StoredDate, StoredNumber, Uncalculated
 
+ROUNDING = Decimal("0.5")  # totals are often shown in whole kroner
+_ZERO = Decimal(0)
+_HALF_A_CENT = Decimal("0.005")
 _CAPTION = re.compile(r"[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, a rate or a date
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")  # two ways to stop Excel from changing a code
 _NUMBER_WITH_COMMA = re.compile(r"\d+,\d+")  # a code that Norwegian Excel took for a number
@@ -68,6 +72,7 @@ class Entry(NamedTuple):
     is_sum: bool
     is_chapter: bool = False  # a sum of the lines whose codes start with its own
     is_tax: bool = False
+    is_adjusted: bool = False  # its unit cost is after a discount or a factor
 
     @property
     def place(self) -> str:
@@ -81,6 +86,16 @@ class Entry(NamedTuple):
     @property
     def is_hidden(self) -> bool:
         return self.row.number in self.header.table.hidden_rows
+
+    @property
+    def agrees_with_its_total(self) -> bool:
+        """Within what the rounding of the figures shown can explain."""
+        quantity, unit_cost = self.quantity or _ZERO, self.unit_cost or _ZERO
+        difference = abs((self.amount or _ZERO) - (self.total or _ZERO))
+        if difference <= ROUNDING:
+            return True
+        hidden = (quantity if unit_cost % 1 else 0) + (unit_cost if quantity % 1 else 0)
+        return difference <= ROUNDING + _HALF_A_CENT * hidden
 
     @property
     def sounds_like_a_sum(self) -> bool:
@@ -113,9 +128,21 @@ def read_entry(header: Header, row: Row, cells: Cells, notation: Notation) -> En
     if quantity is not None and not (is_sum or is_tax or is_share):
         unit_cost = _unit_cost(cells, quantity, unit_cost, total)
         amount = None if unit_cost is None else quantity * unit_cost
-    return Entry(
+    entry = Entry(
         header, row, cells, code, quantity, unit_cost, total, amount, is_sum, is_tax=is_tax
     )
+    return _adjusted(entry) if header.adjustments else entry
+
+
+def _adjusted(line: Entry) -> Entry:
+    """At the price after its discount or factor, if that is the one that gives the row's total."""
+    quantity, stated, total = line.quantity, line.unit_cost, line.total
+    if not (line.amount and quantity and stated) or total is None:
+        return line
+    prices = possible_prices(line.header.adjustments, line.row, stated)
+    price = min(prices, key=lambda it: abs(quantity * it - total))
+    adjusted = line._replace(unit_cost=price, amount=quantity * price, is_adjusted=price != stated)
+    return adjusted if adjusted.agrees_with_its_total else line
 
 
 def _is_lump_sum(cells: Cells) -> bool:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-from bundlegate.factory.prices import words
+from bundlegate.factory.prices.adjustments import Adjustment, adjustment_named
 from bundlegate.factory.prices.amounts import CURRENCY
 from bundlegate.factory.prices.request import Request, Role, quoted, refusal
 from bundlegate.factory.tables.table import Row, Table, column_letters
@@ -54,17 +54,14 @@ _QUALIFIER = re.compile(
     rf"(?:\bi\b|\bin\b)?\s*(?:{CURRENCY})|\b(?:eks|ekskl|ex|excl|uten)\b\W*(?:mva|vat|tax)\b",
     re.IGNORECASE,
 )
-_ADJUSTMENTS = {
-    words.DISCOUNT: re.compile("[1-9]"),
-    words.FACTOR: re.compile(r"^(?!1(?:[.,]0+)?(?![\d.,]| \d))\d"),  # any number but 1
-}
+_FOOTNOTE = re.compile(r"(?:(?<![(\d])\d\)|[¹²³])$")
 
 
 class Header(NamedTuple):
     table: Table
     row: Row
     columns: Mapping[Role, int]
-    adjustments: Mapping[int, re.Pattern[str]]  # by column, the values that change the price
+    adjustments: Mapping[int, Adjustment]  # by column
 
     def name_of(self, role: Role) -> str:
         return " ".join(self.row.cells[self.columns[role]].split())
@@ -93,24 +90,29 @@ def header_in(table: Table, row: Row, request: Request) -> Header | None:
                 f"Choose one, as in --column {role}={column_letters(found[role][0])}",
             )
     columns = {role: places[0] for role, places in found.items()}
+    if totals := found.get("total"):  # each bidder's total stands after that bidder's price
+        columns["total"] = next((n for n in totals if n > columns["unit_cost"]), totals[0])
+    else:
+        _refuse_hidden_columns(table, row, columns, request)
+    adjustments = {
+        n: kind
+        for n, cell in enumerate(row.cells)
+        if n not in columns.values() and (kind := adjustment_named(cell.rpartition(ABOVE)[2]))
+    }
+    return Header(table, row, columns, adjustments)
+
+
+def _refuse_hidden_columns(
+    table: Table, row: Row, columns: Mapping[Role, int], request: Request
+) -> None:
     for role in ("quantity", "unit_cost"):
-        is_vouched_for = "total" in found or role in request.columns
-        if columns[role] in table.hidden_columns and not is_vouched_for:
+        if columns[role] in table.hidden_columns and role not in request.columns:
             letters = column_letters(columns[role])
             raise refusal(
                 f"{table.name}: the {role} is in a hidden column, and no total shows that it holds",
                 [f"{letters}: {quoted(row.cells[columns[role]])}"],
                 f"Pass --column {role}={letters} to read it, or name the column to read instead.",
             )
-    if totals := found.get("total"):  # each bidder's total stands after that bidder's price
-        columns["total"] = next((n for n in totals if n > columns["unit_cost"]), totals[0])
-    adjustments = {
-        n: changing
-        for name, changing in _ADJUSTMENTS.items()
-        for n, cell in enumerate(row.cells)
-        if name.match(cell.rpartition(ABOVE)[2]) and n not in columns.values()
-    }
-    return Header(table, row, columns, adjustments)
 
 
 def roles_in(cells: Sequence[str], request: Request) -> dict[Role, list[int]]:
@@ -162,6 +164,6 @@ def _lettered(cells: Sequence[str], letters: str) -> list[int]:
 @lru_cache(maxsize=4096)
 def _key(cell: str) -> str:
     """Of a name in two rows: the whole if that is known, else the lower part, else the upper."""
-    parts = (folded(part.replace("_", " ")) for part in cell.split(ABOVE, 1))
+    parts = (_FOOTNOTE.sub("", folded(part.replace("_", " "))) for part in cell.split(ABOVE, 1))
     keys = [re.sub(r"[\W_]", "", _QUALIFIER.sub("", part)) for part in parts]
     return next((key for key in ("".join(keys), *reversed(keys)) if key in _KNOWN), "")

@@ -1,14 +1,14 @@
 """What titles, headers and number formats say of the prices: their scale and their currency."""
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from bundlegate.factory.prices import words
 from bundlegate.factory.prices.amounts import currencies_in
 from bundlegate.factory.prices.entry import Entry
 from bundlegate.factory.prices.request import quoted, refusal
-from bundlegate.factory.tables.table import Table
+from bundlegate.factory.tables.table import Row, Table
 from bundlegate.formats.costs import DEFAULT_CURRENCY
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.phrases import listed
@@ -29,31 +29,49 @@ class Remark(NamedTuple):
         is_bare = words.THOUSAND_ALONE.fullmatch(self.text.rpartition(":")[2].strip())
         return bool(words.SCALED.search(self.text) or (is_bare and self.is_about_prices))
 
+    @property
+    def currencies(self) -> set[str]:
+        return currencies_in(words.DRAWINGS.sub("", self.text)) if self.is_about_prices else set()
+
     def __str__(self) -> str:
         return f"{self.table}, row {self.row}: {quoted(self.text)}"
 
 
 def remarks_in(tables: Sequence[Table], lines: Sequence[Entry]) -> list[Remark]:
     """Each text once, where it first stands."""
-    taken = {id(line.row) for line in lines}
-    remarks: dict[tuple[str, bool], Remark] = {}
+    first: dict[tuple[str, bool], Remark] = {}
+    for remark in (*_in_formats(lines), *_outside_the_lines(tables, lines)):
+        first.setdefault((remark.text, remark.is_about_prices), remark)
+    return list(first.values())
+
+
+def _in_formats(lines: Sequence[Entry]) -> Iterator[Remark]:
     for line in lines:
-        table, columns = line.header.table, line.header.columns
-        if label := table.labels.get((line.row.number, columns["unit_cost"])):
-            remarks.setdefault((label, True), Remark(table.name, line.row.number, label, True))
+        table, number = line.header.table, line.row.number
+        if label := table.labels.get((number, line.header.columns["unit_cost"])):
+            yield Remark(table.name, number, label, is_about_prices=True)
+
+
+def _outside_the_lines(tables: Sequence[Table], lines: Sequence[Entry]) -> Iterator[Remark]:
+    taken = {id(line.row) for line in lines}
     headers = {id(line.header.table): line.header for line in lines}
     for table in tables:
         columns = headers[id(table)].columns if id(table) in headers else {}
         money = (columns.get("unit_cost"), columns.get("total"))
-        for row in (row for row in (*table.captions, *table.rows) if id(row) not in taken):
-            is_about = any(map(words.ABOUT_PRICES.match, row.cells)) or all(
-                map(words.THOUSAND_ALONE.fullmatch, filter(None, row.cells))
-            )
+        for row in (*table.captions, *table.rows):
+            if id(row) in taken:
+                continue
+            is_about_prices = _is_about_prices(row)
             for column, cell in enumerate(row.cells):
                 if _WORDS.search(cell):
-                    key = cell, is_about or (column in money and not _DIGIT.search(cell))
-                    remarks.setdefault(key, Remark(table.name, row.number, *key))
-    return list(remarks.values())
+                    heads_money = column in money and not _DIGIT.search(cell)
+                    yield Remark(table.name, row.number, cell, is_about_prices or heads_money)
+
+
+def _is_about_prices(row: Row) -> bool:
+    """It says so, as `Alle priser …` does, or holds nothing but a scale."""
+    is_a_scale = all(words.THOUSAND_ALONE.fullmatch(cell) for cell in row.cells if cell)
+    return is_a_scale or any(map(words.ABOUT_PRICES.match, row.cells))
 
 
 def refuse_scaled_prices(remarks: Sequence[Remark]) -> None:
@@ -69,7 +87,7 @@ def currency_of(written: Set[str], remarks: Sequence[Remark], stated: str | None
     """A stated currency overrules a title or a format, but not what is written in the prices."""
     seen = set(written)
     if not stated:
-        seen.update(*(currencies_in(it.text) for it in remarks if it.is_about_prices))
+        seen.update(*(remark.currencies for remark in remarks))
     by_sign = "USD" if "$" in seen else DEFAULT_CURRENCY
     currency = stated.upper() if stated else min(seen - {"KR", "$"}, default=by_sign)
     if not fit_one_currency(seen, currency):

@@ -1,5 +1,6 @@
 """Walks through a price table, and gives each row to an entry, a reason or a trouble."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from itertools import product
 from typing import get_args
 
 from bundlegate.factory.prices import words
+from bundlegate.factory.prices.adjustments import changing_cells
 from bundlegate.factory.prices.amounts import Notation, Unreadable, currencies_in, spell
 from bundlegate.factory.prices.entry import (
     HUNDREDTHS,
@@ -18,12 +20,7 @@ from bundlegate.factory.prices.entry import (
     unreadable_cells,
     without_captions,
 )
-from bundlegate.factory.prices.header import (
-    REQUIRED,
-    Header,
-    header_in,
-    names_a_code,
-)
+from bundlegate.factory.prices.header import REQUIRED, Header, header_in, names_a_code
 from bundlegate.factory.prices.posts import waiting_post, with_code_from_above
 from bundlegate.factory.prices.request import Request, Role, quoted
 from bundlegate.factory.prices.sieve import Sieve
@@ -45,8 +42,9 @@ SHARED = (
 )
 ADJUSTED = (
     "some rows have a discount or a factor, and no total shows whether the price includes it",
-    "Work it into the prices, or pass --ignore-totals to take them as they stand.",
+    "Give each its total, or pass --ignore-totals to take the prices as they stand.",
 )
+_COLUMN_NUMBER = re.compile(r"\(?(\d+)\)?(?: ?[=(].*)?")  # `4`, `(4)` or `6 = 4 x 5`
 
 
 @dataclass
@@ -104,9 +102,8 @@ class Reading:
         if trouble and not (trouble[0] is HUNDREDTHS and self.request.price_scale):
             self._report(line.header.table, line.row, *trouble)
         if line.total is None and not self.request.ignore_totals:
-            for column, changing in line.header.adjustments.items():
-                if changing.search(cell := line.row.cell(column)):
-                    self._report(line.header.table, line.row, ADJUSTED, cell)
+            for cell, _ in changing_cells(line.header.adjustments, line.row):
+                self._report(line.header.table, line.row, ADJUSTED, cell)
         if currency := line.cells.currency:
             self.currencies |= currencies_in(currency) or {currency.upper()}
         elif line.unit_cost == 1 and "/" not in line.cells.unit:  # a dollar costs a dollar
@@ -141,6 +138,9 @@ class Reading:
             if not (header and cells):
                 outside.append(row)
                 continue
+            if _numbers_the_columns(row, cells):
+                self.skip(table, row, "header")
+                continue
             section = cells.section or section  # often written only where it changes
             if _is_shifted(header, row, cells):
                 counts = f"{width} cells under a header of {len(header.row.cells)}"
@@ -174,6 +174,14 @@ class Reading:
 def _multiply_out(figures: Sequence[str]) -> bool:
     readings = (it.readings.values() if (it := spell(cell)) else () for cell in figures)
     return any(c and abs(a * b - c) < 1 for a, b, c in product(*readings))
+
+
+def _numbers_the_columns(row: Row, cells: Cells) -> bool:
+    """A form's `1 2 3 4 5` under its header. A line would have words for its description."""
+    if not _COLUMN_NUMBER.fullmatch(cells.description or cells.unit):
+        return False
+    matches = [_COLUMN_NUMBER.fullmatch(cell) for cell in row.cells if cell]
+    return all(match and match[1] == str(number) for number, match in enumerate(matches, 1))
 
 
 def _is_shifted(header: Header, row: Row, cells: Cells) -> bool:

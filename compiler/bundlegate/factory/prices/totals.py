@@ -7,14 +7,12 @@ from decimal import Decimal
 from itertools import accumulate, pairwise
 
 from bundlegate.factory.prices import words
-from bundlegate.factory.prices.entry import Entry
+from bundlegate.factory.prices.entry import ROUNDING, Entry
 from bundlegate.factory.prices.request import quoted
 from bundlegate.formats.derivation import Reconciliation
 from bundlegate.formats.record import to_cents
 
 _ZERO = Decimal(0)
-_HALF_A_CENT = Decimal("0.005")
-_ROUNDING = Decimal("0.5")  # totals are often shown in whole kroner
 
 
 def mark_chapter_sums(entries: Sequence[Entry]) -> list[Entry]:
@@ -62,7 +60,7 @@ class _Chapters:
         first = bisect_right(self._codes, start)
         end = bisect_left(self._codes, start + "\U0010ffff")
         total = self._running[end] - self._running[first] - self._removed.get(start, _ZERO)
-        return end - first >= fewest and abs(total - amount) <= _ROUNDING
+        return end - first >= fewest and abs(total - amount) <= ROUNDING
 
 
 def mark_numbered_sums(entries: Sequence[Entry]) -> Iterator[Entry]:
@@ -71,7 +69,7 @@ def mark_numbered_sums(entries: Sequence[Entry]) -> Iterator[Entry]:
     for entry in entries:
         amount = entry.amount
         is_suspect = amount and entry.quantity == 1 and entry.sounds_like_a_sum
-        if amount and is_suspect and min(abs(amount - total), abs(amount - chapter)) <= _ROUNDING:
+        if amount and is_suspect and min(abs(amount - total), abs(amount - chapter)) <= ROUNDING:
             entry = entry._replace(amount=None, is_sum=True)
         total += entry.amount or _ZERO
         chapter = _ZERO if entry.is_sum else chapter + (entry.amount or _ZERO)
@@ -96,7 +94,7 @@ def reconcile(entries: Sequence[Entry], *, is_filtered: bool) -> Reconciliation:
         f"{e.place}: {e.quantity} × {e.unit_cost} is {to_cents(e.amount or _ZERO)},"
         f" but the sheet says {quoted(e.cells.total) if e.total is None else e.total}"
         for e in stated
-        if not _row_agrees(e)
+        if not e.agrees_with_its_total
     ]
     agreeing, wrong_sums = _compare_sums(entries, is_filtered)
     return Reconciliation(
@@ -147,16 +145,6 @@ def _compare_sums(entries: Sequence[Entry], is_filtered: bool) -> tuple[list[Dec
     return agreeing, wrong_sums
 
 
-def _row_agrees(entry: Entry) -> bool:
-    """Within what the rounding of the figures shown can explain."""
-    quantity, unit_cost = entry.quantity or _ZERO, entry.unit_cost or _ZERO
-    difference = abs((entry.amount or _ZERO) - (entry.total or _ZERO))
-    if difference <= _ROUNDING:
-        return True
-    hidden = (quantity if unit_cost % 1 else 0) + (unit_cost if quantity % 1 else 0)
-    return difference <= _ROUNDING + _HALF_A_CENT * hidden
-
-
 class _Running:
     """Running totals, and the places where a chapter can start or end."""
 
@@ -179,5 +167,5 @@ class _Running:
         return any(map(self._is_edge, (here - amount, here + amount, self._totals[-1] - amount)))
 
     def _is_edge(self, total: Decimal) -> bool:
-        nearest = bisect_left(self._edges, total - _ROUNDING)
-        return nearest < len(self._edges) and self._edges[nearest] <= total + _ROUNDING
+        nearest = bisect_left(self._edges, total - ROUNDING)
+        return nearest < len(self._edges) and self._edges[nearest] <= total + ROUNDING

@@ -12,6 +12,15 @@ _SUM = (
 _TAX = r"(?:m\.?v\.?a|merverdiavgift|meirverdiavgift|moms|vat|(?:sales )?tax)\b"
 _MONEY = r"(?:kr|kroner|nok|sek|dkk|usd|eur|gbp|[$€£])"
 _THOUSAND = r"1[ .,\u00a0]?000"
+_YEAR = r"\b(?:19|20)\d\d"
+# Not `Tusenfryd`, `Mill Creek`, `mill and overlay` or `million gallons`.
+_AFTER_MILL = rf"$|{_MONEY}|{_YEAR}|eks|ex|in[kc]l|norsk|us\b|dollar|pound"
+_SCALE = (
+    rf"{_THOUSAND}(?:[ -]?{_MONEY}|\)|s?\W*$)|øre\b|cents\b"
+    r"|tusen(?:\b|er|tal|kr|lapp|vis)|thousands|million(?:s|er|ar)"
+    rf"|(?:mill|million|thousand)(?:[.),]|\W*(?:{_AFTER_MILL}))"
+)
+_SCALE_SIGN = r"\b[tkm](?:nok|kr|usd|eur)\b"
 
 LUMP_SUM = _words(r"[rl]\.? ?s\.?|rund\s?sum|lump\s?sum|lsum")
 ENDS_IN_LUMP_SUM = _words(r"\b(?:rund|lump)\s?sum\W*$")
@@ -21,16 +30,17 @@ SURELY_A_SUM = _words(
     rf"{_SUM}\W+(?:kap|kapittel|chapter|(?:hoved)?prosess|(?:denne )?side|sted|ekskl|eks|excl)\b"
     r"|(?:del|total|tilbuds|kontrakts|slutt)sum\W*$|(?:sub|grand)[ -]?total\W*$"
 )
-TAX_ROW = _words(rf"[\W\d]*(?:sum |total |herav )?{_TAX}(?:[\W\d]*$|[\W\d]* (?:av|på|on|of) )")
+TAX_ROW = _words(rf"[\W\d]*+(?:sum |total |herav )?{_TAX}(?:[\W\d]*$|[\W\d]* (?:av|på|on|of) )")
 WITH_TAX = _words(rf"\b(?:inkl\w*|incl\w*|med|with)\b\W*(?:\d+\W*)?{_TAX}")
 IN_HUNDREDTHS = _words(r"%|prosent|percent|(?:øre|cents?)\b")
-DISCOUNT = _words(r"rabatt|discount")
+DISCOUNT = _words(r"(?:rabatt|discount)(?![ -]?(?:gruppe|group|kode|code))")
 FACTOR = _words(r"(?:faktor|factor|multiplier|pris ?enhet|price unit|per)\W*$")
 SCALED = _words(
-    rf"(?:\(|\bi |\bin )(?:hele )?(?:{_MONEY} ?)?"
-    rf"(?:{_THOUSAND}(?:[ -]?{_MONEY}|\)|s?\W*$)|tusen|thousands|mill(?:\b|ion)|øre\b|cents\b)"
-    r"|(?<!\d)(?<!\d )\b[tkm](?:nok|kr|usd|eur)\b"
-    r"|(?<!\d)[$€£'’] ?000s?\b|\(000s?\)|(?:\(|\bin )[$€£][km]\b"
+    rf"(?:\(|\bi |\bin )(?:hele )?(?:{_MONEY} ?)?(?:{_SCALE})"  # `i 1000 kr`, `(thousands)`
+    r"|(?:\bi(?: hele)?|(?:prices|amounts|figures|costs)(?: are)? in) mill(?:ion)?\b"
+    rf"|(?:(?<!\d)(?<!\d )|{_YEAR} ){_SCALE_SIGN}"  # `TNOK`, but not the amount `12 MNOK`
+    rf"|{_YEAR}[ ,:–-]+(?:{_MONEY} ?{_THOUSAND}|{_THOUSAND} ?{_MONEY})\W*$"  # `2026, NOK 1000`
+    r"|(?<!\d)[$€£'’] ?000s?\b|\(000s?\)|(?:\(|\bin )[$€£][km]\b"  # `$000s`, `in £k`
 )
 # A scale in a row of its own, or after `Priser:`. Elsewhere it is an amount.
 THOUSAND_ALONE = _words(rf"{_MONEY} ?{_THOUSAND}|{_THOUSAND} ?{_MONEY}")
@@ -38,6 +48,7 @@ ABOUT_PRICES = _words(
     r"(?!.*(?:kurs|exchange))\W*(?:alle? )?(?:priser|prisene|beløp|tall|prices|amounts|valuta"
     r"|currency|the sheet shows)\b"
 )
+DRAWINGS = _words(r"(?<!\bin )(?<!\bi )\bcad(?=[- ][a-z])")  # not Canada's dollar
 # What Excel writes to a CSV file once it has taken the code 12.10 for a date.
 DATE = _words(
     r"\d\d?[-. ](?:{0})\.?(?:[-. ]\d+)?|(?:{0})\.\d\d|\d\d?([./])\d\d?\1(?:19|20)\d\d".format(
