@@ -279,3 +279,9 @@ def test_a_bundle_that_a_set_stops_naming_is_not_gone(cli, commit):
     write_files(".", SET)
     shutil.rmtree("bundles/q")
     assert ("bundle", "") in changes(gate_diff(cli, "contexts"), subject="q", needs_review=True)
+
+
+def test_a_finding_that_names_the_working_directory_is_not_new(diff, commit, monkeypatch):
+    commit({f"bundles/p/{name}": content for name, content in SET.items()})
+    monkeypatch.chdir("bundles/p")
+    assert found(diff("HEAD")) == NOTHING

@@ -190,4 +190,5 @@ def _findings_at_home(findings: Iterable[Finding], version: Version) -> tuple[Fi
 
 
 def _at_home(text: str, version: Version) -> str:
-    return text if version.home == Path() else text.replace(version.home.as_posix() + "/", "")
+    home = version.home.as_posix()
+    return text if home == "." else text.replace(f"{home}/", "").replace(home, ".")
