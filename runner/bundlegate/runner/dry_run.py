@@ -8,12 +8,12 @@ from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import Profile
 from bundlegate.runner.briefing import Briefing
 from bundlegate.runner.job import Job
-from bundlegate.runner.models.desk import USUAL_STEPS
 from bundlegate.runner.models.tokens import likely_tokens
 from bundlegate.runner.models.window import window_of
 
 REPLY_TOKENS = 400  # a proposal; reasoning, where a model does any, comes on top
-RESULT_TOKENS = 1_000
+# A model that explores is expected to search, read twice, and say that it is done.
+TOOL_CALLS, RESULT_TOKENS = 4, 1_000
 
 
 def dry_run(job: Job, profile: Profile, servers: Sequence[McpServer] = ()) -> DryRun:
@@ -38,4 +38,4 @@ def _one_round(briefing: Briefing, approach: Approach, has_outside_tools: bool) 
     explores = has_outside_tools or not briefing.whole or briefing.needs_more_lines(approach)
     if not explores:
         return 2 * call + REPLY_TOKENS
-    return (USUAL_STEPS + 2) * (call + RESULT_TOKENS) + REPLY_TOKENS
+    return (TOOL_CALLS + 2) * (call + RESULT_TOKENS) + REPLY_TOKENS

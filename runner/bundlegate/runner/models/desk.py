@@ -1,30 +1,27 @@
 """Puts questions to models about one subject, and keeps the record of what that took."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeVar
 
 from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.profile import Role
 from bundlegate.formats.record import Record
 from bundlegate.formats.work import Browsed, ParseFailure, TokenUsage, ToolCall, Work
-from bundlegate.runner.models.budget import NOTHING, Earmark, earmark_for
 from bundlegate.runner.models.chat import Call, Reply, Request, Unanswered, Unparsable, compact
 from bundlegate.runner.models.client import Models
 from bundlegate.runner.models.notebook import Entry, Notebook
 from bundlegate.runner.models.parsing import parse_reply, without_thinking
 from bundlegate.runner.models.schema import Choices, strict_schema
-from bundlegate.runner.models.tokens import window_tokens
+from bundlegate.runner.models.tokens import most_tokens, window_tokens
 from bundlegate.runner.models.tools import ToolError, ToolResult, clipped
 from bundlegate.runner.models.window import prompt_room
 from bundlegate.runner.prompts import Prompt, render
-from bundlegate.runner.reading.library import PAGE_CHARACTERS
 
 R = TypeVar("R", bound=Record)
 
 PARSE_TRIES = 3
 TOOL_STEPS = 10  # for one question
-USUAL_STEPS = 4  # a search, two reads, and the word that it is done
 CALLS_PER_STEP = 4
 _FRAMING_TOKENS = 200  # the words around the results in a prompt
 
@@ -61,11 +58,9 @@ class Desk:
         choices: Callable[[], Choices] = dict,
         notebook: Notebook | None = None,
         explore: bool = False,
-        reviewed: bool = False,
     ) -> R:
         """A structured answer. With `explore`, the model may first use the notebook's tools, so
-        `choices` is asked for afterwards. The lookups leave the budget room for the answer, and
-        with `reviewed` for a checker of it too. One question at a time. Raises Unanswered."""
+        `choices` is asked for afterwards. One question at a time. Raises Unanswered."""
         notebook = notebook or Notebook(())
         explore = explore and bool(notebook.offered)
         steps = failures = 0
@@ -74,18 +69,16 @@ class Desk:
             schema = strict_schema(shape, choices(), bool(self.models.profile.bounded_schemas))
             request = self._answering(Request(role, (), schema=schema), prompt, notebook, complaint)
             explore &= steps < TOOL_STEPS
-            to_come = [request] * (1 + reviewed)
+            # Exploring stops while the budget still has room for the answer.
+            if explore and self.models.budget.left <= 2 * most_tokens(request):
+                explore, self.was_rushed = False, True
             if explore:
-                step = self._exploring(role, prompt, notebook, TOOL_STEPS - steps)
-                if self._affordable_calls(to_come, earmark_for([step])):
-                    request = step
-                else:
-                    explore, self.was_rushed = False, True
+                request = self._exploring(role, prompt, notebook, TOOL_STEPS - steps)
             reply = await self._call(request)
             notebook.close_step()
             if reply.calls and not reply.truncated and notebook.tools and steps < TOOL_STEPS:
                 steps += 1
-                await self.use_tools(role, reply, notebook, self._affordable_calls(to_come) or 1)
+                await self.use_tools(role, reply, notebook)
                 continue
             try:
                 return parse_reply(reply, shape)
@@ -106,46 +99,31 @@ class Desk:
                         f" of the last, {complaint}{hint}"
                     ) from None
 
-    async def browse(
-        self, role: Role, prompt: Prompt, notebook: Notebook, then: Prompt, later: Earmark
-    ) -> Browsed:
-        """Tools alone, to fill the notebook for the question `then`. `later` is for what follows
-        that. Raises Unanswered."""
+    async def browse(self, role: Role, prompt: Prompt, notebook: Notebook, then: Prompt) -> Browsed:
+        """Tools alone, to fill the notebook for the question `then`. Raises Unanswered."""
         for steps in range(TOOL_STEPS, 0, -1):
             answer = self._answering(Request(role, ()), then, notebook, "")
-            step = self._exploring(role, prompt, notebook, steps)
-            calls = self._affordable_calls([answer], earmark_for([step]).then(later))
-            if not calls and notebook.files_read:
+            if notebook.files_read and self.models.budget.left <= 2 * most_tokens(answer):
                 return "budget"
-            reply = await self._call(step)
+            reply = await self._call(self._exploring(role, prompt, notebook, steps))
             notebook.close_step()
             if reply.truncated:
                 self._keep_unparsed(role, "it was cut off at the output cap", reply)
             elif reply.calls:
-                await self.use_tools(role, reply, notebook, calls or 1)
+                await self.use_tools(role, reply, notebook)
             else:
                 return "done"
         return "steps"
 
-    def _affordable_calls(self, to_come: Sequence[Request], besides: Earmark = NOTHING) -> int:
-        """How many lookups still leave room for the requests that will show their results."""
-        # A page is paid for in each request, and reserved by the byte in the last.
-        page = PAGE_CHARACTERS * (len(to_come) + 1) // 2
-        earmark = besides.then(earmark_for(to_come)).then(Earmark(page))
-        spare = self.models.budget.spare_after(self, earmark)
-        return max(0, min(CALLS_PER_STEP, 1 + spare // page))
-
-    async def use_tools(
-        self, role: Role, reply: Reply, notebook: Notebook, most: int = CALLS_PER_STEP
-    ) -> None:
+    async def use_tools(self, role: Role, reply: Reply, notebook: Notebook) -> None:
         entries = []
         for place, call in enumerate(reply.calls):
             self.models.on_progress(
                 f"{self.subject}: {clipped(call.name + ' ' + call.arguments, 90)}"
             )
             try:
-                if place >= most:
-                    raise ToolError(f"at most {counted(most, 'call')} can be answered at a time")
+                if place >= CALLS_PER_STEP:
+                    raise ToolError(f"at most {CALLS_PER_STEP} calls are answered at a time")
                 result = await self._use(call, notebook)
             except ToolError as error:
                 result = ToolResult(f"Error: {error}", failed=True)

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import zip_longest
 
 from bundlegate.formats.announcement import Reading
 from bundlegate.formats.artefact import Artefact
@@ -10,10 +12,12 @@ from bundlegate.formats.costs import CostLine
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.errors import Refusal
 from bundlegate.formats.manifest import Entry
-from bundlegate.formats.phrases import did_you_mean, plain
+from bundlegate.formats.phrases import plain
 from bundlegate.runner.models.tools import clipped
 
 _LINK = re.compile(r"\][(\[:]|\.md\b|<a\s", re.IGNORECASE)
+_PART = re.compile(r"[^\W\d_]+|\d")
+SLIP_LIKENESS = 0.8  # "water" and "waste" are that alike, and a slip is more
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,13 @@ class Shelf:
         baseline, wanted = self.artefact.baseline, self.dimension.dimension
         named = {entry.dimension for entry in self.artefact.readable().values()}
         named |= {line.dimension or "" for line in baseline.items.values()} if baseline else set()
-        named.discard("")
-        if not any(map(self.dimension.admits, named)) and (hint := did_you_mean(wanted, named)):
-            raise Refusal(f"nothing in {self.bundle_id} has the dimension '{wanted}'.{hint}")
+        if wanted.casefold() in map(str.casefold, named):
+            return
+        if meant := sorted(name for name in named if name and _is_slip(wanted, name)):
+            raise Refusal(
+                f"nothing in {self.bundle_id} has the dimension '{wanted}'. Did you mean"
+                f" '{meant[0]}'? If not, give '{wanted}' to a concept or a cost line."
+            )
 
     @property
     def bundle_id(self) -> str:
@@ -77,3 +85,9 @@ class Shelf:
         if band := candidate and candidate.assumptions.get(code):
             text += f" (from {plain(band[0])} to {plain(band[1])})"
         return f"{text}. {clipped(line.description, 120)}" if line.description else text
+
+
+def _is_slip(typed: str, name: str) -> bool:
+    """Word by word and digit by digit, since `scope-2` is no slip for `scope-1`."""
+    pairs = zip_longest(*(_PART.findall(text.casefold()) for text in (typed, name)), fillvalue="")
+    return all(SequenceMatcher(None, *pair).ratio() > SLIP_LIKENESS for pair in pairs)
