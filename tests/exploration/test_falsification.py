@@ -131,7 +131,8 @@ def test_hypotheses_that_share_their_evidence_share_a_call(explore):
 
 
 @pytest.mark.parametrize("others", [3, 300], ids=["ranked by passage", "found by search first"])
-def test_in_much_evidence_each_hypothesis_gets_its_own_into_one_call(explore, others):
+@pytest.mark.parametrize("calls", [1, 2], ids=["one call", "a finding at a time"])
+def test_in_much_evidence_each_hypothesis_gets_its_own(explore, others, calls):
     filler = "Grøftene renskes hvert femte år av entreprenøren.\n" * 150
     rules = {"vask": "Vask skal skje hver måned.", "vifter": "Vifter skal gå hele døgnet."}
     bodies = {f"g{n}.md": filler for n in range(others)}
@@ -143,7 +144,7 @@ def test_in_much_evidence_each_hypothesis_gets_its_own_into_one_call(explore, ot
         REFUTED | {"id": name, "concept": f"z{n}.md", "quote": rules[name]}
         for n, name in enumerate(rules)
     ]
-    replies = {"hypothesiser": [{"approaches": ideas}], "checker": [{"findings": findings}]}
-    record = explore("--format", "json", **replies).json
+    checker = [{"findings": findings[start::calls]} for start in range(calls)]
+    record = explore("--format", "json", hypothesiser=[{"approaches": ideas}], checker=checker).json
     assert [a["falsification"]["outcome"] for a in record["approaches"]] == ["refuted"] * 2
-    assert record["tokens_by_role"]["checker"]["input_tokens"] < 5_000
+    assert record["tokens_by_role"]["checker"]["input_tokens"] < 5_000 * calls

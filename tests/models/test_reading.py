@@ -231,6 +231,28 @@ def test_a_model_that_never_stops_reading_leaves_room_for_the_checker(
     assert server.billed <= cap
 
 
+@pytest.mark.parametrize(("approaches", "cap"), [("x", 18_000), ("xyz", 40_000)])
+def test_what_is_kept_for_the_checker_stops_no_run_that_fits(cli, server, approaches, cap):
+    agenda = [{"id": name, "label": f"Lamper-{name}"} for name in approaches]
+    mandate = {"objective": "S", "approaches": agenda, "allow_own_proposals": False}
+    write_files(large_bundle(), {"mandate.json": mandate})
+    write_files(".", {"bundlegate.toml": "[profiles.local]\nconcurrency = 3"})
+    reads = [call("read_file", path=path) for path in ("notes/n7.md", "project.md")]
+    steps = {name: [call("search", query="lamps"), *reads] for name in approaches}
+
+    def modest(request):
+        if request.role == "checker":
+            return APPROVE
+        left = steps[request.text.partition("Lamper-")[2][0]]
+        if "tools" in request.body:
+            return left.pop(0) if left else "DONE"
+        return UNSUPPORTED if left else LAMP_PROPOSAL
+
+    server.answer = modest
+    out = cli("run", "--bundle-dir", "b", "--base-url", server.url, "--max-tokens", cap).out
+    assert out.count("VALIDATED  ") == len(approaches)
+
+
 def test_in_a_small_window_a_result_is_cut_and_says_so(cli, server):
     write_files(".", {"bundlegate.toml": "[profiles.local]\ncontext_window = 4096"})
     write_files(large_bundle(), {"notes/n1.md": concept("| 1234 | 5678 |\n" * 400)})
@@ -271,6 +293,18 @@ def test_a_misspelt_dimension_is_refused(live, cli, server):
     ):
         assert (result.code, "Did you mean 'energy'?" in result.err) == (1, True)
     assert not server.requests
+
+
+@pytest.mark.parametrize(
+    ("carried", "wanted"),
+    [("scope-1", "scope-2"), ("zone-a", "zone-b"), ("water", "waste"), ("heat", "heating")],
+)
+def test_a_dimension_that_only_resembles_another_runs(cli, carried, wanted):
+    files = {"index.md": index("project.md", "a.md"), "a.md": concept("A\n", dimension=carried)}
+    write_files("b", project() | files)
+    write_files(".", {"d.json": ENERGY | {"dimension": wanted}})
+    options = "--dimension-config", "d.json", "--live-dry-run"
+    assert cli("run", "--bundle-dir", "b", *options).code == 0
 
 
 def test_nothing_is_spent_on_an_approach_that_is_off_the_dimension(live, server):

@@ -6,9 +6,8 @@ from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.replies import Draft, Review
 from bundlegate.formats.work import Attempt
 from bundlegate.runner.briefing import Briefing
-from bundlegate.runner.models.budget import earmark_for
 from bundlegate.runner.models.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable, compact
-from bundlegate.runner.models.desk import CALLS_PER_STEP, USUAL_STEPS, Desk
+from bundlegate.runner.models.desk import CALLS_PER_STEP, Desk
 from bundlegate.runner.models.notebook import Notebook
 from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
 from bundlegate.runner.settle import Answer, Judged, NotEvaluated
@@ -47,10 +46,7 @@ class Rounds:
         return not self._briefing.job.anchored or any(code in lines for code in codes or lines)
 
     async def _round(self) -> NotEvaluated | None:
-        """Approaches that run side by side leave each other room for the checker."""
-        steps = USUAL_STEPS if self._notebook.offered else 0
-        calls = [self._briefing.first_request(self._approach)] * (steps + 2)
-        async with self._desk.models.budget.earmarked(self._desk, earmark_for(calls)):
+        with self._desk.models.budget.queued(self._desk):
             declined = None if self._awaits_checker() else await self._propose()
             if not declined and self._awaits_checker():
                 await self._review()

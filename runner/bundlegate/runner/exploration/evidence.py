@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import chain, starmap, zip_longest
+from itertools import accumulate, chain, starmap, zip_longest
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -60,13 +60,8 @@ class Evidence:
                 self.passages += (Passage(path, title, text) for text in texts)
                 self._rows[path] = range(first, len(self.passages))
 
-    def tokens_up_to(self, most: int) -> int:
-        """The size of all the evidence, or `most` if it is larger."""
-        tokens = 0
-        for passage in self.passages:
-            if (tokens := tokens + passage.tokens) >= most:
-                return most
-        return tokens
+    def fits(self, room: int) -> bool:
+        return all(tokens <= room for tokens in accumulate(p.tokens for p in self.passages))
 
     def bearing_on(self, hypotheses: Sequence[Hypothesis], room: int) -> tuple[Passage, ...]:
         """All of it if there is room. Else the hypotheses take turns to choose what matters most

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import cached_property, partial
+from functools import partial
 
 from bundlegate.formats.exploration import (
     Content,
@@ -21,7 +21,6 @@ from bundlegate.runner.exploration.evidence import Evidence, Passage
 from bundlegate.runner.exploration.hypotheses import hypotheses_of, mandate_of
 from bundlegate.runner.exploration.replies import Findings, Ideas, Plan
 from bundlegate.runner.exploration.tally import by_content
-from bundlegate.runner.models.budget import ANSWER_TOKENS, NOTHING, Earmark
 from bundlegate.runner.models.chat import Request, Unanswered
 from bundlegate.runner.models.client import Models
 from bundlegate.runner.models.desk import Desk
@@ -35,6 +34,8 @@ from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
 EVIDENCE_TOKENS = 5_000  # in one call
 TOKENS_A_HYPOTHESIS = 1_500  # the least of those that each hypothesis in a call gets to choose
 _SCHEMA_TOKENS = 600
+_BYTES_A_TOKEN = 3  # at most; the budget reserves by the byte
+_FOR_THE_CHECKER = 8_000  # what the navigator leaves: a call with one hypothesis's evidence
 NOTHING_READ = "Nothing has been read yet. Open the concepts that matter with read_file."
 
 # Shown a plan, a person approves or revises it. Raises NotApproved.
@@ -98,21 +99,20 @@ class Explorer:
         for number in range(1, self._record.announcement.max_rounds + 1):
             if not await self._another_round_after(number):
                 break
-        for hypotheses, shown in self._sittings():
+        waiting = list(self._record.approaches)
+        while waiting:
             await asyncio.sleep(0)  # where Ctrl-C gets its turn, if nothing else waits
-            results = await self._test(hypotheses, shown)
-            tested = {
-                hypothesis.id: hypothesis.model_copy(update={"falsification": result})
-                for hypothesis, result in zip(hypotheses, results, strict=True)
-            }
+            tested = {hypothesis.id: hypothesis for hypothesis in await self._test_some(waiting)}
             self._amend(approaches=tuple(tested.get(h.id, h) for h in self._record.approaches))
+            waiting = [hypothesis for hypothesis in waiting if hypothesis.id not in tested]
 
     async def _another_round_after(self, number: int) -> bool:
         brief, notebook, earlier = self._brief, self._notebook, self._record.rounds
         calls_before = len(notebook.entries)
         proposing = brief.for_hypothesiser(self._record)
         navigating = brief.for_navigator(self._record)
-        ended = await self._desk.browse("navigator", navigating, notebook, proposing, self._testing)
+        later = _FOR_THE_CHECKER if self._evidence.passages else 0
+        ended = await self._desk.browse("navigator", navigating, notebook, proposing, later)
         files = tuple(notebook.files_read)
         done = Round(round=number, reading_ended=ended, files_read=files)
         if not files:
@@ -135,32 +135,14 @@ class Explorer:
         is_wanting = bool(missing or (corrections and not hypotheses))
         return is_wanting and has_moved and ended != "budget"
 
-    @cached_property
-    def _testing(self) -> Earmark:
-        """What the navigator leaves for the checker."""
-        if not (evidence := self._evidence.tokens_up_to(EVIDENCE_TOKENS)):
-            return NOTHING
-        tokens = evidence + _SCHEMA_TOKENS + ANSWER_TOKENS
-        return Earmark(tokens, headroom=2 * tokens)
-
-    def _sittings(self) -> Iterator[tuple[Sequence[Hypothesis], Sequence[Passage]]]:
-        """The hypotheses of each call, with its evidence. If all of it fits, one call will do."""
-        every, models = self._record.approaches, self._models
-        bare = Request("checker", self._brief.for_checker(self._record, every, ()).messages())
-        room = prompt_room(models.profile, models.window) - window_tokens(bare) - _SCHEMA_TOKENS
-        room = min(room, EVIDENCE_TOKENS)
-        all_fits = self._evidence.tokens_up_to(room + 1) <= room
-        size = max(1, len(every) if all_fits else room // TOKENS_A_HYPOTHESIS)
-        for start in range(0, len(every), size):
-            hypotheses = every[start : start + size]
-            yield hypotheses, self._evidence.bearing_on(hypotheses, room)
-
-    async def _test(
-        self, hypotheses: Sequence[Hypothesis], shown: Sequence[Passage]
-    ) -> list[Falsification]:
-        evidence, self._shown = self._evidence, shown
+    async def _test_some(self, waiting: Sequence[Hypothesis]) -> list[Hypothesis]:
+        """The first of them, in one call. If all the evidence fits, that call tests them all."""
+        evidence, room = self._evidence, self._room_for_evidence(waiting)
+        all_fits = evidence.fits(room)
+        hypotheses = waiting if all_fits else waiting[: max(1, room // TOKENS_A_HYPOTHESIS)]
+        self._shown = shown = evidence.bearing_on(hypotheses, room)
         if not shown:
-            return list(map(evidence.none_shown, hypotheses))
+            return [_with(h, evidence.none_shown(h)) for h in hypotheses]
         prompt = self._brief.for_checker(self._record, hypotheses, shown)
         paths = list(dict.fromkeys(passage.path for passage in shown))
         choices = {"id": [hypothesis.id for hypothesis in hypotheses], "concept": paths}
@@ -169,8 +151,18 @@ class Explorer:
         except Unanswered as failure:
             if failure.stop:
                 raise
-            return [evidence.undecided(h, str(failure), shown) for h in hypotheses]
-        return [evidence.weigh(h, reply.findings, shown) for h in hypotheses]
+            return [_with(h, evidence.undecided(h, str(failure), shown)) for h in hypotheses]
+        if not all_fits:  # one that the checker passed over gets another call, and more of the room
+            named = {finding.id.strip() for finding in reply.findings}
+            hypotheses = [h for h in hypotheses if h.id in named] or hypotheses[:1]
+        return [_with(h, evidence.weigh(h, reply.findings, shown)) for h in hypotheses]
+
+    def _room_for_evidence(self, hypotheses: Sequence[Hypothesis]) -> int:
+        models = self._models
+        bare = Request("checker", self._brief.for_checker(self._record, hypotheses, ()).messages())
+        taken = window_tokens(bare) + _SCHEMA_TOKENS
+        affordable = max(models.budget.left // _BYTES_A_TOKEN - taken, TOKENS_A_HYPOTHESIS)
+        return min(prompt_room(models.profile, models.window) - taken, affordable, EVIDENCE_TOKENS)
 
     def _close(self, stop: ExplorationStop | None, reason: str) -> Exploration:
         """Hypotheses that were paid for make a mandate, also if they could not all be tested."""
@@ -199,3 +191,7 @@ class Explorer:
         }
         self._record = self._record.model_copy(update={**fields, **counts})
         self._keep(self._record)
+
+
+def _with(hypothesis: Hypothesis, falsification: Falsification) -> Hypothesis:
+    return hypothesis.model_copy(update={"falsification": falsification})

@@ -1,37 +1,18 @@
 """The one meter. Tokens are reserved before a call, so the cap holds however calls overlap."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
-from functools import reduce
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import takewhile
 
 from bundlegate.runner.models.chat import BEFORE_EVALUATION, BudgetSpent, Request
 from bundlegate.runner.models.tokens import most_tokens, window_tokens
-
-ANSWER_TOKENS = 700
-
-
-class Earmark(NamedTuple):
-    """What it takes to bring some work to its end."""
-
-    spending: int = 0  # that its calls are expected to use
-    headroom: int = 0  # that a call must reserve on top of that, and gives back
-
-    def then(self, later: "Earmark") -> "Earmark":
-        """Calls take turns at the headroom."""
-        return Earmark(self.spending + later.spending, max(self.headroom, later.headroom))
+from bundlegate.runner.models.window import LEAST_REPLY_TOKENS
 
 
-NOTHING = Earmark()
-
-
-def earmark_for(requests: Iterable[Request]) -> Earmark:
-    earmark = NOTHING
-    for request in requests:
-        prompt = window_tokens(request)
-        earmark = earmark.then(Earmark(prompt + ANSWER_TOKENS, most_tokens(request) - prompt))
-    return earmark
+def needed_for(request: Request, later: int = 0) -> int:
+    """What must be left to make this call, and to have `later` tokens after it."""
+    return LEAST_REPLY_TOKENS + max(most_tokens(request), window_tokens(request) + later)
 
 
 class Budget:
@@ -39,7 +20,7 @@ class Budget:
         self.cap = cap
         self.spent = 0
         self._reserved = 0
-        self._earmarks: dict[object, Earmark] = {}
+        self._queue: dict[object, int] = {}  # the work under way, with what each needs to end
         self._waiting: list[asyncio.Event] = []
 
     @property
@@ -67,26 +48,30 @@ class Budget:
         self.spent += used
         self._wake()
 
-    @asynccontextmanager
-    async def earmarked(self, owner: object, earmark: Earmark) -> AsyncIterator[None]:
-        """Work does not start on tokens that work under way needs in order to end."""
-        while self._earmarks and self._spare(earmark, *self._earmarks.values()) < 0:
-            await self._change()
-        self._earmarks[owner] = earmark
+    @contextmanager
+    def queued(self, work: object) -> Iterator[None]:
+        """Work leaves what is needed by work ahead of it. So on a short budget one approach ends,
+        where several would all stop halfway. The first in the queue never waits."""
+        self._queue[work] = 0
         try:
             yield
         finally:
-            del self._earmarks[owner]
+            del self._queue[work]
             self._wake()
 
-    def spare_after(self, owner: object, earmark: Earmark) -> int:
-        """What nobody needs, once this is the owner's earmark."""
-        if owner in self._earmarks:
-            self._earmarks[owner] = earmark
-        return self._spare(*(self._earmarks | {owner: earmark}).values())
+    async def affords(self, work: object, tokens: int) -> bool:
+        """Whether so many are left, once the work ahead has had what it needs."""
+        if work in self._queue:
+            self._queue[work] = tokens
+            while (ahead := self._needed_ahead_of(work)) and self.left < ahead + tokens:
+                await self._change()
+        return tokens <= self.left
 
-    def _spare(self, *earmarks: Earmark) -> int:
-        return self.left - sum(reduce(Earmark.then, earmarks))
+    def put_first(self, work: object) -> None:
+        self._queue = {work: self._queue[work]} | self._queue
+
+    def _needed_ahead_of(self, work: object) -> int:
+        return sum(self._queue[other] for other in takewhile(lambda w: w is not work, self._queue))
 
     async def _change(self) -> None:
         self._waiting.append(changed := asyncio.Event())

@@ -8,12 +8,13 @@ from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.profile import Role
 from bundlegate.formats.record import Record
 from bundlegate.formats.work import Browsed, ParseFailure, TokenUsage, ToolCall, Work
+from bundlegate.runner.models.budget import needed_for
 from bundlegate.runner.models.chat import Call, Reply, Request, Unanswered, Unparsable, compact
 from bundlegate.runner.models.client import Models
 from bundlegate.runner.models.notebook import Entry, Notebook
 from bundlegate.runner.models.parsing import parse_reply, without_thinking
 from bundlegate.runner.models.schema import Choices, strict_schema
-from bundlegate.runner.models.tokens import most_tokens, window_tokens
+from bundlegate.runner.models.tokens import cautious_tokens, window_tokens
 from bundlegate.runner.models.tools import ToolError, ToolResult, clipped
 from bundlegate.runner.models.window import prompt_room
 from bundlegate.runner.prompts import Prompt, render
@@ -23,6 +24,7 @@ R = TypeVar("R", bound=Record)
 PARSE_TRIES = 3
 TOOL_STEPS = 10  # for one question
 CALLS_PER_STEP = 4
+_NO_BUDGET = "Error: the budget has no room for this result"
 _FRAMING_TOKENS = 200  # the words around the results in a prompt
 
 
@@ -58,27 +60,35 @@ class Desk:
         choices: Callable[[], Choices] = dict,
         notebook: Notebook | None = None,
         explore: bool = False,
+        reviewed: bool = False,
     ) -> R:
         """A structured answer. With `explore`, the model may first use the notebook's tools, so
-        `choices` is asked for afterwards. One question at a time. Raises Unanswered."""
-        notebook = notebook or Notebook(())
+        `choices` is asked for afterwards. The lookups leave the budget room for the answer, and
+        with `reviewed` for a checker of it too. One question at a time. Raises Unanswered."""
+        notebook, budget = notebook or Notebook(()), self.models.budget
         explore = explore and bool(notebook.offered)
         steps = failures = 0
         complaint, self.was_rushed = "", False
         while True:
             schema = strict_schema(shape, choices(), bool(self.models.profile.bounded_schemas))
             request = self._answering(Request(role, (), schema=schema), prompt, notebook, complaint)
-            explore &= steps < TOOL_STEPS
-            # Exploring stops while the budget still has room for the answer.
-            if explore and self.models.budget.left <= 2 * most_tokens(request):
-                explore, self.was_rushed = False, True
+            # A review shows what the answer does, and so is taken to be as large.
+            kept = needed_for(request, needed_for(request) if reviewed else 0)
+            explore &= steps < TOOL_STEPS and not self.was_rushed
             if explore:
-                request = self._exploring(role, prompt, notebook, TOOL_STEPS - steps)
+                step = self._exploring(role, prompt, notebook, TOOL_STEPS - steps)
+                if await budget.affords(self, needed_for(step, kept)):
+                    request = step
+                else:
+                    explore, self.was_rushed = False, True
+            if reviewed and not explore:
+                await budget.affords(self, kept)
+                budget.put_first(self)  # an answer is worth little until it is reviewed
             reply = await self._call(request)
             notebook.close_step()
             if reply.calls and not reply.truncated and notebook.tools and steps < TOOL_STEPS:
                 steps += 1
-                await self.use_tools(role, reply, notebook)
+                await self.use_tools(role, reply, notebook, kept)
                 continue
             try:
                 return parse_reply(reply, shape)
@@ -99,23 +109,31 @@ class Desk:
                         f" of the last, {complaint}{hint}"
                     ) from None
 
-    async def browse(self, role: Role, prompt: Prompt, notebook: Notebook, then: Prompt) -> Browsed:
-        """Tools alone, to fill the notebook for the question `then`. Raises Unanswered."""
+    async def browse(
+        self, role: Role, prompt: Prompt, notebook: Notebook, then: Prompt, later: int
+    ) -> Browsed:
+        """Tools alone, to fill the notebook for the question `then`. Once a file is read, they
+        leave the budget room for that, and `later` tokens after it. Raises Unanswered."""
+        budget, self.was_rushed = self.models.budget, False
         for steps in range(TOOL_STEPS, 0, -1):
-            answer = self._answering(Request(role, ()), then, notebook, "")
-            if notebook.files_read and self.models.budget.left <= 2 * most_tokens(answer):
+            kept = needed_for(self._answering(Request(role, ()), then, notebook, ""), later)
+            step = self._exploring(role, prompt, notebook, steps)
+            if notebook.files_read and (self.was_rushed or needed_for(step, kept) > budget.left):
                 return "budget"
-            reply = await self._call(self._exploring(role, prompt, notebook, steps))
+            reply = await self._call(step)
             notebook.close_step()
             if reply.truncated:
                 self._keep_unparsed(role, "it was cut off at the output cap", reply)
             elif reply.calls:
-                await self.use_tools(role, reply, notebook)
+                await self.use_tools(role, reply, notebook, kept if notebook.files_read else None)
             else:
                 return "done"
         return "steps"
 
-    async def use_tools(self, role: Role, reply: Reply, notebook: Notebook) -> None:
+    async def use_tools(
+        self, role: Role, reply: Reply, notebook: Notebook, kept: int | None = None
+    ) -> None:
+        """Results are withheld once the budget cannot bear them on top of the `kept` tokens."""
         entries = []
         for place, call in enumerate(reply.calls):
             self.models.on_progress(
@@ -127,6 +145,11 @@ class Desk:
                 result = await self._use(call, notebook)
             except ToolError as error:
                 result = ToolResult(f"Error: {error}", failed=True)
+            if kept is not None:  # paid for in one prompt, and reserved by the byte in the next
+                kept += cautious_tokens(result.text) + len(result.text.encode())
+                if not await self.models.budget.affords(self, kept):
+                    result = ToolResult(_NO_BUDGET, failed=True, external=result.external)
+                    self.was_rushed = True
             # An outside tool's arguments are a body too, and are kept only with its own record.
             used = ToolCall(
                 role=role,
