@@ -1,3 +1,4 @@
+from itertools import product
 from statistics import mean
 from unicodedata import normalize
 
@@ -33,6 +34,12 @@ def ranked(query, *bodies):
 )
 def test_what_a_query_finds(query, wanted, other):
     assert ranked(query, other, wanted) == [wanted]
+
+
+def test_a_part_of_very_many_compounds_is_still_found_as_a_word():
+    compounds = " ".join("tunnel" + "".join(end) for end in product("bcdfghjkl", repeat=3))
+    found = ranked("tunnelvask", "vask av bilen", "vask av tunnelen", compounds)
+    assert found[0] == "vask av tunnelen"
 
 
 def test_the_closer_match_comes_first():

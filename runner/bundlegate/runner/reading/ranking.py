@@ -14,12 +14,19 @@ from math import log
 from typing import Any, NamedTuple
 from weakref import finalize
 
-from bundlegate.runner.reading.words import JOINT, Forms, Vocabulary, searchable, words_of
+from bundlegate.runner.reading.words import (
+    INFLECTED,
+    JOINT,
+    Forms,
+    Vocabulary,
+    searchable,
+    words_of,
+)
 
 MOST_WORDS = 48
 SATURATION, LENGTH_PENALTY = 1.2, 0.75  # BM25's usual k1 and b
 PART_OF_COMPOUND = 0.5
-MOST_FORMS_OF_A_PART = 500  # one that stands in more words tells no text from another
+MOST_FORMS_OF_A_PART = 500  # past that, its compounds tell no text from another
 WORDS_SIDE_BY_SIDE = 0.4
 _ROWS_AT_A_TIME = 1_000  # between statements, a thread has to wait its turn in Python
 
@@ -107,8 +114,9 @@ class Ranking:
             yield 1, forms
             # A word that the collection uses as it stands says most as a whole.
             weight = PART_OF_COMPOUND / 2 if word in forms else PART_OF_COMPOUND
-            parts = map(vocabulary.forms, vocabulary.parts(word))
-            yield from ((weight, forms) for forms in parts if len(forms) <= MOST_FORMS_OF_A_PART)
+            for part in map(vocabulary.forms, vocabulary.parts(word)):
+                least = INFLECTED if len(part) > MOST_FORMS_OF_A_PART else 0
+                yield weight, {form: worth for form, worth in part.items() if worth >= least}
         for first, second in dict.fromkeys(pairwise(words)):
             yield 1, vocabulary.forms(first + second) if (first + second).isalpha() else {}
 
