@@ -111,9 +111,10 @@ class Outbox:
     def write_settlement(self, settlement: Settlement) -> None:
         path = self.path(settlement.run_id, "settlement")
         write_text(path, settlement.to_json(), replace=bool(settlement.resumptions))
+        # This one first: while it stands, the others are needed to tell what was spent.
+        self.path(settlement.run_id, "progress").unlink(missing_ok=True)
         for line in settlement.approaches:
             self._work_path(settlement.run_id, line.approach_id).unlink(missing_ok=True)
-        self.path(settlement.run_id, "progress").unlink(missing_ok=True)
 
     def write_score(self, score: Score) -> None:
         write_text(self.path(score.run_id, "score"), score.to_json())
@@ -123,20 +124,18 @@ class Outbox:
         path = self.path(run.config.run_id, "progress")
         if not path.exists():
             return run.settlement
-        start, evaluated = read_json(path, Settlement).value, [e.outcome for e in run.evaluations]
-        lines = {line.approach_id: line for line in start.approaches}
-        for name in lines:
-            if (later := self._work_path(start.run_id, name)).exists():
-                lines[name] = read_json(later, _Work).value.line
-        for outcome in evaluated:  # it holds the work now
-            lines[outcome.approach_id] = lines[outcome.approach_id].model_copy(
-                update={"work": None}
-            )
-        unanswered = [line.work.tokens_by_role for line in lines.values() if line.work]
-        tokens = sum_by_role([outcome.tokens_by_role for outcome in evaluated] + unanswered)
-        return start.model_copy(
-            update={"approaches": tuple(lines.values()), "tokens_by_role": tokens}
-        )
+        start = read_json(path, Settlement).value
+        evaluated = {outcome.approach_id: outcome for _, outcome in run.evaluations}
+        lines = []
+        for line in start.approaches:
+            later = self._work_path(start.run_id, line.approach_id)
+            if line.approach_id in evaluated:  # its outcome holds the work
+                lines.append(line.model_copy(update={"work": None}))
+            else:
+                lines.append(read_json(later, _Work).value.line if later.exists() else line)
+        unanswered = [line.work.tokens_by_role for line in lines if line.work]
+        tokens = sum_by_role([each.tokens_by_role for each in evaluated.values()] + unanswered)
+        return start.model_copy(update={"approaches": tuple(lines), "tokens_by_role": tokens})
 
     def is_finished(self, run: Run) -> bool:
         if not run.settlement or self.path(run.config.run_id, "progress").exists():
