@@ -81,8 +81,9 @@ def _by_prefix(typed_id: str, known: Mapping[str, T], noun: str) -> T:
     if len(matches) > 1:
         raise Refusal(f"'{typed_id}' starts the id of several {noun}s: {listed(matches)}")
     if not matches:
+        hint = "" if all(character in hexdigits for character in prefix) else _ID_HINT
         raise Refusal(
             f"no {noun} has an id that starts with '{typed_id}' ({len(known)} looked at)."
-            + (did_you_mean(prefix, known) or _ID_HINT * bool(prefix.strip(hexdigits)))
+            + (did_you_mean(prefix, known) or hint)
         )
     return known[matches[0]]
