@@ -33,12 +33,14 @@ def repo(github, model, tmp_path):
 def ci(cli, repo, monkeypatch):
     """Runs one job for an event. Unless a test asks for it, the site is not built."""
 
-    def run(event, *options, site=False, **runner):
+    def run(event, *options, site=False, without=(), **runner):
         workspace, environment = repo.runner(event, **runner)
         with monkeypatch.context() as patch:
             patch.chdir(workspace)
             for name, value in environment.items():
                 patch.setenv(name, value)
+            for name in without:
+                patch.delenv(name)
             if not site:
                 patch.setattr("bundlegate.site.build.lay_out", lambda *_: None)
                 patch.setattr("bundlegate.site.build.build_site", lambda *_: None)

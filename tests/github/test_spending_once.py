@@ -1,14 +1,17 @@
 """One request is paid for once: by rival workflows, by twin jobs, and across kills."""
 
 import re
+import tempfile
 from contextlib import suppress
 from itertools import count
+from pathlib import Path
 
 import pytest
 
 from bundlegate.github.api import Api
 from bundlegate.github.git import Clone
 from bundlegate.github.ledger import Ledger
+from tests.github.fake_github import git
 from tests.github.hosted import OFFICE
 from tests.models.server import LED, REJECT
 
@@ -71,7 +74,7 @@ class Killed(BaseException):
 def killed(ci, monkeypatch):
     """Runs a job that dies after its nth write to GitHub. Says whether it got that far."""
 
-    def run(event, writes, *options):
+    def run(event, writes, *options, **runner):
         made = []
 
         def mortal(write):
@@ -87,7 +90,7 @@ def killed(ci, monkeypatch):
         with monkeypatch.context() as patch, suppress(Killed):
             for owner, name in ((Clone, "push"), (Api, "post"), (Api, "patch")):
                 patch.setattr(owner, name, mortal(getattr(owner, name)))
-            ci(event, *options)
+            ci(event, *options, **runner)
         return len(made) >= writes
 
     return run
@@ -129,3 +132,29 @@ def test_tries_that_never_finish_an_approach_still_share_one_cap(repo, ci, model
     assert model.billed > 6000
     ci(event, *caps)
     assert model.billed <= 30000
+
+
+def test_a_call_by_hand_needs_no_try_or_temporary_folder(
+    ci, model, order, killed, monkeypatch, tmp_path_factory
+):
+    temp = tmp_path_factory.mktemp("temp")
+    monkeypatch.setattr(tempfile, "tempdir", str(temp))
+    event, unset = order(), ("GITHUB_RUN_ATTEMPT", "RUNNER_TEMP")
+    assert killed(event, 4, without=unset)
+    job = ci(event, without=unset)
+    assert (job.outputs["status"], paid(model)) == ("done", ONE_RUN)
+    assert list(Path(job.outputs["outbox"]).glob("*-settlement.json"))
+    assert not list(temp.rglob(".git"))  # no clone is left behind
+
+    ci(event := order(), "--stage=plan", without=unset)
+    ci(event, "--stage=run", "--shard=1", without=(*unset, "GITHUB_RUN_ID"))
+    assert paid(model) == ONE_RUN
+
+
+def test_a_request_that_was_recorded_with_no_claim_is_finished(github, ci, model, order, killed):
+    assert killed(event := order(), 5)
+    git(".", "clone", "--quiet", "--branch", "bundlegate-ledger", github.origin, "ledger")
+    git("ledger", "rm", "-r", "--quiet", "requests/claims")
+    git("ledger", "commit", "--quiet", "-m", "Keep only the plan and the records")
+    git("ledger", "push", "--quiet")
+    assert (ci(event).outputs["status"], paid(model)) == ("done", ONE_RUN)

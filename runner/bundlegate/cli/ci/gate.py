@@ -7,7 +7,7 @@ from pathlib import Path
 from bundlegate.cli.changes.comparing import diff_against
 from bundlegate.cli.changes.revision import Revision
 from bundlegate.cli.changes.scope import Scope, scope_of
-from bundlegate.cli.ci.step import Result, Step, variable
+from bundlegate.cli.ci.step import Result, Step, output_folder, variable
 from bundlegate.cli.gating import gate_docket, run_gate
 from bundlegate.cli.output import Output
 from bundlegate.cli.terminal import show, tell
@@ -106,7 +106,7 @@ def _gate(
     inputs = step.inputs
     lint = lint_found(scope.found, settings, inputs.paths)
     lint = lint._replace(strict=lint.strict or inputs.fail_on == "warning")
-    output = Output.claim(step.new_folder(), lint)
+    output = Output.claim(output_folder(), lint)
     report = GateReport(lint, (), ())
     if inputs.mode != "lint":
         report = run_gate(lint, output, settings, step.first_verdicts)

@@ -10,7 +10,7 @@ from pathlib import Path
 from bundlegate.cli.ci.claims import lost_claim
 from bundlegate.cli.ci.pushing import PushingOutbox
 from bundlegate.cli.ci.reporting import redraw_run, standings_of, until_current
-from bundlegate.cli.ci.step import Result
+from bundlegate.cli.ci.step import Result, output_folder
 from bundlegate.cli.ci.trees import Trees
 from bundlegate.cli.runs.connecting import open_models
 from bundlegate.cli.runs.ordering import order_of
@@ -155,7 +155,7 @@ def _run(trees: Trees, request: RunRequest, part: Part, earlier: Run | None) -> 
 def _result(trees: Trees, request: RunRequest) -> Result:
     standings = _own(trees, request)
     runs = [each.run for each in standings if each.run]
-    outbox = trees.step.new_folder()
+    outbox = output_folder()
     for record in trees.step.ledger.outbox.glob(f"{request.id}-*"):
         shutil.copy(record, outbox)
     problems = [f"{each.part.name}: {why}" for each in standings if (why := _problem(each))]

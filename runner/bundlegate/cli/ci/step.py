@@ -3,10 +3,11 @@
 import os
 import time
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Literal, NamedTuple
 
 from bundlegate.cli.terminal import tell
@@ -68,6 +69,7 @@ class Result(NamedTuple):
 class Step:
     inputs: Inputs
     event: Event
+    scratch: Path
 
     @cached_property
     def repository(self) -> Repository:
@@ -113,8 +115,8 @@ class Step:
         )
 
     def new_folder(self) -> Path:
-        """The runner removes it after the job."""
-        return Path(mkdtemp(prefix="bundlegate-", dir=variable("RUNNER_TEMP")))
+        """For work that nobody needs after the step."""
+        return Path(mkdtemp(prefix="bundlegate-", dir=self.scratch))
 
     def require_writer(self, login: str, deed: str) -> None:
         if not self.repository.can_write(login):
@@ -129,6 +131,17 @@ def variable(name: str) -> str:
     if not (value := os.environ.get(name)):
         raise UsageError(f"{name} is not set: `ci` runs in GitHub Actions. Here, use `gate`")
     return value
+
+
+def scratch_folder() -> AbstractContextManager[str]:
+    """A runner empties its own after the job, which spares the step from deleting its clones."""
+    on_runner = os.environ.get("RUNNER_TEMP")
+    return nullcontext(on_runner) if on_runner else TemporaryDirectory()
+
+
+def output_folder() -> Path:
+    """For what later steps read."""
+    return Path(mkdtemp(prefix="bundlegate-", dir=os.environ.get("RUNNER_TEMP") or None))
 
 
 def _wait(seconds: float, why: str) -> None:

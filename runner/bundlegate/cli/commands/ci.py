@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from bundlegate.cli import options
-from bundlegate.cli.ci.step import Inputs, Result, Step, variable
+from bundlegate.cli.ci.step import Inputs, Result, Step, scratch_folder, variable
 from bundlegate.cli.terminal import tell
 from bundlegate.formats.errors import Failure, Refusal, UsageError
 from bundlegate.formats.limits import SHARDS
@@ -36,9 +36,9 @@ def execute(args: Namespace) -> int:
     inputs = _inputs(args)
     name, event = variable("GITHUB_EVENT_NAME"), Path(variable("GITHUB_EVENT_PATH")).read_bytes()
     # On one stream, so that nothing is read before the runner has stopped taking commands.
-    with commands_stopped(sys.stdout), redirect_stderr(sys.stdout):
+    with commands_stopped(sys.stdout), redirect_stderr(sys.stdout), scratch_folder() as scratch:
         try:
-            result = _handler(name)(Step(inputs, _event(event)))
+            result = _handler(name)(Step(inputs, _event(event), Path(scratch)))
         except (Failure, OSError) as failure:
             result = Result(
                 "failed",
