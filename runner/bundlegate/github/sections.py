@@ -24,17 +24,17 @@ class Section(NamedTuple):
     weight: int = 1  # rows opened for each one of another section's
 
     def written(self, shown: int, room: int) -> str:
-        """With so many rows open, and about so many bytes for what is folded."""
+        """With `shown` rows open, and about `room` bytes for what is folded."""
         if not (self.rows or self.details):
             return ""
         inside = fit(self._folded_blocks(shown), room).strip() if room else ""
         if not shown:
-            summary = ". ".join(filter(None, (self.title, self.more)))
+            summary = _sentences(self.title, self.more)
             note = self.note if self.rows else ""
             return folded(summary, f"{inside}\n\n{note}".strip(), is_title=True)
         parts = [_bullets(self.rows[:shown]), self.note]
         rest = max(self.out_of, len(self.rows)) - shown
-        if summary := ". ".join(filter(None, (f"{rest} more" if rest else "", self.more))):
+        if summary := _sentences(f"{rest} more" if rest else "", self.more):
             parts.append(folded(summary, inside))
         return folded(self.title, "\n\n".join(filter(None, parts)), is_title=True, is_open=True)
 
@@ -67,19 +67,35 @@ def on_one_screen(sections: Sequence[Section], beside: str, room: int) -> list[s
 
 
 def _open_rows(sections: Sequence[Section], pixels: float) -> list[int]:
-    """The sections take turns to open another row: the weightiest first, then from the bottom."""
-    turns = sorted(
-        ((rows - 0.5) / section.weight, -section.weight, -at, at, rows)
-        for at, section in enumerate(sections)
-        for rows in range(1, min(len(section.rows), section.most_open, MOST_OPEN_ROWS) + 1)
-    )
+    """How many rows of each section are open. One more is opened whenever it fits."""
     shown = [0] * len(sections)
     heights = [height(section.written(0, 0)) for section in sections]
-    for *_, at, rows in turns * 2:  # a section that opens whole gives back its fold's line
-        wanted = height(sections[at].written(rows, 0))
-        if rows > shown[at] and sum(heights) - heights[at] + wanted <= pixels:
-            shown[at], heights[at] = rows, wanted
+    # Twice round, since a section that opens whole gives back the line of its fold.
+    for place, rows in _turns(sections) * 2:
+        wanted = height(sections[place].written(rows, 0))
+        if rows > shown[place] and sum(heights) - heights[place] + wanted <= pixels:
+            shown[place], heights[place] = rows, wanted
     return shown
+
+
+def _turns(sections: Sequence[Section]) -> list[tuple[int, int]]:
+    """The order in which rows open, each as its section's place and the rows then open there."""
+
+    def lateness(turn: tuple[int, int]) -> tuple[float, int, int]:
+        place, rows = turn
+        weight = sections[place].weight
+        return (rows - 0.5) / weight, -weight, -place  # a tie goes to the weightier, then the lower
+
+    turns = [
+        (place, rows)
+        for place, section in enumerate(sections)
+        for rows in range(1, min(len(section.rows), section.most_open, MOST_OPEN_ROWS) + 1)
+    ]
+    return sorted(turns, key=lateness)
+
+
+def _sentences(*parts: str) -> str:
+    return ". ".join(filter(None, parts))
 
 
 def _bullets(rows: Sequence[str]) -> str:

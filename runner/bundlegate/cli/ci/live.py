@@ -139,7 +139,7 @@ def _run(trees: Trees, request: RunRequest, part: Part, earlier: Run | None) -> 
         show_announcement(announcement)
         ledger.push(f"Start {part.run_id}")  # nothing is spent that cannot be recorded
 
-    outbox = PushingOutbox(ledger.outbox, ledger, part.caps.max_tokens)
+    outbox = PushingOutbox(ledger, part.caps.max_tokens)
     if earlier:
         run = resume_job(job, models, outbox, earlier, announce)
     else:

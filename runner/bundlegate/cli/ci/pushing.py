@@ -1,8 +1,5 @@
 """An outbox whose records outlive the runner."""
 
-from collections import Counter
-from dataclasses import dataclass, field
-
 from bundlegate.cli.terminal import tell
 from bundlegate.formats.errors import Failure
 from bundlegate.formats.outbox import Evaluation, SettledApproach
@@ -10,15 +7,15 @@ from bundlegate.github.ledger import Ledger
 from bundlegate.runner.outbox import Outbox
 
 
-@dataclass(frozen=True)
 class PushingOutbox(Outbox):
     """Pushes each finished approach, and each tenth of the cap that is spent: the next try counts
     only the tokens that reached the ledger, and GitHub asks for few pushes."""
 
-    ledger: Ledger
-    max_tokens: int
-    _used: Counter[str] = field(default_factory=Counter)  # tokens, by approach
-    _pushed: Counter[str] = field(default_factory=Counter)
+    def __init__(self, ledger: Ledger, max_tokens: int) -> None:
+        super().__init__(ledger.outbox)
+        self._ledger, self._max_tokens = ledger, max_tokens
+        self._tokens: dict[str, int] = {}  # by approach
+        self._tokens_pushed = 0
 
     def write_evaluation(self, evaluation: Evaluation) -> None:
         super().write_evaluation(evaluation)
@@ -26,14 +23,13 @@ class PushingOutbox(Outbox):
 
     def write_work(self, run_id: str, line: SettledApproach) -> None:
         super().write_work(run_id, line)
-        self._used[line.approach_id] = line.work.token_usage.total if line.work else 0
-        if (self._used - self._pushed).total() >= self.max_tokens / 10:
+        self._tokens[line.approach_id] = line.work.token_usage.total if line.work else 0
+        if sum(self._tokens.values()) - self._tokens_pushed >= self._max_tokens / 10:
             self._push(f"the progress of {run_id}")
 
     def _push(self, what: str) -> None:
-        self._pushed.clear()
-        self._pushed.update(self._used)
+        self._tokens_pushed = sum(self._tokens.values())
         try:
-            self.ledger.push(f"Record {what}")
+            self._ledger.push(f"Record {what}")
         except Failure as failure:
             tell(f"Left for the next push, {what}: {failure}")

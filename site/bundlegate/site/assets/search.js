@@ -39,7 +39,8 @@
   function shardsOf(index, prefix) {
     return index.shards.flatMap(([first], n) => {
       const next = index.shards[n + 1]?.[0];
-      return first.startsWith(prefix) || (first < prefix && !(next <= prefix)) ? [n] : [];
+      const spansPrefix = first < prefix && (next === undefined || prefix < next);
+      return spansPrefix || first.startsWith(prefix) ? [n] : [];
     });
   }
 
@@ -48,9 +49,14 @@
     const wanted = prefixes
       .flatMap((prefix) => shardsOf(index, prefix).map((shard, turn) => ({ shard, turn })))
       .sort((a, b) => a.turn - b.turn);
-    const shards = [...new Set(wanted.map(({ shard }) => shard))];
-    const chosen = shards.filter((shard) => (bytes -= index.shards[shard][1]) >= 0);
-    return { chosen: new Set(chosen), complete: chosen.length === shards.length };
+    const chosen = new Set();
+    for (const shard of new Set(wanted.map(({ shard }) => shard))) {
+      const [, size] = index.shards[shard];
+      bytes -= size;
+      if (bytes < 0) return { chosen, complete: false };
+      chosen.add(shard);
+    }
+    return { chosen, complete: true };
   }
 
   // The points of each page that has a word with this prefix: most for a title, and a whole word.
