@@ -26,6 +26,13 @@ def usual(repo, model):
     return {f"{OFFICE}/mandate.json": mandate, offer: repo.read(offer) + "\nA new offer came.\n"}
 
 
+def new_examples(repo, model):
+    repo.commit("topic")
+    for name in ("veglys-fv-soer", "tunnel-hauglia", "tunnelkrav", "contexts"):
+        shutil.copytree(EXAMPLES / name, repo.work / "bundles" / name)
+    return {}
+
+
 def mandate(approaches):
     stated = {"label": LONG, "affected_codes": ["EL"]}
     listed = [stated | {"id": f"a{n}", "claimed_saving_nok": n + 1} for n in range(approaches)]
@@ -86,11 +93,12 @@ def unfolded(comment):
     ("change", "seen"),
     [
         (usual, ["flips from REJECTED", "**NOT EVALUATED** own-proposal", "/verdict"]),
+        (new_examples, ["was added", "max\\_saving\\_share", "2 new warnings", "/verdict"]),
         (many_approaches, ["of 121 approaches", "120 of 120 proposals wait", "the cap of 100000"]),
         (many_bundles, ["40 mandates: 120 of 160 approaches validated", "40 changes"]),
         (everything, ["340 new or raised ceilings", "1 changed verdict", "90 new errors"]),
     ],
-    ids=["usual", "many approaches", "many bundles", "everything"],
+    ids=["usual", "new examples", "many approaches", "many bundles", "everything"],
 )
 def test_the_comment_fits_a_screen_and_counts_what_it_folds(browser, comment_on, change, seen):  # noqa: F811
     comment = comment_on(change)

@@ -91,7 +91,7 @@ def findings_section(report: GateReport, files_url: str) -> Iterator[Section]:
             more=counted(len(fixed), "fixed finding") if fixed else "",
             details=[f"- {_finding('fixed', each, '')}" for each in fixed[:MOST_FINDINGS]],
             most_open=most_open,
-            weight=FIRST_ROWS,
+            weight=1 if report.lint.passed else FIRST_ROWS,
         )
 
 

@@ -26,6 +26,7 @@ def verdict_section(docket: Docket) -> Section:
         note=_OTHER_REPLIES,
         more=f"{counted(len(given), 'verdict')} given" if given else "",
         details=details,
+        weight=2,  # so that a reply to copy is open before any section's second row
     )
 
 
