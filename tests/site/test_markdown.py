@@ -59,6 +59,10 @@ def test_footnotes_stand_last_and_keep_clear_of_heading_ids(shown):
     assert dead_ends("build/site") == []
 
 
+def test_a_null_character_is_shown_as_unknown(shown):
+    assert "10\ufffd000" in shown("10\x00000").text
+
+
 def test_the_title_comes_first_and_alone(shown):
     page = shown("# Section\n\n## Below\n\n<h1>As HTML</h1>", title="Own title")
     assert re.findall(r"<(h\d)[^>]*>([\w ]+)", page.source) == [

@@ -34,6 +34,22 @@ def test_the_box_finds_the_right_page_among_seventy_thousand(page, build):
     expect(titles).to_have_text([f"{n:05}" for n in sought], timeout=20_000)
 
 
+def test_a_file_that_does_not_load_is_told_and_leaves_no_earlier_results(browser, build):
+    site = build({"a.md": concept()}).absolute()
+    pages = [((f"{n}", "a.html", "", ""), b"a%05d z%05d" % (n, n)) for n in range(2000)]
+    files = search_files(pages, Words("en"), {})
+    write_files(site, files)
+    (site / next(name for name in files if b'"z01999"' in files[name])).unlink()
+    with browser.new_page() as page:
+        page.goto((site / "index.html").as_uri())
+        box, status = page.get_by_role("textbox", name="Search"), page.locator(".md-search-result")
+        box.fill("a00001")
+        expect(status).to_contain_text("Pages that match: 1", timeout=20_000)
+        box.fill("z01999")
+        expect(status).to_contain_text("could not be loaded")
+        expect(status.get_by_role("link")).to_have_count(0)
+
+
 def test_no_first_query_fetches_500_kb_among_5500_pages(page, build):
     chance = random.Random(1)
     known = ["".join(chance.choices("aeiklrstæøå", k=1 + n % 9)) for n in range(20_000)]

@@ -67,6 +67,7 @@ class Prose(NamedTuple):
 
 
 def render(body: str, document: Document, relink: Callable[[str], str], t: Words) -> Prose:
+    body = body.replace("\0", "\ufffd")  # as CommonMark asks; in a page it would stand for the root
     html = _parse(body, document)
     # With no HTML written in it and no footnote moved, a body holds the parser's markup alone.
     # Its addresses are as untrusted as any, and `relink` checks each.

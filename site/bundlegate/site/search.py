@@ -70,6 +70,7 @@ def search_files(pages: Sequence[Indexed], t: Words, memory: dict[str, Any]) -> 
         "none": t("No page matches"),
         "partial": t("Only part of the index was searched."),
         "whole": t("Search all of it"),
+        "failed": t("The search could not be loaded. Reload the page and try again."),
         "more": t("Show more"),
         "prompt": t("Type to start searching"),
     }

@@ -107,9 +107,18 @@
   }
 
   async function search(shown = RESULTS_AT_ONCE, bytes = BYTES_PER_QUERY) {
-    const query = input.value;
-    const words = query.toLowerCase().normalize("NFC").match(WORD) ?? [];
     const index = await load("index");
+    try {
+      await answer(index, input.value, shown, bytes);
+    } catch (error) { // the last query's results must not pass for this one's
+      console.warn(error);
+      status.textContent = index.t.failed;
+      list.replaceChildren();
+    }
+  }
+
+  async function answer(index, query, shown, bytes) {
+    const words = query.toLowerCase().normalize("NFC").match(WORD) ?? [];
     const { pages, complete } = await find(index, words, bytes);
     const items = await Promise.all(pages.slice(0, shown).map((p) => result(index, p, words)));
     if (query !== input.value) return;
