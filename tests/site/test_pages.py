@@ -10,6 +10,7 @@ import pytest
 
 from bundlegate.compiler.rules.catalogue import LEVELS
 from bundlegate.site import labels
+from tests.models.server import ModelServer
 from tests.site.crawl import Html, content, dead_ends
 from tests.site.phrases import PACKAGE, english_phrases
 from tests.site.scripted import DIMMING
@@ -246,3 +247,16 @@ def test_a_corpus_has_a_page_for_every_file_and_no_dead_end(cli, corpus, name):
     pages = (file.relative_to(root.parent).with_suffix(".html") for file in root.rglob("*.md"))
     assert all(Path("build/site", page).is_file() for page in pages)
     assert dead_ends("build/site") == []
+
+
+def test_an_approach_that_no_model_was_asked_about_is_not_said_to_lack_support(cli):
+    write_files(".", {"d.json": {"dimension": "energy", "code_prefixes": ["EL"]}})
+    approach = {"id": "pave", "label": "Pave less", "affected_codes": ["ROAD"]}
+    mandate = {"objective": "Save", "approaches": [approach], "allow_own_proposals": False}
+    write_files("b", project({"EL": (10, 10), "ROAD": (10, 10)}) | {"mandate.json": mandate})
+    with ModelServer() as model:
+        ran = cli("run", "--bundle-dir=b", f"--base-url={model.url}", "--dimension-config=d.json")
+    assert "no model was asked" in ran.out, ran.err
+    cli("build", "b")
+    page = content(Path("build/site/_site/runs/run-001/index.html"))
+    assert "No model was asked about this." in page.text
