@@ -2,6 +2,7 @@ import argparse
 import os
 import pkgutil
 import platform
+import sys
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +16,11 @@ parser = argparse.ArgumentParser("python -m benchmarks", description="Prints mar
 parser.add_argument("names", nargs="*", metavar="CASE", help=f"default: all of {', '.join(NAMES)}")
 parser.add_argument("--runs", type=int, default=3, help="each figure is the median of this many")
 parser.add_argument("--corpora", type=Path, default=Path(__file__).parents[2] / "shared/corpora")
-parser.add_argument("--peer-python", default=">=3.12", help="the interpreter for the peers")
+parser.add_argument(
+    "--peer-python",
+    default=sys.executable if sys.version_info >= (3, 12) else ">=3.12",
+    help="the interpreter for the peers (default: this one, if it is 3.12 or later)",
+)
 args = parser.parse_args()
 if unknown := set(args.names) - set(NAMES):
     parser.error(f"no such case: {', '.join(sorted(unknown))}")

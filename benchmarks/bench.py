@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
+from zlib import crc32
 
 from benchmarks.synthetic import Shape, write_bundle
 
@@ -72,7 +73,7 @@ class Bench:
 
     def peer(self, requirement: str, program: str) -> Path:
         """A program from a package, installed in an environment of its own."""
-        home = PEERS / requirement
+        home = PEERS / f"{requirement}-{crc32(self.peer_python.encode()):08x}"
         if not (home / "bin" / program).exists():
             create = "uv", "venv", "--quiet", "--clear", "--python", self.peer_python, home
             install = "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", home
