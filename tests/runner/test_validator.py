@@ -215,7 +215,7 @@ def test_energy_and_service_both_count_by_their_prices(validate, service, feasib
         ("kwh * 0.31 + road / 1000", 98_000),
     ],
 )
-def test_a_token_share_of_a_large_line_does_not_lift_the_ceiling(validate, expression, claim):
+def test_a_slight_share_of_a_large_line_does_not_lift_the_ceiling(validate, expression, claim):
     inputs = {"kwh": 300_000, "road": 5_000_000, "price": 1, "saved": (240_000, "assumption")}
     padded = calculation(expression, BASELINE, **inputs)
     judged = validate(proposal(claim, BOTH, calculation=padded), project(LINES))
@@ -225,7 +225,7 @@ def test_a_token_share_of_a_large_line_does_not_lift_the_ceiling(validate, expre
     )
 
 
-def test_a_token_does_not_lift_the_p90(validate):
+def test_padding_does_not_lift_the_p90(validate):
     padded = calculation("kwh * 0.29 + road / 1000", BASELINE, kwh=300_000, road=5_000_000)
     files = project(LINES, bands={"EL": [0.5, 1.0]})
     judged = validate(proposal(92_000, BOTH, calculation=padded), files)
@@ -235,7 +235,7 @@ def test_a_token_does_not_lift_the_p90(validate):
 @pytest.mark.parametrize(
     ("other", "expression"),
     [
-        (5_000_000, "kwh * 0.3 + other / 1000"),  # a token that the rest does not lean on
+        (5_000_000, "kwh * 0.3 + other / 1000"),  # padding that the rest does not lean on
         (5_000_000, "other / 1000 + 60000"),
         (5_000_000, "kwh * 0.5 + other * 0.02"),
         (5_000_000, "kwh * 0.5 + other * 0.005"),  # little of the line, but much of the result

@@ -11,7 +11,7 @@ from bundlegate.runner.validator.calculation import Sum
 from bundlegate.runner.validator.evidence import check_citations, trace
 from bundlegate.runner.validator.ground import Ground, Rejection
 from bundlegate.runner.validator.risk import Spread, simulate
-from bundlegate.runner.validator.scope import check_scope, token_parts, used_lines
+from bundlegate.runner.validator.scope import check_scope, padding_parts, used_lines
 
 
 def judge(proposal: Proposal, ground: Ground, approach_codes: Collection[str] = ()) -> Judgement:
@@ -94,13 +94,13 @@ def _counted_lines(
     own_bands: Mapping[str, Band],
     ground: Ground,
 ) -> tuple[dict[str, CostLine], str]:
-    """Those that the calculation uses, less the tokens if the claim leans on them; and a note."""
+    """Those that the calculation uses, less any padding that the claim leans on; and a note."""
     used = used_lines(lines, calculation)
-    tokens = token_parts(lines, calculation) if calculation else {}
-    if 0 < len(tokens) < len(lines):
-        others = used_lines({c: line for c, line in lines.items() if c not in tokens}, calculation)
+    padding = padding_parts(lines, calculation) if calculation else {}
+    if 0 < len(padding) < len(lines):
+        others = used_lines({c: line for c, line in lines.items() if c not in padding}, calculation)
         feasible, spread = _feasible(others, own_bands, ground)
-        if claim - sum(part for part in tokens.values() if part > 0) > min(feasible, spread.p90):
+        if claim - sum(part for part in padding.values() if part > 0) > min(feasible, spread.p90):
             return others, _not_counted(lines, others, "saves next to nothing on")
     return used, _not_counted(lines, used, "does not use")
 

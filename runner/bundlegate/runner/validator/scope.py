@@ -10,7 +10,7 @@ from bundlegate.formats.phrases import listed
 from bundlegate.runner.validator.calculation import TOLERANCE, Sum
 from bundlegate.runner.validator.ground import Rejection
 
-TOKEN_SHARE = Decimal("0.1")  # of the result
+PADDING_SHARE = Decimal("0.1")  # of the result
 
 
 def check_scope(
@@ -37,7 +37,7 @@ def used_lines(lines: Mapping[str, CostLine], calculation: Sum | None) -> dict[s
     return {code: line for code, line in lines.items() if code in used}
 
 
-def token_parts(lines: Mapping[str, CostLine], calculation: Sum) -> dict[str, Decimal]:
+def padding_parts(lines: Mapping[str, CostLine], calculation: Sum) -> dict[str, Decimal]:
     """The lines that give next to none of the result, and lose next to none of their cost by it.
     Each comes with its part of the result."""
     changes = defaultdict(list)
@@ -48,7 +48,7 @@ def token_parts(lines: Mapping[str, CostLine], calculation: Sum) -> dict[str, De
     return {
         code: part
         for code, part in parts.items()
-        if abs(part) < calculation.result * TOKEN_SHARE
+        if abs(part) < calculation.result * PADDING_SHARE
         and abs(part) < lines[code].total * TOLERANCE
     }
 
