@@ -36,18 +36,23 @@ def read_documents(
     known: dict[str, Entry] = cache.read("markdown", root) if cache else {}
     settled_before = int((cache.now - CLOCK_TICK_SECONDS) * 1e9) if cache else 0
 
-    def refresh(path: str) -> Entry:
+    def refresh(path: str) -> tuple[State | None, Plain | None]:
+        """No parse crosses from a worker if the known one still holds."""
         state = _state(files[path]) if cache else None  # before the file is read
         if state and max(state[:2]) >= settled_before:
             state = None
         earlier = _from_plain(known[path][1]) if path in known else None
-        return state, _to_plain(read_document(path, files[path], earlier))
+        document = read_document(path, files[path], earlier)
+        return state, None if document is earlier else _to_plain(document)
 
     states = {path: state for path, (state, _) in known.items() if state}
     in_doubt = [p for p in markdown if p not in states or states[p] != _state(files[p])]
-    refreshed = dict(zip(in_doubt, parallel_map(refresh, in_doubt, meanwhile), strict=True))
-    learnt = [path for path, entry in refreshed.items() if entry != known.get(path)]
-    known |= refreshed
+    learnt = []
+    refreshed = parallel_map(refresh, in_doubt, meanwhile)
+    for path, (state, parse) in zip(in_doubt, refreshed, strict=True):
+        known[path] = (state, parse or known[path][1])
+        if state or parse:
+            learnt.append(path)
     documents = {path: _from_plain(known[path][1]) for path in markdown}
     total_size = sum(map(attrgetter("size"), documents.values()))
     if cache and sum(documents[path].size for path in learnt) > WORTH_WRITING * total_size:
