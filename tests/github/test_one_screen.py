@@ -33,6 +33,15 @@ def new_examples(repo, model):
     return {}
 
 
+def flip_beside_an_error(repo, model):
+    usual(repo, model)
+    numbers = (f"{OFFICE}/{name}.json" for name in ("cost-baseline", "validator-input"))
+    broken = "bundles/tunnel-hauglia/index.md"
+    return {path: repo.read(path).replace("300000", "900000") for path in numbers} | {
+        broken: repo.read(broken) + "[x](gone.md)\n"
+    }
+
+
 def mandate(approaches):
     stated = {"label": LONG, "affected_codes": ["EL"]}
     listed = [stated | {"id": f"a{n}", "claimed_saving_nok": n + 1} for n in range(approaches)]
@@ -93,12 +102,16 @@ def unfolded(comment):
     ("change", "seen"),
     [
         (usual, ["flips from REJECTED", "**NOT EVALUATED** own-proposal", "/verdict"]),
+        (
+            flip_beside_an_error,
+            ["1 flipped outcome", "flips from REJECTED", "New error", "/verdict"],
+        ),
         (new_examples, ["was added", "max\\_saving\\_share", "2 new warnings", "/verdict"]),
         (many_approaches, ["of 121 approaches", "120 of 120 proposals wait", "the cap of 100000"]),
         (many_bundles, ["40 mandates: 120 of 160 approaches validated", "40 changes"]),
         (everything, ["340 new or raised ceilings", "1 changed verdict", "90 new errors"]),
     ],
-    ids=["usual", "new examples", "many approaches", "many bundles", "everything"],
+    ids=["usual", "flip", "new examples", "many approaches", "many bundles", "everything"],
 )
 def test_the_comment_fits_a_screen_and_counts_what_it_folds(browser, comment_on, change, seen):  # noqa: F811
     comment = comment_on(change)

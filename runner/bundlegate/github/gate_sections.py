@@ -43,14 +43,18 @@ _TO_REVIEW: dict[ChangeKind, str] = {
 
 
 def change_sections(diff: Diff) -> Iterator[Section]:
-    """The title names every kind of change that needs review, so no fold can hide one."""
+    """The title counts the flips and each kind that needs review, so no fold can hide one."""
     if urgent := diff.for_review:
         kinds = Counter(_TO_REVIEW.get(change.kind, "other change") for change in urgent)
         title = f"⚠️ Review first: {', '.join(counted(n, noun) for noun, n in kinds.items())}"
         yield _changes(title, urgent)._replace(weight=FIRST_ROWS)
     others = [change for change in diff.changes if not change.needs_review]
-    if others:
-        yield _changes(f"{counted(len(others), 'change')} for a run", others)
+    title = f"{counted(len(others), 'change')} for a run"
+    if flips := sum(change.kind == "outcome" for change in others):
+        title += f", with {counted(flips, 'flipped outcome')}"
+        yield _changes(title, others)._replace(weight=FIRST_ROWS)
+    elif others:
+        yield _changes(title, others)
     if diff.notes:
         yield Section(f"{counted(len(diff.notes), 'gap')} in the diff", [*map(text, diff.notes)])
 
