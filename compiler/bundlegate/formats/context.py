@@ -2,12 +2,18 @@
 
 from collections.abc import Iterable
 
+from bundlegate.formats.bundle import Document
 from bundlegate.formats.text import estimate_tokens
 
 
 def section(concept_type: str, title: str, body: str) -> str:
     body = body.strip("\n")
     return f"\n## {concept_type}: {title}\n\n{body}\n"
+
+
+def section_size(concept: Document) -> int:
+    """In bytes, without reading the file."""
+    return len(section(concept.frontmatter.type, concept.title, "").encode()) + concept.body_size
 
 
 def join_context(index_body: str, sections: Iterable[str]) -> str:

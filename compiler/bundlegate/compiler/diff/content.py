@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 from bundlegate.compiler.diff.fields import field_edits
 from bundlegate.compiler.load.bundle import read_body, read_content
 from bundlegate.formats.bundle import INDEX, Bundle, Document, Trust, VerdictFields
-from bundlegate.formats.context import join_context, section
+from bundlegate.formats.context import join_context, section, section_size
 from bundlegate.formats.diff import Change
 from bundlegate.formats.phrases import listed
 from bundlegate.formats.text import estimate_tokens
@@ -48,7 +48,7 @@ def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
         changes.append(Change("context-order", "", "the concepts are read in another order"))
     if changes:
         yield from changes
-        sizes = _tokens(old, new)
+        sizes = _tokens(old), _tokens(new)
         counts = [len(side.keys() - {INDEX}) for side in (before, after)]
         message = f"context: {counts[0]} → {counts[1]} concepts,"
         message += f" about {sizes[0]} → {sizes[1]} tokens"
@@ -121,20 +121,14 @@ def _as_read(bundle: Bundle, path: str) -> str:
     return body if path == INDEX else section(document.frontmatter.type, document.title, body)
 
 
-def _tokens(old: Bundle, new: Bundle) -> tuple[int, int]:
-    """Of each context. A document that the two versions share is read once."""
-    before, after = _context(old), _context(new)
-    sizes = {path: _bytes_read(new, path) for path in after}
-    earlier = (
-        sizes[path] if document is after.get(path) else _bytes_read(old, path)
-        for path, document in before.items()
+def _tokens(bundle: Bundle) -> int:
+    sizes = (
+        len(join_context(read_body(bundle, INDEX), ()).encode())
+        if path == INDEX
+        else section_size(document)
+        for path, document in _context(bundle).items()
     )
-    return estimate_tokens(sum(earlier)), estimate_tokens(sum(sizes.values()))
-
-
-def _bytes_read(bundle: Bundle, path: str) -> int:
-    text = _as_read(bundle, path)
-    return len((join_context(text, ()) if path == INDEX else text).encode())
+    return estimate_tokens(sum(sizes))
 
 
 def _field_changes(old: Document, new: Document) -> Iterator[Change]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from bundlegate.compiler.load.bundle import read_body
 from bundlegate.formats.bundle import INDEX, Document
-from bundlegate.formats.context import section
+from bundlegate.formats.context import section_size
 from bundlegate.site import stamps
 from bundlegate.site.addresses import numbered, url
 from bundlegate.site.catalogue import Site
@@ -95,7 +95,7 @@ def _tag(site: Site, shelf: Shelf, tag: str, sheet: Sheet[str]) -> View:
 
 def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     documents = shelf.bundle.documents
-    read = [(documents[path], _size_in_context(documents[path])) for path in shelf.read]
+    read = [(documents[path], section_size(documents[path])) for path in shelf.read]
     if INDEX in documents:
         read.insert(0, (documents[INDEX], len(read_body(shelf.bundle, INDEX).encode())))
     others = (d for path, d in documents.items() if path != INDEX and path not in shelf.turns)
@@ -111,10 +111,6 @@ def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     stamp_of = partial(stamp, stamps.of_menus(shelf, site))
     address = shelf.own("left-out")
     yield from paged(site, shelf, t("Left out"), "left_out.html", left_out, address, stamp_of)
-
-
-def _size_in_context(concept: Document) -> int:
-    return len(section(concept.frontmatter.type, concept.title, "").encode()) + concept.body_size
 
 
 def _why_left_out(shelf: Shelf, document: Document) -> str:
