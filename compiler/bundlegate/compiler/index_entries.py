@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from bundlegate.compiler.load.document import parse_document
 from bundlegate.compiler.markup import link
 from bundlegate.compiler.rules.links import href
-from bundlegate.formats.bundle import INDEX
+from bundlegate.formats.bundle import INDEX, Document
 from bundlegate.formats.errors import Refusal
 
 _NEWLINE = re.compile(rb"\r\n|\r|\n")
@@ -38,16 +38,17 @@ def with_entries(index: bytes, entries: Sequence[str], section: str = "") -> byt
     return index + b"".join(b"%s %s%s" % (bullet, it.encode(), newline) for it in entries) + after
 
 
-def takes_entries(index: bytes, section: str = "") -> bool:
+def takes_entries(index: bytes, parsed: Document, section: str = "") -> bool:
     """It does not if they would land in a code block or a comment that is never closed."""
     longer = with_entries(index, ["[x](x)"], section)
-    return len(parse_document(INDEX, longer).links) > len(parse_document(INDEX, index).links)
+    return len(parse_document(INDEX, longer).links) > len(parsed.links)
 
 
 def with_links(index: bytes, titles: Mapping[str, str], section: str = "") -> bytes:
     """A root index that links to each path, by its title, unless it did already."""
-    linked = {it.target for it in parse_document(INDEX, index).links}
+    parsed = parse_document(INDEX, index)
+    linked = {it.target for it in parsed.links}
     entries = [link(it, href(INDEX, path)) for path, it in titles.items() if path not in linked]
-    if entries and not takes_entries(index, section):
+    if entries and not takes_entries(index, parsed, section):
         raise Refusal(f"{INDEX} ends inside a code block or a comment, so it can take no link")
     return with_entries(index, entries, section) if entries else index

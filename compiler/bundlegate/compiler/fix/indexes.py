@@ -103,7 +103,9 @@ class _Plan:
 
     def _takes_entries(self, index: str) -> bool:
         bundle = self._bundle
-        return is_editable(bundle, index) and takes_entries(read_as_saved(bundle, index))
+        if not is_editable(bundle, index):
+            return False
+        return takes_entries(read_as_saved(bundle, index), bundle.documents[index])
 
     def _walk_from(self, start: str) -> None:
         documents = self._bundle.documents
