@@ -13,14 +13,16 @@ def check_placement(bundle: Bundle) -> Iterator[Fault]:
     # A project bundle says itself which number file it lacks.
     expected = (MANDATE,) if bundle.kind == "project" else (MANDATE, *NUMBER_FILES)
     yield from check_names(others, expected)
-    for path in (path for path in others if path.rpartition("/")[2].lower() == ANSWER_KEY):
-        message = "An answer key in a bundle is not read, so nothing in it is checked or scored."
-        hint = f"Move it to a context set: a folder with {MANDATE} and {SET_POINTER}."
-        yield Fault("unread-answer-key", path, 1, 1, message, hint)
     nested = {path.rpartition("/")[0]: path for path in others if path.endswith(_NESTED)}
     for path in others:
         folder, _, name = path.rpartition("/")
-        if folder and name.lower() == MANDATE and folder not in nested:
+        if name.lower() == ANSWER_KEY:
+            message = (
+                "An answer key in a bundle is not read, so nothing in it is checked or scored."
+            )
+            hint = f"Move it to a context set: a folder with {MANDATE} and {SET_POINTER}."
+            yield Fault("unread-answer-key", path, 1, 1, message, hint)
+        elif folder and name.lower() == MANDATE and folder not in nested:
             message = "A mandate in a subfolder is not read, so it is neither checked nor gated."
             hint = f"Move it to the top folder, or add a {SET_POINTER} to make a context set."
             yield Fault("unread-mandate", path, 1, 1, message, hint)
