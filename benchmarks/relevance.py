@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bundlegate.cli.opening import open_bundle
-from bundlegate.runner.reading.search import SearchIndex
-from bundlegate.runner.reading.shelf import Shelf
+from bundlegate.reading.readable_bundle import ReadableBundle
+from bundlegate.reading.search import SearchIndex
 
 DATA = Path(__file__).with_name("search")
 ENGLISH_CORPORA = ("pydantic-ai", "stackoverflow", "ga4", "crypto_bitcoin")
@@ -43,11 +43,11 @@ def write_norwegian(root: Path) -> Path:
     return root
 
 
-def shelves_of(folders: Sequence[Path]) -> list[Shelf]:
-    return [Shelf(open_bundle(folder)) for folder in folders]
+def shelves_of(folders: Sequence[Path]) -> list[ReadableBundle]:
+    return [ReadableBundle(open_bundle(folder)) for folder in folders]
 
 
-def results(shelves: Sequence[Shelf], asked: Sequence[Query]) -> list[Result]:
+def results(shelves: Sequence[ReadableBundle], asked: Sequence[Query]) -> list[Result]:
     index = SearchIndex(shelves)
 
     def rank(query: Query, wanted: str) -> int | None:

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from benchmarks.bench import BUNDLEGATE, Bench, Table, Unavailable
 from benchmarks.relevance import DATA
-from bundlegate.runner.reading.library import PAGE_CHARACTERS
-from bundlegate.runner.reading.pages import pages
+from bundlegate.base.text_pages import pages
+from bundlegate.reading.reading_tools import PAGE_CHARACTERS
 from tests.models.server import ModelServer, Received, call
 from tests.support import concept, index, project, write_files
 

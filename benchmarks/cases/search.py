@@ -6,7 +6,7 @@ from statistics import mean, median
 
 from benchmarks import relevance
 from benchmarks.bench import Bench, Table
-from bundlegate.runner.reading.search import SearchIndex
+from bundlegate.reading.search import SearchIndex
 
 
 def tables(bench: Bench) -> Iterator[Table]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from bundlegate.formats import limits
+from bundlegate.base import limits
 from tests.support import concept, index, project, write_files
 
 ARTEFACT = Path("build/artefacts/b.zip")

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from bundlegate.formats.writing import locked, write_text
+from bundlegate.base.writing import locked, write_text
 
 
 def test_a_name_that_is_taken_is_the_one_that_the_error_gives(tmp_path):

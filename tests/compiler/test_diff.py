@@ -6,7 +6,7 @@ import pytest
 from bundlegate.cli.workspace import lint_paths
 from bundlegate.formats.reports import GateReport
 from bundlegate.formats.settings import Settings
-from bundlegate.github.gate_comment import OnGitHub, gate_comment
+from bundlegate.report.comment.gate import OnGitHub, gate_comment
 from tests.compiler.changing import MANDATE, OLD, VERIFIED, changes
 from tests.support import concept, index, project, write_files
 

@@ -5,9 +5,9 @@ from unicodedata import normalize
 
 import pytest
 
+from bundlegate.base import limits
 from bundlegate.compiler.load.bundle import load_bundle
 from bundlegate.compiler.parallel import parallel_map
-from bundlegate.formats import limits
 from tests.support import concept, index, write_files
 
 

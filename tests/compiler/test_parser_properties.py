@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bundlegate.base.json_file import InvalidJson, parse_json
 from bundlegate.compiler.load.document import parse_document
 from bundlegate.formats.costs import Baseline
-from bundlegate.formats.json_file import InvalidJson, parse_json
 
 KEYS = "type title tags sources verified generated stale_after derived_from decision provenance"
 YAML = [f"\n{key}: " for key in KEYS.split()] + [

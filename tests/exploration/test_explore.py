@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bundlegate.cli.opening import open_bundle
+from bundlegate.reading.readable_bundle import ReadableBundle
+from bundlegate.reading.reading_tools import ReadingTools
 from bundlegate.runner.exploration.hypotheses import hypotheses_of, mandate_of
 from bundlegate.runner.exploration.replies import Idea
-from bundlegate.runner.reading.library import Library
-from bundlegate.runner.reading.shelf import Shelf
 from tests.exploration.material import IDEA, LOOKUPS, PLAN, READING, rule
 from tests.models.server import UNSUPPORTED, call, error
 from tests.support import concept, index, write_files
@@ -198,7 +198,7 @@ def test_invented_citations_and_codes_are_left_out_and_named(explore, record):
 
 
 def test_any_labels_make_a_valid_mandate(lamps):
-    library = Library([Shelf(open_bundle(lamps))])
+    library = ReadingTools([ReadableBundle(open_bundle(lamps))])
 
     @given(st.lists(st.text().filter(str.strip) | st.just("Own proposal"), max_size=4))
     def check(labels):

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import relevance
-from bundlegate.runner.reading.ranking import Fields, Ranking
-from bundlegate.runner.reading.search import SearchIndex
+from bundlegate.reading.ranking import Fields, Ranking
+from bundlegate.reading.search import SearchIndex
 from tests.support import concept, index, write_files
 
 

@@ -10,7 +10,7 @@ import pyromark
 import xlsxwriter
 from reportlab.pdfgen.canvas import Canvas
 
-from bundlegate.compiler.markdown import DIALECT
+from bundlegate.base.markdown import DIALECT
 
 
 def xlsx(sheets, hidden=()):

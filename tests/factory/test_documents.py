@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bundlegate.authoring.ingest.split import split
+from bundlegate.authoring.tables.markdown import read_markdown
+from bundlegate.base import extras
+from bundlegate.base.text import estimate_tokens
 from bundlegate.compiler import edits, markup
 from bundlegate.compiler.load.bundle import load_bundle
-from bundlegate.factory.ingest.split import split
-from bundlegate.factory.tables.markdown import read_markdown
-from bundlegate.formats import extras
-from bundlegate.formats.text import estimate_tokens
 from tests.factory.files import body_of, html_of, pdf, snapshot, word, xlsx
 from tests.support import concept, index, write_files
 
@@ -190,7 +190,7 @@ def test_a_failed_ingest_leaves_the_bundle_as_it_was(ingest, monkeypatch):
 
 @pytest.mark.parametrize("limit", ["WORD_XML_BYTES", "WORD_ELEMENTS"])
 def test_a_word_file_too_large_to_parse_is_refused(ingest, monkeypatch, limit):
-    monkeypatch.setattr(f"bundlegate.formats.limits.{limit}", 1000)
+    monkeypatch.setattr(f"bundlegate.base.limits.{limit}", 1000)
     assert "past the limit" in ingest({"a.docx": word(lambda it: it.add_paragraph("x"))}).err
 
 

@@ -11,8 +11,8 @@ from threading import Thread
 import pg8000.native
 import pytest
 
-from bundlegate.factory.ingest.sql import query_sqlite
-from bundlegate.formats.errors import Refusal
+from bundlegate.authoring.ingest.sql import query_sqlite
+from bundlegate.base.errors import Refusal
 from tests.factory import postgresql
 from tests.factory.files import body_of, snapshot
 from tests.models.ollama import free_port
@@ -195,7 +195,7 @@ def test_postgresql_is_read_and_cannot_be_written(extract, monkeypatch):
             "timeout"
             in extract(NETWORK, sql=source | {"query": endless, "timeout_seconds": 0.05}).err
         )
-        monkeypatch.setattr("bundlegate.formats.limits.TABLE_ROWS", 100)
+        monkeypatch.setattr("bundlegate.base.limits.TABLE_ROWS", 100)
         assert "past the limit" in extract(NETWORK, sql=source | {"query": endless}).err
         assert admin.run("SELECT count(*) FROM lamps") == [[1]]
         admin.close()

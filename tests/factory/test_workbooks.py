@@ -4,7 +4,7 @@ from io import BytesIO
 import pytest
 import xlsxwriter
 
-from bundlegate.formats import limits
+from bundlegate.base import limits
 from tests.factory.files import rewritten, xlsx
 
 HEADER = ["Kode", "Mengde", "Enhetspris"]

@@ -13,13 +13,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bundlegate.github.adoption import WORKFLOW, Source, workflow
+from bundlegate.github.adoption import WORKFLOW, ActionOrigin, workflow
 from tests.github.fake_github import NAME, FakeGitHub, git
 from tests.github.hosted import OFFICE, Hosted, settings
 from tests.models.server import ModelServer
 from tests.support import REPOSITORY, write_files
 
-SOURCE = Source("county/bundlegate", "1" * 40)
+SOURCE = ActionOrigin("county/bundlegate", "1" * 40)
 PACKAGED = ("action.yml", "pyproject.toml", "constraints.txt", "README.md")
 
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from bundlegate.cli.ci.step import Inputs
-from bundlegate.github.adoption import WORKFLOW, Source, workflow
+from bundlegate.github.adoption import WORKFLOW, ActionOrigin, workflow
 from tests.support import REPOSITORY, write_files
 
 TOOLS = os.environ.get("BUNDLEGATE_TEST_ACT")
@@ -22,7 +22,7 @@ def workflows(tmp_path):
     """Our own, the one that `init` writes, and those that the manual shows."""
     manual = (REPOSITORY / "docs/github.md").read_text().replace("@COMMIT", f"@{'1' * 40}")
     shown = re.findall(r"```yaml\n(name: .*?)```", manual, re.DOTALL)
-    texts = [workflow(Source("county/bundlegate", "1" * 40)), *shown]
+    texts = [workflow(ActionOrigin("county/bundlegate", "1" * 40)), *shown]
     write_files(tmp_path, {f"{n}.yml": text for n, text in enumerate(texts)})
     assert shown
     return [*REPOSITORY.glob(".github/workflows/*"), *tmp_path.glob("*.yml")]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pre_commit.clientlib import load_config
 
-from bundlegate.github.adoption import HOOKS, WORKFLOW, Source, workflow
+from bundlegate.github.adoption import HOOKS, WORKFLOW, ActionOrigin, workflow
 from tests.github.fake_github import git
 from tests.support import write_files
 
@@ -32,7 +32,7 @@ def init(cli, folder="bundles/p", *options):
 def test_workflow_and_hook_are_pinned_to_what_was_installed(cli, installed):
     installed(url="https://github.com/county/bundlegate.git", vcs_info={"commit_id": COMMIT})
     assert init(cli).code == 0
-    assert Path(WORKFLOW).read_text() == workflow(Source("county/bundlegate", COMMIT))
+    assert Path(WORKFLOW).read_text() == workflow(ActionOrigin("county/bundlegate", COMMIT))
     [hook] = load_config(HOOKS)["repos"]
     assert (hook["repo"], hook["rev"]) == ("https://github.com/county/bundlegate", COMMIT)
     assert not Path("bundlegate.toml").exists()

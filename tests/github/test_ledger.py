@@ -6,9 +6,9 @@ from itertools import count
 
 import pytest
 
-from bundlegate.formats.errors import ServiceFailure
-from bundlegate.github.git import Clone, Remote
-from bundlegate.github.ledger import BRANCH, Ledger
+from bundlegate.base.errors import ServiceFailure
+from bundlegate.git.clone import Clone, Remote
+from bundlegate.git.ledger_branch import BRANCH, Ledger
 from tests.github.fake_github import NAME, Fault, git
 from tests.support import write_files
 

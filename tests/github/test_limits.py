@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from bundlegate.formats.limits import SHARDS, VERDICT_CHARACTERS
+from bundlegate.base.limits import SHARDS, VERDICT_CHARACTERS
 from tests.github.hosted import OFFICE
 from tests.models.server import error
 from tests.support import project

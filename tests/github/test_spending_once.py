@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from bundlegate.git.clone import Clone
+from bundlegate.git.ledger_branch import Ledger
 from bundlegate.github.api import Api
-from bundlegate.github.git import Clone
-from bundlegate.github.ledger import Ledger
 from tests.github.fake_github import git
 from tests.github.hosted import OFFICE
 from tests.models.server import LED, REJECT

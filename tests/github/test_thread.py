@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from bundlegate.formats.errors import Refusal, ServiceFailure
+from bundlegate.base.errors import Refusal, ServiceFailure
 from bundlegate.github.api import Api, Denied, connect
-from bundlegate.github.markup import marker
 from bundlegate.github.payloads import Repo
 from bundlegate.github.repository import Repository
 from bundlegate.github.thread import Thread
+from bundlegate.report.comment.markup import marker
 from tests.github import schemas
 from tests.github.fake_github import BOT, REPO, Fault
 

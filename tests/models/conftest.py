@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bundlegate.runner.models import client
+from bundlegate.llm import client
 from tests.models.server import ModelServer
 from tests.support import EXAMPLES, write_files
 

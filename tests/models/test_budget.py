@@ -14,12 +14,12 @@ from bundlegate.formats.announcement import Caps
 from bundlegate.formats.mandate import Approach, Mandate
 from bundlegate.formats.profile import Profile
 from bundlegate.formats.work import TokenUsage
+from bundlegate.llm import client
+from bundlegate.llm.budget import Budget
+from bundlegate.llm.chat import Call, ProviderFailure, Reply, Window
+from bundlegate.llm.client import Models
 from bundlegate.runner.job import Job
 from bundlegate.runner.live import LiveRun
-from bundlegate.runner.models import client
-from bundlegate.runner.models.budget import Budget
-from bundlegate.runner.models.chat import Call, ProviderFailure, Reply, Window
-from bundlegate.runner.models.client import Models
 from bundlegate.runner.outbox import Outbox
 from tests.models.server import APPROVE, LED, REJECT, sound
 from tests.support import EXAMPLES

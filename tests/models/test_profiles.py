@@ -111,7 +111,7 @@ def test_a_placeholder_key_leaves_the_reply_as_it_was(live, server, monkeypatch)
     ],
 )
 def test_a_broken_proxy_or_certificate_setting_is_named(live, server, monkeypatch, variable, value):
-    monkeypatch.setattr("bundlegate.runner.models.endpoint.is_loopback", lambda _: False)
+    monkeypatch.setattr("bundlegate.llm.endpoint.is_loopback", lambda _: False)
     monkeypatch.setenv(variable, value)
     for asks in (True, False):
         result = live(*ONE, ask_for_window=asks)

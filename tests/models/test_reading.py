@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bundlegate.base.text_pages import pages
 from bundlegate.cli.opening import open_bundle
 from bundlegate.formats.dimension import Dimension
-from bundlegate.runner.models.tools import ToolError
-from bundlegate.runner.reading.library import Library
-from bundlegate.runner.reading.pages import pages
-from bundlegate.runner.reading.shelf import Shelf
-from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
+from bundlegate.llm.tools import ToolError
+from bundlegate.reading.readable_bundle import ReadableBundle
+from bundlegate.reading.reading_tools import ReadingTools
+from bundlegate.reading.tool_schemas import cost_line_tool, reading_tools
 from tests.models.server import APPROVE, UNSUPPORTED, Completion, call
 from tests.support import concept, index, project, write_files
 
@@ -51,12 +51,12 @@ FILES = (
 def shelf(tmp_path_factory):
     artefact = open_bundle(write_files(tmp_path_factory.mktemp("b") / "b", FILES), ["unreachable"])
     assert artefact.contents.keys() >= {"hidden/unlinked.md", "hidden/verdict.md"}
-    return Shelf(artefact, Dimension(**ENERGY))
+    return ReadableBundle(artefact, Dimension(**ENERGY))
 
 
 @pytest.fixture(scope="module")
 def use(shelf):
-    library = Library([shelf])
+    library = ReadingTools([shelf])
     tools = {tool.name: tool for tool in (*reading_tools(library), cost_line_tool(library))}
 
     def run(tool, /, **arguments):
@@ -83,15 +83,17 @@ def test_no_tool_reveals_what_is_hidden(use, shelf):
     read = [use(tool, path=path) for path in paths for tool in ("read_file", "read_dir")]
     listings = [use("list_bundles"), use("read_bundle"), use("read_dir"), use("find_cost_lines")]
     searches = [use("search", query=query) for query in (SECRET, "hidden", "verdict approved")]
-    assert SECRET not in "".join([*read, *listings, *searches, Library([shelf]).overview(1000)])
+    assert SECRET not in "".join(
+        [*read, *listings, *searches, ReadingTools([shelf]).overview(1000)]
+    )
     assert "hidden" not in "".join(listings)
     assert all(result.startswith("0 of 3 concepts") for result in searches)
     assert use("read_file", path="hidden/verdict.md") == use("read_file", path="hidden/nothing.md")
 
 
 def test_an_index_built_ahead_holds_every_concept(shelf, monkeypatch):
-    monkeypatch.setattr("bundlegate.runner.reading.ranking._ROWS_AT_A_TIME", 2)
-    library = Library([shelf])
+    monkeypatch.setattr("bundlegate.reading.ranking._ROWS_AT_A_TIME", 2)
+    library = ReadingTools([shelf])
     library.index.prepare()
     for path, entry in shelf.concepts.items():
         assert library.index.search(entry.title, 1).hits[0].path == path
@@ -119,7 +121,7 @@ def test_a_file_is_read_by_section_and_by_page(use):
 
 def test_with_several_bundles_a_path_starts_with_its_bundle(shelf, tmp_path):
     other = project() | {"index.md": "Long. " * 99 + "\n\n" + index("project.md")}
-    library = Library([shelf, Shelf(open_bundle(write_files(tmp_path / "c", other)))])
+    library = ReadingTools([shelf, ReadableBundle(open_bundle(write_files(tmp_path / "c", other)))])
     assert library.list_bundles().text.endswith("…[cut]")
     assert "c/project.md" in library.read_bundle("c").text
     assert library.read_file("b/lys/pærer.md").path == "b/lys/pærer.md"

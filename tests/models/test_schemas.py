@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bundlegate.formats.replies import Draft
-from bundlegate.runner.models.chat import Reply, Unparsable
-from bundlegate.runner.models.parsing import parse_reply
+from bundlegate.llm.chat import Reply, Unparsable
+from bundlegate.llm.parsing import parse_reply
 from tests.models.server import APPROVE, LED, UNSUPPORTED, call
 from tests.support import project, write_files
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from bundlegate.formats.costs import AffectedItem, Baseline, CostLine
 from bundlegate.formats.proposal import Calculation, Input, PriceBand, Proposal
-from bundlegate.runner.validator.figures import figures_in
-from bundlegate.runner.validator.ground import Ground
-from bundlegate.runner.validator.judge import judge
+from bundlegate.validator.context import ValidationContext
+from bundlegate.validator.figures import figures_in
+from bundlegate.validator.judge import judge
 
 amounts = st.integers(1, 10**9).map(lambda cents: Decimal(cents) / 100)
 lines = st.dictionaries(st.sampled_from("ABCD"), st.tuples(amounts, amounts), min_size=1)
@@ -19,7 +19,7 @@ lines = st.dictionaries(st.sampled_from("ABCD"), st.tuples(amounts, amounts), mi
 
 def ground_of(costs, bands=None, **more):
     items = {code: CostLine(quantity=q, unit_cost=p) for code, (q, p) in costs.items()}
-    return Ground(Baseline(project_id="P", items=items), bands or {}, **more)
+    return ValidationContext(Baseline(project_id="P", items=items), bands or {}, **more)
 
 
 def proposal_on(costs, claim, scale=1, **more):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from bundlegate.formats.writing import sole_writer
+from bundlegate.base.writing import sole_writer
 from tests.support import concept, index, write_files
 
 resource = pytest.importorskip("resource", reason="optional: these limits are POSIX's")

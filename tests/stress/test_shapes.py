@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bundlegate.formats.phrases import MOST_SUGGESTIONS, did_you_mean
+from bundlegate.base.phrases import MOST_SUGGESTIONS, did_you_mean
 from tests.support import concept, index, project, write_files
 
 MARKER = ".bundlegate-output"

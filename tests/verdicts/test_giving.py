@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bundlegate.formats.verdict import Subject, parse_rate
-from bundlegate.runner.experience.giving import verdict_on
-from bundlegate.runner.experience.inbox import Inbox
+from bundlegate.formats.verdict import ProposalSummary, parse_rate
+from bundlegate.measures.giving import verdict_on
+from bundlegate.measures.inbox import Inbox
 from tests.models.server import Http, ModelServer
 from tests.support import write_files
 from tests.verdicts.conftest import approach, inbox_files, stored, write_project
@@ -128,7 +128,7 @@ def test_a_later_verdict_supersedes_and_keeps_the_earlier(settle, give, led):
 
 def test_a_replayed_event_is_recorded_once_even_after_another_run(settle, led):
     said = {"rate": "0,81", "by": "x", "given_at": datetime(2027, 1, 1, tzinfo=UTC), "origin": "7"}
-    subjects = (Subject(**outcome["subject"]) for outcome in (led, settle("a")["led"]))
+    subjects = (ProposalSummary(**outcome["subject"]) for outcome in (led, settle("a")["led"]))
     inbox = Inbox(Path("ledger/inbox"))
     assert [inbox.add(verdict_on(each, "adjust", **said)) for each in subjects] == [True, False]
 

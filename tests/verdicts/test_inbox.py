@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from bundlegate.runner.experience.inbox import Inbox
+from bundlegate.measures.inbox import Inbox
 from tests.support import write_files
 from tests.verdicts.conftest import inbox_files, stored
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bundlegate.runner.models.scripted import Scripted
+from bundlegate.llm.scripted import Scripted
 from tests.models.server import UNSUPPORTED, Http, ModelServer
 from tests.support import concept, index, write_files
 from tests.verdicts.conftest import approach, mandate, stored, write_project

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bundlegate.formats.errors import Refusal
+from bundlegate.base.errors import Refusal
 from bundlegate.formats.verdict import parse_rate
 from bundlegate.github.commands import Judge, commands_in
 from tests.site.conftest import browser, page  # noqa: F401

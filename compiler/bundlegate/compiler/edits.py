@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from bundlegate.formats.errors import Refusal
-from bundlegate.formats.writing import atomic_file, clear_drafts, locked
+from bundlegate.base.errors import Refusal
+from bundlegate.base.writing import atomic_file, clear_drafts, locked
 
 
 class Edit(NamedTuple):

@@ -9,22 +9,22 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from bundlegate.base import limits
+from bundlegate.base.errors import Refusal
+from bundlegate.base.writing import atomic_file, not_ours
 from bundlegate.compiler.load.bundle import read_content
-from bundlegate.formats import limits
 from bundlegate.formats.artefact import Artefact, is_read_by_runs
 from bundlegate.formats.bundle import Bundle, Document, is_never_frozen
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.manifest import (
     FILES_FOLDER,
     MANIFEST,
     ZIP_COMMENT,
-    Entry,
     Manifest,
+    ManifestFile,
     SeedVerdict,
     seals,
 )
 from bundlegate.formats.reports import Frozen, LintedBundle, LintedSet, LintReport
-from bundlegate.formats.writing import atomic_file, not_ours
 
 
 def freeze(
@@ -113,15 +113,15 @@ def _member(name: str) -> ZipInfo:
     return member
 
 
-def _entry(content: bytes, document: Document | None) -> Entry:
+def _entry(content: bytes, document: Document | None) -> ManifestFile:
     sha256 = hashlib.sha256(content).hexdigest()
     if document is None:
-        return Entry(sha256=sha256, size=len(content))
+        return ManifestFile(sha256=sha256, size=len(content))
     fields = document.frontmatter
     verdict = fields.verdict and {
         key: value for key, value in fields.verdict._asdict().items() if value
     }
-    return Entry(
+    return ManifestFile(
         sha256=sha256,
         size=len(content),
         type=fields.type if document.is_concept else "",
@@ -140,7 +140,7 @@ def _entry(content: bytes, document: Document | None) -> Entry:
 
 
 def _manifest(
-    bundle: Bundle, entries: dict[str, Entry], run_ready: bool, is_derived: bool
+    bundle: Bundle, entries: dict[str, ManifestFile], run_ready: bool, is_derived: bool
 ) -> tuple[Manifest, dict[str, Any]]:
     """The record, and its JSON."""
     unsealed = Manifest(

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from bundlegate.base.errors import Refusal
 from bundlegate.compiler.load.document import parse_document
 from bundlegate.compiler.markup import link
 from bundlegate.compiler.rules.links import href
 from bundlegate.formats.bundle import INDEX, Document
-from bundlegate.formats.errors import Refusal
 
 _NEWLINE = re.compile(rb"\r\n|\r|\n")
 _LISTED_LINK = re.compile(rb"([-*+]) +\[")

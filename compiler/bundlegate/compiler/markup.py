@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
+from bundlegate.base.fences import in_fence
+from bundlegate.base.slugs import in_ascii
+from bundlegate.base.text import canonical
 from bundlegate.compiler.load import frontmatter, nodes
-from bundlegate.formats.fences import in_fence
-from bundlegate.formats.slugs import in_ascii
-from bundlegate.formats.text import canonical
 
 _INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\{)\{")
 _BLOCK_START = re.compile(r"^(?=[#>]|[-=+][-=+ ]*$|[-+] +\d)", re.MULTILINE)

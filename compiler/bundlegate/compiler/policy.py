@@ -7,10 +7,10 @@ from operator import itemgetter
 from pathlib import Path
 from unicodedata import normalize
 
+from bundlegate.base.errors import Refusal
+from bundlegate.base.phrases import did_you_mean
 from bundlegate.compiler.rules.catalogue import FIXED, LEVELS, Subject, severity_of
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.findings import Fault, Finding
-from bundlegate.formats.phrases import did_you_mean
 from bundlegate.formats.settings import SETTINGS_FILE, LintSettings, RuleLevel
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}

@@ -5,11 +5,11 @@ from typing import Self
 
 from pydantic import PositiveInt
 
+from bundlegate.base.phrases import format_number, pluralise
+from bundlegate.base.record import Figure, Record, to_cents
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import Mandate
-from bundlegate.formats.phrases import counted, plain
-from bundlegate.formats.record import Figure, Record, to_cents
 
 UNANCHORED = "UNANCHORED"
 
@@ -43,8 +43,8 @@ class Reading(Record):
     def __str__(self) -> str:
         return (
             f"{self.bundle_id}@{self.artefact_digest[:12]},"
-            f" {self.concepts_read} of {counted(self.concepts, 'concept')},"
-            f" about {self.tokens} tokens, {counted(self.prior_verdicts, 'prior verdict')}"
+            f" {self.concepts_read} of {pluralise(self.concepts, 'concept')},"
+            f" about {self.tokens} tokens, {pluralise(self.prior_verdicts, 'prior verdict')}"
         ) + (f" of {self.prior_verdicts + self.other_verdicts}" if self.other_verdicts else "")
 
 
@@ -57,8 +57,8 @@ class Anchoring(Record):
 
     def __str__(self) -> str:
         return (
-            f"{counted(self.cost_lines, 'cost line')}, {plain(to_cents(self.total))}"
-            f" {self.currency}; ceiling {plain(self.max_saving_share * 100)}%"
+            f"{pluralise(self.cost_lines, 'cost line')}, {format_number(to_cents(self.total))}"
+            f" {self.currency}; ceiling {format_number(self.max_saving_share * 100)}%"
             + ("; DERIVED from the bundle's tables for this run" if self.derived else "")
         )
 
@@ -126,7 +126,7 @@ class Announcement(Record):
             ("Anchored", str(self.anchoring or unanchored)),
             ("Scoped to", self.dimension or ""),
             ("Model", str(self.model or "")),
-            ("Stops at", f"{counted(caps.max_rounds, 'round')} / {caps.max_tokens} tokens"),
+            ("Stops at", f"{pluralise(caps.max_rounds, 'round')} / {caps.max_tokens} tokens"),
             ("Costs", self.model.cost if self.model else ""),
             contacts_row(self.contacts),
             ("Success", mandate.success_criteria),

@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 from pydantic import AfterValidator, Field
 
-from bundlegate.formats.record import Record, Text
+from bundlegate.base.record import Record, Text
 
 SHORTEST_ANCHOR = 4
 

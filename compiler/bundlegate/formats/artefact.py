@@ -12,16 +12,23 @@ from zipfile import BadZipFile, ZipFile
 
 from pydantic import ValidationError
 
-from bundlegate.formats import limits
+from bundlegate.base import limits
+from bundlegate.base.errors import Refusal
+from bundlegate.base.json_file import parse_json
+from bundlegate.base.phrases import join_names
+from bundlegate.base.text import from_line
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, NUMBER_FILES
 from bundlegate.formats.context import context_tokens, join_context, section
 from bundlegate.formats.costs import Baseline, Candidate
 from bundlegate.formats.dimension import Dimension
-from bundlegate.formats.errors import Refusal
-from bundlegate.formats.json_file import parse_json
-from bundlegate.formats.manifest import FILES_FOLDER, FORMAT, MANIFEST, Entry, Manifest, seals
-from bundlegate.formats.phrases import listed
-from bundlegate.formats.text import from_line
+from bundlegate.formats.manifest import (
+    FILES_FOLDER,
+    FORMAT,
+    MANIFEST,
+    Manifest,
+    ManifestFile,
+    seals,
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ class Artefact:
     def body(self, path: str) -> str:
         return from_line(self.text(path), self.manifest.files[path].body_line)
 
-    def readable(self, dimension: Dimension | None = None) -> dict[str, Entry]:
+    def readable(self, dimension: Dimension | None = None) -> dict[str, ManifestFile]:
         """The concepts that a model may see, in reading order. No verdict is among them."""
         reached = ((path, self.manifest.files[path]) for path in self.manifest.reading_order)
         return {
@@ -129,9 +136,9 @@ def _check_members(archive: ZipFile, manifest: Manifest) -> None:
     names = archive.namelist()
     expected = {MANIFEST, *(FILES_FOLDER + path for path in manifest.files)}
     if missing := expected.difference(names):
-        raise _Damaged(f"missing from it: {listed(sorted(missing))}")
+        raise _Damaged(f"missing from it: {join_names(sorted(missing))}")
     if added := set(names) - expected:
-        raise _Damaged(f"added after the build: {listed(sorted(added))}")
+        raise _Damaged(f"added after the build: {join_names(sorted(added))}")
     if len(names) > len(expected):
         raise _Damaged("a member stands in it twice")
     if any(part in ("", ".", "..") for path in manifest.files for part in path.split("/")):

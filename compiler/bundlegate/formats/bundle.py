@@ -10,12 +10,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
+from bundlegate.base.slugs import slugs
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.slugs import slugs
 
 if TYPE_CHECKING:
+    from bundlegate.base.json_file import JsonFile
     from bundlegate.formats.costs import Baseline, Candidate
-    from bundlegate.formats.json_file import JsonFile
     from bundlegate.formats.mandate import Mandate
 
 INDEX = "index.md"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from bundlegate.base.text import estimate_tokens
 from bundlegate.formats.bundle import Document
-from bundlegate.formats.text import estimate_tokens
 
 
 def section(concept_type: str, title: str, body: str) -> str:

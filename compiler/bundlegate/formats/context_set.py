@@ -4,14 +4,14 @@ from collections.abc import Mapping, Set
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from bundlegate.base.phrases import pluralise
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, NUMBER_FILES, Bundle
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.phrases import counted
 
 if TYPE_CHECKING:
+    from bundlegate.base.json_file import JsonFile
     from bundlegate.formats.answer_key import AnswerKey
     from bundlegate.formats.costs import Baseline, Candidate
-    from bundlegate.formats.json_file import JsonFile
     from bundlegate.formats.mandate import Mandate
 
 CheckName = Literal["mandate", "routing", "bundle-id", "answer-key", "regel-u"]
@@ -95,6 +95,6 @@ class RegelU(NamedTuple):
     def __str__(self) -> str:
         standing = sum(not q.occurrences for q in self.questions) if self.concepts_scanned else 0
         return (
-            f"{standing} of {counted(len(self.questions), 'unanswerable question')} standing,"
-            f" {counted(self.concepts_scanned, 'concept')} scanned"
+            f"{standing} of {pluralise(len(self.questions), 'unanswerable question')} standing,"
+            f" {pluralise(self.concepts_scanned, 'concept')} scanned"
         )

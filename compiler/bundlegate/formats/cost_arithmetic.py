@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from bundlegate.formats.phrases import Suggest, did_you_mean, plain
+from bundlegate.base.phrases import Suggest, did_you_mean, format_number
 
 if TYPE_CHECKING:
     from bundlegate.formats.costs import AffectedItem, CostLine
@@ -37,5 +37,8 @@ class CostArithmetic:
         for field in ("quantity", "unit_cost"):
             stated, real = getattr(item, field), getattr(line, field)
             if abs(stated - real) > real * BASELINE_TOLERANCE:
-                reason = f"is more than {BASELINE_TOLERANCE:.0%} off the baseline's {plain(real)}"
-                yield field, f"{item.code}: {field} {plain(stated)} {reason}"
+                reason = (
+                    f"is more than {BASELINE_TOLERANCE:.0%} off"
+                    f" the baseline's {format_number(real)}"
+                )
+                yield field, f"{item.code}: {field} {format_number(stated)} {reason}"

@@ -6,10 +6,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from bundlegate.base.json_errors import MisplacedError
+from bundlegate.base.phrases import format_number
+from bundlegate.base.record import Amount, Number, PositiveAmount, Record, Text
 from bundlegate.formats.cost_arithmetic import CostArithmetic
-from bundlegate.formats.phrases import plain
-from bundlegate.formats.record import Amount, Number, PositiveAmount, Record, Text
-from bundlegate.formats.validation import MisplacedError
 
 DEFAULT_CURRENCY = "NOK"
 DEFAULT_SAVING_SHARE = Decimal("0.30")
@@ -62,15 +62,15 @@ def check_shape(items: Sequence[AffectedItem], bands: Mapping[str, Band]) -> Non
             )
         for field, amount in (("quantity", item.quantity), ("unit_cost", item.unit_cost)):
             if amount <= 0:
-                reason = f"{item.code}: {field} must be above zero, not {plain(amount)}"
+                reason = f"{item.code}: {field} must be above zero, not {format_number(amount)}"
                 raise MisplacedError(reason, "affected_items", place, field)
         prices[item.code] = item.unit_cost
     for code, (low, high) in bands.items():
-        band = f"{code}: the band {plain(low)}–{plain(high)}"
+        band = f"{code}: the band {format_number(low)}–{format_number(high)}"
         if not 0 <= low <= high:
             raise MisplacedError(f"{band} must rise from zero or more", "assumptions", code)
         if code in prices and not low <= prices[code] <= high:
-            reason = f"{band} does not hold its unit cost {plain(prices[code])}"
+            reason = f"{band} does not hold its unit cost {format_number(prices[code])}"
             raise MisplacedError(reason, "assumptions", code)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from bundlegate.base.phrases import pluralise
 from bundlegate.formats.findings import Finding
-from bundlegate.formats.phrases import counted
 
 # In the order they are shown.
 ChangeKind = Literal[
@@ -56,14 +56,14 @@ class Diff(NamedTuple):
 
     @property
     def summary(self) -> str:
-        changes = counted(len(self.changes), "change")
+        changes = pluralise(len(self.changes), "change")
         if self.for_review:
             changes += f" ({len(self.for_review)} to review first)"
         return (
             f"From {self.old} to {self.new}: {changes},"
-            f" {counted(len(self.new_findings), 'new finding')}"
+            f" {pluralise(len(self.new_findings), 'new finding')}"
             f" and {len(self.fixed_findings)} fixed,"
-            f" in {counted(self.compared, 'bundle or set', 'bundles and sets')} compared"
+            f" in {pluralise(self.compared, 'bundle or set', 'bundles and sets')} compared"
         )
 
     def rows(self, *, needs_review: bool, most: int) -> Iterator[tuple[str, str]]:

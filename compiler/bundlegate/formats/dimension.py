@@ -1,7 +1,7 @@
 """A dimension config: one kind of cost, such as energy, that a run is held to."""
 
+from bundlegate.base.record import Record, Text
 from bundlegate.formats.costs import CostLine
-from bundlegate.formats.record import Record, Text
 
 
 class Dimension(Record):

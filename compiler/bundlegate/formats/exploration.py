@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
+from bundlegate.base.phrases import pluralise
+from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import ModelPlan, Reading, contacts_row
 from bundlegate.formats.mandate import Approach, Mandate
 from bundlegate.formats.outbox import Mode, Stop
-from bundlegate.formats.phrases import counted
-from bundlegate.formats.record import Record, StoredRecord
 from bundlegate.formats.work import Browsed, ParseFailure, TokenUsage, ToolCall
 
 Standing = Literal["refuted", "survived", "undecided"]
@@ -31,7 +31,7 @@ class ExploreConfig(Record):
     max_approaches: Annotated[PositiveInt, Field(le=8)] = 3
 
 
-class Undertaking(Record):
+class ExplorationAnnouncement(Record):
     """What an exploration will read, contact and spend, stated before it starts."""
 
     question: str
@@ -48,8 +48,8 @@ class Undertaking(Record):
         return "Exploration"
 
     def rows(self) -> list[tuple[str, str]]:
-        approaches = counted(self.max_approaches, "approach", "approaches")
-        rounds = counted(self.max_rounds, "round")
+        approaches = pluralise(self.max_approaches, "approach", "approaches")
+        rounds = pluralise(self.max_rounds, "round")
         rows = [
             ("Question", self.question),
             *(("Searches", str(reading)) for reading in self.reads),
@@ -95,8 +95,8 @@ class Falsification(Record):
     @property
     def coverage(self) -> str:
         return (
-            f"shown {self.passages_seen} of {counted(self.evidence_passages, 'passage')},"
-            f" from {self.items_seen} of {counted(self.evidence_concepts, 'concept')}"
+            f"shown {self.passages_seen} of {pluralise(self.evidence_passages, 'passage')},"
+            f" from {self.items_seen} of {pluralise(self.evidence_concepts, 'concept')}"
             " that can be evidence"
         )
 
@@ -116,7 +116,7 @@ class Exploration(StoredRecord):
     run_id: str
     started_at: str  # RFC 3339, in UTC
     mode: Mode
-    announcement: Undertaking
+    announcement: ExplorationAnnouncement
     completed: bool = False
     stop: ExplorationStop | None = "killed"
     stop_reason: str = "the process ended before the exploration did, or it still goes on"

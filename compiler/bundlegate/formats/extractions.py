@@ -7,10 +7,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from bundlegate.base.json_errors import MisplacedError
+from bundlegate.base.record import PositiveAmount, Record, SafeName, Text, as_json_number
 from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import Url, check_may_carry
-from bundlegate.formats.record import PositiveAmount, Record, SafeName, Text, as_json_number
-from bundlegate.formats.validation import MisplacedError
 
 
 def _concept_type(name: str) -> str:

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
+from bundlegate.base.phrases import format_number, join_names, pluralise
+from bundlegate.base.record import Figure, PositiveAmount, Record
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.costs import DEFAULT_CURRENCY
 from bundlegate.formats.outbox import SettledApproach, Settlement
-from bundlegate.formats.phrases import counted, listed, plain
-from bundlegate.formats.record import Figure, PositiveAmount, Record
 
 
 class Goal(Record):
@@ -35,18 +35,19 @@ class Progress(Record):
 
     def __str__(self) -> str:
         saving, target = self.saving_nok, self.target_saving_nok
-        words = f"{plain(saving)} of {plain(target)} {self.currency} modelled {self._gap(saving)}"
+        share = f"{format_number(saving)} of {format_number(target)} {self.currency}"
+        words = f"{share} modelled {self._gap(saving)}"
         if self.project_id is None:
-            words += f"; from {len(self.counted)} of {counted(self.projects, 'project')}"
+            words += f"; from {len(self.counted)} of {pluralise(self.projects, 'project')}"
         if (expected := self.expected_saving_nok) is not None:
-            words += f"; at experts' rates {plain(expected)} {self._gap(expected)}"
+            words += f"; at experts' rates {format_number(expected)} {self._gap(expected)}"
         if self.in_other_currency:
-            words += f"; not in {self.currency}, so left out: {listed(self.in_other_currency)}"
+            words += f"; not in {self.currency}, so left out: {join_names(self.in_other_currency)}"
         return words if self.anchored else f"{words} — {UNANCHORED}"
 
     def _gap(self, saving: Decimal) -> str:
         target = self.target_saving_nok
-        gap = "reached" if saving >= target else f"{plain(target - saving)} short"
+        gap = "reached" if saving >= target else f"{format_number(target - saving)} short"
         return f"({int(100 * saving / target)}%), {gap}"
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from bundlegate.formats.phrases import counted
+from bundlegate.base.phrases import pluralise
 
 Status = Literal["added", "updated", "unchanged", "left alone", "skipped"]
 
@@ -19,4 +19,4 @@ class Outcome(NamedTuple):
 def tally(outcomes: Sequence[Outcome]) -> str:
     counts = Counter(outcome.status for outcome in outcomes)
     statuses = ", ".join(f"{count} {status}" for status, count in counts.items())
-    return f"{counted(len(outcomes), 'input')}: {statuses}"
+    return f"{pluralise(len(outcomes), 'input')}: {statuses}"

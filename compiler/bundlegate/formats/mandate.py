@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import StrictBool, model_validator
 
-from bundlegate.formats.record import PositiveAmount, Record, SafeName, Text
-from bundlegate.formats.validation import MisplacedError
+from bundlegate.base.json_errors import MisplacedError
+from bundlegate.base.record import PositiveAmount, Record, SafeName, Text
 
 OWN_PROPOSAL = "own-proposal"
 

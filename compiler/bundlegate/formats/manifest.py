@@ -5,8 +5,8 @@ import json
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from bundlegate.base.record import Figure, Record, StoredRecord
 from bundlegate.formats.bundle import Adjudication, Decision, Kind, Trust
-from bundlegate.formats.record import Figure, Record, StoredRecord
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -28,7 +28,7 @@ class SeedVerdict(Record):
     verdict_id: str | None = None  # of the proposal that it answered, if it was promoted
 
 
-class Entry(Record):
+class ManifestFile(Record):
     sha256: str
     size: int
     type: str = ""  # only a concept has one
@@ -60,7 +60,7 @@ class Manifest(StoredRecord):
     run_ready: bool
     baseline_derived: bool = False  # from the bundle's tables, for one run
     reading_order: tuple[str, ...]
-    files: Mapping[str, Entry]
+    files: Mapping[str, ManifestFile]
 
 
 def seals(manifest: Mapping[str, Any]) -> dict[str, str]:

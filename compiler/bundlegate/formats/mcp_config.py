@@ -4,9 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
+from bundlegate.base.json_errors import MisplacedError
+from bundlegate.base.record import PositiveAmount, Record, SafeName, Text
 from bundlegate.formats.profile import Url, check_may_carry
-from bundlegate.formats.record import PositiveAmount, Record, SafeName, Text
-from bundlegate.formats.validation import MisplacedError
 
 
 def _as_words(command: object) -> object:

@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pydantic import Field
 
+from bundlegate.base.phrases import format_number, pluralise
+from bundlegate.base.record import Figure, Record, StoredRecord
 from bundlegate.formats.announcement import UNANCHORED, Announcement
-from bundlegate.formats.phrases import counted, plain
 from bundlegate.formats.proposal import Evidence, Judgement, Proposal
-from bundlegate.formats.record import Figure, Record, StoredRecord
-from bundlegate.formats.verdict import Expectation, Precedent, Subject
+from bundlegate.formats.verdict import Expectation, Precedent, ProposalSummary
 from bundlegate.formats.work import (
     Attempt,
     CheckerVerdict,
     ExternalCall,
+    ModelActivity,
     ParseFailure,
     TokenUsage,
     ToolCall,
-    Work,
 )
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class Outcome(RunRecord):
     reason: str
     evidence: Evidence | None
     verdict_id: str
-    subject: Subject
+    subject: ProposalSummary
     expected_saving: Expectation | None = None
     earlier_verdicts: tuple[Precedent, ...] = ()  # those that bear on the approach, best first
     checker_verdict: CheckerVerdict | None = None  # None if no checker was asked
@@ -106,7 +106,7 @@ class SettledApproach(Record):
     expected_saving: Expectation | None = None
     expert_verdict: Precedent | None = None  # if the same proposal was answered before this run
     unfinished: bool = False  # cut short, so `--resume` takes it up
-    work: Work | None = None  # only where there is no outcome to hold it
+    work: ModelActivity | None = None  # only where there is no outcome to hold it
 
 
 class Settlement(RunRecord):
@@ -142,7 +142,7 @@ class Settlement(RunRecord):
 
     def amount_of(self, line: SettledApproach) -> str:
         amount = line.claimed_saving_nok
-        return "" if amount is None else f"{plain(amount)} {self.currency}"
+        return "" if amount is None else f"{format_number(amount)} {self.currency}"
 
     def detail_of(self, line: SettledApproach) -> str:
         if line.status != "validated":
@@ -160,7 +160,7 @@ class Settlement(RunRecord):
 
     @property
     def summary(self) -> str:
-        out_of = counted(len(self.approaches), "approach", "approaches")
+        out_of = pluralise(len(self.approaches), "approach", "approaches")
         summary = f"Validated: {len(self.validated)} of {out_of}"
         if self.best:
             summary += f" — best {self.amount_of(self.best)} (the outcome this run carries)"

@@ -1,8 +1,8 @@
 """`<run>-portfolio.json`: where each approach went in a run over several bundles."""
 
+from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.goals import Progress
 from bundlegate.formats.outbox import Settlement
-from bundlegate.formats.record import Record, StoredRecord
 
 
 class LeftOut(Record):

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from bundlegate.formats.record import Amount, Record, Text
-from bundlegate.formats.validation import MisplacedError
+from bundlegate.base.json_errors import MisplacedError
+from bundlegate.base.record import Amount, Record, Text
 
 Role = Literal["proposer", "checker", "manager", "navigator", "hypothesiser", "scorer", "drafter"]
 ROLES: tuple[Role, ...] = get_args(Role)

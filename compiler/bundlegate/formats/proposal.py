@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from bundlegate.base.record import Figure, Number, Record, Text
 from bundlegate.formats.costs import AffectedItem
-from bundlegate.formats.record import Figure, Number, Record, Text
 
 ASSUMPTION = "assumption"  # the source of an input that the bundle does not hold
 

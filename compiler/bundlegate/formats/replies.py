@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from bundlegate.base.record import Number, Record, Text
 from bundlegate.formats.costs import AffectedItem
 from bundlegate.formats.proposal import Calculation, PriceBand, Proposal
-from bundlegate.formats.record import Number, Record, Text
 from bundlegate.formats.work import CheckerVerdict
 
 

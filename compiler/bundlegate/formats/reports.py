@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from bundlegate.base.phrases import pluralise
 from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.context_set import Check, ContextSet, RegelU
 from bundlegate.formats.findings import Finding
-from bundlegate.formats.phrases import counted
 
 if TYPE_CHECKING:
     from bundlegate.formats.announcement import DryRun
     from bundlegate.formats.diff import Diff
     from bundlegate.formats.outbox import Run
-    from bundlegate.formats.verdict import Docket
+    from bundlegate.formats.verdict import ReviewQueue
 
 
 def _errors(findings: tuple[Finding, ...]) -> list[Finding]:
@@ -105,15 +105,15 @@ class LintReport(NamedTuple):
         errors = sum(len(linted.errors) for linted in self.parts)
         warnings = sum(len(linted.findings) for linted in self.parts) - errors
         files = sum(len(linted.bundle.documents) for linted in self.bundles)
-        summary = f"{counted(errors, 'error')} and {counted(warnings, 'warning')}"
-        summary += f" in {counted(len(self.bundles), 'bundle')}"
+        summary = f"{pluralise(errors, 'error')} and {pluralise(warnings, 'warning')}"
+        summary += f" in {pluralise(len(self.bundles), 'bundle')}"
         if self.context_sets:
-            summary += f" and {counted(len(self.context_sets), 'context set')}"
-        summary += f", {counted(files, 'markdown file')}"
+            summary += f" and {pluralise(len(self.context_sets), 'context set')}"
+        summary += f", {pluralise(files, 'markdown file')}"
         if self.silenced:
-            summary += f"; the settings silence {counted(self.silenced, 'finding')}"
+            summary += f"; the settings silence {pluralise(self.silenced, 'finding')}"
         if excluded := self.excluded_paths:
-            summary += f"; the settings exclude {counted(len(excluded), 'path')}"
+            summary += f"; the settings exclude {pluralise(len(excluded), 'path')}"
         return summary + ("; strict, so warnings fail" if self.strict and warnings else "")
 
 
@@ -141,7 +141,7 @@ class GateReport(NamedTuple):
     artefacts: tuple[Frozen, ...]
     mandates: tuple[GatedMandate, ...]
     diff: "Diff | None" = None  # against the base, if one was given
-    docket: "Docket | None" = None  # which of its proposals wait for a verdict
+    docket: "ReviewQueue | None" = None  # which of its proposals wait for a verdict
 
     @property
     def runs(self) -> list["Run"]:

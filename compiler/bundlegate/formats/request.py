@@ -1,7 +1,7 @@
 """A request for live runs, kept in the ledger so that every job works from the same plan."""
 
+from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import Caps, DryRun
-from bundlegate.formats.record import Record, StoredRecord
 
 
 class Part(Record):

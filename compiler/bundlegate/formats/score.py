@@ -2,11 +2,11 @@
 
 from typing import Literal
 
+from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import ModelPlan, Reading, contacts_row
 from bundlegate.formats.answer_key import CitedConcept
 from bundlegate.formats.outbox import Mode, RunRecord, Stop
-from bundlegate.formats.phrases import counted, listed
-from bundlegate.formats.record import Record, StoredRecord
 from bundlegate.formats.work import ParseFailure, TokenUsage, ToolCall
 
 MEANING_OF_SCORE = (
@@ -50,7 +50,7 @@ class Examination(Record):
 
     def rows(self) -> list[tuple[str, str]]:
         rows = [
-            ("Asks", f"{counted(self.questions, 'question')}, and nothing else from the key"),
+            ("Asks", f"{pluralise(self.questions, 'question')}, and nothing else from the key"),
             ("Reads", str(self.reads)),
             ("Model", str(self.model)),
             ("Stops at", f"{self.max_tokens} tokens"),
@@ -113,7 +113,7 @@ class Score(RunRecord):
     def cautions(self) -> list[str]:
         notes = {
             "Replies were scripted, so this says nothing of a model.": self.is_scripted,
-            f"The run was cut short in {listed(self.unfinished)}, so it may cite too little.": (
+            f"The run was cut short in {join_names(self.unfinished)}, so it may cite too little.": (
                 self.unfinished
             ),
             f"The run was made by {self.run_model}, but {self.other_model} got the questions.": (

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bundlegate.formats.record import Record
+from bundlegate.base.record import Record
 
 
 class Script(Record):

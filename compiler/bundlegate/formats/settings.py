@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from bundlegate.formats.errors import Refusal
+from bundlegate.base.errors import Refusal
 
 SETTINGS_FILE = "bundlegate.toml"
 
@@ -44,7 +44,7 @@ def parse_settings(name: str, content: bytes) -> Settings:
 
     from pydantic import TypeAdapter, ValidationError
 
-    from bundlegate.formats.validation import explain
+    from bundlegate.base.json_errors import explain
 
     try:
         table = tomllib.loads(content.decode("utf-8-sig"))

@@ -9,14 +9,14 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, StrictBool, StringConstraints, model_validator
 
+from bundlegate.base.errors import Refusal
+from bundlegate.base.json_errors import MisplacedError
+from bundlegate.base.limits import HIGHEST_RATE, VERDICT_CHARACTERS
+from bundlegate.base.phrases import format_number
+from bundlegate.base.record import Figure, Number, Record, StoredRecord, to_cents
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.bundle import Decision
-from bundlegate.formats.errors import Refusal
-from bundlegate.formats.limits import HIGHEST_RATE, VERDICT_CHARACTERS
-from bundlegate.formats.phrases import plain
 from bundlegate.formats.proposal import Evidence
-from bundlegate.formats.record import Figure, Number, Record, StoredRecord, to_cents
-from bundlegate.formats.validation import MisplacedError
 
 Answer = Literal["approve", "adjust", "reject"]
 DECISIONS: dict[Answer, Decision] = {
@@ -37,8 +37,8 @@ def parse_rate(typed: str) -> Decimal:
         digits, is_percent, may_be_share = match[1], bool(match[2]), number <= HIGHEST_RATE
         if may_be_share and is_percent:
             raise Refusal(
-                f"'{typed}' could mean two rates. Write {plain(number * 100)}% or"
-                f" {plain(number / 100)}, whichever you expect of the saving"
+                f"'{typed}' could mean two rates. Write {format_number(number * 100)}% or"
+                f" {format_number(number / 100)}, whichever you expect of the saving"
             )
         if may_be_share:
             return number
@@ -56,7 +56,7 @@ def realised(claim: Decimal, rate: Decimal) -> Decimal:
     return to_cents(claim * rate)
 
 
-class Subject(Record):
+class ProposalSummary(Record):
     """A proposal in brief. A verdict holds a copy, so that it can be read without the outbox."""
 
     verdict_id: VerdictId
@@ -77,7 +77,7 @@ class Subject(Record):
 
     @property
     def amount(self) -> str:
-        return f"{plain(self.claimed_saving_nok)} {self.currency}"
+        return f"{format_number(self.claimed_saving_nok)} {self.currency}"
 
     @property
     def status(self) -> str:
@@ -98,13 +98,13 @@ class Verdict(StoredRecord):
     confirmed: StrictBool = True  # a model's draft counts for nothing until a person confirms it
     drafted_by: str = ""
     source_text: Words = ""  # the expert's own words, if a model drafted the verdict from them
-    proposal: Subject
+    proposal: ProposalSummary
 
     @property
     def file_name(self) -> str:
         """Follows from what was said, by whom and when, so saying it twice makes one file."""
         rate, moment = self.realization_rate, self.given_at.astimezone(UTC)
-        said = [self.decision, rate and plain(rate), self.reason, self.confirmed]
+        said = [self.decision, rate and format_number(rate), self.reason, self.confirmed]
         identity = json.dumps([*said, self.by, moment.isoformat(), self.origin])
         digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
         return f"{self.verdict_id}-{moment:%Y%m%dT%H%M%SZ}-{digest}.json"
@@ -117,7 +117,7 @@ class Verdict(StoredRecord):
     @property
     def summary(self) -> str:
         rate = self.realization_rate
-        return self.decision.replace("_", " ") + (f", rate {plain(rate)}" if rate else "")
+        return self.decision.replace("_", " ") + (f", rate {format_number(rate)}" if rate else "")
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
@@ -167,18 +167,18 @@ class Expectation(Record):
 
     def in_words(self, currency: str) -> str:
         return (
-            f"{plain(self.expected_saving_nok)} {currency} expected, at the rate"
-            f" {plain(self.realization_rate)} of {self.rate_from.whose}"
+            f"{format_number(self.expected_saving_nok)} {currency} expected, at the rate"
+            f" {format_number(self.realization_rate)} of {self.rate_from.whose}"
         )
 
 
 class Pending(NamedTuple):
-    subject: Subject
+    subject: ProposalSummary
     experts: tuple[str, ...]  # empty if the settings route none of its codes
     has_draft: bool = False
 
 
-class Docket(NamedTuple):
+class ReviewQueue(NamedTuple):
     """Every proposal once: those that wait, and the verdicts that stand on the others."""
 
     waiting: tuple[Pending, ...] = ()

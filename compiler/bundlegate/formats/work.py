@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, Self
 
-from bundlegate.formats.phrases import counted
+from bundlegate.base.phrases import pluralise
+from bundlegate.base.record import Record
 from bundlegate.formats.proposal import Judgement, Proposal
-from bundlegate.formats.record import Record
 
 CheckerVerdict = Literal["approve", "reject"]
 Browsed = Literal["done", "steps", "budget"]  # why a model stopped using its tools
@@ -29,7 +29,7 @@ class TokenUsage(Record):
 
     def __str__(self) -> str:
         estimated = f", {self.estimated_tokens} of them estimated" if self.estimated_tokens else ""
-        return f"{self.total} tokens in {counted(self.calls, 'call')}{estimated}"
+        return f"{self.total} tokens in {pluralise(self.calls, 'call')}{estimated}"
 
 
 def sum_by_role(parts: Iterable[Mapping[str, TokenUsage]]) -> dict[str, TokenUsage]:
@@ -77,7 +77,7 @@ class ParseFailure(Record):
     raw: str  # the reply, untouched
 
 
-class Work(Record):
+class ModelActivity(Record):
     """Everything that was done for one approach."""
 
     attempts: tuple[Attempt, ...] = ()
@@ -90,8 +90,8 @@ class Work(Record):
     def token_usage(self) -> TokenUsage:
         return TokenUsage.sum_of(self.tokens_by_role.values())
 
-    def then(self, later: "Work") -> "Work":
-        return Work(
+    def then(self, later: "ModelActivity") -> "ModelActivity":
+        return ModelActivity(
             attempts=self.attempts + later.attempts,
             tokens_by_role=sum_by_role([self.tokens_by_role, later.tokens_by_role]),
             tool_calls=self.tool_calls + later.tool_calls,

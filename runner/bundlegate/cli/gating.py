@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.base.writing import COMMENT_FILE, not_ours, sole_writer, write_text
 from bundlegate.cli.output import Output
 from bundlegate.cli.runs.profiles import ModelChoice, caps_of, profile_of
 from bundlegate.cli.terminal import progress
@@ -13,7 +15,6 @@ from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, Bundle
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.mandate import Mandate
-from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.reports import (
     Frozen,
     GatedMandate,
@@ -23,11 +24,10 @@ from bundlegate.formats.reports import (
     LintReport,
 )
 from bundlegate.formats.settings import Settings
-from bundlegate.formats.verdict import Docket, Subject, Verdict
-from bundlegate.formats.writing import COMMENT_FILE, not_ours, sole_writer, write_text
-from bundlegate.github.gate_comment import MARKER, gate_comment
+from bundlegate.formats.verdict import ProposalSummary, ReviewQueue, Verdict
+from bundlegate.measures.pending import docket, subjects_of
+from bundlegate.report.comment.gate import MARKER, gate_comment
 from bundlegate.runner.dry_run import dry_run
-from bundlegate.runner.experience.pending import docket, subjects_of
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.stated import StatedRun
@@ -72,8 +72,11 @@ def run_gate(
 
 
 def gate_docket(
-    report: GateReport, recorded: Sequence[Subject], inbox: Sequence[Verdict], settings: Settings
-) -> Docket:
+    report: GateReport,
+    recorded: Sequence[ProposalSummary],
+    inbox: Sequence[Verdict],
+    settings: Settings,
+) -> ReviewQueue:
     """The gate's own proposals, and those that recorded runs made for its bundles."""
     gated = {linted.bundle.bundle_id for linted in report.lint.bundles}
     stated = subjects_of(report.runs)
@@ -124,8 +127,8 @@ def _of_set(linted: LintedSet, folder: Path, settler: _Settler) -> GatedMandate:
 
 
 def _refused(name: str, holder: str, errors: Sequence[Finding]) -> GatedMandate:
-    rules = listed(dict.fromkeys(error.rule for error in errors))
-    reason = f"{holder} has {counted(len(errors), 'lint error')} ({rules})"
+    rules = join_names(dict.fromkeys(error.rule for error in errors))
+    reason = f"{holder} has {pluralise(len(errors), 'lint error')} ({rules})"
     return GatedMandate(name, not_run=reason, refused=True)
 
 

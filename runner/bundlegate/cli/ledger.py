@@ -6,15 +6,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from bundlegate.base.errors import Refusal, UsageError
+from bundlegate.base.writing import OUTPUT_MARKER, claim_folder
 from bundlegate.cli.options import INBOX, OUTBOX
-from bundlegate.cli.terminal import progress, tell
+from bundlegate.cli.terminal import progress, warn
 from bundlegate.compiler.load.output_folder import is_output
 from bundlegate.formats.bundle import INDEX, NUMBER_FILES
-from bundlegate.formats.errors import Refusal, UsageError
-from bundlegate.formats.verdict import Subject, Verdict
-from bundlegate.formats.writing import OUTPUT_MARKER, claim_folder
-from bundlegate.runner.experience.inbox import Inbox
-from bundlegate.runner.experience.pending import subjects_in
+from bundlegate.formats.verdict import ProposalSummary, Verdict
+from bundlegate.measures.inbox import Inbox
+from bundlegate.measures.pending import subjects_in
 
 
 class Folders(NamedTuple):
@@ -31,11 +31,11 @@ class Folders(NamedTuple):
 
     def verdicts(self) -> list[Verdict]:
         if self.inbox != INBOX and not self.inbox.exists():
-            tell(f"There is no inbox at {self.inbox} yet, so no verdict is read from it")
+            warn(f"There is no inbox at {self.inbox} yet, so no verdict is read from it")
         with progress("Reading the inbox"):
             return Inbox(self.inbox).verdicts()
 
-    def subjects(self) -> list[Subject]:
+    def subjects(self) -> list[ProposalSummary]:
         if self.outbox != OUTBOX and not self.outbox.is_dir():
             raise Refusal(f"there is no outbox at {self.outbox}")
         with progress("Reading the outbox"):

@@ -10,9 +10,9 @@ from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
-from bundlegate.cli.terminal import tell
-from bundlegate.formats.errors import INTERRUPTED, Failure, Refusal, UsageError
-from bundlegate.formats.phrases import did_you_mean
+from bundlegate.base.errors import INTERRUPTED, Failure, Refusal, UsageError
+from bundlegate.base.phrases import did_you_mean
+from bundlegate.cli.terminal import warn
 
 # Each is a module in `commands`, imported only when it is the one asked for.
 COMMANDS = {
@@ -88,19 +88,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return exit_code
     except Failure as failure:
-        tell(str(failure))
+        warn(str(failure))
         return failure.exit_code
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # as in `… | head`
         return Refusal.exit_code
     except OSError as error:
-        tell(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        warn(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return Refusal.exit_code
     except MemoryError:
-        tell("out of memory; free some, or give the command less at a time")
+        warn("out of memory; free some, or give the command less at a time")
         return Refusal.exit_code
     except KeyboardInterrupt:
-        tell("interrupted")
+        warn("interrupted")
         return INTERRUPTED
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from bundlegate.base.errors import Refusal
+from bundlegate.base.json_file import read_json
+from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.cli.terminal import progress
 from bundlegate.cli.workspace import lint_found, read_settings, trusted_cache
 from bundlegate.compiler.freeze import freeze
@@ -11,9 +14,6 @@ from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES, missing_file
 from bundlegate.formats.artefact import Artefact, open_artefact
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, MANDATE, SET_POINTER
 from bundlegate.formats.dimension import Dimension
-from bundlegate.formats.errors import Refusal
-from bundlegate.formats.json_file import read_json
-from bundlegate.formats.phrases import counted, listed
 from bundlegate.formats.reports import LintedBundle, LintedSet
 
 MOST_ERRORS_SHOWN = 10
@@ -59,7 +59,7 @@ def is_artefact(path: Path) -> bool:
 def lint_one(path: Path) -> LintedBundle:
     folders = discover([path]).bundles
     if len(folders) != 1:
-        held = listed(folder.name for folder in folders) or "only a context set"
+        held = join_names(folder.name for folder in folders) or "only a context set"
         raise Refusal(f"{path} is not one bundle; it holds {held}")
     return lint_found(Found(folders, ()), read_settings(), cache=trusted_cache()).bundles[0]
 
@@ -76,7 +76,10 @@ def refuse_errors(linted: LintedBundle | LintedSet, waived: Collection[str] = ()
     if not errors:
         return
     first, *others = errors[:MOST_ERRORS_SHOWN]
-    lines = [f"{counted(len(errors), 'lint error')}: {first}", *(f"  {error}" for error in others)]
+    lines = [
+        f"{pluralise(len(errors), 'lint error')}: {first}",
+        *(f"  {error}" for error in others),
+    ]
     if len(errors) > MOST_ERRORS_SHOWN:
         lines.append(f"  and {len(errors) - MOST_ERRORS_SHOWN} more; `bundlegate lint` has all")
     raise Refusal("\n".join(lines))

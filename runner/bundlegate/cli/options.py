@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _MutuallyExclusiveGroup
 from pathlib import Path
 
-from bundlegate.formats.errors import UsageError
+from bundlegate.base.errors import UsageError
 
 OUTBOX = Path("ledger/outbox")
 INBOX = Path("ledger/inbox")
@@ -131,7 +131,7 @@ def positive(text: str) -> int:
 
 
 def _file_name(text: str) -> str:
-    from bundlegate.formats.record import safe_in_file_name
+    from bundlegate.base.record import safe_in_file_name
 
     try:
         return safe_in_file_name(text)

@@ -5,19 +5,19 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from bundlegate.base.errors import Refusal
+from bundlegate.base.writing import claim_folder, not_ours, sole_writer
 from bundlegate.cli.options import INBOX, OUTBOX
 from bundlegate.cli.terminal import progress
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.output_folder import is_output
 from bundlegate.compiler.parallel import in_background
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.reports import Frozen, LintReport
 from bundlegate.formats.settings import Settings
-from bundlegate.formats.writing import claim_folder, not_ours, sole_writer
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
-    from bundlegate.formats.verdict import Docket, Verdict
+    from bundlegate.formats.verdict import ReviewQueue, Verdict
     from bundlegate.site.build import Layout
 
 
@@ -53,9 +53,11 @@ def laid_out(
     return lay_out(report, runs, docket, settings.site)
 
 
-def _docket(runs: "Sequence[Run]", verdicts: "Sequence[Verdict]", settings: Settings) -> "Docket":
+def _docket(
+    runs: "Sequence[Run]", verdicts: "Sequence[Verdict]", settings: Settings
+) -> "ReviewQueue":
     """With every verdict, also one on a proposal that only a gate settled."""
-    from bundlegate.runner.experience.pending import docket, subjects_of
+    from bundlegate.measures.pending import docket, subjects_of
 
     subjects = [*(verdict.proposal for verdict in verdicts), *subjects_of(runs)]
     return docket(subjects, verdicts, settings.experts)

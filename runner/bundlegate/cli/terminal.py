@@ -1,32 +1,18 @@
-"""Results go to stdout, progress and messages to stderr, and files' text stays text on both."""
+"""Prints results to stdout, and progress and warnings to stderr."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Literal
 
-Style = Literal["bold", "dim", "red", "green", "yellow"]
-
-_CODES: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """One line that cannot move the cursor, recolour the screen or forge another line."""
-    return text if text.isprintable() else _CONTROL.sub(" ", text)
-
-
-def styled(text: str, style: Style) -> str:
-    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        return f"\x1b[{_CODES[style]}m{text}\x1b[0m"
-    return text
+from bundlegate.report.terminal.text import printable, without_colour
 
 
 def show(lines: Iterable[str]) -> None:
     """Print a view. Views pass whatever came from a file or a model through `printable`."""
-    print("\n".join(lines), flush=True)
+    text = "\n".join(lines)
+    in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    print(text if in_colour else without_colour(text), flush=True)
 
 
 def show_json(data: object) -> None:
@@ -38,7 +24,7 @@ def show_json(data: object) -> None:
     print(json.dumps(data, ensure_ascii=not is_utf8, indent=indent))
 
 
-def tell(message: str) -> None:
+def warn(message: str) -> None:
     print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 

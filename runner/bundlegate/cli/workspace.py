@@ -5,14 +5,14 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from bundlegate.base import limits
+from bundlegate.base.errors import Refusal
 from bundlegate.cli.terminal import progress
 from bundlegate.compiler.lint import lint
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.discover import Found, discover
 from bundlegate.compiler.load.gather import gather
 from bundlegate.compiler.policy import Policy
-from bundlegate.formats import limits
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.reports import LintReport
 from bundlegate.formats.settings import SETTINGS_FILE, LintSettings, Settings, parse_settings
 

@@ -8,17 +8,13 @@ from typing import Any, TypeVar
 
 import httpx2
 
-from bundlegate.formats.errors import ServiceFailure
+from bundlegate.base.errors import Denied, ServiceFailure
+from bundlegate.base.limits import SERVICE_ATTEMPTS
 
 T = TypeVar("T")
 
-ATTEMPTS = 4
 LONGEST_WAIT = 600  # seconds; a runner is paid for while it waits
 PAGE = 100
-
-
-class Denied(ServiceFailure):
-    """The token may not do this."""
 
 
 class Missing(ServiceFailure):
@@ -63,7 +59,7 @@ class Api:
         return self._retried(send, send)
 
     def _retried(self, attempt: Callable[[], T], again: Callable[[], T]) -> T:
-        for failures in range(ATTEMPTS - 1):
+        for failures in range(SERVICE_ATTEMPTS - 1):
             try:
                 return attempt()
             except _Unanswered as failure:
@@ -73,7 +69,7 @@ class Api:
 
     def _send(self, method: str, path: str, **parts: Any) -> httpx2.Response:
         request = f"{method} {path}"
-        for earlier in range(ATTEMPTS):
+        for earlier in range(SERVICE_ATTEMPTS):
             try:
                 response = self.http.request(method, path, **parts)
             except httpx2.RequestError as error:
@@ -84,7 +80,7 @@ class Api:
             seconds = _rate_limit_wait(response, earlier)
             if seconds is None:
                 return _checked(response, request)
-            if seconds > LONGEST_WAIT or earlier == ATTEMPTS - 1:
+            if seconds > LONGEST_WAIT or earlier == SERVICE_ATTEMPTS - 1:
                 break
             self.wait(seconds, f"GitHub's rate limit stopped {request}")
         raise ServiceFailure(

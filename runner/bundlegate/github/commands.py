@@ -4,7 +4,7 @@ import re
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from bundlegate.formats.phrases import did_you_mean
+from bundlegate.base.phrases import did_you_mean
 from bundlegate.formats.verdict import DECISIONS, Answer
 from bundlegate.github.spoken import Line, spoken_lines
 

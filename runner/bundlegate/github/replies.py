@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from bundlegate.formats.errors import Failure, Refusal
-from bundlegate.formats.phrases import counted, plain
+from bundlegate.base.errors import Failure, Refusal
+from bundlegate.base.phrases import format_number, pluralise
 from bundlegate.formats.verdict import Verdict
 from bundlegate.github.commands import USAGE, Help
-from bundlegate.github.markup import fenced, fit, text
 from bundlegate.github.payloads import Comment
 from bundlegate.github.thread import Thread
+from bundlegate.report.comment.markup import fenced, fit, text
 
 MOST_SLIPS = 10
 
@@ -27,7 +27,7 @@ def verdict_words(verdict: Verdict) -> str:
     on = verdict.proposal
     words = f"{verdict.summary}, by {verdict.by}, on {on.project_id}: {on.measure} ({on.amount})."
     if saving := verdict.expected_saving:
-        words += f" {plain(saving)} {on.currency} is expected."
+        words += f" {format_number(saving)} {on.currency} is expected."
     reason = f" The reason: “{text(verdict.reason)}”" if verdict.reason else ""
     return f"`{verdict.verdict_id}` is {text(words)}{reason}"
 
@@ -73,7 +73,7 @@ class Reply:
         for line, problem in slips[:MOST_SLIPS]:
             self.blocks.append(f"❓ **Not understood:** “{text(line)}”. {text(problem)}")
         if more := slips[MOST_SLIPS:]:
-            self.blocks.append(f"❓ **Not understood:** {counted(len(more), 'more line')}.")
+            self.blocks.append(f"❓ **Not understood:** {pluralise(len(more), 'more line')}.")
         if near_misses:
             self.blocks.append(f"These are the commands, one to a line:\n\n{fenced(USAGE)}")
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from bundlegate.github.api import Api, Denied, Missing
+from bundlegate.base.errors import Denied
+from bundlegate.github.api import Api, Missing
 from bundlegate.github.payloads import PullRequest, Repo
 
 MOST_LISTED_FILES = 3000

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from bundlegate.formats.errors import Refusal
+from bundlegate.base.errors import Refusal
 from bundlegate.github.api import Missing
-from bundlegate.github.markup import MARKER_START, marker
 from bundlegate.github.payloads import Comment
 from bundlegate.github.repository import Repository
+from bundlegate.report.comment.markup import MARKER_START, marker
 
 
 @dataclass

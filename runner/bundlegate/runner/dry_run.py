@@ -6,10 +6,10 @@ from bundlegate.formats.announcement import UNANCHORED, DryRun
 from bundlegate.formats.mandate import Approach
 from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import Profile
-from bundlegate.runner.briefing import Briefing
+from bundlegate.llm.tokens import likely_tokens
+from bundlegate.llm.window import window_of
 from bundlegate.runner.job import Job
-from bundlegate.runner.models.tokens import likely_tokens
-from bundlegate.runner.models.window import window_of
+from bundlegate.runner.prompt_builder import PromptBuilder
 
 REPLY_TOKENS = 400  # a proposal; reasoning, where a model does any, comes on top
 # A model that explores is expected to search, read twice, and say that it is done.
@@ -20,7 +20,7 @@ def dry_run(job: Job, profile: Profile, servers: Sequence[McpServer] = ()) -> Dr
     window, caps = window_of(profile), job.caps
     if profile.ask_for_window and not profile.context_window:
         window = window._replace(source="assumed until the server is asked")
-    briefing = Briefing.of(job, profile, window)
+    briefing = PromptBuilder.of(job, profile, window)
     status = (
         f"{job.project_id}: LIVE-DRY-RUN OK (profile={profile.name},"
         f" models={'+'.join(profile.model_names())},"
@@ -33,7 +33,7 @@ def dry_run(job: Job, profile: Profile, servers: Sequence[McpServer] = ()) -> Dr
     )
 
 
-def _one_round(briefing: Briefing, approach: Approach, has_outside_tools: bool) -> int:
+def _one_round(briefing: PromptBuilder, approach: Approach, has_outside_tools: bool) -> int:
     call = likely_tokens(briefing.first_request(approach))
     explores = has_outside_tools or not briefing.whole or briefing.needs_more_lines(approach)
     if not explores:

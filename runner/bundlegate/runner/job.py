@@ -10,10 +10,10 @@ from bundlegate.formats.costs import DEFAULT_CURRENCY
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.verdict import Precedent, Verdict
-from bundlegate.runner.experience.retrieval import Experience
-from bundlegate.runner.reading.search import SearchIndex
-from bundlegate.runner.reading.shelf import Shelf
-from bundlegate.runner.validator.ground import Ground
+from bundlegate.measures.retrieval import Experience
+from bundlegate.reading.readable_bundle import ReadableBundle
+from bundlegate.reading.search import SearchIndex
+from bundlegate.validator.context import ValidationContext
 
 NO_MANDATE = Mandate(objective="Find a cost saving that the bundle supports (no mandate was given)")
 
@@ -37,12 +37,12 @@ class Job:
         return {a.id: self.experience.bearing_on(a, self.caps.top_k) for a in self.mandate.agenda}
 
     @cached_property
-    def ground(self) -> Ground:
-        return Ground.of(self.artefact, self.dimension)
+    def ground(self) -> ValidationContext:
+        return ValidationContext.of(self.artefact, self.dimension)
 
     @cached_property
-    def shelf(self) -> Shelf:
-        return Shelf(self.artefact, self.dimension)
+    def shelf(self) -> ReadableBundle:
+        return ReadableBundle(self.artefact, self.dimension)
 
     @cached_property
     def search_index(self) -> SearchIndex:

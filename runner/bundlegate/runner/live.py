@@ -4,18 +4,18 @@ import asyncio
 from dataclasses import dataclass
 from typing import Self
 
+from bundlegate.base.errors import Refusal, ServiceFailure
 from bundlegate.formats.announcement import Announcement
-from bundlegate.formats.errors import Refusal, ServiceFailure
 from bundlegate.formats.mandate import Approach
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.work import TokenUsage
-from bundlegate.runner.briefing import Briefing
+from bundlegate.llm.client import Models
+from bundlegate.llm.session import ModelSession
 from bundlegate.runner.job import Job
-from bundlegate.runner.models.client import Models
-from bundlegate.runner.models.desk import Desk
 from bundlegate.runner.outbox import Outbox
+from bundlegate.runner.prompt_builder import PromptBuilder
+from bundlegate.runner.recorder import Answer, NotEvaluated, RunRecorder
 from bundlegate.runner.rounds import Rounds
-from bundlegate.runner.settle import Answer, NotEvaluated, RunBook
 
 INTERRUPTED = NotEvaluated("interrupted before this approach was evaluated", True, "interrupted")
 
@@ -24,17 +24,17 @@ INTERRUPTED = NotEvaluated("interrupted before this approach was evaluated", Tru
 class LiveRun:
     """`start` and `resume` spend nothing, so the announcement can be shown before `finish`."""
 
-    briefing: Briefing
+    briefing: PromptBuilder
     models: Models
-    book: RunBook
+    book: RunRecorder
 
     @classmethod
     def start(
         cls, job: Job, models: Models, outbox: Outbox, run_id: str | None, started_at: str
     ) -> Self:
-        briefing = Briefing.of(job, models.profile, models.window)
+        briefing = PromptBuilder.of(job, models.profile, models.window)
         config = outbox.start_run(run_id, _announce(briefing, models), models.mode, started_at)
-        return cls(briefing, models, RunBook(job, config, outbox))
+        return cls(briefing, models, RunRecorder(job, config, outbox))
 
     @classmethod
     def resume(cls, job: Job, models: Models, outbox: Outbox, earlier: Run) -> Self:
@@ -44,8 +44,8 @@ class LiveRun:
             raise Refusal(
                 f"{run.run_id} is a {run.mode} run, and cannot go on as a {models.mode} one"
             )
-        briefing = Briefing.of(job, models.profile, models.window)
-        book = RunBook(job, earlier.config, outbox)
+        briefing = PromptBuilder.of(job, models.profile, models.window)
+        book = RunRecorder(job, earlier.config, outbox)
         book.take_up(earlier, _announce(briefing, models))
         models.budget.spent += TokenUsage.sum_of(book.tokens_by_role.values()).total
         return cls(briefing, models, book)
@@ -77,10 +77,10 @@ class LiveRun:
         await asyncio.gather(*(work() for _ in range(self.models.profile.concurrency)))
 
     async def _answer(self, approach: Approach) -> Answer:
-        def note(desk: Desk) -> None:
+        def note(desk: ModelSession) -> None:
             self.book.note(approach.id, desk.work, desk.parse_failures)
 
-        desk = Desk(self.models, approach.id, self.book.work_on(approach), note)
+        desk = ModelSession(self.models, approach.id, self.book.work_on(approach), note)
         return await Rounds(self.briefing, approach, desk).evaluate()
 
     def _give_up(self, waiting: list[Approach], why: NotEvaluated) -> None:
@@ -111,6 +111,6 @@ def run_to_resume(job: Job, outbox: Outbox, run_id: str | None) -> Run:
     return run
 
 
-def _announce(briefing: Briefing, models: Models) -> Announcement:
+def _announce(briefing: PromptBuilder, models: Models) -> Announcement:
     servers = models.outside.servers if models.outside else ()
     return briefing.announce(servers, scripted=models.mode == "scripted")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from bundlegate.formats.errors import Refusal
+from bundlegate.base.errors import Refusal
 from bundlegate.formats.outbox import RunConfig
 from bundlegate.runner.outbox import Outbox
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from bundlegate.base.errors import Refusal
+from bundlegate.base.json_file import read_json
+from bundlegate.base.record import Record, StoredRecord
+from bundlegate.base.writing import write_text
 from bundlegate.formats.announcement import Announcement
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.exploration import Exploration
-from bundlegate.formats.json_file import read_json
 from bundlegate.formats.outbox import (
     Evaluation,
     Mode,
@@ -22,10 +24,8 @@ from bundlegate.formats.outbox import (
     Settlement,
 )
 from bundlegate.formats.portfolio import Portfolio
-from bundlegate.formats.record import Record, StoredRecord
 from bundlegate.formats.score import Score
 from bundlegate.formats.work import sum_by_role
-from bundlegate.formats.writing import write_text
 
 
 class _Work(StoredRecord):

@@ -5,28 +5,30 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from bundlegate.base.phrases import did_you_mean, join_names
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach, Mandate
-from bundlegate.formats.phrases import did_you_mean, listed
 from bundlegate.formats.portfolio import Collision, LeftOut, Member, Portfolio
 from bundlegate.runner.job import Job
 
 
-class Stake(NamedTuple):
+class PortfolioJob(NamedTuple):
     """A bundle with its job. If there is none, the member says why."""
 
     member: Member
     job: Job | None = None
 
-    def stopped(self, why: str, refused: bool = True, agenda: Sequence[Approach] = ()) -> "Stake":
+    def stopped(
+        self, why: str, refused: bool = True, agenda: Sequence[Approach] = ()
+    ) -> "PortfolioJob":
         """`agenda` is for a bundle that never came as far as a job."""
         agenda = self.job.mandate.agenda if self.job else agenda
         unreached = (LeftOut(approach_id=a.id, reason="its bundle was not run") for a in agenda)
         left_out = (*self.member.left_out, *unreached)
         changes = {"not_run": why, "refused": refused, "left_out": left_out}
-        return Stake(self.member.model_copy(update=changes))
+        return PortfolioJob(self.member.model_copy(update=changes))
 
 
-def without_namesakes(stakes: Sequence[Stake]) -> list[Stake]:
+def without_namesakes(stakes: Sequence[PortfolioJob]) -> list[PortfolioJob]:
     """Neither of two bundles with one id runs: nothing says which of them an approach means."""
     taken = {collision.id for collision in _namesakes(stake.member for stake in stakes)}
     return [
@@ -38,8 +40,8 @@ def without_namesakes(stakes: Sequence[Stake]) -> list[Stake]:
 
 
 def share_out(
-    mandate: Mandate, stakes: Sequence[Stake], to_all: bool
-) -> tuple[list[Stake], tuple[LeftOut, ...]]:
+    mandate: Mandate, stakes: Sequence[PortfolioJob], to_all: bool
+) -> tuple[list[PortfolioJob], tuple[LeftOut, ...]]:
     """The stakes with their own parts of the mandate, and the approaches that reached none.
 
     With `to_all`, an approach that names no bundle goes to each that has its cost lines.
@@ -71,7 +73,7 @@ def with_collisions(portfolio: Portfolio) -> Portfolio:
     return portfolio.model_copy(update={"collisions": collisions})
 
 
-def _share(mandate: Mandate, stake: Stake, to_all: bool) -> Stake:
+def _share(mandate: Mandate, stake: PortfolioJob, to_all: bool) -> PortfolioJob:
     member, job = stake
     meant = [
         approach
@@ -83,17 +85,19 @@ def _share(mandate: Mandate, stake: Stake, to_all: bool) -> Stake:
     left_out = tuple(LeftOut(approach_id=name, reason=why) for name, why in reasons.items() if why)
     member = member.model_copy(update={"left_out": left_out})
     if job is None:
-        return Stake(member)
+        return PortfolioJob(member)
     if all(reasons.values()):
-        return Stake(member).stopped("no approach is for this bundle", refused=False)
+        return PortfolioJob(member).stopped("no approach is for this bundle", refused=False)
     own = tuple(a for a in meant if a.id != OWN_PROPOSAL and not reasons[a.id])
-    return Stake(member, replace(job, mandate=mandate.model_copy(update={"approaches": own})))
+    return PortfolioJob(
+        member, replace(job, mandate=mandate.model_copy(update={"approaches": own}))
+    )
 
 
 def _misfit(approach: Approach, job: Job) -> str:
     baseline = job.artefact.baseline
     unknown = [code for code in approach.affected_codes if baseline and code not in baseline.items]
-    return f"this baseline has no line {listed(unknown)}" if unknown else ""
+    return f"this baseline has no line {join_names(unknown)}" if unknown else ""
 
 
 def _why_unrouted(approach: Approach, bundle_ids: Sequence[str], to_all: bool) -> str:

@@ -3,22 +3,22 @@
 import json
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from bundlegate.formats.errors import ServiceFailure
+from bundlegate.base.errors import ServiceFailure
+from bundlegate.base.record import Record
 from bundlegate.formats.profile import Role
-from bundlegate.formats.record import Record
 from bundlegate.formats.work import TokenUsage
-from bundlegate.runner.models.chat import ProviderFailure, Request, Unanswered
-from bundlegate.runner.models.client import Models
-from bundlegate.runner.models.completion import excerpt
-from bundlegate.runner.models.desk import Desk
-from bundlegate.runner.models.endpoint import Endpoint
-from bundlegate.runner.models.window import SMALL_WINDOW
-from bundlegate.runner.prompts import Prompt
-from bundlegate.runner.reading.library import Library
-from bundlegate.runner.reading.tools import reading_tools
+from bundlegate.llm.chat import ProviderFailure, Request, Unanswered
+from bundlegate.llm.client import Models
+from bundlegate.llm.completion import excerpt
+from bundlegate.llm.endpoint import Endpoint
+from bundlegate.llm.prompts import Prompt
+from bundlegate.llm.session import ModelSession
+from bundlegate.llm.window import SMALL_WINDOW
+from bundlegate.reading.reading_tools import ReadingTools
+from bundlegate.reading.tool_schemas import reading_tools
 
 if TYPE_CHECKING:
-    from bundlegate.runner.models.outside import OutsideTools
+    from bundlegate.llm.mcp_client import OutsideTools
 
 
 class Step(NamedTuple):
@@ -66,7 +66,7 @@ async def check_outside(outside: "OutsideTools") -> Step:
 
 
 async def check_schema(models: Models, role: Role) -> Step:
-    desk, model = Desk(models, "preflight"), models.profile.model_of(role)
+    desk, model = ModelSession(models, "preflight"), models.profile.model_of(role)
     try:
         await desk.ask(role, Prompt("This is a test.", 'Answer {"ready": true}.'), _Ready)
     except Unanswered as failure:
@@ -83,7 +83,7 @@ async def check_tools(models: Models) -> Step:
     def charge(usage: TokenUsage, settled: bool) -> None:
         """The budget keeps the count."""
 
-    offers = tuple(tool.offer for tool in reading_tools(Library([])) if tool.name == "search")
+    offers = tuple(tool.offer for tool in reading_tools(ReadingTools([])) if tool.name == "search")
     messages = Prompt("This is a test.", "Call the search tool with the query 'light'.").messages()
     model, need = models.profile.model_of("proposer"), "large bundles and MCP servers need tools"
     try:

@@ -1,17 +1,17 @@
 """One approach's rounds: the proposer drafts, the validator judges, and the checker reviews."""
 
+from bundlegate.base.phrases import pluralise
 from bundlegate.formats.mandate import Approach
-from bundlegate.formats.phrases import counted
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.replies import Draft, Review
 from bundlegate.formats.work import Attempt
-from bundlegate.runner.briefing import Briefing
-from bundlegate.runner.models.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable, compact
-from bundlegate.runner.models.desk import CALLS_PER_STEP, Desk
-from bundlegate.runner.models.notebook import Notebook
-from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
-from bundlegate.runner.settle import Answer, Judged, NotEvaluated
-from bundlegate.runner.validator.judge import judge
+from bundlegate.llm.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable, compact
+from bundlegate.llm.session import CALLS_PER_STEP, ModelSession
+from bundlegate.llm.tool_history import ToolHistory
+from bundlegate.reading.tool_schemas import cost_line_tool, reading_tools
+from bundlegate.runner.prompt_builder import PromptBuilder
+from bundlegate.runner.recorder import Answer, Judged, NotEvaluated
+from bundlegate.validator.judge import judge
 
 NO_CALCULATION = "it gives no calculation, which a model's proposal must"
 NO_LINE = "none of its cost lines is on the run's dimension, so no model was asked"
@@ -20,7 +20,7 @@ NO_LINE = "none of its cost lines is on the run's dimension, so no model was ask
 class Rounds:
     """Goes on from the attempts that the desk holds, so a resumed run repeats none."""
 
-    def __init__(self, briefing: Briefing, approach: Approach, desk: Desk) -> None:
+    def __init__(self, briefing: PromptBuilder, approach: Approach, desk: ModelSession) -> None:
         self._briefing, self._approach, self._desk = briefing, approach, desk
         self._attempts = desk.work.attempts
         self._notebook = self._new_notebook()
@@ -97,7 +97,7 @@ class Rounds:
         """Finding nothing says little of a bundle that the proposer has not read."""
         finding = "the proposer found no support for a figure"
         if not self._briefing.whole:
-            concepts = counted(len(self._briefing.shelf.concepts), "concept")
+            concepts = pluralise(len(self._briefing.shelf.concepts), "concept")
             finding += f", having read {len(self._notebook.files_read)} of {concepts}"
         so_far = self._so_far()
         finding += f": {why.removesuffix('.') if so_far else why}{so_far}"
@@ -135,7 +135,7 @@ class Rounds:
         self._attempts = attempts
         self._desk.amend(attempts=attempts)
 
-    def _new_notebook(self) -> Notebook:
+    def _new_notebook(self) -> ToolHistory:
         """A tool's description is paid for in every step, so only those of use are offered."""
         briefing, outside = self._briefing, self._desk.models.outside
         reading, lines = reading_tools(briefing.library), cost_line_tool(briefing.library)
@@ -145,4 +145,4 @@ class Rounds:
             *((lines,) if briefing.needs_more_lines(self._approach) else ()),
             *external,
         ]
-        return Notebook([*reading, lines, *external], offered)
+        return ToolHistory([*reading, lines, *external], offered)

@@ -3,26 +3,26 @@
 from collections.abc import Mapping
 from typing import NamedTuple, Self
 
+from bundlegate.base.phrases import join_names
 from bundlegate.formats.costs import AffectedItem, CostLine
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
 from bundlegate.formats.outbox import Run
-from bundlegate.formats.phrases import listed
 from bundlegate.formats.proposal import Proposal
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.settle import Judged, NotEvaluated, RunBook
-from bundlegate.runner.validator.judge import judge
+from bundlegate.runner.recorder import Judged, NotEvaluated, RunRecorder
+from bundlegate.validator.judge import judge
 
 
 class StatedRun(NamedTuple):
     """Started and finished as a `LiveRun` is, but it costs nothing and cannot fail."""
 
-    book: RunBook
+    book: RunRecorder
 
     @classmethod
     def start(cls, job: Job, outbox: Outbox, run_id: str | None, started_at: str) -> Self:
         config = outbox.start_run(run_id, job.announce(), "from-mandate", started_at)
-        return cls(RunBook(job, config, outbox))
+        return cls(RunRecorder(job, config, outbox))
 
     def finish(self) -> Run:
         for approach in self.book.unfinished:
@@ -40,7 +40,7 @@ def evaluate_stated(job: Job, approach: Approach) -> Judged | NotEvaluated:
         return NotEvaluated(f"the mandate states no {lacking} for it, and no model was used")
     lines = _known_lines(job)
     if unknown := [code for code in codes if code not in lines]:
-        return NotEvaluated(f"no number file gives a quantity and price for {listed(unknown)}")
+        return NotEvaluated(f"no number file gives a quantity and price for {join_names(unknown)}")
     proposal = Proposal(
         measure=approach.label,
         measure_type=approach.measure_type,

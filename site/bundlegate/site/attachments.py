@@ -4,8 +4,8 @@ import os
 from base64 import b64encode
 from pathlib import Path
 
+from bundlegate.base.limits import MEGABYTE
 from bundlegate.formats.bundle import NEVER_FROZEN
-from bundlegate.formats.limits import MEGABYTE
 
 PICTURES = ("png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico")
 # No browser runs these as a page of the site. Any other type is published as plain text.

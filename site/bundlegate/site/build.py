@@ -9,9 +9,9 @@ from bundlegate.formats.reports import Frozen, LintReport
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site import search
 from bundlegate.site.addresses import OWN, rooted
+from bundlegate.site.build_cache import Drawn, Memory, code_edition, forget_if_outdated
 from bundlegate.site.catalogue import Site
 from bundlegate.site.folder import SiteFolder
-from bundlegate.site.memory import Drawn, Memory, code_edition, forget_if_outdated
 from bundlegate.site.page import Page
 from bundlegate.site.pages import KINDS
 from bundlegate.site.templating import environment
@@ -19,7 +19,7 @@ from bundlegate.site.theme import Shell
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
-    from bundlegate.formats.verdict import Docket
+    from bundlegate.formats.verdict import ReviewQueue
 
 _ASSETS = Path(__file__).parent / "assets"
 
@@ -41,7 +41,7 @@ class Built(NamedTuple):
 def lay_out(
     report: LintReport,
     runs: "Sequence[Run]",
-    docket: "Docket | None",
+    docket: "ReviewQueue | None",
     settings: SiteSettings,
 ) -> Layout:
     site = Site(report, runs, settings, docket)

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from bundlegate.formats.reports import LintedSet, LintReport
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site.addresses import FRONT, OWN, Names, plain_name
+from bundlegate.site.bundle_pages import BundlePages
 from bundlegate.site.costs import Costs
-from bundlegate.site.docket import ShelvedDocket
 from bundlegate.site.page import sheets
-from bundlegate.site.shelf import Shelf
-from bundlegate.site.words import Words
+from bundlegate.site.review_queue import ShelvedDocket
+from bundlegate.site.translator import Translator
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
-    from bundlegate.formats.verdict import Docket
+    from bundlegate.formats.verdict import ReviewQueue
 
 RUNS = f"{OWN}/runs.html"
 WAITING = f"{OWN}/verdicts.html"
@@ -27,7 +27,7 @@ GIVEN = f"{OWN}/verdicts-given.html"
 class ShelvedSet:
     linted: LintedSet
     address: str
-    shelf: Shelf | None  # of the bundle that it names
+    shelf: BundlePages | None  # of the bundle that it names
     costs: Costs | None
 
 
@@ -35,8 +35,8 @@ class ShelvedRun(NamedTuple):
     run: "Run"
     address: str
     memos: Mapping[str, str]  # the address for each evaluated approach
-    shelf: Shelf | None  # of the bundle that it read, if that is on this site
-    owner: Shelf | ShelvedSet | None  # whose project it is
+    shelf: BundlePages | None  # of the bundle that it read, if that is on this site
+    owner: BundlePages | ShelvedSet | None  # whose project it is
 
     @property
     def currency(self) -> str:
@@ -57,18 +57,18 @@ class Site:
         report: LintReport,
         runs: "Sequence[Run]",
         settings: SiteSettings,
-        docket: "Docket | None",
+        docket: "ReviewQueue | None",
     ) -> None:
         self.report, self.settings = report, settings
-        self.t = Words(settings.language)
+        self.t = Translator(settings.language)
         names = Names([OWN, *(sheet.address for sheet in sheets(report.parts, FRONT))])
         self.shelves = [
-            Shelf(linted, names.claim(linted.bundle.bundle_id)) for linted in report.bundles
+            BundlePages(linted, names.claim(linted.bundle.bundle_id)) for linted in report.bundles
         ]
         self.sets = [self._shelve_set(linted, names) for linted in report.context_sets]
         oldest_first = sorted(runs, key=lambda run: run.config.started_at)
         self.runs = [self._shelve_run(run, names) for run in oldest_first][::-1]
-        self._runs_of: dict[Shelf | ShelvedSet | None, list[ShelvedRun]] = defaultdict(list)
+        self._runs_of: dict[BundlePages | ShelvedSet | None, list[ShelvedRun]] = defaultdict(list)
         for shelved in self.runs:
             self._runs_of[shelved.owner].append(shelved)
         memos = {
@@ -78,7 +78,7 @@ class Site:
         }
         self.docket = ShelvedDocket(docket, WAITING, memos) if docket and docket.proposals else None
 
-    def runs_of(self, owner: Shelf | ShelvedSet) -> Sequence[ShelvedRun]:
+    def runs_of(self, owner: BundlePages | ShelvedSet) -> Sequence[ShelvedRun]:
         """Newest first."""
         return self._runs_of.get(owner, ())
 
@@ -102,7 +102,7 @@ class Site:
             return ShelvedRun(run, address, memos, None, None)
         return ShelvedRun(run, address, memos, namesakes[0], self._owner(run, namesakes[0]))
 
-    def _owner(self, run: "Run", shelf: Shelf) -> Shelf | ShelvedSet | None:
+    def _owner(self, run: "Run", shelf: BundlePages) -> BundlePages | ShelvedSet | None:
         """A record names no set, so a set's run is known by its bundle, project and mandate."""
         project_id, mandate = run.config.announcement.project_id, run.config.announcement.mandate
         sets = [

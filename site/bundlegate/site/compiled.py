@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jinja2 import FileSystemBytecodeCache
 
-from bundlegate.formats.writing import write_text
+from bundlegate.base.writing import write_text
 
 # Jinja notices a changed template, but not changed options: raise this when those change.
 _EDITION = 1

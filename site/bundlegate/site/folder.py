@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from shutil import copyfileobj
 
-from bundlegate.formats.writing import SITE_LISTING, atomic_file, write_text
+from bundlegate.base.writing import SITE_LISTING, atomic_file, write_text
 
 
 class SiteFolder:

@@ -5,8 +5,8 @@ from html import escape, unescape
 from typing import NamedTuple
 from urllib.parse import quote
 
+from bundlegate.base.markdown import resolve
 from bundlegate.compiler.load.reach import page_at
-from bundlegate.compiler.markdown import resolve
 from bundlegate.site.addresses import url
 from bundlegate.site.attachments import (
     DRAWINGS_IN_A_PAGE,
@@ -16,8 +16,8 @@ from bundlegate.site.attachments import (
     is_withheld,
 )
 from bundlegate.site.autolinks import with_autolinks
-from bundlegate.site.shelf import Shelf, index_of, parent, per_shelf
-from bundlegate.site.words import Words
+from bundlegate.site.bundle_pages import BundlePages, index_of, parent, per_shelf
+from bundlegate.site.translator import Translator
 
 _LINK = re.compile(r"<a(?: ([^>]*))?>")
 _PLAIN_LINK = re.compile(r'<a href="([^"#?&]+)">')
@@ -35,7 +35,7 @@ class Target(NamedTuple):
 class Linker:
     """For one page. `copies` gathers the files that it turned out to link to."""
 
-    def __init__(self, shelf: Shelf, path: str, t: Words) -> None:
+    def __init__(self, shelf: BundlePages, path: str, t: Translator) -> None:
         self._shelf, self._path, self._t = shelf, path, t
         self._folder, self._html = parent(path), ""
         self._ids: set[str] | None = None
@@ -132,7 +132,7 @@ class Linker:
 
 
 @per_shelf
-def _plain_link(shelf: Shelf, folder: str, tag: str) -> str | None:
+def _plain_link(shelf: BundlePages, folder: str, tag: str) -> str | None:
     """The usual link, to a whole page, is the same wherever in a folder it stands."""
     written = _PLAIN_LINK.fullmatch(tag)
     place = resolve(written[1], index_of(folder)) if written else None
@@ -141,7 +141,7 @@ def _plain_link(shelf: Shelf, folder: str, tag: str) -> str | None:
 
 
 @per_shelf
-def _anchors(shelf: Shelf, path: str) -> dict[str, str]:
+def _anchors(shelf: BundlePages, path: str) -> dict[str, str]:
     """By their lower case, in which lint compares them."""
     return {anchor.lower(): anchor for anchor in shelf.bundle.documents[path].anchors}
 

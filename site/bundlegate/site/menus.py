@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from bundlegate.site.addresses import FRONT
+from bundlegate.site.bundle_pages import BundlePages, parent, per_shelf
 from bundlegate.site.catalogue import GIVEN, RUNS, WAITING, Site
-from bundlegate.site.page import Entry
-from bundlegate.site.shelf import Shelf, parent, per_shelf
+from bundlegate.site.page import PageListing
 from bundlegate.site.theme import menu_heading, menu_link, with_current
-from bundlegate.site.words import Words
+from bundlegate.site.translator import Translator
 
 NEIGHBOURS = 8  # on each side of the page
 _DEEPEST_INDENT = 4
 
 
-def site_menu(site: Site, here: str, heading: str = "", entries: Sequence[Entry] = ()) -> str:
+def site_menu(site: Site, here: str, heading: str = "", entries: Sequence[PageListing] = ()) -> str:
     """For a page that belongs to no bundle. Without entries of its own it lists the bundles."""
     t = site.t
     menu = menu_link(t("All bundles"), FRONT)
@@ -24,13 +24,15 @@ def site_menu(site: Site, here: str, heading: str = "", entries: Sequence[Entry]
     if heading:
         menu += _group(heading, entries, here)
     else:
-        bundles = [Entry(shelf.bundle.title, shelf.home) for shelf in site.shelves]
-        sets = [Entry(shelved.linted.context_set.name, shelved.address) for shelved in site.sets]
+        bundles = [PageListing(shelf.bundle.title, shelf.home) for shelf in site.shelves]
+        sets = [
+            PageListing(shelved.linted.context_set.name, shelved.address) for shelved in site.sets
+        ]
         menu += _group(t("Bundles"), bundles, here) + _group(t("Context sets"), sets, here)
     return with_current(menu, here)
 
 
-def bundle_menu(site: Site, shelf: Shelf, here: str, folder: str = "", place: int = 0) -> str:
+def bundle_menu(site: Site, shelf: BundlePages, here: str, folder: str = "", place: int = 0) -> str:
     """The bundle's own pages, the way down to `folder`, and the items around a place in it."""
     if folder and not shelf.folders[folder].items:  # an index alone: show its neighbours
         folder, place = parent(folder), shelf.places[folder]
@@ -40,13 +42,16 @@ def bundle_menu(site: Site, shelf: Shelf, here: str, folder: str = "", place: in
     return with_current("".join([_own_pages(shelf, site), way_down, *shown, rest]), here)
 
 
-def trail(site: Site, shelf: Shelf | None, folder: str = "") -> list[Entry]:
+def trail(site: Site, shelf: BundlePages | None, folder: str = "") -> list[PageListing]:
     above = shelf.ancestors(folder) if shelf else ()
-    return [Entry(site.t("All bundles"), FRONT), *(Entry(f.title, f.address) for f in above)]
+    return [
+        PageListing(site.t("All bundles"), FRONT),
+        *(PageListing(f.title, f.address) for f in above),
+    ]
 
 
 @per_shelf
-def _own_pages(shelf: Shelf, site: Site) -> str:
+def _own_pages(shelf: BundlePages, site: Site) -> str:
     t = site.t
     parts = [
         menu_link(t("All bundles"), FRONT, "back"),
@@ -63,7 +68,7 @@ def _own_pages(shelf: Shelf, site: Site) -> str:
 
 
 @per_shelf
-def _tree(shelf: Shelf, path: str, t: Words) -> tuple[str, list[str], str]:
+def _tree(shelf: BundlePages, path: str, t: Translator) -> tuple[str, list[str], str]:
     """The way down to a folder, a link to each of its items, and the link to their full list."""
     folder, above = shelf.folders[path], shelf.ancestors(path)[1:]
     way_down = menu_heading(t("Contents")) if folder.items else ""
@@ -82,7 +87,7 @@ def _indent(depth: int) -> str:
     return f"depth-{min(depth, _DEEPEST_INDENT)}"
 
 
-def _group(heading: str, entries: Sequence[Entry], here: str) -> str:
+def _group(heading: str, entries: Sequence[PageListing], here: str) -> str:
     place = next((n for n, entry in enumerate(entries) if entry.address == here), 0)
     links = [menu_link(*entry) for entry in entries[_around(place, len(entries))]]
     return menu_heading(heading) + "".join(links) if links else ""

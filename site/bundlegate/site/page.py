@@ -10,7 +10,7 @@ Row = TypeVar("Row")
 ROWS_PER_PAGE = 100
 
 
-class Entry(NamedTuple):
+class PageListing(NamedTuple):
     """A titled link."""
 
     title: str
@@ -36,7 +36,7 @@ class View(NamedTuple):
     template: str
     values: Mapping[str, Any]
     menu: str
-    trail: Sequence[Entry] = ()
+    trail: Sequence[PageListing] = ()
     sections: Sequence[Section] = ()
     search: Searchable | None = None
     copies: tuple[tuple[str, str], ...] = ()  # linked files: the address, and the file on disk

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import nh3
 import pyromark
 
-from bundlegate.compiler.markdown import DIALECT
+from bundlegate.base.markdown import DIALECT
 from bundlegate.formats.bundle import Document
 from bundlegate.site.labels import ALERTS
 from bundlegate.site.nesting import is_too_deep
 from bundlegate.site.page import Section
-from bundlegate.site.words import Words
+from bundlegate.site.translator import Translator
 
 MOST_SECTIONS = 60
 
@@ -66,7 +66,7 @@ class Prose(NamedTuple):
     text: str
 
 
-def render(body: str, document: Document, relink: Callable[[str], str], t: Words) -> Prose:
+def render(body: str, document: Document, relink: Callable[[str], str], t: Translator) -> Prose:
     body = body.replace("\0", "\ufffd")  # as CommonMark asks; in a page it would stand for the root
     html = _parse(body, document)
     # With no HTML written in it and no footnote moved, a body holds the parser's markup alone.

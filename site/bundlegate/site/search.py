@@ -14,7 +14,7 @@ from unicodedata import normalize
 
 from bundlegate.site.addresses import OWN
 from bundlegate.site.page import Searchable
-from bundlegate.site.words import Words
+from bundlegate.site.translator import Translator
 
 FOLDER = f"{OWN}/search"
 FILE_BYTES = 8_000  # only a file with a single entry is larger
@@ -45,7 +45,9 @@ def index_page(title: str, address: str, page: Searchable) -> Indexed:
     return (title[:200], address, page.place[:200], summary), " ".join(words).encode()
 
 
-def search_files(pages: Sequence[Indexed], t: Words, memory: dict[str, Any]) -> dict[str, bytes]:
+def search_files(
+    pages: Sequence[Indexed], t: Translator, memory: dict[str, Any]
+) -> dict[str, bytes]:
     """Each file by its address. `memory` is read and brought up to date."""
     # Among equal matches the lowest number wins, and a short title is the closer match.
     pages = sorted(pages, key=lambda page: len(page[0][0]))

@@ -6,13 +6,13 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from bundlegate.base.text import estimate_tokens
 from bundlegate.formats.reports import Frozen
-from bundlegate.formats.text import estimate_tokens
 from bundlegate.site import labels
 from bundlegate.site.addresses import url
+from bundlegate.site.bundle_pages import BundlePages, per_shelf
 from bundlegate.site.catalogue import Site
 from bundlegate.site.compiled import compiled_templates
-from bundlegate.site.shelf import Shelf, per_shelf
 
 
 def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
@@ -44,7 +44,7 @@ def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
 
     # A page stands in many lists, and looks the same in each.
     @per_shelf
-    def list_row(shelf: Shelf, path: str) -> Markup:
+    def list_row(shelf: BundlePages, path: str) -> Markup:
         return Markup(templates.get_template("row.html").render(shelf=shelf, item=shelf.item(path)))
 
     templates.globals.update(list_row=list_row, parts=templates.get_template("parts.html").module)

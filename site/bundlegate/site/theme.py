@@ -15,7 +15,7 @@ from jinja2 import FileSystemLoader
 from bundlegate.site.addresses import FRONT, OWN, ROOT, url
 from bundlegate.site.compiled import compiled_templates, kept
 from bundlegate.site.page import Section
-from bundlegate.site.words import Words
+from bundlegate.site.translator import Translator
 
 _SLOT = "\1"
 _THEME = Path(material.__file__).with_name("templates")
@@ -25,7 +25,7 @@ _SEARCH_HOOKS = re.compile(r' data-md-component="search[\w-]*"| name="search"')
 _THEME_FILE = re.compile(f'{ROOT}{OWN}/(assets/[^"]+)"')
 
 
-def _render_shell(t: Words) -> str:
+def _render_shell(t: Translator) -> str:
     """The page with its slots empty."""
     import mkdocs
     from mkdocs.theme import Theme
@@ -63,7 +63,7 @@ def _render_shell(t: Words) -> str:
 
 
 class Shell:
-    def __init__(self, site_title: str, t: Words, edition: str) -> None:
+    def __init__(self, site_title: str, t: Translator, edition: str) -> None:
         html = kept(f"shell-{t.language}", edition, lambda: _render_shell(t))
         self._site = escape(site_title)
         parts = html.split(_SLOT)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
+from bundlegate.base.phrases import join_names
+from bundlegate.base.text import estimate_tokens
 from bundlegate.compiler.diff.fields import field_edits
 from bundlegate.compiler.load.bundle import read_body, read_content
 from bundlegate.formats.bundle import INDEX, Bundle, Document, Trust, VerdictFields
 from bundlegate.formats.context import join_context, section, section_size
 from bundlegate.formats.diff import Change
-from bundlegate.formats.phrases import listed
-from bundlegate.formats.text import estimate_tokens
 
 _TRUST_RANK = {tier: rank for rank, tier in enumerate(get_args(Trust))}
 # By these a run chooses a concept, relies on it and cites it.
@@ -84,7 +84,7 @@ def _verdict_edit(old: _Verdict, new: _Verdict) -> str:
     if (
         old.fields
         and new.fields
-        and (edits := listed(field_edits(old.fields, new.fields, _NOT_IN_STATE)))
+        and (edits := join_names(field_edits(old.fields, new.fields, _NOT_IN_STATE)))
     ):
         what += f"; {edits}"
     return what

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from bundlegate.formats.phrases import listed, plain
+from bundlegate.base.phrases import format_number, join_names
 
 LONGEST_SHOWN = 60  # characters; prose is read in the file
 
@@ -24,9 +24,9 @@ def _shown(value: object) -> str | None:
         case bool():
             return str(value).lower()
         case Decimal():
-            return plain(value)
+            return format_number(value)
         case str() if len(value) <= LONGEST_SHOWN:
             return value
         case (str(), *_):
-            return f"[{listed(map(str, value))}]"
+            return f"[{join_names(map(str, value))}]"
     return None

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from bundlegate.base.phrases import format_number, join_names
 from bundlegate.compiler.diff.fields import field_edits
 from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.diff import Change
 from bundlegate.formats.mandate import Approach, Mandate
-from bundlegate.formats.phrases import listed, plain
 
 
 class Settled(NamedTuple):
@@ -26,16 +26,16 @@ def mandate_changes(old: Mandate | None, new: Mandate | None) -> Iterator[Change
             yield Change("mandate", "", f"the mandate {what}")
         return
     fields = [name for name in Mandate.model_fields if name != "approaches"]
-    if edits := listed(field_edits(old, new, fields)):
+    if edits := join_names(field_edits(old, new, fields)):
         yield Change("mandate", "", f"the mandate changed: {edits}")
     before, after = ({approach.id: approach for approach in m.approaches} for m in (old, new))
     for name in {**before, **after}:
         if name not in before or name not in after:
             what = "added" if name in after else "removed"
             if name in after and (claim := after[name].claimed_saving_nok):
-                what += f", and claims {plain(claim)}"
+                what += f", and claims {format_number(claim)}"
             yield Change("mandate", name, f"the approach {name} was {what}")
-        elif edits := listed(field_edits(before[name], after[name], Approach.model_fields)):
+        elif edits := join_names(field_edits(before[name], after[name], Approach.model_fields)):
             raised = _reaches_further(before[name], after[name])
             message = f"the approach {name} changed: {edits}"
             message += ", which can raise its ceiling" * raised

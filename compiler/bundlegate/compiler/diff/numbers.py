@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from bundlegate.base.phrases import format_number, join_names, pluralise
+from bundlegate.base.record import to_cents
 from bundlegate.compiler.diff.fields import field_edits
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, Bundle
 from bundlegate.formats.costs import Band, Baseline, Candidate, CostLine
 from bundlegate.formats.diff import Change
-from bundlegate.formats.phrases import counted, listed, plain
-from bundlegate.formats.record import to_cents
 
 _LABELS = ("unit", "description", "source")
 
@@ -22,10 +22,12 @@ def number_changes(old: Bundle | None, new: Bundle) -> Iterator[Change]:
         yield Change("cost-total", BASELINE, message, needs_review=True)
     elif after:
         message = (
-            f"a new baseline: {counted(len(after.items), 'cost line')}, {_total(after)},"
-            f" max_saving_share {plain(after.max_saving_share)}"
+            f"a new baseline: {pluralise(len(after.items), 'cost line')}, {_total(after)},"
+            f" max_saving_share {format_number(after.max_saving_share)}"
         )
-        yield Change("saving-share", BASELINE, message, None, plain(after.max_saving_share), True)
+        yield Change(
+            "saving-share", BASELINE, message, None, format_number(after.max_saving_share), True
+        )
     if old and old.candidate and new.candidate:
         yield from _candidate_changes(old.candidate.value, new.candidate.value)
     elif old and old.candidate:
@@ -47,7 +49,7 @@ def _bands(bundle: Bundle) -> Mapping[str, Band]:
 
 def _baseline_changes(old: Baseline, new: Baseline, bands: Mapping[str, Band]) -> Iterator[Change]:
     if old.max_saving_share != new.max_saving_share:
-        shares = plain(old.max_saving_share), plain(new.max_saving_share)
+        shares = format_number(old.max_saving_share), format_number(new.max_saving_share)
         raised = new.max_saving_share > old.max_saving_share
         message = f"max_saving_share {shares[0]} → {shares[1]}"
         message += ", which raises every ceiling" * raised
@@ -59,7 +61,7 @@ def _baseline_changes(old: Baseline, new: Baseline, bands: Mapping[str, Band]) -
             effect = _effect(before, after, code in bands)
             message = f"{code}: {lines[0] or 'no line'} → {lines[1] or 'no line'}"
             yield Change("cost-line", code, message + effect, *lines, bool(effect))
-        if before and after and (labels := listed(field_edits(before, after, _LABELS))):
+        if before and after and (labels := join_names(field_edits(before, after, _LABELS))):
             yield Change("cost-line", code, f"{code}: {labels}")
     totals = _total(old), _total(new)
     if totals[0] != totals[1]:
@@ -76,7 +78,7 @@ def _candidate_changes(old: Candidate, new: Candidate) -> Iterator[Change]:
             message = f"{code}: price band {bands[0] or 'none'} → {bands[1] or 'none'}"
             yield Change("band", code, message + ", which can raise P90" * raised, *bands, raised)
     fields = [name for name in Candidate.model_fields if name != "assumptions"]
-    if edits := listed(field_edits(old, new, fields)):
+    if edits := join_names(field_edits(old, new, fields)):
         yield Change("candidate", CANDIDATE, f"the projected candidate changed: {edits}")
 
 
@@ -93,13 +95,14 @@ def _effect(old: CostLine | None, new: CostLine | None, has_band: bool) -> str:
 def _line(line: CostLine | None) -> str | None:
     if line is None:
         return None
-    figures = f"{plain(line.quantity)} × {plain(line.unit_cost)} = {plain(to_cents(line.total))}"
+    quantity, price = format_number(line.quantity), format_number(line.unit_cost)
+    figures = f"{quantity} × {price} = {format_number(to_cents(line.total))}"
     return f"{figures} ({line.dimension})" if line.dimension else figures
 
 
 def _total(baseline: Baseline) -> str:
-    return f"{plain(to_cents(baseline.total))} {baseline.currency}"
+    return f"{format_number(to_cents(baseline.total))} {baseline.currency}"
 
 
 def _band(band: Band | None) -> str | None:
-    return band and f"{plain(band[0])}–{plain(band[1])}"
+    return band and f"{format_number(band[0])}–{format_number(band[1])}"

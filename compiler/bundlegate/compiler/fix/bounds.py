@@ -4,10 +4,10 @@ import os
 from collections import defaultdict
 from pathlib import Path
 
+from bundlegate.base.text import canonical, fingerprint
 from bundlegate.compiler.edits import changed_meanwhile
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.formats.bundle import Bundle
-from bundlegate.formats.text import canonical, fingerprint
 
 
 def is_editable(bundle: Bundle, path: str) -> bool:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from bundlegate.base.phrases import pluralise
 from bundlegate.compiler import markup
 from bundlegate.compiler.edits import Edit
 from bundlegate.compiler.fix.bounds import (
@@ -17,7 +18,6 @@ from bundlegate.compiler.index_entries import takes_entries, with_entries
 from bundlegate.compiler.load.reach import page_at, reach
 from bundlegate.compiler.rules.links import href
 from bundlegate.formats.bundle import INDEX, Bundle
-from bundlegate.formats.phrases import counted
 
 
 def list_unreachable(bundle: Bundle, is_reported: Callable[[str, str], bool]) -> Iterator[Edit]:
@@ -76,7 +76,7 @@ class _Plan:
         """The deepest first, so that a kill leaves no link to an index that is not there."""
         for index in sorted({*self._entries, *self._created}, key=lambda it: (-it.count("/"), it)):
             entries = self._entries[index]
-            links = counted(len(entries), "link")
+            links = pluralise(len(entries), "link")
             if on_disk := self._created.get(index):
                 heading = f"# {markup.line(self._folder_name(index))}\n".encode()
                 content = with_entries(heading, entries)

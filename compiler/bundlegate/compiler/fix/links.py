@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pyromark
 
+from bundlegate.base.markdown import DIALECT, elements
+from bundlegate.base.phrases import pluralise
 from bundlegate.compiler.edits import Edit
 from bundlegate.compiler.fix.bounds import is_editable, read_as_saved, ways_to_a_verdict
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.compiler.load.spaced_links import spaced_links
-from bundlegate.compiler.markdown import DIALECT, elements
 from bundlegate.compiler.rules.links import corrected
 from bundlegate.compiler.rules.near_match import NearMatches
 from bundlegate.formats.bundle import Bundle
-from bundlegate.formats.phrases import counted
 
 Replacement = tuple[int, int, bytes]
 
@@ -48,7 +48,7 @@ def _edit(bundle: Bundle, path: str, repairs: Mapping[str, str]) -> Edit | None:
     for start, end, new in replacements:
         pieces += (body[kept_from:start], new)
         kept_from = end
-    what = f"repaired {counted(len(replacements), 'link')}"
+    what = f"repaired {pluralise(len(replacements), 'link')}"
     content = b"".join((*pieces, body[kept_from:]))
     return Edit(Path(bundle.files[path]), saved, content, what) if replacements else None
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import pyromark
 
+from bundlegate.base.markdown import DIALECT, resolve
 from bundlegate.compiler.load.spaced_links import SPACED_LINK, spaced_links
-from bundlegate.compiler.markdown import DIALECT, resolve
 
 _PARSER = pyromark.Markdown(options=DIALECT)
 _HTML_ID = re.compile(r"""<[a-zA-Z][^<>]*?\s(?:id|name)\s*=\s*["']?([^"'\s<>]+)""")

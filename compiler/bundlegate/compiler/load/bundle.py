@@ -4,6 +4,8 @@ import functools
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from bundlegate.base.errors import Refusal
+from bundlegate.base.text import canonical, fingerprint, from_line
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.context_set import folder_name
 from bundlegate.compiler.load.documents import read_documents
@@ -11,8 +13,6 @@ from bundlegate.compiler.load.json_files import JsonFiles, load_json_files
 from bundlegate.compiler.load.reach import reach
 from bundlegate.compiler.load.tree import Tree, scan
 from bundlegate.formats.bundle import INDEX, NUMBER_FILES, Bundle, Document
-from bundlegate.formats.errors import Refusal
-from bundlegate.formats.text import canonical, fingerprint, from_line
 
 # Files that a folder lacks because another version has the same: where each is, and its parse.
 Borrowed = Mapping[str, tuple[str, Document]]

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from bundlegate import formats
-from bundlegate.formats.writing import atomic_file
+from bundlegate import base, formats
+from bundlegate.base.writing import atomic_file
 
 UNUSED_SECONDS = 30 * 24 * 3600
 _SUFFIX = ".parses"
@@ -78,7 +78,8 @@ def _seal(key: bytes, payload: bytes | memoryview) -> bytes:
 def _version() -> bytes:
     """Changes with any code that parses, which a release number does not in a checkout."""
     here = os.path.dirname(__file__)
-    folders = (here, os.path.dirname(here), os.path.dirname(formats.__file__))
+    packages = (base.__file__, formats.__file__)
+    folders = (here, os.path.dirname(here), *map(os.path.dirname, packages))
     files = [f"{folder}/{name}" for folder in folders for name in sorted(os.listdir(folder))]
     files += (spec.origin or "" for spec in map(PathFinder.find_spec, _PARSERS) if spec)
     states = [os.stat(file) for file in files if file.endswith(".py")]

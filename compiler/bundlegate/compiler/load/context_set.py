@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 from unicodedata import normalize
 
+from bundlegate.base.phrases import did_you_mean
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.json_files import load_json_files
 from bundlegate.compiler.load.tree import scan
 from bundlegate.formats.bundle import MANDATE, SET_POINTER
 from bundlegate.formats.context_set import ContextSet, Pointer
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.phrases import did_you_mean
 
 DOCS = "docs/"
 _KEYS = ("name", "bundle_id")

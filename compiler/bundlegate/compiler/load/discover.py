@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from bundlegate.base.errors import Refusal
 from bundlegate.compiler.load.document import read_document
 from bundlegate.compiler.load.output_folder import is_output
 from bundlegate.formats.bundle import (
@@ -14,7 +15,6 @@ from bundlegate.formats.bundle import (
     NUMBER_FILES,
     SET_POINTER,
 )
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.settings import SETTINGS_FILE
 
 

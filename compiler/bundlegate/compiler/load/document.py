@@ -6,10 +6,17 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from sys import intern
 
+from bundlegate.base import limits
+from bundlegate.base.text import (
+    FETCH_FROM_LFS,
+    LFS_POINTER,
+    canonical,
+    fingerprint,
+    is_lfs_pointer,
+)
 from bundlegate.compiler.load.body import Heading, outline
 from bundlegate.compiler.load.frontmatter import BadFrontmatter, split
 from bundlegate.compiler.load.markdown_file import read_markdown
-from bundlegate.formats import limits
 from bundlegate.formats.bundle import (
     LOG,
     Document,
@@ -20,13 +27,6 @@ from bundlegate.formats.bundle import (
 )
 from bundlegate.formats.findings import Fault
 from bundlegate.formats.placeholders import OPENING
-from bundlegate.formats.text import (
-    FETCH_FROM_LFS,
-    LFS_POINTER,
-    canonical,
-    fingerprint,
-    is_lfs_pointer,
-)
 
 _PLACEHOLDER = OPENING.encode()
 _FIELD_RULES = ("invalid-field", "invalid-verdict")

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from bundlegate.base import limits
+from bundlegate.base.text import FETCH_FROM_LFS, LFS_POINTER, is_lfs_pointer
 from bundlegate.compiler.load.cache import Cache
-from bundlegate.formats import limits
 from bundlegate.formats.bundle import ANSWER_KEY, BASELINE, CANDIDATE, MANDATE
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.text import FETCH_FROM_LFS, LFS_POINTER, is_lfs_pointer
 
 if TYPE_CHECKING:
+    from bundlegate.base.json_file import JsonFile
     from bundlegate.formats.answer_key import AnswerKey
     from bundlegate.formats.costs import Baseline, Candidate
-    from bundlegate.formats.json_file import JsonFile
     from bundlegate.formats.mandate import Mandate
 
 # In the order of JsonFiles, each with the rule that reports a file that does not load.
@@ -69,9 +69,9 @@ def _load(name: str, on_disk: Path, cache: Cache | None) -> tuple[object, list[F
 
 
 def _parse(name: str, content: bytes) -> "tuple[JsonFile[Any] | None, list[Fault]]":
+    from bundlegate.base.json_file import InvalidJson, parse_json
     from bundlegate.formats.answer_key import AnswerKey
     from bundlegate.formats.costs import Baseline, Candidate
-    from bundlegate.formats.json_file import InvalidJson, parse_json
     from bundlegate.formats.mandate import Mandate
 
     models = {BASELINE: Baseline, CANDIDATE: Candidate, MANDATE: Mandate, ANSWER_KEY: AnswerKey}

@@ -2,7 +2,7 @@
 
 import os
 
-from bundlegate.formats import limits
+from bundlegate.base import limits
 
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 

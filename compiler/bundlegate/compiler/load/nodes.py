@@ -10,8 +10,8 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode
 from yaml._yaml import CParser
 
+from bundlegate.base import limits
 from bundlegate.compiler.load.frontmatter import BadFrontmatter
-from bundlegate.formats import limits
 
 _KEY_AND_VALUE = re.compile(r"\s*(?:- +)?([\w-]+): +(\S.*)")
 FIRST_LINE = 2  # of the YAML, under the opening dashes

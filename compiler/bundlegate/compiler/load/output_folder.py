@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from bundlegate.base.writing import COMMENT_FILE, OUTPUT_MARKER, SITE_LISTING
 from bundlegate.formats.bundle import NUMBER_FILES, SET_POINTER
-from bundlegate.formats.writing import COMMENT_FILE, OUTPUT_MARKER, SITE_LISTING
 
 
 def is_output(folder: str | Path) -> bool:

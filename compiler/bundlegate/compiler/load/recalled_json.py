@@ -11,8 +11,8 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
+from bundlegate.base.json_positions import Positions
 from bundlegate.formats.cost_arithmetic import CostArithmetic
-from bundlegate.formats.json_positions import Positions
 
 
 class RecalledFile:

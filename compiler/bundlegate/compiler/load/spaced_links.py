@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import pyromark
 
-from bundlegate.compiler.markdown import DIALECT
+from bundlegate.base.markdown import DIALECT
 
 _WORDS = rb"[^()<>\n\"]{0,250}"
 SPACED_LINK = re.compile(

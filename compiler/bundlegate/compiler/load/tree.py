@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from bundlegate.base import limits
+from bundlegate.base.errors import Refusal
+from bundlegate.base.writing import OUTPUT_MARKER
 from bundlegate.compiler.load.output_folder import is_output
-from bundlegate.formats import limits
 from bundlegate.formats.bundle import MANDATE, SET_POINTER
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.writing import OUTPUT_MARKER
 
 
 class Tree(NamedTuple):

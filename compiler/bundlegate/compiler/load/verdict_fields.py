@@ -7,10 +7,10 @@ from typing import get_args
 
 from yaml import MappingNode, Node
 
+from bundlegate.base.limits import HIGHEST_RATE
 from bundlegate.compiler.load.values import Values
 from bundlegate.formats.bundle import Decision, VerdictFields
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.limits import HIGHEST_RATE
 
 DECISIONS: dict[str, Decision] = {decision: decision for decision in get_args(Decision)}
 KEY = ("affected_codes", "measure_type", "claimed_saving_nok")

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Set
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
+from bundlegate.base.phrases import did_you_mean
 from bundlegate.compiler.rules.near_match import NearMatches
 from bundlegate.formats.bundle import ANSWER_KEY, Bundle, Link
 from bundlegate.formats.context_set import ContextSet
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.phrases import did_you_mean
 
 if TYPE_CHECKING:
+    from bundlegate.base.json_file import JsonFile
     from bundlegate.formats.answer_key import AnswerKey, CitedConcept
-    from bundlegate.formats.json_file import JsonFile
 
 
 def check_answer_key(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from bundlegate.formats import limits
+from bundlegate.base import limits
+from bundlegate.base.text import BYTES_PER_TOKEN, estimate_tokens
 from bundlegate.formats.bundle import INDEX, Bundle, is_reserved
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.text import BYTES_PER_TOKEN, estimate_tokens
 
 # Files that a repository keeps beside its content, by the name before the first dot.
 HOUSEKEEPING = frozenset(

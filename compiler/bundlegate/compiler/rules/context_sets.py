@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.compiler.load.context_set import DOCS
 from bundlegate.compiler.rules.answer_key import check_answer_key
 from bundlegate.compiler.rules.mandates import check_codes, check_routing
@@ -20,7 +21,6 @@ from bundlegate.formats.bundle import (
 )
 from bundlegate.formats.context_set import Check, CheckName, ContextSet, Pointer, RegelU
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.phrases import counted, listed
 
 
 class Examined(NamedTuple):
@@ -43,7 +43,7 @@ def examine(context_set: ContextSet, bundle: Bundle | None) -> Examined:
     no_pointer = "" if pointer else f"{SET_POINTER} does not load"
     no_bundle = no_pointer or ("" if bundle else "the bundle was not found")
     if mandate:
-        ran("mandate", (), counted(len(mandate.value.approaches), "approach", "approaches"))
+        ran("mandate", (), pluralise(len(mandate.value.approaches), "approach", "approaches"))
     else:
         checks.append(Check("mandate", "failed", f"{MANDATE} does not load"))
 
@@ -65,7 +65,7 @@ def examine(context_set: ContextSet, bundle: Bundle | None) -> Examined:
     scan = None
     if key and bundle:
         cited = sum(len(entry.concepts) for entry in key.value.must_cite)
-        ran("answer-key", check_answer_key(key, context_set, bundle), counted(cited, "citation"))
+        ran("answer-key", check_answer_key(key, context_set, bundle), pluralise(cited, "citation"))
         scan = regel_u(key.value, bundle, context_set.occurrences)
         ran("regel-u", check_regel_u(key, scan, bundle), str(scan))
     else:
@@ -96,7 +96,7 @@ def _bundle_missing(context_set: ContextSet, pointer: Pointer) -> Fault:
     unchecked = "the bundle id, the cost codes"
     unchecked += ", the answer key and Regel U" if context_set.answer_key else " and number files"
     message = (
-        f"No bundle folder '{pointer.name}' was found in {listed(context_set.searched)}."
+        f"No bundle folder '{pointer.name}' was found in {join_names(context_set.searched)}."
         f" Not checked: {unchecked}."
     )
     hint = "Correct the name, or set BUNDLEGATE_BUNDLE_ROOT to the folder that holds the bundle."
@@ -110,7 +110,7 @@ def _unread_docs(context_set: ContextSet) -> Iterator[Fault]:
         if path.startswith(DOCS) and path.lower().partition(".")[0] != f"{DOCS}readme"
     ]
     if unread:
-        message = f"No run reads a set's {DOCS} folder, which holds {listed(unread)}."
+        message = f"No run reads a set's {DOCS} folder, which holds {join_names(unread)}."
         yield Fault("unread-docs", unread[0], 1, 1, message, "Move what a run needs to the bundle.")
 
 

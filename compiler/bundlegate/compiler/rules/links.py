@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
+from bundlegate.base.phrases import first_suggestions, join_names
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.compiler.rules.near_match import NearMatches, is_named_in_full
 from bundlegate.formats.bundle import Bundle, Document, Link, is_at_or_under
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.phrases import first_suggestions, listed
 
 _NEEDS_QUOTING = re.compile(r"(?=[\0-\x7f])[^\w./~-]")  # letters such as æøå stay readable
 
@@ -79,7 +79,7 @@ def _broken(path: str, link: Link, matches: list[str]) -> Fault:
     if len(matches) == 1:
         hint = f"Did you mean '{corrected(path, link, matches[0])}'?"
     elif matches:
-        hint = f"Did you mean one of these? {listed(matches, most=3)}"
+        hint = f"Did you mean one of these? {join_names(matches, most=3)}"
     elif "\\" in link.written:
         hint = "Write '/' between folders, on Windows too, and keep inside the bundle."
     elif link.written.startswith("www."):

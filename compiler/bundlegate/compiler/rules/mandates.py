@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from bundlegate.base.phrases import first_suggestions
 from bundlegate.formats.bundle import BASELINE, MANDATE
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.phrases import first_suggestions
 
 if TYPE_CHECKING:
+    from bundlegate.base.json_file import JsonFile
     from bundlegate.formats.costs import Baseline
-    from bundlegate.formats.json_file import JsonFile
     from bundlegate.formats.mandate import Mandate
 
 

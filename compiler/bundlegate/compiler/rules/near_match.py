@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from bundlegate.compiler.markdown import resolve
+from bundlegate.base.markdown import resolve
 from bundlegate.formats.bundle import INDEX, Bundle, Link
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from bundlegate.base.phrases import first_suggestions, format_number
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, Bundle
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.phrases import first_suggestions, plain
 
 if TYPE_CHECKING:
+    from bundlegate.base.json_file import JsonFile
     from bundlegate.formats.costs import Baseline, Candidate
-    from bundlegate.formats.json_file import JsonFile
 
 _MISSING = {
     CANDIDATE: (
@@ -63,15 +63,17 @@ def check_candidate(file: "JsonFile[Candidate]", baseline: "Baseline") -> Iterat
         if code not in baseline.items:
             off_baseline.append((("assumptions", code), baseline.unknown_code(code, suggest)))
         elif not low <= (price := baseline.items[code].unit_cost) <= high:
-            reason = f"{code}: the band does not hold the baseline's unit cost {plain(price)}"
+            reason = (
+                f"{code}: the band does not hold the baseline's unit cost {format_number(price)}"
+            )
             off_baseline.append((("assumptions", code), reason))
     for location, reason in off_baseline:
         hint = f"Take the code, quantity and unit cost from {BASELINE}."
         yield Fault("candidate-off-baseline", CANDIDATE, *file.position(*location), reason, hint)
     if not off_baseline and candidate.claimed_saving_nok > baseline.ceiling(candidate.codes):
         message = (
-            f"The claim of {plain(candidate.claimed_saving_nok)} exceeds the ceiling of"
-            f" {plain(baseline.ceiling(candidate.codes))} on its cost lines."
+            f"The claim of {format_number(candidate.claimed_saving_nok)} exceeds the ceiling of"
+            f" {format_number(baseline.ceiling(candidate.codes))} on its cost lines."
         )
         hint = "Lower it, or check that the baseline holds the whole cost line."
         at = file.position("claimed_saving_nok")

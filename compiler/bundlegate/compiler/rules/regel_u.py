@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.formats.bundle import ANSWER_KEY, Bundle
 from bundlegate.formats.context_set import Occurrence, Question, RegelU
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.phrases import counted, listed
 
 if TYPE_CHECKING:
+    from bundlegate.base.json_file import JsonFile
     from bundlegate.formats.answer_key import AnswerKey
-    from bundlegate.formats.json_file import JsonFile
 
 
 def regel_u(key: "AnswerKey", bundle: Bundle, occurrences: Iterable[Occurrence]) -> RegelU:
@@ -42,6 +42,6 @@ def _present(found: Sequence[Occurrence], scan: RegelU) -> str:
     holders = len({each.path for each in found})
     return (
         f"The anchor '{found[0].anchor}' stands in {holders} of"
-        f" {counted(scan.concepts_scanned, 'concept')} scanned:"
-        f" {listed(f'{each.path}:{each.line}' for each in found)}."
+        f" {pluralise(scan.concepts_scanned, 'concept')} scanned:"
+        f" {join_names(f'{each.path}:{each.line}' for each in found)}."
     )

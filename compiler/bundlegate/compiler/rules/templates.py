@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from bundlegate.base.text import canonical
 from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.text import canonical
 
 # Takes a path from the repository's root. None if the repository holds no such file.
 ReadTemplate = Callable[[str], bytes | None]

@@ -10,21 +10,21 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from bundlegate.factory.draft import Draft
+from bundlegate.authoring.draft import Draft
 from bundlegate.formats.settings import SETTINGS_FILE, parse_settings
-from bundlegate.github.adoption import HOOKS, WORKFLOW, Source, hooks, workflow
-from bundlegate.github.git_process import run_git
+from bundlegate.git.process import run_git
+from bundlegate.github.adoption import HOOKS, WORKFLOW, ActionOrigin, hooks, workflow
 
-UNKNOWN = Source("OWNER/bundlegate", "COMMIT")
+UNKNOWN = ActionOrigin("OWNER/bundlegate", "COMMIT")
 
 
-def source(typed: str) -> Source:
+def source(typed: str) -> ActionOrigin:
     if not (match := re.fullmatch(r"([\w.-]+/[\w.-]+)@([\w./-]+)", typed)):
         raise ArgumentTypeError(f"'{typed}' is not OWNER/NAME@COMMIT")
-    return Source(*match.groups())
+    return ActionOrigin(*match.groups())
 
 
-def adopt(bundle: Path, given: Source | None) -> tuple[Draft, list[str]]:
+def adopt(bundle: Path, given: ActionOrigin | None) -> tuple[Draft, list[str]]:
     """What to write in the bundle's repository, and what its owner has to know."""
     top = _repository_of(bundle.resolve())
     draft, notes = Draft(Path() if top == Path.cwd().resolve() else top), []
@@ -65,7 +65,7 @@ def _cover(draft: Draft, bundle: Path) -> Iterator[str]:
         yield f"Add {bundle.as_posix()} to `roots` in {SETTINGS_FILE}, or it will not be checked."
 
 
-def _installed_from() -> Source | None:
+def _installed_from() -> ActionOrigin | None:
     """From a git URL, or from a clone, by the record that the installer keeps."""
     record = json.loads(distribution("bundlegate").read_text("direct_url.json") or "{}")
     url, commit = record.get("url", ""), record.get("vcs_info", {}).get("commit_id")
@@ -75,4 +75,4 @@ def _installed_from() -> Source | None:
         # The latest commit that GitHub has.
         commit = run_git("merge-base", "HEAD", "origin/HEAD", folder=clone).text
     on_github = re.search(r"[/@]github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$", url)
-    return Source(on_github[1], commit) if on_github and commit else None
+    return ActionOrigin(on_github[1], commit) if on_github and commit else None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from bundlegate.cli.terminal import tell
+from bundlegate.cli.terminal import warn
 from bundlegate.compiler.edits import Edit, apply
 from bundlegate.compiler.fix.indexes import list_unreachable
 from bundlegate.compiler.fix.links import repair_links
@@ -26,7 +26,7 @@ def fix(lint: Callable[[], LintReport], roots: Collection[Path]) -> tuple[LintRe
                 made += edits
             report = lint()
     finally:  # a round that fails is taken back, but the earlier ones stand
-        tell("\n".join(f"{edit.on_disk}: {edit.what}" for edit in made) or "No file was changed.")
+        warn("\n".join(f"{edit.on_disk}: {edit.what}" for edit in made) or "No file was changed.")
     return report, made
 
 

@@ -8,15 +8,15 @@ from heapq import nlargest
 from pathlib import Path
 from select import select
 
+from bundlegate.authoring.prices.request import Request, quoted
+from bundlegate.authoring.scaffold import questions
+from bundlegate.authoring.scaffold.bundle import Scaffold, split_list
+from bundlegate.authoring.scaffold.questions import QUESTIONS, Question
+from bundlegate.base.errors import Refusal, UsageError
+from bundlegate.base.record import to_cents
 from bundlegate.cli.authoring.sheet_options import with_typed_options
-from bundlegate.cli.terminal import tell
-from bundlegate.factory.prices.request import Request, quoted
-from bundlegate.factory.scaffold import questions
-from bundlegate.factory.scaffold.bundle import Scaffold, split_list
-from bundlegate.factory.scaffold.questions import QUESTIONS, Question
+from bundlegate.cli.terminal import warn
 from bundlegate.formats.costs import Baseline
-from bundlegate.formats.errors import Refusal, UsageError
-from bundlegate.formats.record import to_cents
 
 ReadPrices = Callable[[Path, Request], None]
 
@@ -35,7 +35,7 @@ def ask_project_id() -> str:
 
 
 def conduct(scaffold: Scaffold, read_prices: ReadPrices, request: Request) -> None:
-    tell(f"\nEnter leaves a question open. {_END_OF_INPUT} saves and stops; Ctrl-C saves nothing.")
+    warn(f"\nEnter leaves a question open. {_END_OF_INPUT} saves and stops; Ctrl-C saves nothing.")
     with suppress(EOFError):
         for question in QUESTIONS:
             if scaffold.is_answered(question):
@@ -44,7 +44,7 @@ def conduct(scaffold: Scaffold, read_prices: ReadPrices, request: Request) -> No
                 _ask_for_prices(read_prices, request)
             else:
                 _put(question, scaffold)
-    tell("")
+    warn("")
 
 
 def _put(question: Question, scaffold: Scaffold) -> None:
@@ -53,13 +53,13 @@ def _put(question: Question, scaffold: Scaffold) -> None:
         try:
             return _put_once(question, scaffold)
         except Refusal as why:
-            tell(f"{why}\nTry again, or press Enter to leave it open.")
+            warn(f"{why}\nTry again, or press Enter to leave it open.")
 
 
 def _put_once(question: Question, scaffold: Scaffold) -> None:
     if question is questions.MEASURE:
         if scaffold.baseline and (measure := _ask("Which one measure is projected?")):
-            tell("\n".join(_largest_lines(scaffold.baseline)))
+            warn("\n".join(_largest_lines(scaffold.baseline)))
             codes = split_list(_ask("Which cost codes does it affect? Put commas between them."))
             saving = _ask(f"What would it save, in {scaffold.baseline.currency}?")
             scaffold.set_measure(measure, codes, saving)
@@ -86,9 +86,9 @@ def _ask_for_prices(read_prices: ReadPrices, given: Request) -> None:
             read_prices(sheet, request)
             return
         except (Refusal, UsageError, ValueError) as why:
-            tell(str(why))
+            warn(str(why))
         except OSError as error:
-            tell(f"{sheet}: {error.strerror}")
+            warn(f"{sheet}: {error.strerror}")
         prompt = "Type an option to add it, or a path to start over. Enter leaves the prices open."
 
 
@@ -101,7 +101,7 @@ def _largest_lines(baseline: Baseline) -> Iterator[str]:
 
 
 def _ask(prompt: str) -> str:
-    tell(f"\n{prompt}")
+    warn(f"\n{prompt}")
     return _line("> ")
 
 

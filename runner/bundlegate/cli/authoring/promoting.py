@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from bundlegate.authoring.promotion import Promotion, promote
+from bundlegate.base.errors import Refusal
 from bundlegate.cli.opening import lint_one
 from bundlegate.cli.runs.ordering import folder_of_project
 from bundlegate.cli.workspace import read_settings
 from bundlegate.compiler.load.discover import is_context_set
-from bundlegate.compiler.promotion import Promotion, promote
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.verdict import Verdict
 
 

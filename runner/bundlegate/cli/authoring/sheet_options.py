@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NoReturn, get_args
 
-from bundlegate.factory.prices.request import EVERY_SHEET, Condition, Request, Role
-from bundlegate.formats.errors import UsageError
+from bundlegate.authoring.prices.request import EVERY_SHEET, Condition, Request, Role
+from bundlegate.base.errors import UsageError
 
 
 def add_sheet_options(parser: ArgumentParser) -> None:

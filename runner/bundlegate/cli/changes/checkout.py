@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import is_normalized
 
-from bundlegate.cli.changes.revision import Revision
+from bundlegate.base.errors import Refusal
+from bundlegate.base.writing import OUTPUT_MARKER
 from bundlegate.compiler.load.bundle import Borrowed, read_content
 from bundlegate.compiler.load.discover import is_bundle, is_context_set
 from bundlegate.formats.bundle import INDEX, SET_POINTER, Bundle
-from bundlegate.formats.errors import Refusal
-from bundlegate.formats.writing import OUTPUT_MARKER
-from bundlegate.github.git_process import Answer, run_git
+from bundlegate.git.process import Answer, run_git
+from bundlegate.git.revision import Revision
 
 _SYMLINK, _SUBMODULE = "120000", "160000"
 _OPENED_BY_LINT = (".md", ".json", SET_POINTER)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bundlegate.cli.changes.revision import Revision
 from bundlegate.cli.changes.versions import WORKING_TREE, revision_version
 from bundlegate.cli.terminal import progress
 from bundlegate.compiler.diff.compare import Version, compare
@@ -16,8 +15,9 @@ from bundlegate.formats.diff import Diff
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.reports import LintReport
 from bundlegate.formats.settings import Settings
+from bundlegate.git.revision import Revision
 from bundlegate.runner.job import Job
-from bundlegate.runner.settle import NotEvaluated
+from bundlegate.runner.recorder import NotEvaluated
 from bundlegate.runner.stated import evaluate_stated
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from bundlegate.base.phrases import pluralise
 from bundlegate.compiler.load.context_set import folder_name, load_context_set
 from bundlegate.compiler.load.discover import Found, is_context_set
 from bundlegate.compiler.load.document import read_document
 from bundlegate.compiler.policy import Policy
 from bundlegate.formats.bundle import INDEX, MANDATE, SET_POINTER
-from bundlegate.formats.phrases import counted
 from bundlegate.formats.settings import SETTINGS_FILE, Settings
-from bundlegate.github.git_process import run_git
+from bundlegate.git.process import run_git
 
 
 class Scope(NamedTuple):
@@ -29,7 +29,7 @@ class Scope(NamedTuple):
         return [f for f in self.found.folders if (f / MANDATE).exists() and not excludes(f)]
 
     def __str__(self) -> str:
-        out_of = counted(self.out_of, "bundle or context set", "bundles and context sets")
+        out_of = pluralise(self.out_of, "bundle or context set", "bundles and context sets")
         return f"This change touches {len(self.found.folders)} of {out_of}"
 
 

@@ -8,20 +8,20 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from bundlegate.base.errors import Refusal
 from bundlegate.cli.changes.checkout import check_out
-from bundlegate.cli.changes.revision import Revision
 from bundlegate.cli.terminal import progress
 from bundlegate.cli.workspace import extra_roots, read_local_template
 from bundlegate.compiler.diff.compare import Version
-from bundlegate.compiler.diff.thaw import thaw
+from bundlegate.compiler.diff.from_artefact import bundle_from_artefact
 from bundlegate.compiler.lint import lint
 from bundlegate.compiler.load.discover import discover, discover_any
 from bundlegate.compiler.load.gather import Gathered, gather
 from bundlegate.compiler.policy import Policy
 from bundlegate.formats.artefact import open_artefact
 from bundlegate.formats.bundle import Bundle
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.settings import SETTINGS_FILE, Settings, parse_settings
+from bundlegate.git.revision import Revision
 
 WORKING_TREE = "the working tree"
 
@@ -65,7 +65,7 @@ def artefact_version(path: Path, settings: Settings, beside: Version | None) -> 
         others = [linted.bundle for linted in beside.lint.bundles] if beside else []
         namesakes = [each for each in others if each.bundle_id == artefact.manifest.bundle_id]
         twins = others if len(others) == 1 else namesakes
-        bundle = thaw(artefact, twins[0] if twins else None)
+        bundle = bundle_from_artefact(artefact, twins[0] if twins else None)
     home = beside.home if beside and twins else Path()
     policy = Policy(settings.lint, home)
     report = lint(Gathered((bundle,), (), ()), policy, time.time(), read_local_template)

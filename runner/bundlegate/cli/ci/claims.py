@@ -7,11 +7,11 @@ GitHub starts another try only when the last has ended, so no claim has to be gi
 import os
 from secrets import token_hex
 
+from bundlegate.base.json_file import read_json
+from bundlegate.base.writing import write_text
 from bundlegate.cli.ci.step import Step
-from bundlegate.formats.json_file import read_json
 from bundlegate.formats.request import Claim
-from bundlegate.formats.writing import write_text
-from bundlegate.github.ledger import Ledger
+from bundlegate.git.ledger_branch import Ledger
 
 
 def lost_claim(step: Step, request_id: str) -> Claim | None:

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
+from bundlegate.base.errors import Refusal
 from bundlegate.cli.ci.live import serve
 from bundlegate.cli.ci.promotion import promote
 from bundlegate.cli.ci.requests import check_seen, new_request, with_numbered_projects
 from bundlegate.cli.ci.step import Result, Step, variable
 from bundlegate.cli.ci.trees import Trees
 from bundlegate.cli.ci.verdicts import record
-from bundlegate.cli.terminal import tell
-from bundlegate.formats.errors import Refusal
+from bundlegate.cli.terminal import warn
 from bundlegate.formats.request import RunRequest
 from bundlegate.github.commands import Help, Judge, Promote, Run, commands_in
-from bundlegate.github.markup import MARKER_START
 from bundlegate.github.payloads import Comment
 from bundlegate.github.replies import Reply
+from bundlegate.report.comment.markup import MARKER_START
 
 
 def on_comment(step: Step) -> Result:
@@ -101,5 +101,5 @@ def _with_reply(result: Result, reply: Reply) -> Result:
 
 
 def _skipped(why: str) -> Result:
-    tell(f"Nothing to do: {why}.")
+    warn(f"Nothing to do: {why}.")
     return Result("skipped")

@@ -4,27 +4,26 @@ import json
 from importlib.metadata import version
 from pathlib import Path
 
+from bundlegate.base.errors import Denied, Failure, Refusal, UsageError
+from bundlegate.base.writing import write_text
 from bundlegate.cli.changes.comparing import diff_against
-from bundlegate.cli.changes.revision import Revision
 from bundlegate.cli.changes.scope import Scope, scope_of
 from bundlegate.cli.ci.step import Result, Step, output_folder, variable
 from bundlegate.cli.gating import gate_docket, run_gate
 from bundlegate.cli.output import Output
-from bundlegate.cli.terminal import show, tell
-from bundlegate.cli.views.findings import lint_text
-from bundlegate.cli.views.gate import mandates_text
+from bundlegate.cli.terminal import show, warn
 from bundlegate.cli.workspace import extra_roots, find, lint_found, read_settings
-from bundlegate.formats.errors import Failure, Refusal, UsageError
 from bundlegate.formats.reports import GateReport
 from bundlegate.formats.settings import SETTINGS_FILE, Settings
-from bundlegate.formats.writing import write_text
-from bundlegate.github.api import Denied
-from bundlegate.github.gate_comment import KEY, OnGitHub, gate_comment, unchecked_comment
-from bundlegate.github.git import Clone, GitFailure
+from bundlegate.git.clone import Clone, GitFailure
+from bundlegate.git.revision import Revision
 from bundlegate.github.payloads import PullRequest
-from bundlegate.github.sarif import sarif
 from bundlegate.github.stamp import Stamp
-from bundlegate.runner.experience.pending import subjects_in
+from bundlegate.measures.pending import subjects_in
+from bundlegate.report.comment.gate import KEY, OnGitHub, gate_comment, unchecked_comment
+from bundlegate.report.sarif import sarif
+from bundlegate.report.terminal.findings import lint_text
+from bundlegate.report.terminal.gate import mandates_text
 from bundlegate.runner.outbox import Outbox
 
 READ_ONLY = (
@@ -161,11 +160,11 @@ def _posted(
             thread.say(KEY, stamp.after(earlier).put_in(result.summary))
             return result
     except Denied as denied:
-        tell(str(denied))
+        warn(str(denied))
         note = READ_ONLY
     except Failure as failure:
         return result.with_failure("The comment was not posted", failure)
-    tell(note)
+    warn(note)
     return result._replace(summary=f"{result.summary}\n> {note}\n")
 
 

@@ -7,6 +7,9 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from bundlegate.base.errors import Failure, Refusal, ServiceFailure
+from bundlegate.base.json_file import read_json
+from bundlegate.base.writing import write_text
 from bundlegate.cli.ci.claims import lost_claim
 from bundlegate.cli.ci.pushing import PushingOutbox
 from bundlegate.cli.ci.reporting import redraw_run, standings_of, until_current
@@ -19,17 +22,14 @@ from bundlegate.cli.runs.profiles import ModelChoice, profile_of
 from bundlegate.cli.runs.running import resume_job, run_job
 from bundlegate.cli.runs.scoring import key_in, record_score
 from bundlegate.cli.runs.telling import exit_code_of, show_announcement
-from bundlegate.cli.terminal import show, tell
-from bundlegate.cli.views.runs import run_text
-from bundlegate.cli.views.score import score_text
+from bundlegate.cli.terminal import show, warn
 from bundlegate.formats.announcement import Announcement
-from bundlegate.formats.errors import Failure, Refusal, ServiceFailure
-from bundlegate.formats.json_file import read_json
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.request import Part, PartFailure, RunRequest
-from bundlegate.formats.writing import write_text
-from bundlegate.github.run_comment import Standing, announcing_comment
-from bundlegate.runner.experience.inbox import Inbox
+from bundlegate.measures.inbox import Inbox
+from bundlegate.report.comment.run import Standing, announcing_comment
+from bundlegate.report.terminal.runs import run_text
+from bundlegate.report.terminal.score import score_text
 
 
 def serve(trees: Trees, request_id: str, order: Callable[[], RunRequest]) -> Result:
@@ -48,7 +48,7 @@ def serve(trees: Trees, request_id: str, order: Callable[[], RunRequest]) -> Res
     if rival := lost_claim(step, request_id):
         url = step.url_of(rival.workflow_run)
         words = f"Another job has this request, so this one spends nothing. See {url}"
-        tell(words)
+        warn(words)
         return Result("skipped", words)
     request = read_json(path, RunRequest).value
     if inputs.stage in ("all", "plan"):
@@ -109,7 +109,7 @@ def _run_shard(trees: Trees, request: RunRequest) -> None:
         try:
             run = _run(trees, request, part, standing.run)
         except Failure as failure:
-            tell(f"{part.name}: {failure}")
+            warn(f"{part.name}: {failure}")
             write_text(failed, PartFailure(reason=str(failure)).to_json())
             continue
         finally:

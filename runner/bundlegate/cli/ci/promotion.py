@@ -3,15 +3,15 @@
 from contextlib import chdir
 from pathlib import Path
 
+from bundlegate.base.errors import Refusal
 from bundlegate.cli.authoring.promoting import promote_into
 from bundlegate.cli.ci.trees import Trees
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.verdict import Verdict
 from bundlegate.github.commands import Promote
-from bundlegate.github.markup import text
 from bundlegate.github.replies import Reply, verdict_words
-from bundlegate.runner.experience.giving import promotable
-from bundlegate.runner.experience.inbox import Inbox
+from bundlegate.measures.giving import promotable
+from bundlegate.measures.inbox import Inbox
+from bundlegate.report.comment.markup import text
 
 
 def promote(trees: Trees, command: Promote, reply: Reply) -> None:

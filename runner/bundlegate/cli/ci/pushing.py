@@ -1,9 +1,9 @@
 """An outbox whose records outlive the runner."""
 
-from bundlegate.cli.terminal import tell
-from bundlegate.formats.errors import Failure
+from bundlegate.base.errors import Failure
+from bundlegate.cli.terminal import warn
 from bundlegate.formats.outbox import Evaluation, SettledApproach
-from bundlegate.github.ledger import Ledger
+from bundlegate.git.ledger_branch import Ledger
 from bundlegate.runner.outbox import Outbox
 
 
@@ -32,4 +32,4 @@ class PushingOutbox(Outbox):
         try:
             self._ledger.push(f"Record {what}")
         except Failure as failure:
-            tell(f"Left for the next push, {what}: {failure}")
+            warn(f"Left for the next push, {what}: {failure}")

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from bundlegate.base.json_file import read_json
 from bundlegate.cli.ci.trees import Trees
-from bundlegate.formats.json_file import read_json
 from bundlegate.formats.request import PartFailure, RunRequest
-from bundlegate.formats.verdict import Docket
-from bundlegate.github.ledger import Ledger
-from bundlegate.github.run_comment import Standing, settled_comment
-from bundlegate.runner.experience.inbox import Inbox
-from bundlegate.runner.experience.pending import docket
+from bundlegate.formats.verdict import ReviewQueue
+from bundlegate.git.ledger_branch import Ledger
+from bundlegate.measures.inbox import Inbox
+from bundlegate.measures.pending import docket
+from bundlegate.report.comment.run import Standing, settled_comment
 from bundlegate.runner.outbox import Outbox
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ def until_current(ledger: Ledger, redraw: Callable[[], T]) -> T:
     return drawn
 
 
-def redraw_run(trees: Trees, request: RunRequest) -> tuple[str, Docket]:
+def redraw_run(trees: Trees, request: RunRequest) -> tuple[str, ReviewQueue]:
     ledger = trees.step.ledger
     standings = standings_of(ledger, request)
     # Listed in the plan's order, whichever shard happened to start first.

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from bundlegate.base.errors import Refusal
 from bundlegate.cli.ci.trees import Trees
 from bundlegate.cli.runs.connecting import mcp_servers
 from bundlegate.cli.runs.planning import plan
 from bundlegate.cli.runs.profiles import ModelChoice, caps_of, profile_of
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.request import RunRequest
 from bundlegate.github.commands import Run
-from bundlegate.github.gate_comment import KEY
 from bundlegate.github.payloads import Comment, PullRequest
 from bundlegate.github.replies import CounterOffer
 from bundlegate.github.stamp import Stamp
 from bundlegate.github.thread import Thread
+from bundlegate.measures.inbox import Inbox
+from bundlegate.report.comment.gate import KEY
 from bundlegate.runner.dry_run import dry_run
-from bundlegate.runner.experience.inbox import Inbox
 
 
 def check_seen(orders: Sequence[Run], comment: Comment, pull: PullRequest, thread: Thread) -> None:

@@ -10,18 +10,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Literal, NamedTuple
 
-from bundlegate.cli.terminal import tell
-from bundlegate.formats.errors import Failure, Refusal, UsageError
+from bundlegate.base.errors import Failure, Refusal, UsageError
+from bundlegate.cli.terminal import warn
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.settings import Settings
 from bundlegate.formats.verdict import Verdict
+from bundlegate.git.clone import Clone, Remote
+from bundlegate.git.ledger_branch import Ledger
 from bundlegate.github.api import Api, connect
-from bundlegate.github.git import Clone, Remote
-from bundlegate.github.ledger import Ledger
 from bundlegate.github.payloads import Event
 from bundlegate.github.repository import Repository
 from bundlegate.github.thread import Thread
-from bundlegate.runner.experience.inbox import Inbox
+from bundlegate.measures.inbox import Inbox
 
 
 class Inputs(NamedTuple):
@@ -145,5 +145,5 @@ def output_folder() -> Path:
 
 
 def _wait(seconds: float, why: str) -> None:
-    tell(f"{why}; trying again in {seconds:.1f} seconds")
+    warn(f"{why}; trying again in {seconds:.1f} seconds")
     time.sleep(seconds)

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from bundlegate.base.errors import Refusal
 from bundlegate.cli.changes.scope import Scope, scope_of
 from bundlegate.cli.ci.step import Step
 from bundlegate.cli.runs.ordering import folder_of_project
 from bundlegate.cli.workspace import find, read_settings
 from bundlegate.compiler.load.context_set import folder_name
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.settings import SETTINGS_FILE, Settings
-from bundlegate.github.git import Clone
+from bundlegate.git.clone import Clone
 from bundlegate.github.payloads import PullRequest
 
 _SYMLINK = "120000 "

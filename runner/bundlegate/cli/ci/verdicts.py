@@ -3,27 +3,27 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from bundlegate.base.errors import Refusal
+from bundlegate.base.phrases import join_names
 from bundlegate.cli.ci.reporting import redraw_run, requests_on, until_current
 from bundlegate.cli.ci.trees import Trees
 from bundlegate.cli.gating import gate_docket, run_gate
 from bundlegate.cli.output import Output
 from bundlegate.cli.workspace import lint_found
-from bundlegate.formats.errors import Refusal
-from bundlegate.formats.phrases import listed
 from bundlegate.formats.reports import GateReport
 from bundlegate.formats.settings import Experts
-from bundlegate.formats.verdict import Subject, Verdict
+from bundlegate.formats.verdict import ProposalSummary, Verdict
+from bundlegate.git.clone import GitFailure
 from bundlegate.github.commands import Judge
-from bundlegate.github.gate_comment import KEY, with_docket
-from bundlegate.github.git import GitFailure
 from bundlegate.github.replies import Reply
-from bundlegate.github.run_comment import RUNNING
 from bundlegate.github.stamp import Stamp
 from bundlegate.github.thread import Thread
-from bundlegate.runner.experience.giving import find_subject, verdict_on
-from bundlegate.runner.experience.inbox import Inbox
-from bundlegate.runner.experience.pending import subjects_in, subjects_of
-from bundlegate.runner.experience.routing import all_experts, experts_for, is_among
+from bundlegate.measures.giving import find_subject, verdict_on
+from bundlegate.measures.inbox import Inbox
+from bundlegate.measures.pending import subjects_in, subjects_of
+from bundlegate.measures.routing import all_experts, experts_for, is_among
+from bundlegate.report.comment.gate import KEY, with_docket
+from bundlegate.report.comment.run import RUNNING
 
 
 def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) -> None:
@@ -70,10 +70,12 @@ def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) ->
     until_current(step.ledger, lambda: _redraw(trees, thread, stamp, gate))
 
 
-def _check_routing(login: str, subject: Subject, experts: Experts) -> None:
+def _check_routing(login: str, subject: ProposalSummary, experts: Experts) -> None:
     routed = experts_for(subject.affected_codes, experts)
     if routed and not is_among(login, routed):
-        raise Refusal(f"the settings route {listed(subject.affected_codes)} to {listed(routed)}.")
+        raise Refusal(
+            f"the settings route {join_names(subject.affected_codes)} to {join_names(routed)}."
+        )
 
 
 def _gate_again(trees: Trees, number: int, stamp: Stamp | None) -> GateReport:

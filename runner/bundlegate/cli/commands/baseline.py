@@ -2,16 +2,17 @@ import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from bundlegate.authoring.prices.sources import baseline_bytes, derive_from_path, with_choices_of
+from bundlegate.base.errors import Refusal, refusing_as
+from bundlegate.base.json_file import InvalidJson, read_json
+from bundlegate.base.writing import atomic_file
 from bundlegate.cli import options
 from bundlegate.cli.authoring.sheet_options import add_sheet_options, sheet_request, text
-from bundlegate.cli.terminal import printable, progress, show, show_json
-from bundlegate.cli.views.derivation import derivation_json, derivation_text
-from bundlegate.factory.prices.sources import baseline_bytes, derive_from_path, with_choices_of
+from bundlegate.cli.terminal import progress, show, show_json
 from bundlegate.formats.bundle import BASELINE
 from bundlegate.formats.costs import Baseline
-from bundlegate.formats.errors import Refusal, refusing_as
-from bundlegate.formats.json_file import InvalidJson, read_json
-from bundlegate.formats.writing import atomic_file
+from bundlegate.report.terminal.derivation import derivation_json, derivation_text
+from bundlegate.report.terminal.text import printable
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -1,12 +1,12 @@
 from argparse import ArgumentParser, Namespace
 
+from bundlegate.base.errors import UsageError
 from bundlegate.cli import options
 from bundlegate.cli.output import Output, recorded_runs, recorded_verdicts
 from bundlegate.cli.terminal import show, show_json
-from bundlegate.cli.views.built import built_json, built_text
-from bundlegate.cli.views.findings import lint_json, lint_text
 from bundlegate.cli.workspace import lint_paths, read_settings, user_cache
-from bundlegate.formats.errors import UsageError
+from bundlegate.report.terminal.built import built_json, built_text
+from bundlegate.report.terminal.findings import lint_json, lint_text
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from bundlegate.base.errors import Failure, Refusal, UsageError
+from bundlegate.base.limits import SHARDS
 from bundlegate.cli import options
 from bundlegate.cli.ci.step import Inputs, Result, Step, scratch_folder, variable
-from bundlegate.cli.terminal import tell
-from bundlegate.formats.errors import Failure, Refusal, UsageError
-from bundlegate.formats.limits import SHARDS
-from bundlegate.github.annotations import annotations, job_annotation
-from bundlegate.github.markup import text
+from bundlegate.cli.terminal import warn
 from bundlegate.github.payloads import Event
 from bundlegate.github.workflow import commands_stopped, output_lines, uploadable
+from bundlegate.report.annotations import annotations, job_annotation
+from bundlegate.report.comment.markup import text
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -46,7 +46,7 @@ def execute(args: Namespace) -> int:
                 problems=(str(failure),),
                 exit_code=getattr(failure, "exit_code", Refusal.exit_code),
             )
-        tell(f"Status: {result.status}")
+        warn(f"Status: {result.status}")
     for problem in result.problems:
         print(job_annotation("error", problem))
     for line in annotations(result.findings, Path.cwd()):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bundlegate.cli import options
 from bundlegate.cli.opening import open_bundle, read_dimension
-from bundlegate.cli.terminal import show_json, tell
+from bundlegate.cli.terminal import show_json, warn
 from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES
 from bundlegate.formats.announcement import Reading
 
@@ -27,5 +27,5 @@ def execute(args: Namespace) -> int:
     else:
         sys.stdout.buffer.write(context.encode())
         sys.stdout.flush()
-        tell(str(reading))
+        warn(str(reading))
     return 0

@@ -4,21 +4,22 @@ from pathlib import Path
 from shutil import copytree
 from tempfile import TemporaryDirectory
 
+from bundlegate.base.json_file import read_json
 from bundlegate.cli.ledger import Folders, moment_after
 from bundlegate.cli.runs.ordering import order_of
 from bundlegate.cli.runs.running import run_job
-from bundlegate.cli.terminal import show, styled
-from bundlegate.cli.views.runs import run_text, settlement_text
-from bundlegate.cli.views.verdicts import pending_line, verdict_text
+from bundlegate.cli.terminal import show
 from bundlegate.formats.announcement import Caps
-from bundlegate.formats.json_file import read_json
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.script import Script
-from bundlegate.runner.experience.giving import verdict_on
-from bundlegate.runner.experience.inbox import Inbox
-from bundlegate.runner.experience.pending import docket
-from bundlegate.runner.models.budget import Budget
-from bundlegate.runner.models.scripted import Scripted
+from bundlegate.llm.budget import Budget
+from bundlegate.llm.scripted import Scripted
+from bundlegate.measures.giving import verdict_on
+from bundlegate.measures.inbox import Inbox
+from bundlegate.measures.pending import docket
+from bundlegate.report.terminal.runs import run_text, settlement_text
+from bundlegate.report.terminal.text import styled
+from bundlegate.report.terminal.verdicts import pending_line, verdict_text
 from bundlegate.runner.outbox import Outbox
 
 FILES = Path(__file__).parent.parent / "demo"

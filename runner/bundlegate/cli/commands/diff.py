@@ -3,20 +3,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
 
+from bundlegate.base.errors import Refusal, UsageError
+from bundlegate.base.json_file import read_json
 from bundlegate.cli import options
 from bundlegate.cli.changes.comparing import diff_of
-from bundlegate.cli.changes.revision import Revision
 from bundlegate.cli.changes.versions import WORKING_TREE, artefact_version, revision_version
 from bundlegate.cli.opening import is_artefact
 from bundlegate.cli.terminal import show, show_json
-from bundlegate.cli.views.diff import diff_json, diff_text
 from bundlegate.cli.workspace import lint_paths, read_settings, trusted_cache
 from bundlegate.compiler.diff.compare import Version
 from bundlegate.compiler.load.discover import is_bundle
-from bundlegate.formats.errors import Refusal, UsageError
-from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.settings import Settings
+from bundlegate.git.revision import Revision
+from bundlegate.report.terminal.diff import diff_json, diff_text
 
 
 class _Side(NamedTuple):

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser, Namespace
 
+from bundlegate.base.errors import UsageError
+from bundlegate.base.phrases import did_you_mean
 from bundlegate.cli.terminal import show
 from bundlegate.compiler import explanations
 from bundlegate.compiler.rules.catalogue import LEVELS
-from bundlegate.formats.errors import UsageError
-from bundlegate.formats.phrases import did_you_mean
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -3,6 +3,9 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
+from bundlegate.base.errors import Refusal, UsageError, refusing_as
+from bundlegate.base.json_file import read_json
+from bundlegate.base.writing import write_text
 from bundlegate.cli import options
 from bundlegate.cli.ledger import Folders
 from bundlegate.cli.opening import open_for_run, read_dimension
@@ -10,20 +13,17 @@ from bundlegate.cli.runs.connecting import model_choice, open_models
 from bundlegate.cli.runs.profiles import ModelChoice, caps_of
 from bundlegate.cli.runs.reviewing import review_plan
 from bundlegate.cli.runs.telling import announcer, exit_code_after, tell_unused_replies
-from bundlegate.cli.terminal import show, show_json, tell
-from bundlegate.cli.views.exploration import exploration_text
+from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.cli.workspace import read_settings, timestamp
 from bundlegate.compiler.load.discover import is_context_set
 from bundlegate.formats.bundle import MANDATE, NUMBER_FILES
-from bundlegate.formats.errors import Refusal, UsageError, refusing_as
 from bundlegate.formats.exploration import Exploration, ExploreConfig
-from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mandate import Mandate
-from bundlegate.formats.writing import write_text
+from bundlegate.reading.readable_bundle import ReadableBundle
+from bundlegate.report.terminal.exploration import exploration_text
+from bundlegate.runner.exploration.announcement import ROLES, undertaking
 from bundlegate.runner.exploration.explorer import Explorer
-from bundlegate.runner.exploration.undertaking import ROLES, undertaking
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.reading.shelf import Shelf
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -65,12 +65,12 @@ def execute(args: Namespace) -> int:
         show_json(record.model_dump(mode="json"))
     else:
         show(exploration_text(record))
-    tell(f"Recorded in {Outbox(args.outbox_dir).path(record.run_id, 'exploration')}")
+    warn(f"Recorded in {Outbox(args.outbox_dir).path(record.run_id, 'exploration')}")
     if record.mandate:
         _write(args.out, record.mandate)
-        tell(f"Wrote {args.out}. Read it, then: {_run_command(args, record.mandate, shelves)}")
+        warn(f"Wrote {args.out}. Read it, then: {_run_command(args, record.mandate, shelves)}")
     else:
-        tell("No mandate was written")
+        warn("No mandate was written")
     return exit_code_after([record.stop]) or (0 if record.mandate else Refusal.exit_code)
 
 
@@ -99,12 +99,14 @@ def _check_out(out: Path, bundles: list[Path], ledger: Folders) -> None:
             )
 
 
-def _shelves(args: Namespace) -> list[Shelf]:
+def _shelves(args: Namespace) -> list[ReadableBundle]:
     if sets := list(filter(is_context_set, args.bundle_dir)):
         raise Refusal(f"{sets[0]} is a context set, which has its mandate; name its bundle")
     Folders(args.outbox_dir).refuse_as_content(args.bundle_dir)
     dimension = read_dimension(args.dimension_config)
-    shelves = [Shelf(open_for_run(p, allow_unanchored=True), dimension) for p in args.bundle_dir]
+    shelves = [
+        ReadableBundle(open_for_run(p, allow_unanchored=True), dimension) for p in args.bundle_dir
+    ]
     ids = [shelf.bundle_id for shelf in shelves]
     for shelf in shelves:
         shelf.check_dimension()
@@ -117,7 +119,7 @@ def _shelves(args: Namespace) -> list[Shelf]:
     return shelves
 
 
-def _explore(args: Namespace, choice: ModelChoice, shelves: list[Shelf]) -> Exploration:
+def _explore(args: Namespace, choice: ModelChoice, shelves: list[ReadableBundle]) -> Exploration:
     settings, outbox = read_settings(), Outbox(args.outbox_dir)
     config = ExploreConfig()
     if args.explore_config:
@@ -142,7 +144,7 @@ def _explore(args: Namespace, choice: ModelChoice, shelves: list[Shelf]) -> Expl
     return record
 
 
-def _run_command(args: Namespace, mandate: Mandate, shelves: list[Shelf]) -> str:
+def _run_command(args: Namespace, mandate: Mandate, shelves: list[ReadableBundle]) -> str:
     routed = {approach.bundle_id for approach in mandate.approaches}
     words, is_anchored = ["bundlegate", "run", "--mandate", args.out], True
     for path, shelf in zip(args.bundle_dir, shelves, strict=True):

@@ -4,13 +4,14 @@ from bundlegate.cli import options
 from bundlegate.cli.gating import gate_docket, run_gate, withdraw_comment, write_comment
 from bundlegate.cli.ledger import Folders
 from bundlegate.cli.output import Output
-from bundlegate.cli.terminal import printable, show, show_json, styled
-from bundlegate.cli.views.built import built_json, built_text
-from bundlegate.cli.views.diff import diff_json, diff_text
-from bundlegate.cli.views.findings import lint_json, lint_text
-from bundlegate.cli.views.gate import mandates_json, mandates_text
-from bundlegate.cli.views.verdicts import docket_json
+from bundlegate.cli.terminal import show, show_json
 from bundlegate.cli.workspace import lint_paths, read_settings, trusted_cache
+from bundlegate.report.terminal.built import built_json, built_text
+from bundlegate.report.terminal.diff import diff_json, diff_text
+from bundlegate.report.terminal.findings import lint_json, lint_text
+from bundlegate.report.terminal.gate import mandates_json, mandates_text
+from bundlegate.report.terminal.text import printable, styled
+from bundlegate.report.terminal.verdicts import docket_json
 from bundlegate.runner.outbox import Outbox
 
 

@@ -4,17 +4,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bundlegate.authoring.draft import Draft
+from bundlegate.authoring.ingest.documents import ingest_documents
+from bundlegate.base.errors import Refusal, ServiceFailure, UsageError
 from bundlegate.cli import options
-from bundlegate.cli.terminal import progress, show, show_json, tell
-from bundlegate.cli.views.ingestion import ingestion_json, ingestion_text
+from bundlegate.cli.terminal import progress, show, show_json, warn
 from bundlegate.cli.workspace import credential, timestamp
 from bundlegate.compiler.edits import apply
 from bundlegate.compiler.load.discover import is_bundle, is_context_set
-from bundlegate.factory.draft import Draft
-from bundlegate.factory.ingest.documents import ingest_documents
 from bundlegate.formats.bundle import INDEX
-from bundlegate.formats.errors import Refusal, ServiceFailure, UsageError
 from bundlegate.formats.ingestion import Outcome
+from bundlegate.report.terminal.ingestion import ingestion_json, ingestion_text
 
 if TYPE_CHECKING:
     from bundlegate.formats.mcp_config import McpServer
@@ -60,9 +60,9 @@ def _draft(bundle: Path) -> Draft:
 
 
 def _ingest_manifest(draft: Draft, args: Namespace) -> list[Outcome]:
-    from bundlegate.factory.ingest.manifests import Access, ingest_fetches, prepare
+    from bundlegate.authoring.ingest.manifests import Access, ingest_fetches, prepare
+    from bundlegate.base.json_file import read_json
     from bundlegate.formats.extractions import IngestManifest
-    from bundlegate.formats.json_file import read_json
 
     manifest = read_json(args.manifest, IngestManifest).value
     folder = args.manifest.parent
@@ -70,14 +70,14 @@ def _ingest_manifest(draft: Draft, args: Namespace) -> list[Outcome]:
     access = Access(folder, args.allow_network, args.allow_commands, secret, _call_tool)
     fetches = prepare(manifest.extractions, access)
     for contact in dict.fromkeys(fetch.contact for fetch in fetches if fetch.contact):
-        tell(f"Contacts {contact}")
+        warn(f"Contacts {contact}")
     return ingest_fetches(draft, fetches, timestamp(), progress)
 
 
 def _call_tool(server: "McpServer", arguments: Mapping[str, Any], key: str | None) -> str:
     import asyncio
 
-    from bundlegate.runner.models.outside import OutsideTools
+    from bundlegate.llm.mcp_client import OutsideTools
 
     tools = OutsideTools([server], {server.name: key} if key else {})
     return asyncio.run(tools.call_once(server, arguments))

@@ -1,23 +1,23 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from bundlegate.authoring.draft import Draft
+from bundlegate.authoring.ingest.documents import ingest_documents
+from bundlegate.authoring.prices.request import Request
+from bundlegate.authoring.prices.sources import derive_from_path
+from bundlegate.authoring.scaffold import questions
+from bundlegate.authoring.scaffold.bundle import Scaffold, project_id_of, split_list
+from bundlegate.authoring.scaffold.questions import IN_WORDS
+from bundlegate.authoring.scaffold.template import copy_template
+from bundlegate.base.errors import Refusal, UsageError, refusing_as
 from bundlegate.cli import options
 from bundlegate.cli.authoring import adopting, interview
 from bundlegate.cli.authoring.sheet_options import add_sheet_options, sheet_request, text
-from bundlegate.cli.terminal import progress, show, show_json, tell
-from bundlegate.cli.views.derivation import account, outcome
-from bundlegate.cli.views.scaffold import Started, started_json, started_text
+from bundlegate.cli.terminal import progress, show, show_json, warn
 from bundlegate.cli.workspace import timestamp
 from bundlegate.compiler.edits import apply
-from bundlegate.factory.draft import Draft
-from bundlegate.factory.ingest.documents import ingest_documents
-from bundlegate.factory.prices.request import Request
-from bundlegate.factory.prices.sources import derive_from_path
-from bundlegate.factory.scaffold import questions
-from bundlegate.factory.scaffold.bundle import Scaffold, project_id_of, split_list
-from bundlegate.factory.scaffold.questions import IN_WORDS
-from bundlegate.factory.scaffold.template import copy_template
-from bundlegate.formats.errors import Refusal, UsageError, refusing_as
+from bundlegate.report.terminal.derivation import account, outcome
+from bundlegate.report.terminal.scaffold import Started, started_json, started_text
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -83,7 +83,7 @@ def _draft_bundle(draft: Draft, args: Namespace, asks: bool) -> Started:
         scaffold.set_baseline(derivation.baseline)
         started.derivation = derivation
         if asks:
-            tell("\n".join([*account(derivation), outcome(derivation.baseline)]))
+            warn("\n".join([*account(derivation), outcome(derivation.baseline)]))
 
     # All that can be refused comes before the questions, so that no typed answer is lost.
     if args.template:

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from bundlegate.cli import options
-from bundlegate.cli.terminal import show, show_json, tell
-from bundlegate.cli.views.findings import lint_json, lint_text
+from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.cli.workspace import find, lint_found, read_lint_settings, user_cache
 from bundlegate.formats.reports import LintReport
+from bundlegate.report.terminal.findings import lint_json, lint_text
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -44,13 +44,13 @@ def _show(report: LintReport, form: str, more: dict[str, Any]) -> None:
     elif form == "json":
         show_json(lint_json(report) | more)
     elif form == "github":
-        from bundlegate.github.annotations import annotations
+        from bundlegate.report.annotations import annotations
 
         show([*annotations(report.findings, Path.cwd()), report.summary])
     else:
         from importlib.metadata import version
 
-        from bundlegate.github.sarif import sarif
+        from bundlegate.report.sarif import sarif
 
         show_json(sarif(report.findings, Path.cwd(), version("bundlegate")))
-        tell(report.summary)
+        warn(report.summary)

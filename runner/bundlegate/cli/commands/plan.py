@@ -1,15 +1,15 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from bundlegate.base.errors import UsageError
+from bundlegate.base.limits import SHARDS
 from bundlegate.cli import options
-from bundlegate.cli.changes.revision import Revision
 from bundlegate.cli.changes.scope import scope_of
 from bundlegate.cli.runs.planning import matrix, plan
 from bundlegate.cli.runs.profiles import caps_of
-from bundlegate.cli.terminal import show_json, tell
+from bundlegate.cli.terminal import show_json, warn
 from bundlegate.cli.workspace import find, read_settings
-from bundlegate.formats.errors import UsageError
-from bundlegate.formats.limits import SHARDS
+from bundlegate.git.revision import Revision
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -35,9 +35,9 @@ def execute(args: Namespace) -> int:
     show_json(matrix(parts))
     for part in parts:
         if part.not_run:
-            tell(f"{part.folder} is left out: {part.not_run}")
+            warn(f"{part.folder} is left out: {part.not_run}")
     if changed is not None:
-        tell(f"{scope}.")
+        warn(f"{scope}.")
     ready = sum(not part.not_run for part in parts)
-    tell(f"{ready} of {len(parts)} mandates are planned, within {caps.max_tokens} tokens.")
+    warn(f"{ready} of {len(parts)} mandates are planned, within {caps.max_tokens} tokens.")
     return int(any(part.refused for part in parts))

@@ -2,14 +2,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import partial
 
+from bundlegate.base.errors import Refusal, ServiceFailure
 from bundlegate.cli import options
 from bundlegate.cli.runs.connecting import key_of, live_models, model_choice, outside_tools
 from bundlegate.cli.runs.profiles import ModelChoice, profile_of
-from bundlegate.cli.terminal import Style, printable, show, show_json, styled
+from bundlegate.cli.terminal import show, show_json
 from bundlegate.cli.workspace import read_settings
-from bundlegate.formats.errors import Refusal, ServiceFailure
 from bundlegate.formats.profile import RUN_ROLES
-from bundlegate.runner.models.budget import Budget
+from bundlegate.llm.budget import Budget
+from bundlegate.report.terminal.text import Style, printable, styled
 from bundlegate.runner.preflight import (
     Step,
     check_endpoint,

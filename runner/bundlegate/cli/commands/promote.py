@@ -1,12 +1,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from bundlegate.base.errors import refusing_as
 from bundlegate.cli import options
 from bundlegate.cli.authoring.promoting import promote_into
 from bundlegate.cli.ledger import Folders
-from bundlegate.cli.terminal import printable, show, show_json
-from bundlegate.formats.errors import refusing_as
-from bundlegate.runner.experience.giving import promotable
+from bundlegate.cli.terminal import show, show_json
+from bundlegate.measures.giving import promotable
+from bundlegate.report.terminal.text import printable
 
 
 def configure(parser: ArgumentParser) -> None:

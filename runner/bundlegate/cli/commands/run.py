@@ -2,23 +2,23 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
+from bundlegate.base.errors import UsageError, refusing_as
 from bundlegate.cli import options
 from bundlegate.cli.ledger import Folders
 from bundlegate.cli.opening import read_dimension
 from bundlegate.cli.portfolio.running import run_several
 from bundlegate.cli.portfolio.stakes import read_goals
 from bundlegate.cli.runs.connecting import mcp_servers, model_choice, open_models
-from bundlegate.cli.runs.ordering import Order, order_of
+from bundlegate.cli.runs.ordering import RunTarget, order_of
 from bundlegate.cli.runs.profiles import ModelChoice, caps_of, profile_of
 from bundlegate.cli.runs.running import resume_job, run_job
 from bundlegate.cli.runs.telling import announcer, exit_code_of, tell_unused_replies, tell_where
 from bundlegate.cli.terminal import show, show_json
-from bundlegate.cli.views.portfolio import goals_text
-from bundlegate.cli.views.runs import dry_run_text, run_json, run_text
 from bundlegate.cli.workspace import read_settings
 from bundlegate.formats.announcement import Caps
-from bundlegate.formats.errors import UsageError, refusing_as
 from bundlegate.formats.settings import Settings
+from bundlegate.report.terminal.portfolio import goals_text
+from bundlegate.report.terminal.runs import dry_run_text, run_json, run_text
 from bundlegate.runner.dry_run import dry_run
 from bundlegate.runner.job import Job
 from bundlegate.runner.live import run_to_resume
@@ -102,14 +102,14 @@ def _check_usage(args: Namespace) -> None:
         raise UsageError("--resume and --run-id name different runs")
 
 
-def _job_maker(args: Namespace, settings: Settings) -> Callable[[Order], Job]:
+def _job_maker(args: Namespace, settings: Settings) -> Callable[[RunTarget], Job]:
     """Jobs share their caps, their dimension and the inbox."""
     caps = caps_of(settings, **{cap: getattr(args, cap) for cap in Caps.model_fields})
     dimension, inbox = read_dimension(args.dimension_config), Folders.of(args).verdicts()
     return lambda order: order.job(caps, dimension, inbox)
 
 
-def _order(args: Namespace) -> Order:
+def _order(args: Namespace) -> RunTarget:
     bundle = args.bundle_dir[0] if args.bundle_dir else None
     order = order_of(
         bundle,

@@ -2,10 +2,10 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bundlegate.cli.terminal import show, tell
-from bundlegate.formats.errors import UsageError
+from bundlegate.base.errors import UsageError
+from bundlegate.base.writing import not_ours, write_text
+from bundlegate.cli.terminal import show, warn
 from bundlegate.formats.schemas import MADE_BY, TYPED_FILES, json_schema
-from bundlegate.formats.writing import not_ours, write_text
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def execute(args: Namespace) -> int:
             raise not_ours(path)
     for name, path in paths.items():
         write_text(path, _text(name) + "\n")
-        tell(f"Wrote {path}")
+        warn(f"Wrote {path}")
     return 0
 
 

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from bundlegate.base.errors import Refusal, refusing_as
 from bundlegate.cli import options
 from bundlegate.cli.opening import read_dimension
 from bundlegate.cli.runs.connecting import model_choice, open_models
@@ -8,13 +9,12 @@ from bundlegate.cli.runs.ordering import order_of
 from bundlegate.cli.runs.profiles import ModelChoice, caps_of
 from bundlegate.cli.runs.scoring import key_in, record_score
 from bundlegate.cli.runs.telling import announcer, exit_code_after, tell_unused_replies
-from bundlegate.cli.terminal import show, show_json, tell
-from bundlegate.cli.views.score import retrieval_text, score_text
+from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.cli.workspace import read_settings
 from bundlegate.formats.answer_key import AnswerKey
 from bundlegate.formats.bundle import ANSWER_KEY
-from bundlegate.formats.errors import Refusal, refusing_as
 from bundlegate.formats.settings import Settings
+from bundlegate.report.terminal.score import retrieval_text, score_text
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.scoring.marking import run_to_score
@@ -82,5 +82,5 @@ def _score(
     else:
         show(score_text(score))
     tell_unused_replies(models)
-    tell(f"Recorded in {outbox.path(score.run_id, 'score')}")
+    warn(f"Recorded in {outbox.path(score.run_id, 'score')}")
     return exit_code_after([score.stopped]) or int(args.strict and not score.marks.is_full)

@@ -9,17 +9,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 
+from bundlegate.base.errors import Failure, Refusal
+from bundlegate.base.writing import OUTPUT_MARKER, claim_folder
 from bundlegate.cli import options
 from bundlegate.cli.output import laid_out, recorded_runs, recorded_verdicts
 from bundlegate.cli.preview import HOST, Preview
-from bundlegate.cli.terminal import progress, show, tell
+from bundlegate.cli.terminal import progress, show, warn
 from bundlegate.cli.workspace import lint_paths, read_settings, user_cache
 from bundlegate.compiler.load.output_folder import is_output
-from bundlegate.formats.errors import Failure, Refusal
 from bundlegate.formats.settings import SETTINGS_FILE
-from bundlegate.formats.writing import OUTPUT_MARKER, claim_folder
 from bundlegate.site.build import build_site
-from bundlegate.site.memory import Memory
+from bundlegate.site.build_cache import Memory
 
 _SHORTEST_PAUSE = 0.2  # seconds between two looks at the files
 
@@ -50,7 +50,7 @@ def execute(args: Namespace) -> int:
                     preview.publish()
                 except (Failure, OSError) as failure:
                     preview.problem = f"Not rebuilt: {failure}"
-                    tell(preview.problem)
+                    warn(preview.problem)
                 gc.collect()  # the build before is full of cycles, and `main` collects seldom
         preview.shutdown()
     return 0
@@ -80,7 +80,7 @@ class _Site:
             layout = laid_out(report, runs, settings, verdicts)
             built = build_site(layout, (), self._folder, self._memory)
         seconds = time.monotonic() - started
-        tell(f"Built {built.drawn} of {built.pages} pages in {seconds:.1f} s: {report.summary}")
+        warn(f"Built {built.drawn} of {built.pages} pages in {seconds:.1f} s: {report.summary}")
 
     def wait_for_change(self) -> None:
         while True:

@@ -1,15 +1,15 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from bundlegate.base.errors import refusing_as
+from bundlegate.base.json_file import InvalidJson, read_json
 from bundlegate.cli import options
 from bundlegate.cli.opening import open_for_run, read_dimension
 from bundlegate.cli.terminal import show, show_json
-from bundlegate.cli.views.runs import judgement_text
-from bundlegate.formats.errors import refusing_as
-from bundlegate.formats.json_file import InvalidJson, read_json
 from bundlegate.formats.proposal import Judgement, Proposal
-from bundlegate.runner.validator.ground import Ground
-from bundlegate.runner.validator.judge import judge
+from bundlegate.report.terminal.runs import judgement_text
+from bundlegate.validator.context import ValidationContext
+from bundlegate.validator.judge import judge
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     with refusing_as("validate refused"):
         artefact = open_for_run(args.bundle_dir, args.allow_unanchored)
-        ground = Ground.of(artefact, read_dimension(args.dimension_config))
+        ground = ValidationContext.of(artefact, read_dimension(args.dimension_config))
     try:
         judgement = judge(read_json(args.proposal, Proposal).value, ground)
     except InvalidJson as invalid:

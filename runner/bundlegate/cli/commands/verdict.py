@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+from bundlegate.base import limits
+from bundlegate.base.errors import Refusal, UsageError, refusing_as
 from bundlegate.cli import options
 from bundlegate.cli.ledger import Folders, moment_after
-from bundlegate.cli.terminal import show, show_json, tell
-from bundlegate.cli.views.verdicts import verdict_text
+from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.cli.workspace import read_settings
-from bundlegate.formats import limits
-from bundlegate.formats.errors import Refusal, UsageError, refusing_as
-from bundlegate.formats.verdict import DECISIONS, Subject, Verdict
-from bundlegate.runner.experience.giving import confirmed, find_subject, verdict_on
-from bundlegate.runner.experience.inbox import Inbox, standing
-from bundlegate.runner.experience.pending import subjects_in
+from bundlegate.formats.verdict import DECISIONS, ProposalSummary, Verdict
+from bundlegate.measures.giving import confirmed, find_subject, verdict_on
+from bundlegate.measures.inbox import Inbox, standing
+from bundlegate.measures.pending import subjects_in
+from bundlegate.report.terminal.verdicts import verdict_text
 
 GATE_OUTBOX = Path("build/outbox")  # where `gate` leaves the proposals that its comment lists
 _MODEL_FLAGS = ("profile", "base_url", "model", "scripted_replies")
@@ -56,9 +56,9 @@ def execute(args: Namespace) -> int:
         show_json({**verdict.model_dump(mode="json"), "path": path})
     else:
         show(verdict_text(verdict, superseded))
-    tell(f"Recorded as {inbox.path(verdict)}")
+    warn(f"Recorded as {inbox.path(verdict)}")
     if not verdict.confirmed:
-        tell(f"It counts once a person has checked it: bundlegate verdict {args.id} confirm")
+        warn(f"It counts once a person has checked it: bundlegate verdict {args.id} confirm")
     return 0
 
 
@@ -100,10 +100,10 @@ def _verdict(args: Namespace, folders: Folders, earlier: Sequence[Verdict]) -> V
     )
 
 
-def _draft(args: Namespace, subject: Subject, by: str, now: datetime) -> Verdict:
+def _draft(args: Namespace, subject: ProposalSummary, by: str, now: datetime) -> Verdict:
     from bundlegate.cli.runs.connecting import model_choice, open_models
     from bundlegate.cli.runs.profiles import caps_of
-    from bundlegate.runner.experience.drafting import draft_verdict
+    from bundlegate.runner.verdict_draft import draft_verdict
 
     choice, settings, text = model_choice(args), read_settings(), _read_text(args.from_text)
     models = open_models(choice, settings, caps_of(settings).max_tokens, ("drafter",))

@@ -1,11 +1,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from bundlegate.base.phrases import pluralise
 from bundlegate.cli import options
-from bundlegate.cli.terminal import printable, progress, show, show_json
+from bundlegate.cli.terminal import progress, show, show_json
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.artefact import open_artefact
-from bundlegate.formats.phrases import counted
+from bundlegate.report.terminal.text import printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def execute(args: Namespace) -> int:
         show_json(summary | {"files": len(manifest.files)})
         return 0
     facts = [
-        f"{len(manifest.files)} of {counted(len(manifest.files), 'file')} intact",
+        f"{len(manifest.files)} of {pluralise(len(manifest.files), 'file')} intact",
         "run-ready" if manifest.run_ready else "not run-ready",
         "anchored" if manifest.anchored else UNANCHORED,
     ]

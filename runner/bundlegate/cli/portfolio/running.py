@@ -4,11 +4,13 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
+from bundlegate.base.errors import Refusal, UsageError
+from bundlegate.base.json_file import read_json
 from bundlegate.cli.ledger import Folders
 from bundlegate.cli.portfolio.settling import run_stakes
 from bundlegate.cli.portfolio.stakes import bundle_paths, open_stake, read_goals
 from bundlegate.cli.runs.connecting import mcp_servers, open_models
-from bundlegate.cli.runs.ordering import Order
+from bundlegate.cli.runs.ordering import RunTarget
 from bundlegate.cli.runs.profiles import ModelChoice, profile_of
 from bundlegate.cli.runs.telling import (
     announcer,
@@ -17,24 +19,22 @@ from bundlegate.cli.runs.telling import (
     resumable,
     tell_unused_replies,
 )
-from bundlegate.cli.terminal import show, show_json, tell
-from bundlegate.cli.views.portfolio import plan_text, portfolio_text
-from bundlegate.cli.views.runs import dry_run_text, meanings_text, run_json, run_text
-from bundlegate.formats.errors import Refusal, UsageError
-from bundlegate.formats.json_file import read_json
+from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.portfolio import LeftOut, Portfolio
 from bundlegate.formats.settings import Settings
+from bundlegate.report.terminal.portfolio import plan_text, portfolio_text
+from bundlegate.report.terminal.runs import dry_run_text, meanings_text, run_json, run_text
 from bundlegate.runner.dry_run import dry_run
 from bundlegate.runner.job import Job
 from bundlegate.runner.locking import working_on
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.portfolio import Stake, share_out, with_collisions, without_namesakes
+from bundlegate.runner.portfolio import PortfolioJob, share_out, with_collisions, without_namesakes
 
 
 def run_several(
-    args: Namespace, choice: ModelChoice, settings: Settings, job_of: Callable[[Order], Job]
+    args: Namespace, choice: ModelChoice, settings: Settings, job_of: Callable[[RunTarget], Job]
 ) -> int:
     _check_usage(args)
     stakes, unrouted = _stakes(args, settings, job_of)
@@ -61,10 +61,12 @@ def run_several(
     Folders.of(args).keep_out_of_bundles()
     plan = planned(args.resume) if args.resume else outbox.start_portfolio(run_id, planned)
     is_json = args.format == "json"
-    named = [Stake(member, job) for member, (_, job) in zip(plan.bundles, stakes, strict=True)]
+    named = [
+        PortfolioJob(member, job) for member, (_, job) in zip(plan.bundles, stakes, strict=True)
+    ]
     announce = announcer(args.format)
     with working_on(plan.run_id, outbox), resumable(plan.run_id) if models else nullcontext():
-        (tell if is_json else print)("\n".join(plan_text(plan)))
+        (warn if is_json else print)("\n".join(plan_text(plan)))
         members, runs = run_stakes(named, models, outbox, announce, args.resume)
     result = with_collisions(plan.model_copy(update={"bundles": tuple(members)}))
     if goals:
@@ -73,9 +75,9 @@ def run_several(
     outbox.write_portfolio(result)
     _report(result, runs, is_json)
     tell_unused_replies(models)
-    tell(f"Recorded as {result.run_id} in {outbox.folder}")
+    warn(f"Recorded as {result.run_id} in {outbox.folder}")
     if any(line.unfinished for each in result.settlements for line in each.approaches):
-        tell(how_to_finish(result.run_id, [each.stopped for each in result.settlements]))
+        warn(how_to_finish(result.run_id, [each.stopped for each in result.settlements]))
     return exit_code_of(runs) or int(not result.is_complete)
 
 
@@ -88,8 +90,8 @@ def _check_usage(args: Namespace) -> None:
 
 
 def _stakes(
-    args: Namespace, settings: Settings, job_of: Callable[[Order], Job]
-) -> tuple[list[Stake], tuple[LeftOut, ...]]:
+    args: Namespace, settings: Settings, job_of: Callable[[RunTarget], Job]
+) -> tuple[list[PortfolioJob], tuple[LeftOut, ...]]:
     mandate = read_json(args.mandate, Mandate).value if args.mandate else None
     paths = bundle_paths(args.bundle_dir or (), settings)
     Folders.of(args).refuse_as_content(paths)
@@ -106,7 +108,7 @@ def _stakes(
 
 def _rehearse(
     plan: Portfolio,
-    stakes: Sequence[Stake],
+    stakes: Sequence[PortfolioJob],
     choice: ModelChoice,
     settings: Settings,
     args: Namespace,

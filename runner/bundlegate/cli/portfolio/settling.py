@@ -2,23 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 
+from bundlegate.base.errors import Refusal
 from bundlegate.cli.runs.telling import Announce
 from bundlegate.cli.workspace import timestamp
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.portfolio import Member
+from bundlegate.llm.client import Models
 from bundlegate.runner.job import Job
 from bundlegate.runner.live import INTERRUPTED, LiveRun, run_to_resume
 from bundlegate.runner.locking import whole_run_of
-from bundlegate.runner.models.client import Models
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.portfolio import Stake
-from bundlegate.runner.settle import RunBook
+from bundlegate.runner.portfolio import PortfolioJob
+from bundlegate.runner.recorder import RunRecorder
 from bundlegate.runner.stated import StatedRun
 
 
 def run_stakes(
-    stakes: Sequence[Stake],
+    stakes: Sequence[PortfolioJob],
     models: Models | None,
     outbox: Outbox,
     announce: Announce,
@@ -74,7 +74,7 @@ def _spent_by(run_id: str, outbox: Outbox) -> int:
     return sum(so_far.token_usage.total for so_far in map(outbox.progress_of, parts) if so_far)
 
 
-def _abandon(book: RunBook) -> Run:
+def _abandon(book: RunRecorder) -> Run:
     for approach in book.unfinished:
         book.record(approach, INTERRUPTED)
     return book.close()

@@ -6,26 +6,26 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bundlegate.base.extras import need_extra
+from bundlegate.base.json_file import read_json
 from bundlegate.cli.options import refuse_flags
 from bundlegate.cli.runs.profiles import ModelChoice, profile_of
-from bundlegate.cli.terminal import progress, tell
+from bundlegate.cli.terminal import progress, warn
 from bundlegate.cli.workspace import credential
-from bundlegate.formats.extras import need_extra
-from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mcp_config import McpConfig, McpServer
 from bundlegate.formats.profile import RUN_ROLES, Profile, Role
 from bundlegate.formats.script import Script
 from bundlegate.formats.settings import Settings
-from bundlegate.runner.models.budget import Budget
-from bundlegate.runner.models.chat import ProviderFailure
-from bundlegate.runner.models.client import Models
-from bundlegate.runner.models.completion import excerpt
-from bundlegate.runner.models.scripted import Scripted
-from bundlegate.runner.models.window import window_of
+from bundlegate.llm.budget import Budget
+from bundlegate.llm.chat import ProviderFailure
+from bundlegate.llm.client import Models
+from bundlegate.llm.completion import excerpt
+from bundlegate.llm.scripted import Scripted
+from bundlegate.llm.window import window_of
 
 if TYPE_CHECKING:
-    from bundlegate.runner.models.endpoint import Key
-    from bundlegate.runner.models.outside import OutsideTools
+    from bundlegate.llm.endpoint import Key
+    from bundlegate.llm.mcp_client import OutsideTools
 
 ENTRA_SCOPE = "https://ai.azure.com/.default"
 
@@ -49,14 +49,14 @@ def open_models(
         models = live_models(profile_of(choice, settings), Budget(max_tokens), roles)
     models.outside = outside
     if models.mode == "live" or sys.stderr.isatty():
-        models.on_progress = lambda step: tell(f"  {' '.join(step.split())}")
+        models.on_progress = lambda step: warn(f"  {' '.join(step.split())}")
     return models
 
 
 def live_models(profile: Profile, budget: Budget, roles: tuple[Role, ...] = RUN_ROLES) -> Models:
     key = key_of(profile)
-    from bundlegate.runner.models.endpoint import Endpoint
-    from bundlegate.runner.models.probe import ServerFacts, probe
+    from bundlegate.llm.endpoint import Endpoint
+    from bundlegate.llm.probe import ServerFacts, probe
 
     endpoint = Endpoint(profile, key)
 
@@ -102,7 +102,7 @@ def outside_tools(path: Path | None) -> "OutsideTools | None":
         for server in servers
         if server.credential_env
     }
-    from bundlegate.runner.models.outside import OutsideTools
+    from bundlegate.llm.mcp_client import OutsideTools
 
     return OutsideTools(servers, credentials)
 

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
+from bundlegate.authoring.prices.request import Request
+from bundlegate.authoring.prices.sources import baseline_bytes, derive_from_bundle
+from bundlegate.base.errors import Refusal, UsageError
+from bundlegate.base.json_file import parse_json
 from bundlegate.cli.opening import lint_one, refuse_errors
-from bundlegate.cli.terminal import tell
-from bundlegate.cli.views.derivation import account
+from bundlegate.cli.terminal import warn
 from bundlegate.compiler.freeze import freeze
 from bundlegate.compiler.load.discover import is_context_set
 from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES, check_candidate
-from bundlegate.factory.prices.request import Request
-from bundlegate.factory.prices.sources import baseline_bytes, derive_from_bundle
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import BASELINE, CANDIDATE
 from bundlegate.formats.costs import Baseline
-from bundlegate.formats.errors import Refusal, UsageError
-from bundlegate.formats.json_file import parse_json
+from bundlegate.report.terminal.derivation import account
 
 FLAG = "--derive-cost-baseline"
 
@@ -35,7 +35,7 @@ def open_with_derived_baseline(folder: Path, project_id: str | None) -> Artefact
         raise Refusal(
             f"{why}\nOptions for the tables go to `bundlegate baseline {folder}`."
         ) from None
-    tell("\n".join(account(derivation)))
+    warn("\n".join(account(derivation)))
     for fault in check_candidate(bundle.candidate, derivation.baseline) if bundle.candidate else ():
         if fault.rule == "candidate-off-baseline":
             raise Refusal(f"{CANDIDATE}, line {fault.line}: {fault.rule}: {fault.message}")

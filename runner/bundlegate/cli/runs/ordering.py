@@ -5,6 +5,9 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
+from bundlegate.base.errors import Refusal, UsageError
+from bundlegate.base.json_file import read_json
+from bundlegate.base.phrases import did_you_mean, join_names
 from bundlegate.cli.opening import open_for_run
 from bundlegate.cli.workspace import find, read_settings
 from bundlegate.compiler.load.context_set import folder_name, load_context_set
@@ -16,16 +19,13 @@ from bundlegate.formats.announcement import Caps
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, SET_POINTER
 from bundlegate.formats.dimension import Dimension
-from bundlegate.formats.errors import Refusal, UsageError
-from bundlegate.formats.json_file import read_json
 from bundlegate.formats.mandate import Mandate
-from bundlegate.formats.phrases import did_you_mean, listed
 from bundlegate.formats.settings import Settings
 from bundlegate.formats.verdict import Verdict
 from bundlegate.runner.job import NO_MANDATE, Job
 
 
-class Order(NamedTuple):
+class RunTarget(NamedTuple):
     project_id: str
     artefact: Artefact
     mandate: Mandate
@@ -41,7 +41,7 @@ class Order(NamedTuple):
 
 def _order_of_set(
     folder: Path, asked_for: str | None, bundles: Sequence[Path], allow_unanchored: bool
-) -> Order:
+) -> RunTarget:
     """The run that a context set orders. `bundles` are searched first for the one it names."""
     if not is_context_set(folder):
         raise Refusal(f"{folder} is no context set: it needs {MANDATE} and {SET_POINTER}")
@@ -54,7 +54,7 @@ def _order_of_set(
             f"project-id-mismatch: the command line says '{asked_for}',"
             f" but the context set {folder} is for '{project_id}'"
         )
-    return Order(project_id, artefact, _mandate_for(artefact, folder, None), folder)
+    return RunTarget(project_id, artefact, _mandate_for(artefact, folder, None), folder)
 
 
 def order_of(
@@ -65,7 +65,7 @@ def order_of(
     mandate: Path | None = None,
     allow_unanchored: bool = False,
     derive_baseline: bool = False,
-) -> Order:
+) -> RunTarget:
     """One run, from a context set, a bundle or a project id alone."""
     folder = context or bundle or folder_of_project(asked_for or "", read_settings())
     if derive_baseline:
@@ -86,7 +86,7 @@ def order_of(
     else:
         artefact = open_for_run(folder, allow_unanchored)
     project_id = project_of(artefact, asked_for)
-    return Order(project_id, artefact, _mandate_for(artefact, folder, mandate), folder)
+    return RunTarget(project_id, artefact, _mandate_for(artefact, folder, mandate), folder)
 
 
 def _check_is_named(bundle: Path, context: Path) -> None:
@@ -120,13 +120,13 @@ def folder_of_project(project_id: str, settings: Settings) -> Path:
     if matches:
         raise Refusal(
             f"several bundles or context sets have the project id '{project_id}':"
-            f" {listed(map(str, matches))}. Use --bundle-dir or --context"
+            f" {join_names(map(str, matches))}. Use --bundle-dir or --context"
         )
     raise Refusal(
         f"no bundle or context set under {' or '.join(settings.roots)}"
         f" has the project id '{project_id}'."
-        + (did_you_mean(project_id, folders) or f" Found: {listed(sorted(folders)) or 'none'}.")
-        + (f" The number files of {listed(unreadable)} do not load." if unreadable else "")
+        + (did_you_mean(project_id, folders) or f" Found: {join_names(sorted(folders)) or 'none'}.")
+        + (f" The number files of {join_names(unreadable)} do not load." if unreadable else "")
     )
 
 

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from bundlegate.base.errors import Refusal
 from bundlegate.cli.gating import NO_NUMBER_FILES
 from bundlegate.cli.opening import lint_set
-from bundlegate.cli.runs.ordering import Order, order_of
+from bundlegate.cli.runs.ordering import RunTarget, order_of
 from bundlegate.cli.runs.scoring import key_in
 from bundlegate.compiler.load.context_set import folder_name
 from bundlegate.compiler.load.discover import is_context_set
 from bundlegate.formats.announcement import Caps
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.request import Part
 from bundlegate.runner.shards import balanced, token_shares
 
 
 def plan(
     request_id: str, folders: Sequence[Path], caps: Caps, shards: int
-) -> list[tuple[Part, Order | None]]:
+) -> list[tuple[Part, RunTarget | None]]:
     """Every folder gets a part. One that cannot run has no order, and says why."""
     opened = [_opened(f"{request_id}-{n}", folder) for n, folder in enumerate(folders, 1)]
     ready = [(part, order) for part, order in opened if order]
@@ -47,7 +47,7 @@ def matrix(parts: Sequence[Part]) -> dict[str, Any]:
     return {"include": list(jobs.values())}
 
 
-def _opened(run_id: str, folder: Path) -> tuple[Part, Order | None]:
+def _opened(run_id: str, folder: Path) -> tuple[Part, RunTarget | None]:
     part = Part(name=folder_name(folder), folder=folder.as_posix(), run_id=run_id)
     try:
         order, key = order_of(folder), key_in(folder)

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from bundlegate.base.errors import Refusal
+from bundlegate.base.json_errors import explain
+from bundlegate.base.json_file import read_json
+from bundlegate.base.phrases import did_you_mean, join_names
 from bundlegate.cli.options import flag_of
 from bundlegate.formats.announcement import Caps
-from bundlegate.formats.errors import Refusal
-from bundlegate.formats.json_file import read_json
-from bundlegate.formats.phrases import did_you_mean, listed
 from bundlegate.formats.profile import BUILT_IN, ModelMap, Profile, may_carry_a_key
 from bundlegate.formats.settings import SETTINGS_FILE, Settings
-from bundlegate.formats.validation import explain
 
 MODEL_MAP = "BUNDLEGATE_MODEL_MAP"
 
@@ -80,12 +80,14 @@ def _same_server(first: object, second: object) -> bool:
 def _configured(name: str, settings: Settings) -> dict[str, Any]:
     known = [*BUILT_IN, *settings.profiles]
     if name not in known:
-        hint = did_you_mean(name, known) or f" Profiles: {listed(dict.fromkeys(known))}."
+        hint = did_you_mean(name, known) or f" Profiles: {join_names(dict.fromkeys(known))}."
         raise Refusal(f"unknown profile '{name}'.{hint}")
     own = dict(settings.profiles.get(name, {}))
     parent = own.pop("extends", name if name in BUILT_IN else None)
     if parent is not None and parent not in list(BUILT_IN):
-        raise Refusal(f"the profile '{name}' can extend only {listed(BUILT_IN)}, not '{parent}'")
+        raise Refusal(
+            f"the profile '{name}' can extend only {join_names(BUILT_IN)}, not '{parent}'"
+        )
     inherited = dict(BUILT_IN.get(parent, {}))
     if (address := inherited.get("base_url")) and not _same_server(
         address, own.get("base_url", address)

@@ -3,9 +3,9 @@
 import re
 import sys
 
-from bundlegate.cli.terminal import tell
-from bundlegate.cli.views.exploration import plan_text
+from bundlegate.cli.terminal import warn
 from bundlegate.formats.exploration import PlanReview
+from bundlegate.report.terminal.exploration import plan_text
 from bundlegate.runner.exploration.explorer import NotApproved
 
 _ANSWER = re.compile(r"\s*(?:approve[.\s]*|revise:?\s+(?P<text>\S.*?)\s*)", re.I | re.DOTALL)
@@ -13,7 +13,7 @@ _CHOICES = "`approve` or `revise <text>`"
 
 
 def review_plan(plan: tuple[str, ...]) -> PlanReview:
-    tell("\n".join(["Plan", *plan_text(plan)]))
+    warn("\n".join(["Plan", *plan_text(plan)]))
     while True:
         print(f"Answer {_CHOICES}: ", end="", file=sys.stderr, flush=True)
         line = _next_line()
@@ -31,7 +31,7 @@ def _next_line() -> str:
     except UnicodeDecodeError:
         raise NotApproved("the answer is not UTF-8 text") from None
     if not (line and sys.stdin.isatty()):
-        tell(line.strip())  # as a terminal would have echoed it
+        warn(line.strip())  # as a terminal would have echoed it
     if not line:
         raise NotApproved("the input ended before a plan was approved")
     return line

@@ -1,15 +1,15 @@
 """Takes one job to its settlement: the work of `run`, for any command to call."""
 
+from bundlegate.base.phrases import pluralise
 from bundlegate.cli.runs.telling import Announce, resumable, show_announcement
-from bundlegate.cli.terminal import tell
+from bundlegate.cli.terminal import warn
 from bundlegate.cli.workspace import timestamp
 from bundlegate.formats.outbox import Run
-from bundlegate.formats.phrases import counted
+from bundlegate.llm.client import Models
+from bundlegate.llm.window import SMALL_WINDOW, WINDOW_HINT
 from bundlegate.runner.job import Job
 from bundlegate.runner.live import LiveRun
 from bundlegate.runner.locking import whole_run_of, working_on
-from bundlegate.runner.models.client import Models
-from bundlegate.runner.models.window import SMALL_WINDOW, WINDOW_HINT
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.stated import StatedRun
 
@@ -31,7 +31,7 @@ def run_job(
     with working_on(live.book.config.run_id, outbox):
         announce(live.book.announcement)
         if not live.briefing.whole and models.window.tokens < SMALL_WINDOW:
-            tell(f"In so small a window the model sees about one page at a time. {WINDOW_HINT}.")
+            warn(f"In so small a window the model sees about one page at a time. {WINDOW_HINT}.")
         with resumable(live.book.config.run_id):
             return live.finish()
 
@@ -48,11 +48,11 @@ def resume_job(
 def _resume(job: Job, models: Models, outbox: Outbox, earlier: Run, announce: Announce) -> Run:
     live = LiveRun.resume(job, models, outbox, earlier)
     if outbox.is_finished(earlier):
-        tell(f"{earlier.config.run_id} has nothing left to do")
+        warn(f"{earlier.config.run_id} has nothing left to do")
         return earlier
     announce(live.book.announcement)
-    approaches = counted(len(job.mandate.agenda), "approach", "approaches")
-    tell(
+    approaches = pluralise(len(job.mandate.agenda), "approach", "approaches")
+    warn(
         f"Resuming {earlier.config.run_id}: {len(live.book.unfinished)} of {approaches} unfinished,"
         f" {models.budget.spent} of {models.budget.cap} tokens already used"
     )

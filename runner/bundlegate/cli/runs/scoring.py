@@ -10,8 +10,8 @@ from bundlegate.compiler.load.discover import is_context_set
 from bundlegate.formats.answer_key import AnswerKey
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.score import Examination, Score
+from bundlegate.llm.client import Models
 from bundlegate.runner.job import Job
-from bundlegate.runner.models.client import Models
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.scoring.marking import score_run
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 
-from bundlegate.cli.terminal import show, tell
-from bundlegate.cli.views.runs import Announced, announcement_text
+from bundlegate.base.errors import INTERRUPTED, ServiceFailure
+from bundlegate.base.phrases import pluralise
+from bundlegate.cli.terminal import show, warn
 from bundlegate.formats.announcement import Announcement
-from bundlegate.formats.errors import INTERRUPTED, ServiceFailure
 from bundlegate.formats.outbox import Run
-from bundlegate.formats.phrases import counted
-from bundlegate.runner.models.client import Models
-from bundlegate.runner.models.scripted import Scripted
+from bundlegate.llm.client import Models
+from bundlegate.llm.scripted import Scripted
+from bundlegate.report.terminal.runs import Announced, announcement_text
 from bundlegate.runner.outbox import Outbox
 
 Announce = Callable[[Announcement], None]
@@ -23,18 +23,18 @@ def show_announcement(announcement: Announced) -> None:
 def announcer(form: str) -> Callable[[Announced], None]:
     """With `--format json`, stdout is kept for the result."""
     if form == "json":
-        return lambda announcement: tell("\n".join(announcement_text(announcement, style=False)))
+        return lambda announcement: warn("\n".join(announcement_text(announcement, style=False)))
     return show_announcement
 
 
 def tell_where(run: Run, outbox: Outbox) -> None:
     run_id, settlement = run.config.run_id, run.settlement
-    tell(f"Recorded as {run_id} in {outbox.folder}")
+    warn(f"Recorded as {run_id} in {outbox.folder}")
     if run.parse_failures:
-        replies = counted(len(run.parse_failures), "reply", "replies")
-        tell(f"{replies} did not parse; see {outbox.path(run_id, 'parse-failures')}")
+        replies = pluralise(len(run.parse_failures), "reply", "replies")
+        warn(f"{replies} did not parse; see {outbox.path(run_id, 'parse-failures')}")
     if settlement and any(line.unfinished for line in settlement.approaches):
-        tell(how_to_finish(run_id, [settlement.stopped]))
+        warn(how_to_finish(run_id, [settlement.stopped]))
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def resumable(run_id: str) -> Iterator[None]:
     try:
         yield
     except OSError:
-        tell(f"{run_id} had to stop, and what it had recorded is kept. {how_to_finish(run_id)}")
+        warn(f"{run_id} had to stop, and what it had recorded is kept. {how_to_finish(run_id)}")
         raise
 
 
@@ -55,7 +55,9 @@ def how_to_finish(run_id: str, stops: Collection[str | None] = ()) -> str:
 def tell_unused_replies(models: Models | None) -> None:
     if models and isinstance(models.transport, Scripted):
         for role, left in models.transport.unused.items():
-            tell(f"{counted(left, 'scripted reply', 'scripted replies')} of the {role} went unused")
+            warn(
+                f"{pluralise(left, 'scripted reply', 'scripted replies')} of the {role} went unused"
+            )
 
 
 def exit_code_of(runs: Iterable[Run]) -> int:

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bundlegate.formats.exploration import Exploration, Hypothesis
-from bundlegate.runner.briefing import LISTED_COST_LINES
+from bundlegate.llm.prompts import Prompt, prompt
+from bundlegate.reading.reading_tools import ReadingTools
 from bundlegate.runner.exploration.evidence import Passage
-from bundlegate.runner.prompts import Prompt, prompt
-from bundlegate.runner.reading.library import Library
+from bundlegate.runner.prompt_builder import LISTED_COST_LINES
 
 OVERVIEW_CHARACTERS = 800  # paid for again with each revision, and the navigator can list the rest
 
 
 @dataclass(frozen=True)
 class Brief:
-    library: Library
+    library: ReadingTools
 
     def for_manager(self, so_far: Exploration) -> Prompt:
         overview = self.library.overview(OVERVIEW_CHARACTERS)

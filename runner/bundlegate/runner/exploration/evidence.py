@@ -6,15 +6,15 @@ from itertools import accumulate, chain, starmap, zip_longest
 from typing import NamedTuple
 from unicodedata import normalize
 
+from bundlegate.base.phrases import pluralise
+from bundlegate.base.text_pages import pages
 from bundlegate.formats.exploration import Discounted, Falsification, Hypothesis
-from bundlegate.formats.manifest import Entry
-from bundlegate.formats.phrases import counted
+from bundlegate.formats.manifest import ManifestFile
+from bundlegate.llm.tokens import MESSAGE_TOKENS, cautious_tokens
+from bundlegate.reading.ranking import Fields, Ranking
+from bundlegate.reading.reading_tools import ReadingTools
+from bundlegate.reading.search import fields_of
 from bundlegate.runner.exploration.replies import Finding
-from bundlegate.runner.models.tokens import MESSAGE_TOKENS, cautious_tokens
-from bundlegate.runner.reading.library import Library
-from bundlegate.runner.reading.pages import pages
-from bundlegate.runner.reading.ranking import Fields, Ranking
-from bundlegate.runner.reading.search import fields_of
 
 PASSAGE_CHARACTERS = 1_000
 RANKED_PASSAGES = 200  # for one hypothesis; past that, search first picks the concepts
@@ -32,7 +32,7 @@ class Passage(NamedTuple):
         return cautious_tokens("".join(self)) + MESSAGE_TOKENS
 
 
-def why_no_evidence(entry: Entry, now: datetime) -> str:
+def why_no_evidence(entry: ManifestFile, now: datetime) -> str:
     """Empty for a concept that is adjudicated, has a current verification, and is in force."""
     lacks = {
         "is not adjudicated": entry.adjudication != "adjudicated",
@@ -45,7 +45,7 @@ def why_no_evidence(entry: Entry, now: datetime) -> str:
 
 
 class Evidence:
-    def __init__(self, library: Library, now: datetime) -> None:
+    def __init__(self, library: ReadingTools, now: datetime) -> None:
         self._why_not = {
             path: why_no_evidence(shelf.concepts[own_path], now)
             for path, (shelf, own_path) in library.files.items()
@@ -125,7 +125,7 @@ class Evidence:
         """A decision must name evidence that was shown, and quote it."""
         own = {finding for finding in findings if finding.id.strip() == hypothesis.id}
         if len(own) != 1:
-            why = f"the checker gave {counted(len(own), 'finding')} for it, where one is needed"
+            why = f"the checker gave {pluralise(len(own), 'finding')} for it, where one is needed"
             return self.undecided(hypothesis, why, shown)
         [finding] = own
         reason = finding.reason.strip() or "the checker gave no reason"

@@ -16,20 +16,20 @@ from bundlegate.formats.exploration import (
     Round,
 )
 from bundlegate.formats.work import TokenUsage
+from bundlegate.llm.chat import Request, Unanswered
+from bundlegate.llm.client import Models
+from bundlegate.llm.session import ModelSession
+from bundlegate.llm.tokens import window_tokens
+from bundlegate.llm.tool_history import ToolHistory
+from bundlegate.llm.window import prompt_room
+from bundlegate.reading.readable_bundle import ReadableBundle
+from bundlegate.reading.reading_tools import ReadingTools
+from bundlegate.reading.tool_schemas import cost_line_tool, reading_tools
 from bundlegate.runner.exploration.brief import Brief
 from bundlegate.runner.exploration.evidence import Evidence, Passage
 from bundlegate.runner.exploration.hypotheses import hypotheses_of, mandate_of
 from bundlegate.runner.exploration.replies import Findings, Ideas, Plan
-from bundlegate.runner.exploration.tally import by_content
-from bundlegate.runner.models.chat import Request, Unanswered
-from bundlegate.runner.models.client import Models
-from bundlegate.runner.models.desk import Desk
-from bundlegate.runner.models.notebook import Notebook
-from bundlegate.runner.models.tokens import window_tokens
-from bundlegate.runner.models.window import prompt_room
-from bundlegate.runner.reading.library import Library
-from bundlegate.runner.reading.shelf import Shelf
-from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
+from bundlegate.runner.exploration.token_breakdown import by_content
 
 EVIDENCE_TOKENS = 5_000  # in one call
 TOKENS_A_HYPOTHESIS = 1_500  # the least of those that each hypothesis in a call gets to choose
@@ -50,19 +50,19 @@ class Explorer:
     def __init__(
         self,
         record: Exploration,
-        shelves: Sequence[Shelf],
+        shelves: Sequence[ReadableBundle],
         models: Models,
         keep: Callable[[Exploration], None],
     ) -> None:
         self._record, self._models, self._keep = record, models, keep
-        self._library = library = Library(shelves, models.window)
+        self._library = library = ReadingTools(shelves, models.window)
         self._brief = Brief(library)
         self._evidence = Evidence(library, datetime.fromisoformat(record.started_at))
         lines = () if self._brief.lists_every_line else (cost_line_tool(library),)
-        self._notebook = Notebook([*reading_tools(library), *lines])
+        self._notebook = ToolHistory([*reading_tools(library), *lines])
         self._shown: Sequence[Passage] = ()
         self._by_content = Counter[Content]()
-        self._desk = Desk(models, record.run_id, on_change=lambda _: self._amend())
+        self._desk = ModelSession(models, record.run_id, on_change=lambda _: self._amend())
         self._desk.on_call = self._tally
 
     def explore(self, reviewer: Reviewer | None = None) -> Exploration:

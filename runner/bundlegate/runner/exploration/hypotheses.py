@@ -4,20 +4,20 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 from unicodedata import normalize
 
+from bundlegate.base.phrases import join_names
+from bundlegate.base.slugs import in_ascii
 from bundlegate.formats.exploration import Falsification, Hypothesis
 from bundlegate.formats.mandate import OWN_PROPOSAL, Mandate
-from bundlegate.formats.phrases import listed
-from bundlegate.formats.slugs import in_ascii
+from bundlegate.reading.readable_bundle import ReadableBundle
+from bundlegate.reading.reading_tools import ReadingTools
 from bundlegate.runner.exploration.replies import Idea
-from bundlegate.runner.reading.library import Library
-from bundlegate.runner.reading.shelf import Shelf
 
 ID_CHARACTERS = 40
 UNTESTED = Falsification(outcome="undecided", reason="the exploration ended before it was tested")
 
 
 def hypotheses_of(
-    ideas: Sequence[Idea], library: Library, files_read: Collection[str], most: int
+    ideas: Sequence[Idea], library: ReadingTools, files_read: Collection[str], most: int
 ) -> tuple[tuple[Hypothesis, ...], tuple[str, ...]]:
     """The hypotheses, and a sentence for each thing that was left out."""
     kept: list[Hypothesis] = []
@@ -30,12 +30,14 @@ def hypotheses_of(
             corrections.append(f"'{idea.label}' is left out: {why}")
             continue
         if unread := [path for path in cited if path not in citations]:
-            corrections.append(f"'{idea.label}' cannot cite {listed(unread)}, which was not read")
+            corrections.append(
+                f"'{idea.label}' cannot cite {join_names(unread)}, which was not read"
+            )
         wanted = dict.fromkeys(filter(None, map(str.strip, idea.affected_codes)))
         shelf = _home(library, citations, wanted)
         if unknown := [code for code in wanted if code not in shelf.cost_lines]:
             corrections.append(
-                f"'{idea.label}' cannot affect {listed(unknown)}:"
+                f"'{idea.label}' cannot affect {join_names(unknown)}:"
                 f" {shelf.bundle_id} has no such cost line"
             )
         sources = (
@@ -63,7 +65,9 @@ def mandate_of(question: str, hypotheses: Iterable[Hypothesis]) -> Mandate:
     return Mandate(objective=question, approaches=tuple(standing))
 
 
-def _home(library: Library, citations: Sequence[str], codes: Collection[str]) -> Shelf:
+def _home(
+    library: ReadingTools, citations: Sequence[str], codes: Collection[str]
+) -> ReadableBundle:
     """The bundle whose money it is: one with its codes, else with cost lines, else a cited one."""
     cited = [library.files[path][0] for path in citations]
     return max(

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from bundlegate.base.record import Record, Text
 from bundlegate.formats.exploration import Standing
-from bundlegate.formats.record import Record, Text
 
 
 class Plan(Record):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from bundlegate.formats.phrases import plain
+from bundlegate.base.phrases import format_number
 from bundlegate.formats.proposal import Proposal
-from bundlegate.runner.validator.figures import figures_in
+from bundlegate.validator.figures import figures_in
 
 _NUMBER = r"\d+(?:[.,]\d+|\s\d{3}(?!\d))*"
 _SCALE = r"\s?(?:tusen|thousand|mill(?:ion(?:er)?)?\.?)"
@@ -36,4 +36,4 @@ def invented_prices(proposal: Proposal, sources: Iterable[str]) -> list[str]:
     """Each cost line whose unit cost none of the sources holds."""
     held = {value for source in sources for value in figures_in("", source)}
     unfounded = (item for item in proposal.affected_items if item.unit_cost not in held)
-    return [f"{item.code} at {plain(item.unit_cost)}" for item in unfounded]
+    return [f"{item.code} at {format_number(item.unit_cost)}" for item in unfounded]

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from unicodedata import normalize
 
+from bundlegate.base.errors import Refusal
 from bundlegate.formats.answer_key import AnswerKey
 from bundlegate.formats.bundle import INDEX
-from bundlegate.formats.errors import Refusal
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.score import Asked, Examination, InventedPrice, Marks, Required, Score
-from bundlegate.formats.work import Work
+from bundlegate.formats.work import ModelActivity
+from bundlegate.llm.client import Models
+from bundlegate.reading.reading_tools import tidy_path
 from bundlegate.runner.job import Job
-from bundlegate.runner.models.client import Models
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.reading.library import tidy_path
 from bundlegate.runner.scoring.invention import invented_prices
 from bundlegate.runner.scoring.questions import Questioning, unasked
 
@@ -138,7 +138,7 @@ def _unread(named: set[tuple[str, str]], run: Run) -> set[tuple[str, str]]:
     return {(name, path) for name, path in named if (name, " ".join(path.split())) not in opened}
 
 
-def _work_without_outcome(run: Run) -> list[tuple[str, Work]]:
+def _work_without_outcome(run: Run) -> list[tuple[str, ModelActivity]]:
     lines = run.settlement.approaches if run.settlement else ()
     return [(line.approach_id, line.work) for line in lines if line.work]
 

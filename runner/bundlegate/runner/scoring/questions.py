@@ -3,27 +3,27 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from bundlegate.base.record import Record
 from bundlegate.formats.outbox import Stop
 from bundlegate.formats.profile import Role
-from bundlegate.formats.record import Record
 from bundlegate.formats.score import Asked, Examination
-from bundlegate.runner.briefing import (
+from bundlegate.llm.chat import Request, Unanswered
+from bundlegate.llm.client import Models
+from bundlegate.llm.prompts import Prompt, prompt
+from bundlegate.llm.schema import strict_schema
+from bundlegate.llm.session import ModelSession
+from bundlegate.llm.tokens import most_tokens, window_tokens
+from bundlegate.llm.tool_history import ToolHistory
+from bundlegate.llm.window import prompt_room
+from bundlegate.reading.readable_bundle import ReadableBundle
+from bundlegate.reading.reading_tools import ReadingTools
+from bundlegate.reading.tool_schemas import cost_line_tool, reading_tools
+from bundlegate.runner.prompt_builder import (
     LISTED_COST_LINES,
     OVERVIEW_CHARACTERS,
     SMALL_BUNDLE_TOKENS,
     model_plan,
 )
-from bundlegate.runner.models.chat import Request, Unanswered
-from bundlegate.runner.models.client import Models
-from bundlegate.runner.models.desk import Desk
-from bundlegate.runner.models.notebook import Notebook
-from bundlegate.runner.models.schema import strict_schema
-from bundlegate.runner.models.tokens import most_tokens, window_tokens
-from bundlegate.runner.models.window import prompt_room
-from bundlegate.runner.prompts import Prompt, prompt
-from bundlegate.runner.reading.library import Library
-from bundlegate.runner.reading.shelf import Shelf
-from bundlegate.runner.reading.tools import cost_line_tool, reading_tools
 from bundlegate.runner.scoring.invention import has_invented_amount, has_new_figure
 
 ROLES: tuple[Role, ...] = ("scorer",)
@@ -38,12 +38,14 @@ class Response(Record):
 class Questioning:
     """Each question is asked alone, of the bundle as a run sees it: whole if it fits."""
 
-    def __init__(self, run_id: str, questions: Sequence[str], shelf: Shelf, models: Models) -> None:
+    def __init__(
+        self, run_id: str, questions: Sequence[str], shelf: ReadableBundle, models: Models
+    ) -> None:
         self._questions, self._shelf, self._models = questions, shelf, models
-        self._library = Library([shelf], models.window)
+        self._library = ReadingTools([shelf], models.window)
         self._lists_lines = len(shelf.cost_lines) <= LISTED_COST_LINES
         self._whole = self._fits_whole()
-        self.desk = Desk(models, run_id)
+        self.desk = ModelSession(models, run_id)
         self.stopped: Stop | None = None
         left = models.budget.left
         self.announcement = Examination(
@@ -72,7 +74,10 @@ class Questioning:
     async def _ask(self, question: str) -> Asked:
         reading, lines = reading_tools(self._library), cost_line_tool(self._library)
         offered = [*(() if self._whole else reading), *(() if self._lists_lines else (lines,))]
-        notebook, asking = Notebook([*reading, lines], offered), self._prompt(question, self._whole)
+        notebook, asking = (
+            ToolHistory([*reading, lines], offered),
+            self._prompt(question, self._whole),
+        )
         try:
             response = await self.desk.ask("scorer", asking, Response, dict, notebook, True)
         except Unanswered as failure:

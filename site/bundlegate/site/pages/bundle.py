@@ -9,12 +9,12 @@ from markupsafe import Markup
 
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, MANDATE
 from bundlegate.site import labels
+from bundlegate.site.bundle_pages import BundlePages
 from bundlegate.site.catalogue import Site
 from bundlegate.site.menus import bundle_menu, trail
 from bundlegate.site.page import Page, Searchable, View
 from bundlegate.site.pages.documents import body_of, searchable
-from bundlegate.site.shelf import Shelf
-from bundlegate.site.words import Words
+from bundlegate.site.translator import Translator
 
 SHOWN = 8  # cost lines and types
 
@@ -31,7 +31,7 @@ def pages(site: Site) -> Iterator[Page]:
     return (Page(shelf.home, partial(_bundle, site, shelf)) for shelf in site.shelves)
 
 
-def _bundle(site: Site, shelf: Shelf) -> View:
+def _bundle(site: Site, shelf: BundlePages) -> View:
     bundle = shelf.bundle
     index = bundle.documents.get(INDEX)
     prose, linker = body_of(site, shelf, index) if index else (None, None)
@@ -63,7 +63,7 @@ def _bundle(site: Site, shelf: Shelf) -> View:
     )
 
 
-def _checklist(shelf: Shelf, t: Words) -> Iterator[Check]:
+def _checklist(shelf: BundlePages, t: Translator) -> Iterator[Check]:
     """Lint's findings, grouped. Each counts under exactly one line."""
     bundle = shelf.bundle
     groups: dict[str, list[str]] = {}

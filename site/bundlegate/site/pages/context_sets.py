@@ -6,7 +6,7 @@ from functools import partial
 from bundlegate.formats.findings import Finding
 from bundlegate.site.catalogue import ShelvedSet, Site
 from bundlegate.site.menus import site_menu, trail
-from bundlegate.site.page import Entry, Page, Searchable, Sheet, View, sheets
+from bundlegate.site.page import Page, PageListing, Searchable, Sheet, View, sheets
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -38,6 +38,6 @@ def _set(site: Site, shelved: ShelvedSet, findings: Sheet[Finding]) -> View:
 
 
 def _costs(site: Site, shelved: ShelvedSet, sheet: Sheet[str]) -> View:
-    above = [*trail(site, None), Entry(shelved.linted.context_set.name, shelved.address)]
+    above = [*trail(site, None), PageListing(shelved.linted.context_set.name, shelved.address)]
     values = {"costs": shelved.costs, "sheet": sheet}
     return View(site.t("Cost lines"), "costs.html", values, site_menu(site, ""), above)

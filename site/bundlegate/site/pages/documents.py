@@ -8,22 +8,22 @@ from markupsafe import Markup, escape
 
 from bundlegate.compiler.load.bundle import read_body
 from bundlegate.formats.bundle import INDEX, Document
-from bundlegate.site import stamps
+from bundlegate.site import fingerprints
 from bundlegate.site.addresses import url
+from bundlegate.site.build_cache import stamp
+from bundlegate.site.bundle_pages import BundlePages, index_of, parent, per_shelf
 from bundlegate.site.catalogue import Site
 from bundlegate.site.links import Linker, Target
-from bundlegate.site.memory import stamp
 from bundlegate.site.menus import bundle_menu, trail
 from bundlegate.site.page import ROWS_PER_PAGE, Page, Searchable, Sheet, View, sheets
 from bundlegate.site.prose import Prose, render
-from bundlegate.site.shelf import Shelf, index_of, parent, per_shelf
 
 SHOWN = 12  # backlinks and findings in plain view
 
 
 def pages(site: Site) -> Iterator[Page]:
     for shelf in site.shelves:
-        links, lists = stamps.of_links(shelf, site), stamps.of_lists(shelf, site)
+        links, lists = fingerprints.of_links(shelf, site), fingerprints.of_lists(shelf, site)
         for path, document in shelf.bundle.documents.items():
             if path == INDEX:
                 continue  # the bundle's page holds it
@@ -43,18 +43,18 @@ def pages(site: Site) -> Iterator[Page]:
             yield Page(shelf.addresses[path], view, shown)
 
 
-def body_of(site: Site, shelf: Shelf, document: Document) -> tuple[Prose, Linker]:
+def body_of(site: Site, shelf: BundlePages, document: Document) -> tuple[Prose, Linker]:
     linker = Linker(shelf, document.path, site.t)
     return render(read_body(shelf.bundle, document.path), document, linker.relink, site.t), linker
 
 
-def searchable(shelf: Shelf, document: Document, prose: Prose) -> Searchable:
+def searchable(shelf: BundlePages, document: Document, prose: Prose) -> Searchable:
     fields = document.frontmatter
     text = " ".join((fields.description, fields.ref, *fields.tags, prose.text))
     return Searchable(f"{shelf.name}/{document.path}", fields.description or prose.text, text)
 
 
-def _document(site: Site, shelf: Shelf, document: Document, all_sources: str) -> View:
+def _document(site: Site, shelf: BundlePages, document: Document, all_sources: str) -> View:
     path, fields = document.path, document.frontmatter
     folder, address = parent(path), shelf.addresses[path]
     is_index = path == index_of(folder)
@@ -91,7 +91,7 @@ def _document(site: Site, shelf: Shelf, document: Document, all_sources: str) ->
 
 
 @per_shelf
-def _backlink(shelf: Shelf, path: str) -> Markup:
+def _backlink(shelf: BundlePages, path: str) -> Markup:
     title = escape(shelf.bundle.documents[path].title)
     return Markup(f'<li><a href="{url(shelf.addresses[path])}">{title}</a></li>')
 
@@ -101,7 +101,7 @@ def _cited(linker: Linker, resource: str) -> str:
     return (linker.target(resource) if resource else Target()).href
 
 
-def _backlinks(site: Site, shelf: Shelf, document: Document, sheet: Sheet[str]) -> View:
+def _backlinks(site: Site, shelf: BundlePages, document: Document, sheet: Sheet[str]) -> View:
     values = {"shelf": shelf, "sheet": sheet, "paths": sheet.rows}
     title = site.t("Pages that link to {title}", title=document.title)
     return View(title, "items.html", values, bundle_menu(site, shelf, ""), trail(site, shelf))

@@ -5,15 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 from bundlegate.site.addresses import FRONT
+from bundlegate.site.bundle_pages import BundlePages
 from bundlegate.site.catalogue import ShelvedSet, Site
 from bundlegate.site.menus import site_menu
 from bundlegate.site.page import Page, Sheet, View, sheets
-from bundlegate.site.shelf import Shelf
 
 
 class Card(NamedTuple):
     kind: str  # "project", "reference" or "set"
-    subject: Shelf | ShelvedSet
+    subject: BundlePages | ShelvedSet
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -27,7 +27,7 @@ def pages(site: Site) -> Iterator[Page]:
         yield Page(sheet.address, partial(_front, site, sheet, projects))
 
 
-def _front(site: Site, sheet: Sheet[Card], projects: list[Shelf]) -> View:
+def _front(site: Site, sheet: Sheet[Card], projects: list[BundlePages]) -> View:
     ready = sum(shelf.run_ready for shelf in projects)
     values = {"sheet": sheet, "projects": len(projects), "ready": ready}
     return View(site.t("All bundles"), "front.html", values, site_menu(site, FRONT))

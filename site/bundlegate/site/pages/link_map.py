@@ -7,12 +7,12 @@ from math import log
 from typing import NamedTuple
 
 from bundlegate.compiler.load.reach import reach
-from bundlegate.site import stamps
+from bundlegate.site import fingerprints
+from bundlegate.site.build_cache import stamp
+from bundlegate.site.bundle_pages import BundlePages
 from bundlegate.site.catalogue import Site
-from bundlegate.site.memory import stamp
 from bundlegate.site.menus import bundle_menu, trail
 from bundlegate.site.page import Page, View
-from bundlegate.site.shelf import Shelf
 
 MOST_ROWS = 40
 _WIDTH = 100  # of the drawing; a row is one unit high
@@ -36,11 +36,11 @@ class Arc(NamedTuple):
 def pages(site: Site) -> Iterator[Page]:
     for shelf in site.shelves:
         links = [document.targets for document in shelf.bundle.documents.values()]
-        shown = stamp(stamps.of_lists(shelf, site), links)
+        shown = stamp(fingerprints.of_lists(shelf, site), links)
         yield Page(shelf.own("map"), partial(_map, site, shelf), shown)
 
 
-def _map(site: Site, shelf: Shelf) -> View:
+def _map(site: Site, shelf: BundlePages) -> View:
     documents = shelf.bundle.documents
     by_folder = len(documents) > MOST_ROWS
     if by_folder:
@@ -72,7 +72,7 @@ def _map(site: Site, shelf: Shelf) -> View:
     return View(site.t("Map"), "map.html", values, menu, trail(site, shelf))
 
 
-def _by_folder(shelf: Shelf) -> dict[str, list[str]]:
+def _by_folder(shelf: BundlePages) -> dict[str, list[str]]:
     """The fullest folders get a row each, and every page counts under the nearest of them."""
     sizes = Counter[str]()
     for path, folder in shelf.folders.items():

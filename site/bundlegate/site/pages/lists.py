@@ -8,19 +8,19 @@ from typing import Any
 from bundlegate.compiler.load.bundle import read_body
 from bundlegate.formats.bundle import INDEX, Document
 from bundlegate.formats.context import section_size
-from bundlegate.site import stamps
+from bundlegate.site import fingerprints
 from bundlegate.site.addresses import numbered, url
+from bundlegate.site.build_cache import stamp
+from bundlegate.site.bundle_pages import BundlePages, Folder, Item, index_of, parent
 from bundlegate.site.catalogue import Site
-from bundlegate.site.memory import stamp
 from bundlegate.site.menus import bundle_menu, trail
 from bundlegate.site.page import ROWS_PER_PAGE, Page, Sheet, View, sheets
-from bundlegate.site.shelf import Folder, Item, Shelf, index_of, parent
 
 
 def pages(site: Site) -> Iterator[Page]:
     t = site.t
     for shelf in site.shelves:
-        shown = stamps.of_lists(shelf, site)
+        shown = fingerprints.of_lists(shelf, site)
         yield from _folders(site, shelf, shown)
         yield from _reading(site, shelf)
         listed = partial(paged, site, shelf)
@@ -38,7 +38,7 @@ def pages(site: Site) -> Iterator[Page]:
 
 def paged(
     site: Site,
-    shelf: Shelf,
+    shelf: BundlePages,
     title: str,
     template: str,
     rows: Sequence[object],
@@ -55,7 +55,7 @@ def paged(
         yield Page(sheet.address, partial(view, sheet), stamp_of(sheet) if stamp_of else None)
 
 
-def _findings(site: Site, shelf: Shelf, shown: bytes) -> Iterator[Page]:
+def _findings(site: Site, shelf: BundlePages, shown: bytes) -> Iterator[Page]:
     """Rule by rule, the rarest first, so that a thousand of one kind cannot bury the others."""
     counts = Counter((finding.severity, finding.rule) for finding in shelf.linted.findings)
     findings = sorted(
@@ -71,7 +71,7 @@ def _findings(site: Site, shelf: Shelf, shown: bytes) -> Iterator[Page]:
     return paged(site, shelf, title, "findings.html", findings, address, stamp_of, rules=rules)
 
 
-def _folders(site: Site, shelf: Shelf, shown: bytes) -> Iterator[Page]:
+def _folders(site: Site, shelf: BundlePages, shown: bytes) -> Iterator[Page]:
     for path, folder in shelf.folders.items():
         for sheet in sheets(folder.items, folder.listing):
             view = partial(_folder, site, shelf, folder, sheet)
@@ -81,19 +81,19 @@ def _folders(site: Site, shelf: Shelf, shown: bytes) -> Iterator[Page]:
                 yield Page(folder.address, view, shown)
 
 
-def _folder(site: Site, shelf: Shelf, folder: Folder, sheet: Sheet[Item]) -> View:
+def _folder(site: Site, shelf: BundlePages, folder: Folder, sheet: Sheet[Item]) -> View:
     values = {"shelf": shelf, "sheet": sheet, "paths": [item.path for item in sheet.rows]}
     menu = bundle_menu(site, shelf, folder.address if folder.path else "", folder.path, sheet.start)
     return View(folder.title, "items.html", values, menu, trail(site, shelf, parent(folder.path)))
 
 
-def _tag(site: Site, shelf: Shelf, tag: str, sheet: Sheet[str]) -> View:
+def _tag(site: Site, shelf: BundlePages, tag: str, sheet: Sheet[str]) -> View:
     values = {"shelf": shelf, "sheet": sheet, "paths": sheet.rows}
     menu = bundle_menu(site, shelf, shelf.own("tags"))
     return View(site.t("Tagged {tag}", tag=tag), "items.html", values, menu, trail(site, shelf))
 
 
-def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
+def _reading(site: Site, shelf: BundlePages) -> Iterator[Page]:
     documents = shelf.bundle.documents
     read = [(documents[path], section_size(documents[path])) for path in shelf.read]
     if INDEX in documents:
@@ -108,12 +108,12 @@ def _reading(site: Site, shelf: Shelf) -> Iterator[Page]:
     t = site.t
     title = t("What the model reads")
     yield from paged(site, shelf, title, "reading.html", read, shelf.own("reading"), **values)
-    stamp_of = partial(stamp, stamps.of_menus(shelf, site))
+    stamp_of = partial(stamp, fingerprints.of_menus(shelf, site))
     address = shelf.own("left-out")
     yield from paged(site, shelf, t("Left out"), "left_out.html", left_out, address, stamp_of)
 
 
-def _why_left_out(shelf: Shelf, document: Document) -> str:
+def _why_left_out(shelf: BundlePages, document: Document) -> str:
     if not document.is_concept:
         return "no-concept"
     return "verdict" if document.path in shelf.reached else "unreachable"

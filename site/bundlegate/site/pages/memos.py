@@ -7,18 +7,18 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
+from bundlegate.base.text import from_line
 from bundlegate.compiler.load.body import outline
 from bundlegate.compiler.load.bundle import read_content
 from bundlegate.formats.bundle import BASELINE, INDEX, Document
-from bundlegate.formats.text import from_line
 from bundlegate.site.addresses import url
+from bundlegate.site.bundle_pages import BundlePages
 from bundlegate.site.catalogue import ShelvedRun, Site
 from bundlegate.site.links import Linker
-from bundlegate.site.page import Entry, Page, Searchable, View
+from bundlegate.site.page import Page, PageListing, Searchable, View
 from bundlegate.site.pages.runs import run_menu, run_trail
 from bundlegate.site.prose import plain_text
-from bundlegate.site.shelf import Shelf
-from bundlegate.site.words import Words
+from bundlegate.site.translator import Translator
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Evaluation
@@ -74,7 +74,7 @@ def _memo(site: Site, shelved: ShelvedRun, evaluation: "Evaluation", address: st
         template="memo.html",
         values=values,
         menu=run_menu(site, shelved, address),
-        trail=[*run_trail(site, shelved), Entry(config.run_id, shelved.address)],
+        trail=[*run_trail(site, shelved), PageListing(config.run_id, shelved.address)],
         search=Searchable(place, proposal.rationale, f"{outcome.verdict_id} {proposal.rationale}"),
         copies=tuple(linker.copies.items()) if linker else (),
     )
@@ -89,7 +89,11 @@ def _formula(proposal: "Proposal", figures: list[Figure]) -> list[Figure | str]:
 
 
 def _figure(
-    given: "TracedInput", shelved: ShelvedRun, proposal: "Proposal", linker: Linker | None, t: Words
+    given: "TracedInput",
+    shelved: ShelvedRun,
+    proposal: "Proposal",
+    linker: Linker | None,
+    t: Translator,
 ) -> Figure:
     if given.line is None:
         return Figure(given.name, given.value)
@@ -108,7 +112,7 @@ def _figure(
     return figure
 
 
-def _in_document(figure: Figure, shelf: Shelf, document: Document) -> Figure:
+def _in_document(figure: Figure, shelf: BundlePages, document: Document) -> Figure:
     """Links to the heading above the quoted line, and names the line for the page to mark."""
     text = read_content(shelf.bundle, document.path).decode(errors="replace")
     words = figure.quote.strip("…")
@@ -128,7 +132,7 @@ def _in_document(figure: Figure, shelf: Shelf, document: Document) -> Figure:
     return shown._replace(href=f"{shown.href}?quote={quote(shown.quote)}{fragment}")
 
 
-def _assumptions(trace: "Trace", t: Words) -> Iterator[str]:
+def _assumptions(trace: "Trace", t: Translator) -> Iterator[str]:
     """The validator lists them in English; this retells those that it has the fields for."""
     inputs = {given.name: given for given in trace.inputs}
     for sentence in trace.assumptions:
@@ -144,8 +148,8 @@ def _assumptions(trace: "Trace", t: Words) -> Iterator[str]:
             yield sentence
 
 
-def _citation(shelf: Shelf | None, written: str) -> Entry:
+def _citation(shelf: BundlePages | None, written: str) -> PageListing:
     path = written.removeprefix("./").removeprefix("/")
     if shelf is None or path not in shelf.bundle.documents:
-        return Entry(written, "")
-    return Entry(shelf.bundle.documents[path].title, shelf.addresses[path])
+        return PageListing(written, "")
+    return PageListing(shelf.bundle.documents[path].title, shelf.addresses[path])

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bundlegate.site.catalogue import RUNS, ShelvedRun, ShelvedSet, Site
 from bundlegate.site.menus import site_menu, trail
-from bundlegate.site.page import Entry, Page, Sheet, View, sheets
+from bundlegate.site.page import Page, PageListing, Sheet, View, sheets
 from bundlegate.site.pages.lists import paged
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Outcome
-    from bundlegate.formats.work import Work
+    from bundlegate.formats.work import ModelActivity
 
 
 class Worked(NamedTuple):
     """What the models did for one approach."""
 
     approach_id: str
-    work: "Work"
+    work: "ModelActivity"
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -34,18 +34,18 @@ def pages(site: Site) -> Iterator[Page]:
 
 def run_menu(site: Site, shelved: ShelvedRun, here: str) -> str:
     entries = [
-        Entry(site.t("The run"), shelved.address),
+        PageListing(site.t("The run"), shelved.address),
         *(
-            Entry(proposal.proposal.measure, shelved.memos[outcome.approach_id])
+            PageListing(proposal.proposal.measure, shelved.memos[outcome.approach_id])
             for proposal, outcome in shelved.run.evaluations
         ),
     ]
     return site_menu(site, here, shelved.run.config.run_id, entries)
 
 
-def run_trail(site: Site, shelved: ShelvedRun) -> list[Entry]:
+def run_trail(site: Site, shelved: ShelvedRun) -> list[PageListing]:
     if isinstance(owner := shelved.owner, ShelvedSet):
-        return [*trail(site, None), Entry(owner.linted.context_set.name, owner.address)]
+        return [*trail(site, None), PageListing(owner.linted.context_set.name, owner.address)]
     return trail(site, owner)
 
 
@@ -74,10 +74,10 @@ def _run(site: Site, shelved: ShelvedRun) -> View:
     return View(title, "run.html", values, menu, run_trail(site, shelved))
 
 
-def _work_of(outcome: "Outcome") -> "Work":
-    from bundlegate.formats.work import Work
+def _work_of(outcome: "Outcome") -> "ModelActivity":
+    from bundlegate.formats.work import ModelActivity
 
-    return Work(
+    return ModelActivity(
         attempts=outcome.attempts,
         tool_calls=outcome.tool_calls,
         external_calls=outcome.provenance.external_calls,

@@ -9,12 +9,12 @@ from bundlegate.site.menus import site_menu, trail
 from bundlegate.site.page import Page, Sheet, View, sheets
 
 if TYPE_CHECKING:
-    from bundlegate.formats.verdict import Subject, Verdict
+    from bundlegate.formats.verdict import ProposalSummary, Verdict
 
 
 class Row(NamedTuple):
     expert: str  # empty if there is none
-    subject: "Subject"
+    subject: "ProposalSummary"
     verdict: "Verdict | None" = None
     has_draft: bool = False
 

@@ -1,0 +1,126 @@
+"""A source as markdown, and the converters that need no extra."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from bundlegate.authoring.prices.header import names_a_code
+from bundlegate.authoring.tables.table import (
+    HIDDEN_MARK,
+    Row,
+    StoredNumber,
+    Table,
+    Uncalculated,
+    column_letters,
+)
+from bundlegate.base.markdown import elements, resolve
+from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.compiler import markup
+from bundlegate.compiler.load import frontmatter
+
+_ROWS_SEARCHED_FOR_A_HEADER = 50
+_DECIMAL_COMMA = re.compile(r"\d,[\d-]")
+
+
+class Converted(NamedTuple):
+    markdown: str  # empty if the source holds no text
+    notes: Sequence[str] = ()  # what it holds that was not carried over
+
+
+def from_text(text: str) -> Converted:
+    return Converted(markup.paragraphs(text.replace("\f", "\n\n")))
+
+
+def from_markdown(text: str) -> Converted:
+    """Its frontmatter becomes text, so that it cannot choose its own type or trust."""
+    content = markup.clean(text).encode()
+    try:
+        block, start = frontmatter.split(content)
+    except frontmatter.BadFrontmatter:
+        block, start = None, 0
+    body, count = _without_local_links(content[start:])
+    blocks = [markup.fenced(block.decode(), "yaml")] if block else []
+    notes = [f"{pluralise(count, 'link')} to other files or headings kept as text"] if count else []
+    return Converted("\n\n".join([*blocks, body]).strip(), notes)
+
+
+def _without_local_links(body: bytes) -> tuple[str, int]:
+    """Their targets stay behind, so they would all be broken."""
+    pieces, done = [], 0
+    for _, link, start, end in elements(body.decode(), "Link", "Image"):
+        if start >= done and link["link_type"] != "Email" and resolve(link["dest_url"], ""):
+            pieces += [body[done:start], re.sub(rb"(?<!\\)[\[\]]", rb"\\\g<0>", body[start:end])]
+            done = end
+    return b"".join([*pieces, body[done:]]).decode(), len(pieces) // 2
+
+
+def from_tables(tables: Sequence[Table]) -> Converted:
+    blocks, notes = [], []
+    for table in tables:
+        rows = _filled_rows(table)
+        if table.is_hidden:
+            notes.append(f"the hidden sheet {table.sheet} was left out")
+        elif rows:
+            blocks += [f"# {markup.line(table.sheet)}"] if table.sheet else []
+            if labels := sorted(set(table.labels.values())):
+                blocks.append(markup.paragraphs(f"The sheet shows numbers in: {', '.join(labels)}"))
+            blocks += _sheet_blocks(rows)
+            if hidden := [str(it.number) for it in table.rows if _is_hidden(table, it)]:
+                notes.append(
+                    f"sheet {table.sheet}: hidden rows were kept, and marked: {join_names(hidden)}"
+                )
+            if columns := [n for n in sorted(table.hidden_columns) if _is_filled(table, n)]:
+                letters = join_names(map(column_letters, columns))
+                notes.append(f"sheet {table.sheet}: hidden columns were kept: {letters}")
+            if unknown := [cell for row in rows for cell in row if type(cell) is Uncalculated]:
+                notes.append(f"sheet {table.sheet}: {join_names((c[1:-1] for c in unknown), 3)}")
+    return Converted("\n\n".join(blocks), notes)
+
+
+def _filled_rows(table: Table) -> list[Sequence[str]]:
+    width = max((len(row.cells) for row in table.rows), default=0)
+    return [
+        [*row.cells, *[""] * (width - len(row.cells)), HIDDEN_MARK]
+        if _is_hidden(table, row)
+        else row.cells
+        for row in table.rows
+        if any(row.cells)
+    ]
+
+
+def _is_filled(table: Table, column: int) -> bool:
+    return column < len(table.rows[0].cells) and any(row.cell(column) for row in table.rows)
+
+
+def _is_hidden(table: Table, row: Row) -> bool:
+    return row.number in table.hidden_rows and any(row.cells)
+
+
+def _sheet_blocks(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Title rows become text, so that the header is the row that names the columns."""
+    starts = [n for n, row in enumerate(rows) if _heads_a_table(row)]
+    filled = [sum(map(bool, row)) for row in rows[:_ROWS_SEARCHED_FOR_A_HEADER]]
+    first = next(n for n, count in enumerate(filled) if count * 2 > max(filled))
+    # Each header starts a table, or a split would repeat the first one above other columns.
+    starts = sorted({first, *starts})
+    for row in rows[: starts[0]]:
+        yield markup.paragraphs("; ".join(filter(None, row)))
+    yield from (table_of(rows[start:end]) for start, end in pairwise([*starts, None]))
+
+
+def _heads_a_table(row: Sequence[str]) -> bool:
+    has_figures = any(cell[:1].isdigit() for cell in row)
+    return not has_figures and sum(map(bool, row)) > 2 and any(map(names_a_code, row))
+
+
+def table_of(rows: Sequence[Sequence[str]]) -> str:
+    # Among typed `12,50`, a stored 1.234 would be read as a thousand; 1.2340 cannot be.
+    has_commas = any(_DECIMAL_COMMA.search(cell) for row in rows for cell in row if "," in cell)
+    return markup.table([[_cell(cell, has_commas) for cell in row] for row in rows])
+
+
+def _cell(cell: str, among_commas: bool) -> str:
+    if type(cell) is not StoredNumber:
+        return markup.cell(cell)
+    return cell + "0" if among_commas and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) else cell

@@ -1,0 +1,113 @@
+"""Cuts a long text into parts that a model can read: at headings where there are any."""
+
+import re
+import string
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from bundlegate.authoring.prices.request import Request
+from bundlegate.authoring.prices.two_rows import joined_header
+from bundlegate.authoring.tables.markdown import pipe_cells
+from bundlegate.base import limits
+from bundlegate.compiler.load.body import Heading, outline
+
+_ROOM = limits.INGESTED_CONCEPT_TOKENS - 1_000  # for the frontmatter
+_SMALL = _ROOM // 4  # neighbouring sections are kept together up to this size
+_CHEAP = (string.ascii_letters + " ").encode()
+_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
+
+
+class Part(NamedTuple):
+    headings: tuple[str, ...]  # from the outermost to the part's own
+    text: str
+
+
+def split(markdown: str) -> list[Part]:
+    if tokens(markdown) <= _ROOM:
+        return [Part((), markdown)]
+    headings = outline("", markdown.encode(), 0).headings
+    lines = markdown.split("\n")
+    parts: list[Part] = []
+    for part in _sections(lines, 0, len(lines), headings, ()):
+        if not part.text.strip():
+            continue
+        before = tokens(parts[-1].text) if parts else _ROOM
+        # A heading with no text of its own goes with what follows.
+        if before + tokens(part.text) <= _SMALL or (before < 50 and tokens(part.text) <= _ROOM):
+            earlier = parts.pop()
+            part = Part(earlier.headings or part.headings, f"{earlier.text}\n{part.text}")
+        parts.append(part)
+    return parts
+
+
+def tokens(text: str) -> float:
+    """On the high side: digits and punctuation cost a token each, as they do in a dense table."""
+    content = text.encode()
+    return (len(content) + 2 * len(content.translate(None, _CHEAP))) / 3
+
+
+def _sections(
+    lines: Sequence[str], start: int, end: int, inside: Sequence[Heading], path: tuple[str, ...]
+) -> Iterator[Part]:
+    text = "\n".join(lines[start:end])
+    if tokens(text) <= _ROOM:
+        yield Part(path, text)
+    elif not inside:
+        yield from (Part(path, piece) for piece in _pieces(lines[start:end]))
+    else:
+        top = min(heading.level for heading in inside)
+        cuts = [place for place, heading in enumerate(inside) if heading.level == top]
+        yield from _sections(lines, start, inside[cuts[0]].line, inside[: cuts[0]], path)
+        for this, following in pairwise([*cuts, len(inside)]):
+            heading = inside[this]
+            stop = inside[following].line if following < len(inside) else end
+            below = inside[this + 1 : following]
+            yield from _sections(lines, heading.line, stop, below, (*path, heading.text))
+
+
+def _pieces(lines: Sequence[str]) -> Iterator[str]:
+    """Cut between paragraphs if one ends near the limit. A table or code block is opened again."""
+    piece: list[str] = []
+    size = 0.0
+    reopening: list[str] = []
+    fence = previous = ""
+    for line in (short for long in lines for short in _wrapped(long)):
+        cost = tokens(line) + 1
+        if size + cost > _ROOM or (not line.strip() and not fence and size > _ROOM * 0.85):
+            yield "\n".join([*piece, fence] if fence else piece)
+            piece = list(reopening) if line.strip() or fence else []
+            size = tokens("\n".join(piece))
+        piece.append(line)
+        size += cost
+        marks = _FENCE.match(line)
+        if fence:
+            if marks and marks[1].startswith(fence) and marks[1] == line.strip():
+                fence, reopening = "", []
+        elif marks and len(line) < 100:
+            fence, reopening = marks[1], [line]
+        elif not line.strip():
+            reopening = []
+        elif not reopening and _is_table_rule(line):
+            reopening = [previous, line] if tokens(previous + line) < _ROOM / 5 else []
+        elif _is_table_rule(previous) and reopening and _ends_a_header(reopening[0], line):
+            reopening.append(line)
+        previous = line
+    yield "\n".join(piece)
+
+
+def _is_table_rule(line: str) -> bool:
+    return "--" in line and not line.strip(" |:-") and bool(line.strip().strip("-"))
+
+
+def _ends_a_header(upper: str, lower: str) -> bool:
+    """A markdown table has one header row, so a sheet's second one is the first of its body."""
+    return bool(joined_header(pipe_cells(upper), pipe_cells(lower), Request()))
+
+
+def _wrapped(line: str) -> Iterator[str]:
+    if len(line) < _ROOM // 8 or tokens(line) < _ROOM * 0.8:
+        yield line
+    else:  # at a space that no digit follows, so that `1 234` stays whole
+        most = _ROOM // 8
+        yield from re.findall(rf".{{1,{most}}}(?: (?!\d)|$)|.{{{most}}}", line)

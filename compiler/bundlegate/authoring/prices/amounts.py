@@ -1,0 +1,148 @@
+"""Reads the number in a cell. One that could be read two ways is never guessed."""
+
+import re
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from bundlegate.authoring.prices.request import quoted
+from bundlegate.authoring.tables.table import STRUCK, StoredNumber, Uncalculated
+from bundlegate.base.numerals import GROUP_SPACE, readings_of
+from bundlegate.base.phrases import format_number
+
+CURRENCY = (
+    r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|isk|usd|cad|aud|nzd|eur|gbp|chf|pln|us\$)(?![a-z])"
+    r"|[$€£]"
+)
+
+_CURRENCY = re.compile(CURRENCY, re.IGNORECASE)
+_CURRENCY_LABELS = {"US$": "USD", "€": "EUR", "£": "GBP"}
+_NUMBER = re.compile(
+    rf"""'?(?P<before>[-−–(+]?)\s*
+    (?P<digits>[.,]?[0-9](?:[0-9.,]|{GROUP_SPACE}(?=[0-9])){{0,40}}?)
+    (?: (?P<whole>[.,])[-–—]{{1,2}} | [eE](?P<exponent>[-+]?[0-9]{{1,2}}) )?
+    \s*(?P<after>[-−)]?)""",
+    re.VERBOSE,
+)
+_SPREADSHEET_ERROR = re.compile(r"#[A-ZÆØÅ#]|=.|Err:")
+_BREAK = r"[\n\t]+"  # shown as a space, it would make two numbers look like one
+_MOST_DIGITS = 15
+
+
+class Unreadable(Exception):
+    """The cell cannot be taken as a number, nor as empty."""
+
+
+class Ambiguous(Unreadable):
+    pass
+
+
+class Spelling(NamedTuple):
+    readings: Mapping[str, Decimal]  # by which mark is taken as the decimal one
+    digits: str
+
+
+class Notation:
+    """Reads one table's numbers. A cell that reads two ways goes by those that read one way."""
+
+    def __init__(self, cells: Iterable[str], stated_mark: str | None) -> None:
+        self._cells, self._stated_mark = cells, stated_mark
+        self.currencies: set[str] = set()
+        self.inferred: dict[str, str] = {}  # what each two-way cell was read as, and why
+
+    def read(self, cell: str) -> Decimal | None:
+        """None for a cell that holds no number, such as an empty one, `-` or `incl.`."""
+        if type(cell) is StoredNumber:
+            return _in_range(cell, Decimal(cell))
+        if not cell:
+            return None
+        readings = readings_of(cell) or self._adorned(cell)
+        if not readings:
+            return None
+        if self._stated_mark:
+            if self._stated_mark not in readings:
+                raise Unreadable(f"{quoted(cell)} does not fit --decimal-mark {self._stated_mark}")
+            return _in_range(cell, readings[self._stated_mark])
+        value, *other = readings.values()
+        return (
+            self._infer(cell, readings) if other and other[0] != value else _in_range(cell, value)
+        )
+
+    def _adorned(self, cell: str) -> Mapping[str, Decimal]:
+        if type(cell) is Uncalculated:
+            raise Unreadable(f"is unknown {cell}")
+        if STRUCK in cell and any(map(str.isdigit, cell)):
+            raise Unreadable(struck(cell))
+        if spelling := spell(cell):
+            self.currencies |= currencies_in(cell)
+            return spelling.readings
+        if any(map(str.isnumeric, cell)) or _SPREADSHEET_ERROR.match(cell):
+            raise Unreadable(f"{quoted(re.sub(_BREAK, ' / ', cell))} is not a number")
+        return {}
+
+    def _infer(self, cell: str, readings: Mapping[str, Decimal]) -> Decimal:
+        marks, groupings = self._habits
+        if len(marks) == 1:
+            [(mark, witness)] = marks.items()
+            own = re.findall(r"\d([.,])\d", cell)[0]
+            # `1.234` among `12,50` is a thousand, unless the table writes its thousands otherwise.
+            if own == mark or own in groupings or not groupings:
+                reading = f"{quoted(cell)} as {readings[mark]}, going by {quoted(witness)}"
+                self.inferred[cell] = reading
+                return readings[mark]
+        low, high = sorted(readings.values())
+        raise Ambiguous(f"{quoted(cell)} is either {format_number(low)} or {format_number(high)}")
+
+    @cached_property
+    def _habits(self) -> tuple[dict[str, str], set[str]]:
+        """Each decimal mark with a cell that shows it, and what stands between thousands."""
+        marks: dict[str, str] = {}
+        groupings = set()
+        for cell in dict.fromkeys(cell for cell in self._cells if type(cell) is str):
+            readings, digits = spell(cell) or ({}, "")
+            if len(set(readings.values())) == 1:
+                mark, *other = readings
+                if not other:
+                    marks.setdefault(mark, cell)
+                if len(whole := digits.partition(mark)[0]) > 3:
+                    groupings.add("" if whole.isdigit() else whole[-4])
+        return marks, groupings
+
+
+def spell(cell: str) -> Spelling | None:
+    if cell and (readings := readings_of(cell)):
+        return Spelling(readings, cell)
+    match = _NUMBER.fullmatch(_CURRENCY.sub("\t", cell).strip())
+    if not match or (match["before"] == "(") != (match["after"] == ")"):
+        return None
+    digits = match["digits"]
+    if match["exponent"]:
+        if not re.fullmatch(r"\d+(?:[.,]\d+)?", digits):
+            return None
+        value = Decimal(f"{digits.replace(',', '.')}e{match['exponent']}")
+        readings = {mark: value for mark in ".," if mark in digits or digits.isdigit()}
+    elif match["whole"]:  # `12,-` is twelve and no øre; `12,50,-` is a common slip
+        readings = readings_of(f"{digits}{match['whole']}0") or readings_of(digits)
+    else:
+        readings = readings_of("0" + digits if digits[0] in ".," else digits)
+    if match["before"] not in ("", "+") or match["after"]:
+        readings = {mark: -value for mark, value in readings.items()}
+    return Spelling(readings, digits) if readings else None
+
+
+def struck(cell: str) -> str:
+    is_whole = cell.startswith(STRUCK) and cell.endswith(STRUCK)
+    return f"{quoted(cell.replace(STRUCK, ''))} is {'' if is_whole else 'partly '}struck through"
+
+
+def currencies_in(text: str) -> set[str]:
+    """`kr` and `$` stay `KR` and `$`, since several countries use them."""
+    signs = {sign.upper() for sign in _CURRENCY.findall(text)}
+    return {"KR" if sign.startswith("KR") else _CURRENCY_LABELS.get(sign, sign) for sign in signs}
+
+
+def _in_range(cell: str, value: Decimal) -> Decimal:
+    if value and abs(value.adjusted()) >= _MOST_DIGITS:
+        raise Unreadable(f"{quoted(cell)} is out of range")
+    return value

@@ -1,0 +1,223 @@
+"""Reads one row under its header, and names what keeps it from being read."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+from unicodedata import normalize
+
+from bundlegate.authoring.prices import words
+from bundlegate.authoring.prices.adjustments import possible_prices
+from bundlegate.authoring.prices.amounts import Ambiguous, Notation, Unreadable, spell, struck
+from bundlegate.authoring.prices.header import Header
+from bundlegate.authoring.prices.request import Role, quoted
+from bundlegate.authoring.tables.table import STRUCK, Row, StoredDate, StoredNumber, Uncalculated
+
+ROUNDING = Decimal("0.5")  # totals are often shown in whole kroner
+_ZERO = Decimal(0)
+_HALF_A_CENT = Decimal("0.005")
+_CAPTION = re.compile(r"[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, a rate or a date
+_EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")  # two ways to stop Excel from changing a code
+_NUMBER_WITH_COMMA = re.compile(r"\d+,\d+")  # a code that Norwegian Excel took for a number
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
+_EXCEL_ERROR = re.compile(r"#.*(?:[!?]|/A|/T)")
+
+# What is wrong, and the way out.
+Trouble = tuple[str, str]
+UNREADABLE = ("some cells are not numbers", "Correct them, or empty them if they have no price.")
+UNCALCULATED = (
+    "some formulas have no stored value",
+    "Open the workbook in Excel or LibreOffice, let it calculate, and save it.",
+)
+AMBIGUOUS = (
+    "some numbers could be read two ways",
+    "Say which mark the sheet uses for decimals: --decimal-mark , or --decimal-mark .",
+)
+BAD_CODE = (
+    "some priced rows have no usable code",
+    "Type each code as text, or leave the row out with --where 'COLUMN!=VALUE'.",
+)
+NEGATIVE = (
+    "a cost line cannot be negative",
+    "Work the deduction into the prices, or leave the row out with --where 'COLUMN!=VALUE'.",
+)
+HUNDREDTHS = (
+    "some rows are in percent or øre, and no total shows what they cost",
+    "Give each its total, or leave the row out with --where 'COLUMN!=VALUE'.",
+)
+
+
+class Cells(NamedTuple):
+    """A row's text by role, in the order of `Role`. Empty where the table has no such column."""
+
+    code: str
+    quantity: str
+    unit_cost: str
+    description: str
+    unit: str
+    total: str
+    currency: str
+    section: str
+
+
+class PricedRow(NamedTuple):
+    header: Header
+    row: Row
+    cells: Cells
+    code: str
+    quantity: Decimal | None
+    unit_cost: Decimal | None
+    total: Decimal | None  # the sheet's own
+    amount: Decimal | None  # quantity × unit cost; only a cost line has one
+    is_sum: bool
+    is_chapter: bool = False  # a sum of the lines whose codes start with its own
+    is_tax: bool = False
+    is_adjusted: bool = False  # its unit cost is after a discount or a factor
+
+    @property
+    def place(self) -> str:
+        return f"{self.header.table.name}, row {self.row.number}"
+
+    def merged_above(self, role: Role) -> str:
+        return self.header.table.merged.get(
+            (self.row.number, self.header.columns.get(role, -1)), ""
+        )
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.row.number in self.header.table.hidden_rows
+
+    @property
+    def agrees_with_its_total(self) -> bool:
+        """Within what the rounding of the figures shown can explain."""
+        quantity, unit_cost = self.quantity or _ZERO, self.unit_cost or _ZERO
+        difference = abs((self.amount or _ZERO) - (self.total or _ZERO))
+        if difference <= ROUNDING:
+            return True
+        hidden = (quantity if unit_cost % 1 else 0) + (unit_cost if quantity % 1 else 0)
+        return difference <= ROUNDING + _HALF_A_CENT * hidden
+
+    @property
+    def sounds_like_a_sum(self) -> bool:
+        return bool(words.MAY_BE_A_SUM.match(self.cells.description))
+
+    @property
+    def has_numeric_code(self) -> bool:
+        """Then Excel may have made it `12.1` from a typed `12.10`."""
+        cell = self.cells.code
+        if type(cell) is StoredNumber:
+            return "." in cell
+        return "," in cell and bool(_NUMBER_WITH_COMMA.fullmatch(cell))
+
+
+def read_entry(header: Header, row: Row, cells: Cells, notation: Notation) -> PricedRow:
+    """Raises Unreadable; `unreadable_cells` then says which cells are."""
+    quantity, unit_cost = notation.read(cells.quantity), notation.read(cells.unit_cost)
+    total, code = notation.read(cells.total), _code(cells.code)
+    if quantity is None and (_is_lump_sum(cells) or (code and total and total == unit_cost)):
+        quantity = Decimal(1)
+    is_tax = _is_tax(cells)
+    labels = [code] if code and quantity is not None else row.cells
+    is_sum = not is_tax and any(map(words.MAY_BE_A_SUM.match, labels))
+    if quantity == 1 and words.SURELY_A_SUM.match(cells.description):
+        is_sum, total = True, total or unit_cost
+    if code and cells.section and not is_sum:
+        code = f"{_code(cells.section)}/{code}"
+    amount = None
+    is_share = not code and cells.unit in ("", "%") and unit_cost is None  # as contingency is
+    if quantity is not None and not (is_sum or is_tax or is_share):
+        unit_cost = _unit_cost(cells, quantity, unit_cost, total)
+        amount = None if unit_cost is None else quantity * unit_cost
+    entry = PricedRow(
+        header, row, cells, code, quantity, unit_cost, total, amount, is_sum, is_tax=is_tax
+    )
+    return _adjusted(entry) if header.adjustments else entry
+
+
+def _adjusted(line: PricedRow) -> PricedRow:
+    """At the price after its discount or factor, if that is the one that gives the row's total."""
+    quantity, stated, total = line.quantity, line.unit_cost, line.total
+    if not (line.amount and quantity and stated) or total is None:
+        return line
+    prices = possible_prices(line.header.adjustments, line.row, stated)
+    price = min(prices, key=lambda it: abs(quantity * it - total))
+    adjusted = line._replace(unit_cost=price, amount=quantity * price, is_adjusted=price != stated)
+    return adjusted if adjusted.agrees_with_its_total else line
+
+
+def _is_lump_sum(cells: Cells) -> bool:
+    is_stated = any(map(words.LUMP_SUM.fullmatch, (cells.quantity, cells.unit)))
+    return is_stated or bool(words.ENDS_IN_LUMP_SUM.search(cells.description))
+
+
+def _is_tax(cells: Cells) -> bool:
+    return bool(words.TAX_ROW.match(cells.description) or words.TAX_ROW.match(cells.code))
+
+
+def _unit_cost(
+    cells: Cells, quantity: Decimal, price: Decimal | None, total: Decimal | None
+) -> Decimal | None:
+    if not (quantity and total):
+        return price
+    if price is None:
+        return total / quantity
+    if words.IN_HUNDREDTHS.match(cells.unit):  # the total shows whether 10 means 0.10
+        return min(price, price / 100, key=lambda it: abs(quantity * it - total))
+    return price
+
+
+def without_captions(cells: Cells) -> Cells:
+    """`Sum chapter 12` or `Page 2 of 9` under a number's heading, in a row that is no cost line."""
+    quantity, unit_cost, total = (
+        "" if _CAPTION.match(cell) and not spell(cell) else cell
+        for cell in (cells.quantity, cells.unit_cost, cells.total)
+    )
+    has_code = cells.code and not (words.MAY_BE_A_SUM.match(cells.code) or _is_tax(cells))
+    if has_code and (quantity or unit_cost or any(map(str.isdigit, cells.code))):
+        return cells
+    return cells._replace(quantity=quantity, unit_cost=unit_cost, total=total)
+
+
+def unreadable_cells(
+    header: Header, cells: Cells, notation: Notation
+) -> Iterator[tuple[Trouble, str]]:
+    roles: tuple[Role, ...] = ("quantity", "unit_cost", "total")
+    for role in roles:
+        cell = getattr(cells, role)
+        try:
+            notation.read(cell)
+        except Unreadable as why:
+            kind = AMBIGUOUS if isinstance(why, Ambiguous) else UNREADABLE
+            yield (
+                UNCALCULATED if type(cell) is Uncalculated else kind,
+                f"{header.name_of(role)} {why}",
+            )
+
+
+def trouble_with(line: PricedRow) -> tuple[Trouble, str] | None:
+    cell = line.cells.code
+    if type(cell) is Uncalculated:
+        return UNCALCULATED, f"the code is unknown {cell}"
+    if type(cell) is StoredDate or (not line.header.table.sheet and words.DATE.fullmatch(cell)):
+        return BAD_CODE, f"Excel has made it the date {cell}"
+    if _ROUNDED.fullmatch(cell):
+        return BAD_CODE, f"Excel has rounded it to {cell}"
+    if STRUCK in cell:
+        return BAD_CODE, struck(cell)
+    if not line.code or _EXCEL_ERROR.fullmatch(line.code):
+        return BAD_CODE, quoted(" ".join(line.row.cells))
+    if (line.quantity or 0) < 0 or (line.unit_cost or 0) < 0:
+        return NEGATIVE, f"{line.code} is {line.quantity} × {line.unit_cost}"
+    if line.amount and not line.total and words.IN_HUNDREDTHS.match(line.cells.unit):
+        return HUNDREDTHS, f"{line.code} is {line.quantity} × {line.unit_cost} ({line.cells.unit})"
+    return None
+
+
+def _code(cell: str) -> str:
+    if guarded := _EXCEL_TEXT.fullmatch(cell):
+        cell = guarded[1] or guarded[2] or ""
+    elif "," in cell and _NUMBER_WITH_COMMA.fullmatch(cell):
+        cell = cell.replace(",", ".")
+    if not cell.isascii():
+        cell = normalize("NFC", re.sub("[\u200b\ufeff\u00ad]", "", cell))
+    return " ".join(cell.split())

@@ -1,0 +1,46 @@
+"""What a person tells the sheet reader, and how it refuses."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from bundlegate.base.errors import Refusal
+
+Role = Literal[
+    "code", "quantity", "unit_cost", "description", "unit", "total", "currency", "section"
+]
+MOST_ROWS_NAMED = 10
+EVERY_SHEET = "*"  # which no sheet can be named
+
+
+class Condition(NamedTuple):
+    column: str
+    value: str
+    is_wanted: bool  # False for COLUMN!=VALUE
+
+    def __str__(self) -> str:
+        return f"{self.column}{'=' if self.is_wanted else '!='}{self.value}"
+
+
+class Request(NamedTuple):
+    sheets: Sequence[str] = ()
+    columns: Mapping[Role, str] = {}
+    where: Sequence[Condition] = ()
+    merge_duplicates: bool = False
+    decimal_mark: str | None = None
+    price_scale: Decimal | None = None
+    currency: str | None = None
+    ignore_totals: bool = False
+    hidden_rows: Literal["read", "skip"] | None = None
+
+
+def refusal(what: str, cases: Sequence[str], way_out: str) -> Refusal:
+    lines = [f"{what}:", *(f"  {case}" for case in cases[:MOST_ROWS_NAMED])]
+    if len(cases) > MOST_ROWS_NAMED:
+        lines.append(f"  and {len(cases) - MOST_ROWS_NAMED} more")
+    return Refusal("\n".join([*lines, way_out]))
+
+
+def quoted(cell: str) -> str:
+    words = " ".join(cell.split())
+    return f"'{words[:57]}…'" if len(words) > 60 else f"'{words}'"

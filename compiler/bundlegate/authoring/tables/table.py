@@ -1,0 +1,70 @@
+"""A table as its file holds it. Every cell is text, so that `12.10` stays `12.10`."""
+
+from collections.abc import Mapping, Sequence, Set
+from typing import NamedTuple
+
+from bundlegate.base import limits
+from bundlegate.base.errors import Refusal
+
+
+class StoredNumber(str):
+    """A cell that its file holds as a number. Its text has a decimal point and no grouping."""
+
+    __slots__ = ()  # there may be millions
+
+
+class StoredDate(str):
+    """A cell that its workbook holds as a date or a time."""
+
+
+class Uncalculated(str):
+    """A formula with no stored value. Its text names the cell."""
+
+
+# Markdown cannot hide a row, so one that a workbook hid ends in this cell.
+HIDDEN_MARK = "(hidden row)"
+STRUCK = "~~"  # stands on both sides of text that is struck through
+
+
+class Row(NamedTuple):
+    number: int  # the row in a sheet, or the line in markdown
+    cells: Sequence[str]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if 0 <= column < len(self.cells) else ""
+
+
+class Table(NamedTuple):
+    file: str
+    rows: Sequence[Row]
+    sheet: str = ""
+    is_hidden: bool = False
+    hidden_rows: Set[int] = frozenset()
+    hidden_columns: Set[int] = frozenset()
+    captions: Sequence[Row] = ()  # the text just above and below a table in markdown
+    merged: Mapping[tuple[int, int], str] = {}  # the text that covers a cell from above
+    labels: Mapping[tuple[int, int], str] = {}  # by row and column: the `€` that a format shows
+
+    @property
+    def name(self) -> str:
+        return f"{self.file}, sheet {self.sheet}" if self.sheet else self.file
+
+
+def check_rows(name: str, count: int) -> None:
+    if count > limits.TABLE_ROWS:
+        raise Refusal(f"{name} is past the limit of {limits.TABLE_ROWS} rows; split or filter it")
+
+
+def check_cells(name: str, count: int) -> None:
+    """The empty cells between the filled ones count too."""
+    if count > limits.TABLE_CELLS:
+        raise Refusal(
+            f"{name} is past the limit of {limits.TABLE_CELLS} cells in a file; split it, or"
+            " delete stray values far to the right"
+        )
+
+
+def column_letters(index: int) -> str:
+    """A spreadsheet's name for a column that is counted from 0."""
+    above, last = divmod(index, 26)
+    return (column_letters(above - 1) if above else "") + chr(ord("A") + last)

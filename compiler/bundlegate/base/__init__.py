@@ -1,0 +1,1 @@
+"""Plumbing that every package uses: errors, limits, text, JSON reading and safe writes."""

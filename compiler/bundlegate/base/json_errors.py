@@ -1,0 +1,88 @@
+"""Pydantic's errors, retold in the terms of the person who typed the file."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from bundlegate.base.json_positions import Location
+from bundlegate.base.phrases import did_you_mean
+
+_UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
+_MISSING_KEY = ("missing", "missing_argument")
+_MESSAGES = {
+    "finite_number": "must be a finite number, not NaN or Infinity",
+    "decimal_type": "must be a number",
+    "string_type": "must be text in quotes",
+    "string_too_short": "must not be empty",
+    "too_short": "must not be empty",
+    "tuple_type": "must be a list in [brackets]",
+    "dict_type": "must be an object in {braces}",
+    "model_type": "must be an object in {braces}",
+}
+
+
+class MisplacedError(ValueError):
+    """Raised by a model's own check, to point at the value inside it that is wrong."""
+
+    def __init__(self, message: str, *location: str | int) -> None:
+        super().__init__(message)
+        self.location = location
+
+
+def explain(error: ValidationError, model: Any) -> Iterator[tuple[Location, str]]:
+    """One sentence for each mistake, with the place of the value it is about."""
+    details = error.errors()
+    unknown = [detail["loc"] for detail in details if detail["type"] in _UNKNOWN_KEY]
+    known = _keys_of(model) if unknown else set()
+    suggest = cache(lambda key: did_you_mean(key, known - {key}))  # every row may repeat a slip
+    suggesting = cache(lambda key: did_you_mean(key, known))
+    suggestions = {at: suggest(str(at[-1])) for at in unknown}
+    misspelt = {(at[:-1], suggestion) for at, suggestion in suggestions.items()}
+    parents = {detail["loc"][:end] for detail in details for end in range(len(detail["loc"]))}
+    for detail in details:
+        at = detail["loc"]
+        if detail["type"] in _UNKNOWN_KEY:
+            yield at, f"unknown key '{dotted(at)}'.{suggestions[at]}"
+        elif detail["type"] in _MISSING_KEY:
+            if (at[:-1], suggesting(str(at[-1]))) not in misspelt:
+                yield at, f"'{dotted(at)}' is missing"
+        elif at not in parents:  # a list is not also too short for having lost a bad item
+            yield _about_value(detail)
+
+
+def dotted(location: Location) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
+    return "".join(steps).removeprefix(".")
+
+
+def _about_value(detail: ErrorDetails) -> tuple[Location, str]:
+    at, context = detail["loc"], detail.get("ctx", {})
+    cause = context.get("error")
+    if isinstance(cause, MisplacedError):
+        return (*at, *cause.location), str(cause)
+    if cause:
+        reason = str(cause)
+    elif context.get("ge") == 0:
+        reason = "must not be negative"
+    else:
+        reason = _MESSAGES.get(detail["type"], detail["msg"].replace("Input should", "must"))
+    return at, f"{dotted(at)}: {reason}" if at else f"the file {reason}"
+
+
+def _keys_of(model: Any) -> set[str]:
+    schema = TypeAdapter(model).json_schema()
+    parts = (schema, *schema.get("$defs", {}).values())
+    keys = {key for part in parts for key in part.get("properties", ())}
+    return keys | set(_named_tuple_fields(model))
+
+
+def _named_tuple_fields(model: Any) -> Iterator[str]:
+    """A named tuple's schema is a list, which leaves out its field names."""
+    for name in getattr(model, "_fields", ()):
+        yield name
+        yield from _named_tuple_fields(model.__annotations__[name])
+    for argument in getattr(model, "__args__", ()):
+        yield from _named_tuple_fields(argument)

@@ -1,0 +1,119 @@
+"""Writes that are whole or absent, whenever the process is stopped."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+from zlib import crc32
+
+from bundlegate.base.errors import Refusal
+
+OUTPUT_MARKER = ".bundlegate-output"  # stands in each folder that bundlegate made for its output
+SITE_LISTING = ".bundlegate-files"
+COMMENT_FILE = "comment.md"
+_DRAFT = ".draft-"
+
+
+@contextmanager
+def atomic_file(path: str | Path, *, replace: bool = True) -> Iterator[BinaryIO]:
+    """A file that takes its name only once written. Without `replace`, an existing name raises
+    FileExistsError, even when two processes race for it."""
+    folder = os.path.dirname(path) or "."  # not pathlib, which is slow over a site's many pages
+    if not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
+    draft = f"{folder}/{_DRAFT}{os.urandom(8).hex()}"
+    try:
+        with open(draft, "xb") as file:
+            yield file
+        (os.replace if replace else _name_if_free)(draft, path)
+    except OSError as error:
+        if error.errno and error.filename in (None, draft):  # a full disk names no file
+            error.filename = os.fspath(path)
+            del error.filename2
+        raise
+    finally:
+        with suppress(OSError):  # it may be renamed or never made, and must not hide why
+            os.unlink(draft)
+
+
+def _name_if_free(draft: str, path: str | Path) -> None:
+    if sys.platform == "win32":
+        os.rename(draft, path)  # which never replaces there, on any file system
+        return
+    try:
+        os.link(draft, path)
+    except OSError:  # FAT and some network drives have no hard links
+        Path(path).touch(exist_ok=False)
+        os.replace(draft, path)
+
+
+def write_text(path: Path, text: str, *, replace: bool = True) -> None:
+    with atomic_file(path, replace=replace) as file:
+        file.write(text.encode())
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Makes the folder, and waits until no other process holds it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = _wait_for_lock(folder)
+    try:
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _wait_for_lock(folder: Path) -> int:
+    """It is held until the descriptor is closed, or the process ends."""
+    if sys.platform == "win32":  # which locks only files, so one stands in for the folder
+        import msvcrt
+        from tempfile import gettempdir
+
+        key = crc32(os.fsencode(os.path.normcase(os.path.realpath(folder))))
+        descriptor = os.open(f"{gettempdir()}/bundlegate-{key:08x}.lock", os.O_CREAT | os.O_RDWR)
+        while True:
+            with suppress(PermissionError):
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+                return descriptor
+            time.sleep(0.05)
+    else:
+        import fcntl
+
+        descriptor = os.open(folder, os.O_RDONLY)
+        with suppress(OSError):  # some network drives cannot lock a folder
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        return descriptor
+
+
+def clear_drafts(folder: Path, below: str = "") -> None:
+    """Removes the half-written files that a killed process left."""
+    for draft in list(folder.glob(below + _DRAFT + "[0-9a-f]" * 16)):
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Waits until no other process builds into the folder, and clears what a killed one left."""
+    unfinished = folder / f"{_DRAFT}unfinished"
+    with locked(folder):
+        if unfinished.exists():
+            clear_drafts(folder, "**/")
+        unfinished.touch()
+        yield
+        unfinished.unlink(missing_ok=True)
+
+
+def claim_folder(folder: Path) -> bool:
+    """Mark a new or empty folder as output. Says whether the folder is ours, now or already."""
+    folder.mkdir(parents=True, exist_ok=True)
+    marker = folder / OUTPUT_MARKER
+    if not any(folder.iterdir()):
+        marker.touch()
+    return marker.exists()
+
+
+def not_ours(path: Path) -> Refusal:
+    return Refusal(f"{path} was not made by bundlegate; move it, or choose another --out")

@@ -1,0 +1,136 @@
+"""The six checks, in order. The first that fails gives the reason."""
+
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+
+from bundlegate.base.json_errors import MisplacedError
+from bundlegate.base.phrases import format_number, join_names, pluralise
+from bundlegate.formats.costs import DEFAULT_SAVING_SHARE, Band, CostLine, check_shape
+from bundlegate.formats.proposal import Check, Evidence, Judgement, Proposal, Trace
+from bundlegate.validator.calculation import ParsedCalculation
+from bundlegate.validator.context import Rejection, ValidationContext
+from bundlegate.validator.evidence import check_citations, trace
+from bundlegate.validator.risk import Spread, simulate
+from bundlegate.validator.scope import check_scope, padding_parts, used_lines
+
+
+def judge(
+    proposal: Proposal, ground: ValidationContext, approach_codes: Collection[str] = ()
+) -> Judgement:
+    claim = proposal.claimed_saving_nok
+    so_far = Judgement(outcome_type="rejected", reason="", anchored=ground.baseline is not None)
+    check: Check = "shape"
+    try:
+        own_bands = _sound_bands(proposal)
+        calculation = ParsedCalculation.of(proposal.calculation) if proposal.calculation else None
+
+        check = "baseline"
+        listed_lines = lines = _anchored_lines(proposal, ground)
+
+        check = "scope"
+        check_scope(lines, approach_codes, ground.dimension)
+        not_counted = ""
+        if not approach_codes:
+            lines, not_counted = _counted_lines(lines, calculation, claim, own_bands, ground)
+
+        check = "risk"
+        feasible, spread = _feasible(lines, own_bands, ground)
+        figures = {"feasible": feasible, "counted_codes": tuple(lines), **spread._asdict()}
+        so_far = so_far.model_copy(update=figures)
+        if {*own_bands, *ground.bands} & lines.keys() and claim > spread.p90:
+            p90 = format_number(spread.p90)
+            raise Rejection(
+                f"claimed saving {format_number(claim)} exceeds P90 feasible {p90}{not_counted}"
+            )
+
+        check = "ceiling"
+        if claim > feasible:
+            raise Rejection(
+                f"claimed {format_number(claim)} exceeds"
+                f" feasible {format_number(feasible)}{not_counted}"
+            )
+
+        check = "evidence"
+        check_citations(proposal.citations, ground)
+        traced = trace(calculation, claim, ground, listed_lines) if calculation else None
+    except (Rejection, MisplacedError) as rejection:
+        return so_far.model_copy(update={"reason": str(rejection), "failed_check": check})
+    evidence, basis = _evidence(traced)
+    reason = (
+        f"claimed {format_number(claim)} is within"
+        f" feasible {format_number(feasible)}{not_counted}; {basis}"
+    )
+    verdict = {"outcome_type": "validated", "reason": reason, "evidence": evidence, "trace": traced}
+    return so_far.model_copy(update=verdict)
+
+
+def _sound_bands(proposal: Proposal) -> dict[str, Band]:
+    if proposal.claimed_saving_nok <= 0:
+        claim = format_number(proposal.claimed_saving_nok)
+        raise Rejection(f"the claimed saving must be above zero, not {claim}")
+    if not proposal.affected_items:
+        raise Rejection("the proposal names no cost line")
+    codes = {item.code for item in proposal.affected_items}
+    bands: dict[str, Band] = {}
+    for band in proposal.assumptions:
+        if band.code in bands:
+            raise Rejection(f"cost code '{band.code}' has two bands")
+        if band.code not in codes:
+            raise Rejection(f"cost code '{band.code}' has a band but is not an affected item")
+        bands[band.code] = (band.low, band.high)
+    check_shape(proposal.affected_items, bands)
+    return bands
+
+
+def _anchored_lines(proposal: Proposal, ground: ValidationContext) -> dict[str, CostLine]:
+    """The baseline's own lines, so that a proposal gains nothing from the tolerance."""
+    items, baseline = proposal.affected_items, ground.baseline
+    if baseline is None:
+        return {i.code: CostLine(quantity=i.quantity, unit_cost=i.unit_cost) for i in items}
+    for item in items:
+        for _, reason in baseline.mismatches(item):
+            raise Rejection(reason)
+    return {item.code: baseline.items[item.code] for item in items}
+
+
+def _counted_lines(
+    lines: Mapping[str, CostLine],
+    calculation: ParsedCalculation | None,
+    claim: Decimal,
+    own_bands: Mapping[str, Band],
+    ground: ValidationContext,
+) -> tuple[dict[str, CostLine], str]:
+    """Those that the calculation uses, less any padding that the claim leans on; and a note."""
+    used = used_lines(lines, calculation)
+    padding = padding_parts(lines, calculation) if calculation else {}
+    if 0 < len(padding) < len(lines):
+        others = used_lines({c: line for c, line in lines.items() if c not in padding}, calculation)
+        feasible, spread = _feasible(others, own_bands, ground)
+        if claim - sum(part for part in padding.values() if part > 0) > min(feasible, spread.p90):
+            return others, _not_counted(lines, others, "saves next to nothing on")
+    return used, _not_counted(lines, used, "does not use")
+
+
+def _not_counted(codes: Collection[str], counted_codes: Collection[str], why: str) -> str:
+    left_out = [code for code in codes if code not in counted_codes]
+    return f" (not counted, as the calculation {why}: {join_names(left_out)})" if left_out else ""
+
+
+def _feasible(
+    lines: Mapping[str, CostLine], own_bands: Mapping[str, Band], ground: ValidationContext
+) -> tuple[Decimal, Spread]:
+    """At the baseline's prices, and over the bands."""
+    share = ground.baseline.max_saving_share if ground.baseline else DEFAULT_SAVING_SHARE
+    spread = simulate(lines, {**own_bands, **ground.bands}, share)
+    if ground.bands.keys() & lines.keys() and own_bands.keys() - ground.bands.keys():
+        # A wide band of its own on one line must not undo the bundle's band on another.
+        spread = min(spread, simulate(lines, ground.bands, share), key=lambda s: s.p90)
+    return share * sum(line.total for line in lines.values()), spread
+
+
+def _evidence(traced: Trace | None) -> tuple[Evidence, str]:
+    if traced is None:
+        return "ceiling-only", "no calculation was given"
+    if traced.assumptions:
+        return "assumed", f"it assumes {'; '.join(traced.assumptions)}"
+    return "traced", f"{pluralise(len(traced.inputs), 'input')} traced to the bundle"

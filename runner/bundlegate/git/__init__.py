@@ -1,0 +1,1 @@
+"""Reads git revisions, and keeps the ledger on a branch."""

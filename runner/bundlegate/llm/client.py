@@ -1,0 +1,164 @@
+"""The one place that calls a model, and so the one place that spends."""
+
+import asyncio
+import signal
+import threading
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from types import FrameType
+from typing import TYPE_CHECKING, TypeVar
+
+from bundlegate.base.text import estimate_tokens
+from bundlegate.formats.outbox import Mode
+from bundlegate.formats.profile import Profile
+from bundlegate.formats.work import TokenUsage
+from bundlegate.llm.budget import Budget
+from bundlegate.llm.chat import (
+    ProviderFailure,
+    Reply,
+    Request,
+    Transport,
+    Unanswered,
+    Window,
+)
+from bundlegate.llm.tokens import least_tokens, most_tokens, window_tokens
+from bundlegate.llm.window import LEAST_REPLY_TOKENS, WINDOW_HINT
+
+if TYPE_CHECKING:
+    from bundlegate.llm.mcp_client import OutsideTools
+
+T = TypeVar("T")
+# Told before each try what it may cost at worst, and after it what it did cost.
+Charge = Callable[[TokenUsage, bool], None]
+
+FIRST_PAUSE_SECONDS = 0.5
+LONGEST_PAUSE_SECONDS = 120
+
+
+@dataclass
+class Models:
+    """Lives as long as the budget does, which may be for several jobs."""
+
+    profile: Profile
+    transport: Transport
+    budget: Budget
+    window: Window
+    mode: Mode = "live"
+    outside: "OutsideTools | None" = None
+    on_progress: Callable[[str], None] = lambda _: None
+    _failure: ProviderFailure | None = field(default=None, init=False)
+    _overrun: ProviderFailure | None = field(default=None, init=False)
+
+    def run(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Connect, do the work and disconnect. Ctrl-C or SIGTERM cancels it, and then
+        KeyboardInterrupt is raised."""
+
+        async def connected() -> T:
+            self._failure = self._overrun  # the next job may try again, unless that risks the cap
+            async with AsyncExitStack() as stack:
+                await stack.enter_async_context(self.transport.connected())
+                if self.outside:
+                    await stack.enter_async_context(self.outside.connected())
+                return await work()
+
+        with _sigterm_as_ctrl_c():
+            return asyncio.run(connected())
+
+    async def call(self, request: Request, charge: Charge) -> Reply:
+        """Raises Unanswered."""
+        for tries in count(1):
+            try:
+                return await self._try(request, charge)
+            except ProviderFailure as failure:
+                pause = failure.retry_after
+                if pause is None or pause > LONGEST_PAUSE_SECONDS or tries > self.profile.retries:
+                    if failure.lasting:
+                        self._failure = failure
+                    raise
+                pause = max(pause, FIRST_PAUSE_SECONDS * 2 ** (tries - 1))
+                self.on_progress(f"{failure}; trying again in {pause:g} s")
+                await asyncio.sleep(pause)
+        raise AssertionError
+
+    async def _try(self, request: Request, charge: Charge) -> Reply:
+        prompt, wanted = most_tokens(request), self._output_cap(request)
+        self._raise_lasting_failure()
+        held = await self.budget.reserve(prompt + wanted, prompt + min(wanted, LEAST_REPLY_TOKENS))
+        # Until the server says otherwise, a call is taken to have cost all that it could.
+        cost = worst = TokenUsage(
+            input_tokens=prompt, output_tokens=held - prompt, estimated_tokens=held, calls=1
+        )
+        try:
+            if self._failure:  # while this call waited for the budget
+                cost = TokenUsage()
+                self._raise_lasting_failure()
+            charge(worst, False)
+            reply = await self.transport.send(request, held - prompt)
+            cost = reply.usage or worst
+        except Unanswered as failure:
+            if not (isinstance(failure, ProviderFailure) and failure.may_be_billed):
+                cost = TokenUsage(calls=cost.calls if self.mode == "live" else 0)
+            raise
+        finally:
+            self.budget.settle(held, cost.total)
+            charge(cost, True)
+        self._check_usage(request, cost, held)
+        return reply
+
+    def _raise_lasting_failure(self) -> None:
+        if self._failure:
+            raise ProviderFailure(str(self._failure))
+
+    def _output_cap(self, request: Request) -> int:
+        needed, most = window_tokens(request), self.profile.max_output_tokens
+        room = self.window.tokens - needed
+        if room < min(most, LEAST_REPLY_TOKENS):
+            raise Unanswered(
+                f"the prompt, of about {needed} tokens, leaves no room for a reply in a window of"
+                f" {self.window.tokens} ({self.window.source}), so it was not sent. {WINDOW_HINT}"
+            )
+        return min(most, room)
+
+    def _check_usage(self, request: Request, usage: TokenUsage, held: int) -> None:
+        if usage.total > held:
+            self._overrun = ProviderFailure(
+                f"the server counted {usage.total} tokens for a call capped at {held}, so the"
+                " budget cannot be kept; check output_cap_parameter in the profile"
+            )
+            raise self._overrun
+        if not usage.estimated_tokens and self._was_cut(request, usage.input_tokens):
+            raise ProviderFailure(
+                f"the server cut the prompt: it read {usage.input_tokens} tokens of about"
+                f" {window_tokens(request)}, so its reply was not used. {WINDOW_HINT}",
+                lasting=False,
+            )
+
+    def _was_cut(self, request: Request, counted: int) -> bool:
+        if not least_tokens(request) <= counted < self.window.tokens:
+            return True
+        if self.window.source != "assumed" or counted.bit_count() != 1:
+            return False
+        # A server gives its window away by reading exactly a power of two. Hosted ones refuse
+        # rather than cut, so there the count must also be too low to be chance.
+        expected = estimate_tokens(len(request.text.encode()))
+        return counted < expected * (1 if self.profile.ask_for_window else 0.75)
+
+
+@contextmanager
+def _sigterm_as_ctrl_c() -> Iterator[None]:
+    """A container or a job that is told to stop still settles what it has paid for."""
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        ctrl_c = signal.getsignal(signal.SIGINT)  # asyncio's, unless a background job ignores it
+        (ctrl_c if callable(ctrl_c) else signal.default_int_handler)(number, frame)
+
+    if threading.current_thread() is not threading.main_thread():  # which alone gets signals
+        yield
+        return
+    earlier = signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

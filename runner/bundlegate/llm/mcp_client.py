@@ -1,0 +1,181 @@
+"""The allowed tools of MCP servers. A tool off the list is never offered, so it has no name by
+which a model could call it."""
+
+import hashlib
+import logging
+import os
+import re
+from collections import Counter
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+import anyio
+import httpx2
+import mcp
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from bundlegate.base.errors import ServiceFailure
+from bundlegate.base.phrases import join_names
+from bundlegate.formats.mcp_config import McpServer
+from bundlegate.formats.profile import is_loopback
+from bundlegate.formats.work import ExternalCall
+from bundlegate.llm.chat import Json, compact
+from bundlegate.llm.completion import excerpt
+from bundlegate.llm.connections import held_open
+from bundlegate.llm.tools import TOOL_NAMES, Tool, ToolResult, clipped
+
+RESULT_CHARACTERS = 4_000
+DESCRIPTION_CHARACTERS = 500
+MOST_LISTING_PAGES = 100
+
+# With no handler, the SDK prints a traceback for each stray line from a server, and quotes the
+# line, which may hold a credential. What matters to a run reaches it as an error.
+for _logger in ("mcp", "client"):
+    logging.getLogger(_logger).addHandler(logging.NullHandler())
+
+
+class OutsideTools:
+    def __init__(self, servers: Sequence[McpServer], credentials: Mapping[str, str]) -> None:
+        """`credentials` are by server name."""
+        self.servers, self._credentials = tuple(servers), credentials
+        self.tools: list[Tool] = []
+
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[None]:
+        """Raises ServiceFailure if a server does not answer, or lacks an allowed tool."""
+        self.tools = []
+        names = _names_for_models(self.servers)
+        async with AsyncExitStack() as stack:
+            for server in self.servers:
+                try:
+                    opening = held_open(self._session(server), float(server.timeout_seconds))
+                    client, known = await stack.enter_async_context(opening)
+                except Exception as error:
+                    why = self._why(server, error)
+                    raise ServiceFailure(f"the MCP server {server.name} failed: {why}") from None
+                if lacking := [name for name in server.allowed_tools if name not in known]:
+                    raise ServiceFailure(
+                        f"the MCP server {server.name} has no {join_names(lacking)}"
+                    )
+                self.tools += [
+                    self._tool(names[server.name, name], server, client, known[name])
+                    for name in dict.fromkeys(server.allowed_tools)
+                ]
+            yield
+
+    async def call_once(self, server: McpServer, arguments: Json) -> str:
+        """The whole answer of a server's first allowed tool, over a connection of its own."""
+        tool = server.allowed_tools[0]
+        try:
+            with anyio.fail_after(float(server.timeout_seconds)):
+                async with self._session(server) as (client, known):
+                    result = (
+                        await client.call_tool(tool, dict(arguments)) if tool in known else None
+                    )
+        except Exception as error:
+            raise ServiceFailure(f"the MCP server failed: {self._why(server, error)}") from None
+        if result is None:
+            raise ServiceFailure(f"the MCP server has no tool {tool}; it has {join_names(known)}")
+        if result.is_error:
+            why = excerpt(self._without_secrets(_text_of(result)))
+            raise ServiceFailure(f"the MCP tool {tool} failed: {why}")
+        data = result.structured_content
+        if isinstance(data, dict) and list(data) == ["result"]:  # how servers wrap a list or a text
+            data = data["result"]
+        if data is None:
+            return _text_of(result)
+        return data if isinstance(data, str) else compact(data)
+
+    @asynccontextmanager
+    async def _session(self, server: McpServer) -> AsyncIterator[tuple[mcp.Client, dict[str, Any]]]:
+        credential = self._credentials.get(server.name)
+        async with AsyncExitStack() as stack:
+            if server.url:
+                http = httpx2.AsyncClient(
+                    headers={"Authorization": f"Bearer {credential}"} if credential else {},
+                    timeout=httpx2.Timeout(None, connect=10),
+                    trust_env=not is_loopback(server.url),
+                )
+                await stack.enter_async_context(http)
+                transport = streamable_http_client(server.url, http_client=http)
+            else:
+                # A child inherits only a few harmless variables, and so no other key.
+                passed = {server.credential_env: credential} if server.credential_env else None
+                program, *words = *server.command, *server.args
+                command = mcp.StdioServerParameters(command=program, args=words, env=passed)
+                # What it prints may hold its credential, and a log gets published.
+                transport = stdio_client(command, stack.enter_context(open(os.devnull, "w")))  # noqa: SIM115
+            client = await stack.enter_async_context(mcp.Client(transport, cache=None))
+            known: dict[str, Any] = {}
+            cursor = None
+            for _ in range(MOST_LISTING_PAGES):
+                listing = await client.list_tools(cursor=cursor)
+                known |= {tool.name: tool for tool in listing.tools}
+                if not (cursor := listing.next_cursor):
+                    break
+            yield client, known
+
+    def _tool(self, name: str, server: McpServer, client: mcp.Client, known: Any) -> Tool:
+        def record(arguments: Json, text: str = "", failed: bool = True) -> ExternalCall:
+            return ExternalCall(
+                server=server.name,
+                tool=known.name,
+                failed=failed,
+                result_bytes=len(text.encode()),
+                result_sha256=hashlib.sha256(text.encode()).hexdigest(),
+                arguments=compact(arguments) if server.keep_bodies else None,
+                result=text if server.keep_bodies else None,
+            )
+
+        async def run(arguments: Json) -> ToolResult:
+            try:
+                with anyio.fail_after(float(server.timeout_seconds)):
+                    result = await client.call_tool(known.name, dict(arguments))
+                text, failed = self._without_secrets(_text_of(result)), result.is_error
+            except Exception as error:
+                text, failed = self._why(server, error), True
+            shown = f"Error: {text}" if failed else text
+            if len(shown) > RESULT_CHARACTERS:
+                cut = f"\n[cut: the first {RESULT_CHARACTERS} of {len(shown)} characters]"
+                shown = shown[:RESULT_CHARACTERS] + cut
+            external = record(arguments, text, failed)
+            return ToolResult(shown, keep=not failed, failed=failed, external=external)
+
+        about = clipped(f"From {server.name}: {known.description or name}", DESCRIPTION_CHARACTERS)
+        return Tool(name, about, known.input_schema, run, record)
+
+    def _why(self, server: McpServer, error: BaseException) -> str:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        if isinstance(error, TimeoutError):
+            return f"no answer in {float(server.timeout_seconds):g} s"
+        return excerpt(self._without_secrets(str(error) or type(error).__name__))
+
+    def _without_secrets(self, text: str) -> str:
+        for secret in self._credentials.values():
+            text = text.replace(secret, "[credential]")
+        return text.encode(errors="replace").decode()
+
+
+def _names_for_models(servers: Sequence[McpServer]) -> dict[tuple[str, str], str]:
+    """A tool keeps its own name unless another has it too; then it is `server__tool`."""
+    pairs = list(dict.fromkeys((s.name, tool) for s in servers for tool in s.allowed_tools))
+    uses = Counter([*TOOL_NAMES, *(tool for _, tool in pairs)])
+    names: dict[tuple[str, str], str] = {}
+    for server, tool in pairs:
+        wanted = tool if uses[tool] == 1 else f"{server}__{tool}"
+        name = re.sub(r"[^A-Za-z0-9_-]", "_", wanted)[:60]  # the names that OpenAI accepts
+        while name in (*TOOL_NAMES, *names.values()):
+            name = f"{name[:56]}_{len(names)}" if len(name) > 56 else f"{name}_"
+        names[server, tool] = name
+    return names
+
+
+def _text_of(result: Any) -> str:
+    parts = [
+        part.text if part.type == "text" else f"[{part.type} content, which is not shown]"
+        for part in result.content
+    ]
+    return "\n".join(parts) if parts else compact(result.structured_content)

@@ -1,0 +1,1 @@
+"""Turns results into terminal text, comments, SARIF and JSON. Nothing here prints."""

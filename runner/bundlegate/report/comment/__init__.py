@@ -1,0 +1,1 @@
+"""The markdown of pull-request comments."""

@@ -1,0 +1,175 @@
+"""What the gate's comment says of the changes, the findings and the mandates."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+from urllib.parse import quote
+
+from bundlegate.base.phrases import pluralise
+from bundlegate.formats.announcement import DryRun
+from bundlegate.formats.diff import Change, ChangeKind, Diff
+from bundlegate.formats.findings import Finding
+from bundlegate.formats.outbox import Settlement
+from bundlegate.formats.reports import GatedMandate, GateReport
+from bundlegate.report.comment.markup import text
+from bundlegate.report.comment.run_blocks import (
+    announcement_table,
+    figures,
+    mandate_block,
+    meanings,
+    unrun_block,
+)
+from bundlegate.report.comment.sections import Section
+
+MOST_CHANGES = 200
+MOST_FINDINGS = 30  # of each severity, new or earlier
+FIRST_ROWS = 3  # of what stops a merge, for each row of anything else
+
+_CEILING = "new or raised ceiling"
+_TO_REVIEW: dict[ChangeKind, str] = {
+    "rule-lowered": "lowered rule",
+    "settings": "changed setting",
+    "verdict": "changed verdict",
+    "saving-share": _CEILING,
+    "band": _CEILING,
+    "cost-line": _CEILING,
+    "mandate": _CEILING,
+    "candidate": _CEILING,
+    "cost-total": "lost baseline",
+    "bundle": "removed bundle",
+    "trust": "raised trust level",
+}
+
+
+def change_sections(diff: Diff) -> Iterator[Section]:
+    """The title counts the flips and each kind that needs review, so no fold can hide one."""
+    if urgent := diff.for_review:
+        kinds = Counter(_TO_REVIEW.get(change.kind, "other change") for change in urgent)
+        title = f"⚠️ Review first: {', '.join(pluralise(n, noun) for noun, n in kinds.items())}"
+        yield _changes(title, urgent)._replace(weight=FIRST_ROWS)
+    others = [change for change in diff.changes if not change.needs_review]
+    title = f"{pluralise(len(others), 'change')} for a run"
+    if flips := sum(change.kind == "outcome" for change in others):
+        title += f", with {pluralise(flips, 'flipped outcome')}"
+        yield _changes(title, others)._replace(weight=FIRST_ROWS)
+    elif others:
+        yield _changes(title, others)
+    if diff.notes:
+        yield Section(f"{pluralise(len(diff.notes), 'gap')} in the diff", [*map(text, diff.notes)])
+
+
+def _changes(title: str, changes: Sequence[Change]) -> Section:
+    """The kinds take turns, so that a long run of one hides no other."""
+    turns: defaultdict[str, Iterator[int]] = defaultdict(count)
+    first = sorted(changes, key=lambda change: next(turns[change.kind]))[:MOST_CHANGES]
+    subjects = {change.subject for change in changes}
+    if len(subjects) == 1:
+        title, rows = f"{title}, in {first[0].subject}", [text(each.message) for each in first]
+    else:
+        rows = [f"**{text(each.subject)}**: {text(each.message)}" for each in first]
+    return Section(title, rows, len(changes), "`bundlegate diff`")
+
+
+def findings_section(report: GateReport, files_url: str) -> Iterator[Section]:
+    """Whatever fails the gate may be open, and so may whatever is new."""
+    findings, diff = report.lint.findings, report.diff
+    new = set(diff.new_findings) if diff else set()
+    groups: dict[tuple[str, bool], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.severity, finding not in new), []).append(finding)
+    titles, rows, most_open = [], [], 0
+    for (severity, is_old), group in sorted(groups.items()):
+        age = ("earlier " if is_old else "new ") if diff else ""
+        titles.append(pluralise(len(group), age + severity))
+        rows += [_finding(age + severity, each, files_url) for each in group[:MOST_FINDINGS]]
+        if severity == "error" or report.lint.strict or not is_old:
+            most_open = len(rows)
+    fixed = diff.fixed_findings if diff else ()
+    if findings or fixed:
+        yield Section(
+            ", ".join(titles) or "No findings",
+            rows,
+            len(findings),
+            "`bundlegate lint`",
+            more=pluralise(len(fixed), "fixed finding") if fixed else "",
+            details=[f"- {_finding('fixed', each, '')}" for each in fixed[:MOST_FINDINGS]],
+            most_open=most_open,
+            weight=1 if report.lint.passed else FIRST_ROWS,
+        )
+
+
+def _finding(status: str, finding: Finding, files_url: str) -> str:
+    place = f"{text(finding.path)}:{finding.line}"
+    if files_url and not finding.path.startswith(("/", "../")):
+        # Without `plain`, GitHub renders a markdown file and has no line to jump to.
+        place = f"[{place}]({files_url}/{quote(finding.path)}?plain=1#L{finding.line})"
+    words = f"{text(finding.message)} {text(finding.hint)}"
+    return f"**{status.capitalize()}** `{finding.rule}` in {place}<br>{words}"
+
+
+class _Settled(NamedTuple):
+    name: str
+    settlement: Settlement
+    dry_run: DryRun
+
+    @property
+    def cost(self) -> str:
+        return f"A live run would use {self.dry_run.estimate}"
+
+
+def mandates_section(mandates: Sequence[GatedMandate]) -> Iterator[Section]:
+    """A lone mandate has a row for each approach. Among several, each mandate has one."""
+    settled = [
+        _Settled(each.name, each.run.settlement, each.dry_run)
+        for each in mandates
+        if each.dry_run and each.run and each.run.settlement
+    ]
+    if len(mandates) == len(settled) == 1:
+        yield _approaches(*settled)
+    elif mandates:
+        yield _several(settled, [each for each in mandates if not each.run])
+
+
+def _approaches(mandate: _Settled) -> Section:
+    settlement = mandate.settlement
+    rows = [
+        f"**{settlement.status_of(line)}** {text(line.approach_id)}: {figures(settlement, line)}"
+        for line in settlement.approaches
+    ]
+    return Section(
+        f"Mandate of {mandate.name}. {settlement.summary}",
+        rows,
+        note=meanings([settlement]),
+        more=mandate.cost,
+        details=[announcement_table(mandate.dry_run.announcement)],
+    )
+
+
+def _several(settled: Sequence[_Settled], unrun: Sequence[GatedMandate]) -> Section:
+    settlements = [each.settlement for each in settled]
+    refused = [unrun_block(each.name, each.not_run, True) for each in unrun if each.refused]
+    idle = [unrun_block(each.name, each.not_run, False) for each in unrun if not each.refused]
+    validated = sum(len(each.validated) for each in settlements)
+    approaches = pluralise(
+        sum(len(each.approaches) for each in settlements), "approach", "approaches"
+    )
+    counts = (
+        f"{len(refused)} refused" if refused else "",
+        f"{validated} of {approaches} validated" if settled else "",
+        f"{len(idle)} not runnable" if idle else "",
+    )
+    rows = [
+        f"**Mandate of {text(each.name)}:** {text(each.settlement.summary)}<br>{text(each.cost)}"
+        for each in settled
+    ]
+    details = [
+        mandate_block(name, settlement, announcement_table(dry_run.announcement), is_folded=True)
+        for name, settlement, dry_run in settled
+    ]
+    return Section(
+        f"{pluralise(len(settled) + len(unrun), 'mandate')}: {', '.join(filter(None, counts))}",
+        [*refused, *rows, *idle],
+        more="Each approach, and what a live run would do" if settled else "",
+        details=[meanings(settlements), *details],
+    )

@@ -1,0 +1,72 @@
+"""Markdown for comments, in which a bundle's or a model's words stay words."""
+
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from bundlegate.base.fences import in_fence
+
+COMMENT_BYTES = 65_536
+HIDDEN_BYTES = 256  # kept free for the lines by which we know a comment again
+LONGEST_TEXT = 600
+MARKER_START = "<!-- bundlegate:"
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$!#]")
+_LIST_MARK = re.compile(r"^(\d*)([-+.)])(?![^ -])")
+# GitHub finds mentions, references, addresses and emoji after it has parsed the markdown, so a
+# backslash does not stop them. An invisible word joiner does.
+_AUTOLINK = re.compile(r"(@|#|:(?=[/\w:])|\bwww(?=\.)|\bGH(?=-\d))", re.IGNORECASE)
+
+
+def marker(key: str) -> str:
+    return f"{MARKER_START}{key} -->"
+
+
+def text(words: str) -> str:
+    """One line of plain text."""
+    return _LIST_MARK.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", _unlinked(words)))
+
+
+def _unlinked(words: str) -> str:
+    words = " ".join("".join(c if c.isprintable() else " " for c in words).split())
+    if len(words) > LONGEST_TEXT:
+        words = f"{words[:LONGEST_TEXT]}… ({len(words) - LONGEST_TEXT} more characters)"
+    return _AUTOLINK.sub("\\1\u2060", words)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Cells are markdown already."""
+    lines = (header, [":--"] * len(header), *rows)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def folded(summary: str, detail: str, *, is_title: bool = False, is_open: bool = False) -> str:
+    """The summary is plain text; the detail is markdown already."""
+    summary = escape(_unlinked(summary), quote=False)
+    if is_title:
+        summary = f"<strong>{summary}</strong>"
+    return f"<details{' open' * is_open}><summary>{summary}</summary>\n\n{detail}\n\n</details>"
+
+
+def fenced(lines: str) -> str:
+    """GitHub gives a fenced block a copy button, and nothing in one is a command to us."""
+    return in_fence(lines)
+
+
+def fit(
+    blocks: Sequence[str], room: int = COMMENT_BYTES - HIDDEN_BYTES, always: Sequence[str] = ()
+) -> str:
+    """Join blocks, most important first, leaving out whole those that would pass the size limit.
+    Room is set aside for those of them that are in `always`."""
+    notice = "_{} of {} blocks are left out to fit a comment._"
+    room -= len(notice) + 32 + sum(len(block.encode()) + 2 for block in always)
+    kept = []
+    for block in blocks:
+        if block in always:
+            kept.append(block)
+        elif (size := len(block.encode()) + 2) <= room:
+            kept.append(block)
+            room -= size
+    if len(kept) < len(blocks):
+        kept.append(notice.format(len(blocks) - len(kept), len(blocks)))
+    return "\n\n".join(filter(None, kept)) + "\n"

@@ -1,0 +1,150 @@
+"""A live run's comment: the announcement while it runs, then the outcomes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bundlegate.base.phrases import format_number, join_names, pluralise
+from bundlegate.formats.outbox import Run, Settlement
+from bundlegate.formats.request import Part, RunRequest
+from bundlegate.formats.verdict import ProposalSummary, ReviewQueue
+from bundlegate.report.comment.markup import COMMENT_BYTES, fit, folded, table, text
+from bundlegate.report.comment.run_blocks import (
+    announcement_table,
+    mandate_block,
+    meanings,
+    outcomes_table,
+    unrun_block,
+)
+from bundlegate.report.comment.score import score_block
+from bundlegate.report.comment.verdicts import verdict_section
+
+RUNNING = "## ⏳ bundlegate: running"
+MOST_OPEN_MANDATES = 2
+OPEN_VERDICTS = 4
+
+
+class Standing(NamedTuple):
+    """What the ledger holds of one part."""
+
+    part: Part
+    run: Run | None = None
+    failure: str = ""  # why its job could not start it, or go on with it
+
+    @property
+    def settlement(self) -> Settlement | None:
+        return self.run and self.run.settlement
+
+    @property
+    def finished(self) -> list[ProposalSummary]:
+        """Its proposals, which are there before the settlement is."""
+        return [outcome.subject for _, outcome in self.run.evaluations] if self.run else []
+
+    @property
+    def is_lost(self) -> bool:
+        return not (self.settlement or self.failure or self.part.not_run)
+
+
+def announcing_comment(request: RunRequest, is_live: bool, job_url: str) -> str:
+    heading = RUNNING if is_live else "## 📋 bundlegate: dry run"
+    blocks = [f"{heading}\n\n{_ordered(request)}"]
+    if is_live:
+        blocks.append(f"If [its job]({job_url}) dies, run it again: finished work is kept.")
+    else:
+        blocks.append("No model was contacted, since the workflow does not say `mode: live`.")
+    for part in request.parts:
+        if part.dry_run:
+            rows = announcement_table(part.dry_run.announcement)
+            blocks.append(f"{rows}\n\nExpected use: {text(part.dry_run.estimate)}.")
+            if part.key_questions:
+                questions = pluralise(part.key_questions, "question")
+                blocks[-1] += f" Within that cap, it is then asked {questions} of the answer key."
+        else:
+            blocks.append(unrun_block(part.name, part.not_run, part.refused))
+    return fit(blocks)
+
+
+def settled_comment(
+    request: RunRequest, standings: Sequence[Standing], proposals: ReviewQueue
+) -> str:
+    settlements = [each.settlement for each in standings if each.settlement]
+    finished = [subject for each in standings for subject in each.finished]
+    validated = sum(subject.outcome_type == "validated" for subject in finished)
+    planned = (each.part.dry_run for each in standings if each.part.dry_run)
+    approaches = sum(len(dry_run.announcement.mandate.agenda) for dry_run in planned)
+    answer = f"{validated} of {pluralise(approaches, 'approach', 'approaches')} validated"
+    short = [each.part.name for each in standings if _fell_short(each)]
+    used = sum(settlement.token_usage.total for settlement in settlements)
+    used += sum(s.run.score.token_usage.total for s in standings if s.run and s.run.score)
+    caveat = ", by the records that arrived" if any(each.is_lost for each in standings) else ""
+    if not any(each.run for each in standings):
+        answer = "nothing ran"
+    head = f"## {'⚠️' if short else '🧮'} bundlegate: {answer}"
+    head += f"\n\n{_ordered(request)} It used {used}{caveat}."
+    if short:
+        head += (
+            f"\n\n**{len(short)} of {len(standings)} did not finish:** {text(join_names(short))}."
+        )
+    outcomes = [_outcomes(each, request) for each in standings]
+    details = [block for each in standings if each.run for block in _details(each.run)]
+    shown = min(len(proposals.waiting), OPEN_VERDICTS)
+    verdicts = verdict_section(proposals).written(shown, COMMENT_BYTES // 4)
+    return fit([head, *outcomes, meanings(settlements), verdicts, *details], always=[verdicts])
+
+
+def _ordered(request: RunRequest) -> str:
+    return (
+        f"Ordered by {text(request.requested_by)} on commit {request.commit},"
+        f" within {request.max_tokens} tokens."
+    )
+
+
+def _fell_short(standing: Standing) -> bool:
+    if standing.settlement and not standing.failure:
+        return any(line.unfinished for line in standing.settlement.approaches)
+    return standing.part.refused or not standing.part.not_run
+
+
+def _outcomes(standing: Standing, request: RunRequest) -> str:
+    part = standing.part
+    if standing.settlement:
+        score = standing.run and standing.run.score
+        scored = score_block(score) if score else ""
+        is_folded = len(request.parts) > MOST_OPEN_MANDATES
+        block = mandate_block(part.name, standing.settlement, scored, is_folded=is_folded)
+        return f"{block}\n\n**Stopped:** {text(standing.failure)}" if standing.failure else block
+    if not part.dry_run:
+        return unrun_block(part.name, part.not_run, part.refused)
+    job = f"shard {part.shard} of {request.shards}" if request.shards > 1 else "its job"
+    reason = standing.failure or f"{job} left no settlement; run that job again"
+    agenda = part.dry_run.announcement.mandate.agenda
+    cells = {approach.id: ("**NOT EVALUATED**", text(reason)) for approach in agenda}
+    for done in standing.finished:
+        cells[done.approach_id] = f"**{done.status}**", text(f"{done.amount} · {done.measure}")
+    rows = [(text(approach_id), *rest) for approach_id, rest in cells.items()]
+    return outcomes_table(part.name, rows)
+
+
+def _details(run: Run) -> Iterator[str]:
+    announcement = run.config.announcement
+    for proposal, outcome in run.evaluations:
+        if trace := outcome.judgement.trace:
+            rows = (
+                (
+                    text(given.name),
+                    format_number(given.value),
+                    text(f"{given.source}, line {given.line}" if given.line else given.source),
+                    text(given.quote),
+                )
+                for given in trace.inputs
+            )
+            yield folded(
+                f"The calculation for {outcome.approach_id}, run {run.config.run_id}",
+                f"**Reasoning:** {text(proposal.proposal.rationale) or 'none given'}\n\n"
+                f"**Formula:** {text(trace.formula)} = {format_number(trace.result)}\n\n"
+                + table(("Input", "Value", "Source", "It says"), rows),
+            )
+    if run.settlement and run.settlement.resumptions:
+        announcement = run.settlement.resumptions[-1]
+    yield folded(
+        f"What was announced for run {run.config.run_id}", announcement_table(announcement)
+    )

@@ -1,0 +1,98 @@
+"""What became of every row of a price sheet."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.base.record import to_cents
+from bundlegate.formats.costs import Baseline
+from bundlegate.formats.derivation import Derivation, Reason, Reconciliation, SkippedRow
+from bundlegate.report.terminal.text import printable, styled
+
+MOST_SHOWN = 8
+# These rows may hold money that the baseline lacks, so their text is shown.
+_WORTH_A_LOOK: tuple[Reason, ...] = (
+    "unpriced",
+    "no quantity",
+    "amount without a code",
+    "tax",
+    "with nothing to filter by",
+    "figures outside the table",
+)
+
+
+def derivation_text(derivation: Derivation) -> Iterator[str]:
+    yield from map(printable, account(derivation))
+    yield styled(printable(outcome(derivation.baseline)), "bold")
+
+
+def outcome(baseline: Baseline) -> str:
+    total = f"{to_cents(baseline.total)} {baseline.currency}"
+    return f"Baseline: {pluralise(len(baseline.items), 'cost line')}, {total}"
+
+
+def derivation_json(derivation: Derivation) -> dict[str, Any]:
+    baseline, checked = derivation.baseline, derivation.reconciliation
+    return {
+        "project_id": baseline.project_id,
+        "currency": baseline.currency,
+        "cost_lines": len(baseline.items),
+        "total": float(to_cents(baseline.total)),
+        "tables": [table._asdict() for table in derivation.tables],
+        "rows": derivation.rows,
+        "taken": derivation.taken,
+        "skipped": [row._asdict() for row in derivation.skipped],
+        "repeats": [repeat._asdict() for repeat in derivation.repeats],
+        "reconciliation": checked._asdict()
+        | {"largest_sum": checked.largest_sum and float(checked.largest_sum)},
+        "notes": derivation.notes,
+    }
+
+
+def account(derivation: Derivation) -> Iterator[str]:
+    tables = [
+        f"{table.name}, header in row {table.header_row}: "
+        + ", ".join(f"{role}={name}" for role, name in table.columns.items())
+        for table in derivation.tables
+    ]
+    yield from _labelled("Read", tables)
+    yield f"Rows:     {derivation.taken} of {derivation.rows} taken"
+    by_reason: dict[Reason, list[SkippedRow]] = defaultdict(list)
+    for row in derivation.skipped:
+        by_reason[row.reason].append(row)
+    for reason, rows in by_reason.items():
+        places = [f"{row.table}:{row.row}" if len(tables) > 1 else str(row.row) for row in rows]
+        yield f"          {len(rows)} {reason} (row{'s' * (len(rows) > 1)} {join_names(places)})"
+        if reason in _WORTH_A_LOOK:
+            yield from _labelled("", [f"  {row.row}: {row.text}" for row in rows])
+    repeats = [
+        f"{it.code} at {'one' if it.at_one_price else 'the weighted'} price ({it.source})"
+        for it in derivation.repeats
+    ]
+    yield from _labelled("Added up", repeats)
+    checked = derivation.reconciliation
+    yield from _labelled("Checked", [_agreement(checked), *checked.differences])
+    for note in derivation.notes:
+        yield f"Note:     {note}"
+
+
+def _agreement(checked: Reconciliation) -> str:
+    parts = []
+    if checked.row_totals:
+        parts.append(
+            f"{checked.row_totals_agreeing} of {pluralise(checked.row_totals, 'row total')}"
+        )
+    if checked.sums:
+        parts.append(f"{checked.sums_agreeing} of {pluralise(checked.sums, 'sum')}")
+    if not parts:
+        return "nothing; the sheet states no totals to compare with"
+    largest = f"; its largest sum is {to_cents(checked.largest_sum)}" if checked.largest_sum else ""
+    return f"the sheet agrees in {' and '.join(parts)}{largest}"
+
+
+def _labelled(label: str, lines: Sequence[str]) -> Iterator[str]:
+    for place, line in enumerate(lines[:MOST_SHOWN]):
+        yield f"{label + ':' if label and not place else '':<10}{line}"
+    if len(lines) > MOST_SHOWN:
+        yield f"{'':<10}and {len(lines) - MOST_SHOWN} more; --format json has all"

@@ -1,0 +1,80 @@
+"""A run over several bundles, and progress towards goals, as terminal text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.formats.goals import Progress
+from bundlegate.formats.portfolio import LeftOut, Member, Portfolio
+from bundlegate.report.terminal.text import printable, styled
+
+
+def plan_text(portfolio: Portfolio) -> Iterator[str]:
+    """What is known before anything is spent."""
+    running = [member for member in portfolio.bundles if member.run_id]
+    yield printable(
+        f"{portfolio.run_id}: {len(running)} of {pluralise(len(portfolio.bundles), 'bundle')}"
+        f" to run, in turn, within {portfolio.max_tokens} tokens in all"
+    )
+    for member in portfolio.bundles:
+        if member.not_run:
+            yield printable(f"  Not {member.bundle_id}: {member.not_run.splitlines()[0]}")
+    if portfolio.unrouted:
+        yield f"  Reaching no bundle: {join_names(each.approach_id for each in portfolio.unrouted)}"
+    yield ""
+
+
+def portfolio_text(portfolio: Portfolio, results: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """`results` has the lines of each bundle that ran or was rehearsed, by its path."""
+    for member in portfolio.bundles:
+        yield from _member_text(member, results.get(member.path, ()))
+        yield ""
+    if portfolio.unrouted:
+        yield styled("Reached no bundle", "bold")
+        yield from (*_left_out(portfolio.unrouted), "")
+    if portfolio.collisions:
+        yield styled("Ids that collide", "bold")
+        for each in portfolio.collisions:
+            yield printable(f"  {each.kind} '{each.id}': {', '.join(each.between)}")
+        yield ""
+    refused = sum(member.refused for member in portfolio.bundles)
+    summary = f"{len(results)} of {pluralise(len(portfolio.bundles), 'bundle')}"
+    summary += " settled" if portfolio.settlements else " can run"
+    summary += f", {refused} refused" if refused else ""
+    if portfolio.unrouted:
+        summary += f"; {pluralise(len(portfolio.unrouted), 'approach', 'approaches')} reached none"
+    yield summary
+    yield from goals_text(portfolio.goals)
+
+
+def goals_text(goals: Sequence[Progress]) -> Iterator[str]:
+    if not goals:
+        return
+    yield from ("", styled("Goals", "bold"))
+    names = [goal.project_id or "All projects" for goal in goals]
+    for name, goal in zip(names, goals, strict=True):
+        yield printable(f"  {name:<{max(map(len, names))}}  {goal}")
+    yield "  A project counts once, with its best validated outcome that no expert has rejected."
+    if any(goal.expected_saving_nok is not None for goal in goals):
+        yield "  At experts' rates, a claim that has no rate counts in full."
+
+
+def _member_text(member: Member, result: Sequence[str]) -> Iterator[str]:
+    about = ", ".join(
+        filter(None, (member.project_id, member.run_id if member.settlement else None))
+    )
+    yield styled(printable(f"== {member.bundle_id}" + (f" ({about})" if about else "")), "bold")
+    if member.not_run:
+        first, *more = map(printable, member.not_run.splitlines())
+        yield f"  {styled('refused', 'red') if member.refused else 'not run'}: {first}"
+        yield from (f"  {line}" for line in more)
+    yield from result
+    if result and member.left_out:
+        yield "Left out of this run"
+    yield from _left_out(member.left_out)
+
+
+def _left_out(approaches: Sequence[LeftOut]) -> Iterator[str]:
+    width = max((len(each.approach_id) for each in approaches), default=0)
+    status = styled("NOT EVALUATED", "yellow")
+    for each in approaches:
+        yield f"  {each.approach_id:<{width}}  {status}  {printable(each.reason)}"

@@ -1,0 +1,23 @@
+"""Makes text safe to print on a terminal, and marks the parts that get a colour."""
+
+import re
+from typing import Literal
+
+Style = Literal["bold", "dim", "red", "green", "yellow"]
+
+_CODES: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
+_COLOUR = re.compile(r"\x1b\[\d+m")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """One line that cannot move the cursor, recolour the screen or forge another line."""
+    return text if text.isprintable() else _CONTROL.sub(" ", text)
+
+
+def styled(text: str, style: Style) -> str:
+    return f"\x1b[{_CODES[style]}m{text}\x1b[0m"
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text)

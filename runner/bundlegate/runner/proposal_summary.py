@@ -1,0 +1,39 @@
+"""What an expert is asked to judge."""
+
+from bundlegate.formats.mandate import Approach
+from bundlegate.formats.outbox import RunConfig
+from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.formats.verdict import ProposalSummary
+from bundlegate.measures.verdict_id import verdict_id
+from bundlegate.runner.job import Job
+
+
+def subject_of(
+    job: Job,
+    config: RunConfig,
+    approach: Approach,
+    proposal: Proposal,
+    judgement: Judgement,
+    vetoed: bool,
+) -> ProposalSummary:
+    listed_codes = tuple(item.code for item in proposal.affected_items)
+    identity = verdict_id(job.project_id, approach.id, proposal, job.artefact.baseline)
+    answer = job.experience.answer_to(identity)
+    return ProposalSummary(
+        verdict_id=identity,
+        run_id=config.run_id,
+        started_at=config.started_at,
+        project_id=job.project_id,
+        bundle_id=job.artefact.manifest.bundle_id,
+        approach_id=approach.id,
+        outcome_type="rejected" if vetoed else judgement.outcome_type,
+        evidence=None if vetoed else judgement.evidence,
+        anchored=job.anchored,
+        measure=proposal.measure,
+        # A model cannot borrow another type's rate by renaming the measure that it was given.
+        measure_type=approach.measure_type or proposal.measure_type,
+        affected_codes=judgement.counted_codes or listed_codes or approach.affected_codes,
+        claimed_saving_nok=proposal.claimed_saving_nok,
+        currency=job.currency,
+        answered_in=answer.path if answer else "",
+    )

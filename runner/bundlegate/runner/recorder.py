@@ -1,0 +1,222 @@
+"""Records each approach's answer as it comes, and settles the run however it ends."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, get_args
+
+from bundlegate.formats.announcement import Announcement
+from bundlegate.formats.mandate import Approach
+from bundlegate.formats.outbox import (
+    Evaluation,
+    Outcome,
+    ParseFailures,
+    ProposalRecord,
+    Provenance,
+    Run,
+    RunConfig,
+    SettledApproach,
+    Settlement,
+    Stop,
+)
+from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.formats.work import (
+    CheckerVerdict,
+    ModelActivity,
+    ParseFailure,
+    TokenUsage,
+    sum_by_role,
+)
+from bundlegate.runner.job import Job
+from bundlegate.runner.outbox import Outbox
+from bundlegate.runner.proposal_summary import subject_of
+
+KILLED = "the run ended before this approach was evaluated"
+
+
+class Judged(NamedTuple):
+    proposal: Proposal
+    judgement: Judgement
+    checker_verdict: CheckerVerdict | None = None
+    checker_reason: str = ""
+
+
+class NotEvaluated(NamedTuple):
+    reason: str
+    unfinished: bool = False
+    stop: Stop | None = None
+
+
+Answer = Judged | NotEvaluated
+
+
+class RunRecorder:
+    """One run's records. An approach's line says that it is unfinished until it is answered."""
+
+    def __init__(self, job: Job, config: RunConfig, outbox: Outbox) -> None:
+        self.job, self.config, self._outbox = job, config, outbox
+        self.announcement = config.announcement
+        self._lines = {
+            a.id: _unanswered(a.id, NotEvaluated(KILLED, True)) for a in job.mandate.agenda
+        }
+        self._evaluations: dict[str, Evaluation] = {}
+        self._failures: dict[str | None, Sequence[ParseFailure]] = {}
+        self._resumptions: tuple[Announcement, ...] = ()
+        self._stops: set[Stop | None] = set()
+
+    def take_up(self, earlier: Run, announcement: Announcement) -> None:
+        """Go on from an earlier sitting of the same run."""
+        if progress := self._outbox.progress_of(earlier):
+            self._lines |= {line.approach_id: line for line in progress.approaches}
+            self._resumptions = progress.resumptions
+        for evaluation in earlier.evaluations:
+            self._enter(evaluation)
+        self._failures[None] = earlier.parse_failures
+        self._resumptions += (announcement,)
+        self.announcement = announcement
+
+    @property
+    def unfinished(self) -> list[Approach]:
+        return [a for a in self.job.mandate.agenda if self._lines[a.id].unfinished]
+
+    @property
+    def tokens_by_role(self) -> Mapping[str, TokenUsage]:
+        evaluated = [outcome.tokens_by_role for _, outcome in self._evaluations.values()]
+        others = [line.work.tokens_by_role for line in self._lines.values() if line.work]
+        return sum_by_role(evaluated + others)
+
+    def work_on(self, approach: Approach) -> ModelActivity:
+        return self._lines[approach.id].work or ModelActivity()
+
+    def open(self) -> None:
+        """Marks the run as under way, before anything is spent."""
+        self._outbox.write_progress(self._settlement())
+
+    def note(self, approach_id: str, work: ModelActivity, failures: Sequence[ParseFailure]) -> None:
+        """Keep what has been done so far, where it outlives a kill."""
+        self._lines[approach_id] = _unanswered(approach_id, NotEvaluated(KILLED, True), work)
+        self._outbox.write_work(self.config.run_id, self._lines[approach_id])
+        if len(failures) > len(self._failures.get(approach_id, ())):
+            self._failures[approach_id] = tuple(failures)
+            self._outbox.write_parse_failures(
+                ParseFailures(
+                    run_id=self.config.run_id,
+                    anchored=self.job.anchored,
+                    anchoring=self.config.anchoring,
+                    artefact_digest=self.config.artefact_digest,
+                    failures=self._parse_failures(),
+                )
+            )
+
+    def record(self, approach: Approach, answer: Answer) -> SettledApproach:
+        work = self._lines[approach.id].work
+        if isinstance(answer, Judged):
+            evaluation = self._as_records(approach, answer, work or ModelActivity())
+            self._outbox.write_evaluation(evaluation)
+            self._enter(evaluation)
+        else:
+            self._lines[approach.id] = _unanswered(approach.id, answer, work)
+            self._stops.add(answer.stop)
+            if work:
+                self._outbox.write_work(self.config.run_id, self._lines[approach.id])
+        return self._lines[approach.id]
+
+    def close(self) -> Run:
+        settlement = self._settlement()
+        self._outbox.write_settlement(settlement)
+        evaluations = tuple(
+            self._evaluations[name] for name in self._lines if name in self._evaluations
+        )
+        return Run(self.config, evaluations, settlement, self._parse_failures())
+
+    def _enter(self, evaluation: Evaluation) -> None:
+        proposal, outcome = evaluation.proposal.proposal, evaluation.outcome
+        self._evaluations[outcome.approach_id] = evaluation
+        self._lines[outcome.approach_id] = SettledApproach(
+            approach_id=outcome.approach_id,
+            status=outcome.outcome_type,
+            reason=outcome.reason,
+            measure=proposal.measure,
+            claimed_saving_nok=proposal.claimed_saving_nok,
+            evidence=outcome.evidence,
+            verdict_id=outcome.verdict_id,
+            expected_saving=outcome.expected_saving,
+            expert_verdict=self.job.experience.answer_to(outcome.verdict_id),
+        )
+
+    def _parse_failures(self) -> tuple[ParseFailure, ...]:
+        return tuple(failure for failures in self._failures.values() for failure in failures)
+
+    def _settlement(self) -> Settlement:
+        return Settlement(
+            run_id=self.config.run_id,
+            project_id=self.job.project_id,
+            anchored=self.job.anchored,
+            anchoring=self.config.anchoring,
+            artefact_digest=self.config.artefact_digest,
+            currency=self.job.currency,
+            approaches=tuple(self._lines.values()),
+            tokens_by_role=self.tokens_by_role,
+            stopped=next((stop for stop in get_args(Stop) if stop in self._stops), None),
+            resumptions=self._resumptions,
+        )
+
+    def _as_records(self, approach: Approach, answer: Judged, work: ModelActivity) -> Evaluation:
+        job, config, plan = self.job, self.config, self.announcement.model
+        proposal, judgement = answer.proposal, answer.judgement
+        vetoed = answer.checker_verdict == "reject"
+        subject = subject_of(job, config, approach, proposal, judgement, vetoed)
+        earlier = job.prior_verdicts[approach.id]
+        return Evaluation(
+            ProposalRecord(
+                run_id=config.run_id,
+                project_id=job.project_id,
+                approach_id=approach.id,
+                anchored=job.anchored,
+                anchoring=self.config.anchoring,
+                artefact_digest=config.artefact_digest,
+                proposal=proposal,
+            ),
+            Outcome(
+                run_id=config.run_id,
+                project_id=job.project_id,
+                approach_id=approach.id,
+                anchored=job.anchored,
+                anchoring=self.config.anchoring,
+                outcome_type=subject.outcome_type,
+                reason=f"the checker rejected it: {answer.checker_reason}"
+                if vetoed
+                else judgement.reason,
+                evidence=subject.evidence,
+                verdict_id=subject.verdict_id,
+                subject=subject,
+                expected_saving=job.experience.expectation(subject),
+                earlier_verdicts=earlier,
+                checker_verdict=answer.checker_verdict,
+                token_usage=work.token_usage,
+                judgement=judgement,
+                provenance=Provenance(
+                    mode=config.mode,
+                    validator_decision=judgement.outcome_type,
+                    anchored=job.anchored,
+                    bundle_id=job.artefact.manifest.bundle_id,
+                    artefact_digest=config.artefact_digest,
+                    prior_verdicts=tuple(verdict.id for verdict in earlier),
+                    external_calls=work.external_calls,
+                    models=plan.models if plan else {},
+                ),
+                attempts=work.attempts,
+                tokens_by_role=work.tokens_by_role,
+                tool_calls=work.tool_calls,
+            ),
+        )
+
+
+def _unanswered(
+    approach_id: str, why: NotEvaluated, work: ModelActivity | None = None
+) -> SettledApproach:
+    return SettledApproach(
+        approach_id=approach_id,
+        status="not-evaluated",
+        reason=why.reason,
+        unfinished=why.unfinished,
+        work=work,
+    )

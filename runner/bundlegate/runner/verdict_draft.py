@@ -1,0 +1,42 @@
+"""A model's draft of a verdict, from an expert's free text."""
+
+from datetime import datetime
+from typing import Literal
+
+from bundlegate.base.errors import Refusal, ServiceFailure, refusing_as
+from bundlegate.base.record import Record
+from bundlegate.formats.verdict import ProposalSummary, Verdict
+from bundlegate.llm.chat import Unanswered
+from bundlegate.llm.client import Models
+from bundlegate.llm.prompts import prompt
+from bundlegate.llm.session import ModelSession
+from bundlegate.measures.giving import verdict_on
+
+
+class _Reading(Record):
+    reason: str = ""
+    answer: Literal["approve", "adjust", "reject", "unclear"]
+    rate: str = ""
+
+
+def draft_verdict(
+    subject: ProposalSummary, text: str, models: Models, by: str, given_at: datetime
+) -> Verdict:
+    desk, asked = (
+        ModelSession(models, subject.verdict_id),
+        prompt("drafter", subject=subject, text=text),
+    )
+    try:
+        reading = models.run(lambda: desk.ask("drafter", asked, _Reading))
+    except Unanswered as failure:
+        kind = ServiceFailure if failure.stop == "service" else Refusal
+        raise kind(f"no draft was made: {failure}") from None
+    if reading.answer == "unclear":
+        raise Refusal(f"the model found no decision in the text. It says: {reading.reason}")
+    rate = "" if reading.answer == "reject" else reading.rate
+    with refusing_as("the model's draft does not hold"):
+        verdict = verdict_on(
+            subject, reading.answer, rate=rate, reason=reading.reason, by=by, given_at=given_at
+        )
+    model = models.profile.model_of("drafter")
+    return verdict.model_copy(update={"confirmed": False, "drafted_by": model, "source_text": text})

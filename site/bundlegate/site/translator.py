@@ -1,0 +1,57 @@
+"""The site's own words and numbers, in the reader's language."""
+
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+
+_TRANSLATIONS = Path(__file__).parent / "translations"
+_NO_BREAK = "\u00a0"
+_NORWEGIAN_MARKS = str.maketrans(",.", _NO_BREAK + ",")
+
+
+class Translator:
+    """Code and templates hold the English; `translations/` holds the rest, keyed by it."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self._phrases: dict[str, str] = {}
+        if language != "en":
+            self._phrases = tomllib.loads((_TRANSLATIONS / f"{language}.toml").read_text("utf-8"))
+
+    def __call__(self, english: str, /, **values: object) -> str:
+        phrase = self._phrases.get(english, english)
+        if not values:
+            return phrase
+        return phrase.format_map(
+            {k: self.number(v) if isinstance(v, int | Decimal) else v for k, v in values.items()}
+        )
+
+    def count(self, count: int, forms: str) -> str:
+        """`forms` is the singular and the plural, as in 'file|files'."""
+        return f"{self.number(count)} {self(forms).split('|')[count != 1]}"
+
+    def number(self, number: int | Decimal) -> str:
+        return self._local(f"{number:,}" if isinstance(number, int) else f"{number.normalize():,f}")
+
+    def amount(self, amount: Decimal) -> str:
+        return self._local(f"{amount:z,.2f}".removesuffix(".00"))
+
+    def price(self, price: Decimal) -> str:
+        """With two decimals, or as many as it has."""
+        return (
+            self._local(f"{price:,.2f}") if price * 100 == int(price * 100) else self.number(price)
+        )
+
+    def money(self, amount: Decimal, currency: str) -> str:
+        return f"{self.amount(amount)}{_NO_BREAK}{currency}"
+
+    def percent(self, share: Decimal | float) -> str:
+        number = self._local(f"{share * 100:,.1f}".removesuffix(".0"))
+        return f"{number}%" if self.language == "en" else f"{number}{_NO_BREAK}%"
+
+    def decimals(self, formula: str) -> str:
+        """A formula with the reader's decimal mark."""
+        return formula if self.language == "en" else formula.replace(".", ",")
+
+    def _local(self, number: str) -> str:
+        return number if self.language == "en" else number.translate(_NORWEGIAN_MARKS)
