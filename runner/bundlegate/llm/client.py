@@ -1,15 +1,13 @@
 """The one place that calls a model, and so the one place that spends."""
 
 import asyncio
-import signal
-import threading
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AsyncExitStack, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from itertools import count
-from types import FrameType
 from typing import TYPE_CHECKING, TypeVar
 
+from bundlegate.base.blocking import run_blocking
 from bundlegate.base.text import estimate_tokens
 from bundlegate.formats.outbox import Mode
 from bundlegate.formats.profile import Profile
@@ -51,20 +49,24 @@ class Models:
     _failure: ProviderFailure | None = field(default=None, init=False)
     _overrun: ProviderFailure | None = field(default=None, init=False)
 
-    def run(self, work: Callable[[], Awaitable[T]]) -> T:
-        """Connect, do the work and disconnect. Ctrl-C or SIGTERM cancels it, and then
-        KeyboardInterrupt is raised."""
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[None]:
+        """Keep the model's server and any MCP servers connected."""
+        self._failure = self._overrun  # the next job may try again, unless that risks the cap
+        async with AsyncExitStack() as stack:
+            await stack.enter_async_context(self.transport.connected())
+            if self.outside:
+                await stack.enter_async_context(self.outside.connected())
+            yield
 
-        async def connected() -> T:
-            self._failure = self._overrun  # the next job may try again, unless that risks the cap
-            async with AsyncExitStack() as stack:
-                await stack.enter_async_context(self.transport.connected())
-                if self.outside:
-                    await stack.enter_async_context(self.outside.connected())
+    def run(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Connect, do the work and disconnect. Ctrl-C or SIGTERM raises KeyboardInterrupt."""
+
+        async def while_connected() -> T:
+            async with self.connected():
                 return await work()
 
-        with _sigterm_as_ctrl_c():
-            return asyncio.run(connected())
+        return run_blocking(while_connected())
 
     async def call(self, request: Request, charge: Charge) -> Reply:
         """Raises Unanswered."""
@@ -144,21 +146,3 @@ class Models:
         # rather than cut, so there the count must also be too low to be chance.
         expected = estimate_tokens(len(request.text.encode()))
         return counted < expected * (1 if self.profile.ask_for_window else 0.75)
-
-
-@contextmanager
-def _sigterm_as_ctrl_c() -> Iterator[None]:
-    """A container or a job that is told to stop still settles what it has paid for."""
-
-    def interrupt(number: int, frame: FrameType | None) -> None:
-        ctrl_c = signal.getsignal(signal.SIGINT)  # asyncio's, unless a background job ignores it
-        (ctrl_c if callable(ctrl_c) else signal.default_int_handler)(number, frame)
-
-    if threading.current_thread() is not threading.main_thread():  # which alone gets signals
-        yield
-        return
-    earlier = signal.signal(signal.SIGTERM, interrupt)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, earlier)

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -37,8 +38,11 @@ for _logger in ("mcp", "client"):
 
 
 class OutsideTools:
-    def __init__(self, servers: Sequence[McpServer], credentials: Mapping[str, str]) -> None:
-        """`credentials` are by server name."""
+    def __init__(
+        self, servers: Sequence[McpServer], credentials: Mapping[str, str], folder: Path = Path()
+    ) -> None:
+        """`credentials` are by server name. A server's command is started in `folder`."""
+        self._folder = folder
         self.servers, self._credentials = tuple(servers), credentials
         self.tools: list[Tool] = []
 
@@ -104,7 +108,9 @@ class OutsideTools:
                 # A child inherits only a few harmless variables, and so no other key.
                 passed = {server.credential_env: credential} if server.credential_env else None
                 program, *words = *server.command, *server.args
-                command = mcp.StdioServerParameters(command=program, args=words, env=passed)
+                command = mcp.StdioServerParameters(
+                    command=program, args=words, env=passed, cwd=self._folder
+                )
                 # What it prints may hold its credential, and a log gets published.
                 transport = stdio_client(command, stack.enter_context(open(os.devnull, "w")))  # noqa: SIM115
             client = await stack.enter_async_context(mcp.Client(transport, cache=None))
