@@ -150,9 +150,10 @@ def test_a_dry_run_needs_no_key_and_states_the_most_it_can_cost(cli):
     )
     out = cli(*DRY).out
     assert (
-        "LIVE-DRY-RUN OK (profile=openai, models=gpt-5-mini, max_rounds=3, max_tokens=50000" in out
+        "LIVE-DRY-RUN OK (profile=openai, models=gpt-6.1-terra, max_rounds=3, max_tokens=50000"
+        in out
     )
-    assert "Contacts:    gpt-5-mini at https://api.openai.com/v1" in out
+    assert "Contacts:    gpt-6.1-terra at https://api.openai.com/v1" in out
     assert "Costs:       at most 0.40 USD" in out
     assert "profile=openai" in cli("gate", "b", "--no-site").out
 

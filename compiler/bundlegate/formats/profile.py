@@ -128,7 +128,7 @@ BUILT_IN: Mapping[str, Mapping[str, Any]] = {
         **_HOSTED,
         "base_url": "https://api.openai.com/v1",
         "api_key_env": "OPENAI_API_KEY",
-        "model": "gpt-5-mini",
+        "model": "gpt-6.1-terra",
     },
     # The address and the deployment's name are the organisation's own.
     "azure": {**_HOSTED, "api_key_env": "AZURE_OPENAI_API_KEY"},

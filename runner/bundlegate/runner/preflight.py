@@ -41,11 +41,16 @@ async def check_endpoint(models: Models, names: list[str]) -> Step:
         is_unlisted = isinstance(failure, ProviderFailure) and failure.status in (403, 404)
         return Step("endpoint", "warning" if is_unlisted else "failed", str(failure))
     try:
-        served = {entry["id"].removesuffix(":latest") for entry in json.loads(body)["data"] or ()}
+        entries = json.loads(body)["data"] or ()
+        served = {entry["id"].removesuffix(":latest"): entry for entry in entries}
     except (ValueError, LookupError, TypeError, AttributeError):
         return Step("endpoint", "failed", f"its answer is no list of models: {excerpt(body)}")
     if unlisted := [name for name in names if name.removesuffix(":latest") not in served]:
         return Step("endpoint", "warning", f"it answers, but does not list {', '.join(unlisted)}")
+    for name in names:
+        if date := served[name.removesuffix(":latest")].get("shutdown_date"):
+            detail = f"{name} has a shutdown date of {excerpt(str(date))}; choose another model"
+            return Step("endpoint", "warning", detail)
     return Step("endpoint", "ok", f"it answers, and lists {', '.join(names)}")
 
 
