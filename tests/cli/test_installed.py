@@ -50,3 +50,15 @@ def test_the_demo_runs_from_a_wheel_with_no_bundles_at_hand(source):
     install = "uv", "tool", "run", "--isolated", "--constraints", REPOSITORY / "constraints.txt"
     out = run(*install, "--from", wheel(source), "bundlegate", "demo")
     assert "realiseringsgrad=0.8" in out.partition("run B's prompt")[2]
+
+
+@pytest.mark.parametrize("platform", ["linux", "macos", "windows"])
+def test_every_dependency_has_a_wheel_for_the_newest_python(platform):
+    """Where uv picks that Python, the first command would otherwise need a compiler."""
+    target = "--python-version", "3.15", "--python-platform", platform, "--no-python-downloads"
+    wheels_only = "--only-binary", ":all:", "--all-extras"
+    development = "--group", f"{REPOSITORY / 'pyproject.toml'}:dev"  # `uv run` installs these too
+    pins = run(
+        "uv", "pip", "compile", REPOSITORY / "pyproject.toml", *target, *wheels_only, *development
+    )
+    assert "pydantic==" in pins

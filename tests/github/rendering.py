@@ -3,8 +3,7 @@
 import re
 from html import unescape
 
-from cmarkgfm import github_flavored_markdown_to_html
-from cmarkgfm.cmark import Options
+import pytest
 
 from bundlegate.github.commands import commands_in
 
@@ -19,7 +18,8 @@ _OUR_TAGS = {
 
 
 def rendered(body):
-    return github_flavored_markdown_to_html(body, options=Options.CMARK_OPT_UNSAFE)
+    cmark = pytest.importorskip("cmarkgfm.cmark", reason="cmarkgfm has no wheel for this Python")
+    return cmark.github_flavored_markdown_to_html(body, options=cmark.Options.CMARK_OPT_UNSAFE)
 
 
 def assert_stays_text(body, own_host):

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from unicodedata import normalize
 
-from Stemmer import Stemmer
-
 JOINT = "·"  # between the numbers of a code, however it was typed, so that the code is one word
 SHORTEST_PART = 3
 LONGEST_WORD = 40
@@ -31,7 +29,17 @@ _FILLERS = frozenset(
         this to was we what when where which who why will with""",
     )
 )
-_NORWEGIAN, _ENGLISH = Stemmer("norwegian"), Stemmer("english")
+_NORWEGIAN_ENDINGS = """a e en et er ene ane ar s es ens ets ers enes ede ende ert erte ere est este
+    ing inga ingen inger ingene ings het heten heter else elsen elser"""
+_ENGLISH_ENDINGS = "s e es ed er ers ing ings ly ion ions ation ations ment ments al ity able"
+# Each ending, and what stands in its place in the root. A table and not a stemming library,
+# because the site's search box gets the same table and must arrive at the same roots.
+ENDINGS = {
+    **dict.fromkeys(f"{_NORWEGIAN_ENDINGS} {_ENGLISH_ENDINGS}".split(), ""),
+    **dict.fromkeys(("ies", "ied"), "y"),
+    **{2 * letter + end: letter for letter in "bdgmnpt" for end in ("ing", "ed")},
+    **dict.fromkeys(("mmen", "mmet", "mmer", "mmene"), "m"),
+}
 
 Forms = Mapping[str, float]  # words of the collection, each with what it counts for
 
@@ -111,7 +119,9 @@ class Vocabulary:
 
 @lru_cache(maxsize=50_000)
 def _roots(word: str) -> frozenset[str]:
-    """The Norwegian stemmer leaves `-ing` on, so the English one takes it off afterwards."""
-    norwegian = _NORWEGIAN.stemWord(word)
-    stems = (word, norwegian, _ENGLISH.stemWord(word), _ENGLISH.stemWord(norwegian))
-    return frozenset(stem for stem in stems if len(stem) >= SHORTEST_PART or stem == word)
+    """The word, and what is left when an ending is taken off. Forms of a word share a root."""
+    roots = {word}
+    for ending, instead in ENDINGS.items():
+        if word.endswith(ending) and len(root := word[: -len(ending)] + instead) >= SHORTEST_PART:
+            roots.add(root)
+    return frozenset(roots)
