@@ -84,3 +84,29 @@ def test_no_first_query_fetches_500_kb_among_5500_pages(page, build):
         expect(status).to_contain_text("Only part of the index")
         page.get_by_role("button", name="Search all of it").click()
         expect(status).to_have_text(f"Pages that match: {count(query)}", timeout=20_000)
+
+
+def test_a_tab_that_outlives_a_rebuild_finds_the_right_pages(page, build):
+    files = {
+        f"{n}.md": concept(f"ord{n:03}x " * 2, title=f"Side {n:03} {'y' * 99}") for n in range(150)
+    }
+    page.goto((build(files).absolute() / "index.html").as_uri())
+    box = page.get_by_role("textbox", name="Search")
+    titles = page.locator(".md-search-result__list h1")
+    box.fill("ord001x")
+    expect(titles).to_contain_text(["Side 001"])
+    page.keyboard.press("Escape")
+    build(files | {"1.md": None})
+    box.fill("ord140x")
+    expect(titles).to_contain_text(["Side 140"])
+    box.fill("ord001x")
+    expect(page.locator(".md-search-result__meta")).to_have_text("No page matches")
+
+
+def test_no_index_file_but_the_first_keeps_its_name_when_its_content_changes(build):
+    def index_files(word):
+        folder = build({"a.md": concept(word)}) / "_site/search"
+        return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+    old, new = index_files("lys"), index_files("vei")
+    assert [name for name in old if new.get(name, old[name]) != old[name]] == ["index.js"]

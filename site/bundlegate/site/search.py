@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from hashlib import blake2b
 from itertools import accumulate, filterfalse, repeat
 from typing import Any
 from unicodedata import normalize
@@ -56,17 +57,23 @@ def search_files(
     postings = postings or _postings(texts)
     memory.update(texts=texts, postings=postings)
 
-    files, first_pages, shards = {}, [], []
+    files: dict[str, bytes] = {}
+    first_pages, shards = [], []
+
+    def add(data: bytes) -> str:
+        """Named by its content, so that an older index can never be read with a newer file."""
+        name = blake2b(data, digest_size=6).hexdigest()
+        files[name] = data
+        return name
+
     results = [_json(result) for result, _ in pages]
-    for number, (start, part) in enumerate(_in_files(results)):
-        files[f"results-{number}"] = b"[%b]" % part
-        first_pages.append(start)
+    for start, part in _in_files(results):
+        first_pages.append((start, add(b"[%b]" % part)))
     words = _in_javascript_order(postings)
     # Neither a word nor a mark needs an escape.
     entries = [b'"%b":"%b"' % (word, postings[word]) for word in words]
-    for number, (start, shard) in enumerate(_in_files(entries)):
-        files[f"words-{number}"] = b"{%b}" % shard
-        shards.append((words[start].decode(), len(shard)))
+    for start, shard in _in_files(entries):
+        shards.append((words[start].decode(), len(shard), add(b"{%b}" % shard)))
     phrases = {
         "found": t("Pages that match: {n}"),
         "none": t("No page matches"),

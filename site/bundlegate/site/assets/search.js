@@ -19,6 +19,7 @@
       loading.set(name, new Promise((resolve, reject) => {
         waiting.set(name, resolve);
         const src = new URL(`search/${name}.js`, script);
+        if (name === "index") src.search = Date.now(); // the one file whose name outlives its content
         const onerror = () => { loading.delete(name); reject(new Error(`cannot load ${src}`)); };
         document.head.append(element("script", { src, onerror, charset: "utf-8" }));
       }));
@@ -64,7 +65,7 @@
     const scores = new Map();
     for (const [prefix, whole, begun] of [[word, 2, 1], [`!${word}`, 150, 100]]) {
       for (const n of shardsOf(index, prefix).filter((n) => chosen.has(n))) {
-        for (const [found, marks] of Object.entries(await load(`words-${n}`))) {
+        for (const [found, marks] of Object.entries(await load(index.shards[n][2]))) {
           if (!found.startsWith(prefix)) continue;
           const points = found === prefix ? whole : begun;
           for (const mark of marks) scores.set(mark, Math.max(scores.get(mark) ?? 0, points));
@@ -78,7 +79,7 @@
     // A long word tells pages apart best, and titles only rank them.
     words = [...new Set(words)].sort((a, b) => b.length - a.length);
     const { chosen, complete } = affordable(index, [...words, ...words.map((w) => `!${w}`)], bytes);
-    await Promise.all([...chosen].map((n) => load(`words-${n}`)));
+    await Promise.all([...chosen].map((n) => load(index.shards[n][2])));
     // A word that the bytes did not reach rules out no page.
     const reached = words.filter((word) => shardsOf(index, word).slice(0, 1).every((n) => chosen.has(n)));
     const [first = [], ...others] = await Promise.all(reached.map((word) => score(index, chosen, word)));
@@ -95,8 +96,8 @@
   }
 
   async function result(index, page, words) {
-    const file = index.results.findLastIndex((first) => first <= page);
-    const [title, address, place, summary] = (await load(`results-${file}`))[page - index.results[file]];
+    const [first, file] = index.results.findLast(([first]) => first <= page);
+    const [title, address, place, summary] = (await load(file))[page - first];
     const href = new URL(`../${address.split("/").map(encodeURIComponent).join("/")}`, script);
     const article = element("article", { className: "md-search-result__article md-typeset" },
       element("h1", {}, ...marked(title, words)),
@@ -137,7 +138,11 @@
 
   let pause;
   status.setAttribute("aria-live", "polite");
-  input.addEventListener("focus", () => { open(true); search(); });
+  input.addEventListener("focus", (event) => {
+    if (!input.form.parentElement.contains(event.relatedTarget)) loading.delete("index"); // the site may be rebuilt
+    open(true);
+    search();
+  });
   input.addEventListener("input", () => { clearTimeout(pause); pause = setTimeout(search, 120); });
   input.form.addEventListener("reset", () => setTimeout(() => { input.focus(); search(); }));
   input.form.addEventListener("submit", async (event) => {
