@@ -19,7 +19,9 @@ from tests.support import EXAMPLES, project, write_files
 def test_the_run_and_the_set_show_the_score(cli, examples, language, marks):
     scorer = [DECLINE, INVENT | {"answer": "<b>4500</b> kr"}]
     files = {"s.json": {"proposer": CAREFUL, "scorer": scorer}}
-    write_files(".", files | {"bundlegate.toml": f'[site]\nlanguage = "{language}"\n'})
+    write_files(
+        ".", files | {"bundlegate.toml": f'[site]\nlanguage = "{language}"\nanswer_keys = true\n'}
+    )
     scripted = ("--context", SET, "--scripted-replies", "s.json")
     cli("run", *scripted, "--allow-unanchored")
     cli("score", *scripted)
@@ -29,6 +31,11 @@ def test_the_run_and_the_set_show_the_score(cli, examples, language, marks):
         [page] = Path("build/site").rglob(pattern)
         assert marks in page.read_text()
         assert "&lt;b&gt;4500&lt;/b&gt; kr" in page.read_text()
+    write_files(".", {"bundlegate.toml": f'[site]\nlanguage = "{language}"\n'})
+    cli("build")
+    page = Path("build/site/_site/runs/run-001/index.html").read_text()
+    assert marks in page
+    assert "enhetsprisen" not in page  # a question of the answer key
 
 
 def test_the_site_shows_an_invented_price_and_a_run_cut_short(cli, examples):

@@ -142,6 +142,7 @@ def test_an_outbox_that_cannot_be_shown_is_refused(cli, examples):
 
 def test_a_context_set(cli, examples):
     page = "build/site/_site/sets/tunnel-2027/index.html"
+    Path("bundlegate.toml").write_text("[site]\nanswer_keys = true\n")
     cli("build")
     says(page, "2 of 2 questions standing; 10 concepts scanned", "oppdiktet", "Krav 4.2—1")
     says(page, "The cost baseline is in placeNo cost baseline")

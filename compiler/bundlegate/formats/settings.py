@@ -21,6 +21,7 @@ class LintSettings(NamedTuple):
 class SiteSettings(NamedTuple):
     title: str = "bundlegate"
     language: Literal["en", "nb"] = "en"
+    answer_keys: bool = False  # whether the site shows what a context set's answer key holds
 
 
 class RunSettings(NamedTuple):

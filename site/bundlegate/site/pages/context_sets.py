@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from bundlegate.formats.bundle import ANSWER_KEY
 from bundlegate.formats.findings import Finding
 from bundlegate.site.catalogue import ShelvedSet, Site
 from bundlegate.site.menus import site_menu, trail
@@ -11,11 +12,21 @@ from bundlegate.site.page import Page, PageListing, Searchable, Sheet, View, she
 
 def pages(site: Site) -> Iterator[Page]:
     for shelved in site.sets:
-        for sheet in sheets(shelved.linted.findings, shelved.address):
+        for sheet in sheets(_publishable(site, shelved), shelved.address):
             yield Page(sheet.address, partial(_set, site, shelved, sheet))
         if shelved.costs and shelved.linted.context_set.baseline:
             for codes in sheets(shelved.costs.codes, shelved.costs.address):
                 yield Page(codes.address, partial(_costs, site, shelved, codes))
+
+
+def _publishable(site: Site, shelved: ShelvedSet) -> list[Finding]:
+    """The set's findings. Those about the answer key quote it, so they lose their details."""
+    return [
+        finding._replace(message="", hint="")
+        if finding.path.endswith(ANSWER_KEY) and not site.settings.answer_keys
+        else finding
+        for finding in shelved.linted.findings
+    ]
 
 
 def _set(site: Site, shelved: ShelvedSet, findings: Sheet[Finding]) -> View:
