@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from lzma import LZMAError
@@ -17,6 +17,7 @@ from bundlegate.base.errors import Refusal
 from bundlegate.base.json_file import parse_json
 from bundlegate.base.phrases import join_names
 from bundlegate.base.text import from_line
+from bundlegate.base.visible_text import visible_text
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, NUMBER_FILES
 from bundlegate.formats.context import context_tokens, join_context, section
 from bundlegate.formats.costs import Baseline, Candidate
@@ -51,10 +52,16 @@ class Artefact:
         return self.body(INDEX) if INDEX in self.contents else ""
 
     def text(self, path: str) -> str:
-        return self.contents[path].decode()
+        """A markdown file's frontmatter, and then its body as a model is shown it."""
+        written = self.contents[path].decode()
+        return written.removesuffix(self._written_body(path)) + self.body(path)
 
     def body(self, path: str) -> str:
-        return from_line(self.text(path), self.manifest.files[path].body_line)
+        """A markdown file's body as a model is shown it. It starts at the entry's `body_line`."""
+        return visible_text(self._written_body(path))
+
+    def _written_body(self, path: str) -> str:
+        return from_line(self.contents[path].decode(), self.manifest.files[path].body_line)
 
     def readable(self, dimension: Dimension | None = None) -> dict[str, ManifestFile]:
         """The concepts that a model may see, in reading order. No verdict is among them."""
@@ -66,14 +73,16 @@ class Artefact:
         }
 
     def context(self, dimension: Dimension | None = None) -> str:
-        return join_context(self.index_body, self._sections(dimension))
+        return join_context(self.index_body, self._sections(dimension, self.body))
 
     def context_tokens(self, dimension: Dimension | None = None) -> int:
-        return context_tokens(self.index_body, self._sections(dimension))
+        """An estimate from the text as it is written, so that no file has to be parsed for it."""
+        index = self._written_body(INDEX) if INDEX in self.contents else ""
+        return context_tokens(index, self._sections(dimension, self._written_body))
 
-    def _sections(self, dimension: Dimension | None) -> Iterator[str]:
+    def _sections(self, dimension: Dimension | None, body: Callable[[str], str]) -> Iterator[str]:
         for path, entry in self.readable(dimension).items():
-            yield section(entry.type, entry.title, self.body(path))
+            yield section(entry.type, entry.title, body(path))
 
 
 def is_read_by_runs(path: str) -> bool:

@@ -3,15 +3,21 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator
 
 from bundlegate.base.record import Figure, Record, StoredRecord
+from bundlegate.base.visible_text import without_invisible_characters
 from bundlegate.formats.bundle import Adjudication, Decision, Kind, Trust
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 FILES_FOLDER = "bundle/"
 ZIP_COMMENT = b"bundlegate artefact"
+
+# Frontmatter that reaches a model.
+_Visible = Annotated[str, AfterValidator(without_invisible_characters)]
 
 
 class SeedVerdict(Record):
@@ -24,23 +30,23 @@ class SeedVerdict(Record):
     affected_codes: tuple[str, ...] = ()
     measure_type: str | None = None
     claimed_saving_nok: Figure | None = None
-    provenance: str = ""
+    provenance: _Visible = ""
     verdict_id: str | None = None  # of the proposal that it answered, if it was promoted
 
 
 class ManifestFile(Record):
     sha256: str
     size: int
-    type: str = ""  # only a concept has one
-    title: str = ""
-    description: str = ""
+    type: _Visible = ""  # only a concept has one
+    title: _Visible = ""
+    description: _Visible = ""
     body_line: int = 1
     dimension: str = ""
-    ref: str = ""
+    ref: _Visible = ""
     trust: Trust = "unverified"
     adjudication: Adjudication = "unknown"
-    status: str = ""
-    superseded_by: str = ""
+    status: _Visible = ""
+    superseded_by: _Visible = ""
     stale_at: float | None = None  # in POSIX time
     verdict: SeedVerdict | None = None
 
