@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bundlegate.authoring.ingest.split import split
+from bundlegate.authoring.ingest.parts import split_into_parts
 from bundlegate.authoring.tables.markdown import read_markdown
 from bundlegate.base import extras
 from bundlegate.base.text import estimate_tokens
@@ -77,7 +77,7 @@ def test_a_long_document_becomes_small_distinct_concepts_with_all_its_text(cli, 
 @given(st.lists(st.tuples(st.sampled_from(["# ", "## ", "", "- ", "```\n"]), st.integers(0, 6000))))
 def test_splitting_loses_no_word(blocks):
     text = "\n\n".join(f"{mark}w{n}\n" + f"x{n} " * size for n, (mark, size) in enumerate(blocks))
-    parts = split(text)
+    parts = split_into_parts(text)
     assert Counter(re.findall(r"\w+", " ".join(p.text for p in parts))) == Counter(
         re.findall(r"\w+", text)
     )

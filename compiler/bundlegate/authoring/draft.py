@@ -1,4 +1,4 @@
-"""Changes to a folder, gathered before any is made."""
+"""Collects changes to a folder in memory, so that they can be written together."""
 
 import os
 from collections import defaultdict
@@ -12,7 +12,7 @@ from bundlegate.formats.bundle import INDEX, LOG
 
 
 class Draft:
-    """Reads as the folder will be once the changes are made."""
+    """A folder with pending changes. Reading a file gives its content after those changes."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -38,14 +38,14 @@ class Draft:
             del self.changes[path]
 
     def text(self, path: str) -> str:
-        """With LF line endings, and empty if there is no such file."""
+        """A file's text with LF line endings, or nothing if there is no such file."""
         try:
             return (self.read(path) or b"").decode("utf-8-sig").replace("\r\n", "\n")
         except UnicodeDecodeError:
             raise Refusal(f"{self.root / path} is not UTF-8; save it again as UTF-8") from None
 
     def edit(self, path: str, text: str) -> None:
-        """Write text back in the way that the file's editor saved it."""
+        """Replace a file's text, and keep its line endings and byte order mark."""
         before = self.read(path) or b""
         if text != self.text(path):
             mark = "\ufeff" if before.startswith("\ufeff".encode()) else ""
@@ -56,8 +56,10 @@ class Draft:
             self.edit(INDEX, with_links(self.text(INDEX).encode(), titles, section).decode())
 
     def edits(self) -> list[Edit]:
-        """The index and the log come first. After a kill, a second try finds the concepts that
-        are missing, but would not know to link those that are there."""
+        """The pending changes, with the index and the log first.
+
+        After a kill, a second try adds missing concepts, but would not link those that exist.
+        """
         paths = sorted(self.changes, key=lambda path: path not in (INDEX, LOG))
         return [Edit(self.root / path, self._found[path], self.changes[path]) for path in paths]
 

@@ -1,4 +1,4 @@
-"""Opens the files that people bring, within the limits."""
+"""Reads and decodes source files, and refuses those that are past the size limits."""
 
 import codecs
 from io import BytesIO
@@ -22,7 +22,7 @@ def check_size(name: str, size: int) -> None:
 
 
 def decode(name: str, content: bytes) -> str:
-    """The three encodings that Excel and Notepad save: UTF-8, UTF-16 and Windows-1252."""
+    """Decode text as Excel and Notepad save it: in UTF-8, UTF-16 or Windows-1252."""
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp1252"):
         try:

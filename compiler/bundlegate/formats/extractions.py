@@ -1,4 +1,4 @@
-"""An ingest manifest: what to fetch, and from where. It can ask for nothing but reading."""
+"""The format of an ingest manifest, which lists the data to fetch and where it is."""
 
 import json
 import re
@@ -28,7 +28,7 @@ def _variable(name: str) -> str:
 
 
 def _with_plain_numbers(arguments: Mapping[str, Any]) -> Any:
-    """Our JSON reader makes every number a Decimal, which would be sent as text."""
+    """Turn the JSON reader's Decimals back into numbers, or they would be sent as text."""
     return json.loads(json.dumps(arguments, default=as_json_number))
 
 

@@ -6,17 +6,17 @@ from typing import Literal, NamedTuple
 
 from bundlegate.base.phrases import pluralise
 
-Status = Literal["added", "updated", "unchanged", "left alone", "skipped"]
+IngestStatus = Literal["added", "updated", "unchanged", "left alone", "skipped"]
 
 
-class Outcome(NamedTuple):
+class IngestResult(NamedTuple):
     input: str
-    status: Status
+    status: IngestStatus
     concepts: Sequence[str] = ()
     notes: Sequence[str] = ()
 
 
-def tally(outcomes: Sequence[Outcome]) -> str:
-    counts = Counter(outcome.status for outcome in outcomes)
+def count_by_status(results: Sequence[IngestResult]) -> str:
+    counts = Counter(result.status for result in results)
     statuses = ", ".join(f"{count} {status}" for status, count in counts.items())
-    return f"{pluralise(len(outcomes), 'input')}: {statuses}"
+    return f"{pluralise(len(results), 'input')}: {statuses}"

@@ -11,14 +11,20 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from bundlegate.authoring.draft import Draft
-from bundlegate.authoring.ingest.converted import Converted, from_markdown, from_tables, from_text
-from bundlegate.authoring.ingest.placing import SEAL, IngestSource, describe, finish, place
+from bundlegate.authoring.ingest.concept_files import (
+    EDIT_HASH,
+    ConvertedSource,
+    describe,
+    update_index_and_log,
+    write_source,
+)
+from bundlegate.authoring.ingest.conversion import Conversion, from_markdown, from_tables, from_text
 from bundlegate.authoring.source_file import decode, read_source
 from bundlegate.authoring.tables import delimited, workbook
 from bundlegate.base.errors import Refusal
 from bundlegate.base.extras import need_extra
 from bundlegate.compiler import markup
-from bundlegate.formats.ingestion import Outcome
+from bundlegate.formats.ingestion import IngestResult
 
 FOLDER = "sources"
 SUFFIXES = (".docx", ".pdf", *workbook.SUFFIXES, *delimited.SUFFIXES, ".txt", ".md", ".markdown")
@@ -35,12 +41,14 @@ class _Input(NamedTuple):
 
 def ingest_documents(
     draft: Draft, paths: Sequence[Path], now: str, progress: Progress
-) -> list[Outcome]:
+) -> list[IngestResult]:
     stamps = {path: markup.fields_of(draft.read(path)) for path in draft.markdown_in(FOLDER)}
-    homes = {it.get("source_file"): path for path, it in stamps.items() if SEAL in it}
+    homes = {it.get("source_file"): path for path, it in stamps.items() if EDIT_HASH in it}
     folders = {name: stamps[path].get("source_folder", "") for name, path in homes.items()}
     contents = {it.get("source_file"): it.get("source_sha256") for it in stamps.values()}
-    inputs = [_told_apart(it, folders.get(it.name, "")) for it in _inputs(paths, draft.root)]
+    inputs = [
+        _with_distinct_name(it, folders.get(it.name, "")) for it in _inputs(paths, draft.root)
+    ]
     digests = {it.name: sha256(read_source(it.path)).hexdigest() for it in inputs if not it.why_not}
     holders = {
         digest: name
@@ -48,37 +56,39 @@ def ingest_documents(
         if digests.get(name or "", digest) == digest
     }
     numbered = cache(markup.numbered)  # each goes on from the last name that it gave
-    outcomes = []
+    results = []
     for number, (name, path, why_not, folder) in enumerate(inputs, 1):
         if not why_not and name not in homes and digests[name] in holders:
             why_not = f"the same content is here already, from {holders[digests[name]]}"
-            outcomes.append(Outcome(name, "unchanged", (), [why_not]))
+            results.append(IngestResult(name, "unchanged", (), [why_not]))
             continue
         with progress(f"Converting {number} of {len(inputs)}: {name}"):
-            converted = Converted("", [why_not]) if why_not else _convert(name, path)
+            converted = Conversion("", [why_not]) if why_not else _convert(name, path)
             if not converted.markdown:
                 notes = converted.notes if why_not else ["it holds no text", *converted.notes]
-                outcomes.append(Outcome(name, "skipped", (), notes))
+                results.append(IngestResult(name, "skipped", (), notes))
                 continue
             home = homes.get(name) or _free_path(draft, numbered(markup.slug(name, "source")))
             fields = {"source_file": name, "source_folder": folders.get(name, folder)}
-            source = IngestSource(name, home, "reference", name, fields, digests[name], converted)
-            outcomes.append(place(draft, source, now))
+            source = ConvertedSource(
+                name, home, "reference", name, fields, digests[name], converted
+            )
+            results.append(write_source(draft, source, now))
             holders[digests[name]] = name
-    if all(outcome.status == "skipped" for outcome in outcomes):
-        lines = [f"  {describe(outcome)}" for outcome in outcomes] or ["  there are no files"]
+    if all(result.status == "skipped" for result in results):
+        lines = [f"  {describe(result)}" for result in results] or ["  there are no files"]
         raise Refusal("\n".join(["nothing to ingest:", *lines]))
-    finish(draft, outcomes, now)
-    return outcomes
+    update_index_and_log(draft, results, now)
+    return results
 
 
-def _told_apart(it: _Input, earlier_folder: str) -> _Input:
+def _with_distinct_name(it: _Input, earlier_folder: str) -> _Input:
     """`2026/report.pdf` must not replace what came from `2025/report.pdf`."""
     is_another = it.folder and earlier_folder and it.folder != earlier_folder
     return it._replace(name=f"{it.folder}/{it.name}") if is_another else it
 
 
-def _convert(name: str, path: Path) -> Converted:
+def _convert(name: str, path: Path) -> Conversion:
     content, suffix = read_source(path), path.suffix.lower()
     if suffix == ".docx":
         need_extra("documents", f"reading {name}", "mammoth")

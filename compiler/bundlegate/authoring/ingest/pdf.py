@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pypdfium2
 from pypdfium2.raw import FPDFText_GetCharIndexFromTextIndex
 
-from bundlegate.authoring.ingest.converted import Converted
+from bundlegate.authoring.ingest.conversion import Conversion
 from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.compiler import markup
@@ -28,7 +28,7 @@ class _Line(NamedTuple):
     height: float
 
 
-def from_pdf(name: str, content: bytes) -> Converted:
+def from_pdf(name: str, content: bytes) -> Conversion:
     try:
         with closing(pypdfium2.PdfDocument(content)) as document:
             pages = [_lines_of(page) for page in document]
@@ -37,13 +37,13 @@ def from_pdf(name: str, content: bytes) -> Converted:
         raise Refusal(f"{name} cannot be read: it is damaged or has a password ({error})") from None
     blank = [str(number) for number, lines in enumerate(pages, 1) if not lines]
     if len(blank) == len(pages):
-        return Converted("", ["it looks like a scan; run text recognition (OCR) on it first"])
+        return Conversion("", ["it looks like a scan; run text recognition (OCR) on it first"])
     levels = _heading_levels([line for lines in pages for line in lines])
     blocks: list[str] = []
     for number, lines in enumerate(pages, 1):
         blocks += _blocks(number, lines, levels, bookmarks)
     missing = f"no text on {len(blank)} of {pluralise(len(pages), 'page')}, which may be scans"
-    return Converted("\n\n".join(blocks), [f"{missing}: {join_names(blank)}"] if blank else [])
+    return Conversion("\n\n".join(blocks), [f"{missing}: {join_names(blank)}"] if blank else [])
 
 
 def _lines_of(page: Any) -> list[_Line]:

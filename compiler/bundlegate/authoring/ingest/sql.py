@@ -1,4 +1,4 @@
-"""Runs one query that only reads. The database enforces that where it can."""
+"""Runs a read-only SQL query against an SQLite file or a database server."""
 
 import re
 import sqlite3
@@ -30,7 +30,8 @@ _ANSWER = "the query's answer"
 _HAVE_READ_ONLY_TRANSACTIONS = ("postgresql", "mysql", "mariadb", "oracle")
 
 
-def one_reading_statement(query: str) -> str:
+def check_read_only(query: str) -> str:
+    """Return the query without its final `;`. Refuse all but one statement that only reads."""
     statement = query.rstrip("; \t\r\n")
     # Also inside quotes: databases disagree on where a quote ends.
     if ";" in statement:
@@ -90,7 +91,9 @@ def query_server(url: Any, statement: str, seconds: float) -> Table:
         patience = {"timeout": seconds + 1} if url.drivername.endswith("+pg8000") else {}
         connection = create_engine(url, poolclass=NullPool, connect_args=patience).connect()
     except (DBAPIError, OSError) as error:
-        raise ServiceFailure(f"{address_of(url)} cannot be reached: {_why(error)}") from None
+        raise ServiceFailure(
+            f"{address_of(url)} cannot be reached: {_driver_message(error)}"
+        ) from None
     except (SQLAlchemyError, ImportError, TypeError) as error:
         raise Refusal(f"no installed driver takes this {url.drivername} URL: {error}") from None
     try:
@@ -102,15 +105,17 @@ def query_server(url: Any, statement: str, seconds: float) -> Table:
                 run(f"SET LOCAL statement_timeout = {max(1, int(seconds * 1000))}")
             # Streamed, or the driver would hold all of an endless answer before the first row.
             result = run(statement, execution_options={"stream_results": True})
-            return _table(list(result.keys()), _within(seconds, result))
+            return _table(list(result.keys()), _until_timeout(seconds, result))
     except (SQLAlchemyError, OSError) as error:
         is_lost = getattr(error, "connection_invalidated", isinstance(error, OSError))
         failure = ServiceFailure if is_lost else Refusal
-        raise failure(f"the query of {address_of(url)} failed: {_why(error)}") from None
+        raise failure(f"the query of {address_of(url)} failed: {_driver_message(error)}") from None
 
 
-def _within(seconds: float, records: Iterable[Sequence[object]]) -> Iterator[Sequence[object]]:
-    """The server's own timeout starts anew with each batch of rows."""
+def _until_timeout(
+    seconds: float, records: Iterable[Sequence[object]]
+) -> Iterator[Sequence[object]]:
+    """Yield rows until the time is up. The server's own timeout restarts with each batch."""
     deadline = time.monotonic() + seconds
     for record in records:
         if time.monotonic() > deadline:
@@ -118,7 +123,7 @@ def _within(seconds: float, records: Iterable[Sequence[object]]) -> Iterator[Seq
         yield record
 
 
-def _why(error: BaseException) -> str:
+def _driver_message(error: BaseException) -> str:
     cause = getattr(error, "orig", None) or error
     fields = cause.args[0] if cause.args else None
     return str(fields.get("M", fields) if isinstance(fields, dict) else cause)

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import mammoth
 
-from bundlegate.authoring.ingest.converted import Converted
+from bundlegate.authoring.ingest.conversion import Conversion
 from bundlegate.authoring.source_file import open_office_file
 from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
@@ -27,7 +27,7 @@ _MARKS = {"s": ("~~", "~~"), "sup": ("^", "^")}
 _BLOCKS = ("p", "li", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6")
 
 
-def from_word(name: str, content: bytes) -> Converted:
+def from_word(name: str, content: bytes) -> Conversion:
     try:
         xml = _xml_parts(name, content)
         result = mammoth.convert_to_html(
@@ -55,7 +55,7 @@ def from_word(name: str, content: bytes) -> Converted:
     if _HIDDEN.search(xml.get("word/document.xml", b"")):
         notes.append("hidden text was kept")
     has_text = any(words.strip() for words in body.itertext())
-    return Converted("\n\n".join(filter(None, _blocks(body))) if has_text else "", notes)
+    return Conversion("\n\n".join(filter(None, _blocks(body))) if has_text else "", notes)
 
 
 def _xml_parts(name: str, content: bytes) -> dict[str, bytes]:

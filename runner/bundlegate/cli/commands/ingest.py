@@ -13,7 +13,7 @@ from bundlegate.cli.workspace import credential, timestamp
 from bundlegate.compiler.edits import apply
 from bundlegate.compiler.load.discover import is_bundle, is_context_set
 from bundlegate.formats.bundle import INDEX
-from bundlegate.formats.ingestion import Outcome
+from bundlegate.formats.ingestion import IngestResult
 from bundlegate.report.terminal.ingestion import ingestion_json, ingestion_text
 
 if TYPE_CHECKING:
@@ -38,17 +38,17 @@ def execute(args: Namespace) -> int:
     try:
         draft = _draft(args.into)
         if args.manifest:
-            outcomes = _ingest_manifest(draft, args)
+            results = _ingest_manifest(draft, args)
         else:
-            outcomes = ingest_documents(draft, args.paths, timestamp(), progress)
+            results = ingest_documents(draft, args.paths, timestamp(), progress)
         apply(draft.root, draft.edits())
     except (Refusal, ServiceFailure) as failure:
         failure.args = (f"ingest stopped, and nothing was written: {failure}",)
         raise
     if args.format == "json":
-        show_json({"format": 1, "changed": list(draft.changes)} | ingestion_json(outcomes))
+        show_json({"format": 1, "changed": list(draft.changes)} | ingestion_json(results))
     else:
-        show(ingestion_text(outcomes))
+        show(ingestion_text(results))
     return 0
 
 
@@ -59,19 +59,23 @@ def _draft(bundle: Path) -> Draft:
     return Draft(bundle)
 
 
-def _ingest_manifest(draft: Draft, args: Namespace) -> list[Outcome]:
-    from bundlegate.authoring.ingest.manifests import Access, ingest_fetches, prepare
+def _ingest_manifest(draft: Draft, args: Namespace) -> list[IngestResult]:
+    from bundlegate.authoring.ingest.manifests import (
+        Permissions,
+        ingest_extractions,
+        prepare_extractions,
+    )
     from bundlegate.base.json_file import read_json
     from bundlegate.formats.extractions import IngestManifest
 
     manifest = read_json(args.manifest, IngestManifest).value
     folder = args.manifest.parent
     secret = partial(credential, owner="it")
-    access = Access(folder, args.allow_network, args.allow_commands, secret, _call_tool)
-    fetches = prepare(manifest.extractions, access)
-    for contact in dict.fromkeys(fetch.contact for fetch in fetches if fetch.contact):
+    permissions = Permissions(folder, args.allow_network, args.allow_commands, secret, _call_tool)
+    prepared = prepare_extractions(manifest.extractions, permissions)
+    for contact in dict.fromkeys(fetch.contact for fetch in prepared if fetch.contact):
         warn(f"Contacts {contact}")
-    return ingest_fetches(draft, fetches, timestamp(), progress)
+    return ingest_extractions(draft, prepared, timestamp(), progress)
 
 
 def _call_tool(server: "McpServer", arguments: Mapping[str, Any], key: str | None) -> str:

@@ -10,7 +10,7 @@ from bundlegate.authoring.scaffold.bundle import OPEN_QUESTIONS_FILE
 from bundlegate.authoring.scaffold.questions import QUESTIONS, Question, by_role
 from bundlegate.base.phrases import pluralise
 from bundlegate.formats.derivation import Derivation
-from bundlegate.formats.ingestion import Outcome
+from bundlegate.formats.ingestion import IngestResult
 from bundlegate.report.terminal.derivation import derivation_json, derivation_text
 from bundlegate.report.terminal.ingestion import ingestion_json, ingestion_text
 from bundlegate.report.terminal.text import printable, styled
@@ -20,7 +20,7 @@ from bundlegate.report.terminal.text import printable, styled
 class Started:
     folder: Path
     derivation: Derivation | None = None
-    ingested: Sequence[Outcome] = ()
+    ingested: Sequence[IngestResult] = ()
     notes: list[str] = field(default_factory=list)
     open_questions: Sequence[Question] = ()
     files: Sequence[str] = ()

@@ -12,9 +12,9 @@ from bundlegate.authoring.tables.markdown import pipe_cells
 from bundlegate.base import limits
 from bundlegate.compiler.load.body import Heading, outline
 
-_ROOM = limits.INGESTED_CONCEPT_TOKENS - 1_000  # for the frontmatter
-_SMALL = _ROOM // 4  # neighbouring sections are kept together up to this size
-_CHEAP = (string.ascii_letters + " ").encode()
+_PART_TOKENS = limits.INGESTED_CONCEPT_TOKENS - 1_000  # for the frontmatter
+_JOINED_TOKENS = _PART_TOKENS // 4  # neighbouring sections are kept together up to this size
+_LETTERS_AND_SPACE = (string.ascii_letters + " ").encode()
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 
 
@@ -23,8 +23,8 @@ class Part(NamedTuple):
     text: str
 
 
-def split(markdown: str) -> list[Part]:
-    if tokens(markdown) <= _ROOM:
+def split_into_parts(markdown: str) -> list[Part]:
+    if tokens(markdown) <= _PART_TOKENS:
         return [Part((), markdown)]
     headings = outline("", markdown.encode(), 0).headings
     lines = markdown.split("\n")
@@ -32,9 +32,11 @@ def split(markdown: str) -> list[Part]:
     for part in _sections(lines, 0, len(lines), headings, ()):
         if not part.text.strip():
             continue
-        before = tokens(parts[-1].text) if parts else _ROOM
+        before = tokens(parts[-1].text) if parts else _PART_TOKENS
         # A heading with no text of its own goes with what follows.
-        if before + tokens(part.text) <= _SMALL or (before < 50 and tokens(part.text) <= _ROOM):
+        if before + tokens(part.text) <= _JOINED_TOKENS or (
+            before < 50 and tokens(part.text) <= _PART_TOKENS
+        ):
             earlier = parts.pop()
             part = Part(earlier.headings or part.headings, f"{earlier.text}\n{part.text}")
         parts.append(part)
@@ -42,16 +44,16 @@ def split(markdown: str) -> list[Part]:
 
 
 def tokens(text: str) -> float:
-    """On the high side: digits and punctuation cost a token each, as they do in a dense table."""
+    """Estimate tokens on the high side: each digit and punctuation mark counts as one."""
     content = text.encode()
-    return (len(content) + 2 * len(content.translate(None, _CHEAP))) / 3
+    return (len(content) + 2 * len(content.translate(None, _LETTERS_AND_SPACE))) / 3
 
 
 def _sections(
     lines: Sequence[str], start: int, end: int, inside: Sequence[Heading], path: tuple[str, ...]
 ) -> Iterator[Part]:
     text = "\n".join(lines[start:end])
-    if tokens(text) <= _ROOM:
+    if tokens(text) <= _PART_TOKENS:
         yield Part(path, text)
     elif not inside:
         yield from (Part(path, piece) for piece in _pieces(lines[start:end]))
@@ -67,14 +69,19 @@ def _sections(
 
 
 def _pieces(lines: Sequence[str]) -> Iterator[str]:
-    """Cut between paragraphs if one ends near the limit. A table or code block is opened again."""
+    """Cut text that has no headings, between paragraphs where possible.
+
+    A table or code block that is cut starts again in the next piece, with its header or fence.
+    """
     piece: list[str] = []
     size = 0.0
     reopening: list[str] = []
     fence = previous = ""
     for line in (short for long in lines for short in _wrapped(long)):
         cost = tokens(line) + 1
-        if size + cost > _ROOM or (not line.strip() and not fence and size > _ROOM * 0.85):
+        if size + cost > _PART_TOKENS or (
+            not line.strip() and not fence and size > _PART_TOKENS * 0.85
+        ):
             yield "\n".join([*piece, fence] if fence else piece)
             piece = list(reopening) if line.strip() or fence else []
             size = tokens("\n".join(piece))
@@ -89,7 +96,7 @@ def _pieces(lines: Sequence[str]) -> Iterator[str]:
         elif not line.strip():
             reopening = []
         elif not reopening and _is_table_rule(line):
-            reopening = [previous, line] if tokens(previous + line) < _ROOM / 5 else []
+            reopening = [previous, line] if tokens(previous + line) < _PART_TOKENS / 5 else []
         elif _is_table_rule(previous) and reopening and _ends_a_header(reopening[0], line):
             reopening.append(line)
         previous = line
@@ -101,13 +108,14 @@ def _is_table_rule(line: str) -> bool:
 
 
 def _ends_a_header(upper: str, lower: str) -> bool:
-    """A markdown table has one header row, so a sheet's second one is the first of its body."""
+    """Whether a table's first body row is really the second row of its header."""
     return bool(joined_header(pipe_cells(upper), pipe_cells(lower), Request()))
 
 
 def _wrapped(line: str) -> Iterator[str]:
-    if len(line) < _ROOM // 8 or tokens(line) < _ROOM * 0.8:
+    """Break a line that is too long for one part."""
+    if len(line) < _PART_TOKENS // 8 or tokens(line) < _PART_TOKENS * 0.8:
         yield line
     else:  # at a space that no digit follows, so that `1 234` stays whole
-        most = _ROOM // 8
+        most = _PART_TOKENS // 8
         yield from re.findall(rf".{{1,{most}}}(?: (?!\d)|$)|.{{{most}}}", line)

@@ -4,7 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from bundlegate.authoring.ingest.converted import Converted, from_tables, from_text, table_of
+from bundlegate.authoring.ingest.conversion import (
+    Conversion,
+    from_tables,
+    from_text,
+    markdown_table,
+)
 from bundlegate.authoring.source_file import check_size, decode
 from bundlegate.authoring.tables.delimited import read_delimited
 from bundlegate.authoring.tables.table import Row, StoredNumber, Table, check_cells, check_rows
@@ -16,12 +21,12 @@ from bundlegate.formats.profile import is_loopback
 
 
 def public_url(url: str) -> str:
-    """Without the query, where people put keys though they should not."""
+    """The URL without its query string, which may hold a key."""
     return url.partition("?")[0]
 
 
-def get(source: HttpSource, credential: str | None) -> tuple[str, str]:
-    """The answer's text and its media type."""
+def http_get(source: HttpSource, credential: str | None) -> tuple[str, str]:
+    """Make one GET request, and return the answer's text and media type."""
     import asyncio
 
     name, seconds = public_url(source.url), float(source.timeout_seconds)
@@ -60,8 +65,8 @@ async def _fetch(url: str, headers: Mapping[str, str]) -> tuple[str, str]:
     return decode(name, bytes(content)), answer.headers.get("content-type", "").lower()
 
 
-def from_answer(text: str, media_type: str, records: str | None) -> Converted:
-    """A list of JSON objects, or CSV, becomes a table. Anything else stays as it came."""
+def from_answer(text: str, media_type: str, records: str | None) -> Conversion:
+    """Convert an answer: CSV or a list of JSON objects to a table, and anything else to text."""
     try:
         data = json.loads(text, parse_float=StoredNumber, parse_int=StoredNumber)
     except (ValueError, RecursionError):
@@ -78,7 +83,7 @@ def from_answer(text: str, media_type: str, records: str | None) -> Converted:
     if not isinstance(data, list) or not all(isinstance(item, dict) for item in data):
         if records:
             raise Refusal(f"'{records}' in the answer is not a list of objects")
-        return Converted(markup.fenced(text, "json"))
+        return Conversion(markup.fenced(text, "json"))
     check_rows("the answer", len(data))
     names = list(dict.fromkeys(key for item in data for key in item))
     check_cells("the answer", len(data) * len(names))
@@ -86,11 +91,11 @@ def from_answer(text: str, media_type: str, records: str | None) -> Converted:
     return from_records(Table("", [Row(*numbered) for numbered in enumerate(cells, 1)]))
 
 
-def from_records(table: Table) -> Converted:
-    """Its first row names the columns."""
+def from_records(table: Table) -> Conversion:
+    """Convert a table whose first row names the columns."""
     if len(table.rows) < 2 or not table.rows[0].cells:
-        return Converted("The source holds no rows.", ["it holds no rows"])
-    return Converted(table_of([row.cells for row in table.rows]))
+        return Conversion("The source holds no rows.", ["it holds no rows"])
+    return Conversion(markdown_table([row.cells for row in table.rows]))
 
 
 def _cell(value: Any) -> str:

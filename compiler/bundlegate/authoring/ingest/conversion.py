@@ -1,4 +1,4 @@
-"""A source as markdown, and the converters that need no extra."""
+"""Converts text, markdown and spreadsheets to the markdown of a concept."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,17 +23,19 @@ _ROWS_SEARCHED_FOR_A_HEADER = 50
 _DECIMAL_COMMA = re.compile(r"\d,[\d-]")
 
 
-class Converted(NamedTuple):
+class Conversion(NamedTuple):
+    """A source as markdown, with notes for the user."""
+
     markdown: str  # empty if the source holds no text
     notes: Sequence[str] = ()  # what it holds that was not carried over
 
 
-def from_text(text: str) -> Converted:
-    return Converted(markup.paragraphs(text.replace("\f", "\n\n")))
+def from_text(text: str) -> Conversion:
+    return Conversion(markup.paragraphs(text.replace("\f", "\n\n")))
 
 
-def from_markdown(text: str) -> Converted:
-    """Its frontmatter becomes text, so that it cannot choose its own type or trust."""
+def from_markdown(text: str) -> Conversion:
+    """Keep markdown, but turn its frontmatter into text, so that it cannot set its own trust."""
     content = markup.clean(text).encode()
     try:
         block, start = frontmatter.split(content)
@@ -42,11 +44,11 @@ def from_markdown(text: str) -> Converted:
     body, count = _without_local_links(content[start:])
     blocks = [markup.fenced(block.decode(), "yaml")] if block else []
     notes = [f"{pluralise(count, 'link')} to other files or headings kept as text"] if count else []
-    return Converted("\n\n".join([*blocks, body]).strip(), notes)
+    return Conversion("\n\n".join([*blocks, body]).strip(), notes)
 
 
 def _without_local_links(body: bytes) -> tuple[str, int]:
-    """Their targets stay behind, so they would all be broken."""
+    """Turn links to other files into text, and count them. Those files are not in the bundle."""
     pieces, done = [], 0
     for _, link, start, end in elements(body.decode(), "Link", "Image"):
         if start >= done and link["link_type"] != "Email" and resolve(link["dest_url"], ""):
@@ -55,7 +57,7 @@ def _without_local_links(body: bytes) -> tuple[str, int]:
     return b"".join([*pieces, body[done:]]).decode(), len(pieces) // 2
 
 
-def from_tables(tables: Sequence[Table]) -> Converted:
+def from_tables(tables: Sequence[Table]) -> Conversion:
     blocks, notes = [], []
     for table in tables:
         rows = _filled_rows(table)
@@ -75,7 +77,7 @@ def from_tables(tables: Sequence[Table]) -> Converted:
                 notes.append(f"sheet {table.sheet}: hidden columns were kept: {letters}")
             if unknown := [cell for row in rows for cell in row if type(cell) is Uncalculated]:
                 notes.append(f"sheet {table.sheet}: {join_names((c[1:-1] for c in unknown), 3)}")
-    return Converted("\n\n".join(blocks), notes)
+    return Conversion("\n\n".join(blocks), notes)
 
 
 def _filled_rows(table: Table) -> list[Sequence[str]]:
@@ -98,23 +100,23 @@ def _is_hidden(table: Table, row: Row) -> bool:
 
 
 def _sheet_blocks(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Title rows become text, so that the header is the row that names the columns."""
-    starts = [n for n, row in enumerate(rows) if _heads_a_table(row)]
+    """Write a sheet as markdown tables, with any title rows as text above them."""
+    starts = [n for n, row in enumerate(rows) if _is_header_row(row)]
     filled = [sum(map(bool, row)) for row in rows[:_ROWS_SEARCHED_FOR_A_HEADER]]
     first = next(n for n, count in enumerate(filled) if count * 2 > max(filled))
     # Each header starts a table, or a split would repeat the first one above other columns.
     starts = sorted({first, *starts})
     for row in rows[: starts[0]]:
         yield markup.paragraphs("; ".join(filter(None, row)))
-    yield from (table_of(rows[start:end]) for start, end in pairwise([*starts, None]))
+    yield from (markdown_table(rows[start:end]) for start, end in pairwise([*starts, None]))
 
 
-def _heads_a_table(row: Sequence[str]) -> bool:
+def _is_header_row(row: Sequence[str]) -> bool:
     has_figures = any(cell[:1].isdigit() for cell in row)
     return not has_figures and sum(map(bool, row)) > 2 and any(map(names_a_code, row))
 
 
-def table_of(rows: Sequence[Sequence[str]]) -> str:
+def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     # Among typed `12,50`, a stored 1.234 would be read as a thousand; 1.2340 cannot be.
     has_commas = any(_DECIMAL_COMMA.search(cell) for row in rows for cell in row if "," in cell)
     return markup.table([[_cell(cell, has_commas) for cell in row] for row in rows])
