@@ -182,8 +182,8 @@ def test_a_code_may_stand_at_several_places(lines, refused):
 
 
 def test_lines_below_the_last_sum_are_named(baseline):
-    out = baseline(SHEET + ";Sum;;;;15000\n77;Opsjon;stk;1;700;700").out
-    assert "below the last sum, as options do: 77." in out
+    out = baseline(SHEET + ";Sum;;;;15000\n77;Skap;stk;1;700;700").out
+    assert "below the last sum, and so in no sum: 77." in out
 
 
 def test_a_hidden_row_counts_only_if_a_sum_or_the_user_says_so(lines, refused):

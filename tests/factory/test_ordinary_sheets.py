@@ -108,6 +108,5 @@ def test_a_discount_and_column_numbers_survive_an_ingest(cli, lines):
     assert lines(Path("b")) == {"A": (30, 80)}
 
 
-def test_an_account_extract_is_told_the_way_in(lines, refused):
-    assert "add an empty column named Unit price" in refused("Kode;Antall;Beløp\n1180;400;480")
-    assert lines("Kode;Antall;Beløp;Unit price\n1180;400;480;") == {"1180": (400, 1.2)}
+def test_an_account_extract_needs_no_unit_cost(lines):
+    assert lines("Kode;Antall;Beløp\n1180;400;480") == {"1180": (400, 1.2)}

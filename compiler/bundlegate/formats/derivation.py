@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bundlegate.formats.costs import Baseline
@@ -14,6 +15,7 @@ Reason = Literal[
     "filtered out",
     "with nothing to filter by",
     "hidden",
+    "alternate",
     "heading or note",
     "sum",
     "tax",
@@ -62,3 +64,20 @@ class Derivation(NamedTuple):
     repeats: Sequence[Repeat]
     reconciliation: Reconciliation
     notes: Sequence[str]
+
+
+class BaselineChanges(NamedTuple):
+    """What becomes of an earlier baseline's content when a sheet replaces it."""
+
+    kept: Sequence[str] = ()  # the codes of lines that were added by hand
+    removed: Sequence[str] = ()
+    overwritten: Sequence[str] = ()
+
+
+class WrittenBaseline(NamedTuple):
+    path: Path
+    derivation: Derivation
+    baseline: Baseline  # as stored, with the lines that were added by hand
+    is_changed: bool
+    changes: BaselineChanges = BaselineChanges()
+    repriced_candidate: Path | None = None

@@ -9,6 +9,7 @@ from bundlegate.authoring.prices.header import names_a_code
 from bundlegate.authoring.tables.table import (
     HIDDEN_MARK,
     Row,
+    ShownNumber,
     StoredNumber,
     Table,
     Uncalculated,
@@ -60,13 +61,11 @@ def _without_local_links(body: bytes) -> tuple[str, int]:
 def from_tables(tables: Sequence[Table]) -> Conversion:
     blocks, notes = [], []
     for table in tables:
-        rows = _filled_rows(table)
+        rows = _filled_rows(table.as_shown())
         if table.is_hidden:
             notes.append(f"the hidden sheet {table.sheet} was left out")
         elif rows:
             blocks += [f"# {markup.line(table.sheet)}"] if table.sheet else []
-            if labels := sorted(set(table.labels.values())):
-                blocks.append(markup.paragraphs(f"The sheet shows numbers in: {', '.join(labels)}"))
             blocks += _sheet_blocks(rows)
             if hidden := [str(it.number) for it in table.rows if _is_hidden(table, it)]:
                 notes.append(
@@ -123,6 +122,6 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def _cell(cell: str, among_commas: bool) -> str:
-    if type(cell) is not StoredNumber:
-        return markup.cell(cell)
-    return cell + "0" if among_commas and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) else cell
+    if among_commas and isinstance(cell, StoredNumber | ShownNumber):
+        return markup.cell(re.sub(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)", r"\g<0>0", cell))
+    return cell if type(cell) is StoredNumber else markup.cell(cell)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from bundlegate.authoring.prices.request import quoted
@@ -25,7 +26,10 @@ _NUMBER = re.compile(
     \s*(?P<after>[-−)]?)""",
     re.VERBOSE,
 )
-_SPREADSHEET_ERROR = re.compile(r"#[A-ZÆØÅ#]|=.|Err:")
+# What a spreadsheet or a program writes where a calculation has failed.
+_FAILED_CALCULATION = re.compile(
+    r"#[A-ZÆØÅ#]|=.|Err:|(?i:\W*(?:[sq]?nan|inf|infinity|undefined)\W*$)|.*∞"
+)
 _BREAK = r"[\n\t]+"  # shown as a space, it would make two numbers look like one
 _MOST_DIGITS = 15
 
@@ -77,7 +81,7 @@ class Notation:
         if spelling := spell(cell):
             self.currencies |= currencies_in(cell)
             return spelling.readings
-        if any(map(str.isnumeric, cell)) or _SPREADSHEET_ERROR.match(cell):
+        if any(map(str.isnumeric, cell)) or _FAILED_CALCULATION.match(_CURRENCY.sub("", cell)):
             raise Unreadable(f"{quoted(re.sub(_BREAK, ' / ', cell))} is not a number")
         return {}
 
@@ -129,6 +133,16 @@ def spell(cell: str) -> Spelling | None:
     if match["before"] not in ("", "+") or match["after"]:
         readings = {mark: -value for mark, value in readings.items()}
     return Spelling(readings, digits) if readings else None
+
+
+def multiply_out(quantity: str, price: str, total: str) -> bool:
+    """Whether quantity × price is the total, under any reading of their decimal marks."""
+    readings = (
+        it.readings.values() if (it := spell(cell)) else () for cell in (quantity, price, total)
+    )
+    return any(
+        c and abs(a * b - c) <= min(Decimal(1), abs(c) / 100) for a, b, c in product(*readings)
+    )
 
 
 def struck(cell: str) -> str:

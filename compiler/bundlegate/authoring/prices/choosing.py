@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bundlegate.authoring.prices.header import REQUIRED, folded, header_in, roles_in
-from bundlegate.authoring.prices.request import EVERY_SHEET, Request, quoted, refusal
+from bundlegate.authoring.prices.request import EVERY, Request, quoted, refusal
 from bundlegate.authoring.tables.markdown import Misaligned
 from bundlegate.authoring.tables.table import Table
 from bundlegate.base.errors import Refusal, UsageError
@@ -16,7 +16,7 @@ def price_tables(name: str, tables: Sequence[Table], request: Request) -> list[T
     sheets = [table.sheet for table in tables if table.sheet]
     if request.sheets and not sheets:
         raise UsageError(f"--sheet needs a workbook, and {name} is none")
-    named = [wanted for wanted in request.sheets if wanted != EVERY_SHEET]
+    named = [wanted for wanted in request.sheets if wanted != EVERY]
     for wanted in named:
         if folded(wanted) not in map(folded, sheets):
             hint = did_you_mean(wanted, sheets)
@@ -35,7 +35,7 @@ def price_tables(name: str, tables: Sequence[Table], request: Request) -> list[T
                 f"{name} has {'several' if visible else 'only hidden'} price sheets",
                 [table.sheet + " (hidden)" * table.is_hidden for table in found],
                 "Name the one to read with --sheet NAME. Repeat the flag to add sheets together,"
-                f" or add up all the visible ones with --sheet '{EVERY_SHEET}'.",
+                f" or add up all the visible ones with --sheet '{EVERY}'.",
             )
         return visible
     return found
@@ -72,8 +72,8 @@ def _no_table(name: str, tables: Sequence[Table], request: Request) -> Refusal:
     found = roles_in(row.cells, request)
     missing = [role for role in REQUIRED if role not in found]
     way_out = "Name the columns: " + " ".join(f"--column {role}=NAME" for role in missing)
-    if missing == ["unit_cost"] and "total" in found:
-        way_out += ". If the sheet has only totals, add an empty column named Unit price."
+    if "unit_cost" in missing:
+        way_out += ". A column with each row's whole amount is total=NAME, not unit_cost=NAME."
     if request.columns and not found:
         way_out = f"Check the names given with --column: {join_names(request.columns.values())}"
     names = join_names(map(quoted, filter(None, row.cells)), 20)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bundlegate.authoring.prices import words
+from bundlegate.authoring.prices.alternates import Alternate, find_alternates, not_asked_for
 from bundlegate.authoring.prices.choosing import not_read, price_tables
 from bundlegate.authoring.prices.entry import PricedRow
 from bundlegate.authoring.prices.remarks import currency_of, refuse_scaled_prices, remarks_in
 from bundlegate.authoring.prices.repeats import cost_lines
-from bundlegate.authoring.prices.request import Request, refusal
+from bundlegate.authoring.prices.request import EVERY, Request, refusal
 from bundlegate.authoring.prices.rows import Reading
 from bundlegate.authoring.prices.totals import (
     after_the_last_sum,
@@ -32,9 +33,15 @@ def derive(name: str, tables: Sequence[Table], project_id: str, request: Request
     reading = Reading(request)
     for table in chosen:
         reading.add(table)
-    _refuse_troubles(reading)
     entries = mark_chapter_sums(list(mark_numbered_sums(reading.entries)))
-    lines = _lines(entries, reading)
+    left_out = not_asked_for(find_alternates(entries), request.alternates)
+    lines = _lines(entries, left_out, reading)
+    if left_out and not lines:
+        raise refusal(
+            f"{name} has only alternates",
+            list(map(str, left_out)),
+            "Choose among them with --alternate NAME.",
+        )
     if not any(line.amount for line in lines):
         raise _nothing_priced(name, entries, reading)
     remarks = remarks_in(chosen, lines)
@@ -42,21 +49,26 @@ def derive(name: str, tables: Sequence[Table], project_id: str, request: Request
         refuse_scaled_prices(remarks)
     items, repeats = cost_lines(lines, request)
     is_filtered = any(row.reason in ("filtered out", "hidden") for row in reading.skipped)
-    reconciliation = reconcile(entries, is_filtered=is_filtered)
+    reconciliation = reconcile(entries, sum(it.amount for it in left_out), is_filtered=is_filtered)
     if reconciliation.differences and not request.ignore_totals:
         raise refusal(
             "the sheet's own totals disagree with its quantities and prices",
             reconciliation.differences,
             " ".join(_ways_to_agree(lines)),
         )
-    unsummed = after_the_last_sum(entries) if reconciliation.sums_agreeing else lines
+    unsummed = after_the_last_sum(entries, lines) if reconciliation.sums_agreeing else lines
     if not request.hidden_rows:
         _refuse_hidden_lines(lines if reconciliation.differences else unsummed)
-    currency = currency_of(reading.currencies, remarks, request.currency)
+    currency = currency_of(reading.currencies, remarks, request)
     notes = list(_notes(reading, entries, lines))
+    if left_out:
+        notes.append(
+            f"Left out as alternates: {join_names(map(str, left_out), 20)}."
+            f" Add one with --alternate NAME, or all with --alternate '{EVERY}'."
+        )
     if 0 < len(unsummed) < len(lines):
         codes = join_names([line.code for line in unsummed])
-        notes.append(f"Taken, though they stand below the last sum, as options do: {codes}.")
+        notes.append(f"Taken, though they stand below the last sum, and so in no sum: {codes}.")
     if taxed := [it for it in remarks if it.is_about_prices and words.WITH_TAX.search(it.text)]:
         notes.append(f"The prices are taken as they stand, and may include tax: {taxed[0]}.")
     if not currency:
@@ -102,15 +114,22 @@ def _refuse_hidden_lines(lines: Sequence[PricedRow]) -> None:
         )
 
 
-def _lines(entries: Sequence[PricedRow], reading: Reading) -> list[PricedRow]:
+def _lines(
+    entries: Sequence[PricedRow], left_out: Sequence[Alternate], reading: Reading
+) -> list[PricedRow]:
     lines, incomplete = [], []
+    in_alternates = {id(line) for alternate in left_out for line in alternate.lines}
     for entry in entries:
-        if entry.amount is not None:
+        if id(entry) in in_alternates:
+            reading.skip(entry.header.table, entry.row, "alternate")
+        elif entry.amount is not None:
+            reading.check_line(entry)
             lines.append(entry)
         elif entry.code and entry.total and not (entry.is_sum or entry.is_tax):
             incomplete.append(f"{entry.place}: {entry.code} has the amount {entry.total}")
         else:
             reading.skip(entry.header.table, entry.row, _reason(entry))
+    _refuse_troubles(reading)
     if incomplete:
         raise refusal(
             "some rows have an amount but no quantity, and are not the sum of their chapter",

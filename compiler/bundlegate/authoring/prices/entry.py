@@ -17,6 +17,7 @@ ROUNDING = Decimal("0.5")  # totals are often shown in whole kroner
 _ZERO = Decimal(0)
 _HALF_A_CENT = Decimal("0.005")
 _CAPTION = re.compile(r"[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, a rate or a date
+_WORD = re.compile(r"[^\W\d_]{3}")
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")  # two ways to stop Excel from changing a code
 _NUMBER_WITH_COMMA = re.compile(r"\d+,\d+")  # a code that Norwegian Excel took for a number
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
@@ -82,6 +83,19 @@ class PricedRow(NamedTuple):
         return self.header.table.merged.get(
             (self.row.number, self.header.columns.get(role, -1)), ""
         )
+
+    @property
+    def stated_amount(self) -> Decimal | None:
+        """The figure of a row that is no cost line, such as a sum."""
+        return self.total or (self.unit_cost if self.is_sum or not self.code else None)
+
+    @property
+    def label(self) -> str:
+        """The row's first cell with words in it."""
+        return next((cell for cell in self.row.cells if _WORD.search(cell)), "")
+
+    def says(self, phrase: re.Pattern[str]) -> bool:
+        return any(map(phrase.search, self.row.cells))
 
     @property
     def is_hidden(self) -> bool:
@@ -176,6 +190,14 @@ def without_captions(cells: Cells) -> Cells:
     if has_code and (quantity or unit_cost or any(map(str.isdigit, cells.code))):
         return cells
     return cells._replace(quantity=quantity, unit_cost=unit_cost, total=total)
+
+
+def with_percentages_as_numbers(cells: Cells) -> Cells:
+    def number(cell: str) -> str:
+        spelling = spell(cell.removesuffix("%").strip()) if cell.endswith("%") else None
+        return StoredNumber(min(spelling.readings.values()) / 100) if spelling else cell
+
+    return cells._replace(quantity=number(cells.quantity), unit_cost=number(cells.unit_cost))
 
 
 def unreadable_cells(

@@ -1,18 +1,23 @@
 """Recognises the row that names a price table's columns, in English or Norwegian."""
 
 import re
-from collections.abc import Mapping, Sequence
+import shlex
+from bisect import bisect_right
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
+from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.adjustments import Adjustment, adjustment_named
-from bundlegate.authoring.prices.amounts import CURRENCY
+from bundlegate.authoring.prices.amounts import CURRENCY, multiply_out, spell
 from bundlegate.authoring.prices.request import Request, Role, quoted, refusal
 from bundlegate.authoring.tables.table import Row, Table, column_letters
+from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import did_you_mean, join_names
 
 REQUIRED: tuple[Role, ...] = ("code", "quantity", "unit_cost")
+_ROWS_SAMPLED = 60
 ABOVE = " › "  # between the two parts of a name in a header of two rows
 
 # Written without spaces or punctuation. A name in an earlier group wins over one in a later.
@@ -37,11 +42,15 @@ _NAMES: dict[Role, tuple[str, ...]] = {
         "beskrivelse description itemdescription spesifikasjon nskodespesifikasjon tekst omtale",
         "betegnelse navn name text item",
     ),
-    "unit": ("enhet enh eining unit units uom",),
+    "unit": (
+        "enhet enh eining eh måleenhet mengdeenhet unit units uom uofm um unitofmeasure"
+        " unitofmeasurement",
+    ),
     "total": (
         "sum total totalt totalpris beløp amount extension extendedprice linetotal totalprice"
         " totalcost",
-        "nettosum nettobeløp sumpost postsum linjesum delsum sumpris kostnad totalkostnad",
+        "nettosum nettobeløp sumpost postsum linjesum delsum sumpris kostnad totalkostnad"
+        " totalamount totalbeløp itemtotal lineamount bidamount extendedamount extendedcost",
     ),
     "currency": ("valuta currency",),
 }
@@ -63,6 +72,10 @@ class Header(NamedTuple):
     columns: Mapping[Role, int]
     adjustments: Mapping[int, Adjustment]  # by column
 
+    @property
+    def price_role(self) -> Role:
+        return "unit_cost" if "unit_cost" in self.columns else "total"
+
     def name_of(self, role: Role) -> str:
         return " ".join(self.row.cells[self.columns[role]].split())
 
@@ -80,9 +93,9 @@ class Header(NamedTuple):
 
 def header_in(table: Table, row: Row, request: Request) -> Header | None:
     found = roles_in(row.cells, request)
-    if not all(role in found for role in REQUIRED):
+    if not is_complete(found):
         return None
-    for role in REQUIRED:
+    for role in ("code", "quantity", "unit_cost" if "unit_cost" in found else "total"):
         if len(found[role]) > 1:
             raise refusal(
                 f"{table.name}, row {row.number}: several columns could hold the {role}",
@@ -91,8 +104,11 @@ def header_in(table: Table, row: Row, request: Request) -> Header | None:
             )
     columns = {role: places[0] for role, places in found.items()}
     if totals := found.get("total"):  # each bidder's total stands after that bidder's price
-        columns["total"] = next((n for n in totals if n > columns["unit_cost"]), totals[0])
+        columns["total"] = next((n for n in totals if n > columns.get("unit_cost", 0)), totals[0])
+    elif (total := _column_that_multiplies_out(table, row, columns)) is not None:
+        columns["total"] = total
     else:
+        _refuse_total_as_unit_cost(row.cells[columns["unit_cost"]], request)
         _refuse_hidden_columns(table, row, columns, request)
     adjustments = {
         n: kind
@@ -100,6 +116,43 @@ def header_in(table: Table, row: Row, request: Request) -> Header | None:
         if n not in columns.values() and (kind := adjustment_named(cell.rpartition(ABOVE)[2]))
     }
     return Header(table, row, columns, adjustments)
+
+
+def is_complete(roles: Collection[Role]) -> bool:
+    return "code" in roles and "quantity" in roles and ("unit_cost" in roles or "total" in roles)
+
+
+def _column_that_multiplies_out(table: Table, row: Row, columns: Mapping[Role, int]) -> int | None:
+    """The column that holds quantity × unit cost in the rows below a header, whatever its name."""
+    start = bisect_right(table.rows, row.number, key=lambda it: it.number)
+    figures = [
+        (line, quantity, price)
+        for line in table.rows[start : start + _ROWS_SAMPLED]
+        if spell(quantity := line.cell(columns["quantity"]))
+        and spell(price := line.cell(columns["unit_cost"]))
+    ]
+    for column in sorted(range(len(row.cells)), key=lambda n: (n < columns["unit_cost"], n)):
+        if column in columns.values():
+            continue
+        stated = [(q, p, line.cell(column)) for line, q, p in figures if spell(line.cell(column))]
+        agreeing = [it for it in stated if multiply_out(*it)]
+        # Where a factor is 1, a copy of the other one multiplies out too.
+        is_telling = any(total not in (quantity, price) for quantity, price, total in agreeing)
+        if agreeing and words.NAMES_A_TOTAL.search(row.cells[column]):
+            return column
+        if is_telling and len(agreeing) * 2 >= len(stated):
+            return column
+    return None
+
+
+def _refuse_total_as_unit_cost(name: str, request: Request) -> None:
+    is_named = folded(request.columns.get("unit_cost", "")) == folded(name)
+    if is_named and words.NAMES_A_TOTAL.search(name) and not words.NAMES_A_RATE.search(name):
+        raise Refusal(
+            f"{quoted(name)} seems to hold each row's total, which must not be multiplied by the"
+            f" quantity. Pass --column {shlex.quote(f'total={name}')}; or, if it is the price of"
+            " one unit, give the column's letter"
+        )
 
 
 def _refuse_hidden_columns(
@@ -166,4 +219,12 @@ def _key(cell: str) -> str:
     """Of a name in two rows: the whole if that is known, else the lower part, else the upper."""
     parts = (_FOOTNOTE.sub("", folded(part.replace("_", " "))) for part in cell.split(ABOVE, 1))
     keys = [re.sub(r"[\W_]", "", _QUALIFIER.sub("", part)) for part in parts]
-    return next((key for key in ("".join(keys), *reversed(keys)) if key in _KNOWN), "")
+    known = next((key for key in ("".join(keys), *reversed(keys)) if key in _KNOWN), "")
+    return known or ("quantity" if unit_in_heading(cell) else "")
+
+
+def unit_in_heading(cell: str) -> str:
+    """The `kWh` of `Mengde (kWh)`."""
+    match = re.fullmatch(rf"(\w+)\s*[(\[]({words.UNIT})[)\]]", cell)
+    is_quantity = match and any(folded(match[1]) in names for names in _GROUPS["quantity"])
+    return match[2] if match and is_quantity else ""

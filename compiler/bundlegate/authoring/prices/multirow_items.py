@@ -27,7 +27,9 @@ def with_code_from_above(post: Cells | None, entry: PricedRow) -> Cells | None:
     if entry.code:
         return None
     if post and _closes_a_post(entry):
-        unit = cells.unit or ("" if cells.quantity else "RS")  # its description said `Rund sum`
+        unit = (
+            cells.unit or post.unit or ("" if cells.quantity else "RS")
+        )  # its description said `Rund sum`
         return cells._replace(code=post.code, description=post.description, unit=unit)
     code = entry.merged_above("code")
     return cells._replace(code=code) if code and entry.amount is not None else None

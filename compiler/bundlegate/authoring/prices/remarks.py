@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.amounts import currencies_in
 from bundlegate.authoring.prices.entry import PricedRow
-from bundlegate.authoring.prices.request import quoted, refusal
+from bundlegate.authoring.prices.request import Request, quoted, refusal
 from bundlegate.authoring.tables.table import Row, Table
 from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names
@@ -48,7 +48,7 @@ def remarks_in(tables: Sequence[Table], lines: Sequence[PricedRow]) -> list[Rema
 def _in_formats(lines: Sequence[PricedRow]) -> Iterator[Remark]:
     for line in lines:
         table, number = line.header.table, line.row.number
-        if label := table.labels.get((number, line.header.columns["unit_cost"])):
+        if label := table.label(number, line.header.columns[line.header.price_role]):
             yield Remark(table.name, number, label, is_about_prices=True)
 
 
@@ -83,11 +83,13 @@ def refuse_scaled_prices(remarks: Sequence[Remark]) -> None:
         )
 
 
-def currency_of(written: Set[str], remarks: Sequence[Remark], stated: str | None) -> str | None:
+def currency_of(written: Set[str], remarks: Sequence[Remark], request: Request) -> str | None:
     """A stated currency overrules a title or a format, but not what is written in the prices."""
-    seen = set(written)
+    seen, stated = set(written), request.currency
     if not stated:
         seen.update(*(remark.currencies for remark in remarks))
+    if not stated and request.usual_currency and fit_one_currency(seen, request.usual_currency):
+        return request.usual_currency
     by_sign = "USD" if "$" in seen else DEFAULT_CURRENCY
     currency = stated.upper() if stated else min(seen - {"KR", "$"}, default=by_sign)
     if not fit_one_currency(seen, currency):

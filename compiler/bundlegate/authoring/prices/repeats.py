@@ -8,6 +8,7 @@ from decimal import Context, Decimal
 from bundlegate.authoring.prices.entry import PricedRow
 from bundlegate.authoring.prices.header import folded
 from bundlegate.authoring.prices.request import Request, refusal
+from bundlegate.authoring.prices.units import unit_of_quantity
 from bundlegate.base.phrases import format_number, join_names, pluralise
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.derivation import Repeat
@@ -69,7 +70,7 @@ def _merged(rows: Sequence[PricedRow], scale: Decimal) -> CostLine:
         quantity=_JSON_PRECISION.plus(quantity),
         unit_cost=_JSON_PRECISION.multiply(unit_cost, scale),
         description=" ".join(description.split()) or None,
-        unit=first.cells.unit or None,
+        unit=next(filter(None, (unit_of_quantity(row.cells) for row in rows)), None),
         source=_source(rows),
     )
 

@@ -10,7 +10,7 @@ Role = Literal[
     "code", "quantity", "unit_cost", "description", "unit", "total", "currency", "section"
 ]
 MOST_ROWS_NAMED = 10
-EVERY_SHEET = "*"  # which no sheet can be named
+EVERY = "*"  # all sheets, or all alternates
 
 
 class Condition(NamedTuple):
@@ -32,6 +32,8 @@ class Request(NamedTuple):
     currency: str | None = None
     ignore_totals: bool = False
     hidden_rows: Literal["read", "skip"] | None = None
+    alternates: Sequence[str] = ()
+    usual_currency: str | None = None  # an earlier baseline's, for a sheet that names none
 
 
 def refusal(what: str, cases: Sequence[str], way_out: str) -> Refusal:

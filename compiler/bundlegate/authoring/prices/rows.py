@@ -2,14 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
 from typing import get_args
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.adjustments import changing_cells
-from bundlegate.authoring.prices.amounts import Notation, Unreadable, currencies_in, spell
+from bundlegate.authoring.prices.amounts import (
+    Notation,
+    Unreadable,
+    currencies_in,
+    multiply_out,
+    spell,
+)
 from bundlegate.authoring.prices.entry import (
     HUNDREDTHS,
     Cells,
@@ -18,12 +23,14 @@ from bundlegate.authoring.prices.entry import (
     read_entry,
     trouble_with,
     unreadable_cells,
+    with_percentages_as_numbers,
     without_captions,
 )
-from bundlegate.authoring.prices.header import REQUIRED, Header, header_in, names_a_code
+from bundlegate.authoring.prices.header import Header, header_in, names_a_code
 from bundlegate.authoring.prices.multirow_items import waiting_post, with_code_from_above
 from bundlegate.authoring.prices.request import Request, Role, quoted
 from bundlegate.authoring.prices.row_filter import RowFilter
+from bundlegate.authoring.prices.units import with_unit
 from bundlegate.authoring.tables.markdown import Misaligned
 from bundlegate.authoring.tables.table import Row, Table
 from bundlegate.formats.derivation import Reason, SkippedRow
@@ -79,11 +86,8 @@ class Reading:
                 continue
             post = waiting_post(post, entry)
             self.entries.append(entry)
-            if entry.amount is not None:
-                self._check_line(entry)
-            elif entry.quantity and (
-                entry.merged_above("unit_cost") or entry.merged_above("total")
-            ):
+            is_shared = entry.merged_above("unit_cost") or entry.merged_above("total")
+            if is_shared and entry.quantity and entry.amount is None:
                 self._report(table, row, SHARED, quoted(" ".join(row.cells)))
         self.currencies |= notation.currencies
         self.inferred += notation.inferred.values()
@@ -93,11 +97,13 @@ class Reading:
             return read_entry(header, row, cells, notation)
         except Unreadable:
             cells = without_captions(cells)
+            if cells.total:  # which will show whether `10 %` was read rightly
+                cells = with_percentages_as_numbers(cells)
             if self.request.ignore_totals and cells.unit_cost:
                 cells = cells._replace(total="")
             return read_entry(header, row, cells, notation)
 
-    def _check_line(self, line: PricedRow) -> None:
+    def check_line(self, line: PricedRow) -> None:
         trouble = trouble_with(line)
         if trouble and not (trouble[0] is HUNDREDTHS and self.request.price_scale):
             self._report(line.header.table, line.row, *trouble)
@@ -150,13 +156,15 @@ class Reading:
             elif self.request.hidden_rows == "skip" and row.number in table.hidden_rows:
                 self.skip(table, row, "hidden")
             else:
+                cells = with_unit(header, row, cells)
                 yield header, row, cells._replace(section=section) if section else cells
         for row in outside:
             self._leave_outside(self.headers[-1], row)
 
     def _leave_outside(self, header: Header, row: Row) -> None:
-        code, *figures = (row.cell(header.columns.get(role, -1)) for role in (*REQUIRED, "total"))
-        if code and _multiply_out(figures) and not any(map(words.TAX_ROW.match, row.cells)):
+        roles: tuple[Role, ...] = ("code", "quantity", "unit_cost", "total")
+        code, *figures = (row.cell(header.columns.get(role, -1)) for role in roles)
+        if code and multiply_out(*figures) and not any(map(words.TAX_ROW.match, row.cells)):
             self._report(header.table, row, HEADLESS, quoted(" ".join(row.cells)))
         elif sum(bool(spell(cell)) for cell in row.cells) > 1:
             self.skip(header.table, row, "figures outside the table")
@@ -165,15 +173,10 @@ class Reading:
 
     def _take_header(self, header: Header) -> Header:
         self.skip(header.table, header.row, "header")
-        self.currencies |= currencies_in(header.name_of("unit_cost"))
+        self.currencies |= currencies_in(header.name_of(header.price_role))
         if not self.headers or self.headers[-1].table is not header.table:
             self.headers.append(header)
         return header
-
-
-def _multiply_out(figures: Sequence[str]) -> bool:
-    readings = (it.readings.values() if (it := spell(cell)) else () for cell in figures)
-    return any(c and abs(a * b - c) < 1 for a, b, c in product(*readings))
 
 
 def _numbers_the_columns(row: Row, cells: Cells) -> bool:

@@ -61,15 +61,6 @@ def _tables_of_file(path: Path) -> list[Table]:
     )
 
 
-def with_choices_of(earlier: Baseline, derived: Baseline) -> Baseline:
-    """Keep what a person adds to a baseline and no sheet holds: the ceiling and the dimensions."""
-    items = dict(derived.items)
-    for code, line in earlier.items.items():
-        if line.dimension and code in items:
-            items[code] = items[code].model_copy(update={"dimension": line.dimension})
-    return derived.model_copy(update={"items": items, "max_saving_share": earlier.max_saving_share})
-
-
 def baseline_bytes(baseline: Baseline) -> bytes:
     content = (baseline.model_dump_json(indent=2, exclude_none=True) + "\n").encode()
     if len(content) > limits.JSON_BYTES:

@@ -76,27 +76,31 @@ def mark_numbered_sums(entries: Sequence[PricedRow]) -> Iterator[PricedRow]:
         yield entry
 
 
-def after_the_last_sum(entries: Sequence[PricedRow]) -> list[PricedRow]:
+def after_the_last_sum(entries: Sequence[PricedRow], lines: Sequence[PricedRow]) -> list[PricedRow]:
     """None in a sheet whose sums stand above their lines."""
     last = next((at for at in reversed(range(len(entries))) if entries[at].is_sum), 0)
     if entries[last].is_chapter or all(entry.amount is None for entry in entries[:last]):
         return []
-    return [entry for entry in entries[last:] if entry.amount is not None]
+    below = set(map(id, entries[last:]))
+    return [line for line in lines if id(line) in below]
 
 
 def _includes_tax(entry: PricedRow) -> bool:
     return any(map(words.WITH_TAX.search, entry.row.cells))
 
 
-def reconcile(entries: Sequence[PricedRow], *, is_filtered: bool) -> Reconciliation:
-    stated = [entry for entry in entries if entry.amount is not None and entry.cells.total]
+def reconcile(
+    entries: Sequence[PricedRow], in_alternates: Decimal | int, *, is_filtered: bool
+) -> Reconciliation:
+    # A unit cost that was worked out from the total agrees with it, and proves nothing.
+    stated = [e for e in entries if e.amount is not None and e.cells.total and e.cells.unit_cost]
     wrong_rows = [
         f"{e.place}: {e.quantity} × {e.unit_cost} is {to_cents(e.amount or _ZERO)},"
         f" but the sheet says {quoted(e.cells.total) if e.total is None else e.total}"
         for e in stated
         if not e.agrees_with_its_total
     ]
-    agreeing, wrong_sums = _compare_sums(entries, is_filtered)
+    agreeing, wrong_sums = _compare_sums(entries, in_alternates, is_filtered)
     return Reconciliation(
         row_totals=len(stated),
         row_totals_agreeing=len(stated) - len(wrong_rows),
@@ -108,7 +112,7 @@ def reconcile(entries: Sequence[PricedRow], *, is_filtered: bool) -> Reconciliat
 
 
 def _compare_sums(
-    entries: Sequence[PricedRow], is_filtered: bool
+    entries: Sequence[PricedRow], in_alternates: Decimal | int, is_filtered: bool
 ) -> tuple[list[Decimal], list[str]]:
     stated = [
         (at, entry, amount)
@@ -128,13 +132,13 @@ def _compare_sums(
     wrong_sums = []
     extras = _ZERO  # tax, contingency and the like, which a later sum may take in
     for at, entry, amount in stated:
-        candidates = {amount, amount - extras}
+        candidates = {amount, amount - extras, amount + in_alternates}
         is_known = entry.is_chapter or amount in seen  # a summary repeats earlier sums
         if entry.is_tax:
             extras += amount
         elif is_known or any(r.has_stretch(at, it) for r in (exact, shown) for it in candidates):
             # The largest sum is reported beside the baseline's total, which holds no extras.
-            is_net = not extras or is_known or shown.has_stretch(at, amount)
+            is_net = not extras or is_known or not shown.has_stretch(at, amount - extras)
             agreeing.append(amount if is_net else amount - extras)
             seen.add(amount)
         elif not entry.is_sum:

@@ -22,13 +22,34 @@ _SCALE = (
 )
 _SCALE_SIGN = r"\b[tkm](?:nok|kr|usd|eur)\b"
 
+# A short word such as `stk`, `m2` or `kWh/år`, but no scale such as `mill` or `k`.
+UNIT = r"(?!(?i:k|mill?\w*|mrd|tusen|thousands?|bn)\b)(?:[^\W\d_]|[²³]){1,7}[23.]?(?:/\w{1,7})?"
+PRICE_PER = _words(rf"(?:{_MONEY}|øre|cents?)\s*(?:/|\bpe?r\b\.?)\s*")  # the start of `øre/kWh`
 LUMP_SUM = _words(r"[rl]\.? ?s\.?|rund\s?sum|lump\s?sum|lsum")
 ENDS_IN_LUMP_SUM = _words(r"\b(?:rund|lump)\s?sum\W*$")
 # `Total station` is a line if it has a code and a quantity. `Sum kapittel 7` never is.
 MAY_BE_A_SUM = _words(rf"{_SUM}(?:[:.]?$|:?\s)|.*(?<!rund)(?<!lump)\s(?:totalt?|sum):?$")
+NAMES_A_TOTAL = _words(r"total|amount|\bsum|sum\b|beløp|\bext(?:\b|en[sd])")
+NAMES_A_RATE = _words(r"unit|rate|each|\bpe?r\b|enh|eining|stk|/")
 SURELY_A_SUM = _words(
     rf"{_SUM}\W+(?:kap|kapittel|chapter|(?:hoved)?prosess|(?:denne )?side|sted|ekskl|eks|excl)\b"
     r"|(?:del|total|tilbuds|kontrakts|slutt)sum\W*$|(?:sub|grand)[ -]?total\W*$"
+)
+_ALTERNATE = (
+    r"(?:alternates?|alternatives?|alternativer|alternativ|alt\.?|options?|opsjon(?:er|ar)?)"
+)
+# `Add Alternate 1`, `Opsjon: LED` and `Total option B`, but not `Option board` or `Alternator`.
+ALTERNATE = _words(
+    rf"[\W\d]*+(?:(?:{_SUM}|of|for|add|additive|bid|deduct|deductive|schedule \w)\W+)*"
+    rf"(?:{_ALTERNATE}(?: bid)?(?:\W*$|\s*[:(–#-]|\s*(?:no\W*|nr\W*)?\d|\s+(?:[A-Z]\d*|items?)\b"
+    rf"|\s+{_SUM}\b)|optional (?:bid )?(?:items|work)\b)"
+)
+MENTIONS_ALTERNATE = _words(rf"\b{_ALTERNATE}\b")
+_BASE_BID = r"\bbase (?:bid|price|contract)\b|\b(?:grunn|basis|hoved)tilbud"
+BASE_BID = _words(_BASE_BID)
+WHOLE_BID = _words(
+    rf"^(?!.*(?:\+|\b(?:plus|with|and|incl|inkl|med|og)))(?:.*(?:{_BASE_BID})"
+    r"|(?:tilbudssum|kontraktssum|grand total|bid total|total bid)(?:\W*$|\W+(?:eks|excl)))"
 )
 TAX_ROW = _words(rf"[\W\d]*+(?:sum |total |herav )?{_TAX}(?:[\W\d]*$|[\W\d]* (?:av|på|on|of) )")
 WITH_TAX = _words(rf"\b(?:inkl\w*|incl\w*|med|with)\b\W*(?:\d+\W*)?{_TAX}")

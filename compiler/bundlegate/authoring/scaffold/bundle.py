@@ -9,7 +9,8 @@ from functools import cached_property
 from bundlegate.authoring.draft import Draft
 from bundlegate.authoring.prices.amounts import Notation, Unreadable
 from bundlegate.authoring.prices.remarks import fit_one_currency
-from bundlegate.authoring.prices.sources import baseline_bytes, with_choices_of
+from bundlegate.authoring.prices.replacement import merge_baselines
+from bundlegate.authoring.prices.sources import baseline_bytes
 from bundlegate.authoring.scaffold import questions
 from bundlegate.authoring.scaffold.questions import IN_WORDS, QUESTIONS, Page, Question
 from bundlegate.base.errors import Refusal
@@ -79,7 +80,7 @@ class Scaffold:
         if earlier is None:
             self.draft.write(BASELINE, baseline_bytes(baseline))
             self.baseline = baseline
-        elif with_choices_of(earlier, baseline) != earlier:
+        elif merge_baselines(earlier, baseline) != earlier:
             raise Refusal(f"the bundle has another {BASELINE}; see `bundlegate baseline --replace`")
 
     def set_measure(self, measure: str, codes: Sequence[str], saving: str) -> None:

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring
 
-from bundlegate.authoring.tables.table import STRUCK, StoredNumber
+from bundlegate.authoring.tables.table import STRUCK, NumberFormat, StoredNumber
 
-_BUILT_IN_FORMATS = {"2": "0.00", "4": "#,##0.00"}
+_BUILT_IN_FORMATS = {"2": "0.00", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
 _ZEROS = re.compile(r"[#,]*(0+)(?:\.(0+))?")
 _MASK = re.compile(r'0+(?:(?:\\[-./]|"[-./]"|-)0+)+')  # shows 80704654 as 807-04654
 # Quoted text, `[$€-407]`, an escaped letter or a bare sign. `_€` only leaves room for one.
-_FORMAT_TEXT = re.compile(r'[_*].|"([^"]*)"|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|\\(.)|([$€£])')
+_FORMAT_TEXT = re.compile(
+    r'[_*].|"([^"]*)"|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|\\(.)|([$€£%])|([0#?])'
+)
 
 
 class CellFormat(NamedTuple):
@@ -20,7 +22,7 @@ class CellFormat(NamedTuple):
     decimals: int = 0
     is_for_amounts: bool = False  # it only shows thousands and decimals, as `#,##0.00` does
     mask: str = ""
-    label: str = ""
+    number: NumberFormat | None = None
     is_struck: bool = False
 
     def shown(self, cell: str) -> str:
@@ -81,8 +83,24 @@ def _look(code: str) -> CellFormat:
         return CellFormat(len(whole), len(decimals), is_for_amounts="," in code)
     if _MASK.fullmatch(code):
         return CellFormat(mask=re.sub(r'[\\"]', "", code))
-    label = "".join(map("".join, _FORMAT_TEXT.findall(code.partition(";")[0]))).strip(" -,")
-    return CellFormat(label=label)
+    return CellFormat(number=_number_format(code.partition(";")[0]))
+
+
+def _number_format(code: str) -> NumberFormat | None:
+    before, after, power, has_digits = "", "", 0, False
+    for part in _FORMAT_TEXT.finditer(code):
+        text = "".join(part.groups("")[:4])
+        power += 2 * (part[4] == "%")
+        if part[5]:
+            has_digits, after = True, ""
+        elif has_digits:
+            after += text
+        else:
+            before += text
+    if scale := re.search(r"[0#](,+)(?![,0#?])", re.sub(r'"[^"]*"', "", code)):
+        power -= 3 * len(scale[1])
+    shown = NumberFormat(before.strip(" -,("), after.strip(" -,)"), power)
+    return shown if any(shown) else None
 
 
 def _runs(text: Element) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A table as its file holds it. Every cell is text, so that `12.10` stays `12.10`."""
 
 from collections.abc import Mapping, Sequence, Set
+from decimal import Decimal
 from typing import NamedTuple
 
 from bundlegate.base import limits
@@ -11,6 +12,27 @@ class StoredNumber(str):
     """A cell that its file holds as a number. Its text has a decimal point and no grouping."""
 
     __slots__ = ()  # there may be millions
+
+
+class ShownNumber(str):
+    """A stored number with what its format adds, such as `4.5%`. It keeps the decimal point."""
+
+
+class NumberFormat(NamedTuple):
+    """The part of a number format that changes what a number means."""
+
+    before: str = ""
+    after: str = ""
+    power_of_ten: int = 0  # 2 for percent, and -3 for a format that shows thousands
+
+    def apply(self, number: str) -> ShownNumber:
+        """Show the number without rounding it."""
+        value = Decimal(number)
+        if self.power_of_ten:
+            value = value.scaleb(self.power_of_ten).normalize()
+        before = self.before + " " * (self.before[-1:] not in ("", "$", "€", "£"))
+        after = " " * (self.after[:1] not in ("", "%")) + self.after
+        return ShownNumber(f"{'-' * (value < 0)}{before}{abs(value):f}{after}")
 
 
 class StoredDate(str):
@@ -43,11 +65,23 @@ class Table(NamedTuple):
     hidden_columns: Set[int] = frozenset()
     captions: Sequence[Row] = ()  # the text just above and below a table in markdown
     merged: Mapping[tuple[int, int], str] = {}  # the text that covers a cell from above
-    labels: Mapping[tuple[int, int], str] = {}  # by row and column: the `€` that a format shows
+    formats: Mapping[tuple[int, int], NumberFormat] = {}  # by row number and column
 
     @property
     def name(self) -> str:
         return f"{self.file}, sheet {self.sheet}" if self.sheet else self.file
+
+    def label(self, row: int, column: int) -> str:
+        """The text that a cell's format shows beside its number, such as `€`."""
+        shown = self.formats.get((row, column))
+        return f"{shown.before} {shown.after}".strip() if shown else ""
+
+    def as_shown(self) -> "Table":
+        """The table with each number as its format shows it: `4.5%` for a stored 0.045."""
+        grid = {row.number: list(row.cells) for row in self.rows} if self.formats else {}
+        for (number, column), shown in self.formats.items():
+            grid[number][column] = shown.apply(grid[number][column])
+        return self._replace(rows=[Row(*it) for it in grid.items()] or self.rows, formats={})
 
 
 def check_rows(name: str, count: int) -> None:

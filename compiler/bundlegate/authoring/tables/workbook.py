@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date, time, timedelta
 from decimal import Decimal
 from io import BytesIO
+from math import isfinite
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 from zlib import error as BadCompression  # noqa: N812
@@ -13,6 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 from bundlegate.authoring.source_file import open_office_file
 from bundlegate.authoring.tables.sheet_xml import SheetXml, worksheets
 from bundlegate.authoring.tables.table import (
+    NumberFormat,
     Row,
     StoredDate,
     StoredNumber,
@@ -48,8 +50,11 @@ def _tables(name: str, content: bytes) -> Iterator[Table]:
         cells_so_far += height * width
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         grid = [list(map(_text, row)) for row in values]
-        labels = _show_looks(grid, xml)
+        formats = _show_looks(grid, xml)
         _name_uncalculated(grid, xml, table.name)
+        formats = {
+            (r, c): it for (r, c), it in formats.items() if type(grid[r - 1][c]) is StoredNumber
+        }
         rows = [Row(number, cells) for number, cells in enumerate(grid, 1)]
         merged = {
             (row.number, column): rows[top - 1].cell(column)
@@ -61,7 +66,7 @@ def _tables(name: str, content: bytes) -> Iterator[Table]:
             hidden_rows=xml.hidden_rows(),
             hidden_columns=set(xml.hidden_columns()),
             merged=merged,
-            labels=labels,
+            formats=formats,
         )
 
 
@@ -73,7 +78,7 @@ def _check_extent(name: str, rows: int, columns: int, in_earlier_sheets: int = 0
 def _text(value: object) -> str:
     if isinstance(value, str):
         return value.strip()
-    if type(value) in (float, int):
+    if isinstance(value, float | int) and type(value) is not bool and isfinite(value):
         digits = f"{value:.15g}"  # all that Excel itself keeps; the rest is binary noise
         return StoredNumber(f"{Decimal(digits):f}" if "e" in digits else digits)
     if isinstance(value, bool):
@@ -83,17 +88,17 @@ def _text(value: object) -> str:
     return value.value if isinstance(value, CellError) else str(value)
 
 
-def _show_looks(grid: list[list[str]], xml: SheetXml) -> dict[tuple[int, int], str]:
-    """Makes the cells read as they are shown, and returns the numbers' labels."""
+def _show_looks(grid: list[list[str]], xml: SheetXml) -> dict[tuple[int, int], NumberFormat]:
+    """Makes the cells read as they are shown, and returns the numbers' formats."""
     for row, column, text in xml.marked_cells():
         grid[row][column] = text
-    labels = {}
+    formats = {}
     for row, column, look in xml.styled_cells():
         if row < len(grid) and column < len(grid[row]):
             grid[row][column] = cell = look.shown(grid[row][column])
-            if look.label and type(cell) is StoredNumber:
-                labels[row + 1, column] = look.label
-    return labels
+            if look.number and type(cell) is StoredNumber:
+                formats[row + 1, column] = look.number
+    return formats
 
 
 def _name_uncalculated(grid: list[list[str]], xml: SheetXml, name: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NoReturn, get_args
 
-from bundlegate.authoring.prices.request import EVERY_SHEET, Condition, Request, Role
+from bundlegate.authoring.prices.request import EVERY, Condition, Request, Role
 from bundlegate.base.errors import UsageError
 
 
@@ -17,7 +17,7 @@ def add_sheet_options(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help=f"repeat to add sheets up; '{EVERY_SHEET}' is all that have prices",
+        help=f"repeat to add sheets up; '{EVERY}' is all that have prices",
     )
     add(
         "--column",
@@ -40,6 +40,14 @@ def add_sheet_options(parser: ArgumentParser) -> None:
         action="store_true",
         help="keep the total of a code with several prices, at the weighted price",
     )
+    add(
+        "--alternate",
+        type=text,
+        action="append",
+        default=[],
+        metavar="NAME",
+        help=f"add an alternate or option to the base bid; '{EVERY}' is all",
+    )
     add("--decimal-mark", choices=(",", "."), metavar="MARK", help="settles numbers such as 1,234")
     add("--price-scale", type=_scale, metavar="FACTOR", help="1000 if prices are in thousands")
     add("--currency", type=text, metavar="LABEL", help="default: the sheet's, else NOK")
@@ -51,8 +59,8 @@ def sheet_request(args: Namespace) -> Request:
     columns = dict(args.column)
     if len(columns) < len(args.column) or len(set(columns.values())) < len(columns):
         raise UsageError("--column takes each role once, and each column once")
-    if EVERY_SHEET in args.sheet and len(args.sheet) > 1:
-        raise UsageError(f"--sheet '{EVERY_SHEET}' goes with no other --sheet")
+    if EVERY in args.sheet and len(args.sheet) > 1:
+        raise UsageError(f"--sheet '{EVERY}' goes with no other --sheet")
     return Request(
         sheets=tuple(args.sheet),
         columns=columns,
@@ -63,6 +71,7 @@ def sheet_request(args: Namespace) -> Request:
         currency=args.currency,
         ignore_totals=args.ignore_totals,
         hidden_rows=args.hidden_rows,
+        alternates=tuple(args.alternate),
     )
 
 

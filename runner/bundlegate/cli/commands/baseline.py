@@ -2,17 +2,13 @@ import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bundlegate.authoring.prices.sources import baseline_bytes, derive_from_path, with_choices_of
-from bundlegate.base.errors import Refusal, refusing_as
-from bundlegate.base.json_file import InvalidJson, read_json
-from bundlegate.base.writing import atomic_file
+from bundlegate.authoring.prices.baseline_file import write_baseline
+from bundlegate.base.errors import refusing_as
 from bundlegate.cli import options
 from bundlegate.cli.authoring.sheet_options import add_sheet_options, sheet_request, text
 from bundlegate.cli.terminal import progress, show, show_json
 from bundlegate.formats.bundle import BASELINE
-from bundlegate.formats.costs import Baseline
-from bundlegate.report.terminal.derivation import derivation_json, derivation_text
-from bundlegate.report.terminal.text import printable
+from bundlegate.report.terminal.derivation import written_json, written_text
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--replace",
         action="store_true",
-        help="replace an earlier baseline, keeping its saving ceiling and its lines' dimensions",
+        help="replace an earlier baseline, keeping what was set or added by hand",
     )
     add_sheet_options(parser)
     options.add_format(parser)
@@ -38,35 +34,12 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     gc.set_threshold(10_000_000)  # a sheet is millions of cells and no cycles
     out = args.out or (args.source if args.source.is_dir() else Path())
-    if out.is_dir():
-        out /= BASELINE
-    with refusing_as("baseline refused"):
-        with progress(f"Reading {args.source}"):
-            derivation = derive_from_path(args.source, args.project_id, sheet_request(args))
-        changed = _write(derivation.baseline, out, args.replace)
-    if args.format == "json":
-        show_json(
-            {"format": 1, "path": out.as_posix(), "changed": changed} | derivation_json(derivation)
+    with refusing_as("baseline refused"), progress(f"Reading {args.source}"):
+        written = write_baseline(
+            args.source, out, args.project_id, sheet_request(args), replace=args.replace
         )
+    if args.format == "json":
+        show_json({"format": 1} | written_json(written))
     else:
-        outcome = f"Wrote {out}" if changed else f"{out} is up to date"
-        show([*derivation_text(derivation), printable(outcome)])
+        show(written_text(written))
     return 0
-
-
-def _write(baseline: Baseline, out: Path, replace: bool) -> bool:
-    if out.exists():
-        try:
-            earlier = read_json(out, Baseline).value
-        except InvalidJson:
-            raise Refusal(
-                f"{out} is not a cost baseline; move it, or choose another --out"
-            ) from None
-        baseline = with_choices_of(earlier, baseline)
-        if baseline == earlier:
-            return False
-        if not replace:
-            raise Refusal(f"{out} holds another baseline; pass --replace, or choose another --out")
-    with atomic_file(out) as file:
-        file.write(baseline_bytes(baseline))
-    return True

@@ -7,7 +7,13 @@ from typing import Any
 from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.base.record import to_cents
 from bundlegate.formats.costs import Baseline
-from bundlegate.formats.derivation import Derivation, Reason, Reconciliation, SkippedRow
+from bundlegate.formats.derivation import (
+    Derivation,
+    Reason,
+    Reconciliation,
+    SkippedRow,
+    WrittenBaseline,
+)
 from bundlegate.report.terminal.text import printable, styled
 
 MOST_SHOWN = 8
@@ -25,6 +31,36 @@ _WORTH_A_LOOK: tuple[Reason, ...] = (
 def derivation_text(derivation: Derivation) -> Iterator[str]:
     yield from map(printable, account(derivation))
     yield styled(printable(outcome(derivation.baseline)), "bold")
+
+
+def written_text(written: WrittenBaseline) -> Iterator[str]:
+    changes, path = written.changes, written.path
+    kept = [f"{code}, which was added by hand" for code in changes.kept]
+    lines = [
+        *account(written.derivation),
+        *_labelled("Kept", kept),
+        *_labelled("Removed", [f"{code}, which the sheet lacks" for code in changes.removed]),
+        *_labelled("Changed", changes.overwritten),
+    ]
+    yield from map(printable, lines)
+    yield styled(printable(outcome(written.baseline)), "bold")
+    yield printable(f"Wrote {path}" if written.is_changed else f"{path} is up to date")
+    if written.repriced_candidate:
+        yield printable(
+            f"Wrote {written.repriced_candidate} with the new quantities, prices and bands."
+            " Its claimed saving is as it was."
+        )
+
+
+def written_json(written: WrittenBaseline) -> dict[str, Any]:
+    candidate = written.repriced_candidate
+    return {
+        "path": written.path.as_posix(),
+        "changed": written.is_changed,
+        **derivation_json(written.derivation._replace(baseline=written.baseline)),
+        **written.changes._asdict(),
+        "repriced_candidate": candidate and candidate.as_posix(),
+    }
 
 
 def outcome(baseline: Baseline) -> str:

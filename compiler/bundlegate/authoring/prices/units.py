@@ -1,0 +1,38 @@
+"""Finds the unit of a row's quantity, wherever the sheet writes it."""
+
+import re
+
+from bundlegate.authoring.prices import words
+from bundlegate.authoring.prices.amounts import spell
+from bundlegate.authoring.prices.entry import Cells
+from bundlegate.authoring.prices.header import Header, unit_in_heading
+from bundlegate.authoring.tables.table import Row
+
+_WITH_UNIT = re.compile(rf"(.*\d) ?({words.UNIT})")
+
+
+def with_unit(header: Header, row: Row, cells: Cells) -> Cells:
+    """Fill an empty unit from the quantity's cell or format, a merged cell, or the heading."""
+    quantity = cells.quantity
+    if not quantity:
+        return cells
+    if not spell(quantity) and (match := _WITH_UNIT.fullmatch(quantity)) and spell(match[1]):
+        number, unit = match.groups()
+        # Beside another unit, it is unclear which of the two the price is for.
+        return cells._replace(quantity=number, unit=unit) if cells.unit in ("", unit) else cells
+    if cells.unit:
+        return cells
+    table, column = header.table, header.columns["quantity"]
+    label = table.label(row.number, column)
+    return cells._replace(
+        unit=table.merged.get((row.number, header.columns.get("unit", -1)))
+        or (quantity if words.LUMP_SUM.fullmatch(quantity) else "")
+        or (label if re.fullmatch(words.UNIT, label) and not spell(f"1 {label}") else "")
+        or unit_in_heading(header.row.cells[column])
+    )
+
+
+def unit_of_quantity(cells: Cells) -> str:
+    """A sheet may give the price's unit, `øre/kWh`. A cost line has its quantity's, `kWh`."""
+    price_per = words.PRICE_PER.match(cells.unit)
+    return cells.unit[price_per.end() :] if price_per else cells.unit
