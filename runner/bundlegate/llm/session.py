@@ -12,7 +12,7 @@ from bundlegate.llm.budget import needed_for
 from bundlegate.llm.chat import Call, Reply, Request, Unanswered, Unparsable, compact
 from bundlegate.llm.client import Models
 from bundlegate.llm.parsing import parse_reply, without_thinking
-from bundlegate.llm.prompts import Prompt, render
+from bundlegate.llm.prompts import SESSION_TEMPLATES, Prompt
 from bundlegate.llm.schema import Choices, strict_schema
 from bundlegate.llm.tokens import cautious_tokens, window_tokens
 from bundlegate.llm.tool_history import ToolExchange, ToolHistory
@@ -211,7 +211,7 @@ class ModelSession:
         self._on_change(self)
 
     def _exploring(self, role: Role, prompt: Prompt, notebook: ToolHistory, steps: int) -> Request:
-        ending = render("exploring", trail=notebook.trail(), steps=steps)
+        ending = SESSION_TEMPLATES.render("exploring", trail=notebook.trail(), steps=steps)
         request = Request(role, prompt.messages(ending), tuple(t.offer for t in notebook.offered))
         latest = notebook.latest_messages(self._room(request))
         return request._replace(messages=(*request.messages, *latest))
@@ -221,7 +221,9 @@ class ModelSession:
     ) -> Request:
         room = self._room(bare._replace(messages=prompt.messages(complaint)))
         shown, left_out = notebook.passages(room)
-        ending = render("answering", shown=shown, left_out=left_out, complaint=complaint)
+        ending = SESSION_TEMPLATES.render(
+            "answering", shown=shown, left_out=left_out, complaint=complaint
+        )
         return bare._replace(messages=prompt.messages(ending))
 
     def _room(self, request: Request) -> int:

@@ -16,7 +16,7 @@ from bundlegate.formats.proposal import ASSUMPTION, Proposal
 from bundlegate.formats.replies import Draft
 from bundlegate.formats.work import Attempt
 from bundlegate.llm.chat import Request, Window
-from bundlegate.llm.prompts import Prompt, prompt
+from bundlegate.llm.prompts import Prompt
 from bundlegate.llm.schema import Choices, fits_enum, strict_schema
 from bundlegate.llm.tokens import likely_tokens, most_tokens, window_tokens
 from bundlegate.llm.window import prompt_room
@@ -24,6 +24,7 @@ from bundlegate.measures.retrieval import as_told
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.reading_tools import ReadingTools
 from bundlegate.runner.job import Job
+from bundlegate.runner.prompts import prompt
 
 LISTED_COST_LINES = 40
 OVERVIEW_CHARACTERS = 1_600

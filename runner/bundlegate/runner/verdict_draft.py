@@ -8,9 +8,9 @@ from bundlegate.base.record import Record
 from bundlegate.formats.verdict import ProposalSummary, Verdict
 from bundlegate.llm.chat import Unanswered
 from bundlegate.llm.client import Models
-from bundlegate.llm.prompts import prompt
 from bundlegate.llm.session import ModelSession
 from bundlegate.measures.giving import verdict_on
+from bundlegate.runner.prompts import prompt
 
 
 class _Reading(Record):

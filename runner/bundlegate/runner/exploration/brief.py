@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bundlegate.formats.exploration import Exploration, Hypothesis
-from bundlegate.llm.prompts import Prompt, prompt
+from bundlegate.llm.prompts import Prompt
 from bundlegate.reading.reading_tools import ReadingTools
 from bundlegate.runner.exploration.evidence import Passage
 from bundlegate.runner.prompt_builder import LISTED_COST_LINES
+from bundlegate.runner.prompts import prompt
 
 OVERVIEW_CHARACTERS = 800  # paid for again with each revision, and the navigator can list the rest
 

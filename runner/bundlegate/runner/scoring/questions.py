@@ -9,7 +9,7 @@ from bundlegate.formats.profile import Role
 from bundlegate.formats.score import Asked, Examination
 from bundlegate.llm.chat import Request, Unanswered
 from bundlegate.llm.client import Models
-from bundlegate.llm.prompts import Prompt, prompt
+from bundlegate.llm.prompts import Prompt
 from bundlegate.llm.schema import strict_schema
 from bundlegate.llm.session import ModelSession
 from bundlegate.llm.tokens import most_tokens, window_tokens
@@ -24,6 +24,7 @@ from bundlegate.runner.prompt_builder import (
     SMALL_BUNDLE_TOKENS,
     model_plan,
 )
+from bundlegate.runner.prompts import prompt
 from bundlegate.runner.scoring.invention import has_invented_amount, has_new_figure
 
 ROLES: tuple[Role, ...] = ("scorer",)
