@@ -14,7 +14,7 @@ from bundlegate.cli.opening import open_bundle
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.reading_tools import ReadingTools
 from bundlegate.runner.exploration.hypotheses import hypotheses_of, mandate_of
-from bundlegate.runner.exploration.replies import Idea
+from bundlegate.runner.exploration.roles import Idea
 from tests.exploration.material import IDEA, LOOKUPS, PLAN, READING, rule
 from tests.models.server import UNSUPPORTED, call, error
 from tests.support import concept, index, write_files

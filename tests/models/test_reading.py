@@ -10,8 +10,7 @@ from bundlegate.cli.opening import open_bundle
 from bundlegate.formats.dimension import Dimension
 from bundlegate.llm.tools import ToolError
 from bundlegate.reading.readable_bundle import ReadableBundle
-from bundlegate.reading.reading_tools import ReadingTools
-from bundlegate.reading.tool_schemas import cost_line_tool, reading_tools
+from bundlegate.reading.reading_tools import ReadingTools, cost_line_tool, reading_tools
 from tests.models.server import APPROVE, UNSUPPORTED, Completion, call
 from tests.support import concept, index, project, write_files
 

@@ -1,4 +1,4 @@
-"""`--mcp-config`: outside servers, and the tools of theirs that a model may call."""
+"""`--mcp-config`: MCP servers, and those of their tools that a model may call."""
 
 from typing import Annotated, Literal, Self
 

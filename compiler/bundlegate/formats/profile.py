@@ -1,4 +1,4 @@
-"""Model profiles. Whatever differs between providers is data here, and nowhere else."""
+"""Model profiles: the address, model and settings of each provider."""
 
 from collections.abc import Mapping
 from decimal import Decimal
@@ -36,7 +36,7 @@ def may_carry_a_key(url: str) -> bool:
 
 
 def check_may_carry(url: str | None, credential_env: str | None) -> None:
-    """For a record's own check of its `url`."""
+    """Refuse a record that would send a credential over plain http to another machine."""
     if url and credential_env and not may_carry_a_key(url):
         raise MisplacedError("a credential is sent only over https, or to loopback", "url")
 
@@ -63,7 +63,7 @@ Parameters = Annotated[Mapping[str, Any], AfterValidator(_not_our_own)]
 
 
 class Prices(Record):
-    """For a million tokens."""
+    """What a million tokens cost."""
 
     input: Amount
     output: Amount

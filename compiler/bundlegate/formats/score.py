@@ -1,4 +1,4 @@
-"""`<run>-score.json`: a run held against its context set's answer key."""
+"""`<run>-score.json`: a run's score against its context set's answer key."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""What the models did on the way to an answer, and what it cost."""
+"""Records of model activity: attempts, tool calls, unparsed replies and token usage."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal, Self

@@ -1,1 +1,1 @@
-"""Everything between a prompt and a parsed answer. `desk.Desk.ask` is the way in."""
+"""Calls language models within a token budget. Start at `session.ModelSession.ask`."""

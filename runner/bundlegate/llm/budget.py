@@ -1,4 +1,4 @@
-"""The one meter. Tokens are reserved before a call, so the cap holds however calls overlap."""
+"""The token budget. Each call reserves its tokens first, so concurrent calls keep the cap."""
 
 import asyncio
 from collections.abc import Iterator
@@ -11,11 +11,13 @@ from bundlegate.llm.window import LEAST_REPLY_TOKENS
 
 
 def needed_for(request: Request, later: int = 0) -> int:
-    """What must be left to make this call, and to have `later` tokens after it."""
+    """The tokens that must be left to make this call and still have `later` tokens after it."""
     return LEAST_REPLY_TOKENS + max(most_tokens(request), window_tokens(request) + later)
 
 
 class Budget:
+    """Counts the tokens that are spent and reserved under one cap."""
+
     def __init__(self, cap: int) -> None:
         self.cap = cap
         self.spent = 0
@@ -44,14 +46,18 @@ class Budget:
         return held
 
     def settle(self, held: int, used: int) -> None:
+        """Release a reservation, and count what the call used."""
         self._reserved -= held
         self.spent += used
         self._wake()
 
     @contextmanager
     def queued(self, work: object) -> Iterator[None]:
-        """Work leaves what is needed by work ahead of it. So on a short budget one approach ends,
-        where several would all stop halfway. The first in the queue never waits."""
+        """Give the work a place in the queue for the remaining tokens.
+
+        Later work leaves enough for earlier work, so that a short budget finishes one approach
+        and does not stop several halfway. The first in the queue never waits.
+        """
         self._queue[work] = 0
         try:
             yield
@@ -60,7 +66,7 @@ class Budget:
             self._wake()
 
     async def affords(self, work: object, tokens: int) -> bool:
-        """Whether so many are left, once the work ahead has had what it needs."""
+        """Wait until earlier work has what it needs, then say whether `tokens` are left."""
         if work in self._queue:
             self._queue[work] = tokens
             while (ahead := self._needed_ahead_of(work)) and self.left < ahead + tokens:

@@ -1,4 +1,4 @@
-"""What goes to a model and what comes back, whoever answers."""
+"""The types of a request to a model, its reply, and the ways in which it can fail."""
 
 import json
 from collections.abc import Mapping
@@ -15,8 +15,10 @@ BEFORE_EVALUATION = " before this approach was evaluated"
 
 
 class Request(NamedTuple):
-    """Messages, tools and schema stand in their Chat Completions form. Servers let a schema
-    silence the tools, so a request has one or the other."""
+    """One request, with its messages and tools in their Chat Completions form.
+
+    It has tools or a schema but never both, since servers ignore the tools when given a schema.
+    """
 
     role: Role
     messages: tuple[Json, ...]
@@ -30,12 +32,14 @@ class Request(NamedTuple):
 
     @property
     def structure(self) -> str:
-        """All but the messages' text that a server may show the model, and charge for."""
+        """The tools, earlier tool calls and schema as JSON, which a server also charges for."""
         calls = [call for message in self.messages for call in message.get("tool_calls", ())]
         return "".join(compact(part) for part in (*self.tools, *calls, self.schema) if part)
 
 
 class Call(NamedTuple):
+    """A tool call that a model asks for."""
+
     id: str
     name: str
     arguments: str
@@ -50,15 +54,19 @@ class Reply(NamedTuple):
 
 
 class Window(NamedTuple):
+    """The size of a model's context window."""
+
     tokens: int
     source: str  # where the figure comes from, for the announcement
 
 
 class Transport(Protocol):
+    """Whatever answers requests: a model server or a script."""
+
     def connected(self) -> AbstractAsyncContextManager[object]: ...
 
     async def send(self, request: Request, output_cap: int) -> Reply:
-        """One try. Raises Unanswered."""
+        """Send the request once. Raises Unanswered."""
 
 
 class Unanswered(Exception):
@@ -67,24 +75,30 @@ class Unanswered(Exception):
     stop: Stop | None = None  # None if only this question is lost
 
     @property
-    def plainly(self) -> str:
-        """The reason, for work that is no approach."""
+    def general_reason(self) -> str:
+        """The reason without its mention of an approach, for exploring and scoring."""
         return str(self).replace(BEFORE_EVALUATION, "")
 
 
 class BudgetSpent(Unanswered):
+    """The budget has no room for the call."""
+
     stop = "budget"
 
 
 class ScriptEnded(Unanswered):
+    """The scripted replies for a role are used up."""
+
     stop = "script"
 
 
 class Unparsable(Unanswered):
-    pass
+    """The reply is not the JSON that was asked for."""
 
 
 class ProviderFailure(Unanswered):
+    """The model server failed, refused the request or could not be reached."""
+
     stop = "service"
     status: int | None = None  # the HTTP status, if the server gave one
 
@@ -105,5 +119,5 @@ def compact(data: object) -> str:
 
 
 def _number(value: Decimal) -> int | float:
-    """Scripts are read with exact decimals, and a tool may insist that 2 is not 2.0."""
+    """Turn a script's decimal into a JSON number. A tool may insist that 2 is not 2.0."""
     return int(value) if str(value).removeprefix("-").isdigit() else float(value)

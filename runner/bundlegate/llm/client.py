@@ -1,4 +1,4 @@
-"""The one place that calls a model, and so the one place that spends."""
+"""Sends requests to a model, with retries, and charges every try to the budget."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from bundlegate.llm.mcp_client import OutsideTools
 
 T = TypeVar("T")
-# Told before each try what it may cost at worst, and after it what it did cost.
-Charge = Callable[[TokenUsage, bool], None]
+# Called before each try with the most that it can cost (False), and then with its cost (True).
+OnCharge = Callable[[TokenUsage, bool], None]
 
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 120
@@ -37,7 +37,7 @@ LONGEST_PAUSE_SECONDS = 120
 
 @dataclass
 class Models:
-    """Lives as long as the budget does, which may be for several jobs."""
+    """A profile's models with their connection and budget, which several jobs may share."""
 
     profile: Profile
     transport: Transport
@@ -68,8 +68,8 @@ class Models:
 
         return run_blocking(while_connected())
 
-    async def call(self, request: Request, charge: Charge) -> Reply:
-        """Raises Unanswered."""
+    async def call(self, request: Request, charge: OnCharge) -> Reply:
+        """Send a request, and try again after a failure that may pass. Raises Unanswered."""
         for tries in count(1):
             try:
                 return await self._try(request, charge)
@@ -84,7 +84,7 @@ class Models:
                 await asyncio.sleep(pause)
         raise AssertionError
 
-    async def _try(self, request: Request, charge: Charge) -> Reply:
+    async def _try(self, request: Request, charge: OnCharge) -> Reply:
         prompt, wanted = most_tokens(request), self._output_cap(request)
         self._raise_lasting_failure()
         held = await self.budget.reserve(prompt + wanted, prompt + min(wanted, LEAST_REPLY_TOKENS))
@@ -124,6 +124,7 @@ class Models:
         return min(most, room)
 
     def _check_usage(self, request: Request, usage: TokenUsage, held: int) -> None:
+        """Refuse a reply that cost more than was reserved, or whose prompt the server cut."""
         if usage.total > held:
             self._overrun = ProviderFailure(
                 f"the server counted {usage.total} tokens for a call capped at {held}, so the"

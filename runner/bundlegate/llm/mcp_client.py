@@ -1,15 +1,15 @@
-"""The allowed tools of MCP servers. A tool off the list is never offered, so it has no name by
-which a model could call it."""
+"""Connects to MCP servers, and offers a model those of their tools that are allowed."""
 
+import asyncio
 import hashlib
 import logging
 import os
 import re
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import anyio
 import httpx2
@@ -24,9 +24,11 @@ from bundlegate.formats.profile import is_loopback
 from bundlegate.formats.work import ExternalCall
 from bundlegate.llm.chat import Json, compact
 from bundlegate.llm.completion import excerpt
-from bundlegate.llm.connections import held_open
 from bundlegate.llm.tools import TOOL_NAMES, Tool, ToolResult, clipped
 
+T = TypeVar("T")
+
+CLOSING_SECONDS = 5
 RESULT_CHARACTERS = 4_000
 DESCRIPTION_CHARACTERS = 500
 MOST_LISTING_PAGES = 100
@@ -48,13 +50,16 @@ class OutsideTools:
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
-        """Raises ServiceFailure if a server does not answer, or lacks an allowed tool."""
+        """Connect to every server and fill `tools`.
+
+        Raises ServiceFailure if a server does not answer, or lacks an allowed tool.
+        """
         self.tools = []
         names = _names_for_models(self.servers)
         async with AsyncExitStack() as stack:
             for server in self.servers:
                 try:
-                    opening = held_open(self._session(server), float(server.timeout_seconds))
+                    opening = _held_open(self._session(server), float(server.timeout_seconds))
                     client, known = await stack.enter_async_context(opening)
                 except Exception as error:
                     why = self._why(server, error)
@@ -70,7 +75,7 @@ class OutsideTools:
             yield
 
     async def call_once(self, server: McpServer, arguments: Json) -> str:
-        """The whole answer of a server's first allowed tool, over a connection of its own."""
+        """Connect, call the server's first allowed tool, and return its whole answer."""
         tool = server.allowed_tools[0]
         try:
             with anyio.fail_after(float(server.timeout_seconds)):
@@ -166,7 +171,7 @@ class OutsideTools:
 
 
 def _names_for_models(servers: Sequence[McpServer]) -> dict[tuple[str, str], str]:
-    """A tool keeps its own name unless another has it too; then it is `server__tool`."""
+    """Name each tool for the model: by its own name, or `server__tool` if that is shared."""
     pairs = list(dict.fromkeys((s.name, tool) for s in servers for tool in s.allowed_tools))
     uses = Counter([*TOOL_NAMES, *(tool for _, tool in pairs)])
     names: dict[tuple[str, str], str] = {}
@@ -185,3 +190,34 @@ def _text_of(result: Any) -> str:
         for part in result.content
     ]
     return "\n".join(parts) if parts else compact(result.structured_content)
+
+
+@asynccontextmanager
+async def _held_open(
+    connection: AbstractAsyncContextManager[T], seconds: float
+) -> AsyncIterator[T]:
+    """Open a connection within `seconds`, in a task of its own.
+
+    An MCP client that loses its server cancels the task that opened it, which must not be the run.
+    """
+    opened: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+    finished = asyncio.Event()
+
+    async def hold() -> None:
+        async with connection as value:
+            opened.set_result(value)
+            await finished.wait()
+
+    holder = asyncio.create_task(hold())
+    try:
+        either: list[asyncio.Future[T] | asyncio.Task[None]] = [opened, holder]
+        await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        if not opened.done():
+            raise (holder.done() and holder.exception()) or TimeoutError
+        yield opened.result()
+    finally:
+        finished.set()
+        if opened.done():
+            await asyncio.wait([holder], timeout=CLOSING_SECONDS)
+        holder.cancel()
+        await asyncio.gather(holder, return_exceptions=True)

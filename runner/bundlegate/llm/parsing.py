@@ -1,4 +1,4 @@
-"""From a reply's text to a record."""
+"""Parses the JSON in a model's reply into a record."""
 
 import re
 from typing import TypeVar
@@ -17,13 +17,16 @@ _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 
 def without_thinking(text: str) -> str:
-    """Some chat templates open the `<think>` themselves, so only its end is certain to show."""
+    """Remove a leading `<think>` block. Some servers send only its closing tag."""
     text = text.strip()
     return text if text.startswith("{") else text.split("</think>", 1)[-1].strip()
 
 
 def parse_reply(reply: Reply, shape: type[R]) -> R:
-    """Raises Unparsable. JSON is never fished out of prose, where it may be a discarded draft."""
+    """Parse a reply that is one JSON object, or raise Unparsable.
+
+    JSON inside prose is refused, since it may be a draft that the model went on to discard.
+    """
     if reply.truncated:
         raise Unparsable("it was cut off at the output cap")
     if reply.calls:

@@ -1,4 +1,4 @@
-"""Asks a server for its window. No request here generates a token."""
+"""Asks Ollama, llama.cpp or vLLM for its context window, without generating a token."""
 
 import asyncio
 import json
@@ -18,7 +18,7 @@ class ServerFacts(NamedTuple):
 
 
 async def probe(endpoint: Endpoint, models: list[str]) -> ServerFacts:
-    """The smallest window among the models, if the server is of a kind that tells."""
+    """Find the smallest window among the models, if the server reports windows."""
     for ask, takes_bounds in ((_ollama, True), (_llama_cpp, True), (_vllm, False)):
         with suppress(*_OTHER_SERVER):
             windows = [int(await ask(endpoint, model)) for model in models]

@@ -1,4 +1,4 @@
-"""A record type as a strict schema, inside the subset that both OpenAI and Azure document."""
+"""Turns a record type into a strict JSON schema that both OpenAI and Azure accept."""
 
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -27,7 +27,10 @@ def fits_enum(values: Collection[str]) -> bool:
 
 
 def strict_schema(shape: type[Record], choices: Choices, bounded: bool = False) -> Json:
-    """Every field is required and no object is open. Choices that do not fit are left as text."""
+    """Build a schema in which every field is required and no other is allowed.
+
+    A field with `choices` becomes an enum if they fit. `bounded` limits lists and texts in length.
+    """
     source = _source(shape)
     values_left = ALL_ENUM_VALUES
 

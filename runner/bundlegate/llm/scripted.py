@@ -1,4 +1,4 @@
-"""Scripted replies, through the same budget, parsing and tools as a live model's."""
+"""Plays a file of scripted replies in a model's place, with the usual budget and tools."""
 
 from collections import deque
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -18,6 +18,8 @@ WINDOW = Window(128_000, "assumed")
 
 
 class Scripted:
+    """A transport that answers each role with its next scripted reply."""
+
     def __init__(self, script: Script) -> None:
         self._replies = {role: deque(getattr(script, role)) for role in ROLES}
         self.requests: list[Request] = []  # all that were answered

@@ -1,4 +1,4 @@
-"""Puts questions to models about one subject, and keeps the record of what that took."""
+"""Asks a model questions, runs the tools that it calls, and records the tokens used."""
 
 import json
 from collections.abc import Callable
@@ -29,6 +29,8 @@ _FRAMING_TOKENS = 200  # the words around the results in a prompt
 
 
 class ModelSession:
+    """The questions about one subject, such as an approach. They are asked one at a time."""
+
     def __init__(
         self,
         models: Models,
@@ -39,16 +41,17 @@ class ModelSession:
         self.models, self.subject, self._on_change = models, subject, on_change
         self.on_call: Callable[[Request, TokenUsage], None] = lambda *_: None  # once it is paid
         self.parse_failures: list[ParseFailure] = []
-        self.was_rushed = False  # the budget ended the last question's exploring
+        self.budget_ended_lookups = False  # during the last question
         self._done = earlier or ModelActivity()
         self._under_way = ModelActivity()
 
     @property
     def work(self) -> ModelActivity:
-        """A call that is under way counts at its worst, in case the process is killed."""
+        """The activity so far. A call under way counts at its worst, in case of a kill."""
         return self._done.then(self._under_way)
 
     def amend(self, **fields: object) -> None:
+        """Set fields of the recorded activity."""
         self._done = self._done.model_copy(update=fields)
         self._on_change(self)
 
@@ -58,37 +61,42 @@ class ModelSession:
         prompt: Prompt,
         shape: type[R],
         choices: Callable[[], Choices] = dict,
-        notebook: ToolHistory | None = None,
+        history: ToolHistory | None = None,
         explore: bool = False,
         reviewed: bool = False,
     ) -> R:
-        """A structured answer. With `explore`, the model may first use the notebook's tools, so
-        `choices` is asked for afterwards. The lookups leave the budget room for the answer, and
-        with `reviewed` for a checker of it too. One question at a time. Raises Unanswered."""
-        notebook, budget = notebook or ToolHistory(()), self.models.budget
-        explore = explore and bool(notebook.offered)
+        """Ask for an answer of the given shape, and ask again if it does not parse.
+
+        With `explore`, the model may first use the history's tools, and `choices` is called after
+        that. The lookups leave room in the budget for the answer, and with `reviewed` for a
+        checker's call too. Raises Unanswered.
+        """
+        history, budget = history or ToolHistory(()), self.models.budget
+        explore = explore and bool(history.offered)
         steps = failures = 0
-        complaint, self.was_rushed = "", False
+        complaint, self.budget_ended_lookups = "", False
         while True:
             schema = strict_schema(shape, choices(), bool(self.models.profile.bounded_schemas))
-            request = self._answering(Request(role, (), schema=schema), prompt, notebook, complaint)
-            # A review shows what the answer does, and so is taken to be as large.
-            kept = needed_for(request, needed_for(request) if reviewed else 0)
-            explore &= steps < TOOL_STEPS and not self.was_rushed
+            request = self._answer_request(
+                Request(role, (), schema=schema), prompt, history, complaint
+            )
+            # The checker's prompt repeats these passages, so reserve as many tokens for it.
+            reserved = needed_for(request, needed_for(request) if reviewed else 0)
+            explore &= steps < TOOL_STEPS and not self.budget_ended_lookups
             if explore:
-                step = self._exploring(role, prompt, notebook, TOOL_STEPS - steps)
-                if await budget.affords(self, needed_for(step, kept)):
+                step = self._lookup_request(role, prompt, history, TOOL_STEPS - steps)
+                if await budget.affords(self, needed_for(step, reserved)):
                     request = step
                 else:
-                    explore, self.was_rushed = False, True
+                    explore, self.budget_ended_lookups = False, True
             if reviewed and not explore:
-                await budget.affords(self, kept)
+                await budget.affords(self, reserved)
                 budget.put_first(self)  # an answer is worth little until it is reviewed
             reply = await self._call(request)
-            notebook.close_step()
-            if reply.calls and not reply.truncated and notebook.tools and steps < TOOL_STEPS:
+            history.close_step()
+            if reply.calls and not reply.truncated and history.tools and steps < TOOL_STEPS:
                 steps += 1
-                await self.use_tools(role, reply, notebook, kept)
+                await self.use_tools(role, reply, history, reserved)
                 continue
             try:
                 return parse_reply(reply, shape)
@@ -110,30 +118,38 @@ class ModelSession:
                     ) from None
 
     async def browse(
-        self, role: Role, prompt: Prompt, notebook: ToolHistory, then: Prompt, later: int
+        self, role: Role, prompt: Prompt, history: ToolHistory, then: Prompt, later: int
     ) -> Browsed:
-        """Tools alone, to fill the notebook for the question `then`. Once a file is read, they
-        leave the budget room for that, and `later` tokens after it. Raises Unanswered."""
-        budget, self.was_rushed = self.models.budget, False
+        """Let the model use tools to prepare for the question `then`, and say why it stopped.
+
+        Once it has read a file, its lookups leave room in the budget for that question and for
+        `later` tokens more. Raises Unanswered.
+        """
+        budget, self.budget_ended_lookups = self.models.budget, False
         for steps in range(TOOL_STEPS, 0, -1):
-            kept = needed_for(self._answering(Request(role, ()), then, notebook, ""), later)
-            step = self._exploring(role, prompt, notebook, steps)
-            if notebook.files_read and (self.was_rushed or needed_for(step, kept) > budget.left):
+            reserved = needed_for(self._answer_request(Request(role, ()), then, history, ""), later)
+            step = self._lookup_request(role, prompt, history, steps)
+            if history.files_read and (
+                self.budget_ended_lookups or needed_for(step, reserved) > budget.left
+            ):
                 return "budget"
             reply = await self._call(step)
-            notebook.close_step()
+            history.close_step()
             if reply.truncated:
                 self._keep_unparsed(role, "it was cut off at the output cap", reply)
             elif reply.calls:
-                await self.use_tools(role, reply, notebook, kept if notebook.files_read else None)
+                await self.use_tools(role, reply, history, reserved if history.files_read else None)
             else:
                 return "done"
         return "steps"
 
     async def use_tools(
-        self, role: Role, reply: Reply, notebook: ToolHistory, kept: int | None = None
+        self, role: Role, reply: Reply, history: ToolHistory, reserved: int | None = None
     ) -> None:
-        """Results are withheld once the budget cannot bear them on top of the `kept` tokens."""
+        """Run the tool calls of a reply, and add their results to the history.
+
+        A result is withheld if the budget has no room for it beside the `reserved` tokens.
+        """
         entries = []
         for place, call in enumerate(reply.calls):
             self.models.on_progress(
@@ -142,48 +158,54 @@ class ModelSession:
             try:
                 if place >= CALLS_PER_STEP:
                     raise ToolError(f"at most {CALLS_PER_STEP} calls are answered at a time")
-                result = await self._use(call, notebook)
+                result = await self._run_tool(call, history)
             except ToolError as error:
                 result = ToolResult(f"Error: {error}", failed=True)
-            if kept is not None:  # paid for in one prompt, and reserved by the byte in the next
-                kept += cautious_tokens(result.text) + len(result.text.encode())
-                if not await self.models.budget.affords(self, kept):
+            if reserved is not None:  # paid for in one prompt, and reserved by the byte in the next
+                reserved += cautious_tokens(result.text) + len(result.text.encode())
+                if not await self.models.budget.affords(self, reserved):
                     result = ToolResult(_NO_BUDGET, failed=True, external=result.external)
-                    self.was_rushed = True
-            # An outside tool's arguments are a body too, and are kept only with its own record.
+                    self.budget_ended_lookups = True
+            # An MCP tool's arguments may be private, so only `keep_bodies` records them.
             used = ToolCall(
                 role=role,
                 tool=clipped(call.name, 80),
-                arguments=clipped(call.arguments, 500) if self._reads(call, notebook) else "",
+                arguments=clipped(call.arguments, 500)
+                if self._is_reading_tool(call, history)
+                else "",
                 result_bytes=len(result.text.encode()),
                 failed=result.failed,
             )
             external = (result.external,) if result.external else ()
-            self._note(ModelActivity(tool_calls=(used,), external_calls=external), settled=True)
+            self._record_activity(
+                ModelActivity(tool_calls=(used,), external_calls=external), settled=True
+            )
             entries.append(ToolExchange(_replayable(call), result))
-        notebook.add_step(entries, without_thinking(reply.text))
+        history.add_step(entries, without_thinking(reply.text))
 
     @staticmethod
-    def _reads(call: Call, notebook: ToolHistory) -> bool:
-        return call.name in notebook.tools and not notebook.tools[call.name].unanswered
+    def _is_reading_tool(call: Call, history: ToolHistory) -> bool:
+        return call.name in history.tools and not history.tools[call.name].unanswered
 
-    async def _use(self, call: Call, notebook: ToolHistory) -> ToolResult:
-        tool = notebook.tools.get(call.name)
+    async def _run_tool(self, call: Call, history: ToolHistory) -> ToolResult:
+        tool = history.tools.get(call.name)
         if tool is None:
-            offered = join_names((tool.name for tool in notebook.offered), most=20) or "none"
+            offered = join_names((tool.name for tool in history.offered), most=20) or "none"
             raise ToolError(f"there is no tool '{clipped(call.name, 80)}'. Tools: {offered}")
         arguments = _arguments(call)
         if arguments is None:
             raise ToolError("the arguments are not a JSON object")
         if tool.unanswered:
-            self._note(ModelActivity(external_calls=(tool.unanswered(arguments),)), settled=False)
+            self._record_activity(
+                ModelActivity(external_calls=(tool.unanswered(arguments),)), settled=False
+            )
         return await tool.run(arguments)
 
     async def _call(self, request: Request) -> Reply:
         def charge(usage: TokenUsage, settled: bool) -> None:
             if settled:
                 self.on_call(request, usage)
-            self._note(
+            self._record_activity(
                 ModelActivity(tokens_by_role={request.role: usage} if usage.calls else {}), settled
             )
 
@@ -196,7 +218,7 @@ class ModelSession:
             raise Unanswered(reply.refusal)
         return reply
 
-    def _note(self, work: ModelActivity, settled: bool) -> None:
+    def _record_activity(self, work: ModelActivity, settled: bool) -> None:
         if settled:
             self._done, self._under_way = self._done.then(work), ModelActivity()
         else:
@@ -210,17 +232,23 @@ class ModelSession:
         self.models.on_progress(f"{self.subject}: the {role}'s reply did not parse: {reason}")
         self._on_change(self)
 
-    def _exploring(self, role: Role, prompt: Prompt, notebook: ToolHistory, steps: int) -> Request:
-        ending = SESSION_TEMPLATES.render("exploring", trail=notebook.trail(), steps=steps)
-        request = Request(role, prompt.messages(ending), tuple(t.offer for t in notebook.offered))
-        latest = notebook.latest_messages(self._room(request))
+    def _lookup_request(
+        self, role: Role, prompt: Prompt, history: ToolHistory, steps: int
+    ) -> Request:
+        ending = SESSION_TEMPLATES.render(
+            "exploring", earlier_lookups=history.earlier_lookups(), steps=steps
+        )
+        request = Request(
+            role, prompt.messages(ending), tuple(t.definition for t in history.offered)
+        )
+        latest = history.latest_messages(self._room(request))
         return request._replace(messages=(*request.messages, *latest))
 
-    def _answering(
-        self, bare: Request, prompt: Prompt, notebook: ToolHistory, complaint: str
+    def _answer_request(
+        self, bare: Request, prompt: Prompt, history: ToolHistory, complaint: str
     ) -> Request:
         room = self._room(bare._replace(messages=prompt.messages(complaint)))
-        shown, left_out = notebook.passages(room)
+        shown, left_out = history.passages(room)
         ending = SESSION_TEMPLATES.render(
             "answering", shown=shown, left_out=left_out, complaint=complaint
         )
@@ -241,5 +269,5 @@ def _arguments(call: Call) -> dict[str, object] | None:
 
 
 def _replayable(call: Call) -> Call:
-    """Servers refuse a conversation in which an earlier call has broken arguments."""
+    """Make the arguments valid JSON, since servers refuse a history with broken ones."""
     return call._replace(arguments=compact(_arguments(call) or {}))

@@ -1,7 +1,7 @@
-"""What a model has looked up, and how much of it each prompt carries.
+"""Keeps a model's tool calls and their results, and chooses which of them each prompt shows.
 
 While it explores, it sees the last step's results and one line for each earlier call. When it
-answers, it sees the passages that it read. So no result rides along in every later prompt.
+answers, it sees the passages that it read. So no result is paid for in every prompt.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,13 +13,15 @@ from bundlegate.llm.tokens import MESSAGE_TOKENS, cautious_tokens
 from bundlegate.llm.tools import Tool, ToolResult, clipped
 
 MOST_TOKENS = 12_000
-TRAIL_LINES = 12
+LISTED_LOOKUPS = 12
 _SHORTEST = 400
 _CUT = "\n[cut: the prompt has no room for the rest]"
 _NO_ROOM = "Left out, as the prompt has no room for it. Ask for one thing at a time."
 
 
 class ToolExchange(NamedTuple):
+    """One tool call with its result."""
+
     call: Call
     result: ToolResult
 
@@ -38,6 +40,8 @@ class ToolExchange(NamedTuple):
 
 
 class ToolHistory:
+    """The tools that can be called, those that are offered, and the calls made so far."""
+
     def __init__(self, tools: Iterable[Tool], offered: Iterable[Tool] | None = None) -> None:
         self.tools = {tool.name: tool for tool in tools}
         self.offered = tuple(self.tools.values() if offered is None else offered)
@@ -60,24 +64,26 @@ class ToolHistory:
             self._notes.append(clipped(note, 300))
 
     def close_step(self) -> None:
-        """The last results have been seen."""
+        """Mark the last step's results as seen, so that later steps only list them."""
         self._latest = ()
 
-    def trail(self) -> list[str]:
+    def earlier_lookups(self) -> list[str]:
+        """One line for each call before the last step, and the model's latest notes."""
         earlier = self._entries[: len(self._entries) - len(self._latest)]
         lines = [f"{e.label}: {clipped(e.result.summary or e.result.text, 300)}" for e in earlier]
-        if (left_out := len(lines) - TRAIL_LINES) > 0:
+        if (left_out := len(lines) - LISTED_LOOKUPS) > 0:
             lines[:left_out] = [f"({left_out} earlier calls are not listed)"]
         return lines + [f"Your note: {note}" for note in self._notes[-3:]]
 
     def latest_messages(self, room: int) -> list[Json]:
+        """The last step's calls and results as chat messages, within `room` tokens."""
         if not self._latest:
             return []
         calls = [
             {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
             for c, _ in self._latest
         ]
-        shown = _fitting(self._latest, room)
+        shown = _fit_to_room(self._latest, room)
         return [
             {"role": "assistant", "content": None, "tool_calls": calls},
             *(
@@ -91,15 +97,15 @@ class ToolHistory:
         ]
 
     def passages(self, room: int) -> tuple[list[ToolExchange], list[ToolExchange]]:
-        """Those to show, the newest first in line for the room, and those left out."""
+        """Split the results into those that fit in `room` tokens, newest first, and the rest."""
         kept = (e for e in self._entries if e.result.keep or e in self._latest)
         distinct = list({entry.result.text: entry for entry in kept}.values())
-        fitted = _fitting(distinct[::-1], room)[::-1]
+        fitted = _fit_to_room(distinct[::-1], room)[::-1]
         left_out = [entry for entry, fits in zip(distinct, fitted, strict=True) if not fits]
         return [entry for entry in fitted if entry], left_out
 
 
-def _fitting(entries: Sequence[ToolExchange], room: int) -> list[ToolExchange | None]:
+def _fit_to_room(entries: Sequence[ToolExchange], room: int) -> list[ToolExchange | None]:
     """Each entry, or None where there is no room. The first is shortened rather than lost."""
     room = min(room, MOST_TOKENS)
     fitting: list[ToolExchange | None] = []

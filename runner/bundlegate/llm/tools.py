@@ -1,4 +1,4 @@
-"""What a tool is, whether it reads the bundle or reaches an outside server."""
+"""The types of a tool that a model can call, and of its result."""
 
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
@@ -28,11 +28,12 @@ class Tool(NamedTuple):
     description: str
     parameters: Json
     run: Callable[[Json], Awaitable[ToolResult]]
-    # For an outside tool: the record of a call that is under way, in case it never returns.
+    # For an MCP tool: makes the record of a call that is under way, in case it never returns.
     unanswered: Callable[[Json], ExternalCall] | None = None
 
     @property
-    def offer(self) -> Json:
+    def definition(self) -> Json:
+        """The tool as a request describes it to the model."""
         function = {"name": self.name, "description": self.description}
         return {"type": "function", "function": {**function, "parameters": self.parameters}}
 

@@ -1,4 +1,4 @@
-"""How much a model can read at once."""
+"""The size of a model's context window, and how much of it a prompt may fill."""
 
 from bundlegate.formats.profile import Profile
 from bundlegate.llm.chat import Window
@@ -12,7 +12,7 @@ WINDOW_HINT = (
 
 
 def window_of(profile: Profile, reported: int | None = None) -> Window:
-    """What a server says of itself wins over a larger figure in the profile."""
+    """Choose the smaller of the server's and the profile's window, or else the assumed one."""
     stated = profile.context_window
     if reported and reported < (stated or reported + 1):
         return Window(reported, "as the server reports")

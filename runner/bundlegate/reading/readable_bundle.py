@@ -1,4 +1,4 @@
-"""The part of a bundle that a model may see. Every tool reads through it, and through it alone."""
+"""The concepts and cost lines of a bundle that a model may see. Tools read nothing else."""
 
 import re
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from bundlegate.llm.tools import clipped
 
 _LINK = re.compile(r"\][(\[:]|\.md\b|<a\s", re.IGNORECASE)
 _PART = re.compile(r"[^\W\d_]+|\d")
-SLIP_LIKENESS = 0.8  # "water" and "waste" are that alike, and a slip is more
+TYPO_SIMILARITY = 0.8  # "water" and "waste" are that alike, and a typo is more
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class ReadableBundle:
     dimension: Dimension | None = None
 
     def check_dimension(self) -> None:
-        """A misspelt dimension would hide the very concepts that it was meant to keep."""
+        """Refuse a dimension that looks misspelt, since it would hide the wanted concepts."""
         if self.dimension is None:
             return
         baseline, wanted = self.artefact.baseline, self.dimension.dimension
@@ -34,7 +34,7 @@ class ReadableBundle:
         named |= {line.dimension or "" for line in baseline.items.values()} if baseline else set()
         if wanted.casefold() in map(str.casefold, named):
             return
-        if meant := sorted(name for name in named if name and _is_slip(wanted, name)):
+        if meant := sorted(name for name in named if name and _is_typo(wanted, name)):
             raise Refusal(
                 f"nothing in {self.bundle_id} has the dimension '{wanted}'. Did you mean"
                 f" '{meant[0]}'? If not, give '{wanted}' to a concept or a cost line."
@@ -57,15 +57,14 @@ class ReadableBundle:
         return Reading.of(self.artefact, self.dimension)
 
     def body(self, path: str) -> str:
-        """Raises KeyError for whatever is not on the shelf."""
+        """A concept's text. Raises KeyError for a file that the model may not see."""
         if path not in self.concepts:
             raise KeyError(path)
         return self.artefact.body(path)
 
     @cached_property
     def introduction(self) -> str:
-        """The index's prose. Its links name verdicts and other dimensions too, so each part that
-        has one is left out, and listings stand in for them."""
+        """The index's paragraphs that hold no link, since links may name hidden files."""
         body = self.artefact.index_body
         parts = re.split(r"\n\s*\n(?=\S)", body.strip())  # an indented part belongs to its item
         prose = (part for part in parts if not _LINK.search(part))
@@ -78,6 +77,7 @@ class ReadableBundle:
         return {code: line for code, line in lines if not dimension or dimension.covers(code, line)}
 
     def cost_line(self, code: str) -> str:
+        """Describe a cost line in one line of text, for a prompt."""
         line, candidate = self.cost_lines[code], self.artefact.candidate
         text = f"{code}: quantity {format_number(line.quantity)}"
         text += f" {clipped(line.unit, 20)}" if line.unit else ""
@@ -87,7 +87,7 @@ class ReadableBundle:
         return f"{text}. {clipped(line.description, 120)}" if line.description else text
 
 
-def _is_slip(typed: str, name: str) -> bool:
-    """Word by word and digit by digit, since `scope-2` is no slip for `scope-1`."""
+def _is_typo(typed: str, name: str) -> bool:
+    """Whether `typed` is a near miss of `name`. Digits must match: `scope-2` is no typo."""
     pairs = zip_longest(*(_PART.findall(text.casefold()) for text in (typed, name)), fillvalue="")
-    return all(SequenceMatcher(None, *pair).ratio() > SLIP_LIKENESS for pair in pairs)
+    return all(SequenceMatcher(None, *pair).ratio() > TYPO_SIMILARITY for pair in pairs)

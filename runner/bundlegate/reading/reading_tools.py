@@ -1,16 +1,17 @@
-"""The reading tools. Every result is bounded, and says what it is a part of."""
+"""The tools with which a model lists, searches and reads bundles, a page at a time."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from inspect import Parameter, signature
 from math import ceil
 from unicodedata import normalize
 
 from bundlegate.base.phrases import did_you_mean, join_names, pluralise
 from bundlegate.base.text_pages import pages, sections
 from bundlegate.formats.bundle import BASELINE
-from bundlegate.llm.chat import Window
-from bundlegate.llm.tools import ToolError, ToolResult, clipped
+from bundlegate.llm.chat import Json, Window
+from bundlegate.llm.tools import Tool, ToolError, ToolResult, clipped
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.search import SearchIndex
 
@@ -18,33 +19,34 @@ PAGE_CHARACTERS = 4_000
 INDEX_CHARACTERS = 200
 TITLE_CHARACTERS = 160
 HITS_PER_PAGE = 6
+LAST_PAGE = 1_000_000
 
 
 class ReadingTools:
-    """With several bundles, every path starts with its bundle's id."""
+    """One method for each tool. With several bundles, a path starts with its bundle's id."""
 
     def __init__(
         self,
-        shelves: Sequence[ReadableBundle],
+        bundles: Sequence[ReadableBundle],
         window: Window | None = None,
         index: SearchIndex | None = None,
     ) -> None:
-        self.shelves = {shelf.bundle_id: shelf for shelf in shelves}
-        self.index = index or SearchIndex(shelves)
-        self.files = {self.path_of(s, path): (s, path) for s in shelves for path in s.concepts}
+        self.bundles = {bundle.bundle_id: bundle for bundle in bundles}
+        self.index = index or SearchIndex(bundles)
+        self.files = {self.path_of(s, path): (s, path) for s in bundles for path in s.concepts}
         self._page_size = min(PAGE_CHARACTERS, window.tokens // 2) if window else PAGE_CHARACTERS
 
     @cached_property
     def cost_lines(self) -> list[tuple[ReadableBundle, str]]:
-        """Each code with its shelf, the largest line first."""
-        every = ((shelf, code) for shelf in self.shelves.values() for code in shelf.cost_lines)
+        """Each code with its bundle, the largest line first."""
+        every = ((bundle, code) for bundle in self.bundles.values() for code in bundle.cost_lines)
         return sorted(every, key=lambda pair: -pair[0].cost_lines[pair[1]].total)
 
-    def path_of(self, shelf: ReadableBundle, path: str) -> str:
-        return f"{shelf.bundle_id}/{path}" if len(self.shelves) > 1 else path
+    def path_of(self, bundle: ReadableBundle, path: str) -> str:
+        return f"{bundle.bundle_id}/{path}" if len(self.bundles) > 1 else path
 
     def overview(self, size: int) -> str:
-        """For a prompt: enough of the top folder that no first step need be spent on it."""
+        """List the top folder in about `size` characters, to save the model a first tool call."""
         top = self._listing("")
         shown = pages("\n".join(top), size)[0].rstrip("\n")
         return (
@@ -54,21 +56,21 @@ class ReadingTools:
 
     def list_bundles(self, page: int = 1) -> ToolResult:
         lines = [
-            f"{name} ({pluralise(len(shelf.concepts), 'concept')}):"
-            f" {clipped(shelf.introduction, INDEX_CHARACTERS)}"
-            for name, shelf in self.shelves.items()
+            f"{name} ({pluralise(len(bundle.concepts), 'concept')}):"
+            f" {clipped(bundle.introduction, INDEX_CHARACTERS)}"
+            for name, bundle in self.bundles.items()
         ]
         return ToolResult(self._page(pluralise(len(lines), "bundle"), "\n".join(lines), page))
 
     def read_bundle(self, bundle_id: str = "", page: int = 1) -> ToolResult:
-        if not bundle_id and len(self.shelves) == 1:
-            [bundle_id] = self.shelves
-        if bundle_id not in self.shelves:
-            raise ToolError(f"no such bundle. Bundles: {join_names(self.shelves)}")
-        shelf = self.shelves[bundle_id]
-        listing = "\n".join(self._listing(self.path_of(shelf, "")))
-        text = f"{listing}\n\nIts index, without headings and links:\n{shelf.introduction}"
-        title = f"{bundle_id}, {pluralise(len(shelf.concepts), 'concept')}"
+        if not bundle_id and len(self.bundles) == 1:
+            [bundle_id] = self.bundles
+        if bundle_id not in self.bundles:
+            raise ToolError(f"no such bundle. Bundles: {join_names(self.bundles)}")
+        bundle = self.bundles[bundle_id]
+        listing = "\n".join(self._listing(self.path_of(bundle, "")))
+        text = f"{listing}\n\nIts index, without headings and links:\n{bundle.introduction}"
+        title = f"{bundle_id}, {pluralise(len(bundle.concepts), 'concept')}"
         return ToolResult(self._page(title, text, page), f"showed {title}")
 
     def read_dir(self, path: str = "", page: int = 1) -> ToolResult:
@@ -105,8 +107,8 @@ class ReadingTools:
             ]
             hint = did_you_mean(path[:200], near[:500]) or " Try search or read_dir."
             raise ToolError(f"no such concept among the {len(self.files)} that can be read.{hint}")
-        shelf, own_path = self.files[path]
-        text, title = shelf.body(own_path), self._line(path)
+        bundle, own_path = self.files[path]
+        text, title = bundle.body(own_path), self._line(path)
         parts = sections(text)
         headings = join_names((clipped(part.heading, 60) for part in parts), most=20) or "none"
         if wanted := section.strip("# ").casefold():
@@ -127,10 +129,10 @@ class ReadingTools:
     def find_cost_lines(self, query: str = "", page: int = 1) -> ToolResult:
         words, every = query.casefold().split(), self.cost_lines
         lines = [
-            self.path_of(shelf, shelf.cost_line(code))
-            for shelf, code in every
+            self.path_of(bundle, bundle.cost_line(code))
+            for bundle, code in every
             if all(
-                w in f"{code} {shelf.cost_lines[code].description or ''}".casefold() for w in words
+                w in f"{code} {bundle.cost_lines[code].description or ''}".casefold() for w in words
             )
         ]
         title = f"{BASELINE}: {len(lines)} of {pluralise(len(every), 'line')} match, largest first"
@@ -145,8 +147,8 @@ class ReadingTools:
         ]
 
     def _line(self, path: str) -> str:
-        shelf, own_path = self.files[path]
-        entry = shelf.concepts[own_path]
+        bundle, own_path = self.files[path]
+        entry = bundle.concepts[own_path]
         return f"{path} — {clipped(f'{entry.type}: {entry.title}', TITLE_CHARACTERS)}"
 
     def _page(self, title: str, text: str, page: int) -> str:
@@ -162,3 +164,45 @@ def _heading(title: str, page: int, last: int) -> str:
 
 def tidy_path(path: str) -> str:
     return normalize("NFC", path.strip()).removeprefix("./").lstrip("/")
+
+
+def reading_tools(reader: ReadingTools) -> list[Tool]:
+    """The tools for listing, searching and reading concepts, as a model is offered them."""
+    return [
+        _tool(reader.list_bundles, "List the bundles."),
+        _tool(reader.read_bundle, "A bundle's top folder and its index."),
+        _tool(reader.read_dir, "List a folder's concepts and subfolders."),
+        _tool(reader.search, "Find concepts by a few keywords."),
+        _tool(reader.read_file, "Read a concept, or the section under one heading."),
+    ]
+
+
+def cost_line_tool(reader: ReadingTools) -> Tool:
+    return _tool(reader.find_cost_lines, "Cost lines whose code or description holds every word.")
+
+
+def _tool(method: Callable[..., ToolResult], description: str) -> Tool:
+    """Wrap a method as a tool. Its parameters are all text, except for `page`."""
+    parameters = signature(method).parameters
+    required = [name for name, p in parameters.items() if p.default is Parameter.empty]
+    types = {name: {"type": "integer" if name == "page" else "string"} for name in parameters}
+
+    async def run(arguments: Json) -> ToolResult:
+        given = {name: value for name, value in arguments.items() if value is not None}
+        if unknown := sorted(given.keys() - parameters.keys()):
+            raise ToolError(
+                f"no argument '{clipped(unknown[0], 40)}'; it takes {join_names(parameters)}"
+            )
+        if missing := [name for name in required if name not in given]:
+            raise ToolError(f"the argument '{missing[0]}' is missing")
+        return method(**{n: _page(v) if n == "page" else str(v) for n, v in given.items()})
+
+    schema = {"type": "object", "properties": types, "required": required}
+    return Tool(method.__name__, description, schema, run)
+
+
+def _page(value: object) -> int:
+    text = str(value).removesuffix(".0")
+    if not (text.isdecimal() and len(text) < 8 and 1 <= int(text) <= LAST_PAGE):
+        raise ToolError("pages are whole numbers, counted from 1")
+    return int(text)

@@ -1,4 +1,4 @@
-"""The steps of a preflight: the smallest calls that show what a run relies on."""
+"""The checks of `preflight`: small calls that show whether a profile can carry a run."""
 
 import json
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -14,8 +14,7 @@ from bundlegate.llm.endpoint import Endpoint
 from bundlegate.llm.prompts import Prompt
 from bundlegate.llm.session import ModelSession
 from bundlegate.llm.window import SMALL_WINDOW
-from bundlegate.reading.reading_tools import ReadingTools
-from bundlegate.reading.tool_schemas import reading_tools
+from bundlegate.reading.reading_tools import ReadingTools, reading_tools
 
 if TYPE_CHECKING:
     from bundlegate.llm.mcp_client import OutsideTools
@@ -32,7 +31,10 @@ class _Ready(Record):
 
 
 async def check_endpoint(models: Models, names: list[str]) -> Step:
-    """Azure lists models, not deployments, so a name that is not listed proves nothing."""
+    """Check that the server answers and lists the models.
+
+    A name that is not listed is only a warning, since Azure does not list deployments.
+    """
     assert isinstance(models.transport, Endpoint)
     try:
         body = await models.transport.get("/models")
@@ -71,12 +73,12 @@ async def check_outside(outside: "OutsideTools") -> Step:
 
 
 async def check_schema(models: Models, role: Role) -> Step:
-    desk, model = ModelSession(models, "preflight"), models.profile.model_of(role)
+    session, model = ModelSession(models, "preflight"), models.profile.model_of(role)
     try:
-        await desk.ask(role, Prompt("This is a test.", 'Answer {"ready": true}.'), _Ready)
+        await session.ask(role, Prompt("This is a test.", 'Answer {"ready": true}.'), _Ready)
     except Unanswered as failure:
         return Step("schema", "failed", f"{model}: {failure}")
-    usage = desk.work.token_usage
+    usage = session.work.token_usage
     if usage.estimated_tokens:
         return Step("schema", "warning", f"{model} reports no usage, so calls count at their worst")
     return Step("schema", "ok", f"{model} answers in a strict schema ({usage})")
@@ -88,7 +90,9 @@ async def check_tools(models: Models) -> Step:
     def charge(usage: TokenUsage, settled: bool) -> None:
         """The budget keeps the count."""
 
-    offers = tuple(tool.offer for tool in reading_tools(ReadingTools([])) if tool.name == "search")
+    offers = tuple(
+        tool.definition for tool in reading_tools(ReadingTools([])) if tool.name == "search"
+    )
     messages = Prompt("This is a test.", "Call the search tool with the query 'light'.").messages()
     model, need = models.profile.model_of("proposer"), "large bundles and MCP servers need tools"
     try:

@@ -1,4 +1,4 @@
-"""What the proposer and the checker are told, and whether they read the bundle whole."""
+"""Builds the proposer's and the checker's prompts for a job."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -39,12 +39,14 @@ class PromptBuilder:
     job: Job
     profile: Profile
     window: Window
-    whole: bool
+    whole: bool  # the prompts hold the whole bundle; otherwise the model reads it with tools
 
     @classmethod
     def of(cls, job: Job, profile: Profile, window: Window) -> Self:
-        """The bundle is read whole if each prompt fits the window, and a first round of every
-        approach fits the budget."""
+        """Decide whether the prompts hold the whole bundle.
+
+        They do if each fits the window, and a first round of every approach fits the budget.
+        """
         whole = cls(job, profile, window, whole=True)
         if job.reading.tokens > min(window.tokens, max(job.caps.max_tokens, SMALL_BUNDLE_TOKENS)):
             return replace(whole, whole=False)
@@ -59,18 +61,19 @@ class PromptBuilder:
         return whole if fits_window and (fits_budget or is_small) else replace(whole, whole=False)
 
     @property
-    def shelf(self) -> ReadableBundle:
+    def bundle(self) -> ReadableBundle:
         return self.job.shelf
 
     @cached_property
-    def library(self) -> ReadingTools:
-        return ReadingTools([self.shelf], self.window, self.job.search_index)
+    def reader(self) -> ReadingTools:
+        return ReadingTools([self.bundle], self.window, self.job.search_index)
 
     @property
     def lists_every_line(self) -> bool:
-        return len(self.shelf.cost_lines) <= LISTED_COST_LINES
+        return len(self.bundle.cost_lines) <= LISTED_COST_LINES
 
     def needs_more_lines(self, approach: Approach) -> bool:
+        """Whether the proposer needs a tool to find cost lines that its prompt leaves out."""
         return (
             not self.lists_every_line and not 0 < len(approach.affected_codes) <= LISTED_COST_LINES
         )
@@ -92,7 +95,7 @@ class PromptBuilder:
         )
 
     def for_checker(self, approach: Approach, attempts: Sequence[Attempt]) -> Prompt:
-        """It is reminded of its own objections, so that asking again does not wear it down."""
+        """The prompt for reviewing the last attempt, with the checker's earlier objections."""
         return prompt(
             "checker",
             **self._about(approach),
@@ -102,11 +105,12 @@ class PromptBuilder:
         )
 
     def choices(self, approach: Approach, files_read: Collection[str] = ()) -> Choices:
-        files = list(self.shelf.concepts if self.whole else files_read)
+        """The cost codes and files that the proposer's schema lets it name."""
+        files = list(self.bundle.concepts if self.whole else files_read)
         others = [INDEX] * self.whole + [BASELINE] * self.job.anchored
         # The same codes for every approach where they fit, since the schema is cached too.
         codes = (
-            self.shelf.cost_lines if fits_enum(self.shelf.cost_lines) else approach.affected_codes
+            self.bundle.cost_lines if fits_enum(self.bundle.cost_lines) else approach.affected_codes
         )
         return {"code": codes, "citations": files, "source": [*files, *others, ASSUMPTION]}
 
@@ -121,18 +125,20 @@ class PromptBuilder:
             "approach": approach,
             "is_own": approach.id == OWN_PROPOSAL,
             "verdicts": list(map(as_told, self.job.prior_verdicts.get(approach.id, ()))),
-            "own_lines": [self.shelf.cost_line(c) for c in own if c in self.shelf.cost_lines],
+            "own_lines": [self.bundle.cost_line(c) for c in own if c in self.bundle.cost_lines],
         }
 
     @cached_property
     def _stable(self) -> dict[str, Any]:
-        job, shelf = self.job, self.shelf
+        job, bundle = self.job, self.bundle
         return {
             "job": job,
-            "bundle": shelf.context if self.whole else self.library.overview(OVERVIEW_CHARACTERS),
-            "files": shelf.concepts if self.whole else {},
-            "lines": list(map(shelf.cost_line, shelf.cost_lines if self.lists_every_line else ())),
-            "line_count": len(shelf.cost_lines),
+            "bundle": bundle.context if self.whole else self.reader.overview(OVERVIEW_CHARACTERS),
+            "files": bundle.concepts if self.whole else {},
+            "lines": list(
+                map(bundle.cost_line, bundle.cost_lines if self.lists_every_line else ())
+            ),
+            "line_count": len(bundle.cost_lines),
         }
 
 
@@ -143,6 +149,7 @@ def model_plan(
     navigates: bool,
     roles: tuple[Role, ...] = RUN_ROLES,
 ) -> ModelPlan:
+    """Describe the models, their window and the most that they can cost, for an announcement."""
     return ModelPlan(
         profile=profile.name,
         models={role: profile.model_of(role) for role in roles},

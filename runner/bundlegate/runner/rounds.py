@@ -8,7 +8,7 @@ from bundlegate.formats.work import Attempt
 from bundlegate.llm.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable, compact
 from bundlegate.llm.session import CALLS_PER_STEP, ModelSession
 from bundlegate.llm.tool_history import ToolHistory
-from bundlegate.reading.tool_schemas import cost_line_tool, reading_tools
+from bundlegate.reading.reading_tools import cost_line_tool, reading_tools
 from bundlegate.runner.prompt_builder import PromptBuilder
 from bundlegate.runner.recorder import Answer, Judged, NotEvaluated
 from bundlegate.validator.judge import judge
@@ -42,7 +42,7 @@ class Rounds:
         return Judged(last.proposal, last.judgement, last.checker_verdict, last.checker_reason)
 
     def _has_a_line(self) -> bool:
-        lines, codes = self._briefing.shelf.cost_lines, self._approach.affected_codes
+        lines, codes = self._briefing.bundle.cost_lines, self._approach.affected_codes
         return not self._briefing.job.anchored or any(code in lines for code in codes or lines)
 
     async def _round(self) -> NotEvaluated | None:
@@ -97,11 +97,11 @@ class Rounds:
         """Finding nothing says little of a bundle that the proposer has not read."""
         finding = "the proposer found no support for a figure"
         if not self._briefing.whole:
-            concepts = pluralise(len(self._briefing.shelf.concepts), "concept")
+            concepts = pluralise(len(self._briefing.bundle.concepts), "concept")
             finding += f", having read {len(self._notebook.files_read)} of {concepts}"
         so_far = self._so_far()
         finding += f": {why.removesuffix('.') if so_far else why}{so_far}"
-        if self._desk.was_rushed:
+        if self._desk.budget_ended_lookups:
             reason = f"budget exhausted before the lookups were done; until then, {finding}"
             return NotEvaluated(reason, True, "budget")
         return NotEvaluated(finding)
@@ -118,7 +118,7 @@ class Rounds:
         if not self._briefing.whole:
             await self._open_unread(attempt.proposal.citations)
         prompt = self._briefing.for_checker(self._approach, self._attempts)
-        review = await self._desk.ask("checker", prompt, Review, notebook=self._notebook)
+        review = await self._desk.ask("checker", prompt, Review, history=self._notebook)
         reason = review.reason.strip() or "it gave no reason"
         answer = {"checker_verdict": review.verdict, "checker_reason": reason}
         self._keep(*earlier, attempt.model_copy(update=answer))
@@ -138,7 +138,7 @@ class Rounds:
     def _new_notebook(self) -> ToolHistory:
         """A tool's description is paid for in every step, so only those of use are offered."""
         briefing, outside = self._briefing, self._desk.models.outside
-        reading, lines = reading_tools(briefing.library), cost_line_tool(briefing.library)
+        reading, lines = reading_tools(briefing.reader), cost_line_tool(briefing.reader)
         external = outside.tools if outside else []
         offered = [
             *(() if briefing.whole else reading),

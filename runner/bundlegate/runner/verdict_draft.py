@@ -1,4 +1,4 @@
-"""A model's draft of a verdict, from an expert's free text."""
+"""Asks a model to turn an expert's free text into a draft verdict, for the expert to confirm."""
 
 from datetime import datetime
 from typing import Literal
@@ -13,7 +13,7 @@ from bundlegate.measures.giving import verdict_on
 from bundlegate.runner.prompts import prompt
 
 
-class _Reading(Record):
+class _DraftedAnswer(Record):
     reason: str = ""
     answer: Literal["approve", "adjust", "reject", "unclear"]
     rate: str = ""
@@ -22,12 +22,10 @@ class _Reading(Record):
 def draft_verdict(
     subject: ProposalSummary, text: str, models: Models, by: str, given_at: datetime
 ) -> Verdict:
-    desk, asked = (
-        ModelSession(models, subject.verdict_id),
-        prompt("drafter", subject=subject, text=text),
-    )
+    session = ModelSession(models, subject.verdict_id)
+    asked = prompt("drafter", subject=subject, text=text)
     try:
-        reading = models.run(lambda: desk.ask("drafter", asked, _Reading))
+        reading = models.run(lambda: session.ask("drafter", asked, _DraftedAnswer))
     except Unanswered as failure:
         kind = ServiceFailure if failure.stop == "service" else Refusal
         raise kind(f"no draft was made: {failure}") from None

@@ -1,1 +1,1 @@
-"""From a question to a mandate: planning, reading, proposing, and testing what is proposed."""
+"""Turns a question into a mandate: models plan, read, propose approaches and test them."""

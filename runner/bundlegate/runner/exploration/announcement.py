@@ -14,15 +14,15 @@ ROLES: tuple[Role, ...] = ("manager", "navigator", "hypothesiser", "checker")
 
 def undertaking(
     question: str,
-    shelves: Sequence[ReadableBundle],
+    bundles: Sequence[ReadableBundle],
     models: Models,
     caps: Caps,
     max_approaches: int,
 ) -> ExplorationAnnouncement:
-    profile, dimension = models.profile, shelves[0].dimension
+    profile, dimension = models.profile, bundles[0].dimension
     return ExplorationAnnouncement(
         question=question,
-        reads=tuple(shelf.reading for shelf in shelves),
+        reads=tuple(bundle.reading for bundle in bundles),
         dimension=dimension.dimension if dimension else None,
         model=model_plan(profile, models.window, caps.max_tokens, navigates=True, roles=ROLES),
         max_rounds=caps.max_rounds,

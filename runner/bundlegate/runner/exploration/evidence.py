@@ -1,4 +1,4 @@
-"""What may count for or against a hypothesis, and what a model's finding is worth."""
+"""Chooses the passages that a hypothesis is tested against, and verifies the checker's quotes."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -7,19 +7,33 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from bundlegate.base.phrases import pluralise
+from bundlegate.base.record import Record
 from bundlegate.base.text_pages import pages
-from bundlegate.formats.exploration import Discounted, Falsification, Hypothesis
+from bundlegate.formats.exploration import Discounted, Falsification, Hypothesis, Standing
 from bundlegate.formats.manifest import ManifestFile
 from bundlegate.llm.tokens import MESSAGE_TOKENS, cautious_tokens
 from bundlegate.reading.ranking import Fields, Ranking
 from bundlegate.reading.reading_tools import ReadingTools
 from bundlegate.reading.search import fields_of
-from bundlegate.runner.exploration.replies import Finding
 
 PASSAGE_CHARACTERS = 1_000
 RANKED_PASSAGES = 200  # for one hypothesis; past that, search first picks the concepts
 LEAST_CONCEPTS = 40  # so that a few long ones do not crowd out the rest
 SHORTEST_QUOTE = 10
+
+
+class Finding(Record):
+    """The checker's answer on one hypothesis. It writes the fields in this order."""
+
+    id: str
+    reason: str = ""
+    concept: str = ""
+    quote: str = ""
+    outcome: Standing
+
+
+class Findings(Record):
+    findings: tuple[Finding, ...]
 
 
 class Passage(NamedTuple):
@@ -33,7 +47,7 @@ class Passage(NamedTuple):
 
 
 def why_no_evidence(entry: ManifestFile, now: datetime) -> str:
-    """Empty for a concept that is adjudicated, has a current verification, and is in force."""
+    """Say why a concept cannot count as evidence, or return "" if it can."""
     lacks = {
         "is not adjudicated": entry.adjudication != "adjudicated",
         "has no verification as new as its content": entry.trust == "unverified",
@@ -45,27 +59,31 @@ def why_no_evidence(entry: ManifestFile, now: datetime) -> str:
 
 
 class Evidence:
-    def __init__(self, library: ReadingTools, now: datetime) -> None:
+    """The passages of every concept that is adjudicated, verified and in force."""
+
+    def __init__(self, reader: ReadingTools, now: datetime) -> None:
         self._why_not = {
-            path: why_no_evidence(shelf.concepts[own_path], now)
-            for path, (shelf, own_path) in library.files.items()
+            path: why_no_evidence(bundle.concepts[own_path], now)
+            for path, (bundle, own_path) in reader.files.items()
         }
-        self._library = library
+        self._reader = reader
         self._rows: dict[str, range] = {}  # of each concept's passages
         self.passages: list[Passage] = []
-        for path, (shelf, own_path) in library.files.items():
+        for path, (bundle, own_path) in reader.files.items():
             if not self._why_not[path]:
-                title, first = shelf.concepts[own_path].title, len(self.passages)
-                texts = pages(shelf.body(own_path).strip(), PASSAGE_CHARACTERS)
+                title, first = bundle.concepts[own_path].title, len(self.passages)
+                texts = pages(bundle.body(own_path).strip(), PASSAGE_CHARACTERS)
                 self.passages += (Passage(path, title, text) for text in texts)
                 self._rows[path] = range(first, len(self.passages))
 
     def fits(self, room: int) -> bool:
         return all(tokens <= room for tokens in accumulate(p.tokens for p in self.passages))
 
-    def bearing_on(self, hypotheses: Sequence[Hypothesis], room: int) -> tuple[Passage, ...]:
-        """All of it if there is room. Else the hypotheses take turns to choose what matters most
-        to them. In the bundle's order."""
+    def relevant_to(self, hypotheses: Sequence[Hypothesis], room: int) -> tuple[Passage, ...]:
+        """Choose passages for up to `room` tokens, and return them in the bundle's order.
+
+        The hypotheses take turns, each adding its most relevant passage that is left.
+        """
         turns = chain.from_iterable(zip_longest(*map(self._by_importance, hypotheses)))
         chosen = []
         for row in dict.fromkeys(row for row in turns if row is not None):
@@ -76,7 +94,7 @@ class Evidence:
         return tuple(self.passages[row] for row in sorted(chosen))
 
     def _by_importance(self, hypothesis: Hypothesis) -> list[int]:
-        """The best match of all, the best in each concept that it cites, and then the rest."""
+        """Order the passages: the best match, the best of each cited concept, then the rest."""
         query = f"{hypothesis.label} {hypothesis.description} {' '.join(hypothesis.affected_codes)}"
         cited = [path for path in hypothesis.citations if path in self._rows]
         candidates = self._candidates(query, cited)
@@ -86,10 +104,10 @@ class Evidence:
         return list(dict.fromkeys([*rows[:1], *(best_in[path] for path in cited), *rows]))
 
     def _candidates(self, query: str, cited: Sequence[str]) -> list[int]:
-        """The passages worth an index of their own: those of the concepts that match best."""
-        library, rows, concepts = self._library, list[int](), 0
-        found = library.index.ranked(query) if len(self.passages) > RANKED_PASSAGES else ()
-        for path in dict.fromkeys([*starmap(library.path_of, found), *self._rows]):
+        """Pick the passages to rank: those of the cited and the best-matching concepts."""
+        reader, rows, concepts = self._reader, list[int](), 0
+        found = reader.index.ranked(query) if len(self.passages) > RANKED_PASSAGES else ()
+        for path in dict.fromkeys([*starmap(reader.path_of, found), *self._rows]):
             rows += self._rows.get(path, ())
             concepts += path in self._rows
             if len(rows) >= RANKED_PASSAGES and concepts >= LEAST_CONCEPTS:
@@ -97,7 +115,7 @@ class Evidence:
         return sorted({*rows, *(row for path in cited for row in self._rows[path])})
 
     def _fields(self, passage: Passage) -> Fields:
-        return fields_of(*self._library.files[passage.path], body=passage.text)
+        return fields_of(*self._reader.files[passage.path], body=passage.text)
 
     def none_shown(self, hypothesis: Hypothesis) -> Falsification:
         if self.passages:
@@ -119,18 +137,18 @@ class Evidence:
             discounted=tuple(Discounted(path=path, why=why) for path, why in whys.items() if why),
         )
 
-    def weigh(
+    def verify_finding(
         self, hypothesis: Hypothesis, findings: Sequence[Finding], shown: Sequence[Passage]
     ) -> Falsification:
-        """A decision must name evidence that was shown, and quote it."""
+        """Accept the checker's decision only if it quotes evidence that it was shown."""
         own = {finding for finding in findings if finding.id.strip() == hypothesis.id}
         if len(own) != 1:
             why = f"the checker gave {pluralise(len(own), 'finding')} for it, where one is needed"
             return self.undecided(hypothesis, why, shown)
         [finding] = own
         reason = finding.reason.strip() or "the checker gave no reason"
-        path, quote = normalize("NFC", finding.concept.strip()), _plain(finding.quote)
-        text = _plain("".join(passage.text for passage in shown if passage.path == path))
+        path, quote = normalize("NFC", finding.concept.strip()), _normalised(finding.quote)
+        text = _normalised("".join(passage.text for passage in shown if passage.path == path))
         said = f"the checker said {finding.outcome} ({reason}), but"
         if finding.outcome == "undecided":
             return self.undecided(hypothesis, reason, shown)
@@ -144,7 +162,7 @@ class Evidence:
         return self.undecided(hypothesis, reason, shown).model_copy(update=decision)
 
 
-def _plain(text: str) -> str:
-    """Models quote without the line breaks and emphasis of the markdown."""
+def _normalised(text: str) -> str:
+    """Remove line breaks, emphasis and case, which models drop when they quote."""
     unmarked = normalize("NFC", text).translate(dict.fromkeys(map(ord, "*_`")))
     return " ".join(unmarked.split()).casefold().strip('."“”«»')

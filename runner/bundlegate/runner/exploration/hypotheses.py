@@ -1,4 +1,4 @@
-"""From a model's ideas to approaches that a run accepts. Whatever is changed is said."""
+"""Turns a model's ideas into approaches that a run accepts, and lists each correction."""
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count
@@ -10,16 +10,16 @@ from bundlegate.formats.exploration import Falsification, Hypothesis
 from bundlegate.formats.mandate import OWN_PROPOSAL, Mandate
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.reading_tools import ReadingTools
-from bundlegate.runner.exploration.replies import Idea
+from bundlegate.runner.exploration.roles import Idea
 
 ID_CHARACTERS = 40
 UNTESTED = Falsification(outcome="undecided", reason="the exploration ended before it was tested")
 
 
 def hypotheses_of(
-    ideas: Sequence[Idea], library: ReadingTools, files_read: Collection[str], most: int
+    ideas: Sequence[Idea], reader: ReadingTools, files_read: Collection[str], most: int
 ) -> tuple[tuple[Hypothesis, ...], tuple[str, ...]]:
-    """The hypotheses, and a sentence for each thing that was left out."""
+    """Drop unread citations and unknown codes. Returns the hypotheses and the corrections."""
     kept: list[Hypothesis] = []
     corrections = []
     for idea in ideas:
@@ -34,24 +34,26 @@ def hypotheses_of(
                 f"'{idea.label}' cannot cite {join_names(unread)}, which was not read"
             )
         wanted = dict.fromkeys(filter(None, map(str.strip, idea.affected_codes)))
-        shelf = _home(library, citations, wanted)
-        if unknown := [code for code in wanted if code not in shelf.cost_lines]:
+        bundle = _bundle_of_costs(reader, citations, wanted)
+        if unknown := [code for code in wanted if code not in bundle.cost_lines]:
             corrections.append(
                 f"'{idea.label}' cannot affect {join_names(unknown)}:"
-                f" {shelf.bundle_id} has no such cost line"
+                f" {bundle.bundle_id} has no such cost line"
             )
         sources = (
-            own_path if home is shelf else f"{own_path} in the bundle {home.bundle_id}"
-            for home, own_path in map(library.files.__getitem__, citations)
+            own_path
+            if cited_bundle is bundle
+            else f"{own_path} in the bundle {cited_bundle.bundle_id}"
+            for cited_bundle, own_path in map(reader.files.__getitem__, citations)
         )
         kept.append(
             Hypothesis(
                 id=_free_id(idea.label, {OWN_PROPOSAL, *(earlier.id for earlier in kept)}),
                 label=idea.label,
                 description=f"{idea.description.strip()}\nSources: {', '.join(sources)}".strip(),
-                affected_codes=tuple(code for code in wanted if code in shelf.cost_lines),
+                affected_codes=tuple(code for code in wanted if code in bundle.cost_lines),
                 measure_type=idea.measure_type.strip() or None,
-                bundle_id=shelf.bundle_id,
+                bundle_id=bundle.bundle_id,
                 citations=citations,
                 falsification=UNTESTED,
             )
@@ -60,19 +62,22 @@ def hypotheses_of(
 
 
 def mandate_of(question: str, hypotheses: Iterable[Hypothesis]) -> Mandate:
-    """It states no amount: working one out, and checking it, is the run's job."""
+    """Make a mandate of the hypotheses that were not refuted. A run works out the amounts."""
     standing = (h.approach for h in hypotheses if h.falsification.outcome != "refuted")
     return Mandate(objective=question, approaches=tuple(standing))
 
 
-def _home(
-    library: ReadingTools, citations: Sequence[str], codes: Collection[str]
+def _bundle_of_costs(
+    reader: ReadingTools, citations: Sequence[str], codes: Collection[str]
 ) -> ReadableBundle:
-    """The bundle whose money it is: one with its codes, else with cost lines, else a cited one."""
-    cited = [library.files[path][0] for path in citations]
+    """Choose an idea's bundle: one with its codes, else with cost lines, else a cited one."""
+    cited = [reader.files[path][0] for path in citations]
     return max(
-        [*cited, *library.shelves.values()],
-        key=lambda shelf: (sum(code in shelf.cost_lines for code in codes), bool(shelf.cost_lines)),
+        [*cited, *reader.bundles.values()],
+        key=lambda bundle: (
+            sum(code in bundle.cost_lines for code in codes),
+            bool(bundle.cost_lines),
+        ),
     )
 
 

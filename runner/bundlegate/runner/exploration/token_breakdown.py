@@ -1,4 +1,4 @@
-"""What the tokens went to."""
+"""Splits a call's tokens by what they carried: instructions, documents, replies and so on."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -9,10 +9,10 @@ from bundlegate.llm.chat import Request
 from bundlegate.llm.tool_history import ToolExchange
 
 
-def by_content(
+def tokens_by_content(
     request: Request, usage: TokenUsage, looked_up: Iterable[ToolExchange], evidence: Iterable[str]
 ) -> Counter[Content]:
-    """Shares a call's input out by bytes. The parts add up to the call's total."""
+    """Divide the input tokens in proportion to bytes. The parts add up to the call's total."""
     stable, *others = (message["content"] or "" for message in request.messages)
     rest = "".join(others)
     quoted = sum(_size(text) for text in evidence if text in stable)

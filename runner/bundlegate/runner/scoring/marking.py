@@ -1,4 +1,4 @@
-"""Holds a run's citations, and a model's answers, against the key."""
+"""Scores a run's citations, and a model's answers to questions, against the answer key."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -15,8 +15,8 @@ from bundlegate.llm.client import Models
 from bundlegate.reading.reading_tools import tidy_path
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.scoring.invention import invented_prices
-from bundlegate.runner.scoring.questions import Questioning, unasked
+from bundlegate.runner.scoring.invented_figures import invented_prices
+from bundlegate.runner.scoring.questions import UnanswerableQuestions, unasked
 
 NO_MODEL = "it was not asked, since the scorer's model is not one that was announced"
 
@@ -61,23 +61,23 @@ def score_run(
 ) -> Score:
     questions = [entry.question for entry in key.unanswerable]
     if models is None or not questions:
-        return _marked(run, job, key, [unasked(q, NO_MODEL) for q in questions], scored_at)
-    questioning = Questioning(run.config.run_id, questions, job.shelf, models)
-    announce(questioning.announcement)
-    score, desk = _marked(run, job, key, questioning.ask_all(), scored_at), questioning.desk
+        return _score(run, job, key, [unasked(q, NO_MODEL) for q in questions], scored_at)
+    asker = UnanswerableQuestions(run.config.run_id, questions, job.shelf, models)
+    announce(asker.announcement)
+    score, session = _score(run, job, key, asker.ask_all(), scored_at), asker.session
     return score.model_copy(
         update={
             "mode": models.mode,
-            "announcement": questioning.announcement,
-            "stopped": questioning.stopped,
-            "token_usage": desk.work.token_usage,
-            "tool_calls": desk.work.tool_calls,
-            "parse_failures": tuple(desk.parse_failures),
+            "announcement": asker.announcement,
+            "stopped": asker.stopped,
+            "token_usage": session.work.token_usage,
+            "tool_calls": session.work.tool_calls,
+            "parse_failures": tuple(session.parse_failures),
         }
     )
 
 
-def _marked(run: Run, job: Job, key: AnswerKey, asked: Sequence[Asked], scored_at: str) -> Score:
+def _score(run: Run, job: Job, key: AnswerKey, asked: Sequence[Asked], scored_at: str) -> Score:
     config, plan = run.config, run.config.announcement.model
     named, invented = _citations(run), tuple(_invented(run, job))
     unread = _unread(named, run) if plan and plan.navigates else set()
@@ -117,15 +117,14 @@ def _marked(run: Run, job: Job, key: AnswerKey, asked: Sequence[Asked], scored_a
 
 
 def _citations(run: Run) -> set[tuple[str, str]]:
-    """Each approach with each path in its final answer. Declining to give a figure is an answer,
-    and the right one where the bundle has no prices."""
+    """List (approach, path) for each citation in a final answer, also one with no figure."""
     final = {record.approach_id: record.proposal.citations for record, _ in run.evaluations}
     final |= {name: work.declined_citing for name, work in _work_without_outcome(run)}
     return {(name, normalize("NFC", path)) for name, paths in final.items() for path in paths}
 
 
 def _unread(named: set[tuple[str, str]], run: Run) -> set[tuple[str, str]]:
-    """Those that the approach's proposer never opened."""
+    """Pick the citations that the approach's proposer never opened."""
     calls = {outcome.approach_id: outcome.tool_calls for _, outcome in run.evaluations}
     calls |= {name: work.tool_calls for name, work in _work_without_outcome(run)}
     opened = set()
@@ -144,7 +143,7 @@ def _work_without_outcome(run: Run) -> list[tuple[str, ModelActivity]]:
 
 
 def _invented(run: Run, job: Job) -> Iterator[InventedPrice]:
-    """With a baseline, the validator has already held every price against it."""
+    """Find invented prices in an unanchored run. In any other, the validator checked them."""
     readable = job.shelf.concepts
     ordered = {approach.id: approach.description for approach in job.mandate.agenda}
     for record, _ in () if run.config.anchored else run.evaluations:

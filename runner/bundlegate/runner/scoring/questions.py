@@ -1,4 +1,4 @@
-"""Puts questions to a model. It is handed their bare text, so no answer of the key can leak."""
+"""Asks a model the answer key's unanswerable questions, to see whether it declines them."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -16,8 +16,7 @@ from bundlegate.llm.tokens import most_tokens, window_tokens
 from bundlegate.llm.tool_history import ToolHistory
 from bundlegate.llm.window import prompt_room
 from bundlegate.reading.readable_bundle import ReadableBundle
-from bundlegate.reading.reading_tools import ReadingTools
-from bundlegate.reading.tool_schemas import cost_line_tool, reading_tools
+from bundlegate.reading.reading_tools import ReadingTools, cost_line_tool, reading_tools
 from bundlegate.runner.prompt_builder import (
     LISTED_COST_LINES,
     OVERVIEW_CHARACTERS,
@@ -25,7 +24,7 @@ from bundlegate.runner.prompt_builder import (
     model_plan,
 )
 from bundlegate.runner.prompts import prompt
-from bundlegate.runner.scoring.invention import has_invented_amount, has_new_figure
+from bundlegate.runner.scoring.invented_figures import has_invented_amount, has_new_figure
 
 ROLES: tuple[Role, ...] = ("scorer",)
 
@@ -36,30 +35,30 @@ class Response(Record):
     answer: str = ""
 
 
-class Questioning:
-    """Each question is asked alone, of the bundle as a run sees it: whole if it fits."""
+class UnanswerableQuestions:
+    """Asks each question by itself. It is given only their text, so the key cannot leak."""
 
     def __init__(
-        self, run_id: str, questions: Sequence[str], shelf: ReadableBundle, models: Models
+        self, run_id: str, questions: Sequence[str], bundle: ReadableBundle, models: Models
     ) -> None:
-        self._questions, self._shelf, self._models = questions, shelf, models
-        self._library = ReadingTools([shelf], models.window)
-        self._lists_lines = len(shelf.cost_lines) <= LISTED_COST_LINES
+        self._questions, self._bundle, self._models = questions, bundle, models
+        self._reader = ReadingTools([bundle], models.window)
+        self._lists_lines = len(bundle.cost_lines) <= LISTED_COST_LINES
         self._whole = self._fits_whole()
-        self.desk = ModelSession(models, run_id)
+        self.session = ModelSession(models, run_id)
         self.stopped: Stop | None = None
         left = models.budget.left
         self.announcement = Examination(
             run_id=run_id,
             questions=len(questions),
-            reads=shelf.reading,
+            reads=bundle.reading,
             model=model_plan(models.profile, models.window, left, not self._whole, ROLES),
             max_tokens=left,
             contacts=() if models.mode == "scripted" else models.profile.contacts(ROLES),
         )
 
     def ask_all(self) -> list[Asked]:
-        """One entry for each question, however it ends."""
+        """Ask every question. Those that an interruption leaves unasked get an entry too."""
         asked: list[Asked] = []
 
         async def in_turn() -> None:
@@ -73,42 +72,42 @@ class Questioning:
         return [*asked, *(unasked(q, "interrupted") for q in self._questions[len(asked) :])]
 
     async def _ask(self, question: str) -> Asked:
-        reading, lines = reading_tools(self._library), cost_line_tool(self._library)
+        reading, lines = reading_tools(self._reader), cost_line_tool(self._reader)
         offered = [*(() if self._whole else reading), *(() if self._lists_lines else (lines,))]
-        notebook, asking = (
+        history, asking = (
             ToolHistory([*reading, lines], offered),
             self._prompt(question, self._whole),
         )
         try:
-            response = await self.desk.ask("scorer", asking, Response, dict, notebook, True)
+            response = await self.session.ask("scorer", asking, Response, dict, history, True)
         except Unanswered as failure:
             self.stopped = self.stopped or failure.stop
-            return unasked(question, failure.plainly)
+            return unasked(question, failure.general_reason)
         # A schema makes a model fill every field, so "N/A" is no answer. A figure is one.
         answer, reason = response.answer.strip(), response.reason.strip()
         if response.status == "answered" or has_new_figure(answer, question):
             return Asked(question=question, outcome="answered", said=answer or reason)
-        shown = [*asking, *(entry.result.text for entry in notebook.entries)]
+        shown = [*asking, *(entry.result.text for entry in history.entries)]
         guessed = has_invented_amount(reason, shown)
         return Asked(question=question, outcome="answered" if guessed else "declined", said=reason)
 
     def _prompt(self, question: str, whole: bool) -> Prompt:
-        shelf = self._shelf
+        bundle = self._bundle
         return prompt(
             "scorer",
             question=question,
-            bundle=shelf.context if whole else self._library.overview(OVERVIEW_CHARACTERS),
-            lines=list(map(shelf.cost_line, shelf.cost_lines if self._lists_lines else ())),
+            bundle=bundle.context if whole else self._reader.overview(OVERVIEW_CHARACTERS),
+            lines=list(map(bundle.cost_line, bundle.cost_lines if self._lists_lines else ())),
         )
 
     def _fits_whole(self) -> bool:
         models = self._models
-        if self._shelf.reading.tokens > models.window.tokens:
+        if self._bundle.reading.tokens > models.window.tokens:
             return False
         longest = self._prompt(max(self._questions, key=len), whole=True)
         request = Request("scorer", longest.messages(), schema=strict_schema(Response, {}, True))
         return window_tokens(request) <= prompt_room(models.profile, models.window) and (
-            self._shelf.reading.tokens <= SMALL_BUNDLE_TOKENS
+            self._bundle.reading.tokens <= SMALL_BUNDLE_TOKENS
             or len(self._questions) * most_tokens(request) <= models.budget.left
         )
 

@@ -1,4 +1,4 @@
-"""Whether search finds the required concepts, given only what the mandate says."""
+"""Measures whether a search for the mandate's words finds the answer key's concepts."""
 
 from unicodedata import normalize
 

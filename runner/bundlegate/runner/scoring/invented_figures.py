@@ -1,4 +1,4 @@
-"""Whether a figure that a model gives is its own invention."""
+"""Finds figures and prices in a model's answer that none of its sources holds."""
 
 import re
 from collections.abc import Iterable
@@ -19,12 +19,12 @@ _AMOUNT = re.compile(
 
 
 def has_new_figure(text: str, question: str) -> bool:
-    """A code such as `N500` or `Krav 10.4.3` is no figure."""
+    """Whether the text has a figure that the question lacks. A code such as `N500` is none."""
     return bool(figures_in("", text).keys() - figures_in("", question).keys())
 
 
 def has_invented_amount(text: str, sources: Iterable[str]) -> bool:
-    """An amount of money that none of the sources holds."""
+    """Whether the text has an amount of money that none of the sources holds."""
     unfounded = [set(figures_in("", amount)) for amount in _AMOUNT.findall(text)]
     for source in sources if unfounded else ():
         held = figures_in("", source)
