@@ -48,3 +48,12 @@ def test_the_same_proposal_keeps_its_id_and_its_verdict(cli):
     outcome = cli("run", "--bundle-dir", ARTEFACT, *again).json["outcomes"][0]
     assert outcome["verdict_id"] == before
     assert "334125" in json.dumps(outcome["expected_saving"])  # 445500 at the verdict's 0.75
+
+
+@pytest.mark.parametrize("records", ["outbox/*-outcome.json", "inbox/*.json"])
+def test_a_newer_record_asks_for_an_upgrade(cli, records):
+    path = min(Path("ledger").glob(records))
+    path.write_text(json.dumps({"new_field": 1} | stored(path) | {"format": 99}))
+    refusal = cli("pending")
+    assert refusal.code == 1
+    assert "upgrade bundlegate" in refusal.err and "unknown key" not in refusal.err

@@ -64,7 +64,7 @@ def test_the_outbox_holds_each_record_and_the_digest_it_read(cli, examples):
         ),
     }
     assert all(
-        record["format"] == 1 and digest in json.dumps(record) for record in written.values()
+        record["format"] == 2 and digest in json.dumps(record) for record in written.values()
     )
     outcome = written["r-driftsavtale-outcome.json"]
     assert outcome["outcome_type"] == outcome["provenance"]["validator_decision"] == "rejected"

@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
@@ -13,8 +13,10 @@ from pydantic import (
     PlainSerializer,
     StringConstraints,
     WithJsonSchema,
-    field_validator,
+    model_validator,
 )
+
+from bundlegate.base.json_errors import MisplacedError
 
 LARGEST_EXPONENT = 18
 
@@ -28,18 +30,25 @@ class Record(BaseModel):
 
 
 class StoredRecord(Record):
-    """A record that is written to disk, and that every later version must open."""
+    """A record that is written to disk, and that every later version must open.
+
+    A record that gains a field, also deep inside, raises its `format`. The field needs a default.
+    """
 
     format: int = 1
 
-    @field_validator("format")
+    @model_validator(mode="before")
     @classmethod
-    def _is_not_newer(cls, version: int) -> int:
-        if version > cls.model_fields["format"].default:
-            raise ValueError(
-                f"format {version} is newer than this version reads; upgrade bundlegate"
-            )
-        return version
+    def _is_not_newer(cls, data: Any) -> Any:
+        """Comes before the fields are read, as a newer record's keys are unknown here."""
+        version = data.get("format") if isinstance(data, dict) else None
+        if (
+            isinstance(version, int | Decimal)
+            and float(version) > cls.model_fields["format"].default
+        ):
+            reason = f"format {version} is newer than this version reads; upgrade bundlegate"
+            raise MisplacedError(reason, "format")
+        return data
 
 
 def to_cents(amount: Decimal) -> Decimal:

@@ -9,7 +9,7 @@ from bundlegate.base.phrases import pluralise
 from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import ModelPlan, Reading, contacts_row
 from bundlegate.formats.mandate import Approach, Mandate
-from bundlegate.formats.outbox import Mode, Stop
+from bundlegate.formats.outbox import RUN_FORMAT, Mode, Stop
 from bundlegate.formats.work import Browsed, ParseFailure, TokenUsage, ToolCall
 
 Standing = Literal["refuted", "survived", "undecided"]
@@ -113,6 +113,7 @@ class Hypothesis(Approach):
 class Exploration(StoredRecord):
     """Rewritten after every step, so it outlives a failure or a kill."""
 
+    format: int = RUN_FORMAT
     run_id: str
     started_at: str  # RFC 3339, in UTC
     mode: Mode

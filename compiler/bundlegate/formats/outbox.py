@@ -23,12 +23,15 @@ from bundlegate.formats.work import (
 if TYPE_CHECKING:
     from bundlegate.formats.score import Score
 
+RUN_FORMAT = 2  # of every record that holds a mandate, a proposal or a settlement
+
 Mode = Literal["from-mandate", "scripted", "live"]
 Status = Literal["validated", "rejected", "not-evaluated"]
 Stop = Literal["interrupted", "service", "budget", "script"]  # the gravest first
 
 
 class RunRecord(StoredRecord):
+    format: int = RUN_FORMAT
     anchored: bool
     # In a word, for whoever reads or searches the file; "derived" if the baseline was.
     anchoring: str = Field(default_factory=lambda r: "anchored" if r["anchored"] else UNANCHORED)

@@ -2,7 +2,7 @@
 
 from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.goals import Progress
-from bundlegate.formats.outbox import Settlement
+from bundlegate.formats.outbox import RUN_FORMAT, Settlement
 
 
 class LeftOut(Record):
@@ -30,6 +30,7 @@ class Member(Record):
 
 
 class Portfolio(StoredRecord):
+    format: int = RUN_FORMAT
     run_id: str
     max_tokens: int  # for all of them together
     bundles: tuple[Member, ...]

@@ -2,6 +2,7 @@
 
 from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import Caps, DryRun
+from bundlegate.formats.outbox import RUN_FORMAT
 
 
 class Part(Record):
@@ -21,6 +22,7 @@ class Part(Record):
 class RunRequest(StoredRecord):
     """`requests/<id>.json`"""
 
+    format: int = RUN_FORMAT
     id: str
     requested_by: str
     pull_request: int | None

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, ValidationError
 
 from bundlegate.base.json_file import read_json
 from bundlegate.base.record import StoredRecord
-from bundlegate.formats.outbox import Run
+from bundlegate.formats.outbox import RUN_FORMAT, Run
 from bundlegate.formats.settings import Experts
 from bundlegate.formats.verdict import Pending, ProposalSummary, ReviewQueue, Verdict
 from bundlegate.measures.inbox import open_drafts, standing
@@ -20,6 +20,7 @@ class _Brief(StoredRecord):
     """An outcome without its attempts and traces, which take most of the time to read."""
 
     model_config = ConfigDict(extra="ignore")
+    format: int = RUN_FORMAT
     subject: ProposalSummary
 
 

@@ -13,6 +13,7 @@ from bundlegate.base.writing import write_text
 from bundlegate.formats.announcement import Announcement
 from bundlegate.formats.exploration import Exploration
 from bundlegate.formats.outbox import (
+    RUN_FORMAT,
     Evaluation,
     Mode,
     Outcome,
@@ -29,6 +30,7 @@ from bundlegate.formats.work import sum_by_role
 
 
 class _Work(StoredRecord):
+    format: int = RUN_FORMAT
     line: SettledApproach
 
 
