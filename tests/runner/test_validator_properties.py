@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bundlegate.formats.claim import Calculation, Input
 from bundlegate.formats.costs import AffectedItem, Baseline, CostLine
-from bundlegate.formats.proposal import Calculation, Input, PriceBand, Proposal
+from bundlegate.formats.proposal import PriceBand, Proposal
 from bundlegate.validator.context import ValidationContext
 from bundlegate.validator.figures import figures_in
 from bundlegate.validator.judge import judge

@@ -107,7 +107,9 @@ class Hypothesis(Approach):
 
     @property
     def approach(self) -> Approach:
-        return Approach(**{name: getattr(self, name) for name in Approach.model_fields})
+        """Without the citations, which may name other bundles than the one that is run."""
+        names = Approach.model_fields.keys() - {"citations"}
+        return Approach(**{name: getattr(self, name) for name in names})
 
 
 class Exploration(StoredRecord):

@@ -6,18 +6,25 @@ from pydantic import StrictBool, model_validator
 
 from bundlegate.base.json_errors import MisplacedError
 from bundlegate.base.record import PositiveAmount, Record, SafeName, Text
+from bundlegate.formats.claim import Claim
 
 OWN_PROPOSAL = "own-proposal"
 
 
-class Approach(Record):
+class _Named(Record):
     id: SafeName
     label: Text
     description: str = ""
     affected_codes: tuple[Text, ...] = ()
-    claimed_saving_nok: PositiveAmount | None = None
-    measure_type: Text | None = None
     bundle_id: Text | None = None
+
+
+class Approach(Claim, _Named):
+    claimed_saving_nok: PositiveAmount | None = None
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return self.affected_codes
 
     @model_validator(mode="after")
     def _names_each_code_once(self) -> Self:

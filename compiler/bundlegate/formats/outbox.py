@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from pydantic import Field
 
 from bundlegate.base.phrases import format_number, pluralise
-from bundlegate.base.record import Figure, Record, StoredRecord
+from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import UNANCHORED, Announcement
+from bundlegate.formats.claim import Claim
 from bundlegate.formats.proposal import Evidence, Judgement, Proposal
 from bundlegate.formats.verdict import Expectation, Precedent, ProposalSummary
 from bundlegate.formats.work import (
@@ -98,18 +99,25 @@ class ParseFailures(RunRecord):
     failures: tuple[ParseFailure, ...]
 
 
-class SettledApproach(Record):
+class _Line(Record):
     approach_id: str
     status: Status
     reason: str
     measure: str = ""
-    claimed_saving_nok: Figure | None = None
+    affected_codes: tuple[str, ...] = ()
+
+
+class SettledApproach(Claim, _Line):
     evidence: Evidence | None = None
     verdict_id: str | None = None
     expected_saving: Expectation | None = None
     expert_verdict: Precedent | None = None  # if the same proposal was answered before this run
     unfinished: bool = False  # cut short, so `--resume` takes it up
     work: ModelActivity | None = None  # only where there is no outcome to hold it
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return self.affected_codes
 
 
 class Settlement(RunRecord):

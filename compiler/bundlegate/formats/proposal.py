@@ -3,9 +3,8 @@
 from typing import Literal
 
 from bundlegate.base.record import Figure, Number, Record, Text
+from bundlegate.formats.claim import Claim
 from bundlegate.formats.costs import AffectedItem
-
-ASSUMPTION = "assumption"  # the source of an input that the bundle does not hold
 
 Evidence = Literal["traced", "assumed", "ceiling-only"]
 Check = Literal["shape", "baseline", "scope", "risk", "ceiling", "evidence"]
@@ -24,26 +23,19 @@ class PriceBand(Record):
     high: Number
 
 
-class Input(Record):
-    name: Text
-    value: Number
-    source: Text
-
-
-class Calculation(Record):
-    expression: Text
-    inputs: tuple[Input, ...] = ()
-
-
-class Proposal(Record):
+class _Measure(Record):
     measure: Text
-    measure_type: Text | None = None
     rationale: str = ""
-    citations: tuple[Text, ...] = ()
     affected_items: tuple[AffectedItem, ...]
-    claimed_saving_nok: Number
     assumptions: tuple[PriceBand, ...] = ()
-    calculation: Calculation | None = None
+
+
+class Proposal(Claim, _Measure):
+    claimed_saving_nok: Number
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return tuple(item.code for item in self.affected_items)
 
 
 class TracedInput(Record):

@@ -6,22 +6,25 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from bundlegate.base.record import Number, Record, Text
+from bundlegate.base.record import Number, Record
+from bundlegate.formats.claim import Calculation, Claim
 from bundlegate.formats.costs import AffectedItem
-from bundlegate.formats.proposal import Calculation, PriceBand, Proposal
+from bundlegate.formats.proposal import PriceBand, Proposal
 from bundlegate.formats.work import CheckerVerdict
 
 
-class Draft(Record):
-    """A proposal, or the answer that the bundle supports none."""
-
+class _Answer(Record):
     rationale: str = ""
     answer: Literal["proposal", "unsupported"] = "proposal"
     measure: str = ""
-    measure_type: str | SkipJsonSchema[None] = None
-    citations: tuple[Text, ...] = ()
     affected_items: tuple[AffectedItem, ...] = ()
     assumptions: tuple[PriceBand, ...] = ()
+
+
+class Draft(Claim, _Answer):
+    """A proposal, or the answer that the bundle supports none."""
+
+    measure_type: str | SkipJsonSchema[None] = None
     calculation: Calculation | SkipJsonSchema[None] = None
     claimed_saving_nok: Number = Decimal(0)
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Self
 
 from bundlegate.base.phrases import join_names
-from bundlegate.formats.proposal import ASSUMPTION, Calculation, Input
+from bundlegate.formats.claim import ASSUMPTION, Calculation, Input
 from bundlegate.validator.context import Rejection
 from bundlegate.validator.expression import Chain, Expression, evaluate, names_in, parse
 

@@ -7,8 +7,9 @@ from unicodedata import normalize
 from bundlegate.base.phrases import did_you_mean, format_number
 from bundlegate.base.record import to_cents
 from bundlegate.formats.bundle import BASELINE
+from bundlegate.formats.claim import ASSUMPTION
 from bundlegate.formats.costs import CostLine
-from bundlegate.formats.proposal import ASSUMPTION, Trace, TracedInput
+from bundlegate.formats.proposal import Trace, TracedInput
 from bundlegate.validator.calculation import TOLERANCE, ParsedCalculation, is_assumed
 from bundlegate.validator.context import CitedFile, Rejection, ValidationContext
 from bundlegate.validator.expression import with_values

@@ -8,11 +8,12 @@ from typing import Any, Self
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.announcement import Announcement, ModelPlan
 from bundlegate.formats.bundle import BASELINE, INDEX
+from bundlegate.formats.claim import ASSUMPTION
 from bundlegate.formats.costs import DEFAULT_SAVING_SHARE
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
 from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import RUN_ROLES, Profile, Role
-from bundlegate.formats.proposal import ASSUMPTION, Proposal
+from bundlegate.formats.proposal import Proposal
 from bundlegate.formats.replies import Draft
 from bundlegate.formats.work import Attempt
 from bundlegate.llm.chat import Request, Window

@@ -16,7 +16,6 @@ def subject_of(
     judgement: Judgement,
     vetoed: bool,
 ) -> ProposalSummary:
-    listed_codes = tuple(item.code for item in proposal.affected_items)
     identity = verdict_id(job.project_id, approach.id, proposal, job.artefact.baseline)
     answer = job.experience.answer_to(identity)
     return ProposalSummary(
@@ -32,7 +31,7 @@ def subject_of(
         measure=proposal.measure,
         # A model cannot borrow another type's rate by renaming the measure that it was given.
         measure_type=approach.measure_type or proposal.measure_type,
-        affected_codes=judgement.counted_codes or listed_codes or approach.affected_codes,
+        affected_codes=judgement.counted_codes or proposal.codes or approach.codes,
         claimed_saving_nok=proposal.claimed_saving_nok,
         currency=job.currency,
         answered_in=answer.path if answer else "",

@@ -43,13 +43,12 @@ def evaluate_stated(job: Job, approach: Approach) -> Judged | NotEvaluated:
         return NotEvaluated(f"no number file gives a quantity and price for {join_names(unknown)}")
     proposal = Proposal(
         measure=approach.label,
-        measure_type=approach.measure_type,
         rationale=approach.description,
         affected_items=tuple(
             AffectedItem(code=code, quantity=lines[code].quantity, unit_cost=lines[code].unit_cost)
             for code in codes
         ),
-        claimed_saving_nok=claim,
+        **approach.claim_fields(),
     )
     return Judged(proposal, judge(proposal, job.ground, codes))
 
