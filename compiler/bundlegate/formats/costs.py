@@ -1,4 +1,4 @@
-"""The two number files, and the arithmetic that lint and the validator share."""
+"""The two number files."""
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -9,7 +9,6 @@ from pydantic import Field, model_validator
 from bundlegate.base.json_errors import MisplacedError
 from bundlegate.base.phrases import format_number
 from bundlegate.base.record import Amount, Number, PositiveAmount, Record, Text
-from bundlegate.formats.cost_arithmetic import CostArithmetic
 
 DEFAULT_CURRENCY = "NOK"
 DEFAULT_SAVING_SHARE = Decimal("0.30")
@@ -38,7 +37,7 @@ class AffectedItem(Record):
     unit_cost: Number
 
 
-class Baseline(Record, CostArithmetic):
+class Baseline(Record):
     """`cost-baseline.json`: the project's real cost lines."""
 
     project_id: Text

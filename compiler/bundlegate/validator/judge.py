@@ -5,9 +5,11 @@ from decimal import Decimal
 
 from bundlegate.base.json_errors import MisplacedError
 from bundlegate.base.phrases import format_number, join_names, pluralise
-from bundlegate.formats.costs import DEFAULT_SAVING_SHARE, Band, CostLine, check_shape
+from bundlegate.formats.costs import Band, CostLine, check_shape
 from bundlegate.formats.proposal import Check, Evidence, Judgement, Proposal, Trace
+from bundlegate.validator.baseline import mismatches
 from bundlegate.validator.calculation import ParsedCalculation
+from bundlegate.validator.ceiling import ceiling
 from bundlegate.validator.context import Rejection, ValidationContext
 from bundlegate.validator.evidence import check_citations, trace
 from bundlegate.validator.risk import Spread, simulate
@@ -88,7 +90,7 @@ def _anchored_lines(proposal: Proposal, ground: ValidationContext) -> dict[str, 
     if baseline is None:
         return {i.code: CostLine(quantity=i.quantity, unit_cost=i.unit_cost) for i in items}
     for item in items:
-        for _, reason in baseline.mismatches(item):
+        for _, reason in mismatches(item, baseline):
             raise Rejection(reason)
     return {item.code: baseline.items[item.code] for item in items}
 
@@ -120,12 +122,11 @@ def _feasible(
     lines: Mapping[str, CostLine], own_bands: Mapping[str, Band], ground: ValidationContext
 ) -> tuple[Decimal, Spread]:
     """At the baseline's prices, and over the bands."""
-    share = ground.baseline.max_saving_share if ground.baseline else DEFAULT_SAVING_SHARE
-    spread = simulate(lines, {**own_bands, **ground.bands}, share)
+    spread = simulate(lines, {**own_bands, **ground.bands}, ground.baseline)
     if ground.bands.keys() & lines.keys() and own_bands.keys() - ground.bands.keys():
         # A wide band of its own on one line must not undo the bundle's band on another.
-        spread = min(spread, simulate(lines, ground.bands, share), key=lambda s: s.p90)
-    return share * sum(line.total for line in lines.values()), spread
+        spread = min(spread, simulate(lines, ground.bands, ground.baseline), key=lambda s: s.p90)
+    return ceiling(lines.values(), ground.baseline), spread
 
 
 def _evidence(traced: Trace | None) -> tuple[Evidence, str]:

@@ -5,7 +5,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from bundlegate.base.record import to_cents
-from bundlegate.formats.costs import Band, CostLine
+from bundlegate.formats.costs import Band, Baseline, CostLine
+from bundlegate.validator.ceiling import saving_share
 
 SEED = 20270101
 # The widest bands decide the sampling error. The rest get fewer draws, which are then repeated.
@@ -21,10 +22,13 @@ class Spread(NamedTuple):
     p90: Decimal
 
 
-def simulate(lines: Mapping[str, CostLine], bands: Mapping[str, Band], share: Decimal) -> Spread:
+def simulate(
+    lines: Mapping[str, CostLine], bands: Mapping[str, Band], baseline: Baseline | None
+) -> Spread:
     lowest = Decimal(0)
     widths = []
     for code, line in lines.items():
+        share = saving_share(line, baseline)
         low, high = bands.get(code, (line.unit_cost, line.unit_cost))
         lowest += share * line.quantity * low
         if high > low:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from bundlegate.site.addresses import numbered, url
 from bundlegate.site.page import ROWS_PER_PAGE
+from bundlegate.validator.ceiling import ceiling
 
 if TYPE_CHECKING:
     from bundlegate.formats.costs import Baseline
@@ -16,7 +17,10 @@ class Costs:
         self.codes = sorted(baseline.items, key=lambda code: -baseline.items[code].total)
         self.places = {code: place for place, code in enumerate(self.codes)}
         self.total: Decimal = baseline.total
-        self.ceiling: Decimal = baseline.ceiling(self.codes)
+        self.ceiling = ceiling(baseline.items.values(), baseline)
+
+    def ceiling_of(self, code: str) -> Decimal:
+        return ceiling([self.baseline.items[code]], self.baseline)
 
     def href(self, code: str | None) -> str:
         """To the line's row, or to the list if it has none."""

@@ -22,6 +22,7 @@ from bundlegate.formats.costs import AffectedItem, Baseline, Candidate
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach, Mandate
 from bundlegate.formats.placeholders import OPENING, placeholder
+from bundlegate.validator.baseline import unknown_code
 
 DIMENSION_FILE = "dimension.json"
 OPEN_QUESTIONS_FILE = "README.md"  # which a run never reads
@@ -196,7 +197,7 @@ def split_list(words: str) -> tuple[str, ...]:
 
 def _item(baseline: Baseline, code: str) -> AffectedItem:
     if code not in baseline.items:
-        raise Refusal(baseline.unknown_code(code))
+        raise Refusal(unknown_code(code, baseline))
     line = baseline.items[code]
     if not line.total:
         raise Refusal(f"the cost line '{code}' is zero, so nothing can be saved on it")

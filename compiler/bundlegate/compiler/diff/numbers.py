@@ -8,6 +8,7 @@ from bundlegate.compiler.diff.fields import field_edits
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, Bundle
 from bundlegate.formats.costs import Band, Baseline, Candidate, CostLine
 from bundlegate.formats.diff import Change
+from bundlegate.validator.ceiling import ceiling
 
 _LABELS = ("unit", "description", "source")
 
@@ -58,7 +59,7 @@ def _baseline_changes(old: Baseline, new: Baseline, bands: Mapping[str, Band]) -
         before, after = old.items.get(code), new.items.get(code)
         lines = _line(before), _line(after)
         if lines[0] != lines[1]:
-            effect = _effect(before, after, code in bands)
+            effect = _effect(before, after, new, code in bands)
             message = f"{code}: {lines[0] or 'no line'} → {lines[1] or 'no line'}"
             yield Change("cost-line", code, message + effect, *lines, bool(effect))
         if before and after and (labels := join_names(field_edits(before, after, _LABELS))):
@@ -82,9 +83,9 @@ def _candidate_changes(old: Candidate, new: Candidate) -> Iterator[Change]:
         yield Change("candidate", CANDIDATE, f"the projected candidate changed: {edits}")
 
 
-def _effect(old: CostLine | None, new: CostLine | None, has_band: bool) -> str:
+def _effect(old: CostLine | None, new: CostLine | None, baseline: Baseline, has_band: bool) -> str:
     """How the change to a line allows a higher claim; empty if it does not."""
-    if new and new.total > (old.total if old else 0):
+    if new and ceiling([new], baseline) > ceiling([old] if old else [], baseline):
         return ", which raises its ceiling"
     # P90 takes its prices from the band, so there a lower unit cost makes up for nothing.
     if old and new and has_band and new.quantity > old.quantity:

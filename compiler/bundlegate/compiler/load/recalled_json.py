@@ -12,7 +12,6 @@ from types import SimpleNamespace
 from typing import Any
 
 from bundlegate.base.json_positions import Positions
-from bundlegate.formats.cost_arithmetic import CostArithmetic
 
 
 class RecalledFile:
@@ -29,10 +28,6 @@ class RecalledFile:
         return Positions(self.text)
 
 
-class _RecalledBaseline(SimpleNamespace, CostArithmetic):
-    pass
-
-
 def to_plain(value: Any) -> Any:
     """Lists mark what marshal has no type for; a record's own sequences are tuples."""
     if isinstance(value, Decimal):
@@ -44,8 +39,7 @@ def to_plain(value: Any) -> Any:
     if (fields := getattr(type(value), "model_fields", None)) is None:
         return value
     properties = (name for name, each in vars(type(value)).items() if isinstance(each, property))
-    kind = "baseline" if isinstance(value, CostArithmetic) else "record"
-    return [kind, {name: to_plain(getattr(value, name)) for name in (*fields, *properties)}]
+    return ["record", {name: to_plain(getattr(value, name)) for name in (*fields, *properties)}]
 
 
 def _from_plain(plain: Any) -> Any:
@@ -56,8 +50,6 @@ def _from_plain(plain: Any) -> Any:
             return {key: _from_plain(inner) for key, inner in plain.items()}
         case ["decimal", digits]:
             return Decimal(digits)
-        case [kind, fields]:
-            return (_RecalledBaseline if kind == "baseline" else SimpleNamespace)(
-                **_from_plain(fields)
-            )
+        case [_, fields]:
+            return SimpleNamespace(**_from_plain(fields))
     return plain

@@ -35,13 +35,15 @@ def check_routing(file: "JsonFile[Mandate]", bundle_ids: Sequence[str]) -> Itera
 def check_codes(
     file: "JsonFile[Mandate]", bundle_ids: Sequence[str], baseline: "Baseline"
 ) -> Iterator[Fault]:
+    from bundlegate.validator.baseline import unknown_code  # loads pydantic
+
     suggest = first_suggestions()
     for place, approach in enumerate(file.value.approaches):
         if approach.bundle_id not in (None, *bundle_ids):
             continue  # its codes are another bundle's
         for code_place, code in enumerate(approach.affected_codes):
             if code not in baseline.items:
-                unknown = baseline.unknown_code(code, suggest)
+                unknown = unknown_code(code, baseline, suggest)
                 message = f"Approach '{approach.id}' names an {unknown}"
                 at = file.position("approaches", place, "affected_codes", code_place)
                 hint = f"Use a code from {BASELINE}, or add the line there."

@@ -43,6 +43,10 @@ def check_numbers(bundle: Bundle) -> Iterator[Fault]:
 
 
 def check_candidate(file: "JsonFile[Candidate]", baseline: "Baseline") -> Iterator[Fault]:
+    # Imported here, as they load pydantic, which a bundle without number files never needs.
+    from bundlegate.validator.baseline import mismatches, unknown_code
+    from bundlegate.validator.ceiling import ceiling
+
     candidate = file.value
     if candidate.project_id != baseline.project_id:
         message = (
@@ -56,12 +60,12 @@ def check_candidate(file: "JsonFile[Candidate]", baseline: "Baseline") -> Iterat
     off_baseline: list[tuple[tuple[str | int, ...], str]] = [
         (("affected_items", place, field), reason)
         for place, item in enumerate(candidate.affected_items)
-        for field, reason in baseline.mismatches(item, suggest)
+        for field, reason in mismatches(item, baseline, suggest)
     ]
     for code in sorted(candidate.assumptions.keys() - set(candidate.codes)):
         low, high = candidate.assumptions[code]
         if code not in baseline.items:
-            off_baseline.append((("assumptions", code), baseline.unknown_code(code, suggest)))
+            off_baseline.append((("assumptions", code), unknown_code(code, baseline, suggest)))
         elif not low <= (price := baseline.items[code].unit_cost) <= high:
             reason = (
                 f"{code}: the band does not hold the baseline's unit cost {format_number(price)}"
@@ -70,10 +74,13 @@ def check_candidate(file: "JsonFile[Candidate]", baseline: "Baseline") -> Iterat
     for location, reason in off_baseline:
         hint = f"Take the code, quantity and unit cost from {BASELINE}."
         yield Fault("candidate-off-baseline", CANDIDATE, *file.position(*location), reason, hint)
-    if not off_baseline and candidate.claimed_saving_nok > baseline.ceiling(candidate.codes):
+    if off_baseline:
+        return
+    most = ceiling((baseline.items[code] for code in candidate.codes), baseline)
+    if candidate.claimed_saving_nok > most:
         message = (
             f"The claim of {format_number(candidate.claimed_saving_nok)} exceeds the ceiling of"
-            f" {format_number(baseline.ceiling(candidate.codes))} on its cost lines."
+            f" {format_number(most)} on its cost lines."
         )
         hint = "Lower it, or check that the baseline holds the whole cost line."
         at = file.position("claimed_saving_nok")
