@@ -56,4 +56,5 @@ def test_a_newer_record_asks_for_an_upgrade(cli, records):
     path.write_text(json.dumps({"new_field": 1} | stored(path) | {"format": 99}))
     refusal = cli("pending")
     assert refusal.code == 1
-    assert "upgrade bundlegate" in refusal.err and "unknown key" not in refusal.err
+    assert "upgrade bundlegate" in refusal.err
+    assert "unknown key" not in refusal.err

@@ -10,6 +10,7 @@ from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import UNANCHORED, Announcement
 from bundlegate.formats.claim import Claim
 from bundlegate.formats.proposal import Evidence, Judgement, Proposal
+from bundlegate.formats.reasons import Explained
 from bundlegate.formats.verdict import Expectation, Precedent, ProposalSummary
 from bundlegate.formats.work import (
     Attempt,
@@ -69,14 +70,13 @@ class Provenance(Record):
     models: Mapping[str, str] = {}  # by role
 
 
-class Outcome(RunRecord):
+class Outcome(Explained, RunRecord):
     """`<run>-<approach>-outcome.json`"""
 
     run_id: str
     project_id: str
     approach_id: str
     outcome_type: Literal["validated", "rejected"]
-    reason: str
     evidence: Evidence | None
     verdict_id: str
     subject: ProposalSummary
@@ -102,12 +102,11 @@ class ParseFailures(RunRecord):
 class _Line(Record):
     approach_id: str
     status: Status
-    reason: str
     measure: str = ""
     affected_codes: tuple[str, ...] = ()
 
 
-class SettledApproach(Claim, _Line):
+class SettledApproach(Claim, Explained, _Line):
     evidence: Evidence | None = None
     verdict_id: str | None = None
     expected_saving: Expectation | None = None

@@ -5,6 +5,7 @@ from typing import Literal
 from bundlegate.base.record import Figure, Number, Record, Text
 from bundlegate.formats.claim import Claim
 from bundlegate.formats.costs import AffectedItem
+from bundlegate.formats.reasons import Explained
 
 Evidence = Literal["traced", "assumed", "ceiling-only"]
 Check = Literal["shape", "baseline", "scope", "risk", "ceiling", "evidence"]
@@ -55,11 +56,10 @@ class Trace(Record):
     assumptions: tuple[str, ...]
 
 
-class Judgement(Record):
+class Judgement(Explained):
     """The validator's answer. A figure is None if the proposal failed before it was computed."""
 
     outcome_type: Literal["validated", "rejected"]
-    reason: str
     evidence: Evidence | None = None  # only for a validated proposal
     feasible: Figure | None = None
     p10: Figure | None = None

@@ -26,16 +26,14 @@ class ParsedCalculation:
         values: dict[str, Decimal] = {}
         for given in calculation.inputs:
             if given.name in values:
-                raise Rejection(f"the input '{given.name}' is given twice")
+                raise Rejection("repeated-input", name=given.name)
             values[given.name] = given.value
         if undefined := sorted(set(names_in(expression)) - values.keys()):
-            raise Rejection(
-                f"the expression uses names that are no inputs: {join_names(undefined)}"
-            )
+            raise Rejection("unknown-names", names=join_names(undefined))
         try:
             result = evaluate(expression, values)
         except ArithmeticError:
-            raise Rejection("the expression divides by zero") from None
+            raise Rejection("division-by-zero") from None
         return cls(calculation.expression, expression, calculation.inputs, result)
 
     @property

@@ -12,6 +12,7 @@ from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import INDEX, NUMBER_FILES
 from bundlegate.formats.costs import Band, Baseline
 from bundlegate.formats.dimension import Dimension
+from bundlegate.formats.reasons import Reason, Value
 from bundlegate.validator.figures import Mention, figures_in
 
 
@@ -63,4 +64,8 @@ class ValidationContext:
 
 
 class Rejection(Exception):
-    """A check failed. The message is the reason that the proposer and the expert are given."""
+    """A check failed, for a reason that the proposer and the expert are given."""
+
+    def __init__(self, kind: str, /, **values: Value | int) -> None:
+        self.reason = Reason.of(kind, **values)
+        super().__init__(self.reason.text)

@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from unicodedata import normalize
 
-from bundlegate.base.phrases import did_you_mean, format_number
+from bundlegate.base.phrases import format_number
 from bundlegate.base.record import to_cents
 from bundlegate.formats.bundle import BASELINE
 from bundlegate.formats.claim import ASSUMPTION
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.proposal import Trace, TracedInput
+from bundlegate.formats.reasons import Reason, suggestion
 from bundlegate.validator.calculation import TOLERANCE, ParsedCalculation, is_assumed
 from bundlegate.validator.context import CitedFile, Rejection, ValidationContext
 from bundlegate.validator.expression import with_values
@@ -22,8 +23,7 @@ def check_citations(citations: Iterable[str], ground: ValidationContext) -> None
     for citation in citations:
         if _path_of(citation, ground) not in ground.concepts:
             raise Rejection(
-                f"the citation '{citation}' is not a concept that this run reads."
-                + did_you_mean(citation, ground.concepts)
+                "unknown-citation", path=citation, suggestion=suggestion(citation, ground.concepts)
             )
 
 
@@ -35,10 +35,8 @@ def trace(
 ) -> Trace:
     formula = with_values(calculation.text, calculation.values)
     if abs(calculation.result - claim) > claim * TOLERANCE:
-        result = format_number(to_cents(calculation.result))
-        raise Rejection(
-            f"the calculation does not add up: {formula} = {result}, not {format_number(claim)}"
-        )
+        result = to_cents(calculation.result)
+        raise Rejection("wrong-sum", formula=formula, result=result, claim=claim)
 
     inputs, assumptions = [], []
     for given in calculation.inputs:
@@ -52,14 +50,16 @@ def trace(
             continue
         if path not in ground.sources:
             raise Rejection(
-                f"the source of {stated}, '{given.source}', is not a file that this run reads."
-                + (did_you_mean(path, ground.sources) or f" Name one, or write '{ASSUMPTION}'.")
+                "unknown-source",
+                input=stated,
+                path=given.source,
+                suggestion=suggestion(path, ground.sources) or Reason.of("name-a-source"),
             )
         source = ground.sources[path]
         mention = _in_own_line(given.value, source, lines) or source.figures.get(given.value)
         if mention is None:
             hint = _other_scale(given.value, source.figures)
-            raise Rejection(f"{path} does not hold the figure {stated}{hint}")
+            raise Rejection("not-in-source", path=path, input=stated, hint=hint)
         if not mention.is_certain:
             assumptions.append(f"{stated} ('{mention.token}' in {path} reads two ways)")
         quote = _excerpt(mention)
@@ -95,14 +95,11 @@ def _path_of(reference: str, ground: ValidationContext) -> str:
     return path if path in ground.sources else path.partition("#")[0]
 
 
-def _other_scale(value: Decimal, held: Collection[Decimal]) -> str:
+def _other_scale(value: Decimal, held: Collection[Decimal]) -> Reason | str:
     """Often the figure is there in another unit: watts for kilowatts, or under a `%` heading."""
     for power in (2, 3, -3, 6, -6):
         if (scaled := value.scaleb(power)) in held:
-            return (
-                f"; it holds {format_number(scaled)}. If that is the one, give it as written"
-                " and convert it in the expression"
-            )
+            return Reason.of("other-scale", value=scaled)
     return ""
 
 

@@ -34,7 +34,7 @@ Expression = Decimal | str | Chain  # a literal, a name, or several
 def parse(text: str) -> Expression:
     if len(text) > limits.EXPRESSION_CHARACTERS:
         limit = limits.EXPRESSION_CHARACTERS
-        raise Rejection(f"the expression is past the limit of {limit} characters")
+        raise Rejection("long-expression", limit=limit)
     waiting = _TOKEN.findall(text.translate(_PRINTED_OPERATORS))[::-1]
     expression = _sum(waiting, depth=0)
     if waiting:
@@ -83,16 +83,16 @@ def _product(waiting: list[str], depth: int) -> Expression:
 
 def _operand(waiting: list[str], depth: int) -> Expression:
     if depth > limits.EXPRESSION_DEPTH:
-        raise Rejection(f"the expression is past the limit of {limits.EXPRESSION_DEPTH} levels")
+        raise Rejection("deep-expression", limit=limits.EXPRESSION_DEPTH)
     if not waiting:
-        raise Rejection("the expression ends where a number or a name should follow")
+        raise Rejection("unfinished-expression")
     token = waiting.pop()
     if token == "-":
         return Chain((("-", _operand(waiting, depth + 1)),))
     if token == "(":
         inner = _sum(waiting, depth + 1)
         if not waiting:
-            raise Rejection("the expression opens a bracket that it never closes")
+            raise Rejection("open-bracket")
         if (closing := waiting.pop()) != ")":
             raise _unexpected(closing)
         return inner
@@ -104,7 +104,4 @@ def _operand(waiting: list[str], depth: int) -> Expression:
 
 
 def _unexpected(token: str) -> Rejection:
-    return Rejection(
-        f"the expression has '{token}' where it cannot stand;"
-        " use only + - * /, brackets, input names and numbers such as 1000 or 0.5"
-    )
+    return Rejection("unexpected", token=token)

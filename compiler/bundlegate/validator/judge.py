@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping
 from decimal import Decimal
 
 from bundlegate.base.json_errors import MisplacedError
-from bundlegate.base.phrases import format_number, join_names, pluralise
+from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.formats.costs import Band, CostLine, check_shape
 from bundlegate.formats.proposal import Check, Evidence, Judgement, Proposal, Trace
+from bundlegate.formats.reasons import Reason, because
 from bundlegate.validator.baseline import mismatches
 from bundlegate.validator.calculation import ParsedCalculation
 from bundlegate.validator.ceiling import ceiling
@@ -40,45 +41,36 @@ def judge(
         figures = {"feasible": feasible, "counted_codes": tuple(lines), **spread._asdict()}
         so_far = so_far.model_copy(update=figures)
         if {*own_bands, *ground.bands} & lines.keys() and claim > spread.p90:
-            p90 = format_number(spread.p90)
-            raise Rejection(
-                f"claimed saving {format_number(claim)} exceeds P90 feasible {p90}{not_counted}"
-            )
+            raise Rejection("above-p90", claim=claim, p90=spread.p90, note=not_counted)
 
         check = "ceiling"
         if claim > feasible:
-            raise Rejection(
-                f"claimed {format_number(claim)} exceeds"
-                f" feasible {format_number(feasible)}{not_counted}"
-            )
+            raise Rejection("above-ceiling", claim=claim, feasible=feasible, note=not_counted)
 
         check = "evidence"
         check_citations(proposal.citations, ground)
         traced = trace(calculation, claim, ground, listed_lines) if calculation else None
-    except (Rejection, MisplacedError) as rejection:
-        return so_far.model_copy(update={"reason": str(rejection), "failed_check": check})
+    except (Rejection, MisplacedError) as error:
+        why = error.reason if isinstance(error, Rejection) else Reason.from_text(str(error))
+        return so_far.model_copy(update={**because(why), "failed_check": check})
     evidence, basis = _evidence(traced)
-    reason = (
-        f"claimed {format_number(claim)} is within"
-        f" feasible {format_number(feasible)}{not_counted}; {basis}"
-    )
-    verdict = {"outcome_type": "validated", "reason": reason, "evidence": evidence, "trace": traced}
+    why = Reason.of("within-ceiling", claim=claim, feasible=feasible, note=not_counted, basis=basis)
+    verdict = {"outcome_type": "validated", **because(why), "evidence": evidence, "trace": traced}
     return so_far.model_copy(update=verdict)
 
 
 def _sound_bands(proposal: Proposal) -> dict[str, Band]:
     if proposal.claimed_saving_nok <= 0:
-        claim = format_number(proposal.claimed_saving_nok)
-        raise Rejection(f"the claimed saving must be above zero, not {claim}")
+        raise Rejection("not-positive", claim=proposal.claimed_saving_nok)
     if not proposal.affected_items:
-        raise Rejection("the proposal names no cost line")
+        raise Rejection("no-line")
     codes = {item.code for item in proposal.affected_items}
     bands: dict[str, Band] = {}
     for band in proposal.assumptions:
         if band.code in bands:
-            raise Rejection(f"cost code '{band.code}' has two bands")
+            raise Rejection("two-bands", code=band.code)
         if band.code not in codes:
-            raise Rejection(f"cost code '{band.code}' has a band but is not an affected item")
+            raise Rejection("stray-band", code=band.code)
         bands[band.code] = (band.low, band.high)
     check_shape(proposal.affected_items, bands)
     return bands
@@ -91,7 +83,7 @@ def _anchored_lines(proposal: Proposal, ground: ValidationContext) -> dict[str, 
         return {i.code: CostLine(quantity=i.quantity, unit_cost=i.unit_cost) for i in items}
     for item in items:
         for _, reason in mismatches(item, baseline):
-            raise Rejection(reason)
+            raise Rejection(reason.kind, **reason.values)
     return {item.code: baseline.items[item.code] for item in items}
 
 
@@ -129,9 +121,9 @@ def _feasible(
     return ceiling(lines.values(), ground.baseline), spread
 
 
-def _evidence(traced: Trace | None) -> tuple[Evidence, str]:
+def _evidence(traced: Trace | None) -> tuple[Evidence, Reason]:
     if traced is None:
-        return "ceiling-only", "no calculation was given"
+        return "ceiling-only", Reason.of("no-calculation")
     if traced.assumptions:
-        return "assumed", f"it assumes {'; '.join(traced.assumptions)}"
-    return "traced", f"{pluralise(len(traced.inputs), 'input')} traced to the bundle"
+        return "assumed", Reason.of("assumes", assumptions="; ".join(traced.assumptions))
+    return "traced", Reason.of("traced", inputs=pluralise(len(traced.inputs), "input"))

@@ -20,9 +20,9 @@ def check_scope(
     for code, line in lines.items():
         if allowed and code not in allowed:
             codes = join_names(approach_codes)
-            raise Rejection(f"cost code '{code}' is not among the approach's codes: {codes}")
+            raise Rejection("outside-approach", code=code, codes=codes)
         if dimension and not dimension.covers(code, line):
-            raise Rejection(f"cost code '{code}' is off the run's dimension, {dimension.dimension}")
+            raise Rejection("off-dimension", code=code, dimension=dimension.dimension)
 
 
 def used_lines(
@@ -32,10 +32,7 @@ def used_lines(
         return dict(lines)
     used = _used_codes(lines, calculation) if calculation else set()
     if not used:
-        raise Rejection(
-            "none of its cost lines counts towards the ceiling: with several lines,"
-            " only those whose quantity or unit cost the calculation uses do"
-        )
+        raise Rejection("no-line-counts")
     return {code: line for code, line in lines.items() if code in used}
 
 

@@ -8,6 +8,7 @@ from bundlegate.base.errors import Refusal, ServiceFailure
 from bundlegate.formats.announcement import Announcement
 from bundlegate.formats.mandate import Approach
 from bundlegate.formats.outbox import Run
+from bundlegate.formats.reasons import Reason
 from bundlegate.formats.work import TokenUsage
 from bundlegate.llm.client import Models
 from bundlegate.llm.session import ModelSession
@@ -17,7 +18,7 @@ from bundlegate.runner.prompt_builder import PromptBuilder
 from bundlegate.runner.recorder import Answer, NotEvaluated, RunRecorder
 from bundlegate.runner.rounds import Rounds
 
-INTERRUPTED = NotEvaluated("interrupted before this approach was evaluated", True, "interrupted")
+INTERRUPTED = NotEvaluated(Reason.of("interrupted"), True, "interrupted")
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class LiveRun:
         except KeyboardInterrupt:
             self._give_up(waiting, INTERRUPTED)
         except ServiceFailure as failure:
-            self._give_up(waiting, NotEvaluated(str(failure), True, "service"))
+            self._give_up(waiting, NotEvaluated(Reason.from_text(str(failure)), True, "service"))
         return self.book.close()
 
     async def _evaluate(self, waiting: list[Approach]) -> None:

@@ -18,6 +18,7 @@ from bundlegate.formats.outbox import (
     Stop,
 )
 from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.formats.reasons import Reason, because
 from bundlegate.formats.work import (
     CheckerVerdict,
     ModelActivity,
@@ -29,7 +30,7 @@ from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.proposal_summary import subject_of
 
-KILLED = "the run ended before this approach was evaluated"
+KILLED = Reason.of("killed")
 
 
 class Judged(NamedTuple):
@@ -40,7 +41,7 @@ class Judged(NamedTuple):
 
 
 class NotEvaluated(NamedTuple):
-    reason: str
+    reason: Reason
     unfinished: bool = False
     stop: Stop | None = None
 
@@ -133,7 +134,7 @@ class RunRecorder:
         self._lines[outcome.approach_id] = SettledApproach(
             approach_id=outcome.approach_id,
             status=outcome.outcome_type,
-            reason=outcome.reason,
+            **because(outcome.why),
             measure=proposal.measure,
             affected_codes=proposal.codes,
             **proposal.claim_fields(),
@@ -165,6 +166,7 @@ class RunRecorder:
         proposal, judgement = answer.proposal, answer.judgement
         vetoed = answer.checker_verdict == "reject"
         subject = subject_of(job, config, approach, proposal, judgement, vetoed)
+        why = Reason.of("vetoed", objection=answer.checker_reason) if vetoed else judgement.why
         earlier = job.prior_verdicts[approach.id]
         return Evaluation(
             ProposalRecord(
@@ -183,9 +185,7 @@ class RunRecorder:
                 anchored=job.anchored,
                 anchoring=self.config.anchoring,
                 outcome_type=subject.outcome_type,
-                reason=f"the checker rejected it: {answer.checker_reason}"
-                if vetoed
-                else judgement.reason,
+                **because(why),
                 evidence=subject.evidence,
                 verdict_id=subject.verdict_id,
                 subject=subject,
@@ -217,7 +217,7 @@ def _unanswered(
     return SettledApproach(
         approach_id=approach_id,
         status="not-evaluated",
-        reason=why.reason,
+        **because(why.reason),
         unfinished=why.unfinished,
         work=work,
     )

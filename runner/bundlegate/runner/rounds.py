@@ -3,6 +3,7 @@
 from bundlegate.base.phrases import pluralise
 from bundlegate.formats.mandate import Approach
 from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.formats.reasons import Reason, because
 from bundlegate.formats.replies import Draft, Review
 from bundlegate.formats.work import Attempt
 from bundlegate.llm.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable, compact
@@ -12,9 +13,6 @@ from bundlegate.reading.reading_tools import cost_line_tool, reading_tools
 from bundlegate.runner.prompt_builder import PromptBuilder
 from bundlegate.runner.recorder import Answer, Judged, NotEvaluated
 from bundlegate.validator.judge import judge
-
-NO_CALCULATION = "it gives no calculation, which a model's proposal must"
-NO_LINE = "none of its cost lines is on the run's dimension, so no model was asked"
 
 
 class Rounds:
@@ -28,7 +26,7 @@ class Rounds:
     async def evaluate(self) -> Answer:
         # A script's replies are taken in order, so there no approach is passed over.
         if self._desk.models.mode == "live" and not self._has_a_line():
-            return NotEvaluated(NO_LINE)
+            return NotEvaluated(Reason.of("no-line-on-dimension"))
         try:
             while not self._is_decided():
                 if declined := await self._round():
@@ -37,7 +35,8 @@ class Rounds:
             # A proposer with nothing better to offer leaves its last rejection standing.
             gave_up = isinstance(failure, Unparsable | ScriptEnded) and not self._awaits_checker()
             if not (gave_up and self._attempts):
-                return NotEvaluated(f"{failure}{self._so_far()}", True, failure.stop)
+                why = Reason.of("unanswered", failure=str(failure), so_far=self._so_far())
+                return NotEvaluated(why, True, failure.stop)
         last = self._attempts[-1]
         return Judged(last.proposal, last.judgement, last.checker_verdict, last.checker_reason)
 
@@ -64,14 +63,14 @@ class Rounds:
         approved = self._attempts[-1].checker_verdict == "approve"
         return approved or len(self._attempts) >= self._briefing.job.caps.max_rounds
 
-    def _so_far(self) -> str:
+    def _so_far(self) -> Reason | str:
         if not self._attempts:
             return ""
         last = self._attempts[-1]
         if self._awaits_checker():
-            return f"; the figures of round {last.round} held, but no checker has reviewed them"
-        why = last.checker_reason if last.checker_verdict else last.judgement.reason
-        return f"; round {last.round} was rejected: {why}"
+            return Reason.of("unreviewed-round", round=last.round)
+        why = last.checker_reason if last.checker_verdict else last.judgement.why
+        return Reason.of("rejected-round", round=last.round, why=why)
 
     async def _propose(self) -> NotEvaluated | None:
         briefing, approach, notebook = self._briefing, self._approach, self._notebook
@@ -95,15 +94,16 @@ class Rounds:
 
     def _declined(self, why: str) -> NotEvaluated:
         """Finding nothing says little of a bundle that the proposer has not read."""
-        finding = "the proposer found no support for a figure"
+        reading: Reason | str = ""
         if not self._briefing.whole:
             concepts = pluralise(len(self._briefing.bundle.concepts), "concept")
-            finding += f", having read {len(self._notebook.files_read)} of {concepts}"
+            read = len(self._notebook.files_read)
+            reading = Reason.of("partly-read", read=read, concepts=concepts)
         so_far = self._so_far()
-        finding += f": {why.removesuffix('.') if so_far else why}{so_far}"
+        why = why.removesuffix(".") if so_far else why
+        finding = Reason.of("unsupported", reading=reading, why=why, so_far=so_far)
         if self._desk.budget_ended_lookups:
-            reason = f"budget exhausted before the lookups were done; until then, {finding}"
-            return NotEvaluated(reason, True, "budget")
+            return NotEvaluated(Reason.of("rushed", finding=finding), True, "budget")
         return NotEvaluated(finding)
 
     def _judge(self, proposal: Proposal) -> Judgement:
@@ -111,7 +111,8 @@ class Rounds:
         if judgement.evidence != "ceiling-only":
             return judgement
         rejection = {"outcome_type": "rejected", "evidence": None, "failed_check": "evidence"}
-        return judgement.model_copy(update={**rejection, "reason": NO_CALCULATION})
+        why = Reason.of("model-without-calculation")
+        return judgement.model_copy(update=rejection | because(why))
 
     async def _review(self) -> None:
         *earlier, attempt = self._attempts

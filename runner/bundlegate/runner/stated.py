@@ -8,6 +8,7 @@ from bundlegate.formats.costs import AffectedItem, CostLine
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.proposal import Proposal
+from bundlegate.formats.reasons import Reason
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
 from bundlegate.runner.recorder import Judged, NotEvaluated, RunRecorder
@@ -32,15 +33,16 @@ class StatedRun(NamedTuple):
 
 def evaluate_stated(job: Job, approach: Approach) -> Judged | NotEvaluated:
     if approach.id == OWN_PROPOSAL:
-        return NotEvaluated("the system's own proposal needs a model, and none was used")
+        return NotEvaluated(Reason.of("needs-model"))
     codes, claim = approach.affected_codes, approach.claimed_saving_nok
+    if not codes and claim is None:
+        return NotEvaluated(Reason.of("nothing-stated"))
     if not codes or claim is None:
-        stated = {"affected_codes": codes, "claimed_saving_nok": claim}
-        lacking = " and no ".join(key for key, value in stated.items() if not value)
-        return NotEvaluated(f"the mandate states no {lacking} for it, and no model was used")
+        key = "claimed_saving_nok" if codes else "affected_codes"
+        return NotEvaluated(Reason.of("not-stated", key=key))
     lines = _known_lines(job)
     if unknown := [code for code in codes if code not in lines]:
-        return NotEvaluated(f"no number file gives a quantity and price for {join_names(unknown)}")
+        return NotEvaluated(Reason.of("no-prices", codes=join_names(unknown)))
     proposal = Proposal(
         measure=approach.label,
         rationale=approach.description,

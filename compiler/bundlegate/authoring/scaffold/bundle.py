@@ -197,7 +197,7 @@ def split_list(words: str) -> tuple[str, ...]:
 
 def _item(baseline: Baseline, code: str) -> AffectedItem:
     if code not in baseline.items:
-        raise Refusal(unknown_code(code, baseline))
+        raise Refusal(unknown_code(code, baseline).text)
     line = baseline.items[code]
     if not line.total:
         raise Refusal(f"the cost line '{code}' is zero, so nothing can be saved on it")

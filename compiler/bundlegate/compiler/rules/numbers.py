@@ -58,14 +58,14 @@ def check_candidate(file: "JsonFile[Candidate]", baseline: "Baseline") -> Iterat
         return
     suggest = first_suggestions()
     off_baseline: list[tuple[tuple[str | int, ...], str]] = [
-        (("affected_items", place, field), reason)
+        (("affected_items", place, field), reason.text)
         for place, item in enumerate(candidate.affected_items)
         for field, reason in mismatches(item, baseline, suggest)
     ]
     for code in sorted(candidate.assumptions.keys() - set(candidate.codes)):
         low, high = candidate.assumptions[code]
         if code not in baseline.items:
-            off_baseline.append((("assumptions", code), unknown_code(code, baseline, suggest)))
+            off_baseline.append((("assumptions", code), unknown_code(code, baseline, suggest).text))
         elif not low <= (price := baseline.items[code].unit_cost) <= high:
             reason = (
                 f"{code}: the band does not hold the baseline's unit cost {format_number(price)}"

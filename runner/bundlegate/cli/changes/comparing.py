@@ -43,7 +43,7 @@ def _settle_stated(bundle: Bundle, mandate: Mandate) -> dict[str, Settled]:
     job = Job(bundle.baseline.value.project_id, freeze(numbers, run_ready=False), mandate, Caps())
     answers = {approach.id: evaluate_stated(job, approach) for approach in mandate.approaches}
     return {
-        name: Settled("not-evaluated", answer.reason)
+        name: Settled("not-evaluated", answer.reason.text)
         if isinstance(answer, NotEvaluated)
         else Settled(answer.judgement.outcome_type, answer.judgement.reason)
         for name, answer in answers.items()

@@ -1,0 +1,152 @@
+"""Why a proposal was validated, rejected, doubted or not evaluated: a kind with named values.
+
+`WORDING` is the one place that words them. A translation replaces a template by its English text.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from typing import Annotated, Any, Self, Union
+
+from pydantic import PlainSerializer
+
+from bundlegate.base.phrases import Suggest, did_you_mean, format_number
+from bundlegate.base.record import Record, as_json_number
+
+WORDING = {
+    # Words that have no kind: those of a format 1 record, a service or a file reader.
+    "text": "{text}",
+    "suggestion": " Did you mean '{name}'?",
+    # A proposal is validated
+    "within-ceiling": "claimed {claim} is within feasible {feasible}{note}; {basis}",
+    "no-calculation": "no calculation was given",
+    "assumes": "it assumes {assumptions}",
+    "traced": "{inputs} traced to the bundle",
+    # A proposal is rejected
+    "not-positive": "the claimed saving must be above zero, not {claim}",
+    "no-line": "the proposal names no cost line",
+    "two-bands": "cost code '{code}' has two bands",
+    "stray-band": "cost code '{code}' has a band but is not an affected item",
+    "long-expression": "the expression is past the limit of {limit} characters",
+    "deep-expression": "the expression is past the limit of {limit} levels",
+    "unfinished-expression": "the expression ends where a number or a name should follow",
+    "open-bracket": "the expression opens a bracket that it never closes",
+    "unexpected": (
+        "the expression has '{token}' where it cannot stand;"
+        " use only + - * /, brackets, input names and numbers such as 1000 or 0.5"
+    ),
+    "repeated-input": "the input '{name}' is given twice",
+    "unknown-names": "the expression uses names that are no inputs: {names}",
+    "division-by-zero": "the expression divides by zero",
+    "unknown-code": "unknown cost code '{code}': the baseline has no such line.{suggestion}",
+    "off-baseline": "{code}: {field} {stated} is more than 5% off the baseline's {real}",
+    "outside-approach": "cost code '{code}' is not among the approach's codes: {codes}",
+    "off-dimension": "cost code '{code}' is off the run's dimension, {dimension}",
+    "no-line-counts": (
+        "none of its cost lines counts towards the ceiling: with several lines,"
+        " only those whose quantity or unit cost the calculation uses do"
+    ),
+    "above-p90": "claimed saving {claim} exceeds P90 feasible {p90}{note}",
+    "above-ceiling": "claimed {claim} exceeds feasible {feasible}{note}",
+    "unknown-citation": "the citation '{path}' is not a concept that this run reads.{suggestion}",
+    "unknown-source": (
+        "the source of {input}, '{path}', is not a file that this run reads.{suggestion}"
+    ),
+    "name-a-source": " Name one, or write 'assumption'.",
+    "wrong-sum": "the calculation does not add up: {formula} = {result}, not {claim}",
+    "not-in-source": "{path} does not hold the figure {input}{hint}",
+    "other-scale": (
+        "; it holds {value}. If that is the one, give it as written"
+        " and convert it in the expression"
+    ),
+    "model-without-calculation": "it gives no calculation, which a model's proposal must",
+    "vetoed": "the checker rejected it: {objection}",
+    # An approach is not evaluated
+    "needs-model": "the system's own proposal needs a model, and none was used",
+    "not-stated": "the mandate states no {key} for it, and no model was used",
+    "nothing-stated": (
+        "the mandate states no affected_codes and no claimed_saving_nok for it,"
+        " and no model was used"
+    ),
+    "no-prices": "no number file gives a quantity and price for {codes}",
+    "no-line-on-dimension": (
+        "none of its cost lines is on the run's dimension, so no model was asked"
+    ),
+    "killed": "the run ended before this approach was evaluated",
+    "interrupted": "interrupted before this approach was evaluated",
+    "unanswered": "{failure}{so_far}",
+    "unsupported": "the proposer found no support for a figure{reading}: {why}{so_far}",
+    "partly-read": ", having read {read} of {concepts}",
+    "rushed": "budget exhausted before the lookups were done; until then, {finding}",
+    "unreviewed-round": "; the figures of round {round} held, but no checker has reviewed them",
+    "rejected-round": "; round {round} was rejected: {why}",
+}
+
+# Fills a template with its values. The site's translator is one.
+Translate = Callable[..., str]
+Value = Union[Decimal, str, "Reason", tuple["Reason", ...]]
+
+
+def _as_json(value: Value) -> Any:
+    return as_json_number(value) if isinstance(value, Decimal) else value
+
+
+class Reason(Record):
+    kind: str
+    text: str  # in English, as it was worded when the record was made
+    values: Mapping[str, Annotated[Value, PlainSerializer(_as_json, when_used="json")]] = {}
+
+    @classmethod
+    def of(cls, kind: str, /, **values: Value | int) -> Self:
+        exact = {name: Decimal(v) if isinstance(v, int) else v for name, v in values.items()}
+        return cls(kind=kind, values=exact, text=_fill(WORDING[kind], exact, _in_english))
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        return cls.of("text", text=text)
+
+    def say(self, translate: Translate) -> str:
+        """In another language. A reason that this version words otherwise stays as stored."""
+        try:
+            return _fill(WORDING[self.kind], self.values, translate)
+        except KeyError:
+            return self.text
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Explained(Record):
+    """A record with a reason. `reason` is its English text, which is all that format 1 holds."""
+
+    reason: str
+    cause: Reason | None = None
+
+    @property
+    def why(self) -> Reason:
+        return self.cause or Reason.from_text(self.reason)
+
+
+def suggestion(word: str, known: Iterable[str], suggest: Suggest = did_you_mean) -> Reason | str:
+    """The closest known name as a reason's value, or nothing if none is close."""
+    name = suggest(word, known).partition("'")[2].rpartition("'")[0]
+    return name and Reason.of("suggestion", name=name)
+
+
+def because(cause: Reason) -> dict[str, Any]:
+    """The two fields of an `Explained` record."""
+    return {"reason": cause.text, "cause": cause}
+
+
+def _fill(template: str, values: Mapping[str, Value], translate: Translate) -> str:
+    def said(value: Value) -> Decimal | str:
+        if isinstance(value, tuple):
+            return "; ".join(each.say(translate) for each in value)
+        return value.say(translate) if isinstance(value, Reason) else value
+
+    return translate(template, **{name: said(value) for name, value in values.items()})
+
+
+def _in_english(template: str, /, **values: Decimal | str) -> str:
+    return template.format_map(
+        {name: format_number(v) if isinstance(v, Decimal) else v for name, v in values.items()}
+    )
