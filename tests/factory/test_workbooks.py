@@ -127,3 +127,12 @@ def test_the_limits_hold_for_the_whole_file_and_spare_empty_rows(lines, refused,
 
 def test_an_older_or_open_format_is_told_the_way_in(refused):
     assert "save it as XLSX" in refused(b"", name="sheet.ods")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement"),
+    [(rb'hidden="1"', b"hidden = '1'"), (rb"<row ", b"<row\n"), (rb'<(c|row) r="\w+"', rb"<\1")],
+)
+def test_a_hidden_row_is_seen_however_the_xml_is_spelt(refused, pattern, replacement):
+    workbook = changed(lambda sheet, _: sheet.set_row(1, options={"hidden": True}))
+    assert "are hidden" in refused(rewritten(workbook, pattern, replacement), **NAME)

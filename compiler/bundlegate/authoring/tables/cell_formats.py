@@ -1,14 +1,12 @@
-"""Formatting that changes what a workbook's cell says: zeros added as in the code `12.10`, a
-currency, a line struck through it."""
+"""The formatting that changes what a workbook's cell says: added zeros, a percent sign, a currency,
+a line through the text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, fromstring
 
 from bundlegate.authoring.tables.table import STRUCK, NumberFormat, StoredNumber
 
-_BUILT_IN_FORMATS = {"2": "0.00", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
 _ZEROS = re.compile(r"[#,]*(0+)(?:\.(0+))?")
 _MASK = re.compile(r'0+(?:(?:\\[-./]|"[-./]"|-)0+)+')  # shows 80704654 as 807-04654
 # Quoted text, `[$€-407]`, an escaped letter or a bare sign. `_€` only leaves room for one.
@@ -25,7 +23,8 @@ class CellFormat(NamedTuple):
     number: NumberFormat | None = None
     is_struck: bool = False
 
-    def shown(self, cell: str) -> str:
+    def apply(self, cell: str) -> str:
+        """The cell with its zeros, mask and strike. A percent sign or currency is not added."""
         if self.is_struck and cell:
             return f"{STRUCK}{cell}{STRUCK}"
         if type(cell) is not StoredNumber:
@@ -33,6 +32,8 @@ class CellFormat(NamedTuple):
         if self.mask and cell.isdigit():
             return _masked(cell, self.mask)
         before, _, after = cell.partition(".")
+        if self.is_for_amounts and len(after) != 1:  # only a 12.1 may be the code 12.10
+            return cell
         if len(before) >= self.whole_digits and len(after) >= self.decimals:
             return cell
         padded = f"{before.zfill(self.whole_digits)}.{after.ljust(self.decimals, '0')}"
@@ -40,50 +41,43 @@ class CellFormat(NamedTuple):
 
 
 def _masked(digits: str, mask: str) -> str:
-    """The zeros are filled from the right, and digits that are left over stand in front."""
+    """Put the digits in the mask's zeros, from the right. Those left over stand in front."""
     places = mask.count("0")
     digits = digits.zfill(places)
     return digits[:-places] + mask.replace("0", "{}").format(*digits[-places:])
 
 
-def looks_by_style(styles_xml: bytes) -> dict[bytes, CellFormat]:
-    if not styles_xml:
-        return {}
-    styles = fromstring(styles_xml)
-    formats = _BUILT_IN_FORMATS | {
-        custom.attrib["numFmtId"]: custom.attrib["formatCode"]
-        for custom in styles.findall("{*}numFmts/{*}numFmt")
-    }
-    fonts = enumerate(styles.findall("{*}fonts/{*}font"))
-    struck_fonts = {str(index) for index, font in fonts if _is_struck(font)}
-    looks = {}
-    for index, style in enumerate(styles.findall("{*}cellXfs/{*}xf")):
-        if style.get("fontId") in struck_fonts:
-            looks[b"%d" % index] = CellFormat(is_struck=True)
-        elif any(look := _look(formats.get(style.get("numFmtId", ""), ""))):
-            looks[b"%d" % index] = look
-    return looks
+class TextRun(NamedTuple):
+    """A part of a cell's text that has one font."""
+
+    text: str
+    is_struck: bool = False
+    is_raised: bool = False
 
 
-def marked_texts(shared_strings_xml: bytes) -> dict[bytes, str]:
-    """The texts of which a part is struck or raised, by their index.
+def marked_text(runs: Iterable[TextRun]) -> str:
+    """The text with its struck and raised parts marked, or nothing if it has none.
 
     Without the marks, a struck 100 beside 120 is `100 120`, and 120 with the footnote 1 is `1201`.
     """
-    if not re.search(rb"strike\b|superscript", shared_strings_xml):
-        return {}
-    texts = enumerate(fromstring(shared_strings_xml).findall("{*}si"))
-    marked = {b"%d" % index: "".join(_runs(text)).strip() for index, text in texts}
-    return {index: text for index, text in marked.items() if STRUCK in text or "^" in text}
+    plain = marked = ""
+    for text, is_struck, is_raised in runs:
+        mark = STRUCK if is_struck else "^" if is_raised and plain[-1:].isdigit() else ""
+        plain, marked = plain + text, f"{marked}{mark}{text}{mark}"
+    return marked.strip() if marked != plain else ""
 
 
-def _look(code: str) -> CellFormat:
+def parse_format(code: str, is_struck: bool = False) -> CellFormat | None:
+    """Read one of Excel's format codes. Gives None if it leaves a cell's text as it is."""
+    if is_struck:
+        return CellFormat(is_struck=True)
     if zeros := _ZEROS.fullmatch(code):
         whole, decimals = zeros.groups("")
         return CellFormat(len(whole), len(decimals), is_for_amounts="," in code)
     if _MASK.fullmatch(code):
         return CellFormat(mask=re.sub(r'[\\"]', "", code))
-    return CellFormat(number=_number_format(code.partition(";")[0]))
+    number = _number_format(code.partition(";")[0])
+    return CellFormat(number=number) if number else None
 
 
 def _number_format(code: str) -> NumberFormat | None:
@@ -101,19 +95,3 @@ def _number_format(code: str) -> NumberFormat | None:
         power -= 3 * len(scale[1])
     shown = NumberFormat(before.strip(" -,("), after.strip(" -,)"), power)
     return shown if any(shown) else None
-
-
-def _runs(text: Element) -> Iterator[str]:
-    words = ""
-    for run in text.findall("{*}r"):
-        follows_a_digit, words = words[-1:].isdigit(), run.findtext("{*}t", "")
-        if any(map(_is_struck, run.findall("{*}rPr"))):
-            yield f"{STRUCK}{words}{STRUCK}"
-        elif follows_a_digit and run.findall("{*}rPr/{*}vertAlign[@val='superscript']"):
-            yield f"^{words}^"
-        else:
-            yield words
-
-
-def _is_struck(font: Element) -> bool:
-    return any(it.get("val", "1") in ("1", "true") for it in font.findall("{*}strike"))
