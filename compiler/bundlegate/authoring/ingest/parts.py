@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from bundlegate.authoring.prices.request import Request
-from bundlegate.authoring.prices.two_rows import joined_header
+from bundlegate.authoring.prices.sheet_options import SheetOptions
+from bundlegate.authoring.prices.two_row_header import joined_header
 from bundlegate.authoring.tables.markdown import pipe_cells
 from bundlegate.base import limits
 from bundlegate.compiler.load.body import Heading, outline
@@ -109,7 +109,7 @@ def _is_table_rule(line: str) -> bool:
 
 def _ends_a_header(upper: str, lower: str) -> bool:
     """Whether a table's first body row is really the second row of its header."""
-    return bool(joined_header(pipe_cells(upper), pipe_cells(lower), Request()))
+    return bool(joined_header(pipe_cells(upper), pipe_cells(lower), SheetOptions()))
 
 
 def _wrapped(line: str) -> Iterator[str]:

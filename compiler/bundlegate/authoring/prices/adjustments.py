@@ -1,4 +1,4 @@
-"""Columns that change a row's price: a discount, a factor, or the number of units it is for."""
+"""Finds the columns that change a row's price: a discount, a factor, or a price unit."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,7 +27,7 @@ def adjustment_named(name: str) -> Adjustment | None:
 def changing_cells(
     adjustments: Mapping[int, Adjustment], row: Row
 ) -> Iterator[tuple[str, Sequence[Decimal]]]:
-    """Each cell that changes the price, with every multiplier that it can mean."""
+    """List the cells that change the price, each with every multiplier that it can mean."""
     for column, kind in adjustments.items():
         cell = row.cell(column)
         if multipliers := [it for it in _multipliers(kind, cell) if it != _ONE]:
@@ -37,7 +37,7 @@ def changing_cells(
 def possible_prices(
     adjustments: Mapping[int, Adjustment], row: Row, price: Decimal
 ) -> Iterator[Decimal]:
-    """The price may include each adjustment already, so it comes first as it stands."""
+    """List the prices that the adjustments could give, starting with the price as it stands."""
     choices = [(_ONE, *multipliers) for _, multipliers in changing_cells(adjustments, row)]
     return (prod(chosen, start=price) for chosen in product(*choices[:_MOST_COMBINED]))
 

@@ -6,9 +6,9 @@ from itertools import combinations, groupby
 from typing import NamedTuple
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.entry import ROUNDING, PricedRow
-from bundlegate.authoring.prices.header import folded
-from bundlegate.authoring.prices.request import EVERY, quoted, refusal
+from bundlegate.authoring.prices.header import normalised
+from bundlegate.authoring.prices.priced_row import ROUNDING, PricedRow
+from bundlegate.authoring.prices.sheet_options import EVERY, quoted, refusal
 from bundlegate.base.record import to_cents
 
 _MOST_CHAPTERS_COMBINED = 14
@@ -29,10 +29,10 @@ class Alternate(NamedTuple):
         return f"{quoted(self.name)} ({to_cents(self.amount)})"
 
 
-def find_alternates(entries: Sequence[PricedRow]) -> list[Alternate]:
-    """Go by the sheet's sums where they show what its base is, and otherwise by its wording."""
+def find_alternates(rows: Sequence[PricedRow]) -> list[Alternate]:
+    """Find the lines outside the base bid: by the sheet's sums, or else by its wording."""
     by_name: dict[str, list[PricedRow]] = {}
-    for _, group in groupby(entries, lambda entry: id(entry.header.table)):
+    for _, group in groupby(rows, lambda row: id(row.header.table)):
         rows = list(group)
         for at, name in sorted(_outside_the_base(rows).items()):
             by_name.setdefault(" ".join(name.split()), []).append(rows[at])
@@ -43,8 +43,8 @@ def not_asked_for(alternates: Sequence[Alternate], wanted: Sequence[str]) -> lis
     """The alternates that `--alternate` does not name. A name's first words are enough."""
     left_out = [] if EVERY in wanted else list(alternates)
     for name in set(wanted) - {EVERY}:
-        matches = [it for it in alternates if folded(it.name) == folded(name)] or [
-            it for it in alternates if folded(it.name).startswith(folded(name) + " ")
+        matches = [it for it in alternates if normalised(it.name) == normalised(name)] or [
+            it for it in alternates if normalised(it.name).startswith(normalised(name) + " ")
         ]
         if len(matches) != 1:
             raise refusal(
@@ -107,7 +107,7 @@ def _ends_the_chapter(heading: PricedRow, row: PricedRow) -> bool:
 
 
 def _name_in(row: PricedRow) -> str:
-    return next((cell for cell in row.row.cells if words.ALTERNATE.match(cell)), "")
+    return next((cell for cell in row.source.cells if words.ALTERNATE.match(cell)), "")
 
 
 def _lines_summed_by(rows: Sequence[PricedRow], end: int) -> list[int]:
@@ -148,7 +148,7 @@ def _chapters_that_give(rows: Sequence[PricedRow], bid: PricedRow) -> list[int]:
 
 
 def _adds_up(rows: Sequence[PricedRow], places: Iterable[int], stated: PricedRow) -> bool:
-    """A sheet's sum adds either the exact amounts or the rounded ones that it shows."""
+    """Whether the lines add up to a stated sum, either exactly or as their totals are rounded."""
     lines = [rows[at] for at in places]
     exact = sum(line.amount or 0 for line in lines)
     return any(

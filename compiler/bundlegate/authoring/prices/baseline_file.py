@@ -8,7 +8,7 @@ from bundlegate.authoring.prices.replacement import (
     refuse_removing_lines_in_use,
     repriced,
 )
-from bundlegate.authoring.prices.request import Request, refusal
+from bundlegate.authoring.prices.sheet_options import SheetOptions, refusal
 from bundlegate.authoring.prices.sources import baseline_bytes, derive_from_path
 from bundlegate.base.errors import Refusal
 from bundlegate.base.json_file import InvalidJson, R, parse_json
@@ -20,7 +20,7 @@ from bundlegate.formats.mandate import Mandate
 
 
 def write_baseline(
-    source: Path, out: Path, project_id: str, request: Request, *, replace: bool = False
+    source: Path, out: Path, project_id: str, options: SheetOptions, *, replace: bool = False
 ) -> WrittenBaseline:
     """Derive a baseline from `source`, and write it to the file or folder `out`."""
     out = out / BASELINE if out.is_dir() else out
@@ -29,8 +29,8 @@ def write_baseline(
         earlier = _parsed(out, before, Baseline)
     except InvalidJson:
         raise Refusal(f"{out} is not a cost baseline; move it, or choose another --out") from None
-    request = request._replace(usual_currency=earlier.currency if earlier else None)
-    derivation = derive_from_path(source, project_id, request)
+    options = options._replace(usual_currency=earlier.currency if earlier else None)
+    derivation = derive_from_path(source, project_id, options)
     if earlier is None:
         apply(out.parent, [Edit(out, None, baseline_bytes(derivation.baseline))])
         return WrittenBaseline(out, derivation, derivation.baseline, is_changed=True)

@@ -10,8 +10,8 @@ from unicodedata import normalize
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.adjustments import Adjustment, adjustment_named
-from bundlegate.authoring.prices.amounts import CURRENCY, multiply_out, spell
-from bundlegate.authoring.prices.request import Request, Role, quoted, refusal
+from bundlegate.authoring.prices.cell_numbers import CURRENCY, multiply_out, parse_number
+from bundlegate.authoring.prices.sheet_options import Role, SheetOptions, quoted, refusal
 from bundlegate.authoring.tables.table import Row, Table, column_letters
 from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import did_you_mean, join_names
@@ -91,8 +91,9 @@ class Header(NamedTuple):
         return found[0]
 
 
-def header_in(table: Table, row: Row, request: Request) -> Header | None:
-    found = roles_in(row.cells, request)
+def header_in(table: Table, row: Row, options: SheetOptions) -> Header | None:
+    """Read a row as a price header, or give None if it is not one."""
+    found = roles_in(row.cells, options)
     if not is_complete(found):
         return None
     for role in ("code", "quantity", "unit_cost" if "unit_cost" in found else "total"):
@@ -108,8 +109,8 @@ def header_in(table: Table, row: Row, request: Request) -> Header | None:
     elif (total := _column_that_multiplies_out(table, row, columns)) is not None:
         columns["total"] = total
     else:
-        _refuse_total_as_unit_cost(row.cells[columns["unit_cost"]], request)
-        _refuse_hidden_columns(table, row, columns, request)
+        _refuse_total_as_unit_cost(row.cells[columns["unit_cost"]], options)
+        _refuse_hidden_columns(table, row, columns, options)
     adjustments = {
         n: kind
         for n, cell in enumerate(row.cells)
@@ -128,13 +129,15 @@ def _column_that_multiplies_out(table: Table, row: Row, columns: Mapping[Role, i
     figures = [
         (line, quantity, price)
         for line in table.rows[start : start + _ROWS_SAMPLED]
-        if spell(quantity := line.cell(columns["quantity"]))
-        and spell(price := line.cell(columns["unit_cost"]))
+        if parse_number(quantity := line.cell(columns["quantity"]))
+        and parse_number(price := line.cell(columns["unit_cost"]))
     ]
     for column in sorted(range(len(row.cells)), key=lambda n: (n < columns["unit_cost"], n)):
         if column in columns.values():
             continue
-        stated = [(q, p, line.cell(column)) for line, q, p in figures if spell(line.cell(column))]
+        stated = [
+            (q, p, line.cell(column)) for line, q, p in figures if parse_number(line.cell(column))
+        ]
         agreeing = [it for it in stated if multiply_out(*it)]
         # Where a factor is 1, a copy of the other one multiplies out too.
         is_telling = any(total not in (quantity, price) for quantity, price, total in agreeing)
@@ -145,8 +148,8 @@ def _column_that_multiplies_out(table: Table, row: Row, columns: Mapping[Role, i
     return None
 
 
-def _refuse_total_as_unit_cost(name: str, request: Request) -> None:
-    is_named = folded(request.columns.get("unit_cost", "")) == folded(name)
+def _refuse_total_as_unit_cost(name: str, options: SheetOptions) -> None:
+    is_named = normalised(options.columns.get("unit_cost", "")) == normalised(name)
     if is_named and words.NAMES_A_TOTAL.search(name) and not words.NAMES_A_RATE.search(name):
         raise Refusal(
             f"{quoted(name)} seems to hold each row's total, which must not be multiplied by the"
@@ -156,10 +159,10 @@ def _refuse_total_as_unit_cost(name: str, request: Request) -> None:
 
 
 def _refuse_hidden_columns(
-    table: Table, row: Row, columns: Mapping[Role, int], request: Request
+    table: Table, row: Row, columns: Mapping[Role, int], options: SheetOptions
 ) -> None:
     for role in ("quantity", "unit_cost"):
-        if columns[role] in table.hidden_columns and role not in request.columns:
+        if columns[role] in table.hidden_columns and role not in options.columns:
             letters = column_letters(columns[role])
             raise refusal(
                 f"{table.name}: the {role} is in a hidden column, and no total shows that it holds",
@@ -168,10 +171,10 @@ def _refuse_hidden_columns(
             )
 
 
-def roles_in(cells: Sequence[str], request: Request) -> dict[Role, list[int]]:
-    """The columns that could play each role."""
+def roles_in(cells: Sequence[str], options: SheetOptions) -> dict[Role, list[int]]:
+    """Find the columns that could play each role, by their names."""
     found: dict[Role, list[int]] = {}
-    for role, name in request.columns.items():
+    for role, name in options.columns.items():
         if not (places := _named(cells, name) or _lettered(cells, name)):
             return {}
         found[role] = places
@@ -196,13 +199,14 @@ def names_a_code(cell: str) -> bool:
     return any(_key(cell) in names for names in _GROUPS["code"])
 
 
-def folded(text: str) -> str:
+def normalised(text: str) -> str:
+    """The text without the differences in case and spacing that a person would overlook."""
     return " ".join(normalize("NFC", text).casefold().split())
 
 
 def _named(cells: Sequence[str], name: str) -> list[int]:
-    spellings = (map(folded, (cell, cell.rpartition(ABOVE)[2])) for cell in cells)
-    return [n for n, names in enumerate(spellings) if folded(name) in names]
+    spellings = (map(normalised, (cell, cell.rpartition(ABOVE)[2])) for cell in cells)
+    return [n for n, names in enumerate(spellings) if normalised(name) in names]
 
 
 def _lettered(cells: Sequence[str], letters: str) -> list[int]:
@@ -216,15 +220,15 @@ def _lettered(cells: Sequence[str], letters: str) -> list[int]:
 
 @lru_cache(maxsize=4096)
 def _key(cell: str) -> str:
-    """Of a name in two rows: the whole if that is known, else the lower part, else the upper."""
-    parts = (_FOOTNOTE.sub("", folded(part.replace("_", " "))) for part in cell.split(ABOVE, 1))
+    """The known name that a heading stands for. Of two rows: the whole, lower or upper part."""
+    parts = (_FOOTNOTE.sub("", normalised(part.replace("_", " "))) for part in cell.split(ABOVE, 1))
     keys = [re.sub(r"[\W_]", "", _QUALIFIER.sub("", part)) for part in parts]
     known = next((key for key in ("".join(keys), *reversed(keys)) if key in _KNOWN), "")
     return known or ("quantity" if unit_in_heading(cell) else "")
 
 
 def unit_in_heading(cell: str) -> str:
-    """The `kWh` of `Mengde (kWh)`."""
+    """Find the unit in a quantity's heading: the `kWh` of `Mengde (kWh)`."""
     match = re.fullmatch(rf"(\w+)\s*[(\[]({words.UNIT})[)\]]", cell)
-    is_quantity = match and any(folded(match[1]) in names for names in _GROUPS["quantity"])
+    is_quantity = match and any(normalised(match[1]) in names for names in _GROUPS["quantity"])
     return match[2] if match and is_quantity else ""

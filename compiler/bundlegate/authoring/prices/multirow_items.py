@@ -1,43 +1,43 @@
-"""NS 3420 and Prosesskode put the code on a post's first row, and its figures on the last."""
+"""Joins items whose code is on one row and whose figures are on a later one, as in NS 3420."""
 
 import re
 
-from bundlegate.authoring.prices.entry import Cells, PricedRow
+from bundlegate.authoring.prices.priced_row import Cells, PricedRow
 
 _NS_CODE_ALONE = re.compile(r"(?:[A-Z]+\d\S*)?")
 
 
-def waiting_post(post: Cells | None, entry: PricedRow) -> Cells | None:
-    """The coded row that still lacks its figures once this entry is read."""
-    if entry.is_sum:
-        return post
-    if entry.code:
-        if entry.quantity is not None or entry.unit_cost or entry.total:
+def unfinished_item(item: Cells | None, row: PricedRow) -> Cells | None:
+    """The coded row that still lacks its figures once this row has been read."""
+    if row.is_sum:
+        return item
+    if row.code:
+        if row.quantity is not None or row.unit_cost or row.total:
             return None
-        is_page_title = post and not any(map(str.isdigit, entry.code))
-        return post if is_page_title else entry.cells
-    if post and _NS_CODE_ALONE.fullmatch(post.description):  # the post's title follows
-        return post._replace(description=f"{post.description} {entry.cells.description}".strip())
-    return post
+        is_page_title = item and not any(map(str.isdigit, row.code))
+        return item if is_page_title else row.cells
+    if item and _NS_CODE_ALONE.fullmatch(item.description):  # the item's title follows
+        return item._replace(description=f"{item.description} {row.cells.description}".strip())
+    return item
 
 
-def with_code_from_above(post: Cells | None, entry: PricedRow) -> Cells | None:
-    """For a row of figures with no code: from the post that it closes, or from a merged cell."""
-    cells = entry.cells
-    if entry.code:
+def with_code_from_above(item: Cells | None, row: PricedRow) -> Cells | None:
+    """Give a row of figures the code of the item that it ends, or of a merged cell above it."""
+    cells = row.cells
+    if row.code:
         return None
-    if post and _closes_a_post(entry):
+    if item and _closes_an_item(row):
         unit = (
-            cells.unit or post.unit or ("" if cells.quantity else "RS")
+            cells.unit or item.unit or ("" if cells.quantity else "RS")
         )  # its description said `Rund sum`
-        return cells._replace(code=post.code, description=post.description, unit=unit)
-    code = entry.merged_above("code")
-    return cells._replace(code=code) if code and entry.amount is not None else None
+        return cells._replace(code=item.code, description=item.description, unit=unit)
+    code = row.merged_above("code")
+    return cells._replace(code=code) if code and row.amount is not None else None
 
 
-def _closes_a_post(entry: PricedRow) -> bool:
-    if entry.quantity is None or entry.is_tax or entry.cells.unit == "%":
+def _closes_an_item(row: PricedRow) -> bool:
+    if row.quantity is None or row.is_tax or row.cells.unit == "%":
         return False
-    if entry.is_sum:  # `Lengde totalt` may label a quantity
-        return bool(entry.cells.unit and entry.unit_cost and entry.quantity != 1)
-    return bool(entry.cells.unit or entry.unit_cost or entry.quantity == 1)
+    if row.is_sum:  # `Lengde totalt` may label a quantity
+        return bool(row.cells.unit and row.unit_cost and row.quantity != 1)
+    return bool(row.cells.unit or row.unit_cost or row.quantity == 1)

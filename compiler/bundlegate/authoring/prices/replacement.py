@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from bundlegate.authoring.prices.request import refusal
+from bundlegate.authoring.prices.sheet_options import refusal
 from bundlegate.base.errors import Refusal
 from bundlegate.formats.bundle import CANDIDATE, MANDATE
 from bundlegate.formats.costs import Baseline, Candidate, CostLine

@@ -1,9 +1,9 @@
-"""Where price tables come from, and the file that their baseline goes to."""
+"""Reads the tables of a file or a bundle, and derives their baseline."""
 
 from pathlib import Path
 
 from bundlegate.authoring.prices.derive import derive
-from bundlegate.authoring.prices.request import Request
+from bundlegate.authoring.prices.sheet_options import SheetOptions
 from bundlegate.authoring.source_file import decode, read_source
 from bundlegate.authoring.tables import delimited, workbook
 from bundlegate.authoring.tables.markdown import read_markdown
@@ -25,13 +25,13 @@ _WAYS_IN = {
 }
 
 
-def derive_from_path(path: Path, project_id: str, request: Request) -> Derivation:
+def derive_from_path(path: Path, project_id: str, options: SheetOptions) -> Derivation:
     if path.is_dir():
-        return derive_from_bundle(load_bundle(path), project_id, request)
-    return derive(path.name, _tables_of_file(path), project_id, request)
+        return derive_from_bundle(load_bundle(path), project_id, options)
+    return derive(path.name, _tables_of_file(path), project_id, options)
 
 
-def derive_from_bundle(bundle: Bundle, project_id: str, request: Request) -> Derivation:
+def derive_from_bundle(bundle: Bundle, project_id: str, options: SheetOptions) -> Derivation:
     tables, deprecated = [], []
     for path in dict.fromkeys((*bundle.reading_order, *bundle.concepts)):
         document = bundle.documents[path]
@@ -42,7 +42,7 @@ def derive_from_bundle(bundle: Bundle, project_id: str, request: Request) -> Der
     for path, document in bundle.documents.items():
         if any(f.rule in ("unreadable-file", "invalid-frontmatter") for f in document.faults):
             raise Refusal(f"{path} cannot be read and may hold prices; `bundlegate lint` says why")
-    derivation = derive(f"the bundle {bundle.bundle_id}", tables, project_id, request)
+    derivation = derive(f"the bundle {bundle.bundle_id}", tables, project_id, options)
     notes = [f"Deprecated concepts were not read: {join_names(deprecated)}."] if deprecated else []
     return derivation._replace(notes=[*derivation.notes, *notes])
 

@@ -1,4 +1,4 @@
-"""Holds the cost lines against the totals that the sheet itself states."""
+"""Finds the rows that are sums, and compares the cost lines with them."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -7,54 +7,54 @@ from decimal import Decimal
 from itertools import accumulate, pairwise
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.entry import ROUNDING, PricedRow
-from bundlegate.authoring.prices.request import quoted
+from bundlegate.authoring.prices.priced_row import ROUNDING, PricedRow
+from bundlegate.authoring.prices.sheet_options import quoted
 from bundlegate.base.record import to_cents
 from bundlegate.formats.derivation import Reconciliation
 
 _ZERO = Decimal(0)
 
 
-def mark_chapter_sums(entries: Sequence[PricedRow]) -> list[PricedRow]:
-    """A row such as `7 Lighting 5000` is a sum if the lines 7.1, 7.2 … or 71, 72 … add up to it."""
-    marked = list(entries)
-    coded = [at for at, entry in enumerate(entries) if entry.code and not entry.is_tax]
-    following = {at: entries[after].code for at, after in pairwise(coded)}
-    chapters = _Chapters(entries)
-    suspects = (at for at in coded if entries[at].amount is None or entries[at].quantity == 1)
+def mark_chapter_sums(rows: Sequence[PricedRow]) -> list[PricedRow]:
+    """Mark a row such as `7 Lighting 5000` as a sum if the lines 7.1, 7.2 … add up to it."""
+    marked = list(rows)
+    coded = [at for at, row in enumerate(rows) if row.code and not row.is_tax]
+    following = {at: rows[after].code for at, after in pairwise(coded)}
+    chapters = _Chapters(rows)
+    suspects = (at for at in coded if rows[at].amount is None or rows[at].quantity == 1)
     # The innermost first, so that a chapter of chapters counts each line once.
-    for at in sorted(suspects, key=lambda at: -len(entries[at].code)):
-        if chapters.is_summed_by(entries[at], following.get(at, "")):
-            chapters.remove(entries[at])
-            marked[at] = entries[at]._replace(amount=None, is_sum=True, is_chapter=True)
+    for at in sorted(suspects, key=lambda at: -len(rows[at].code)):
+        if chapters.is_summed_by(rows[at], following.get(at, "")):
+            chapters.remove(rows[at])
+            marked[at] = rows[at]._replace(amount=None, is_sum=True, is_chapter=True)
     return marked
 
 
 class _Chapters:
-    """What the lines under each start of a code add up to."""
+    """Adds up the lines whose codes start in the same way."""
 
-    def __init__(self, entries: Sequence[PricedRow]) -> None:
-        lines = sorted((e.code, amount) for e in entries if (amount := e.amount) is not None)
+    def __init__(self, rows: Sequence[PricedRow]) -> None:
+        lines = sorted((e.code, amount) for e in rows if (amount := e.amount) is not None)
         self._codes = [code for code, _ in lines]
         self._running = [_ZERO, *accumulate(amount for _, amount in lines)]
         self._removed: dict[str, Decimal] = defaultdict(Decimal)
-        self._known = {entry.code for entry in entries}
+        self._known = {row.code for row in rows}
 
-    def is_summed_by(self, entry: PricedRow, next_code: str) -> bool:
-        code = entry.code
-        if entry.amount is None:
-            amount = entry.total or (None if entry.cells.unit else entry.unit_cost)
+    def is_summed_by(self, row: PricedRow, next_code: str) -> bool:
+        code = row.code
+        if row.amount is None:
+            amount = row.total or (None if row.cells.unit else row.unit_cost)
             starts = [code + ".", code, code.rstrip("0") or code]
             return bool(amount and any(self._add_up(it, amount, 1) for it in starts))
         # 76.34 is a part of 76.3, but where 1.10 follows 1.9 it is no part of 1.1.
         starts = [code + "."] if code + "0" in self._known else [code + ".", code]
-        return entry.amount > 0 and any(
-            self._add_up(it, entry.amount, 1 if next_code.startswith(it) else 2) for it in starts
+        return row.amount > 0 and any(
+            self._add_up(it, row.amount, 1 if next_code.startswith(it) else 2) for it in starts
         )
 
-    def remove(self, entry: PricedRow) -> None:
-        for length in range(1, len(entry.code)):
-            self._removed[entry.code[:length]] += entry.amount or _ZERO
+    def remove(self, row: PricedRow) -> None:
+        for length in range(1, len(row.code)):
+            self._removed[row.code[:length]] += row.amount or _ZERO
 
     def _add_up(self, start: str, amount: Decimal, fewest: int) -> bool:
         first = bisect_right(self._codes, start)
@@ -63,44 +63,44 @@ class _Chapters:
         return end - first >= fewest and abs(total - amount) <= ROUNDING
 
 
-def mark_numbered_sums(entries: Sequence[PricedRow]) -> Iterator[PricedRow]:
-    """`Sum` with a code, the quantity 1 and a price is no line if those above add up to it."""
+def mark_numbered_sums(rows: Sequence[PricedRow]) -> Iterator[PricedRow]:
+    """Mark a coded row named `Sum` as a sum if the lines above add up to it."""
     total = chapter = _ZERO
-    for entry in entries:
-        amount = entry.amount
-        is_suspect = amount and entry.quantity == 1 and entry.sounds_like_a_sum
+    for row in rows:
+        amount = row.amount
+        is_suspect = amount and row.quantity == 1 and row.sounds_like_a_sum
         if amount and is_suspect and min(abs(amount - total), abs(amount - chapter)) <= ROUNDING:
-            entry = entry._replace(amount=None, is_sum=True)
-        total += entry.amount or _ZERO
-        chapter = _ZERO if entry.is_sum else chapter + (entry.amount or _ZERO)
-        yield entry
+            row = row._replace(amount=None, is_sum=True)
+        total += row.amount or _ZERO
+        chapter = _ZERO if row.is_sum else chapter + (row.amount or _ZERO)
+        yield row
 
 
-def after_the_last_sum(entries: Sequence[PricedRow], lines: Sequence[PricedRow]) -> list[PricedRow]:
-    """None in a sheet whose sums stand above their lines."""
-    last = next((at for at in reversed(range(len(entries))) if entries[at].is_sum), 0)
-    if entries[last].is_chapter or all(entry.amount is None for entry in entries[:last]):
+def after_the_last_sum(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> list[PricedRow]:
+    """Find the lines below the last sum. There are none where sums stand above their lines."""
+    last = next((at for at in reversed(range(len(rows))) if rows[at].is_sum), 0)
+    if rows[last].is_chapter or all(row.amount is None for row in rows[:last]):
         return []
-    below = set(map(id, entries[last:]))
+    below = set(map(id, rows[last:]))
     return [line for line in lines if id(line) in below]
 
 
-def _includes_tax(entry: PricedRow) -> bool:
-    return any(map(words.WITH_TAX.search, entry.row.cells))
+def _includes_tax(row: PricedRow) -> bool:
+    return any(map(words.WITH_TAX.search, row.source.cells))
 
 
 def reconcile(
-    entries: Sequence[PricedRow], in_alternates: Decimal | int, *, is_filtered: bool
+    rows: Sequence[PricedRow], in_alternates: Decimal | int, *, is_filtered: bool
 ) -> Reconciliation:
     # A unit cost that was worked out from the total agrees with it, and proves nothing.
-    stated = [e for e in entries if e.amount is not None and e.cells.total and e.cells.unit_cost]
+    stated = [e for e in rows if e.amount is not None and e.cells.total and e.cells.unit_cost]
     wrong_rows = [
         f"{e.place}: {e.quantity} × {e.unit_cost} is {to_cents(e.amount or _ZERO)},"
         f" but the sheet says {quoted(e.cells.total) if e.total is None else e.total}"
         for e in stated
         if not e.agrees_with_its_total
     ]
-    agreeing, wrong_sums = _compare_sums(entries, in_alternates, is_filtered)
+    agreeing, wrong_sums = _compare_sums(rows, in_alternates, is_filtered)
     return Reconciliation(
         row_totals=len(stated),
         row_totals_agreeing=len(stated) - len(wrong_rows),
@@ -112,40 +112,38 @@ def reconcile(
 
 
 def _compare_sums(
-    entries: Sequence[PricedRow], in_alternates: Decimal | int, is_filtered: bool
+    rows: Sequence[PricedRow], in_alternates: Decimal | int, is_filtered: bool
 ) -> tuple[list[Decimal], list[str]]:
     stated = [
-        (at, entry, amount)
-        for at, entry in enumerate(entries)
-        if entry.amount is None and (entry.is_sum or entry.is_tax or not entry.code)
-        if (amount := entry.total or entry.unit_cost)
+        (at, row, amount)
+        for at, row in enumerate(rows)
+        if row.amount is None and (row.is_sum or row.is_tax or not row.code)
+        if (amount := row.total or row.unit_cost)
     ]
     if not stated:
         return [], []
     # A sheet's sum adds either the exact amounts or the rounded ones that it shows.
-    exact = _Running(entries, [entry.amount for entry in entries])
-    shown = _Running(
-        entries, [e.amount if e.amount is None else e.total or e.amount for e in entries]
-    )
+    exact = _Running(rows, [row.amount for row in rows])
+    shown = _Running(rows, [e.amount if e.amount is None else e.total or e.amount for e in rows])
     agreeing: list[Decimal] = []
     seen: set[Decimal] = set()
     wrong_sums = []
     extras = _ZERO  # tax, contingency and the like, which a later sum may take in
-    for at, entry, amount in stated:
+    for at, row, amount in stated:
         candidates = {amount, amount - extras, amount + in_alternates}
-        is_known = entry.is_chapter or amount in seen  # a summary repeats earlier sums
-        if entry.is_tax:
+        is_known = row.is_chapter or amount in seen  # a summary repeats earlier sums
+        if row.is_tax:
             extras += amount
         elif is_known or any(r.has_stretch(at, it) for r in (exact, shown) for it in candidates):
             # The largest sum is reported beside the baseline's total, which holds no extras.
             is_net = not extras or is_known or not shown.has_stretch(at, amount - extras)
             agreeing.append(amount if is_net else amount - extras)
             seen.add(amount)
-        elif not entry.is_sum:
+        elif not row.is_sum:
             extras += amount
-        elif entry.total and not is_filtered and not _includes_tax(entry):
+        elif row.total and not is_filtered and not _includes_tax(row):
             wrong_sums.append(
-                f"{entry.place}: the sheet's sum is {amount}, but the lines above it"
+                f"{row.place}: the sheet's sum is {amount}, but the lines above it"
                 f" add up to {to_cents(exact.up_to(at))}"
             )
     return agreeing, wrong_sums
@@ -154,13 +152,13 @@ def _compare_sums(
 class _Running:
     """Running totals, and the places where a chapter can start or end."""
 
-    def __init__(self, entries: Sequence[PricedRow], amounts: Sequence[Decimal | None]) -> None:
+    def __init__(self, rows: Sequence[PricedRow], amounts: Sequence[Decimal | None]) -> None:
         self._totals = [_ZERO, *accumulate(amount or _ZERO for amount in amounts)]
         edges = {_ZERO, self._totals[-1]}
         chapter = None
-        for entry, amount, total in zip(entries, amounts, self._totals, strict=False):
-            previous, chapter = chapter, (id(entry.header.table), entry.code.partition(".")[0])
-            if amount is None or ("." in entry.code and chapter != previous):
+        for row, amount, total in zip(rows, amounts, self._totals, strict=False):
+            previous, chapter = chapter, (id(row.header.table), row.code.partition(".")[0])
+            if amount is None or ("." in row.code and chapter != previous):
                 edges.add(total)
         self._edges = sorted(edges)
 

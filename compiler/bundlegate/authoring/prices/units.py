@@ -3,9 +3,9 @@
 import re
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.amounts import spell
-from bundlegate.authoring.prices.entry import Cells
+from bundlegate.authoring.prices.cell_numbers import parse_number
 from bundlegate.authoring.prices.header import Header, unit_in_heading
+from bundlegate.authoring.prices.priced_row import Cells
 from bundlegate.authoring.tables.table import Row
 
 _WITH_UNIT = re.compile(rf"(.*\d) ?({words.UNIT})")
@@ -16,7 +16,11 @@ def with_unit(header: Header, row: Row, cells: Cells) -> Cells:
     quantity = cells.quantity
     if not quantity:
         return cells
-    if not spell(quantity) and (match := _WITH_UNIT.fullmatch(quantity)) and spell(match[1]):
+    if (
+        not parse_number(quantity)
+        and (match := _WITH_UNIT.fullmatch(quantity))
+        and parse_number(match[1])
+    ):
         number, unit = match.groups()
         # Beside another unit, it is unclear which of the two the price is for.
         return cells._replace(quantity=number, unit=unit) if cells.unit in ("", unit) else cells
@@ -27,12 +31,12 @@ def with_unit(header: Header, row: Row, cells: Cells) -> Cells:
     return cells._replace(
         unit=table.merged.get((row.number, header.columns.get("unit", -1)))
         or (quantity if words.LUMP_SUM.fullmatch(quantity) else "")
-        or (label if re.fullmatch(words.UNIT, label) and not spell(f"1 {label}") else "")
+        or (label if re.fullmatch(words.UNIT, label) and not parse_number(f"1 {label}") else "")
         or unit_in_heading(header.row.cells[column])
     )
 
 
 def unit_of_quantity(cells: Cells) -> str:
-    """A sheet may give the price's unit, `øre/kWh`. A cost line has its quantity's, `kWh`."""
+    """The unit of a row's quantity: `kWh`, also where the sheet gives its price's, `øre/kWh`."""
     price_per = words.PRICE_PER.match(cells.unit)
     return cells.unit[price_per.end() :] if price_per else cells.unit

@@ -7,8 +7,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from bundlegate.authoring.draft import Draft
-from bundlegate.authoring.prices.amounts import Notation, Unreadable
-from bundlegate.authoring.prices.remarks import fit_one_currency
+from bundlegate.authoring.prices.cell_numbers import NumberReader, Unreadable
+from bundlegate.authoring.prices.currency_and_scale import fit_one_currency
 from bundlegate.authoring.prices.replacement import merge_baselines
 from bundlegate.authoring.prices.sources import baseline_bytes
 from bundlegate.authoring.scaffold import questions
@@ -205,7 +205,7 @@ def _item(baseline: Baseline, code: str) -> AffectedItem:
 
 
 def _amount(written: str, currency: str) -> Decimal:
-    notation = Notation((), None)
+    notation = NumberReader((), None)
     try:
         amount = notation.read(written.strip())
     except Unreadable as why:

@@ -1,4 +1,4 @@
-"""CSV and its relatives, with whichever separator the spreadsheet's locale chose."""
+"""Reads CSV and tab-separated text, with whichever separator the spreadsheet's locale chose."""
 
 import csv
 import re

@@ -1,4 +1,4 @@
-"""The tables in a markdown text: pipe tables, and the ones that pandoc lines up with spaces."""
+"""Reads the tables in markdown: pipe tables, and those that pandoc lines up with spaces."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -55,7 +55,7 @@ def read_markdown(name: str, body: str, first_line: int = 1) -> list[Table]:
 
 
 def _captions(lines: Sequence[str], rows: Sequence[Row]) -> Iterator[Row]:
-    """Where a sheet has title rows, markdown has `All amounts in thousands` beside the table."""
+    """The lines just above and below a table, which may say `All amounts in thousands`."""
     top, end = rows[0].number, rows[-1].number + 1
     for at in (*range(max(0, top - _LINES_ABOVE), top), *range(end, end + _LINES_BELOW)):
         if at < len(lines) and lines[at].strip():
@@ -74,7 +74,7 @@ def _blocks(body: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _stray_rows(lines: Sequence[str], start: int, row: re.Pattern[str]) -> Iterator[int]:
-    """A blank line ends a table in markdown, but people put one between its chapters."""
+    """Find the rows that go on after a blank line, which people put between chapters."""
     for at in range(start, len(lines)):
         if lines[at].strip():
             heads_another = at + 1 < len(lines) and _COLUMN_RULE.fullmatch(lines[at + 1])

@@ -90,7 +90,7 @@ def check_rows(name: str, count: int) -> None:
 
 
 def check_cells(name: str, count: int) -> None:
-    """The empty cells between the filled ones count too."""
+    """Refuse a file with too many cells. The empty ones between the filled ones count too."""
     if count > limits.TABLE_CELLS:
         raise Refusal(
             f"{name} is past the limit of {limits.TABLE_CELLS} cells in a file; split it, or"

@@ -8,7 +8,7 @@ from heapq import nlargest
 from pathlib import Path
 from select import select
 
-from bundlegate.authoring.prices.request import Request, quoted
+from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted
 from bundlegate.authoring.scaffold import questions
 from bundlegate.authoring.scaffold.bundle import Scaffold, split_list
 from bundlegate.authoring.scaffold.questions import QUESTIONS, Question
@@ -18,7 +18,7 @@ from bundlegate.cli.authoring.sheet_options import with_typed_options
 from bundlegate.cli.terminal import warn
 from bundlegate.formats.costs import Baseline
 
-ReadPrices = Callable[[Path, Request], None]
+ReadPrices = Callable[[Path, SheetOptions], None]
 
 _END_OF_INPUT = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
 _LINES_SHOWN = 8
@@ -34,7 +34,7 @@ def ask_project_id() -> str:
     return ""
 
 
-def conduct(scaffold: Scaffold, read_prices: ReadPrices, request: Request) -> None:
+def conduct(scaffold: Scaffold, read_prices: ReadPrices, request: SheetOptions) -> None:
     warn(f"\nEnter leaves a question open. {_END_OF_INPUT} saves and stops; Ctrl-C saves nothing.")
     with suppress(EOFError):
         for question in QUESTIONS:
@@ -73,7 +73,7 @@ def _put_once(question: Question, scaffold: Scaffold) -> None:
         scaffold.answer(question, words)
 
 
-def _ask_for_prices(read_prices: ReadPrices, given: Request) -> None:
+def _ask_for_prices(read_prices: ReadPrices, given: SheetOptions) -> None:
     """A refusal names the option that settles it, so options are answers too."""
     sheet, request = Path(), given
     prompt = f"{questions.PRICES.text} Give the path of a CSV or XLSX file."

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NoReturn, get_args
 
-from bundlegate.authoring.prices.request import EVERY, Condition, Request, Role
+from bundlegate.authoring.prices.sheet_options import EVERY, Condition, Role, SheetOptions
 from bundlegate.base.errors import UsageError
 
 
@@ -55,13 +55,13 @@ def add_sheet_options(parser: ArgumentParser) -> None:
     add("--ignore-totals", action="store_true", help="go on if the sheet's own totals disagree")
 
 
-def sheet_request(args: Namespace) -> Request:
+def sheet_request(args: Namespace) -> SheetOptions:
     columns = dict(args.column)
     if len(columns) < len(args.column) or len(set(columns.values())) < len(columns):
         raise UsageError("--column takes each role once, and each column once")
     if EVERY in args.sheet and len(args.sheet) > 1:
         raise UsageError(f"--sheet '{EVERY}' goes with no other --sheet")
-    return Request(
+    return SheetOptions(
         sheets=tuple(args.sheet),
         columns=columns,
         where=tuple(args.where),
@@ -75,7 +75,7 @@ def sheet_request(args: Namespace) -> Request:
     )
 
 
-def with_typed_options(request: Request, typed: Sequence[str]) -> Request:
+def with_typed_options(request: SheetOptions, typed: Sequence[str]) -> SheetOptions:
     parser = _PromptParser(add_help=False, allow_abbrev=False)
     add_sheet_options(parser)
     more = sheet_request(parser.parse_args(typed))

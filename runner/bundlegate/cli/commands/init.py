@@ -3,7 +3,7 @@ from pathlib import Path
 
 from bundlegate.authoring.draft import Draft
 from bundlegate.authoring.ingest.documents import ingest_documents
-from bundlegate.authoring.prices.request import Request
+from bundlegate.authoring.prices.sheet_options import SheetOptions
 from bundlegate.authoring.prices.sources import derive_from_path
 from bundlegate.authoring.scaffold import questions
 from bundlegate.authoring.scaffold.bundle import Scaffold, project_id_of, split_list
@@ -51,7 +51,7 @@ def execute(args: Namespace) -> int:
     asks = interview.is_possible() and not args.no_input
     if 0 < [args.measure, args.codes, args.saving].count(None) < 3:
         raise UsageError("--measure, --codes and --saving go together")
-    if sheet_request(args) != Request() and not (args.prices or asks):
+    if sheet_request(args) != SheetOptions() and not (args.prices or asks):
         raise UsageError("the options for reading a price sheet need --prices")
     if args.github_source and not args.github:
         raise UsageError("--github-source needs --github")
@@ -77,7 +77,7 @@ def _draft_bundle(draft: Draft, args: Namespace, asks: bool) -> Started:
     scaffold.start()
     started = Started(args.folder)
 
-    def read_prices(sheet: Path, request: Request) -> None:
+    def read_prices(sheet: Path, request: SheetOptions) -> None:
         with progress(f"Reading {sheet}"):
             derivation = derive_from_path(sheet, scaffold.project_id, request)
         scaffold.set_baseline(derivation.baseline)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bundlegate.authoring.prices.request import Request
+from bundlegate.authoring.prices.sheet_options import SheetOptions
 from bundlegate.authoring.prices.sources import baseline_bytes, derive_from_bundle
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_file import parse_json
@@ -30,7 +30,7 @@ def open_with_derived_baseline(folder: Path, project_id: str | None) -> Artefact
         raise Refusal(f"{folder} has its own {BASELINE}; leave out {FLAG}")
     try:
         owner = bundle.project_id or project_id or bundle.bundle_id
-        derivation = derive_from_bundle(bundle, owner, Request())
+        derivation = derive_from_bundle(bundle, owner, SheetOptions())
     except Refusal as why:
         raise Refusal(
             f"{why}\nOptions for the tables go to `bundlegate baseline {folder}`."

@@ -1,4 +1,4 @@
-"""Reads the number in a cell. One that could be read two ways is never guessed."""
+"""Reads the number in a cell, and never guesses at one that could be read two ways."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from bundlegate.authoring.prices.request import quoted
+from bundlegate.authoring.prices.sheet_options import quoted
 from bundlegate.authoring.tables.table import STRUCK, StoredNumber, Uncalculated
 from bundlegate.base.numerals import GROUP_SPACE, readings_of
 from bundlegate.base.phrases import format_number
@@ -39,16 +39,16 @@ class Unreadable(Exception):
 
 
 class Ambiguous(Unreadable):
-    pass
+    """The cell is one number with a decimal comma, and another with a decimal point."""
 
 
-class Spelling(NamedTuple):
+class ParsedNumber(NamedTuple):
     readings: Mapping[str, Decimal]  # by which mark is taken as the decimal one
     digits: str
 
 
-class Notation:
-    """Reads one table's numbers. A cell that reads two ways goes by those that read one way."""
+class NumberReader:
+    """Reads one table's numbers. For a cell such as `1,234`, the others show the decimal mark."""
 
     def __init__(self, cells: Iterable[str], stated_mark: str | None) -> None:
         self._cells, self._stated_mark = cells, stated_mark
@@ -56,7 +56,7 @@ class Notation:
         self.inferred: dict[str, str] = {}  # what each two-way cell was read as, and why
 
     def read(self, cell: str) -> Decimal | None:
-        """None for a cell that holds no number, such as an empty one, `-` or `incl.`."""
+        """Read a cell. Gives None for one that holds no number, such as `-` or `incl.`."""
         if type(cell) is StoredNumber:
             return _in_range(cell, Decimal(cell))
         if not cell:
@@ -77,8 +77,8 @@ class Notation:
         if type(cell) is Uncalculated:
             raise Unreadable(f"is unknown {cell}")
         if STRUCK in cell and any(map(str.isdigit, cell)):
-            raise Unreadable(struck(cell))
-        if spelling := spell(cell):
+            raise Unreadable(describe_struck(cell))
+        if spelling := parse_number(cell):
             self.currencies |= currencies_in(cell)
             return spelling.readings
         if any(map(str.isnumeric, cell)) or _FAILED_CALCULATION.match(_CURRENCY.sub("", cell)):
@@ -100,11 +100,11 @@ class Notation:
 
     @cached_property
     def _habits(self) -> tuple[dict[str, str], set[str]]:
-        """Each decimal mark with a cell that shows it, and what stands between thousands."""
+        """The decimal marks in the table, each with an example, and its grouping marks."""
         marks: dict[str, str] = {}
         groupings = set()
         for cell in dict.fromkeys(cell for cell in self._cells if type(cell) is str):
-            readings, digits = spell(cell) or ({}, "")
+            readings, digits = parse_number(cell) or ({}, "")
             if len(set(readings.values())) == 1:
                 mark, *other = readings
                 if not other:
@@ -114,9 +114,10 @@ class Notation:
         return marks, groupings
 
 
-def spell(cell: str) -> Spelling | None:
+def parse_number(cell: str) -> ParsedNumber | None:
+    """Find every value that a cell can mean, or None if it is not a number."""
     if cell and (readings := readings_of(cell)):
-        return Spelling(readings, cell)
+        return ParsedNumber(readings, cell)
     match = _NUMBER.fullmatch(_CURRENCY.sub("\t", cell).strip())
     if not match or (match["before"] == "(") != (match["after"] == ")"):
         return None
@@ -132,26 +133,27 @@ def spell(cell: str) -> Spelling | None:
         readings = readings_of("0" + digits if digits[0] in ".," else digits)
     if match["before"] not in ("", "+") or match["after"]:
         readings = {mark: -value for mark, value in readings.items()}
-    return Spelling(readings, digits) if readings else None
+    return ParsedNumber(readings, digits) if readings else None
 
 
 def multiply_out(quantity: str, price: str, total: str) -> bool:
     """Whether quantity × price is the total, under any reading of their decimal marks."""
     readings = (
-        it.readings.values() if (it := spell(cell)) else () for cell in (quantity, price, total)
+        it.readings.values() if (it := parse_number(cell)) else ()
+        for cell in (quantity, price, total)
     )
     return any(
         c and abs(a * b - c) <= min(Decimal(1), abs(c) / 100) for a, b, c in product(*readings)
     )
 
 
-def struck(cell: str) -> str:
+def describe_struck(cell: str) -> str:
     is_whole = cell.startswith(STRUCK) and cell.endswith(STRUCK)
     return f"{quoted(cell.replace(STRUCK, ''))} is {'' if is_whole else 'partly '}struck through"
 
 
 def currencies_in(text: str) -> set[str]:
-    """`kr` and `$` stay `KR` and `$`, since several countries use them."""
+    """Find the currencies in a text. `kr` and `$` stay signs, since many countries use them."""
     signs = {sign.upper() for sign in _CURRENCY.findall(text)}
     return {"KR" if sign.startswith("KR") else _CURRENCY_LABELS.get(sign, sign) for sign in signs}
 

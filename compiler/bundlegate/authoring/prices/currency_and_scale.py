@@ -1,13 +1,13 @@
-"""What titles, headers and number formats say of the prices: their scale and their currency."""
+"""Finds the prices' currency and scale in titles, headers and number formats."""
 
 import re
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.amounts import currencies_in
-from bundlegate.authoring.prices.entry import PricedRow
-from bundlegate.authoring.prices.request import Request, quoted, refusal
+from bundlegate.authoring.prices.cell_numbers import currencies_in
+from bundlegate.authoring.prices.priced_row import PricedRow
+from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted, refusal
 from bundlegate.authoring.tables.table import Row, Table
 from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names
@@ -18,7 +18,9 @@ _DIGIT = re.compile(r"\d")
 _CROWNS = {"NOK", "SEK", "DKK", "ISK"}
 
 
-class Remark(NamedTuple):
+class SheetText(NamedTuple):
+    """A title, heading or format label, which may name a currency or a scale."""
+
     table: str
     row: int
     text: str
@@ -37,23 +39,25 @@ class Remark(NamedTuple):
         return f"{self.table}, row {self.row}: {quoted(self.text)}"
 
 
-def remarks_in(tables: Sequence[Table], lines: Sequence[PricedRow]) -> list[Remark]:
-    """Each text once, where it first stands."""
-    first: dict[tuple[str, bool], Remark] = {}
-    for remark in (*_in_formats(lines), *_outside_the_lines(tables, lines)):
-        first.setdefault((remark.text, remark.is_about_prices), remark)
+def texts_outside_the_figures(
+    tables: Sequence[Table], lines: Sequence[PricedRow]
+) -> list[SheetText]:
+    """Collect the titles, headings and format labels, each where it first stands."""
+    first: dict[tuple[str, bool], SheetText] = {}
+    for text in (*_in_formats(lines), *_outside_the_lines(tables, lines)):
+        first.setdefault((text.text, text.is_about_prices), text)
     return list(first.values())
 
 
-def _in_formats(lines: Sequence[PricedRow]) -> Iterator[Remark]:
+def _in_formats(lines: Sequence[PricedRow]) -> Iterator[SheetText]:
     for line in lines:
-        table, number = line.header.table, line.row.number
+        table, number = line.header.table, line.source.number
         if label := table.label(number, line.header.columns[line.header.price_role]):
-            yield Remark(table.name, number, label, is_about_prices=True)
+            yield SheetText(table.name, number, label, is_about_prices=True)
 
 
-def _outside_the_lines(tables: Sequence[Table], lines: Sequence[PricedRow]) -> Iterator[Remark]:
-    taken = {id(line.row) for line in lines}
+def _outside_the_lines(tables: Sequence[Table], lines: Sequence[PricedRow]) -> Iterator[SheetText]:
+    taken = {id(line.source) for line in lines}
     headers = {id(line.header.table): line.header for line in lines}
     for table in tables:
         columns = headers[id(table)].columns if id(table) in headers else {}
@@ -65,17 +69,17 @@ def _outside_the_lines(tables: Sequence[Table], lines: Sequence[PricedRow]) -> I
             for column, cell in enumerate(row.cells):
                 if _WORDS.search(cell):
                     heads_money = column in money and not _DIGIT.search(cell)
-                    yield Remark(table.name, row.number, cell, is_about_prices or heads_money)
+                    yield SheetText(table.name, row.number, cell, is_about_prices or heads_money)
 
 
 def _is_about_prices(row: Row) -> bool:
-    """It says so, as `Alle priser …` does, or holds nothing but a scale."""
+    """Whether a row speaks of the prices, as `Alle priser …` does, or holds only a scale."""
     is_a_scale = all(words.THOUSAND_ALONE.fullmatch(cell) for cell in row.cells if cell)
     return is_a_scale or any(map(words.ABOUT_PRICES.match, row.cells))
 
 
-def refuse_scaled_prices(remarks: Sequence[Remark]) -> None:
-    if scaled := [str(remark) for remark in remarks if remark.names_a_scale]:
+def refuse_scaled_prices(texts: Sequence[SheetText]) -> None:
+    if scaled := [str(text) for text in texts if text.names_a_scale]:
         raise refusal(
             "the prices may be in thousands, millions or øre",
             scaled,
@@ -83,13 +87,13 @@ def refuse_scaled_prices(remarks: Sequence[Remark]) -> None:
         )
 
 
-def currency_of(written: Set[str], remarks: Sequence[Remark], request: Request) -> str | None:
-    """A stated currency overrules a title or a format, but not what is written in the prices."""
-    seen, stated = set(written), request.currency
+def currency_of(written: Set[str], texts: Sequence[SheetText], options: SheetOptions) -> str | None:
+    """Decide the currency. `--currency` overrules a title or a format, but not a price's sign."""
+    seen, stated = set(written), options.currency
     if not stated:
-        seen.update(*(remark.currencies for remark in remarks))
-    if not stated and request.usual_currency and fit_one_currency(seen, request.usual_currency):
-        return request.usual_currency
+        seen.update(*(text.currencies for text in texts))
+    if not stated and options.usual_currency and fit_one_currency(seen, options.usual_currency):
+        return options.usual_currency
     by_sign = "USD" if "$" in seen else DEFAULT_CURRENCY
     currency = stated.upper() if stated else min(seen - {"KR", "$"}, default=by_sign)
     if not fit_one_currency(seen, currency):
@@ -104,7 +108,7 @@ def currency_of(written: Set[str], remarks: Sequence[Remark], request: Request) 
 
 
 def fit_one_currency(signs: Set[str], currency: str) -> bool:
-    """`kr` is the sign of any crown, and `$` of any dollar."""
+    """Whether all signs can mean the currency. `kr` is any crown, and `$` any dollar."""
     return all(
         sign == currency
         or (sign == "KR" and currency in _CROWNS)

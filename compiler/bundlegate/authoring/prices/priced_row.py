@@ -1,17 +1,19 @@
-"""Reads one row under its header, and names what keeps it from being read."""
+"""Reads one row of a price table: its code, its figures, and whether it is a line or a sum."""
 
 import re
-from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 from unicodedata import normalize
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.adjustments import possible_prices
-from bundlegate.authoring.prices.amounts import Ambiguous, Notation, Unreadable, spell, struck
+from bundlegate.authoring.prices.cell_numbers import (
+    NumberReader,
+    parse_number,
+)
 from bundlegate.authoring.prices.header import Header
-from bundlegate.authoring.prices.request import Role, quoted
-from bundlegate.authoring.tables.table import STRUCK, Row, StoredDate, StoredNumber, Uncalculated
+from bundlegate.authoring.prices.sheet_options import Role
+from bundlegate.authoring.tables.table import Row, StoredNumber
 
 ROUNDING = Decimal("0.5")  # totals are often shown in whole kroner
 _ZERO = Decimal(0)
@@ -20,32 +22,6 @@ _CAPTION = re.compile(r"[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, 
 _WORD = re.compile(r"[^\W\d_]{3}")
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")  # two ways to stop Excel from changing a code
 _NUMBER_WITH_COMMA = re.compile(r"\d+,\d+")  # a code that Norwegian Excel took for a number
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
-_EXCEL_ERROR = re.compile(r"#.*(?:[!?]|/A|/T)")
-
-# What is wrong, and the way out.
-Trouble = tuple[str, str]
-UNREADABLE = ("some cells are not numbers", "Correct them, or empty them if they have no price.")
-UNCALCULATED = (
-    "some formulas have no stored value",
-    "Open the workbook in Excel or LibreOffice, let it calculate, and save it.",
-)
-AMBIGUOUS = (
-    "some numbers could be read two ways",
-    "Say which mark the sheet uses for decimals: --decimal-mark , or --decimal-mark .",
-)
-BAD_CODE = (
-    "some priced rows have no usable code",
-    "Type each code as text, or leave the row out with --where 'COLUMN!=VALUE'.",
-)
-NEGATIVE = (
-    "a cost line cannot be negative",
-    "Work the deduction into the prices, or leave the row out with --where 'COLUMN!=VALUE'.",
-)
-HUNDREDTHS = (
-    "some rows are in percent or øre, and no total shows what they cost",
-    "Give each its total, or leave the row out with --where 'COLUMN!=VALUE'.",
-)
 
 
 class Cells(NamedTuple):
@@ -62,8 +38,10 @@ class Cells(NamedTuple):
 
 
 class PricedRow(NamedTuple):
+    """A row under a price header. It is a cost line if it has an amount."""
+
     header: Header
-    row: Row
+    source: Row
     cells: Cells
     code: str
     quantity: Decimal | None
@@ -77,11 +55,11 @@ class PricedRow(NamedTuple):
 
     @property
     def place(self) -> str:
-        return f"{self.header.table.name}, row {self.row.number}"
+        return f"{self.header.table.name}, row {self.source.number}"
 
     def merged_above(self, role: Role) -> str:
         return self.header.table.merged.get(
-            (self.row.number, self.header.columns.get(role, -1)), ""
+            (self.source.number, self.header.columns.get(role, -1)), ""
         )
 
     @property
@@ -92,18 +70,18 @@ class PricedRow(NamedTuple):
     @property
     def label(self) -> str:
         """The row's first cell with words in it."""
-        return next((cell for cell in self.row.cells if _WORD.search(cell)), "")
+        return next((cell for cell in self.source.cells if _WORD.search(cell)), "")
 
     def says(self, phrase: re.Pattern[str]) -> bool:
-        return any(map(phrase.search, self.row.cells))
+        return any(map(phrase.search, self.source.cells))
 
     @property
     def is_hidden(self) -> bool:
-        return self.row.number in self.header.table.hidden_rows
+        return self.source.number in self.header.table.hidden_rows
 
     @property
     def agrees_with_its_total(self) -> bool:
-        """Within what the rounding of the figures shown can explain."""
+        """Whether quantity × unit cost is the stated total, within rounding."""
         quantity, unit_cost = self.quantity or _ZERO, self.unit_cost or _ZERO
         difference = abs((self.amount or _ZERO) - (self.total or _ZERO))
         if difference <= ROUNDING:
@@ -117,17 +95,17 @@ class PricedRow(NamedTuple):
 
     @property
     def has_numeric_code(self) -> bool:
-        """Then Excel may have made it `12.1` from a typed `12.10`."""
+        """Whether the code is stored as a number, in which a typed `12.10` becomes `12.1`."""
         cell = self.cells.code
         if type(cell) is StoredNumber:
             return "." in cell
         return "," in cell and bool(_NUMBER_WITH_COMMA.fullmatch(cell))
 
 
-def read_entry(header: Header, row: Row, cells: Cells, notation: Notation) -> PricedRow:
-    """Raises Unreadable; `unreadable_cells` then says which cells are."""
-    quantity, unit_cost = notation.read(cells.quantity), notation.read(cells.unit_cost)
-    total, code = notation.read(cells.total), _code(cells.code)
+def read_row(header: Header, row: Row, cells: Cells, numbers: NumberReader) -> PricedRow:
+    """Read a row's cells. Raises Unreadable if a figure is not a number."""
+    quantity, unit_cost = numbers.read(cells.quantity), numbers.read(cells.unit_cost)
+    total, code = numbers.read(cells.total), _code(cells.code)
     if quantity is None and (_is_lump_sum(cells) or (code and total and total == unit_cost)):
         quantity = Decimal(1)
     is_tax = _is_tax(cells)
@@ -142,18 +120,18 @@ def read_entry(header: Header, row: Row, cells: Cells, notation: Notation) -> Pr
     if quantity is not None and not (is_sum or is_tax or is_share):
         unit_cost = _unit_cost(cells, quantity, unit_cost, total)
         amount = None if unit_cost is None else quantity * unit_cost
-    entry = PricedRow(
+    priced = PricedRow(
         header, row, cells, code, quantity, unit_cost, total, amount, is_sum, is_tax=is_tax
     )
-    return _adjusted(entry) if header.adjustments else entry
+    return _adjusted(priced) if header.adjustments else priced
 
 
 def _adjusted(line: PricedRow) -> PricedRow:
-    """At the price after its discount or factor, if that is the one that gives the row's total."""
+    """Apply the row's discount or factor to its price, if that gives the row's total."""
     quantity, stated, total = line.quantity, line.unit_cost, line.total
     if not (line.amount and quantity and stated) or total is None:
         return line
-    prices = possible_prices(line.header.adjustments, line.row, stated)
+    prices = possible_prices(line.header.adjustments, line.source, stated)
     price = min(prices, key=lambda it: abs(quantity * it - total))
     adjusted = line._replace(unit_cost=price, amount=quantity * price, is_adjusted=price != stated)
     return adjusted if adjusted.agrees_with_its_total else line
@@ -181,9 +159,9 @@ def _unit_cost(
 
 
 def without_captions(cells: Cells) -> Cells:
-    """`Sum chapter 12` or `Page 2 of 9` under a number's heading, in a row that is no cost line."""
+    """Empty the figure cells that hold words, such as `Page 2 of 9`, in a row that is no line."""
     quantity, unit_cost, total = (
-        "" if _CAPTION.match(cell) and not spell(cell) else cell
+        "" if _CAPTION.match(cell) and not parse_number(cell) else cell
         for cell in (cells.quantity, cells.unit_cost, cells.total)
     )
     has_code = cells.code and not (words.MAY_BE_A_SUM.match(cells.code) or _is_tax(cells))
@@ -194,45 +172,10 @@ def without_captions(cells: Cells) -> Cells:
 
 def with_percentages_as_numbers(cells: Cells) -> Cells:
     def number(cell: str) -> str:
-        spelling = spell(cell.removesuffix("%").strip()) if cell.endswith("%") else None
+        spelling = parse_number(cell.removesuffix("%").strip()) if cell.endswith("%") else None
         return StoredNumber(min(spelling.readings.values()) / 100) if spelling else cell
 
     return cells._replace(quantity=number(cells.quantity), unit_cost=number(cells.unit_cost))
-
-
-def unreadable_cells(
-    header: Header, cells: Cells, notation: Notation
-) -> Iterator[tuple[Trouble, str]]:
-    roles: tuple[Role, ...] = ("quantity", "unit_cost", "total")
-    for role in roles:
-        cell = getattr(cells, role)
-        try:
-            notation.read(cell)
-        except Unreadable as why:
-            kind = AMBIGUOUS if isinstance(why, Ambiguous) else UNREADABLE
-            yield (
-                UNCALCULATED if type(cell) is Uncalculated else kind,
-                f"{header.name_of(role)} {why}",
-            )
-
-
-def trouble_with(line: PricedRow) -> tuple[Trouble, str] | None:
-    cell = line.cells.code
-    if type(cell) is Uncalculated:
-        return UNCALCULATED, f"the code is unknown {cell}"
-    if type(cell) is StoredDate or (not line.header.table.sheet and words.DATE.fullmatch(cell)):
-        return BAD_CODE, f"Excel has made it the date {cell}"
-    if _ROUNDED.fullmatch(cell):
-        return BAD_CODE, f"Excel has rounded it to {cell}"
-    if STRUCK in cell:
-        return BAD_CODE, struck(cell)
-    if not line.code or _EXCEL_ERROR.fullmatch(line.code):
-        return BAD_CODE, quoted(" ".join(line.row.cells))
-    if (line.quantity or 0) < 0 or (line.unit_cost or 0) < 0:
-        return NEGATIVE, f"{line.code} is {line.quantity} × {line.unit_cost}"
-    if line.amount and not line.total and words.IN_HUNDREDTHS.match(line.cells.unit):
-        return HUNDREDTHS, f"{line.code} is {line.quantity} × {line.unit_cost} ({line.cells.unit})"
-    return None
 
 
 def _code(cell: str) -> str:

@@ -1,13 +1,13 @@
-"""Makes one cost line of each code, or refuses where adding rows up would be a guess."""
+"""Makes one cost line of each code, and refuses where adding rows up would be a guess."""
 
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Context, Decimal
 
-from bundlegate.authoring.prices.entry import PricedRow
-from bundlegate.authoring.prices.header import folded
-from bundlegate.authoring.prices.request import Request, refusal
+from bundlegate.authoring.prices.header import normalised
+from bundlegate.authoring.prices.priced_row import PricedRow
+from bundlegate.authoring.prices.sheet_options import SheetOptions, refusal
 from bundlegate.authoring.prices.units import unit_of_quantity
 from bundlegate.base.phrases import format_number, join_names, pluralise
 from bundlegate.formats.costs import CostLine
@@ -19,8 +19,8 @@ _ZERO = Decimal(0)
 _IF_PLACES = "If they are places or parts of one contract, keep them all: --column section=NAME"
 
 
-def cost_lines(
-    lines: Sequence[PricedRow], request: Request
+def build_cost_lines(
+    lines: Sequence[PricedRow], options: SheetOptions
 ) -> tuple[dict[str, CostLine], list[Repeat]]:
     by_code = defaultdict(list)
     for line in lines:
@@ -45,7 +45,7 @@ def cost_lines(
         ]
         raise refusal("some codes repeat in different units", cases, "Give each its own code.")
     differing = {code: rows for code, rows in repeated.items() if len(_prices(rows)) > 1}
-    if differing and not request.merge_duplicates:
+    if differing and not options.merge_duplicates:
         raise refusal(
             "some codes repeat at different prices",
             _described(differing),
@@ -53,7 +53,7 @@ def cost_lines(
             " weighted price.",
         )
     repeats = [Repeat(code, _source(r), code not in differing) for code, r in repeated.items()]
-    scale = request.price_scale or Decimal(1)
+    scale = options.price_scale or Decimal(1)
     return {code: _merged(rows, scale) for code, rows in by_code.items()}, repeats
 
 
@@ -87,22 +87,22 @@ def _prices(rows: Sequence[PricedRow]) -> list[Decimal]:
 
 
 def _units(rows: Sequence[PricedRow]) -> set[str]:
-    return {folded(row.cells.unit).replace(".", "") for row in rows} - {""}
+    return {normalised(row.cells.unit).replace(".", "") for row in rows} - {""}
 
 
 def _source(rows: Sequence[PricedRow]) -> str:
     if len(rows) == 1:
         return rows[0].place
     numbers = defaultdict(list)
-    for entry in rows:
-        numbers[entry.header.table.name].append(str(entry.row.number))
+    for row in rows:
+        numbers[row.header.table.name].append(str(row.source.number))
     return "; ".join(
         f"{name}, row{'s' * (len(them) > 1)} {', '.join(them)}" for name, them in numbers.items()
     )
 
 
 def _described(repeated: Mapping[str, Sequence[PricedRow]]) -> list[str]:
-    """Those at different prices come first: they show best what is going on."""
+    """Describe repeated codes, starting with those at different prices."""
     return [
         f"{code} at {join_names(map(format_number, _prices(rows)))} ({_source(rows[:8])})"
         for code, rows in sorted(repeated.items(), key=lambda item: len(_prices(item[1])) == 1)
@@ -124,7 +124,7 @@ def _separating_columns(lines: Sequence[PricedRow]) -> Iterator[tuple[int, int, 
     for column, name in enumerate(header.row.cells):
         if not name or column in header.columns.values():
             continue
-        cells = [line.row.cell(column) for line in lines]
+        cells = [line.source.cell(column) for line in lines]
         values = list(dict.fromkeys(cells))
         if not 1 < len(values) <= min(_MOST_GROUPS, max(2, len(lines) // 2)):
             continue

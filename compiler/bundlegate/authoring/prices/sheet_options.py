@@ -1,4 +1,4 @@
-"""What a person tells the sheet reader, and how it refuses."""
+"""The options for reading a price sheet, and the wording that its refusals share."""
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -14,6 +14,8 @@ EVERY = "*"  # all sheets, or all alternates
 
 
 class Condition(NamedTuple):
+    """A test of one column, as `--where` gives it."""
+
     column: str
     value: str
     is_wanted: bool  # False for COLUMN!=VALUE
@@ -22,7 +24,7 @@ class Condition(NamedTuple):
         return f"{self.column}{'=' if self.is_wanted else '!='}{self.value}"
 
 
-class Request(NamedTuple):
+class SheetOptions(NamedTuple):
     sheets: Sequence[str] = ()
     columns: Mapping[Role, str] = {}
     where: Sequence[Condition] = ()
@@ -37,6 +39,7 @@ class Request(NamedTuple):
 
 
 def refusal(what: str, cases: Sequence[str], way_out: str) -> Refusal:
+    """A refusal that says what is wrong, lists the first cases and ends with the way out."""
     lines = [f"{what}:", *(f"  {case}" for case in cases[:MOST_ROWS_NAMED])]
     if len(cases) > MOST_ROWS_NAMED:
         lines.append(f"  and {len(cases) - MOST_ROWS_NAMED} more")

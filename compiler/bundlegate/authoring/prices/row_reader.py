@@ -1,68 +1,57 @@
-"""Walks through a price table, and gives each row to an entry, a reason or a trouble."""
+"""Reads a price table's rows in order, following its headers and applying the filters."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.adjustments import changing_cells
-from bundlegate.authoring.prices.amounts import (
-    Notation,
+from bundlegate.authoring.prices.cell_numbers import (
+    NumberReader,
     Unreadable,
     currencies_in,
     multiply_out,
-    spell,
+    parse_number,
 )
-from bundlegate.authoring.prices.entry import (
-    HUNDREDTHS,
+from bundlegate.authoring.prices.header import Header, header_in, names_a_code, normalised
+from bundlegate.authoring.prices.multirow_items import unfinished_item, with_code_from_above
+from bundlegate.authoring.prices.priced_row import (
     Cells,
     PricedRow,
-    Trouble,
-    read_entry,
-    trouble_with,
-    unreadable_cells,
+    read_row,
     with_percentages_as_numbers,
     without_captions,
 )
-from bundlegate.authoring.prices.header import Header, header_in, names_a_code
-from bundlegate.authoring.prices.multirow_items import waiting_post, with_code_from_above
-from bundlegate.authoring.prices.request import Request, Role, quoted
-from bundlegate.authoring.prices.row_filter import RowFilter
+from bundlegate.authoring.prices.row_problems import (
+    ADJUSTED,
+    HEADLESS,
+    HUNDREDTHS,
+    SHARED,
+    SHIFTED,
+    RowProblem,
+    problem_with,
+    unreadable_cells,
+)
+from bundlegate.authoring.prices.sheet_options import Condition, Role, SheetOptions, quoted
 from bundlegate.authoring.prices.units import with_unit
 from bundlegate.authoring.tables.markdown import Misaligned
-from bundlegate.authoring.tables.table import Row, Table
+from bundlegate.authoring.tables.table import STRUCK, Row, Table
 from bundlegate.formats.derivation import Reason, SkippedRow
 
-SHIFTED = (
-    "some rows do not fit the header's columns",
-    "Line them up. A cell that holds the separator, as 12,50 may, needs quotes around it.",
-)
-HEADLESS = (
-    "some rows look like cost lines, but stand under no price header",
-    "Put a header above them that names a code, a quantity and a unit cost, or remove them.",
-)
-SHARED = (
-    "some rows share a merged price cell with the row above",
-    "Unmerge it, and give each row its own price.",
-)
-ADJUSTED = (
-    "some rows have a discount or a factor, and no total shows whether the price includes it",
-    "Give each its total, or pass --ignore-totals to take the prices as they stand.",
-)
 _COLUMN_NUMBER = re.compile(r"\(?(\d+)\)?(?: ?[=(].*)?")  # `4`, `(4)` or `6 = 4 x 5`
 
 
 @dataclass
-class Reading:
-    """All that is gathered from the tables, row by row."""
+class RowReader:
+    """Collects the rows of the tables that are added: read, skipped or with a problem."""
 
-    request: Request
+    options: SheetOptions
     headers: list[Header] = field(default_factory=list)  # the first of each table
-    entries: list[PricedRow] = field(default_factory=list)
+    rows: list[PricedRow] = field(default_factory=list)
     skipped: list[SkippedRow] = field(default_factory=list)
-    troubles: dict[Trouble, list[str]] = field(default_factory=lambda: defaultdict(list))
+    problems: dict[RowProblem, list[str]] = field(default_factory=lambda: defaultdict(list))
     currencies: set[str] = field(default_factory=set)
     inferred: list[str] = field(default_factory=list)
 
@@ -72,56 +61,56 @@ class Reading:
 
     def add(self, table: Table) -> None:
         rows = list(self._under_headers(table))
-        numbers = (cell for *_, it in rows for cell in (it.quantity, it.unit_cost, it.total))
-        notation = Notation(numbers, self.request.decimal_mark)
-        post: Cells | None = None  # a coded row that still waits for its figures
+        figures = (cell for *_, it in rows for cell in (it.quantity, it.unit_cost, it.total))
+        numbers = NumberReader(figures, self.options.decimal_mark)
+        item: Cells | None = None  # a coded row that still waits for its figures
         for header, row, cells in rows:
             try:
-                entry = self._entry(header, row, cells, notation)
-                if coded := with_code_from_above(post, entry):
-                    entry = self._entry(header, row, coded, notation)
+                priced = self._read_row(header, row, cells, numbers)
+                if coded := with_code_from_above(item, priced):
+                    priced = self._read_row(header, row, coded, numbers)
             except Unreadable:
-                for trouble in unreadable_cells(header, cells, notation):
-                    self._report(table, row, *trouble)
+                for problem in unreadable_cells(header, cells, numbers):
+                    self._report(table, row, *problem)
                 continue
-            post = waiting_post(post, entry)
-            self.entries.append(entry)
-            is_shared = entry.merged_above("unit_cost") or entry.merged_above("total")
-            if is_shared and entry.quantity and entry.amount is None:
+            item = unfinished_item(item, priced)
+            self.rows.append(priced)
+            is_shared = priced.merged_above("unit_cost") or priced.merged_above("total")
+            if is_shared and priced.quantity and priced.amount is None:
                 self._report(table, row, SHARED, quoted(" ".join(row.cells)))
-        self.currencies |= notation.currencies
-        self.inferred += notation.inferred.values()
+        self.currencies |= numbers.currencies
+        self.inferred += numbers.inferred.values()
 
-    def _entry(self, header: Header, row: Row, cells: Cells, notation: Notation) -> PricedRow:
+    def _read_row(self, header: Header, row: Row, cells: Cells, numbers: NumberReader) -> PricedRow:
         try:
-            return read_entry(header, row, cells, notation)
+            return read_row(header, row, cells, numbers)
         except Unreadable:
             cells = without_captions(cells)
             if cells.total:  # which will show whether `10 %` was read rightly
                 cells = with_percentages_as_numbers(cells)
-            if self.request.ignore_totals and cells.unit_cost:
+            if self.options.ignore_totals and cells.unit_cost:
                 cells = cells._replace(total="")
-            return read_entry(header, row, cells, notation)
+            return read_row(header, row, cells, numbers)
 
     def check_line(self, line: PricedRow) -> None:
-        trouble = trouble_with(line)
-        if trouble and not (trouble[0] is HUNDREDTHS and self.request.price_scale):
-            self._report(line.header.table, line.row, *trouble)
-        if line.total is None and not self.request.ignore_totals:
-            for cell, _ in changing_cells(line.header.adjustments, line.row):
-                self._report(line.header.table, line.row, ADJUSTED, cell)
+        problem = problem_with(line)
+        if problem and not (problem[0] is HUNDREDTHS and self.options.price_scale):
+            self._report(line.header.table, line.source, *problem)
+        if line.total is None and not self.options.ignore_totals:
+            for cell, _ in changing_cells(line.header.adjustments, line.source):
+                self._report(line.header.table, line.source, ADJUSTED, cell)
         if currency := line.cells.currency:
             self.currencies |= currencies_in(currency) or {currency.upper()}
         elif line.unit_cost == 1 and "/" not in line.cells.unit:  # a dollar costs a dollar
             self.currencies |= currencies_in(line.cells.unit)
 
-    def _report(self, table: Table, row: Row, trouble: Trouble, detail: str) -> None:
-        self.troubles[trouble].append(f"{table.name}, row {row.number}: {detail}")
+    def _report(self, table: Table, row: Row, problem: RowProblem, detail: str) -> None:
+        self.problems[problem].append(f"{table.name}, row {row.number}: {detail}")
 
     def _under_headers(self, table: Table) -> Iterator[tuple[Header, Row, Cells]]:
         header: Header | None = None
         places = list[int]()
-        sieve = RowFilter(self.request.where)
+        row_filter = RowFilter(self.options.where)
         outside: list[Row] = []
         section = ""
         for row in table.rows:
@@ -134,10 +123,10 @@ class Reading:
             width = len(row.cells)
             cells = header and Cells._make([row.cells[n] if -1 < n < width else "" for n in places])
             if not (cells and cells.quantity[:1].isdigit()):
-                if found := header_in(table, row, self.request):
+                if found := header_in(table, row, self.options):
                     header = self._take_header(found)
                     places = [header.columns.get(role, -1) for role in get_args(Role)]
-                    sieve.follow(header)
+                    row_filter.follow(header)
                     continue
                 if cells and names_a_code(cells.code) and (cells.quantity or cells.unit_cost):
                     header = None  # another kind of table starts here
@@ -151,9 +140,9 @@ class Reading:
             if _is_shifted(header, row, cells):
                 counts = f"{width} cells under a header of {len(header.row.cells)}"
                 self._report(table, row, SHIFTED, counts)
-            elif self.request.where and (reason := sieve.why_not(header, row, cells)):
+            elif self.options.where and (reason := row_filter.why_not(header, row, cells)):
                 self.skip(table, row, reason)
-            elif self.request.hidden_rows == "skip" and row.number in table.hidden_rows:
+            elif self.options.hidden_rows == "skip" and row.number in table.hidden_rows:
                 self.skip(table, row, "hidden")
             else:
                 cells = with_unit(header, row, cells)
@@ -166,7 +155,7 @@ class Reading:
         code, *figures = (row.cell(header.columns.get(role, -1)) for role in roles)
         if code and multiply_out(*figures) and not any(map(words.TAX_ROW.match, row.cells)):
             self._report(header.table, row, HEADLESS, quoted(" ".join(row.cells)))
-        elif sum(bool(spell(cell)) for cell in row.cells) > 1:
+        elif sum(bool(parse_number(cell)) for cell in row.cells) > 1:
             self.skip(header.table, row, "figures outside the table")
         else:
             self.skip(header.table, row, "outside the table")
@@ -179,8 +168,37 @@ class Reading:
         return header
 
 
+class RowFilter:
+    """Applies `--where` to a table's rows, from top to bottom."""
+
+    def __init__(self, conditions: Sequence[Condition]) -> None:
+        self._conditions = conditions
+        self._columns: list[int] = []
+        self._item: Row | None = None  # whose figures are still to come
+
+    def follow(self, header: Header) -> None:
+        self._columns = [header.column(condition.column) for condition in self._conditions]
+
+    def why_not(self, header: Header, row: Row, cells: Cells) -> Reason | None:
+        """The reason to leave a row out, if any. An item of several rows is treated as one."""
+        item = None if cells.code else self._item
+        if any(map(str.isdigit, cells.code)):
+            self._item = row
+        if cells.quantity or cells.unit_cost:
+            self._item = None
+        for condition, column in zip(self._conditions, self._columns, strict=True):
+            cell = row.cell(column) or header.table.merged.get((row.number, column), "")
+            cell = (cell or (item.cell(column) if item else "")).replace(STRUCK, "")
+            if column != header.columns["code"] and condition.value.isdigit():
+                cell = re.sub(r"[.,]00?$", "", cell)  # an export writes the year 2026 as 2026.0
+            if (normalised(cell) == normalised(condition.value)) != condition.is_wanted:
+                is_doubtful = not cell and condition.is_wanted and cells.code and cells.unit_cost
+                return "with nothing to filter by" if is_doubtful else "filtered out"
+        return None
+
+
 def _numbers_the_columns(row: Row, cells: Cells) -> bool:
-    """A form's `1 2 3 4 5` under its header. A line would have words for its description."""
+    """Whether this is a form's `1 2 3 4 5` under its header."""
     if not _COLUMN_NUMBER.fullmatch(cells.description or cells.unit):
         return False
     matches = [_COLUMN_NUMBER.fullmatch(cell) for cell in row.cells if cell]
@@ -188,12 +206,12 @@ def _numbers_the_columns(row: Row, cells: Cells) -> bool:
 
 
 def _is_shifted(header: Header, row: Row, cells: Cells) -> bool:
-    """An unquoted separator or a lost one moves every later number to the wrong column."""
+    """Whether a separator too many or too few has moved the numbers to other columns."""
     width = len(header.row.cells)
     if len(row.cells) == width or header.table.sheet:
         return False
     if len(row.cells) < width:
-        return bool(spell(cells.unit))
+        return bool(parse_number(cells.unit))
     # Empty cells past the end are harmless, unless a number has moved into a last column of notes.
     ends_in_notes = width - 1 not in header.columns.values()
-    return any(row.cells[width:]) or (ends_in_notes and bool(spell(row.cells[width - 1])))
+    return any(row.cells[width:]) or (ends_in_notes and bool(parse_number(row.cells[width - 1])))

@@ -1,13 +1,13 @@
-"""A header that spans two rows is read as one, with names such as `Pris (NOK) › Enhetspris`."""
+"""Joins a header of two rows into one, with names such as `Pris (NOK) › Enhetspris`."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise, zip_longest
 
-from bundlegate.authoring.prices.amounts import CURRENCY
+from bundlegate.authoring.prices.cell_numbers import CURRENCY
 from bundlegate.authoring.prices.header import ABOVE, REQUIRED, roles_in
-from bundlegate.authoring.prices.request import Request
+from bundlegate.authoring.prices.sheet_options import SheetOptions
 from bundlegate.authoring.tables.table import Row, Table
 
 _AROUND_DIGITS = rf"[\s.,'’()+−–-]|{CURRENCY}"
@@ -18,8 +18,8 @@ _FIGURE = re.compile(
 _DIGIT = re.compile(r"\d")
 
 
-def with_headers_joined(table: Table, request: Request) -> Table:
-    """Both rows of such a header get the joined names."""
+def with_headers_joined(table: Table, options: SheetOptions) -> Table:
+    """Give both rows of each such header the joined names."""
 
     @cache
     def has_digits(column: int) -> bool:
@@ -27,19 +27,19 @@ def with_headers_joined(table: Table, request: Request) -> Table:
 
     rows = list(table.rows)
     for at, (upper, lower) in enumerate(pairwise(table.rows)):
-        if rows[at] is not upper or not (names := joined_header(upper.cells, lower.cells, request)):
+        if rows[at] is not upper or not (names := joined_header(upper.cells, lower.cells, options)):
             continue
         # A header that is whole in one row needs the other only if it divides a number in two.
-        is_needed = not _is_header(upper.cells, request) or any(
-            map(has_digits, _second_parts(upper.cells, lower.cells, request))
+        is_needed = not _is_header(upper.cells, options) or any(
+            map(has_digits, _second_parts(upper.cells, lower.cells, options))
         )
         if is_needed:
             rows[at : at + 2] = Row(upper.number, names), Row(lower.number, names)
     return table._replace(rows=rows)
 
 
-def joined_header(upper: Sequence[str], lower: Sequence[str], request: Request) -> list[str]:
-    """The names, if the lower row may be the rest of a header."""
+def joined_header(upper: Sequence[str], lower: Sequence[str], options: SheetOptions) -> list[str]:
+    """Join the names in two rows, if the lower one may be the rest of a header."""
     if any(map(_FIGURE.fullmatch, lower)) or not (any(upper) and any(lower)):
         return []
     names, top, left = [], "", ""
@@ -49,19 +49,19 @@ def joined_header(upper: Sequence[str], lower: Sequence[str], request: Request) 
             top = above
         names.append(ABOVE.join(filter(None, (top, below))))
         left = below
-    if not _is_header(names, request) or _is_header(lower, request):
+    if not _is_header(names, options) or _is_header(lower, options):
         return []
-    return names if not _is_header(upper, request) or _second_parts(upper, lower, request) else []
+    return names if not _is_header(upper, options) or _second_parts(upper, lower, options) else []
 
 
-def _second_parts(upper: Sequence[str], lower: Sequence[str], request: Request) -> list[int]:
-    """The column of `Arbeid`, where `Enhetspris` stands over `Materiell` and `Arbeid`."""
-    roles, above, below = roles_in(upper, request), Row(0, upper).cell, Row(0, lower).cell
+def _second_parts(upper: Sequence[str], lower: Sequence[str], options: SheetOptions) -> list[int]:
+    """Find the columns that split a figure, as `Arbeid` beside `Materiell` under `Enhetspris`."""
+    roles, above, below = roles_in(upper, options), Row(0, upper).cell, Row(0, lower).cell
     if below(roles["code"][0]):
         return []
     firsts = (*roles["quantity"], *roles["unit_cost"])
     return [n + 1 for n in firsts if below(n) and below(n + 1) and not above(n + 1)]
 
 
-def _is_header(cells: Sequence[str], request: Request) -> bool:
-    return roles_in(cells, request).keys() >= set(REQUIRED)
+def _is_header(cells: Sequence[str], options: SheetOptions) -> bool:
+    return roles_in(cells, options).keys() >= set(REQUIRED)
