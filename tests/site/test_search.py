@@ -27,7 +27,7 @@ def test_a_pages_words_are_those_that_a_query_is_split_into(text):
 def test_the_box_finds_the_right_page_among_seventy_thousand(page, build):
     site, sought = build({"a.md": concept()}).absolute(), (0, 55_039, 55_040, 69_999)
     pages = [((f"{n:05}", "a.html", "", ""), "nål".encode() * (n in sought)) for n in range(70_000)]
-    write_files(site, search_files(pages, Translator("en"), {}))
+    write_files(site, search_files(pages, Translator("en")))
     page.goto((site / "index.html").as_uri())
     page.get_by_role("textbox", name="Search").fill("nål")
     titles = page.locator(".md-search-result__list h1")
@@ -37,7 +37,7 @@ def test_the_box_finds_the_right_page_among_seventy_thousand(page, build):
 def test_a_file_that_does_not_load_is_told_and_leaves_no_earlier_results(browser, build):
     site = build({"a.md": concept()}).absolute()
     pages = [((f"{n}", "a.html", "", ""), b"a%05d z%05d" % (n, n)) for n in range(2000)]
-    files = search_files(pages, Translator("en"), {})
+    files = search_files(pages, Translator("en"))
     write_files(site, files)
     (site / next(name for name in files if b'"z01999"' in files[name])).unlink()
     with browser.new_page() as page:
@@ -60,7 +60,7 @@ def test_no_first_query_fetches_500_kb_among_5500_pages(page, build):
         for words in texts
     ]
     site = build({"a.md": concept()}).absolute()
-    write_files(site, search_files(pages, Translator("en"), {}))
+    write_files(site, search_files(pages, Translator("en")))
     fetched, status = [], page.locator(".md-search-result__meta")
     page.on("request", lambda request: fetched.append(Path(urlsplit(request.url).path)))
 

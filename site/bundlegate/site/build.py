@@ -80,7 +80,7 @@ def build_site(layout: Layout, artefacts: Sequence[Frozen], folder: Path, memory
 
     files.update(copy for page in drawn.values() for copy in page.copies)
     indexed = [page.indexed for page in drawn.values() if page.indexed]
-    index = search.search_files(indexed, site.t, memory.setdefault("search", {}))
+    index = search.search_files(indexed, site.t)
     output.keep_only({*drawn, *files, *index})
     for address, source in files.items():
         output.copy(address, source)

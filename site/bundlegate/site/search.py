@@ -10,7 +10,6 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from itertools import accumulate, filterfalse, repeat
-from typing import Any
 from unicodedata import normalize
 
 from bundlegate.site.addresses import OWN
@@ -23,7 +22,6 @@ FILE_BYTES = 8_000  # only a file with a single entry is larger
 _LONGEST_WORD = 40
 _WORD = re.compile(rf"[^\W_]{{1,{_LONGEST_WORD}}}")  # search.js splits a query in the same way
 _IN_TITLE = "!"  # opens a word of a title, so that those sort together
-_MOST_EDITS = 20  # past this many pages, indexing them all again is quicker than mending
 
 _FIRST_MARK = 0x100  # a page's mark is one character; search.js counts from here too
 _SURROGATES = range(0xD800, 0xE000)
@@ -46,16 +44,11 @@ def index_page(title: str, address: str, page: Searchable) -> Indexed:
     return (title[:200], address, page.place[:200], summary), " ".join(words).encode()
 
 
-def search_files(
-    pages: Sequence[Indexed], t: Translator, memory: dict[str, Any]
-) -> dict[str, bytes]:
-    """Each file by its address. `memory` is read and brought up to date."""
+def search_files(pages: Sequence[Indexed], t: Translator) -> dict[str, bytes]:
+    """Each file by its address."""
     # Among equal matches the lowest number wins, and a short title is the closer match.
     pages = sorted(pages, key=lambda page: len(page[0][0]))
-    texts = [text for _, text in pages]
-    postings = _mended(memory.pop("postings", {}), memory.get("texts", ()), texts)
-    postings = postings or _postings(texts)
-    memory.update(texts=texts, postings=postings)
+    postings = _postings([text for _, text in pages])
 
     files: dict[str, bytes] = {}
     first_pages, shards = [], []
@@ -117,20 +110,6 @@ def _postings(texts: Sequence[bytes]) -> Postings:
         marks_so_far = map(found.__getitem__, text.split())
         deque(map(bytearray.extend, marks_so_far, repeat(_mark(number).encode())), maxlen=0)
     return {word: bytes(marks) for word, marks in found.items()}
-
-
-def _mended(postings: Postings, before: Sequence[bytes], texts: Sequence[bytes]) -> Postings | None:
-    """The postings of `before`, changed to those of `texts`; None if too much has changed."""
-    if not postings or len(before) != len(texts):
-        return None
-    edited = [number for number, text in enumerate(texts) if text != before[number]]
-    if len(edited) > _MOST_EDITS:
-        return None
-    for number in edited:
-        for word in set(before[number].split()) ^ set(texts[number].split()):
-            if marks := set(postings.pop(word, b"").decode()) ^ {_mark(number)}:
-                postings[word] = "".join(sorted(marks)).encode()
-    return postings
 
 
 def _in_javascript_order(postings: Postings) -> list[bytes]:
