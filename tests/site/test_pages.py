@@ -261,3 +261,9 @@ def test_an_approach_that_no_model_was_asked_about_is_not_said_to_lack_support(c
     cli("build", "b")
     page = content(Path("build/site/_site/runs/run-001/index.html"))
     assert "No model was asked about this." in page.text
+
+
+def test_only_the_theme_names_materials_classes():
+    files = [file for kind in ("py", "html", "css", "js") for file in PACKAGE.rglob(f"*.{kind}")]
+    naming = [f for f in files if re.search(r"\bmd-[a-z]|headerlink", f.read_text("utf-8"))]
+    assert {file.relative_to(PACKAGE).parts[0] for file in naming} == {"theme"}

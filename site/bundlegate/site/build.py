@@ -15,7 +15,7 @@ from bundlegate.site.folder import SiteFolder
 from bundlegate.site.page import Page
 from bundlegate.site.pages import KINDS
 from bundlegate.site.templating import environment
-from bundlegate.site.theme import Shell
+from bundlegate.site.theme.frame import Shell
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run

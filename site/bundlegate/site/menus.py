@@ -6,7 +6,7 @@ from bundlegate.site.addresses import FRONT
 from bundlegate.site.bundle_pages import BundlePages, parent, per_shelf
 from bundlegate.site.catalogue import GIVEN, RUNS, WAITING, Site
 from bundlegate.site.page import PageListing
-from bundlegate.site.theme import menu_heading, menu_link, with_current
+from bundlegate.site.theme.markup import menu_heading, menu_link, with_current
 from bundlegate.site.translator import Translator
 
 NEIGHBOURS = 8  # on each side of the page

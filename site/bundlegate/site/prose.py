@@ -13,6 +13,7 @@ from bundlegate.formats.bundle import Document
 from bundlegate.site.labels import ALERTS
 from bundlegate.site.nesting import is_too_deep
 from bundlegate.site.page import Section
+from bundlegate.site.theme.markup import code_block, heading_link
 from bundlegate.site.translator import Translator
 
 MOST_SECTIONS = 60
@@ -131,8 +132,7 @@ def _with_sections(html: str) -> tuple[str, list[Section]]:
         if not id:
             return f"<h{level}>{inside}</h{level}>"
         found.append((level, id, inside))
-        link = f'<a class="headerlink" href="#{id}" aria-hidden="true" tabindex="-1">#</a>'
-        return f'<h{level} id="{id}">{inside}{link}</h{level}>'
+        return f'<h{level} id="{id}">{inside}{heading_link(id)}</h{level}>'
 
     return _HEADING.sub(restyle, html), list(_sections(found))
 
@@ -149,4 +149,4 @@ def _sections(headings: list[tuple[int, str, str]]) -> Iterator[Section]:
 def _highlighted(block: re.Match[str]) -> str:
     from bundlegate.site.highlight import highlight
 
-    return f'<div class="highlight"><pre><code>{highlight(block[1], block[2])}</code></pre></div>'
+    return code_block(highlight(block[1], block[2]))

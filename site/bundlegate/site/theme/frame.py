@@ -1,6 +1,6 @@
-"""Material for MkDocs. Nothing else imports it or MkDocs, so the theme can be replaced here.
+"""The header, menus and footer around every page.
 
-Its templates are rendered once, with a slot for each part that differs from page to page.
+Material's templates are rendered once, with a slot for each part that differs from page to page.
 """
 
 import re
@@ -15,11 +15,12 @@ from jinja2 import FileSystemLoader
 from bundlegate.site.addresses import FRONT, OWN, ROOT, url
 from bundlegate.site.compiled import compiled_templates, kept
 from bundlegate.site.page import Section
+from bundlegate.site.theme.markup import table_of_contents
 from bundlegate.site.translator import Translator
 
 _SLOT = "\1"
 _THEME = Path(material.__file__).with_name("templates")
-_TEMPLATES = Path(__file__).parent / "templates"
+_HERE = Path(__file__).parent
 # Without these hooks Material leaves its search box to our script, and fetches no index of its own.
 _SEARCH_HOOKS = re.compile(r' data-md-component="search[\w-]*"| name="search"')
 _THEME_FILE = re.compile(f'{ROOT}{OWN}/(assets/[^"]+)"')
@@ -49,7 +50,7 @@ def _render_shell(t: Translator) -> str:
         "extra": {"homepage": FRONT},
         "plugins": {"material/search": SimpleNamespace(config={"enabled": True})},
     }
-    shell = FileSystemLoader(_TEMPLATES).load(environment, "shell.html")
+    shell = FileSystemLoader(_HERE).load(environment, "frame.html")
     html = shell.render(
         config=config,
         page={"meta": {"title": _slot("title")}},
@@ -73,54 +74,20 @@ class Shell:
 
     def files(self) -> Iterator[tuple[str, Path]]:
         """The theme's files that the shell loads, each with its address."""
-        return ((f"{OWN}/{name}", file) for name, file in self._files.items())
+        yield from ((f"{OWN}/{name}", file) for name, file in self._files.items())
+        yield from ((f"{OWN}/{file.name}", file) for file in (_HERE / "assets").iterdir())
 
     def fill(self, title: str, menu: str, sections: Sequence[Section], content: str) -> bytes:
         slots = {
             "site": self._site,
             "title": escape(title),
             "menu": menu,
-            "contents": self._table_of_contents(sections),
+            "contents": table_of_contents(self._contents, sections),
             "content": content,
         }
         parts = self._parts.copy()
         parts[1::2] = [slots[name].encode(errors="replace") for name in self._slots]
         return b"".join(parts)
-
-    def _table_of_contents(self, sections: Sequence[Section]) -> str:
-        if len(sections) < 2:
-            return ""
-        items = "".join(
-            f'<li class="md-nav__item depth-{depth}">'
-            f'<a href="#{id}" class="md-nav__link">{title}</a></li>'
-            for title, id, depth in sections
-        )
-        return (
-            '<div class="md-sidebar md-sidebar--secondary" data-md-component="sidebar"'
-            ' data-md-type="toc"><div class="md-sidebar__scrollwrap">'
-            '<div class="md-sidebar__inner">'
-            f'<nav class="md-nav md-nav--secondary" aria-label="{self._contents}">'
-            f'<span class="md-nav__title">{self._contents}</span>'
-            f'<ul class="md-nav__list" data-md-component="toc">{items}</ul></nav></div></div></div>'
-        )
-
-
-def menu_link(title: str, address: str, style: str = "") -> str:
-    return f'<li class="md-nav__item {style}">{_menu_anchor(address)}">{escape(title)}</a></li>'
-
-
-def with_current(menu: str, address: str) -> str:
-    """Marks the links to this address as the page that is open."""
-    anchor = _menu_anchor(address)
-    return menu.replace(anchor, f'{anchor} md-nav__link--active" aria-current="page')
-
-
-def menu_heading(title: str) -> str:
-    return f'<li class="md-nav__item heading">{escape(title)}</li>'
-
-
-def _menu_anchor(address: str) -> str:
-    return f'<a href="{url(address)}" class="md-nav__link'
 
 
 def _slot(name: str) -> str:

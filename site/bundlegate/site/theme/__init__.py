@@ -1,0 +1,1 @@
+"""Material for MkDocs. No other folder imports it or names its classes."""
