@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from bundlegate.site.page import Searchable
+from bundlegate.site.page import SearchText
 from bundlegate.site.search import index_page, search_files
 from bundlegate.site.translator import Translator
 from tests.support import concept, write_files
@@ -19,7 +19,7 @@ from tests.support import concept, write_files
 
 @given(st.lists(st.sampled_from([*"aZ9 _-.\n\0åÅ–«\u030a\u00a0²𝒜", "x" * 39])).map("".join))
 def test_a_pages_words_are_those_that_a_query_is_split_into(text):
-    _, words = index_page("", "a.html", Searchable("", "", text))
+    _, words = index_page("", "a.html", SearchText("", "", text))
     expected = re.findall(r"[^\W_]{1,40}", normalize("NFC", text.lower()))
     assert sorted(words.decode().split()) == sorted(set(expected))
 
@@ -56,7 +56,7 @@ def test_no_first_query_fetches_500_kb_among_5500_pages(page, build):
     weights = list(accumulate(1 / rank for rank in range(1, len(known) + 1)))
     texts = [chance.choices(known, cum_weights=weights, k=250) for _ in range(5_500)]
     pages = [
-        index_page(" ".join(words[:4]), "a.html", Searchable("b/a.md", "ø " * 200, " ".join(words)))
+        index_page(" ".join(words[:4]), "a.html", SearchText("b/a.md", "ø " * 200, " ".join(words)))
         for words in texts
     ]
     site = build({"a.md": concept()}).absolute()

@@ -1,4 +1,4 @@
-"""Where each page and file stands in the site."""
+"""The addresses of the site's pages and files, and the URLs that lead to them."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -6,10 +6,10 @@ from itertools import count
 from urllib.parse import quote
 
 FRONT = "index.html"
-OWN = "_site"  # holds everything but the front page and the bundles' own pages
+GENERATED = "_site"  # the folder of everything but the front page and the bundles' documents
 
-# Opens every URL until a page is written, when it becomes that page's way up to the front page.
-# So a link is made once, wherever it is used, and the site works from any folder or prefix.
+# Every URL starts with this mark, which is replaced by `../../` when a page is written. So the same
+# link can be used on any page, and the site works from any folder or prefix.
 ROOT = "\0"
 
 _LONGEST_NAME = 200  # in bytes; file systems stop at 255
@@ -20,21 +20,22 @@ def url(address: str) -> str:
     return ROOT + quote(address)
 
 
-def rooted(html: bytes, address: str) -> bytes:
+def with_relative_urls(html: bytes, address: str) -> bytes:
+    """Make the URLs in a page relative to its address."""
     return html.replace(ROOT.encode(), b"../" * address.count("/") or b"./")
 
 
-def numbered(address: str, number: int) -> str:
-    """The address of a list's later page. No name that `Names` gives for a list holds a dot."""
+def list_page_address(address: str, number: int) -> str:
+    """The address of one page of a long list. Lists have no dot in their names, so none collide."""
     return address if number == 1 else f"{address.removesuffix('.html')}.{number}.html"
 
 
-def plain_name(text: str) -> str:
-    """Any text as a file name that every system accepts."""
+def safe_file_name(text: str) -> str:
+    """Turn any text into a file name that every system accepts."""
     return "".join(c if c.isalnum() else "-" for c in text[:60]).strip("-") or "-"
 
 
-class Names:
+class UniqueNames:
     """Hands out names that differ even where the file system ignores letter case."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:

@@ -9,7 +9,7 @@ from bundlegate.formats.bundle import NEVER_FROZEN
 
 PICTURES = ("png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico")
 # No browser runs these as a page of the site. Any other type is published as plain text.
-_INERT = {
+_SAFE_TYPES = {
     *PICTURES,
     *("tif", "tiff", "mp3", "mp4", "webm", "pdf", "txt", "csv", "tsv", "json", "zip", "gz"),
     *("doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "dwg", "dxf", "ifc"),
@@ -23,22 +23,22 @@ def extension(path: str) -> str:
 
 
 def published_name(path: str) -> tuple[str, str]:
-    """The stem and the suffix."""
-    if extension(path) in _INERT:
+    """The stem and the suffix under which a file is published."""
+    if extension(path) in _SAFE_TYPES:
         return os.path.splitext(path)
     folder, _, name = path.rpartition("/")
     return f"{folder}/{name.replace('.', '-')}", ".txt"
 
 
 def is_withheld(on_disk: str) -> bool:
-    """A mandate or an answer key, also under a symlink's other name."""
+    """Whether the file is a mandate or an answer key, or a symlink to one."""
     names = (on_disk, os.path.realpath(on_disk))
     return any(os.path.basename(name).lower() in NEVER_FROZEN for name in names)
 
 
-def embedded_drawing(on_disk: str, room: int) -> str | None:
-    """An SVG as a data URL: as a picture it runs no script, and it has no page to be opened at."""
+def embedded_drawing(on_disk: str, bytes_left: int) -> str | None:
+    """An SVG as a data URL, in which it can run no script. None if it is too large."""
     file = Path(on_disk)
-    if file.stat().st_size > min(_LARGEST_DRAWING, room):
+    if file.stat().st_size > min(_LARGEST_DRAWING, bytes_left):
         return None
     return "data:image/svg+xml;base64," + b64encode(file.read_bytes()).decode()

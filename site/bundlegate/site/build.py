@@ -8,14 +8,14 @@ from bundlegate.compiler.parallel import parallel_map
 from bundlegate.formats.reports import Frozen, LintReport
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site import search
-from bundlegate.site.addresses import OWN, rooted
-from bundlegate.site.build_cache import Drawn, Memory, code_edition, forget_if_outdated
-from bundlegate.site.catalogue import Site
-from bundlegate.site.folder import SiteFolder
+from bundlegate.site.addresses import GENERATED, with_relative_urls
+from bundlegate.site.build_cache import BuildCache, CachedPage, code_version, forget_if_outdated
+from bundlegate.site.output_folder import OutputFolder
 from bundlegate.site.page import Page
-from bundlegate.site.pages import KINDS
+from bundlegate.site.pages import PAGE_KINDS
+from bundlegate.site.site_model import Site
 from bundlegate.site.templating import environment
-from bundlegate.site.theme.frame import Shell
+from bundlegate.site.theme.frame import Frame
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
@@ -25,12 +25,12 @@ _ASSETS = Path(__file__).parent / "assets"
 
 
 class Layout(NamedTuple):
-    """All that can be settled before the artefacts are frozen."""
+    """The pages to draw, and their frame. It can be made while the artefacts are being frozen."""
 
     site: Site
-    shell: Shell
+    frame: Frame
     pages: Sequence[Page]
-    edition: str  # of the code that draws them
+    version: str  # of the code that draws them
 
 
 class Built(NamedTuple):
@@ -41,42 +41,46 @@ class Built(NamedTuple):
 def lay_out(
     report: LintReport,
     runs: "Sequence[Run]",
-    docket: "ReviewQueue | None",
+    queue: "ReviewQueue | None",
     settings: SiteSettings,
 ) -> Layout:
-    site = Site(report, runs, settings, docket)
-    pages = [page for kind in KINDS for page in kind.pages(site)]
-    edition = code_edition()
-    return Layout(site, Shell(settings.title, site.t, edition), pages, edition)
+    site = Site(report, runs, settings, queue)
+    pages = [page for kind in PAGE_KINDS for page in kind.pages(site)]
+    version = code_version()
+    return Layout(site, Frame(settings.title, site.t, version), pages, version)
 
 
-def build_site(layout: Layout, artefacts: Sequence[Frozen], folder: Path, memory: Memory) -> Built:
-    """Draws only what has changed since `memory` was written, and brings it up to date."""
-    site, shell, pages, edition = layout
-    forget_if_outdated(memory, edition, site.settings)
-    output, templates = SiteFolder(folder), environment(site, artefacts)
-    files: dict[str, str | Path] = {f"{OWN}/{file.name}": file for file in _ASSETS.iterdir()}
-    files.update(shell.files())
+def build_site(
+    layout: Layout, artefacts: Sequence[Frozen], folder: Path, cache: BuildCache
+) -> Built:
+    """Write the pages that have changed since `cache` was filled, and update it."""
+    site, frame, pages, version = layout
+    forget_if_outdated(cache, version, site.settings)
+    output, templates = OutputFolder(folder), environment(site, artefacts)
+    files: dict[str, str | Path] = {f"{GENERATED}/{file.name}": file for file in _ASSETS.iterdir()}
+    files.update(frame.files())
 
-    # Clear first: a page that has gone may stand where a new one, or its folder, is to stand.
-    attachments = {address for shelf in site.shelves for address in shelf.attachments.values()}
-    reusable = {a for a in output.made if a in attachments or a.startswith(search.FOLDER + "/")}
+    # Remove old files first, since one may have the name of a new page's folder.
+    attachments = {
+        address for bundle_pages in site.bundles for address in bundle_pages.attachments.values()
+    }
+    reusable = {a for a in output.listed if a in attachments or a.startswith(search.FOLDER + "/")}
     output.keep_only({*(page.address for page in pages), *files, *reusable})
 
-    def draw(page: Page) -> Drawn:
+    def draw(page: Page) -> CachedPage:
         view = page.view()
         template = templates.get_template(view.template)
         content = template.render(view.values, title=view.title, trail=view.trail)
-        html = shell.fill(view.title, view.menu, view.sections, content)
-        output.write(page.address, rooted(html, page.address))
+        html = frame.fill(view.title, view.menu, view.sections, content)
+        output.write(page.address, with_relative_urls(html, page.address))
         indexed = view.search and search.index_page(view.title, page.address, view.search)
-        return Drawn(page.stamp, output.state(page.address), indexed, view.copies)
+        return CachedPage(page.fingerprint, output.state(page.address), indexed, view.copies)
 
-    drawn = {address: Drawn(*old) for address, old in memory.get("pages", {}).items()}
+    drawn = {address: CachedPage(*old) for address, old in cache.get("pages", {}).items()}
     changed = [page for page in pages if not _is_current(page, drawn.get(page.address), output)]
     drawn.update(zip((page.address for page in changed), parallel_map(draw, changed), strict=True))
     drawn = {page.address: drawn[page.address] for page in pages}
-    memory["pages"] = {address: tuple(page) for address, page in drawn.items()}
+    cache["pages"] = {address: tuple(page) for address, page in drawn.items()}
 
     files.update(copy for page in drawn.values() for copy in page.copies)
     indexed = [page.indexed for page in drawn.values() if page.indexed]
@@ -89,7 +93,7 @@ def build_site(layout: Layout, artefacts: Sequence[Frozen], folder: Path, memory
     return Built(len(pages), len(changed))
 
 
-def _is_current(page: Page, old: Drawn | None, output: SiteFolder) -> bool:
-    if old is None or page.stamp is None:
+def _is_current(page: Page, old: CachedPage | None, output: OutputFolder) -> bool:
+    if old is None or page.fingerprint is None:
         return False
-    return old.stamp == page.stamp and old.state == output.state(page.address)
+    return old.fingerprint == page.fingerprint and old.state == output.state(page.address)

@@ -3,17 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from decimal import Decimal
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.formats.bundle import INDEX, Document
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.reports import LintedBundle
-from bundlegate.site.addresses import OWN, Names, plain_name
+from bundlegate.site.addresses import GENERATED, UniqueNames, list_page_address, safe_file_name, url
 from bundlegate.site.attachments import published_name
-from bundlegate.site.costs import Costs
 from bundlegate.site.page import ROWS_PER_PAGE
+from bundlegate.validator.ceiling import ceiling
+
+if TYPE_CHECKING:
+    from bundlegate.formats.costs import Baseline
 
 Result = TypeVar("Result")
 
@@ -32,22 +36,49 @@ class Item(NamedTuple):
 class Folder(NamedTuple):
     path: str
     title: str
-    address: str  # of its index, written or made
+    address: str  # of its index, which is generated if the folder has none
     listing: str  # of the full list of what it holds
     items: list[Item]
 
 
+class CostTable:
+    """A cost baseline as the site lists it: the largest line first."""
+
+    def __init__(self, baseline: "Baseline", address: str) -> None:
+        self.baseline, self.address = baseline, address
+        self.codes = sorted(baseline.items, key=lambda code: -baseline.items[code].total)
+        self.positions = {code: place for place, code in enumerate(self.codes)}
+        self.total: Decimal = baseline.total
+        self.ceiling = ceiling(baseline.items.values(), baseline)
+
+    def ceiling_of(self, code: str) -> Decimal:
+        return ceiling([self.baseline.items[code]], self.baseline)
+
+    def href(self, code: str | None) -> str:
+        """The URL of a cost line's row, or of the table if the code is not in it."""
+        if code not in self.positions:
+            return url(self.address)
+        place = self.positions[code]
+        return (
+            f"{url(list_page_address(self.address, place // ROWS_PER_PAGE + 1))}#line:{place + 1}"
+        )
+
+
 class BundlePages:
+    """A linted bundle with the address of each of its pages, and the tables that pages look in."""
+
     def __init__(self, linted: LintedBundle, name: str) -> None:
         self.linted, self.bundle, self.name = linted, linted.bundle, name
-        self.caches: dict[object, Callable[..., Any]] = {}  # see `per_shelf`
+        self.caches: dict[object, Callable[..., Any]] = {}  # see `cached_per_bundle`
         bundle = self.bundle
         self.errors = linted.errors
         self.run_ready = linted.run_ready
-        self.costs = Costs(bundle.baseline.value, self.own("costs")) if bundle.baseline else None
+        self.costs = (
+            CostTable(bundle.baseline.value, self.generated("costs")) if bundle.baseline else None
+        )
 
-        self._names = Names(f"{name}/{folder}" for folder in bundle.folders)
-        self._list_names = Names()
+        self._names = UniqueNames(f"{name}/{folder}" for folder in bundle.folders)
+        self._list_names = UniqueNames()
         self.addresses = {
             path: self._names.claim(f"{name}/{path[:-3]}", ".html")
             for path in sorted(bundle.documents, key=lambda path: not path.endswith(INDEX))
@@ -60,7 +91,7 @@ class BundlePages:
             for path in bundle.files
             if path not in bundle.documents
         }
-        self.places = {
+        self.positions = {
             item.path: place
             for folder in self.folders.values()
             for place, item in enumerate(folder.items)
@@ -68,8 +99,8 @@ class BundlePages:
 
         documents = bundle.documents
         self.reached = set(bundle.reading_order)
-        self.read = [path for path in bundle.reading_order if not documents[path].is_verdict]
-        self.turns = {path: turn for turn, path in enumerate(self.read, 1)}
+        self.read_paths = [path for path in bundle.reading_order if not documents[path].is_verdict]
+        self.reading_positions = {path: turn for turn, path in enumerate(self.read_paths, 1)}
         self.backlinks = self._backlinks()
         self.tags = self._tags()
         self.tag_addresses = {tag: self.list_address("tags", tag) for tag in self.tags}
@@ -77,12 +108,12 @@ class BundlePages:
         for finding in linted.findings:
             self.findings[self.path_of(finding)].append(finding)
 
-    def own(self, page: str) -> str:
+    def generated(self, page: str) -> str:
         """The address of a page that the site makes about this bundle."""
-        return f"{OWN}/bundles/{self.name}/{page}.html"
+        return f"{GENERATED}/bundles/{self.name}/{page}.html"
 
     def list_address(self, kind: str, title: str) -> str:
-        return self.own(self._list_names.claim(f"{kind}/{plain_name(title)}"))
+        return self.generated(self._list_names.claim(f"{kind}/{safe_file_name(title)}"))
 
     def item(self, path: str) -> Item:
         if folder := self.folders.get(path):
@@ -94,7 +125,7 @@ class BundlePages:
         return finding.path.removeprefix(f"{self.bundle.root.as_posix()}/")
 
     def ancestors(self, folder: str) -> Sequence[Folder]:
-        """From the bundle's root down to this folder."""
+        """The folders from the bundle's root down to this one."""
         chain = [self.folders[folder]]
         while folder:
             folder = parent(folder)
@@ -114,7 +145,7 @@ class BundlePages:
         for path in filter(None, folders):
             folders[parent(path)].items.append(self.item(path))
         for path, held in folders.items():
-            held.items.sort(key=_shelf_order)
+            held.items.sort(key=_listing_order)
             # An index that the site makes is a list already, unless it takes several pages.
             if path and index_of(path) not in self.addresses and len(held.items) <= ROWS_PER_PAGE:
                 folders[path] = held._replace(listing=held.address)
@@ -151,19 +182,19 @@ def index_of(folder: str) -> str:
     return f"{folder}/{INDEX}" if folder else INDEX
 
 
-def _shelf_order(item: Item) -> tuple[bool, str]:
-    """Folders first; then by title, with 9 before 10."""
+def _listing_order(item: Item) -> tuple[bool, str]:
+    """Sort folders first, and then by title, with 9 before 10."""
     title = _DIGITS.sub(lambda digits: digits[0].zfill(12), item.title.casefold())
     return item.document is not None, title
 
 
-def per_shelf(work: Callable[..., Result]) -> Callable[..., Result]:
-    """Caches a function of a shelf on that shelf, so that it goes when a preview makes new ones."""
+def cached_per_bundle(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Cache a function's results on its first argument, so that they go when `serve` rebuilds."""
 
-    def cached(shelf: BundlePages, *arguments: Hashable) -> Result:
-        if work not in shelf.caches:
-            shelf.caches[work] = lru_cache(4096)(partial(work, shelf))
-        result: Result = shelf.caches[work](*arguments)
+    def cached(bundle_pages: BundlePages, *arguments: Hashable) -> Result:
+        if function not in bundle_pages.caches:
+            bundle_pages.caches[function] = lru_cache(4096)(partial(function, bundle_pages))
+        result: Result = bundle_pages.caches[function](*arguments)
         return result
 
     return cached

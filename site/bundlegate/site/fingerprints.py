@@ -1,34 +1,36 @@
-"""Stamps of what pages show of the rest of their bundle. A page adds what it shows of its own."""
+"""Hashes of what a page shows of the rest of its bundle. When one changes, the page is redrawn."""
 
 import os
 
-from bundlegate.site.build_cache import stamp
-from bundlegate.site.bundle_pages import BundlePages, per_shelf
-from bundlegate.site.catalogue import Site
+from bundlegate.site.build_cache import fingerprint
+from bundlegate.site.bundle_pages import BundlePages, cached_per_bundle
 from bundlegate.site.menus import bundle_menu
+from bundlegate.site.site_model import Site
 
 
-@per_shelf
-def of_menus(shelf: BundlePages, site: Site) -> bytes:
-    """Every title and address."""
-    titles = [(path, document.title) for path, document in shelf.bundle.documents.items()]
-    return stamp(titles, sorted(shelf.bundle.folders), bundle_menu(site, shelf, ""))
-
-
-def of_links(shelf: BundlePages, site: Site) -> bytes:
-    """All that a link in a page's text may lead to."""
-    files = [(path, os.stat(shelf.bundle.files[path])) for path in shelf.attachments]
-    return stamp(
-        of_menus(shelf, site),
-        [document.packed_anchors for document in shelf.bundle.documents.values()],
-        [(path, status.st_ino, status.st_size, status.st_mtime_ns) for path, status in files],
-        shelf.bundle.root,
+@cached_per_bundle
+def of_menus(bundle_pages: BundlePages, site: Site) -> bytes:
+    """Hash every title and address."""
+    titles = [(path, document.title) for path, document in bundle_pages.bundle.documents.items()]
+    return fingerprint(
+        titles, sorted(bundle_pages.bundle.folders), bundle_menu(site, bundle_pages, "")
     )
 
 
-@per_shelf
-def of_lists(shelf: BundlePages, site: Site) -> bytes:
-    """All that a list says of a page."""
-    fields = (document.frontmatter for document in shelf.bundle.documents.values())
+def of_links(bundle_pages: BundlePages, site: Site) -> bytes:
+    """Hash every page, heading and file that a link may lead to."""
+    files = [(path, os.stat(bundle_pages.bundle.files[path])) for path in bundle_pages.attachments]
+    return fingerprint(
+        of_menus(bundle_pages, site),
+        [document.packed_anchors for document in bundle_pages.bundle.documents.values()],
+        [(path, status.st_ino, status.st_size, status.st_mtime_ns) for path, status in files],
+        bundle_pages.bundle.root,
+    )
+
+
+@cached_per_bundle
+def of_lists(bundle_pages: BundlePages, site: Site) -> bytes:
+    """Hash everything that a list shows about each page."""
+    fields = (document.frontmatter for document in bundle_pages.bundle.documents.values())
     said = [(each.type, each.description, each.tags) for each in fields]
-    return stamp(of_menus(shelf, site), said, sorted(shelf.reached))
+    return fingerprint(of_menus(bundle_pages, site), said, sorted(bundle_pages.reached))

@@ -12,7 +12,7 @@ _LONGEST = 50_000  # characters; some lexers take far more than linear time
 
 @lru_cache(maxsize=256)
 def highlight(language: str, html: str) -> str:
-    """Takes and returns escaped code. An unknown language stays plain."""
+    """Colour escaped code. Code in an unknown language stays plain."""
     lexer = _lexer(language.lower())
     if lexer is None or len(html) > _LONGEST:
         return html

@@ -16,7 +16,7 @@ from bundlegate.site.attachments import (
     is_withheld,
 )
 from bundlegate.site.autolinks import with_autolinks
-from bundlegate.site.bundle_pages import BundlePages, index_of, parent, per_shelf
+from bundlegate.site.bundle_pages import BundlePages, cached_per_bundle, index_of, parent
 from bundlegate.site.translator import Translator
 
 _LINK = re.compile(r"<a(?: ([^>]*))?>")
@@ -33,17 +33,17 @@ class Target(NamedTuple):
 
 
 class Linker:
-    """For one page. `copies` gathers the files that it turned out to link to."""
+    """Rewrites the links of one page. `copies` gathers the files that they lead to."""
 
-    def __init__(self, shelf: BundlePages, path: str, t: Translator) -> None:
-        self._shelf, self._path, self._t = shelf, path, t
+    def __init__(self, bundle_pages: BundlePages, path: str, t: Translator) -> None:
+        self._bundle_pages, self._path, self._t = bundle_pages, path, t
         self._folder, self._html = parent(path), ""
         self._ids: set[str] | None = None
-        self._in_link, self._room = False, DRAWINGS_IN_A_PAGE
+        self._in_link, self._drawing_bytes_left = False, DRAWINGS_IN_A_PAGE
         self.copies: dict[str, str] = {}
 
     def relink(self, html: str) -> str:
-        """Takes HTML from the parser or the sanitiser, which both quote and escape attributes."""
+        """Rewrite every link and picture in HTML whose attributes are quoted and escaped."""
         self._html = html
         html = _LINK.sub(self._link, html)
         if "<img" in html:
@@ -51,30 +51,30 @@ class Linker:
         return with_autolinks(html)
 
     def target(self, written: str) -> Target:
-        shelf, t = self._shelf, self._t
+        bundle_pages, t = self._bundle_pages, self._t
         place = resolve(written, self._path)
         if place is None:
             written = f"https:{written}" if written.startswith("//") else written
             return Target(written) if _WEB.match(written) else Target("", t("Not a web address"))
         path, fragment = place
-        if page := page_at(path, shelf.bundle.documents):
+        if page := page_at(path, bundle_pages.bundle.documents):
             return self._heading(page.path, fragment)
-        if path in shelf.folders:
-            return Target(url(shelf.folders[path].address))
-        if path in shelf.attachments:
-            if is_withheld(shelf.bundle.files[path]):
+        if path in bundle_pages.folders:
+            return Target(url(bundle_pages.folders[path].address))
+        if path in bundle_pages.attachments:
+            if is_withheld(bundle_pages.bundle.files[path]):
                 return Target("", t("This file is never published"))
-            self.copies[shelf.attachments[path]] = shelf.bundle.files[path]
-            return Target(url(shelf.attachments[path]))
-        if path in shelf.bundle.folders:
+            self.copies[bundle_pages.attachments[path]] = bundle_pages.bundle.files[path]
+            return Target(url(bundle_pages.attachments[path]))
+        if path in bundle_pages.bundle.folders:
             return Target("", t("This folder holds no pages"))
         return Target("", t("Broken link: {target}", target=written))
 
     def _heading(self, path: str, fragment: str) -> Target:
-        page = url(self._shelf.addresses[path])
+        page = url(self._bundle_pages.addresses[path])
         if not fragment:
             return Target(page)
-        id = _anchors(self._shelf, path).get(fragment.lower())
+        id = _anchors(self._bundle_pages, path).get(fragment.lower())
         if id is None and path == self._path:  # a footnote
             if self._ids is None:
                 self._ids = set(map(unescape, _ID.findall(self._html)))
@@ -86,7 +86,7 @@ class Linker:
         return Target(page, self._t("No such heading: {target}", target=fragment))
 
     def _link(self, tag: re.Match[str]) -> str:
-        if plain := _plain_link(self._shelf, self._folder, tag[0]):
+        if plain := _plain_link(self._bundle_pages, self._folder, tag[0]):
             return plain
         attributes = dict(_ATTRIBUTE.findall(tag[1] or ""))
         written = attributes.pop("href", None)
@@ -122,28 +122,32 @@ class Linker:
         if written.startswith("data:image/"):
             return written
         path, _ = resolve(written, self._path) or ("", "")
-        if path not in self._shelf.attachments or is_withheld(self._shelf.bundle.files[path]):
+        if path not in self._bundle_pages.attachments or is_withheld(
+            self._bundle_pages.bundle.files[path]
+        ):
             return None
         if extension(path) == "svg":
-            drawing = embedded_drawing(self._shelf.bundle.files[path], self._room)
-            self._room -= len(drawing or "")
+            drawing = embedded_drawing(
+                self._bundle_pages.bundle.files[path], self._drawing_bytes_left
+            )
+            self._drawing_bytes_left -= len(drawing or "")
             return drawing
         return self.target(written).href if extension(path) in PICTURES else None
 
 
-@per_shelf
-def _plain_link(shelf: BundlePages, folder: str, tag: str) -> str | None:
-    """The usual link, to a whole page, is the same wherever in a folder it stands."""
+@cached_per_bundle
+def _plain_link(bundle_pages: BundlePages, folder: str, tag: str) -> str | None:
+    """Rewrite a link to a whole page, the usual kind. The result holds for the whole folder."""
     written = _PLAIN_LINK.fullmatch(tag)
     place = resolve(written[1], index_of(folder)) if written else None
-    page = page_at(place[0], shelf.bundle.documents) if place else None
-    return f'<a href="{url(shelf.addresses[page.path])}">' if page else None
+    page = page_at(place[0], bundle_pages.bundle.documents) if place else None
+    return f'<a href="{url(bundle_pages.addresses[page.path])}">' if page else None
 
 
-@per_shelf
-def _anchors(shelf: BundlePages, path: str) -> dict[str, str]:
-    """By their lower case, in which lint compares them."""
-    return {anchor.lower(): anchor for anchor in shelf.bundle.documents[path].anchors}
+@cached_per_bundle
+def _anchors(bundle_pages: BundlePages, path: str) -> dict[str, str]:
+    """A page's heading ids, keyed by their lower case, in which lint compares them."""
+    return {anchor.lower(): anchor for anchor in bundle_pages.bundle.documents[path].anchors}
 
 
 def _tag(name: str, attributes: dict[str, str]) -> str:

@@ -1,16 +1,16 @@
-"""What a kind of page hands to the builder."""
+"""The records that describe a page to the builder, and the paging of long lists."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from bundlegate.site.addresses import numbered
+from bundlegate.site.addresses import list_page_address
 
 Row = TypeVar("Row")
 
 ROWS_PER_PAGE = 100
 
 
-class PageListing(NamedTuple):
+class NavLink(NamedTuple):
     """A titled link."""
 
     title: str
@@ -25,32 +25,36 @@ class Section(NamedTuple):
     depth: int = 0
 
 
-class Searchable(NamedTuple):
+class SearchText(NamedTuple):
+    """What the search index holds of a page."""
+
     place: str  # shown under the title of a result
     summary: str
     text: str
 
 
 class View(NamedTuple):
+    """A template, and everything needed to draw one page with it."""
+
     title: str
     template: str
     values: Mapping[str, Any]
     menu: str
-    trail: Sequence[PageListing] = ()
+    trail: Sequence[NavLink] = ()
     sections: Sequence[Section] = ()
-    search: Searchable | None = None
+    search: SearchText | None = None
     copies: tuple[tuple[str, str], ...] = ()  # linked files: the address, and the file on disk
 
 
 class Page(NamedTuple):
-    """`view` runs in a worker process, so that is where the work belongs."""
+    """A page to draw. Slow work belongs in `view`, which runs in a worker process."""
 
     address: str
     view: Callable[[], View]
-    stamp: bytes | None = None  # of all that it shows; with none, every build draws it
+    fingerprint: bytes | None = None  # of all that it shows; with none, every build draws it
 
 
-class Sheet(NamedTuple, Generic[Row]):
+class ListPage(NamedTuple, Generic[Row]):
     """One page of a long list."""
 
     rows: Sequence[Row]
@@ -76,10 +80,10 @@ class Sheet(NamedTuple, Generic[Row]):
         return sorted({1, *around, self.last})
 
     def address_of(self, number: int) -> str:
-        return numbered(self.first_address, number)
+        return list_page_address(self.first_address, number)
 
 
-def sheets(rows: Sequence[Row], address: str) -> Iterator[Sheet[Row]]:
-    """An empty list still has its first page."""
+def paginate(rows: Sequence[Row], address: str) -> Iterator[ListPage[Row]]:
+    """Split a list into pages. An empty list gets one empty page."""
     for number, start in enumerate(range(0, len(rows) or 1, ROWS_PER_PAGE), 1):
-        yield Sheet(rows[start : start + ROWS_PER_PAGE], number, len(rows), address)
+        yield ListPage(rows[start : start + ROWS_PER_PAGE], number, len(rows), address)

@@ -12,11 +12,11 @@ from hashlib import blake2b
 from itertools import accumulate, filterfalse, repeat
 from unicodedata import normalize
 
-from bundlegate.site.addresses import OWN
-from bundlegate.site.page import Searchable
+from bundlegate.site.addresses import GENERATED
+from bundlegate.site.page import SearchText
 from bundlegate.site.translator import Translator
 
-FOLDER = f"{OWN}/search"
+FOLDER = f"{GENERATED}/search"
 FILE_BYTES = 8_000  # only a file with a single entry is larger
 
 _LONGEST_WORD = 40
@@ -36,7 +36,7 @@ Indexed = tuple[tuple[str, str, str, str], bytes]
 Postings = dict[bytes, bytes]
 
 
-def index_page(title: str, address: str, page: Searchable) -> Indexed:
+def index_page(title: str, address: str, page: SearchText) -> Indexed:
     words = _words(f"{title} {page.text}")
     words.update(_IN_TITLE + word for word in _words(title))
     summary = " ".join(page.summary[:400].split())

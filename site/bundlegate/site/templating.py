@@ -1,4 +1,4 @@
-"""Our own templates. They escape every value, and no bundle's text is ever read as one."""
+"""Sets up Jinja for our templates. They escape every value, and no bundle's text is a template."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,9 +10,9 @@ from bundlegate.base.text import estimate_tokens
 from bundlegate.formats.reports import Frozen
 from bundlegate.site import labels
 from bundlegate.site.addresses import url
-from bundlegate.site.bundle_pages import BundlePages, per_shelf
-from bundlegate.site.catalogue import Site
-from bundlegate.site.compiled import compiled_templates
+from bundlegate.site.bundle_pages import BundlePages, cached_per_bundle
+from bundlegate.site.site_model import Site
+from bundlegate.site.template_cache import bytecode_cache
 
 
 def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
@@ -21,11 +21,11 @@ def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         auto_reload=False,
-        bytecode_cache=compiled_templates(),
+        bytecode_cache=bytecode_cache(),
         optimized=False,  # folding constants costs more than it saves in one build
     )
     t = site.t
-    # Stamps are made before the digests, so a page that shows one has no stamp.
+    # Fingerprints are made before the digests, so a page that shows one has no fingerprint.
     digests = {frozen.bundle_id: frozen.digest for frozen in artefacts}
     templates.globals = {"site": site, "t": t, "labels": labels, "digests": digests}
     templates.filters.update(
@@ -42,10 +42,14 @@ def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
         share_of=lambda part, whole: f"{100 * part / whole if whole else 0:.2f}%",
     )
 
-    # A page stands in many lists, and looks the same in each.
-    @per_shelf
-    def list_row(shelf: BundlePages, path: str) -> Markup:
-        return Markup(templates.get_template("row.html").render(shelf=shelf, item=shelf.item(path)))
+    # Cached, since a page is in many lists and looks the same in each.
+    @cached_per_bundle
+    def list_row(bundle_pages: BundlePages, path: str) -> Markup:
+        return Markup(
+            templates.get_template("item_row.html").render(
+                bundle_pages=bundle_pages, item=bundle_pages.item(path)
+            )
+        )
 
     templates.globals.update(list_row=list_row, parts=templates.get_template("parts.html").module)
     return templates

@@ -10,7 +10,7 @@ _NORWEGIAN_MARKS = str.maketrans(",.", _NO_BREAK + ",")
 
 
 class Translator:
-    """Code and templates hold the English; `translations/` holds the rest, keyed by it."""
+    """Translates English phrases through `translations/`, and writes numbers in the language."""
 
     def __init__(self, language: str) -> None:
         self.language = language
@@ -27,7 +27,7 @@ class Translator:
         )
 
     def count(self, count: int, forms: str) -> str:
-        """`forms` is the singular and the plural, as in 'file|files'."""
+        """Write a count with its noun. `forms` is the singular and the plural: 'file|files'."""
         return f"{self.number(count)} {self(forms).split('|')[count != 1]}"
 
     def number(self, number: int | Decimal) -> str:
@@ -37,7 +37,7 @@ class Translator:
         return self._local(f"{amount:z,.2f}".removesuffix(".00"))
 
     def price(self, price: Decimal) -> str:
-        """With two decimals, or as many as it has."""
+        """Write a price with two decimals, or more if it has more."""
         return (
             self._local(f"{price:,.2f}") if price * 100 == int(price * 100) else self.number(price)
         )

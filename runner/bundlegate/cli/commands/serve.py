@@ -19,7 +19,7 @@ from bundlegate.cli.workspace import lint_paths, read_settings, user_cache
 from bundlegate.compiler.load.output_folder import is_output
 from bundlegate.formats.settings import SETTINGS_FILE
 from bundlegate.site.build import build_site
-from bundlegate.site.build_cache import Memory
+from bundlegate.site.build_cache import BuildCache
 
 _SHORTEST_PAUSE = 0.2  # seconds between two looks at the files
 
@@ -59,7 +59,7 @@ def execute(args: Namespace) -> int:
 class _Site:
     def __init__(self, args: Namespace, folder: Path) -> None:
         self._args, self._folder = args, folder
-        self._memory: Memory = {}
+        self._cache: BuildCache = {}
         self._watched = {
             Path(SETTINGS_FILE),
             args.outbox_dir or options.OUTBOX,
@@ -78,7 +78,7 @@ class _Site:
         verdicts = recorded_verdicts(self._args.verdict_dir)
         with progress("Building the site"):
             layout = laid_out(report, runs, settings, verdicts)
-            built = build_site(layout, (), self._folder, self._memory)
+            built = build_site(layout, (), self._folder, self._cache)
         seconds = time.monotonic() - started
         warn(f"Built {built.drawn} of {built.pages} pages in {seconds:.1f} s: {report.summary}")
 

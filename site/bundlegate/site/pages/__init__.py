@@ -12,4 +12,4 @@ from bundlegate.site.pages import (
     verdicts,
 )
 
-KINDS = (front, bundle, documents, lists, link_map, context_sets, runs, memos, verdicts)
+PAGE_KINDS = (front, bundle, documents, lists, link_map, context_sets, runs, memos, verdicts)

@@ -10,10 +10,10 @@ from markupsafe import Markup
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, MANDATE
 from bundlegate.site import labels
 from bundlegate.site.bundle_pages import BundlePages
-from bundlegate.site.catalogue import Site
 from bundlegate.site.menus import bundle_menu, trail
-from bundlegate.site.page import Page, Searchable, View
-from bundlegate.site.pages.documents import body_of, searchable
+from bundlegate.site.page import Page, SearchText, View
+from bundlegate.site.pages.documents import render_document, search_text
+from bundlegate.site.site_model import Site
 from bundlegate.site.translator import Translator
 
 SHOWN = 8  # cost lines and types
@@ -28,47 +28,52 @@ class Check(NamedTuple):
 
 
 def pages(site: Site) -> Iterator[Page]:
-    return (Page(shelf.home, partial(_bundle, site, shelf)) for shelf in site.shelves)
+    return (
+        Page(bundle_pages.home, partial(_bundle, site, bundle_pages))
+        for bundle_pages in site.bundles
+    )
 
 
-def _bundle(site: Site, shelf: BundlePages) -> View:
-    bundle = shelf.bundle
+def _bundle(site: Site, bundle_pages: BundlePages) -> View:
+    bundle = bundle_pages.bundle
     index = bundle.documents.get(INDEX)
-    prose, linker = body_of(site, shelf, index) if index else (None, None)
+    rendered, linker = render_document(site, bundle_pages, index) if index else (None, None)
     concepts = [bundle.documents[path].frontmatter for path in bundle.concepts]
     types = Counter(fields.type for fields in concepts).most_common()
     if len(types) > SHOWN:
         types[SHOWN - 1 :] = [(site.t("Other types"), sum(n for _, n in types[SHOWN - 1 :]))]
     trust = Counter[str](fields.trust for fields in concepts)
     values = {
-        "shelf": shelf,
+        "bundle_pages": bundle_pages,
         "bundle": bundle,
         "description": index.frontmatter.description if index else "",
-        "body": Markup(prose.html) if prose else "",
-        "title_id": prose.title_id if prose else "",
-        "checks": list(_checklist(shelf, site.t)),
-        "codes": shelf.costs.codes[:SHOWN] if shelf.costs else (),
+        "body": Markup(rendered.html) if rendered else "",
+        "title_id": rendered.title_id if rendered else "",
+        "checks": list(_checklist(bundle_pages, site.t)),
+        "codes": bundle_pages.costs.codes[:SHOWN] if bundle_pages.costs else (),
         "types": types,
         "trust": [(site.t(label), trust[tier]) for tier, label in labels.TRUST.items()],
-        "runs": site.runs_of(shelf),
+        "runs": site.runs_of(bundle_pages),
     }
     return View(
         title=bundle.title,
         template="bundle.html",
         values=values,
-        menu=bundle_menu(site, shelf, shelf.home),
+        menu=bundle_menu(site, bundle_pages, bundle_pages.home),
         trail=trail(site, None),
-        search=searchable(shelf, index, prose) if index and prose else Searchable("", "", ""),
+        search=search_text(bundle_pages, index, rendered)
+        if index and rendered
+        else SearchText("", "", ""),
         copies=tuple(linker.copies.items()) if linker else (),
     )
 
 
-def _checklist(shelf: BundlePages, t: Translator) -> Iterator[Check]:
-    """Lint's findings, grouped. Each counts under exactly one line."""
-    bundle = shelf.bundle
+def _checklist(bundle_pages: BundlePages, t: Translator) -> Iterator[Check]:
+    """Group lint's findings into the readiness checklist. Each counts under exactly one line."""
+    bundle = bundle_pages.bundle
     groups: dict[str, list[str]] = {}
-    for finding in shelf.linted.findings:
-        path = shelf.path_of(finding)
+    for finding in bundle_pages.linted.findings:
+        path = bundle_pages.path_of(finding)
         if finding.rule in _LINK_RULES:
             group = "links"
         elif finding.rule in ("unreachable", "missing-index"):
@@ -96,10 +101,10 @@ def _checklist(shelf: BundlePages, t: Translator) -> Iterator[Check]:
     reached, total = len(bundle.reading_order), len(bundle.concepts)
     detail = t("{n} of {total}", n=reached, total=total)
     yield check("reach", t("A run reaches every concept"), detail, holds=reached == total)
-    if bundle.kind == "project" or shelf.costs:
-        lines = t.count(len(shelf.costs.codes), "line|lines") if shelf.costs else ""
+    if bundle.kind == "project" or bundle_pages.costs:
+        lines = t.count(len(bundle_pages.costs.codes), "line|lines") if bundle_pages.costs else ""
         yield check(BASELINE, t("The cost baseline is in place"), lines, holds=bool(lines))
-        holds = bool(bundle.candidate and shelf.costs)
+        holds = bool(bundle.candidate and bundle_pages.costs)
         yield check(CANDIDATE, t("The projected measure fits the baseline"), "", holds=holds)
     if MANDATE in bundle.files:
         count = len(bundle.mandate.value.approaches) if bundle.mandate else 0

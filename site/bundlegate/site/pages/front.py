@@ -6,28 +6,34 @@ from typing import NamedTuple
 
 from bundlegate.site.addresses import FRONT
 from bundlegate.site.bundle_pages import BundlePages
-from bundlegate.site.catalogue import ShelvedSet, Site
 from bundlegate.site.menus import site_menu
-from bundlegate.site.page import Page, Sheet, View, sheets
+from bundlegate.site.page import ListPage, Page, View, paginate
+from bundlegate.site.site_model import SetPages, Site
 
 
 class Card(NamedTuple):
     kind: str  # "project", "reference" or "set"
-    subject: BundlePages | ShelvedSet
+    subject: BundlePages | SetPages
 
 
 def pages(site: Site) -> Iterator[Page]:
-    projects = [shelf for shelf in site.shelves if shelf.bundle.kind == "project"]
-    cards = [
-        *(Card("project", shelf) for shelf in projects),
-        *(Card("reference", shelf) for shelf in site.shelves if shelf.bundle.kind != "project"),
-        *(Card("set", shelved) for shelved in site.sets),
+    projects = [
+        bundle_pages for bundle_pages in site.bundles if bundle_pages.bundle.kind == "project"
     ]
-    for sheet in sheets(cards, FRONT):
-        yield Page(sheet.address, partial(_front, site, sheet, projects))
+    cards = [
+        *(Card("project", bundle_pages) for bundle_pages in projects),
+        *(
+            Card("reference", bundle_pages)
+            for bundle_pages in site.bundles
+            if bundle_pages.bundle.kind != "project"
+        ),
+        *(Card("set", set_pages) for set_pages in site.sets),
+    ]
+    for list_page in paginate(cards, FRONT):
+        yield Page(list_page.address, partial(_front, site, list_page, projects))
 
 
-def _front(site: Site, sheet: Sheet[Card], projects: list[BundlePages]) -> View:
-    ready = sum(shelf.run_ready for shelf in projects)
-    values = {"sheet": sheet, "projects": len(projects), "ready": ready}
+def _front(site: Site, list_page: ListPage[Card], projects: list[BundlePages]) -> View:
+    ready = sum(bundle_pages.run_ready for bundle_pages in projects)
+    values = {"list_page": list_page, "projects": len(projects), "ready": ready}
     return View(site.t("All bundles"), "front.html", values, site_menu(site, FRONT))

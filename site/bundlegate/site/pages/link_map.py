@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from bundlegate.compiler.load.reach import reach
 from bundlegate.site import fingerprints
-from bundlegate.site.build_cache import stamp
+from bundlegate.site.build_cache import fingerprint
 from bundlegate.site.bundle_pages import BundlePages
-from bundlegate.site.catalogue import Site
 from bundlegate.site.menus import bundle_menu, trail
 from bundlegate.site.page import Page, View
+from bundlegate.site.site_model import Site
 
 MOST_ROWS = 40
 _WIDTH = 100  # of the drawing; a row is one unit high
@@ -34,26 +34,28 @@ class Arc(NamedTuple):
 
 
 def pages(site: Site) -> Iterator[Page]:
-    for shelf in site.shelves:
-        links = [document.targets for document in shelf.bundle.documents.values()]
-        shown = stamp(fingerprints.of_lists(shelf, site), links)
-        yield Page(shelf.own("map"), partial(_map, site, shelf), shown)
+    for bundle_pages in site.bundles:
+        links = [document.targets for document in bundle_pages.bundle.documents.values()]
+        shown = fingerprint(fingerprints.of_lists(bundle_pages, site), links)
+        yield Page(bundle_pages.generated("map"), partial(_map, site, bundle_pages), shown)
 
 
-def _map(site: Site, shelf: BundlePages) -> View:
-    documents = shelf.bundle.documents
+def _map(site: Site, bundle_pages: BundlePages) -> View:
+    documents = bundle_pages.bundle.documents
     by_folder = len(documents) > MOST_ROWS
     if by_folder:
-        groups = _by_folder(shelf)
-        names = [(f"{path or shelf.name}/", shelf.folders[path].listing) for path in groups]
+        groups = _by_folder(bundle_pages)
+        names = [
+            (f"{path or bundle_pages.name}/", bundle_pages.folders[path].listing) for path in groups
+        ]
     else:
         order = dict.fromkeys([*(page.path for page in reach(documents)), *documents])
         groups = {path: [path] for path in order}
-        names = [(documents[path].title, shelf.addresses[path]) for path in groups]
+        names = [(documents[path].title, bundle_pages.addresses[path]) for path in groups]
     rows = {path: row for row, paths in enumerate(groups.values()) for path in paths}
     links = Counter(
         (rows[source], rows[target])
-        for target, sources in shelf.backlinks.items()
+        for target, sources in bundle_pages.backlinks.items()
         for source in sources
         if rows[source] != rows[target]
     )
@@ -61,26 +63,28 @@ def _map(site: Site, shelf: BundlePages) -> View:
     for row, paths in enumerate(groups.values()):
         concepts = {path for path in paths if documents[path].is_concept}
         links_to = sorted(end for start, end in links if start == row)
-        nodes.append(Node(*names[row], len(concepts), len(concepts - shelf.reached), links_to))
+        nodes.append(
+            Node(*names[row], len(concepts), len(concepts - bundle_pages.reached), links_to)
+        )
     values = {
-        "shelf": shelf,
+        "bundle_pages": bundle_pages,
         "nodes": nodes,
         "arcs": list(_arcs(links, len(nodes))),
         "by_folder": by_folder,
     }
-    menu = bundle_menu(site, shelf, shelf.own("map"))
-    return View(site.t("Map"), "map.html", values, menu, trail(site, shelf))
+    menu = bundle_menu(site, bundle_pages, bundle_pages.generated("map"))
+    return View(site.t("Map"), "map.html", values, menu, trail(site, bundle_pages))
 
 
-def _by_folder(shelf: BundlePages) -> dict[str, list[str]]:
-    """The fullest folders get a row each, and every page counts under the nearest of them."""
+def _by_folder(bundle_pages: BundlePages) -> dict[str, list[str]]:
+    """Group the pages under the fullest folders, each page under the nearest of them."""
     sizes = Counter[str]()
-    for path, folder in shelf.folders.items():
-        for above in shelf.ancestors(path):
+    for path, folder in bundle_pages.folders.items():
+        for above in bundle_pages.ancestors(path):
             sizes[above.path] += len(folder.items) + 1
     chosen = set(sorted(sizes, key=lambda path: -sizes[path])[:MOST_ROWS])
     groups = defaultdict(list)
-    for path in shelf.bundle.documents:
+    for path in bundle_pages.bundle.documents:
         group = path.rpartition("/")[0]
         while group not in chosen:
             group = group.rpartition("/")[0]

@@ -13,11 +13,11 @@ from bundlegate.compiler.load.bundle import read_content
 from bundlegate.formats.bundle import BASELINE, INDEX, Document
 from bundlegate.site.addresses import url
 from bundlegate.site.bundle_pages import BundlePages
-from bundlegate.site.catalogue import ShelvedRun, Site
 from bundlegate.site.links import Linker
-from bundlegate.site.page import Page, PageListing, Searchable, View
+from bundlegate.site.markdown_html import plain_text
+from bundlegate.site.page import NavLink, Page, SearchText, View
 from bundlegate.site.pages.runs import run_menu, run_trail
-from bundlegate.site.prose import plain_text
+from bundlegate.site.site_model import RunPages, Site
 from bundlegate.site.translator import Translator
 
 if TYPE_CHECKING:
@@ -41,41 +41,45 @@ class Figure(NamedTuple):
 
 
 def pages(site: Site) -> Iterator[Page]:
-    for shelved in site.runs:
-        for evaluation in shelved.run.evaluations:
-            address = shelved.memos[evaluation.outcome.approach_id]
-            yield Page(address, partial(_memo, site, shelved, evaluation, address))
+    for run_pages in site.runs:
+        for evaluation in run_pages.run.evaluations:
+            address = run_pages.memos[evaluation.outcome.approach_id]
+            yield Page(address, partial(_memo, site, run_pages, evaluation, address))
 
 
-def _memo(site: Site, shelved: ShelvedRun, evaluation: "Evaluation", address: str) -> View:
+def _memo(site: Site, run_pages: RunPages, evaluation: "Evaluation", address: str) -> View:
     proposal, outcome = evaluation.proposal.proposal, evaluation.outcome
-    config, shelf, trace = shelved.run.config, shelved.shelf, outcome.judgement.trace
-    linker = Linker(shelf, INDEX, site.t) if shelf else None
+    config, bundle_pages, trace = (
+        run_pages.run.config,
+        run_pages.bundle_pages,
+        outcome.judgement.trace,
+    )
+    linker = Linker(bundle_pages, INDEX, site.t) if bundle_pages else None
     if trace:
-        figures = [_figure(given, shelved, proposal, linker, site.t) for given in trace.inputs]
+        figures = [_figure(given, run_pages, proposal, linker, site.t) for given in trace.inputs]
     else:  # rejected before its sources were looked at
         stated = proposal.calculation.inputs if proposal.calculation else ()
         figures = [Figure(given.name, given.value, given.source) for given in stated]
     values = {
-        "shelved": shelved,
+        "run_pages": run_pages,
         "config": config,
         "proposal": proposal,
         "outcome": outcome,
         "judgement": outcome.judgement,
-        "costs": shelved.owner and shelved.owner.costs,
+        "costs": run_pages.owner and run_pages.owner.costs,
         "figures": figures,
         "formula": _formula(proposal, figures),
         "assumptions": list(_assumptions(trace, site.t)) if trace else [],
-        "citations": [_citation(shelf, path) for path in proposal.citations],
+        "citations": [_citation(bundle_pages, path) for path in proposal.citations],
     }
     place = f"{site.t('Decision memo')} · {outcome.project_id} · {outcome.run_id}"
     return View(
         title=proposal.measure,
         template="memo.html",
         values=values,
-        menu=run_menu(site, shelved, address),
-        trail=[*run_trail(site, shelved), PageListing(config.run_id, shelved.address)],
-        search=Searchable(place, proposal.rationale, f"{outcome.verdict_id} {proposal.rationale}"),
+        menu=run_menu(site, run_pages, address),
+        trail=[*run_trail(site, run_pages), NavLink(config.run_id, run_pages.address)],
+        search=SearchText(place, proposal.rationale, f"{outcome.verdict_id} {proposal.rationale}"),
         copies=tuple(linker.copies.items()) if linker else (),
     )
 
@@ -90,7 +94,7 @@ def _formula(proposal: "Proposal", figures: list[Figure]) -> list[Figure | str]:
 
 def _figure(
     given: "TracedInput",
-    shelved: ShelvedRun,
+    run_pages: RunPages,
     proposal: "Proposal",
     linker: Linker | None,
     t: Translator,
@@ -98,28 +102,28 @@ def _figure(
     if given.line is None:
         return Figure(given.name, given.value)
     figure = Figure(given.name, given.value, given.source, line=given.line, quote=given.quote)
-    shelf, costs = shelved.shelf, shelved.owner and shelved.owner.costs
-    if shelf and given.source in shelf.bundle.documents:
-        return _in_document(figure, shelf, shelf.bundle.documents[given.source])
+    bundle_pages, costs = run_pages.bundle_pages, run_pages.owner and run_pages.owner.costs
+    if bundle_pages and given.source in bundle_pages.bundle.documents:
+        return _in_document(figure, bundle_pages, bundle_pages.bundle.documents[given.source])
     if costs and given.source == BASELINE:
         items = proposal.affected_items
         code = next((i.code for i in items if given.value in (i.quantity, i.unit_cost)), None)
         line = costs.baseline.items.get(code or "")
         source = f"{t('Cost baseline')}: {line.description or code}" if line else BASELINE
         return Figure(given.name, given.value, source, costs.href(code))
-    if linker and shelved.owner is shelf:
+    if linker and run_pages.owner is bundle_pages:
         return figure._replace(href=linker.target(quote(given.source)).href)
     return figure
 
 
-def _in_document(figure: Figure, shelf: BundlePages, document: Document) -> Figure:
-    """Links to the heading above the quoted line, and names the line for the page to mark."""
-    text = read_content(shelf.bundle, document.path).decode(errors="replace")
+def _in_document(figure: Figure, bundle_pages: BundlePages, document: Document) -> Figure:
+    """Link a figure to its line in a document, which the opened page then marks."""
+    text = read_content(bundle_pages.bundle, document.path).decode(errors="replace")
     words = figure.quote.strip("…")
     lines = [number for number, line in enumerate(text.split("\n"), 1) if words in line]
     shown = figure._replace(
         source=document.title,
-        href=url(shelf.addresses[document.path]),
+        href=url(bundle_pages.addresses[document.path]),
         quote=plain_text(figure.quote),
     )
     if not lines:
@@ -133,7 +137,7 @@ def _in_document(figure: Figure, shelf: BundlePages, document: Document) -> Figu
 
 
 def _assumptions(trace: "Trace", t: Translator) -> Iterator[str]:
-    """The validator lists them in English; this retells those that it has the fields for."""
+    """Word a calculation's assumptions in the site's language, where the record allows it."""
     inputs = {given.name: given for given in trace.inputs}
     for sentence in trace.assumptions:
         given = inputs.get(sentence.partition(" = ")[0])
@@ -148,8 +152,8 @@ def _assumptions(trace: "Trace", t: Translator) -> Iterator[str]:
             yield sentence
 
 
-def _citation(shelf: BundlePages | None, written: str) -> PageListing:
+def _citation(bundle_pages: BundlePages | None, written: str) -> NavLink:
     path = written.removeprefix("./").removeprefix("/")
-    if shelf is None or path not in shelf.bundle.documents:
-        return PageListing(written, "")
-    return PageListing(shelf.bundle.documents[path].title, shelf.addresses[path])
+    if bundle_pages is None or path not in bundle_pages.bundle.documents:
+        return NavLink(written, "")
+    return NavLink(bundle_pages.bundle.documents[path].title, bundle_pages.addresses[path])

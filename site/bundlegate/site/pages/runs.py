@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from bundlegate.site.catalogue import RUNS, ShelvedRun, ShelvedSet, Site
 from bundlegate.site.menus import site_menu, trail
-from bundlegate.site.page import Page, PageListing, Sheet, View, sheets
-from bundlegate.site.pages.lists import paged
+from bundlegate.site.page import ListPage, NavLink, Page, View, paginate
+from bundlegate.site.pages.lists import list_pages
+from bundlegate.site.site_model import RUNS, RunPages, SetPages, Site
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Outcome
     from bundlegate.formats.work import ModelActivity
 
 
-class Worked(NamedTuple):
+class ApproachActivity(NamedTuple):
     """What the models did for one approach."""
 
     approach_id: str
@@ -23,55 +23,64 @@ class Worked(NamedTuple):
 
 def pages(site: Site) -> Iterator[Page]:
     if site.runs:
-        for sheet in sheets(site.runs, RUNS):
-            yield Page(sheet.address, partial(_all_runs, site, sheet))
-    for shelf in site.shelves:
-        if runs := site.runs_of(shelf):
-            yield from paged(site, shelf, site.t("Runs"), "runs.html", runs, shelf.own("runs"))
-    for shelved in site.runs:
-        yield Page(shelved.address, partial(_run, site, shelved))
+        for list_page in paginate(site.runs, RUNS):
+            yield Page(list_page.address, partial(_all_runs, site, list_page))
+    for bundle_pages in site.bundles:
+        if runs := site.runs_of(bundle_pages):
+            yield from list_pages(
+                site,
+                bundle_pages,
+                site.t("Runs"),
+                "runs.html",
+                runs,
+                bundle_pages.generated("runs"),
+            )
+    for run_pages in site.runs:
+        yield Page(run_pages.address, partial(_run, site, run_pages))
 
 
-def run_menu(site: Site, shelved: ShelvedRun, here: str) -> str:
+def run_menu(site: Site, run_pages: RunPages, here: str) -> str:
     entries = [
-        PageListing(site.t("The run"), shelved.address),
+        NavLink(site.t("The run"), run_pages.address),
         *(
-            PageListing(proposal.proposal.measure, shelved.memos[outcome.approach_id])
-            for proposal, outcome in shelved.run.evaluations
+            NavLink(proposal.proposal.measure, run_pages.memos[outcome.approach_id])
+            for proposal, outcome in run_pages.run.evaluations
         ),
     ]
-    return site_menu(site, here, shelved.run.config.run_id, entries)
+    return site_menu(site, here, run_pages.run.config.run_id, entries)
 
 
-def run_trail(site: Site, shelved: ShelvedRun) -> list[PageListing]:
-    if isinstance(owner := shelved.owner, ShelvedSet):
-        return [*trail(site, None), PageListing(owner.linted.context_set.name, owner.address)]
+def run_trail(site: Site, run_pages: RunPages) -> list[NavLink]:
+    if isinstance(owner := run_pages.owner, SetPages):
+        return [*trail(site, None), NavLink(owner.linted.context_set.name, owner.address)]
     return trail(site, owner)
 
 
-def _all_runs(site: Site, sheet: Sheet[ShelvedRun]) -> View:
+def _all_runs(site: Site, list_page: ListPage[RunPages]) -> View:
     title = site.t("Runs")
-    return View(title, "runs.html", {"sheet": sheet}, site_menu(site, RUNS), trail(site, None))
+    return View(
+        title, "runs.html", {"list_page": list_page}, site_menu(site, RUNS), trail(site, None)
+    )
 
 
-def _run(site: Site, shelved: ShelvedRun) -> View:
-    run = shelved.run
+def _run(site: Site, run_pages: RunPages) -> View:
+    run = run_pages.run
     lines = run.settlement.approaches if run.settlement else ()
-    worked = [
-        *(Worked(e.outcome.approach_id, _work_of(e.outcome)) for e in run.evaluations),
-        *(Worked(line.approach_id, line.work) for line in lines if line.work),
+    activities = [
+        *(ApproachActivity(e.outcome.approach_id, _work_of(e.outcome)) for e in run.evaluations),
+        *(ApproachActivity(line.approach_id, line.work) for line in lines if line.work),
     ]
     values = {
-        "shelved": shelved,
+        "run_pages": run_pages,
         "config": run.config,
         "announcement": run.config.announcement,
-        "attempts": [(id, attempt) for id, work in worked for attempt in work.attempts],
-        "outside": [(id, call) for id, work in worked for call in work.external_calls],
-        "tool_calls": sum(len(work.tool_calls) for _, work in worked),
+        "attempts": [(id, attempt) for id, work in activities for attempt in work.attempts],
+        "outside": [(id, call) for id, work in activities for call in work.external_calls],
+        "tool_calls": sum(len(work.tool_calls) for _, work in activities),
     }
     title = site.t("Run: {id}", id=run.config.run_id)
-    menu = run_menu(site, shelved, shelved.address)
-    return View(title, "run.html", values, menu, run_trail(site, shelved))
+    menu = run_menu(site, run_pages, run_pages.address)
+    return View(title, "run.html", values, menu, run_trail(site, run_pages))
 
 
 def _work_of(outcome: "Outcome") -> "ModelActivity":

@@ -12,9 +12,9 @@ from types import SimpleNamespace
 import material  # type: ignore[import-untyped]
 from jinja2 import FileSystemLoader
 
-from bundlegate.site.addresses import FRONT, OWN, ROOT, url
-from bundlegate.site.compiled import compiled_templates, kept
+from bundlegate.site.addresses import FRONT, GENERATED, ROOT, url
 from bundlegate.site.page import Section
+from bundlegate.site.template_cache import bytecode_cache, cached_text
 from bundlegate.site.theme.markup import table_of_contents
 from bundlegate.site.translator import Translator
 
@@ -23,11 +23,11 @@ _THEME = Path(material.__file__).with_name("templates")
 _HERE = Path(__file__).parent
 # Without these hooks Material leaves its search box to our script, and fetches no index of its own.
 _SEARCH_HOOKS = re.compile(r' data-md-component="search[\w-]*"| name="search"')
-_THEME_FILE = re.compile(f'{ROOT}{OWN}/(assets/[^"]+)"')
+_THEME_FILE = re.compile(f'{ROOT}{GENERATED}/(assets/[^"]+)"')
 
 
-def _render_shell(t: Translator) -> str:
-    """The page with its slots empty."""
+def _render_frame(t: Translator) -> str:
+    """Render Material's page with a named slot for each part that `Frame.fill` supplies."""
     import mkdocs
     from mkdocs.theme import Theme
 
@@ -42,16 +42,16 @@ def _render_shell(t: Translator) -> str:
         ],
     )
     environment = theme.get_env()
-    environment.bytecode_cache = compiled_templates()
-    environment.filters["url"] = lambda path: url(path if path == FRONT else f"{OWN}/{path}")
+    environment.bytecode_cache = bytecode_cache()
+    environment.filters["url"] = lambda path: url(path if path == FRONT else f"{GENERATED}/{path}")
     config = {
         "theme": dict(theme),
         "site_name": _slot("site"),
         "extra": {"homepage": FRONT},
         "plugins": {"material/search": SimpleNamespace(config={"enabled": True})},
     }
-    shell = FileSystemLoader(_HERE).load(environment, "frame.html")
-    html = shell.render(
+    frame = FileSystemLoader(_HERE).load(environment, "frame.html")
+    html = frame.render(
         config=config,
         page={"meta": {"title": _slot("title")}},
         nav={"homepage": {}},
@@ -63,9 +63,9 @@ def _render_shell(t: Translator) -> str:
     return re.sub(r"\s*\n\s*", "\n", _SEARCH_HOOKS.sub("", html)).strip()
 
 
-class Shell:
-    def __init__(self, site_title: str, t: Translator, edition: str) -> None:
-        html = kept(f"shell-{t.language}", edition, lambda: _render_shell(t))
+class Frame:
+    def __init__(self, site_title: str, t: Translator, version: str) -> None:
+        html = cached_text(f"frame-{t.language}", version, lambda: _render_frame(t))
         self._site = escape(site_title)
         parts = html.split(_SLOT)
         self._parts, self._slots = [part.encode() for part in parts], parts[1::2]
@@ -73,9 +73,9 @@ class Shell:
         self._files = {name: _THEME / name for name in _THEME_FILE.findall(html)}
 
     def files(self) -> Iterator[tuple[str, Path]]:
-        """The theme's files that the shell loads, each with its address."""
-        yield from ((f"{OWN}/{name}", file) for name, file in self._files.items())
-        yield from ((f"{OWN}/{file.name}", file) for file in (_HERE / "assets").iterdir())
+        """The stylesheets, scripts and icons that the frame loads, each with its address."""
+        yield from ((f"{GENERATED}/{name}", file) for name, file in self._files.items())
+        yield from ((f"{GENERATED}/{file.name}", file) for file in (_HERE / "assets").iterdir())
 
     def fill(self, title: str, menu: str, sections: Sequence[Section], content: str) -> bytes:
         slots = {

@@ -5,47 +5,19 @@ from collections.abc import Callable, Iterator
 from html import escape, unescape
 from typing import NamedTuple
 
-import nh3
 import pyromark
 
 from bundlegate.base.markdown import DIALECT
 from bundlegate.formats.bundle import Document
 from bundlegate.site.labels import ALERTS
-from bundlegate.site.nesting import is_too_deep
 from bundlegate.site.page import Section
+from bundlegate.site.sanitiser import is_too_deep, sanitise
 from bundlegate.site.theme.markup import code_block, heading_link
 from bundlegate.site.translator import Translator
 
 MOST_SECTIONS = 60
 
 _PARSER = pyromark.Markdown(options=DIALECT)
-_CELL = {"align", "colspan", "rowspan"}
-# It escapes < and > inside attributes too, so its output can be read with the patterns below.
-_CLEANER = nh3.Cleaner(
-    tags=(nh3.ALLOWED_TAGS | {"input", "tfoot"})
-    - {"area", "map", "article", "aside", "header", "footer", "nav"},
-    attributes={
-        "*": {"id", "title"},
-        "a": {"href", "name"},
-        "img": {"src", "alt", "width", "height"},
-        "input": {"checked"},
-        "details": {"open"},
-        "ol": {"start"},
-        "pre": {"lang"},
-        "p": {"align"},
-        "div": {"align"},
-        "td": _CELL,
-        "th": _CELL,
-    },
-    set_tag_attribute_values={"input": {"type": "checkbox", "disabled": ""}},
-    allowed_classes={
-        "blockquote": {f"markdown-alert-{kind}" for kind in ALERTS},
-        "div": {"footnote-definition"},
-        "sup": {"footnote-reference", "footnote-definition-label"},
-    },
-    url_schemes={"http", "https", "mailto", "tel", "data"},
-    link_rel=None,
-)
 
 _MAY_OPEN_HTML = re.compile(r"<(?!https?://)[A-Za-z/!?]")  # unlike `< 5` and `<https://…>`
 _WRITTEN_AS_HTML = " data-written-as-html"
@@ -60,25 +32,27 @@ _TAG = re.compile(r"<[^>]*+>")
 _CELL_END = re.compile("</t")
 
 
-class Prose(NamedTuple):
+class RenderedBody(NamedTuple):
     html: str
     title_id: str  # of an opening heading that repeated the title, and so was taken out
     sections: list[Section]
     text: str
 
 
-def render(body: str, document: Document, relink: Callable[[str], str], t: Translator) -> Prose:
+def render(
+    body: str, document: Document, relink: Callable[[str], str], t: Translator
+) -> RenderedBody:
     body = body.replace("\0", "\ufffd")  # as CommonMark asks; in a page it would stand for the root
     html = _parse(body, document)
     # With no HTML written in it and no footnote moved, a body holds the parser's markup alone.
     # Its addresses are as untrusted as any, and `relink` checks each.
     if _MAY_OPEN_HTML.search(body) or "[^" in body:
-        html = f"<pre>{escape(body)}</pre>" if is_too_deep(html) else _CLEANER.clean(html)
+        html = f"<pre>{escape(body)}</pre>" if is_too_deep(html) else sanitise(html)
     html, title_id = _without_title(html, document.title)
     text = text_of(_CELL_END.sub(" </t", html))  # cells stand with no space between them
     html, sections = _with_sections(relink(html))
     html = _ALERT.sub(lambda m: f'{m[0]}<p class="alert-title">{t(ALERTS[m[1]])}</p>', html)
-    return Prose(_CODE.sub(_highlighted, html), title_id, sections, text)
+    return RenderedBody(_CODE.sub(_highlighted, html), title_id, sections, text)
 
 
 def text_of(html: str) -> str:
@@ -89,11 +63,11 @@ def plain_text(line: str) -> str:
     """One line of markdown as a reader sees it. A table's row has dots between its cells."""
     if line.startswith("|"):
         line = " · ".join(cell.strip() for cell in line.strip("|").split("|"))
-    return text_of(_CLEANER.clean(_PARSER.html(line))).strip() or line
+    return text_of(sanitise(_PARSER.html(line))).strip() or line
 
 
 def _parse(body: str, document: Document) -> str:
-    """The ids are the loader's own, so a link that lint accepts finds its heading."""
+    """Turn markdown into HTML, with the same heading ids as lint checks links against."""
     ids = iter(document.anchors)
     html = _PARSER.html(_OPENING.sub(rf"<h\1{_WRITTEN_AS_HTML}>", body))
     html = _OPENING.sub(lambda m: f'<h{m[1]} id="{escape(next(ids, ""))}">', html)
@@ -123,7 +97,7 @@ def _without_title(html: str, title: str) -> tuple[str, str]:
 
 
 def _with_sections(html: str) -> tuple[str, list[Section]]:
-    """Steps the headings down if need be, so that the page's title alone is at the top level."""
+    """List the headings, and lower them a level if need be, so that the title is the only h1."""
     step = int("<h1" in html)
     found: list[tuple[int, str, str]] = []
 

@@ -1,4 +1,4 @@
-"""The site's folder. It lists the files that it made, and removes no others."""
+"""The folder that the site is written to. It lists its own files, and removes no others."""
 
 import filecmp
 import json
@@ -11,18 +11,18 @@ from shutil import copyfileobj
 from bundlegate.base.writing import SITE_LISTING, atomic_file, write_text
 
 
-class SiteFolder:
+class OutputFolder:
     def __init__(self, root: Path) -> None:
         self.root, self._prefix = root, f"{root}/"
-        self.made: Set[str] = set()
+        self.listed: Set[str] = set()
         with suppress(FileNotFoundError, ValueError):
-            self.made = set(json.loads((root / SITE_LISTING).read_bytes()))
-        self._found = self.made  # before this build
+            self.listed = set(json.loads((root / SITE_LISTING).read_bytes()))
+        self._listed_before = self.listed
 
     def write(self, address: str, content: bytes) -> None:
-        """An unchanged file is left alone, so that whatever syncs the site can skip it."""
+        """Write a file unless it is unchanged, so that whatever syncs the site can skip it."""
         path = self._prefix + address
-        if address in self._found:
+        if address in self._listed_before:
             with suppress(FileNotFoundError), open(path, "rb", buffering=0) as earlier:
                 if earlier.readall() == content:
                     return
@@ -30,14 +30,14 @@ class SiteFolder:
             file.write(content)
 
     def copy(self, address: str, source: str | Path) -> None:
-        """As with `write`, an unchanged file is left alone."""
+        """Copy a file into the site, unless it is there unchanged."""
         path = self._prefix + address
         if not (os.path.isfile(path) and filecmp.cmp(source, path, shallow=False)):
             with open(source, "rb") as original, atomic_file(path) as file:
                 copyfileobj(original, file)
 
     def state(self, address: str) -> tuple[int, int] | None:
-        """Changes whenever the file does."""
+        """A file's size and time of change, or None if it is missing."""
         try:
             status = os.stat(self._prefix + address)
         except OSError:
@@ -46,10 +46,10 @@ class SiteFolder:
 
     def keep_only(self, addresses: Set[str]) -> None:
         """Remove what an earlier build made and this one does not, and record what may remain."""
-        if addresses == self.made:
+        if addresses == self.listed:
             return
         inside = self.root.resolve()
-        for address in self.made - addresses:
+        for address in self.listed - addresses:
             path = inside / address
             if path.parent.resolve().is_relative_to(inside) and path.is_file():
                 path.unlink()
@@ -57,4 +57,4 @@ class SiteFolder:
                     for folder in Path(address).parents[:-1]:
                         (inside / folder).rmdir()
         write_text(self.root / SITE_LISTING, json.dumps(sorted(addresses)))
-        self.made = addresses
+        self.listed = addresses

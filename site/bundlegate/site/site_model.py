@@ -1,0 +1,144 @@
+"""Everything that the site shows, with the addresses by which pages link to each other."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from bundlegate.formats.reports import LintedSet, LintReport
+from bundlegate.formats.settings import SiteSettings
+from bundlegate.site.addresses import FRONT, GENERATED, UniqueNames, safe_file_name
+from bundlegate.site.bundle_pages import BundlePages, CostTable
+from bundlegate.site.page import paginate
+from bundlegate.site.translator import Translator
+
+if TYPE_CHECKING:
+    from bundlegate.formats.outbox import Run
+    from bundlegate.formats.verdict import ReviewQueue
+
+RUNS = f"{GENERATED}/runs.html"
+WAITING = f"{GENERATED}/verdicts.html"
+GIVEN = f"{GENERATED}/verdicts-given.html"
+
+
+@dataclass(frozen=True, eq=False)
+class SetPages:
+    """A context set with the addresses of its pages."""
+
+    linted: LintedSet
+    address: str
+    bundle_pages: BundlePages | None  # of the bundle that it names
+    costs: CostTable | None
+
+
+class RunPages(NamedTuple):
+    """A recorded run with the addresses of its page and its memos."""
+
+    run: "Run"
+    address: str
+    memos: Mapping[str, str]  # the address for each evaluated approach
+    bundle_pages: BundlePages | None  # of the bundle that it read, if that is on this site
+    owner: BundlePages | SetPages | None  # whose project it is
+
+    @property
+    def currency(self) -> str:
+        priced = self.run.settlement or self.run.config.announcement.anchoring
+        return priced.currency if priced else ""
+
+    def has_changed(self, digests: Mapping[str, str]) -> bool:
+        """Whether the bundle on the site is known to differ from the one that the run read."""
+        if self.bundle_pages is None or self.bundle_pages is not self.owner:
+            return False
+        digest = digests.get(self.bundle_pages.bundle.bundle_id)
+        return digest not in (None, self.run.config.artefact_digest)
+
+
+class VerdictPages:
+    """The review queue, arranged so that a page can look up a proposal's verdict."""
+
+    def __init__(self, queue: "ReviewQueue", address: str, memos: dict[str, str]) -> None:
+        self.waiting, self.answered, self.proposals = queue
+        self.address = address
+        self.memos = memos  # by verdict id: the memo of the latest run that made the proposal
+        self.pending = {pending.subject.verdict_id: pending for pending in queue.waiting}
+        self.given = {verdict.verdict_id: verdict for verdict in queue.answered}
+        self.waiting_in = Counter(pending.subject.bundle_id for pending in queue.waiting)
+
+
+class Site:
+    """The bundles, context sets, runs and verdicts of one build."""
+
+    def __init__(
+        self,
+        report: LintReport,
+        runs: "Sequence[Run]",
+        settings: SiteSettings,
+        queue: "ReviewQueue | None",
+    ) -> None:
+        self.report, self.settings = report, settings
+        self.t = Translator(settings.language)
+        names = UniqueNames(
+            [GENERATED, *(list_page.address for list_page in paginate(report.parts, FRONT))]
+        )
+        self.bundles = [
+            BundlePages(linted, names.claim(linted.bundle.bundle_id)) for linted in report.bundles
+        ]
+        self.sets = [self._set_pages(linted, names) for linted in report.context_sets]
+        oldest_first = sorted(runs, key=lambda run: run.config.started_at)
+        self.runs = [self._run_pages(run, names) for run in oldest_first][::-1]
+        self._runs_of: dict[BundlePages | SetPages | None, list[RunPages]] = defaultdict(list)
+        for run_pages in self.runs:
+            self._runs_of[run_pages.owner].append(run_pages)
+        memos = {
+            outcome.verdict_id: run_pages.memos[outcome.approach_id]
+            for run_pages in reversed(self.runs)
+            for _, outcome in run_pages.run.evaluations
+        }
+        self.verdict_pages = (
+            VerdictPages(queue, WAITING, memos) if queue and queue.proposals else None
+        )
+
+    def runs_of(self, owner: BundlePages | SetPages) -> Sequence[RunPages]:
+        """The runs of a bundle or a set, newest first."""
+        return self._runs_of.get(owner, ())
+
+    def _set_pages(self, linted: LintedSet, names: UniqueNames) -> SetPages:
+        folder = names.claim(f"{GENERATED}/sets/{safe_file_name(linted.context_set.name)}")
+        root = linted.target and linted.target.bundle.root
+        bundle_pages = next(
+            (bundle_pages for bundle_pages in self.bundles if bundle_pages.bundle.root == root),
+            None,
+        )
+        own = linted.context_set.baseline
+        inherited = bundle_pages.costs if bundle_pages else None
+        costs = CostTable(own.value, f"{folder}/costs.html") if own else inherited
+        return SetPages(linted, f"{folder}/index.html", bundle_pages, costs)
+
+    def _run_pages(self, run: "Run", names: UniqueNames) -> RunPages:
+        folder = names.claim(f"{GENERATED}/runs/{safe_file_name(run.config.run_id)}")
+        address = names.claim(f"{folder}/index", ".html")
+        approaches = (evaluation.outcome.approach_id for evaluation in run.evaluations)
+        memos = {id: names.claim(f"{folder}/{safe_file_name(id)}", ".html") for id in approaches}
+        announcement = run.config.announcement
+        same_id = [s for s in self.bundles if s.bundle.bundle_id == announcement.reads.bundle_id]
+        if len(same_id) != 1:
+            return RunPages(run, address, memos, None, None)
+        return RunPages(run, address, memos, same_id[0], self._owner(run, same_id[0]))
+
+    def _owner(self, run: "Run", bundle_pages: BundlePages) -> BundlePages | SetPages | None:
+        """Find the bundle or set that a run was made for. A record does not name its set."""
+        project_id, mandate = run.config.announcement.project_id, run.config.announcement.mandate
+        sets = [
+            set_pages
+            for set_pages in self.sets
+            if set_pages.bundle_pages is bundle_pages
+            and set_pages.linted.context_set.project_id == project_id
+        ]
+        for set_pages in sets:
+            if (ordered := set_pages.linted.context_set.mandate) and ordered.value == mandate:
+                return set_pages
+        if bundle_pages.bundle.project_id == project_id or not (
+            sets or bundle_pages.bundle.project_id
+        ):
+            return bundle_pages
+        return sets[0] if len(sets) == 1 else None
