@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 from bundlegate.base.phrases import pluralise
 
-IngestStatus = Literal["added", "updated", "unchanged", "left alone", "skipped"]
+IngestStatus = Literal[
+    "added", "updated", "moved", "unchanged", "deprecated", "left alone", "skipped"
+]
 
 
 class IngestResult(NamedTuple):
@@ -14,6 +16,11 @@ class IngestResult(NamedTuple):
     status: IngestStatus
     concepts: Sequence[str] = ()
     notes: Sequence[str] = ()
+
+
+def has_conflicts(results: Sequence[IngestResult]) -> bool:
+    """Whether a source could not be written, because a person's work was in the way."""
+    return any(result.status == "left alone" for result in results)
 
 
 def count_by_status(results: Sequence[IngestResult]) -> str:

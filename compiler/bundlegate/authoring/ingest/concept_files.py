@@ -1,26 +1,26 @@
-"""Puts a converted source into a bundle, and never over a person's work."""
+"""Writes a converted source as concept files, and never over what a person has written."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from typing import NamedTuple
 
+from bundlegate.authoring.concept_text import ConceptText, parse_concept
 from bundlegate.authoring.draft import Draft
 from bundlegate.authoring.ingest.conversion import Conversion
-from bundlegate.authoring.ingest.parts import Part, split_into_parts
+from bundlegate.authoring.ingest.parts import part_titles, split_into_parts
 from bundlegate.base.phrases import join_names
-from bundlegate.base.text import canonical
 from bundlegate.compiler import markup
-from bundlegate.formats.bundle import INDEX, LOG
-from bundlegate.formats.ingestion import IngestResult, count_by_status
+from bundlegate.formats.bundle import INDEX
+from bundlegate.formats.ingestion import IngestResult, IngestStatus
 
 ACTOR = "process:bundlegate-ingest"
-INDEX_SECTION = "Sources"
-EDIT_HASH = "ingest_sha256"  # of the rest of the file, which shows whether someone has edited it
+EDIT_HASH = "ingest_sha256"  # of the file as ingest wrote it, to show whether it was edited
+SOURCE_PATH = "source_path"  # outside that hash, so that an edited concept can follow a move
 
-_EDIT_HASH_LINE = re.compile(rf'(?m)^{EDIT_HASH}: "(\w+)"\n'.encode())
-_LONGEST_HEADING = 70
+_TIME_KEYS = ("ingested_at", "generated")
+_REVIEW_KEYS = ("adjudication", "verified")
+# In the text, because a model is not shown the frontmatter.
+_WITHDRAWN = "\n> **Withdrawn.** The source no longer holds this text. Do not rely on it.\n"
 
 
 class ConvertedSource(NamedTuple):
@@ -28,116 +28,186 @@ class ConvertedSource(NamedTuple):
     path: str  # of its first concept; the other parts go in a folder of the same name
     type: str
     title: str
-    fields: Mapping[str, object]  # where it came from, and whatever else its concepts carry
+    fields: Mapping[str, str | None]  # where it came from, and whatever else its concepts carry
     sha256: str
     converted: Conversion
+    source_path: str | None = None  # from the bundle to the document
+
+
+class _File(NamedTuple):
+    """A file that ingest wants to write, without the time of writing."""
+
+    fields: Mapping[str, str | None]
+    body: str
+
+
+class _StoredFile(NamedTuple):
+    """A file that an earlier ingest wrote, as it is now."""
+
+    fields: Mapping[str, str]
+    concept: ConceptText
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.concept.body.startswith(_WITHDRAWN)
+
+    @property
+    def restored(self) -> ConceptText:
+        """The file without the marks that `withdraw_source` put on it."""
+        if not self.is_withdrawn:
+            return self.concept
+        body = self.concept.body.removeprefix(_WITHDRAWN)
+        return self.concept.with_keys(status=None)._replace(body=body)
+
+    def is_edited(self, source: ConvertedSource) -> bool:
+        """Whether the text or one of ingest's own keys was changed. A review is no edit."""
+        file = _File({key: self.fields.get(key) for key in _own_keys(source)}, self.restored.body)
+        return _hash(_text(file, self.fields.get("ingested_at"))) != self.fields[EDIT_HASH]
+
+    def added_entries(self, source: ConvertedSource) -> dict[str, str]:
+        """The keys that people added, other than a review."""
+        others = {*_own_keys(source), *_TIME_KEYS, *_REVIEW_KEYS, EDIT_HASH, SOURCE_PATH}
+        return {key: it for key, it in self.restored.entries.items() if it and key not in others}
 
 
 def write_source(draft: Draft, source: ConvertedSource, now: str) -> IngestResult:
-    folder = source.path.removesuffix(".md")
-    earlier = {path: draft.read(path) for path in (source.path, *draft.markdown_in(folder))}
-    stamp = markup.fields_of(earlier[source.path])
-    ours = {path: it for path, it in earlier.items() if it and EDIT_HASH in markup.fields_of(it)}
-    parts = split_into_parts(source.converted.markdown)
-    files = dict(_files(source, parts, stamp.get("ingested_at", now)))
-    concepts = [source.path, *(it for it in files if it not in (source.path, f"{folder}/{INDEX}"))]
-    if files == {path: canonical(path, content) for path, content in ours.items()}:
-        return IngestResult(source.name, "unchanged", concepts, source.converted.notes)
-    if taken := [path for path in files if earlier.get(path) is not None and path not in ours]:
+    """Add or update a source's concepts. Keys that people added stay, and so does a review
+    for as long as the source and the text are the same."""
+    stored, files = _stored_files(draft, source.path), dict(_files(source))
+    if taken := [path for path in files if path not in stored and draft.read(path) is not None]:
         return IngestResult(source.name, "left alone", (), [f"{join_names(taken)} is hand-written"])
-    if edited := [path for path, content in ours.items() if not _is_unedited(content)]:
-        if stamp.get("source_sha256") == source.sha256:
-            note = f"edits by hand are kept in {join_names(edited)}"
-            return IngestResult(source.name, "unchanged", concepts, [note])
+    first, notes = stored.get(source.path), list(source.converted.notes)
+    edited = [
+        path
+        for path, it in stored.items()
+        if it.is_edited(source) or (path not in files and it.added_entries(source))
+    ]
+    if edited and not (first and first.fields.get("source_sha256") == source.sha256):
         why = f"the source has changed, but {join_names(edited)} was edited by hand"
         return IngestResult(source.name, "left alone", (), [f"{why}; delete it to ingest anew"])
-    for path in ours:
-        draft.write(path, None)
-    for path, content in _files(source, parts, now):
-        draft.write(path, content)
-    return IngestResult(
-        source.name, "updated" if ours else "added", concepts, source.converted.notes
-    )
-
-
-def update_index_and_log(draft: Draft, results: Sequence[IngestResult], now: str) -> None:
-    """Link what is new from the index, and say in the log what became of each input."""
-    written = [it for it in results if it.status in ("added", "updated")]
-    heads = (result.concepts[0] for result in written)
-    titles = {path: markup.fields_of(draft.read(path))["title"] for path in heads}
-    draft.link_from_index(INDEX_SECTION, titles)
-    log = draft.text(LOG) or "# Log\n"
-    lines = {result.input: f"  - {markup.line(describe(result))}\n" for result in results}
-    logged = set(log.splitlines(keepends=True))
-    if not written and all(o.status == "unchanged" or lines[o.input] in logged for o in results):
-        return
-    entry = f"- **Ingest** of {count_by_status(results)}.\n{''.join(lines.values())}"
-    today = f"## {now[:10]}\n\n"
-    newest = re.search(r"(?m)^## ", log)
-    if today in log:
-        log = log.replace(today, today + entry, 1)
-    elif newest:
-        log = f"{log[: newest.start()]}{today}{entry}\n{log[newest.start() :]}"
+    if edited:
+        concepts = {path: it.restored for path, it in stored.items()}
+        renewed, notes = [], [f"edits by hand are kept in {join_names(edited)}"]
     else:
-        log = f"{log.rstrip()}\n\n{today}{entry}"
-    draft.edit(LOG, log)
+        renewed = [path for path in files if not _is_current(stored.get(path), files[path])]
+        concepts = {
+            path: _concept(source, file, stored.get(path), now, path in renewed)
+            for path, file in files.items()
+        }
+        gone = [path for path in stored if path not in files]
+        if lapsed := [p for p in (*renewed, *gone) if p in stored and _is_reviewed(stored[p])]:
+            notes.append(f"the review of {join_names(lapsed)} has lapsed")
+        for path in gone:
+            draft.write(path, None)
+    status: IngestStatus = "updated" if stored else "added"
+    if concepts == {path: it.concept for path, it in stored.items()}:
+        status = "unchanged"
+    concepts[source.path] = concepts[source.path].with_keys(source_path=source.source_path)
+    for path, concept in concepts.items():
+        draft.edit(path, concept.text)
+    return IngestResult(source.name, status, _concept_paths(source.path, concepts), notes)
 
 
-def describe(result: IngestResult) -> str:
-    words = f"{result.input}: {result.status}"
-    if result.concepts:
-        more = len(result.concepts) - 1
-        words += f", as {result.concepts[0]}" + (f" and {more} more" if more else "")
-    return "; ".join([words, *result.notes])
-
-
-def _files(source: ConvertedSource, parts: Sequence[Part], now: str) -> Iterator[tuple[str, bytes]]:
-    folder = source.path.removesuffix(".md")
-    stamps = {
-        **source.fields,
-        "source_sha256": source.sha256,
-        "ingested_at": now,
-        "generated": {"by": ACTOR, "at": now},
-        "adjudication": "proposed",
+def withdraw_source(draft: Draft, path: str) -> list[str]:
+    """Mark a source's concepts as deprecated, and return those that were not already."""
+    concepts = {
+        path: it.concept.with_keys(status="deprecated")._replace(body=_WITHDRAWN + it.concept.body)
+        for path, it in _stored_files(draft, path).items()
+        if "type" in it.fields and it.fields.get("status") != "deprecated" and not it.is_withdrawn
     }
+    for concept_path, concept in concepts.items():
+        draft.edit(concept_path, concept.text)
+    return list(concepts)
+
+
+def without_text(draft: Draft, name: str, path: str | None, conversion: Conversion) -> IngestResult:
+    """The result for a source that holds no text. What it held before is withdrawn."""
+    withdrawn = withdraw_source(draft, path) if path else []
+    notes = ["it holds no text", *conversion.notes]
+    return IngestResult(name, "deprecated" if withdrawn else "skipped", withdrawn, notes)
+
+
+def files_of_source(draft: Draft, path: str) -> list[str]:
+    """The concepts that ingest made of one source, given the first of them."""
+    return [path for path, it in _stored_files(draft, path).items() if "type" in it.fields]
+
+
+def _stored_files(draft: Draft, first: str) -> dict[str, _StoredFile]:
+    paths = (first, *draft.markdown_in(first.removesuffix(".md")))
+    return {
+        path: _StoredFile(fields, parse_concept(path, draft.text(path)))
+        for path in paths
+        if EDIT_HASH in (fields := markup.fields_of(draft.read(path)))
+    }
+
+
+def _files(source: ConvertedSource) -> Iterator[tuple[str, _File]]:
+    """The first concept comes last, so that after a kill it never vouches for missing parts."""
+    folder, parts = source.path.removesuffix(".md"), split_into_parts(source.converted.markdown)
+
+    def concept(title: str, text: str) -> _File:
+        fields = {"type": source.type, "title": title, **source.fields}
+        return _File(fields | {"source_sha256": source.sha256}, text)
+
     first, listing = parts[0].text, []
-    for number, (part, title) in enumerate(zip(parts[1:], _titles(parts), strict=True), 2):
+    for number, (part, title) in enumerate(zip(parts[1:], part_titles(parts), strict=True), 2):
         name = f"{number:03}-{markup.slug(title, 'part')}.md"
-        fields = {"type": source.type, "title": f"{source.title}: {title}"}
-        yield _with_edit_hash(f"{folder}/{name}", fields | stamps, part.text)
+        yield f"{folder}/{name}", concept(f"{source.title}: {title}", part.text)
         listing.append(f"- {markup.link(title, name)}")
     if listing:
-        yield _with_edit_hash(f"{folder}/{INDEX}", {"title": source.title}, "\n".join(listing))
+        yield f"{folder}/{INDEX}", _File({"title": source.title}, "\n".join(listing))
         onward = f"This is the first of {len(parts)} parts"
         # Above the text, which may end inside something that would swallow a link.
         first = f"{markup.link(onward, folder.rpartition('/')[2] + '/' + INDEX)}\n\n{first}"
-    yield _with_edit_hash(source.path, {"type": source.type, "title": source.title} | stamps, first)
+    yield source.path, concept(source.title, first)
 
 
-def _titles(parts: Sequence[Part]) -> Iterator[str]:
-    """For each part after the first: its heading; or with the one above, if others share it."""
-    paths = [[" ".join(it.split())[:_LONGEST_HEADING] for it in part.headings] for part in parts]
-    uses = Counter(path[-1].lower() for path in set(map(tuple, paths)) if path)
-    titles = [" › ".join(p[-2:] if p and uses[p[-1].lower()] > 1 else p[-1:]) for p in paths]
-    repeats = Counter(title.lower() for title in titles)
-    for number, title in enumerate(titles[1:], 2):
-        if not title:
-            yield f"part {number}"
-        elif repeats[title.lower()] > 1 or re.search(r"part \d+\)?$", title, re.IGNORECASE):
-            yield f"{title} (part {number})"
-        else:
-            yield title
-
-
-def _with_edit_hash(path: str, fields: Mapping[str, object], body: str) -> tuple[str, bytes]:
-    text = markup.concept(fields, body)
-    seal = markup.field(EDIT_HASH, sha256(text.encode()).hexdigest())
-    return path, text.replace("\n---\n", f"\n{seal}---\n", 1).encode()
-
-
-def _is_unedited(content: bytes) -> bool:
-    content = canonical(".md", content)
-    seal = _EDIT_HASH_LINE.search(content)
-    return bool(
-        seal and sha256(_EDIT_HASH_LINE.sub(b"", content, 1)).hexdigest() == seal[1].decode()
+def _is_current(stored: _StoredFile | None, file: _File) -> bool:
+    return (
+        stored is not None
+        and stored.restored.body.strip() == file.body.strip()
+        and stored.fields.get("source_sha256") == file.fields.get("source_sha256")
     )
+
+
+def _concept(
+    source: ConvertedSource, file: _File, stored: _StoredFile | None, now: str, is_renewed: bool
+) -> ConceptText:
+    if stored and not is_renewed:
+        edit_hash = _hash(_text(file, stored.fields.get("ingested_at")))
+        changed = {k: v or None for k, v in file.fields.items() if v != stored.fields.get(k)}
+        if edit_hash == stored.fields[EDIT_HASH]:
+            return stored.restored
+        dropped = {key: None for key in _own_keys(source) if key not in file.fields}
+        return stored.restored.with_keys(**dropped, **changed, ingest_sha256=edit_hash)
+    text = _text(file, now)
+    concept = parse_concept(source.name, text).with_keys(ingest_sha256=_hash(text))
+    added = stored.added_entries(source) if stored else {}
+    return concept._replace(entries={**concept.entries, **added})
+
+
+def _own_keys(source: ConvertedSource) -> list[str]:
+    """The keys that describe a source, in the order in which they are written."""
+    described = (key for key in ("description", "dimension") if key in source.fields)
+    origin = ("source_file", "source_folder", "source", "source_query", "source_sha256")
+    return ["type", "title", *described, *origin]
+
+
+def _text(file: _File, at: str | None) -> str:
+    made = {"ingested_at": at, "generated": {"by": ACTOR, "at": at}, "adjudication": "proposed"}
+    return markup.concept(
+        {**file.fields, **(made if at and file.fields.get("type") else {})}, file.body
+    )
+
+
+def _hash(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
+
+
+def _is_reviewed(stored: _StoredFile) -> bool:
+    is_adjudicated = stored.fields.get("adjudication", "").casefold() == "adjudicated"
+    return is_adjudicated or "verified" in stored.concept.entries
+
+
+def _concept_paths(first: str, files: Mapping[str, ConceptText]) -> list[str]:
+    return [first, *(path for path, it in files.items() if path != first and "type" in it.entries)]

@@ -1,24 +1,29 @@
 """Ingests files and folders of documents."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
-from unicodedata import normalize
 
 from bundlegate.authoring.draft import Draft
 from bundlegate.authoring.ingest.concept_files import (
     EDIT_HASH,
+    SOURCE_PATH,
     ConvertedSource,
-    describe,
-    update_index_and_log,
+    withdraw_source,
+    without_text,
     write_source,
 )
 from bundlegate.authoring.ingest.conversion import Conversion, from_markdown, from_tables, from_text
+from bundlegate.authoring.ingest.inputs import InputFile, list_inputs, location_of
+from bundlegate.authoring.ingest.known_sources import (
+    KnownSource,
+    Matches,
+    distinct_names,
+    match_sources,
+)
+from bundlegate.authoring.ingest.log import describe, update_index_and_log
 from bundlegate.authoring.source_file import decode, read_source
 from bundlegate.authoring.tables import delimited, workbook
 from bundlegate.base.errors import Refusal
@@ -27,54 +32,56 @@ from bundlegate.compiler import markup
 from bundlegate.formats.ingestion import IngestResult
 
 FOLDER = "sources"
-SUFFIXES = (".docx", ".pdf", *workbook.SUFFIXES, *delimited.SUFFIXES, ".txt", ".md", ".markdown")
 
 Progress = Callable[[str], AbstractContextManager[None]]
-
-
-class _Input(NamedTuple):
-    name: str  # what tells it from other sources, now and in a later ingest
-    path: Path
-    why_not: str = ""
-    folder: str = ""  # the name of the folder that it was given in
 
 
 def ingest_documents(
     draft: Draft, paths: Sequence[Path], now: str, progress: Progress
 ) -> list[IngestResult]:
-    stamps = {path: markup.fields_of(draft.read(path)) for path in draft.markdown_in(FOLDER)}
-    homes = {it.get("source_file"): path for path, it in stamps.items() if EDIT_HASH in it}
-    folders = {name: stamps[path].get("source_folder", "") for name, path in homes.items()}
-    contents = {it.get("source_file"): it.get("source_sha256") for it in stamps.values()}
-    inputs = [
-        _with_distinct_name(it, folders.get(it.name, "")) for it in _inputs(paths, draft.root)
-    ]
-    digests = {it.name: sha256(read_source(it.path)).hexdigest() for it in inputs if not it.why_not}
-    holders = {
-        digest: name
-        for name, digest in contents.items()
-        if digests.get(name or "", digest) == digest
-    }
+    inputs, known, root = (
+        list_inputs(paths, draft.root),
+        _known_sources(draft),
+        draft.root.resolve(),
+    )
+    readable = [it for it in inputs if not it.why_skipped]
+    folders = [location_of(path, root) for path in paths if path.is_dir()]
+    matches = match_sources(
+        readable, known, folders, lambda at: os.path.exists(os.path.normpath(root / at))
+    )
+    names = distinct_names(readable, matches.by_location, known)
+    holders = _holders_of_content(draft, known, readable, matches, names)
     numbered = cache(markup.numbered)  # each goes on from the last name that it gave
+
+    def ingest(it: InputFile, name: str) -> IngestResult:
+        earlier = matches.by_location.get(it.location)
+        if not earlier and it.sha256 in holders:
+            note = f"the same content is here already, from {holders[it.sha256]}"
+            return IngestResult(name, "unchanged", (), [note])
+        converted = _convert(name, it.path)
+        if not converted.markdown:
+            return without_text(draft, name, earlier.concept if earlier else None, converted)
+        if earlier:
+            path = earlier.concept
+        else:
+            path = _free_path(draft, numbered(markup.slug(name, "source")))
+        has_stayed = earlier is not None and earlier.location in ("", it.location)
+        folder = earlier.folder if earlier and has_stayed else it.folder
+        fields = {"source_file": name, "source_folder": folder}
+        source = ConvertedSource(
+            name, path, "reference", name, fields, it.sha256, converted, it.location
+        )
+        holders[it.sha256] = name
+        return _with_history(write_source(draft, source, now), it, earlier)
+
     results = []
-    for number, (name, path, why_not, folder) in enumerate(inputs, 1):
-        if not why_not and name not in homes and digests[name] in holders:
-            why_not = f"the same content is here already, from {holders[digests[name]]}"
-            results.append(IngestResult(name, "unchanged", (), [why_not]))
+    for number, it in enumerate(inputs, 1):
+        if it.why_skipped:
+            results.append(IngestResult(it.name, "skipped", (), [it.why_skipped]))
             continue
-        with progress(f"Converting {number} of {len(inputs)}: {name}"):
-            converted = Conversion("", [why_not]) if why_not else _convert(name, path)
-            if not converted.markdown:
-                notes = converted.notes if why_not else ["it holds no text", *converted.notes]
-                results.append(IngestResult(name, "skipped", (), notes))
-                continue
-            home = homes.get(name) or _free_path(draft, numbered(markup.slug(name, "source")))
-            fields = {"source_file": name, "source_folder": folders.get(name, folder)}
-            source = ConvertedSource(
-                name, home, "reference", name, fields, digests[name], converted
-            )
-            results.append(write_source(draft, source, now))
-            holders[digests[name]] = name
+        with progress(f"Converting {number} of {len(inputs)}: {names[it.location]}"):
+            results.append(ingest(it, names[it.location]))
+    results += _missing_sources(draft, matches)
     if all(result.status == "skipped" for result in results):
         lines = [f"  {describe(result)}" for result in results] or ["  there are no files"]
         raise Refusal("\n".join(["nothing to ingest:", *lines]))
@@ -82,10 +89,55 @@ def ingest_documents(
     return results
 
 
-def _with_distinct_name(it: _Input, earlier_folder: str) -> _Input:
-    """`2026/report.pdf` must not replace what came from `2025/report.pdf`."""
-    is_another = it.folder and earlier_folder and it.folder != earlier_folder
-    return it._replace(name=f"{it.folder}/{it.name}") if is_another else it
+def _known_sources(draft: Draft) -> list[KnownSource]:
+    keys = ("source_file", SOURCE_PATH, "source_folder", "source_sha256")
+    return [
+        KnownSource(path, *(fields.get(key, "") for key in keys))
+        for path in draft.markdown_in(FOLDER)
+        if EDIT_HASH in (fields := markup.fields_of(draft.read(path)))
+    ]
+
+
+def _holders_of_content(
+    draft: Draft,
+    known: Sequence[KnownSource],
+    inputs: Sequence[InputFile],
+    matches: Matches,
+    names: dict[str, str],
+) -> dict[str, str]:
+    """By hash, the name of each source that will be in force when this ingest is done."""
+    changing = {*matches.by_location.values(), *matches.gone}
+    return {
+        it.sha256: it.name
+        for it in known
+        if it not in changing
+        and markup.fields_of(draft.read(it.concept)).get("status") != "deprecated"
+    } | {it.sha256: names[it.location] for it in inputs if it.location in matches.by_location}
+
+
+def _with_history(result: IngestResult, it: InputFile, earlier: KnownSource | None) -> IngestResult:
+    """Say so if a document was taken for an earlier one on other grounds than its location."""
+    if not earlier or earlier.location == it.location or result.status == "left alone":
+        return result
+    is_same = earlier.sha256 == it.sha256
+    if earlier.location:
+        notes = [f"it has moved from {earlier.location}", *result.notes]
+        return result._replace(status="moved" if is_same else result.status, notes=notes)
+    note = "matched by name alone, as the earlier ingest recorded no path"
+    return result if is_same else result._replace(notes=[note, *result.notes])
+
+
+def _missing_sources(draft: Draft, matches: Matches) -> Iterator[IngestResult]:
+    for source in matches.gone:
+        if withdrawn := withdraw_source(draft, source.concept):
+            yield IngestResult(source.name, "deprecated", withdrawn, [f"{source.location} is gone"])
+    for source in matches.unplaced:
+        if markup.fields_of(draft.read(source.concept)).get("status") != "deprecated":
+            note = (
+                f"it was not found, and {source.concept} records no path; ingest it again, or"
+                " set `status: deprecated` there if it is withdrawn"
+            )
+            yield IngestResult(source.name, "skipped", (), [note])
 
 
 def _convert(name: str, path: Path) -> Conversion:
@@ -111,45 +163,3 @@ def _convert(name: str, path: Path) -> Conversion:
 def _free_path(draft: Draft, names: Iterator[str]) -> str:
     paths = (f"{FOLDER}/{name}.md" for name in names)
     return next(path for path in paths if draft.read(path) is None)
-
-
-def _inputs(paths: Sequence[Path], bundle: Path) -> list[_Input]:
-    found: dict[Path, _Input] = {}
-    for path in paths:
-        if not path.exists():
-            raise Refusal(f"{path} does not exist")
-        if path.resolve() == bundle.resolve():
-            raise Refusal(f"{path} is the bundle itself; name the documents to put into it")
-        for it in _walk(path, bundle) if path.is_dir() else [_input(path.name, path)]:
-            folder = normalize("NFC", (path if path.is_dir() else path.parent).name.strip("."))
-            found.setdefault(Path(os.path.abspath(it.path)), it._replace(folder=folder))
-    uses = Counter(it.name for it in found.values())
-    return [
-        it if uses[it.name] == 1 else _input(it.path.as_posix(), it.path) for it in found.values()
-    ]
-
-
-def _walk(top: Path, bundle: Path) -> Iterator[_Input]:
-    waiting, real_bundle = [top], bundle.resolve()
-    while waiting:
-        for path in sorted(waiting.pop().iterdir()):
-            name = path.relative_to(top).as_posix()
-            if path.name.startswith(".") or (path.is_dir() and path.resolve() == real_bundle):
-                continue
-            if path.is_symlink():
-                yield _input(name, path)._replace(
-                    why_not="it is a symlink; name it to have it read"
-                )
-            elif path.is_dir():
-                waiting.append(path)
-            else:
-                yield _input(name, path)
-
-
-def _input(name: str, path: Path) -> _Input:
-    name = normalize("NFC", markup.clean(name))
-    if path.name.startswith("~$"):
-        return _Input(name, path, "it is Office's lock on an open file")
-    if path.suffix.lower() not in SUFFIXES:
-        return _Input(name, path, "save it as DOCX, PDF, XLSX, CSV, markdown or text")
-    return _Input(name, path)

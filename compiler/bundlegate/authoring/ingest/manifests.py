@@ -9,13 +9,10 @@ from typing import Any, NamedTuple
 
 from bundlegate.authoring.draft import Draft
 from bundlegate.authoring.ingest import sql
-from bundlegate.authoring.ingest.concept_files import (
-    ConvertedSource,
-    update_index_and_log,
-    write_source,
-)
+from bundlegate.authoring.ingest.concept_files import ConvertedSource, without_text, write_source
 from bundlegate.authoring.ingest.conversion import Conversion, from_tables
 from bundlegate.authoring.ingest.documents import Progress
+from bundlegate.authoring.ingest.log import update_index_and_log
 from bundlegate.authoring.ingest.web_services import from_answer, from_records, http_get, public_url
 from bundlegate.authoring.source_file import decode, read_source
 from bundlegate.authoring.tables import delimited
@@ -91,11 +88,11 @@ def ingest_extractions(
     for it, origin, run, _, secrets in prepared:
         with progress(f"Fetching {it.id}"), _errors_naming(it, secrets):
             content, converted = run()
+        digest, path = sha256(content).hexdigest(), f"ingest-{it.id}.md"
         if not converted.markdown:
-            results.append(IngestResult(it.id, "skipped", (), ["it holds no text"]))
+            results.append(without_text(draft, it.id, path, converted))
             continue
         fields = {"description": it.description, "dimension": it.dimension, **origin}
-        digest, path = sha256(content).hexdigest(), f"ingest-{it.id}.md"
         source = ConvertedSource(
             it.id, path, it.okf_type, it.title or it.id, fields, digest, converted
         )

@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from bundlegate.compiler.load.body import Heading, outline
 _PART_TOKENS = limits.INGESTED_CONCEPT_TOKENS - 1_000  # for the frontmatter
 _JOINED_TOKENS = _PART_TOKENS // 4  # neighbouring sections are kept together up to this size
 _LETTERS_AND_SPACE = (string.ascii_letters + " ").encode()
+_LONGEST_HEADING = 70
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 
 
@@ -41,6 +43,21 @@ def split_into_parts(markdown: str) -> list[Part]:
             part = Part(earlier.headings or part.headings, f"{earlier.text}\n{part.text}")
         parts.append(part)
     return parts
+
+
+def part_titles(parts: Sequence[Part]) -> Iterator[str]:
+    """A distinct title for each part after the first, made from its heading."""
+    paths = [[" ".join(it.split())[:_LONGEST_HEADING] for it in part.headings] for part in parts]
+    uses = Counter(path[-1].lower() for path in set(map(tuple, paths)) if path)
+    titles = [" › ".join(p[-2:] if p and uses[p[-1].lower()] > 1 else p[-1:]) for p in paths]
+    repeats = Counter(title.lower() for title in titles)
+    for number, title in enumerate(titles[1:], 2):
+        if not title:
+            yield f"part {number}"
+        elif repeats[title.lower()] > 1 or re.search(r"part \d+\)?$", title, re.IGNORECASE):
+            yield f"{title} (part {number})"
+        else:
+            yield title
 
 
 def tokens(text: str) -> float:

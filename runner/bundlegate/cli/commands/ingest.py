@@ -13,7 +13,7 @@ from bundlegate.cli.workspace import credential, timestamp
 from bundlegate.compiler.edits import apply
 from bundlegate.compiler.load.discover import is_bundle, is_context_set
 from bundlegate.formats.bundle import INDEX
-from bundlegate.formats.ingestion import IngestResult
+from bundlegate.formats.ingestion import IngestResult, has_conflicts
 from bundlegate.report.terminal.ingestion import ingestion_json, ingestion_text
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def execute(args: Namespace) -> int:
         show_json({"format": 1, "changed": list(draft.changes)} | ingestion_json(results))
     else:
         show(ingestion_text(results))
-    return 0
+    return 1 if has_conflicts(results) else 0
 
 
 def _draft(bundle: Path) -> Draft:

@@ -10,8 +10,10 @@ from bundlegate.report.terminal.text import Style, printable, styled
 _STYLES: dict[IngestStatus, Style] = {
     "added": "green",
     "updated": "green",
+    "moved": "green",
     "unchanged": "dim",
-    "left alone": "yellow",
+    "deprecated": "yellow",
+    "left alone": "red",
     "skipped": "yellow",
 }
 
