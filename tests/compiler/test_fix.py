@@ -30,11 +30,11 @@ def changed_by_fix(cli, files):
     ("written", "fixed"),
     [
         ('[A.md](A.md#top "A.md") `[x](A.md)`', '[A.md](a.md#top "A.md") `[x](A.md)`'),
-        ("[x](/old/a) å [y](<A.md>)", "[x](/a.md) å [y](<a.md>)"),
+        ("[x](/a) å [y](<A.md>)", "[x](/a.md) å [y](<a.md>)"),
         ("[x][r] [y][r]\r\n\r\n[r]: A.md 't'", "[x][r] [y][r]\r\n\r\n[r]: a.md 't'"),
         ("[![x](A.md)](A.md)", "[![x](a.md)](a.md)"),
         ("[*x*](a.md) [y](min fil.txt)", "[*x*](a.md) [y](min%20fil.txt)"),
-        ("|h|\r\n|-|\r\n|[x](sub\\a.md)|", "|h|\r\n|-|\r\n|[x](a.md)|"),
+        ("|h|\r\n|-|\r\n|[x](.\\a.md)|", "|h|\r\n|-|\r\n|[x](a.md)|"),
     ],
 )
 def test_a_repair_changes_the_target_and_no_other_byte(cli, written, fixed):
@@ -148,5 +148,55 @@ def test_a_fix_that_fails_names_what_it_had_changed(cli, monkeypatch):
 
     monkeypatch.setattr(edits, "atomic_file", full_for_new_files)
     write_files("b", {"index.md": index("A.md"), "a.md": concept(), "new/d.md": concept()})
-    assert "index.md: repaired 1 link\n[Errno 28]" in cli("lint", "b", "--fix").err
+    assert "index.md: repaired 1 link\n  A.md → a.md\n[Errno 28]" in cli("lint", "b", "--fix").err
     assert contents()["index.md"].decode() == index("a.md")
+
+
+@pytest.mark.parametrize(
+    ("written", "other"),
+    [
+        ("priser.md", "2022/priser.md"),
+        ("/docs/priser.md", "2022/priser.md"),
+        ("priser.md", "priser.md"),
+        ("pris_a.md", "2026/pris-a.md"),
+        ("priser.html", "2026/priser.md"),
+    ],
+)
+def test_a_link_is_never_pointed_at_another_file_of_a_like_name(cli, lint, written, other):
+    files = {
+        "index.md": index("2026/a.md", other),
+        "2026/a.md": concept(f"[x]({written})"),
+        other: concept(title="Other"),
+    }
+    assert changed_by_fix(cli, files) == {}
+    assert lint(files) == [("broken-link", "2026/a.md", 4)]
+
+
+def committed(git):
+    git("add", "--all")
+    git("commit", "--message", "change")
+
+
+@pytest.mark.parametrize("record", [lambda git: None, lambda git: git("add", "-A"), committed])
+def test_a_move_that_git_shows_is_followed_and_printed(cli, git, record):
+    write_files("b", {"index.md": index("å.md#top"), "å.md": concept()})
+    committed(git)
+    Path("b/å.md").rename("b/c.md")
+    committed(git)
+    Path("b/c.md").rename("b/d.md")
+    record(git)
+    staged = git("diff", "--cached").stdout
+    assert "  å.md#top → d.md#top\n" in cli("lint", "b", "--fix").err
+    assert contents()["index.md"].decode() == index("d.md#top")
+    assert git("diff", "--cached").stdout == staged
+
+
+def test_an_old_move_does_not_stand_for_a_later_file_of_that_name(cli, git):
+    write_files("b", {"index.md": index("prices.md", "2022.md"), "prices.md": concept("9")})
+    committed(git)
+    Path("b/prices.md").rename("b/2022.md")
+    committed(git)
+    write_files("b", {"prices.md": concept("12")})
+    committed(git)
+    Path("b/prices.md").unlink()
+    assert changed_by_fix(cli, {}) == {}

@@ -16,6 +16,7 @@ class Edit(NamedTuple):
     before: bytes | None  # what the change was worked out from; None for a new file
     content: bytes | None  # None removes the file
     what: str = ""
+    replaced: tuple[tuple[str, str], ...] = ()  # each link target or line, before and after
 
 
 def apply(root: Path, edits: Sequence[Edit]) -> None:

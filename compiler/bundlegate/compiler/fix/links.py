@@ -1,4 +1,4 @@
-"""Repairs each broken link that can have meant only one file."""
+"""Repairs each broken link whose file is known for sure."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -19,17 +19,21 @@ from bundlegate.formats.bundle import Bundle
 Replacement = tuple[int, int, bytes]
 
 
-def repair_links(bundle: Bundle, is_reported: Callable[[str, str], bool]) -> Iterator[Edit]:
+def repair_links(
+    bundle: Bundle, is_reported: Callable[[str, str], bool], moves: Mapping[str, str]
+) -> Iterator[Edit]:
+    """`moves` gives the present path of each file that git shows to have moved, by its old path."""
     near, barred = NearMatches(bundle), ways_to_a_verdict(bundle)
     for path, document in bundle.documents.items():
         if not is_reported("broken-link", path) or not is_editable(bundle, path):
             continue
         repairs, spaced = {}, set(document.spaced_links)
         for link in (*document.links, *spaced):
-            meant = None if link.target.startswith("../") else near.certain(path, link)
-            if meant is None and link in spaced and link.target in bundle.files:
-                meant = link.target
-            if meant is None or bundle.is_excluded(link.target):
+            if near.exists(link.target):
+                meant = link.target if link in spaced else None
+            else:
+                meant = near.respelt(path, link) or moves.get(link.target)
+            if meant is None or not near.exists(meant) or bundle.is_excluded(link.target):
                 continue
             page = page_at(meant, bundle.documents)
             if not page or page.path not in barred:
@@ -50,7 +54,9 @@ def _edit(bundle: Bundle, path: str, repairs: Mapping[str, str]) -> Edit | None:
         kept_from = end
     what = f"repaired {pluralise(len(replacements), 'link')}"
     content = b"".join((*pieces, body[kept_from:]))
-    return Edit(Path(bundle.files[path]), saved, content, what) if replacements else None
+    replaced = {body[start:end].decode(): new.decode() for start, end, new in replacements}
+    edit = Edit(Path(bundle.files[path]), saved, content, what, tuple(replaced.items()))
+    return edit if replacements else None
 
 
 def _replacements(body: bytes, repairs: Mapping[str, str]) -> Iterator[Replacement]:

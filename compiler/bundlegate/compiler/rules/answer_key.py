@@ -43,7 +43,7 @@ def _drifts(
     path = normalize("NFC", cited.path)
     document = bundle.documents.get(path)
     if document is None:
-        meant = near.certain("", Link(path, path, "", 1, 1, False))
+        meant = near.likely("", Link(path, path, "", 1, 1, False))
         hint = f"Did you mean '{meant}'?" if meant else "Give the path from the bundle's root."
         yield "path", f"{bundle.bundle_id} has no concept '{path}'.", hint
     elif document.is_unparsed:

@@ -36,7 +36,7 @@ def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
                 if wanted not in known and wanted != "top" and not page.is_unreadable:
                     yield _broken_anchor(path, link, page, suggest(link.fragment, known.values()))
         for link in document.spaced_links:
-            meant = link.target if near.exists(link.target) else near.certain(path, link)
+            meant = link.target if near.exists(link.target) else near.likely(path, link)
             if meant is not None or link.target.endswith(".md"):  # anything else may be prose
                 yield _spaced(path, link, meant or link.target)
 

@@ -32,11 +32,25 @@ class NearMatches:
         name = paths[0].replace("\\", "/").rpartition("/")[2]
         return [] if name == "index" else self._by_name.get(name, [])
 
-    def certain(self, source: str, link: Link) -> str | None:
-        """The one path that a broken link can have meant."""
+    def likely(self, source: str, link: Link) -> str | None:
+        """The only near match, if there is just one. It is good for a hint, not for a repair."""
         if self.exists(link.target):
             return None
         matches = self.of(source, link)
+        return matches[0] if len(matches) == 1 else None
+
+    def respelt(self, source: str, link: Link) -> str | None:
+        """The file whose very path a link spells in another way: in another letter case, with
+        backslashes, with `+` for a space, with `#` unencoded or without `.md`."""
+        if link.fragment and (whole := f"{link.target}#{link.fragment}") in self._bundle.files:
+            return whole
+        target, _ = resolve(link.written.replace("\\", "/"), source) or (link.target, "")
+        spellings = {target.casefold(), target.casefold().replace("+", " ")}
+        matches = [
+            path
+            for path in self._by_path.get(_loosely([target])[0], ())
+            if {path.casefold(), path.casefold().removesuffix(".md")} & spellings
+        ]
         return matches[0] if len(matches) == 1 else None
 
     @cached_property

@@ -20,7 +20,7 @@ def check_reachability(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
     if len(bundle.reading_order) == len(bundle.concepts):
         return
     # What only a mistyped link or an unreadable file cuts off is reported there, and once.
-    walk = reach(bundle.documents, repair=near.certain)
+    walk = reach(bundle.documents, repair=near.likely)
     if any(page.is_unreadable and not page.size for page in walk):
         return
     reached = {page.path for page in walk}

@@ -1,13 +1,14 @@
 """`lint --fix`: lint, mend and lint again, until nothing certain is left to mend."""
 
-from collections.abc import Callable, Collection
+import os
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from bundlegate.cli.terminal import warn
 from bundlegate.compiler.edits import Edit, apply
-from bundlegate.compiler.fix.indexes import list_unreachable
-from bundlegate.compiler.fix.links import repair_links
+from bundlegate.compiler.fix.plan import plan_fixes
 from bundlegate.formats.reports import LintedBundle, LintReport
+from bundlegate.git.moves import moved_files
 
 # A new index can be what a broken link meant, so one round is not always enough.
 MOST_ROUNDS = 6
@@ -26,16 +27,18 @@ def fix(lint: Callable[[], LintReport], roots: Collection[Path]) -> tuple[LintRe
                 made += edits
             report = lint()
     finally:  # a round that fails is taken back, but the earlier ones stand
-        warn("\n".join(f"{edit.on_disk}: {edit.what}" for edit in made) or "No file was changed.")
+        warn("\n".join(_described(made)) or "No file was changed.")
     return report, made
 
 
 def _edits(linted: LintedBundle) -> list[Edit]:
-    bundle = linted.bundle
-    reported = {(finding.rule, finding.path) for finding in linted.findings}
+    has_broken_links = any(finding.rule == "broken-link" for finding in linted.findings)
+    return plan_fixes(
+        linted, moved_files(linted.bundle.root, os.environ) if has_broken_links else {}
+    )
 
-    def is_reported(rule: str, path: str) -> bool:
-        return (rule, (bundle.root / path).as_posix()) in reported
 
-    # Links first: a repaired link may reach what would otherwise be added to an index.
-    return list(repair_links(bundle, is_reported)) or list(list_unreachable(bundle, is_reported))
+def _described(edits: list[Edit]) -> Iterator[str]:
+    for edit in edits:
+        yield f"{edit.on_disk}: {edit.what}"
+        yield from (f"  {old} → {new}" for old, new in edit.replaced)

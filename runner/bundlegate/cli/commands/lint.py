@@ -30,7 +30,10 @@ def execute(args: Namespace) -> int:
         from bundlegate.cli.authoring.fixing import fix
 
         report, edits = fix(lint, found.bundles)
-        more["fixed"] = [{"path": edit.on_disk.as_posix(), "what": edit.what} for edit in edits]
+        more["fixed"] = [
+            {"path": edit.on_disk.as_posix(), "what": edit.what, "replaced": dict(edit.replaced)}
+            for edit in edits
+        ]
     else:
         report = lint()
     report = report._replace(strict=report.strict or args.strict)
