@@ -63,7 +63,8 @@ def test_the_digest_follows_content_and_not_the_folder_name(cli, built):
 def test_binary_files_are_kept_and_orders_are_left_out(cli):
     image = b"\x89PNG\r\n\x1a\n\0\r\n"
     orders = {"mandate.json": {"objective": "Save"}, "sub/fasit.json": "{}", ".env": "KEY=1"}
-    cli("build", write_files("b", project() | orders | {"a.png": image}), "--no-site")
+    linked = {"a.png": image, "project.md": concept("![](a.png) [key](sub/fasit.json)")}
+    cli("build", write_files("b", project() | orders | linked), "--no-site")
     held = members(ARTEFACT)
     assert held.keys() == {"manifest.json", "bundle/a.png", *(f"bundle/{n}" for n in project())}
     assert held["bundle/a.png"] == image
@@ -129,7 +130,7 @@ def test_a_folder_is_no_artefact(cli, built):
 def test_the_unpacked_size_is_limited(cli, built, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 100)
     assert "unpacks past the limit" in cli("verify", ARTEFACT).err
-    assert "past the limit" in cli("build", "b", "--no-site").err
+    assert "past the limit" in cli("build", "b", "--no-site").out
 
 
 def test_a_bundle_with_errors_loses_its_artefact_but_gets_its_site(cli, built):

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -25,9 +26,50 @@ def approach(**fields):
     return {"mandate.json": MANDATE | {"approaches": [MANDATE["approaches"][0] | fields]}}
 
 
-def test_line_endings_and_unread_fields_change_nothing(cli):
-    edits = {"a.md": concept("[b](b.md)", tags="new"), "v.md": OLD["v.md"].replace("\n", "\r\n")}
+def test_line_endings_and_files_that_are_not_frozen_change_nothing(cli):
+    edits = {"notes.txt": "new", "v.md": OLD["v.md"].replace("\n", "\r\n")}
     assert diff_of(cli, edits)["changes"] == []
+
+
+WITH_EXTRAS = OLD | {"b.md": concept("![](x.png)", owner="A"), "x.png": b"\0a", "log.md": "# Log"}
+
+
+@pytest.mark.parametrize(
+    ("edits", "message"),
+    [
+        ({"b.md": concept("![](x.png)", owner="B")}, "b.md was edited in its frontmatter: owner"),
+        ({"x.png": b"\0b"}, "x.png was edited"),
+        ({"x.png": None}, "x.png left the artefact"),
+        ({"log.md": "# Changes"}, "log.md was edited"),
+        ({"README.md": "New"}, "README.md entered the artefact"),
+        (
+            {"cost-baseline.json": json.dumps(OLD["cost-baseline.json"])},
+            "cost-baseline.json was edited, with no change to a figure",
+        ),
+    ],
+)
+def test_any_change_to_a_frozen_file_is_listed(cli, git, edits, message):
+    assert [c["message"] for c in diff_of(cli, edits, WITH_EXTRAS)["changes"]] == [message]
+    cli("build", "old/p", "--no-site")
+    git("add", "old")
+    git("commit", "--message", "old")
+    for old in ("build/artefacts/p.zip", "HEAD:old/p"):
+        diff = cli("diff", old, "new/p", "--format", "json").json
+        assert [change["message"] for change in diff["changes"]] == [message]
+
+
+@pytest.mark.parametrize("label", ["LED", "Another"])
+def test_a_new_id_hides_neither_cost_codes_nor_a_claim(cli, label):
+    edits = approach(id="led2", label=label, affected_codes=["EL", "W"], claimed_saving_nok=85_000)
+    first = diff_of(cli, edits)["changes"][0]
+    assert first["needs_review"]
+    assert "EL, W" in first["message"]
+    assert "85000" in first["message"]
+
+
+def test_a_lowered_claim_needs_no_review(cli):
+    diff = diff_of(cli, approach(claimed_saving_nok=70_000))
+    assert (changes(diff), changes(diff, needs_review=True)) == ([("mandate", "led")], [])
 
 
 def test_a_concept_falls_out_when_a_link_elsewhere_is_removed(cli):
@@ -74,6 +116,18 @@ def test_an_approach_flips_when_a_price_changes(cli, files):
         ({"cost-baseline.json": None}, ("cost-total", "cost-baseline.json")),
         (approach(affected_codes=["EL", "WATER"]), ("mandate", "led")),
         (approach(affected_codes=[]), ("mandate", "led")),
+        (approach(claimed_saving_nok=80_001), ("mandate", "led")),
+        (approach(id="led2"), ("mandate", "led2")),
+        (
+            {
+                "mandate.json": MANDATE
+                | {"approaches": [*MANDATE["approaches"], {"id": "n", "label": "N"}]}
+            },
+            ("mandate", "n"),
+        ),
+        ({"mandate.json": MANDATE | {"approaches": []}}, ("mandate", "led")),
+        ({"mandate.json": None}, ("mandate", "")),
+        (numbers(currency="EUR", bands={"EL": [0.7, 1.4]}), ("cost-total", "cost-baseline.json")),
         ({"v.md": OLD["v.md"].replace("rejected", "approved")}, ("verdict", "v.md")),
         ({"v.md": OLD["v.md"] + "More."}, ("verdict", "v.md")),
         ({"v.md": None}, ("verdict", "v.md")),
@@ -160,6 +214,8 @@ def test_the_gate_shows_bundles_that_come_go_or_are_excluded(cli, commit):
     assert changes(diff, subject="q", needs_review=True) == [
         ("verdict", "v.md"),
         ("saving-share", "cost-baseline.json"),
+        ("mandate", ""),
+        ("mandate", "led"),
     ]
     assert ("bundle", "") in changes(diff, subject="p")
 

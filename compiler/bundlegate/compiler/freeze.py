@@ -2,19 +2,17 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from bundlegate.base import limits
-from bundlegate.base.errors import Refusal
 from bundlegate.base.writing import atomic_file, not_ours
+from bundlegate.compiler.frozen_files import frozen_files
 from bundlegate.compiler.load.bundle import read_content
-from bundlegate.formats.artefact import Artefact, is_read_by_runs
-from bundlegate.formats.bundle import Bundle, Document, is_never_frozen
+from bundlegate.formats.artefact import Artefact
+from bundlegate.formats.bundle import Bundle, Document, is_read_by_runs
 from bundlegate.formats.manifest import (
     FILES_FOLDER,
     MANIFEST,
@@ -38,7 +36,8 @@ def freeze(
     """What opening the bundle's artefact would give. With a path, the zip is written too."""
     entries, contents = {}, {}
     with _archive(path) as archive:
-        for name, content in _files(bundle):
+        for name in frozen_files(bundle):
+            content = read_content(bundle, name)
             entries[name] = _entry(content, bundle.documents.get(name))
             if keeps_text and is_read_by_runs(name):
                 contents[name] = content
@@ -83,26 +82,6 @@ def _archive(path: Path | None) -> Iterator[ZipFile | None]:
     with atomic_file(path) as file, ZipFile(file, "w") as archive:
         archive.comment = ZIP_COMMENT
         yield archive
-
-
-def _files(bundle: Bundle) -> Iterator[tuple[str, bytes]]:
-    unpacked = 0
-    for name in bundle.files:
-        if is_never_frozen(name):
-            continue
-        unpacked += _size(bundle, name)
-        if unpacked > limits.UNPACKED_BYTES:
-            limit = f"{limits.UNPACKED_BYTES >> 30} GB"
-            raise Refusal(f"{bundle.root} is past the limit of {limit} in an artefact")
-        yield name, read_content(bundle, name)
-
-
-def _size(bundle: Bundle, name: str) -> int:
-    """Known before the file is read."""
-    if name in bundle.in_memory:
-        return len(bundle.in_memory[name])
-    document = bundle.documents.get(name)
-    return document.size if document else os.path.getsize(bundle.files[name])
 
 
 def _member(name: str) -> ZipInfo:

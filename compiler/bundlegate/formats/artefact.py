@@ -18,7 +18,7 @@ from bundlegate.base.json_file import parse_json
 from bundlegate.base.phrases import join_names
 from bundlegate.base.text import from_line
 from bundlegate.base.visible_text import visible_text
-from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, NUMBER_FILES
+from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, is_read_by_runs
 from bundlegate.formats.context import context_tokens, join_context, section
 from bundlegate.formats.costs import Baseline, Candidate
 from bundlegate.formats.dimension import Dimension
@@ -85,10 +85,6 @@ class Artefact:
             yield section(entry.type, entry.title, body(path))
 
 
-def is_read_by_runs(path: str) -> bool:
-    return path.endswith(".md") or path in NUMBER_FILES
-
-
 class _Damaged(Exception):
     pass
 
@@ -118,7 +114,10 @@ def _check_limits(archive: ZipFile) -> None:
     members = archive.infolist()
     if len(members) > limits.FILES_PER_BUNDLE + 1:
         raise _Damaged(f"it is past the limit of {limits.FILES_PER_BUNDLE} files")
-    if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
+    # Lint holds the bundle's files to the limit, and cannot know the size of their manifest.
+    manifest = sum(member.file_size for member in members if member.filename == MANIFEST)
+    files = sum(member.file_size for member in members) - manifest
+    if max(files, manifest) > limits.UNPACKED_BYTES:
         raise _Damaged(f"it unpacks past the limit of {limits.UNPACKED_BYTES >> 30} GB")
 
 

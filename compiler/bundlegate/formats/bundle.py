@@ -40,8 +40,8 @@ def is_reserved(path: str) -> bool:
     return path.rpartition("/")[2] in (INDEX, LOG)
 
 
-def is_never_frozen(path: str) -> bool:
-    return path.rpartition("/")[2].lower() in NEVER_FROZEN
+def is_read_by_runs(path: str) -> bool:
+    return path.endswith(".md") or path in NUMBER_FILES
 
 
 def is_at_or_under(path: str, paths: Set[str]) -> bool:
@@ -149,6 +149,7 @@ class Document(NamedTuple):
     checksum: bytes  # shows whether the file changed after it was parsed
     frontmatter_checksum: bytes
     targets: tuple[str, ...]  # of its links, images apart, in written order and each once
+    attachments: tuple[str, ...]  # all else that it links to or shows, also in HTML
     has_only_plain_links: bool  # with no image, fragment or spaced link, `targets` is all to check
     stale_at: float | None  # as in its frontmatter
     has_template: bool
@@ -207,6 +208,8 @@ class Bundle(NamedTuple):
     nested_sets: tuple[Path, ...] = ()  # context sets in its folders, which are no part of it
     excluded: Set[str] = frozenset()  # the files and folders that the settings leave out
     in_memory: Mapping[str, bytes] = {}  # the canonical content of files that are not on disk
+    # If it was read from an artefact: the SHA-256 of each file that the artefact holds.
+    artefact_hashes: Mapping[str, str] = {}
 
     def is_excluded(self, path: str) -> bool:
         return is_at_or_under(path, self.excluded)

@@ -27,6 +27,7 @@ ChangeKind = Literal[
     "context-edited",
     "context-order",
     "context-size",
+    "file",
 ]
 
 

@@ -5,7 +5,6 @@ from base64 import b64encode
 from pathlib import Path
 
 from bundlegate.base.limits import MEGABYTE
-from bundlegate.formats.bundle import NEVER_FROZEN
 
 PICTURES = ("png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico")
 # No browser runs these as a page of the site. Any other type is published as plain text.
@@ -28,12 +27,6 @@ def published_name(path: str) -> tuple[str, str]:
         return os.path.splitext(path)
     folder, _, name = path.rpartition("/")
     return f"{folder}/{name.replace('.', '-')}", ".txt"
-
-
-def is_withheld(on_disk: str) -> bool:
-    """Whether the file is a mandate or an answer key, or a symlink to one."""
-    names = (on_disk, os.path.realpath(on_disk))
-    return any(os.path.basename(name).lower() in NEVER_FROZEN for name in names)
 
 
 def embedded_drawing(on_disk: str, bytes_left: int) -> str | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from bundlegate.base.markdown import resolve
+from bundlegate.compiler.frozen_files import is_withheld
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.site.addresses import url
 from bundlegate.site.attachments import (
@@ -13,7 +14,6 @@ from bundlegate.site.attachments import (
     PICTURES,
     embedded_drawing,
     extension,
-    is_withheld,
 )
 from bundlegate.site.autolinks import with_autolinks
 from bundlegate.site.bundle_pages import BundlePages, cached_per_bundle, index_of, parent

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from bundlegate.compiler.diff.content import context_changes, verdict_changes
-from bundlegate.compiler.diff.mandates import Settle, flips, mandate_changes
+from bundlegate.compiler.diff.files import file_changes
+from bundlegate.compiler.diff.mandates import Settle, mandate_changes, outcome_changes
 from bundlegate.compiler.diff.numbers import number_changes
 from bundlegate.compiler.diff.settings import settings_changes
 from bundlegate.compiler.load.context_set import folder_name
@@ -92,13 +93,15 @@ def _about(subject: str, changes: Iterable[Change]) -> list[Change]:
 def _changes(old: _Part | None, new: _Part | None, settle: Settle) -> Iterator[Change]:
     before, after = old and old.bundle, new and new.bundle
     sets = [part.context_set for part in (old, new) if part and part.context_set]
-    # What changes in the bundle that a set names is told once, under that bundle.
+    # A change in the bundle that a set names is reported once, under that bundle.
     named = {each.pointer and (each.pointer.name, each.pointer.bundle_id) for each in sets}
-    is_told_elsewhere = len(named) == 1
-    if not is_told_elsewhere:
-        yield from verdict_changes(before, after)
-    if after and (not is_told_elsewhere or any(each.has_own_numbers for each in sets)):
+    is_reported_elsewhere = len(named) == 1
+    if not is_reported_elsewhere:
+        yield from _content_changes(before, after)
+    if after and (not is_reported_elsewhere or any(each.has_own_numbers for each in sets)):
         yield from number_changes(before, after)
+    if new:
+        yield from mandate_changes(old.mandate if old else None, new.mandate)
     if not old or not new:
         what = "context set" if sets else "bundle"
         message = f"the {what} is {'new' if new else 'gone, or no longer checked'}"
@@ -109,14 +112,20 @@ def _changes(old: _Part | None, new: _Part | None, settle: Settle) -> Iterator[C
         if before.bundle_id != after.bundle_id and "index" in (before.id_source, after.id_source):
             ids = before.bundle_id, after.bundle_id
             yield Change("bundle", "bundle_id", f"the bundle id: {ids[0]} → {ids[1]}", *ids)
-        if not is_told_elsewhere:
-            yield from context_changes(before, after)
         if old.mandate and new.mandate:
-            yield from flips(settle(before, old.mandate), settle(after, new.mandate))
-    yield from mandate_changes(old.mandate, new.mandate)
+            outcomes = settle(before, old.mandate), settle(after, new.mandate)
+            yield from outcome_changes(old.mandate, new.mandate, *outcomes)
     keys = [each.answer_key and each.answer_key.value for each in sets]
     if keys and keys[0] != keys[1]:
         yield Change("answer-key", ANSWER_KEY, "the answer key changed")
+
+
+def _content_changes(old: Bundle | None, new: Bundle | None) -> list[Change]:
+    changes = list(verdict_changes(old, new))
+    if old and new:
+        changes += context_changes(old, new)
+        changes += file_changes(old, new, named={change.item for change in changes})
+    return changes
 
 
 def _bundles(version: Version) -> list[_Part]:

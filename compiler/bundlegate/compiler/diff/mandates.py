@@ -1,6 +1,6 @@
 """Changes to a mandate, and approaches whose stated figures now settle otherwise."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bundlegate.base.phrases import format_number, join_names
@@ -20,38 +20,66 @@ Settle = Callable[[Bundle, Mandate], Mapping[str, Settled]]
 
 
 def mandate_changes(old: Mandate | None, new: Mandate | None) -> Iterator[Change]:
-    if not old or not new:
-        if old or new:
-            what = "is new, or loads again" if new else "is gone, or no longer loads"
-            yield Change("mandate", "", f"the mandate {what}")
+    if not new:
+        if old:
+            yield Change(
+                "mandate", "", "the mandate is gone, or no longer loads", needs_review=True
+            )
         return
     fields = [name for name in Mandate.model_fields if name != "approaches"]
-    if edits := join_names(field_edits(old, new, fields)):
-        yield Change("mandate", "", f"the mandate changed: {edits}")
-    before, after = ({approach.id: approach for approach in m.approaches} for m in (old, new))
-    for name in {**before, **after}:
-        if name not in before or name not in after:
-            what = "added" if name in after else "removed"
-            if name in after and (claim := after[name].claimed_saving_nok):
-                what += f", and claims {format_number(claim)}"
-            yield Change("mandate", name, f"the approach {name} was {what}")
-        elif edits := join_names(field_edits(before[name], after[name], Approach.model_fields)):
-            raised = _reaches_further(before[name], after[name])
-            message = f"the approach {name} changed: {edits}"
-            message += ", which can raise its ceiling" * raised
-            yield Change("mandate", name, message, needs_review=raised)
+    if not old:
+        yield Change("mandate", "", "the mandate is new, or loads again", needs_review=True)
+    elif edits := join_names(field_edits(old, new, fields)):
+        opens_up = new.allow_own_proposals and not old.allow_own_proposals
+        yield Change("mandate", "", f"the mandate changed: {edits}", needs_review=opens_up)
+    for before, after in _paired(old.approaches if old else (), new.approaches):
+        if before and after:
+            yield from _approach_edit(before, after)
+        elif approach := before or after:
+            what = f"added{_scope(after)}" if after else "removed, and is no longer checked"
+            message = f"the approach {approach.id} was {what}"
+            yield Change("mandate", approach.id, message, needs_review=True)
 
 
-def flips(before: Mapping[str, Settled], after: Mapping[str, Settled]) -> Iterator[Change]:
-    for name, now in after.items():
-        if (was := before.get(name)) and was.status != now.status:
+def outcome_changes(
+    old: Mandate, new: Mandate, before: Mapping[str, Settled], after: Mapping[str, Settled]
+) -> Iterator[Change]:
+    """List each approach whose status differs. `before` and `after` are by approach id."""
+    for earlier, approach in _paired(old.approaches, new.approaches):
+        if earlier and approach and before[earlier.id].status != after[approach.id].status:
+            was, now = before[earlier.id], after[approach.id]
             states = (each.status.upper().replace("-", " ") for each in (was, now))
             why = f"before, {was.reason}" if now.status == "validated" else now.reason
-            message = f"{name} flips from {' to '.join(states)}: {why}"
-            yield Change("outcome", name, message, was.status, now.status)
+            message = f"{approach.id} flips from {' to '.join(states)}: {why}"
+            yield Change("outcome", approach.id, message, was.status, now.status)
 
 
-def _reaches_further(old: Approach, new: Approach) -> bool:
-    """An approach's ceiling is that of its cost lines, and one that names none may use any."""
+def _paired(
+    old: Sequence[Approach], new: Sequence[Approach]
+) -> Iterator[tuple[Approach | None, Approach | None]]:
+    """Match approaches by id, and then by label, so that a new id hides no other change."""
+    by_id = {approach.id: approach for approach in old}
+    matches = [(by_id.pop(approach.id, None), approach) for approach in new]
+    id_by_label = {approach.label: approach.id for approach in by_id.values()}
+    for earlier, approach in matches:
+        yield earlier or by_id.pop(id_by_label.get(approach.label, ""), None), approach
+    yield from ((approach, None) for approach in by_id.values())
+
+
+def _approach_edit(old: Approach, new: Approach) -> Iterator[Change]:
+    if not (edits := join_names(field_edits(old, new, Approach.model_fields))):
+        return
+    # An approach's ceiling is that of its cost lines, and one that names none may use any.
     before, after = set(old.affected_codes), set(new.affected_codes)
-    return bool(before and (after - before or not after))
+    reaches_further = bool(before and (after - before or not after))
+    claims_more = (new.claimed_saving_nok or 0) > (old.claimed_saving_nok or 0)
+    message = f"the approach {old.id} changed: {edits}"
+    message += ", which can raise its ceiling" * reaches_further
+    needs_review = reaches_further or claims_more or old.id != new.id
+    yield Change("mandate", new.id, message, needs_review=needs_review)
+
+
+def _scope(approach: Approach) -> str:
+    lines = join_names(approach.affected_codes) or "any cost line"
+    claim = approach.claimed_saving_nok
+    return f", and claims {format_number(claim)} on {lines}" if claim else f", on {lines}"

@@ -5,15 +5,25 @@ from collections.abc import Iterator, Mapping
 from bundlegate.base.phrases import format_number, join_names, pluralise
 from bundlegate.base.record import to_cents
 from bundlegate.compiler.diff.fields import field_edits
+from bundlegate.compiler.diff.files import or_edited
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, Bundle
 from bundlegate.formats.costs import Band, Baseline, Candidate, CostLine
 from bundlegate.formats.diff import Change
 from bundlegate.validator.ceiling import ceiling
 
-_LABELS = ("unit", "description", "source")
+# Every field is compared, also one that is added later. These have a message of their own.
+_LINE_FIELDS = [
+    it for it in CostLine.model_fields if it not in ("quantity", "unit_cost", "dimension")
+]
+_BASELINE_FIELDS = [it for it in Baseline.model_fields if it not in ("max_saving_share", "items")]
 
 
 def number_changes(old: Bundle | None, new: Bundle) -> Iterator[Change]:
+    yield from or_edited(_baseline_file_changes(old, new), old, new, BASELINE)
+    yield from or_edited(_candidate_file_changes(old, new), old, new, CANDIDATE)
+
+
+def _baseline_file_changes(old: Bundle | None, new: Bundle) -> Iterator[Change]:
     before = old.baseline.value if old and old.baseline else None
     after = new.baseline.value if new.baseline else None
     if before and after:
@@ -29,6 +39,9 @@ def number_changes(old: Bundle | None, new: Bundle) -> Iterator[Change]:
         yield Change(
             "saving-share", BASELINE, message, None, format_number(after.max_saving_share), True
         )
+
+
+def _candidate_file_changes(old: Bundle | None, new: Bundle) -> Iterator[Change]:
     if old and old.candidate and new.candidate:
         yield from _candidate_changes(old.candidate.value, new.candidate.value)
     elif old and old.candidate:
@@ -62,8 +75,13 @@ def _baseline_changes(old: Baseline, new: Baseline, bands: Mapping[str, Band]) -
             effect = _effect(before, after, new, code in bands)
             message = f"{code}: {lines[0] or 'no line'} → {lines[1] or 'no line'}"
             yield Change("cost-line", code, message + effect, *lines, bool(effect))
-        if before and after and (labels := join_names(field_edits(before, after, _LABELS))):
+        if before and after and (labels := join_names(field_edits(before, after, _LINE_FIELDS))):
             yield Change("cost-line", code, f"{code}: {labels}")
+    if edits := join_names(field_edits(old, new, _BASELINE_FIELDS)):
+        in_other_money = old.currency != new.currency
+        yield Change(
+            "cost-total", BASELINE, f"the baseline changed: {edits}", needs_review=in_other_money
+        )
     totals = _total(old), _total(new)
     if totals[0] != totals[1]:
         yield Change("cost-total", "", f"baseline total: {totals[0]} → {totals[1]}", *totals)

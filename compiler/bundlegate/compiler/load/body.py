@@ -11,6 +11,9 @@ from bundlegate.compiler.load.spaced_links import SPACED_LINK, spaced_links
 
 _PARSER = pyromark.Markdown(options=DIALECT)
 _HTML_ID = re.compile(r"""<[a-zA-Z][^<>]*?\s(?:id|name)\s*=\s*["']?([^"'\s<>]+)""")
+_HTML_TARGET = re.compile(
+    r"""<(?:a|img)\b[^<>]*?\s(?:href|src)\s*=\s*("[^"<>]*|'[^'<>]*|[^\s<>]*)""", re.IGNORECASE
+)
 
 
 class Heading(NamedTuple):
@@ -29,6 +32,7 @@ class Outline(NamedTuple):
     heading_texts: tuple[str, ...]
     heading_starts: list[tuple[str, int]]  # the level, as "H2", and the byte offset
     html_ids: tuple[str, ...]
+    html_targets: tuple[str, ...]  # the paths in its <a> and <img> tags
     body: bytes
     first_line: int
 
@@ -99,9 +103,18 @@ def outline(path: str, body: bytes, first_line: int) -> Outline:
                 note_link(tag, span["start"])
         elif may_hold_html and ("Html" in event or "InlineHtml" in event):
             html.extend(event.values())
-    html_ids = tuple(_HTML_ID.findall("".join(html))) if html else ()
+    html_ids, html_targets = _ids_and_targets(path, "".join(html)) if html else ((), ())
     spaced = tuple(_spaced(path, body, first_line)) if SPACED_LINK.search(body) else ()
-    return Outline(tuple(links), spaced, tuple(texts), starts, html_ids, body, first_line)
+    return Outline(
+        tuple(links), spaced, tuple(texts), starts, html_ids, html_targets, body, first_line
+    )
+
+
+def _ids_and_targets(path: str, html: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    from html import unescape
+
+    places = (resolve(unescape(it.lstrip("\"'")), path) for it in _HTML_TARGET.findall(html))
+    return tuple(_HTML_ID.findall(html)), tuple(place[0] for place in places if place)
 
 
 def _spaced(path: str, body: bytes, first_line: int) -> Iterator[PlainLink]:

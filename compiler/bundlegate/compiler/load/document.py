@@ -95,6 +95,7 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
             is_plain = False
         if not is_image:
             targets[intern(target)] = True
+    linked = (*(link[1] for link in body.links), *body.html_targets)
     return Document(
         path=intern(path),
         title=frontmatter.title or first_heading or _name_of(path),
@@ -107,6 +108,7 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
         checksum=checksum,
         frontmatter_checksum=fingerprint(block or b""),
         targets=tuple(targets),
+        attachments=tuple({it: True for it in linked if not it.endswith(".md")}),
         has_only_plain_links=is_plain,
         stale_at=frontmatter.stale_at,
         has_template=bool(frontmatter.derived_from),

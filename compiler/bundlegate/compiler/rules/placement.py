@@ -1,8 +1,18 @@
-"""Files that would count under another name or elsewhere."""
+"""The rules for files other than markdown: where they stand, and whether they can be frozen."""
 
+import os
 from collections.abc import Collection, Iterator
 
-from bundlegate.formats.bundle import ANSWER_KEY, MANDATE, NUMBER_FILES, SET_POINTER, Bundle
+from bundlegate.base import limits
+from bundlegate.compiler.frozen_files import frozen_files
+from bundlegate.formats.bundle import (
+    ANSWER_KEY,
+    MANDATE,
+    NUMBER_FILES,
+    SET_POINTER,
+    Bundle,
+    is_read_by_runs,
+)
 from bundlegate.formats.findings import Fault
 
 _NESTED = tuple(f"/{name}" for name in NUMBER_FILES)
@@ -13,6 +23,7 @@ def check_placement(bundle: Bundle) -> Iterator[Fault]:
     # A project bundle says itself which number file it lacks.
     expected = (MANDATE,) if bundle.kind == "project" else (MANDATE, *NUMBER_FILES)
     yield from check_names(others, expected)
+    yield from _check_freezing(bundle)
     nested = {path.rpartition("/")[0]: path for path in others if path.endswith(_NESTED)}
     for path in others:
         folder, _, name = path.rpartition("/")
@@ -42,3 +53,24 @@ def check_names(paths: Collection[str], expected: Collection[str]) -> Iterator[F
             if path.lower() in (name, f"{name}.txt", f"{name}.json"):
                 message = f"Only a file named exactly '{name}' is read, so this one is not."
                 yield Fault("misplaced-file", path, 1, 1, message, f"Rename it to {name}.")
+
+
+def _check_freezing(bundle: Bundle) -> Iterator[Fault]:
+    """Find what would stop the bundle's artefact from being written or opened."""
+    if bundle.artefact_hashes:
+        return
+    sizes = {}
+    for path in frozen_files(bundle):
+        document, on_disk = bundle.documents.get(path), bundle.files[path]
+        sizes[path] = document.size if document else os.path.getsize(on_disk)
+        if not is_read_by_runs(path) and not os.access(on_disk, os.R_OK):
+            message = "This linked file cannot be read, so the bundle cannot be frozen."
+            yield Fault("unreadable-file", path, 1, 1, message, "Check its permissions.")
+    if (total := sum(sizes.values())) > limits.UNPACKED_BYTES:
+        largest = max(sizes, key=sizes.__getitem__)
+        message = (
+            f"The artefact would hold {total // limits.MEGABYTE} MB, past the limit of"
+            f" {limits.UNPACKED_BYTES >> 30} GB. This is its largest file."
+        )
+        hint = "Keep large attachments elsewhere, and link to them by their full URL."
+        yield Fault("unreadable-file", largest, 1, 1, message, hint)

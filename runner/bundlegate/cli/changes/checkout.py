@@ -1,11 +1,12 @@
 """A revision's bundles in a scratch folder, with only the files that lint must read there.
 
 Writing and parsing files is most of a diff's time. So a markdown file that another version has
-unchanged is borrowed from it, and a file that lint never opens is left empty.
+unchanged is borrowed from it.
 """
 
 import hashlib
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -155,15 +156,29 @@ def _write_sparsely(
     """Writes what is not lent. Returns the loans that stand, by their folder under `top`."""
     rest = files.keys() - _names(loans)
     index.write((name for name in rest if name.endswith(_OPENED_BY_LINT)), top)
-    for file in (top / name for name in rest if not name.endswith(_OPENED_BY_LINT)):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.touch()
+    attachments = {name: files[name] for name in rest if not name.endswith(_OPENED_BY_LINT)}
+    _write_attachments(index.revision, attachments, top)
     above = {folder for root in loans for folder in root.parents}
     outer = {folder for folder in above if is_bundle(top / folder) or is_context_set(top / folder)}
     # What was then only a folder in another bundle is read with that one.
     if inner := {root: loan for root, loan in loans.items() if outer.intersection(root.parents)}:
         index.write(_names(inner), top)
     return {top / root: loan for root, loan in loans.items() if root not in inner}
+
+
+def _write_attachments(revision: Revision, files: _Listing, top: Path) -> None:
+    """Copy each attachment that the working tree has unchanged, and write its object id for any
+    other. That shows the diff which ones differ, and fetches nothing from Git LFS."""
+    present = [name for name in files if name.isprintable() and (revision.top / name).is_file()]
+    given = os.fsencode("".join(f"./{name}\n" for name in present))
+    hashed = run_git("hash-object", "--stdin-paths", folder=revision.top, given=given)
+    object_ids = dict(zip(present, hashed.text.split(), strict=False))
+    for name, stored in files.items():
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        if object_ids.get(name) == stored.object_id:
+            shutil.copyfile(revision.top / name, top / name)
+        else:
+            (top / name).write_text(stored.object_id, encoding="ascii")
 
 
 def _names(loans: Mapping[Path, Borrowed]) -> Iterator[str]:

@@ -39,7 +39,8 @@ def _settle_stated(bundle: Bundle, mandate: Mandate) -> dict[str, Settled]:
         unanchored = Settled("not-evaluated", "no cost baseline loads")
         return dict.fromkeys((approach.id for approach in mandate.approaches), unanchored)
     names = (BASELINE, CANDIDATE) if bundle.candidate else (BASELINE,)
-    numbers = bundle._replace(files={name: bundle.files[name] for name in names}, reading_order=())
+    files = {name: bundle.files[name] for name in names}
+    numbers = bundle._replace(files=files, reading_order=(), artefact_hashes={})
     job = Job(bundle.baseline.value.project_id, freeze(numbers, run_ready=False), mandate, Caps())
     answers = {approach.id: evaluate_stated(job, approach) for approach in mandate.approaches}
     return {

@@ -34,9 +34,9 @@ _TO_REVIEW: dict[ChangeKind, str] = {
     "saving-share": _CEILING,
     "band": _CEILING,
     "cost-line": _CEILING,
-    "mandate": _CEILING,
+    "mandate": "mandate change",
     "candidate": _CEILING,
-    "cost-total": "lost baseline",
+    "cost-total": "baseline change",
     "bundle": "removed bundle",
     "trust": "raised trust level",
 }

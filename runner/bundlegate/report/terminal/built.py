@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.compiler.frozen_files import left_out_files
 from bundlegate.formats.reports import Frozen, LintReport
 from bundlegate.report.terminal.text import printable
 
@@ -16,6 +17,12 @@ def built_text(
     if failed := [linted.bundle.bundle_id for linted in report.bundles if linted.errors]:
         made += f"; errors leave none for {join_names(failed)}"
     yield printable(f"Artefacts: {made})")
+    for linted in report.bundles:
+        if not linted.errors and (unlinked := left_out_files(linted.bundle)):
+            yield printable(
+                f"Left out of {linted.bundle.bundle_id}: {pluralise(len(unlinked), 'file')}"
+                f" that no page links to, or that no run may read ({join_names(unlinked, most=5)})"
+            )
     if site:
         yield printable(f"Site:      {site}")
 

@@ -8,6 +8,7 @@ from typing import Any
 from bundlegate.base import limits
 from bundlegate.base.phrases import pluralise
 from bundlegate.base.text import canonical
+from bundlegate.compiler.frozen_files import left_out_files
 from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.context_set import ContextSet
 from bundlegate.formats.findings import Finding
@@ -29,6 +30,7 @@ def lint_json(report: LintReport) -> dict[str, Any]:
             "files": len(linted.bundle.documents),
             "concepts": len(linted.bundle.concepts),
             "reachable": len(linted.bundle.reading_order),
+            "left_out": left_out_files(linted.bundle),
         }
         for linted in report.bundles
     ]
