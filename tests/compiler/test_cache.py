@@ -73,7 +73,7 @@ def test_cached_and_uncached_results_are_equal(cli, monkeypatch, clock_tick, ste
 
 
 def test_recalled_documents_equal_parsed_ones(cache_folder):
-    root, cache = EXAMPLES / "veglys-fv-soer", Cache(cache_folder, time.time(), stand_ins=True)
+    root, cache = EXAMPLES / "veglys-fv-soer", Cache(cache_folder, time.time())
     load_bundle(root, cache=cache)
     assert repr(load_bundle(root, cache=cache).documents) == repr(load_bundle(root).documents)
 
@@ -113,10 +113,10 @@ def test_a_cache_that_cannot_be_written_is_harmless(cli, monkeypatch, cache_fold
 
 
 def test_a_lint_after_an_edit_to_a_body_imports_nothing_heavy(cli, examples):
-    write_files(".", {"bundlegate.toml": "lint.rules.stale = 'off'"})
-    script = "import sys; from bundlegate.cli.main import main; main(['lint']); print(*sys.modules)"
+    lint = "main(['lint', 'bundles/tunnelkrav'])"
+    script = f"import sys; from bundlegate.cli.main import main; {lint}; print(*sys.modules)"
     for _ in range(2):
-        with open("bundles/veglys-fv-soer/index.md", "a") as page:
+        with open("bundles/tunnelkrav/index.md", "a") as page:
             page.write("\nMore.\n")
         done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "0 errors" in done.stdout

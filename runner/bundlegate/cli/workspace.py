@@ -38,13 +38,13 @@ def read_lint_settings(cache: Cache | None) -> Settings:
     return Settings(roots=known["roots"], lint=LintSettings(*known["lint"]))
 
 
-def user_cache(*, stand_ins: bool = False) -> Cache | None:
+def user_cache() -> Cache | None:
     """Outside every repository, so that git never sees it and no pull request can bring one."""
     if chosen := os.environ.get(CACHE_DIR):
-        return Cache(Path(chosen), time.time(), stand_ins)
+        return Cache(Path(chosen), time.time())
     base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
     folder = Path(base or os.path.expanduser("~/.cache"), "bundlegate")
-    return Cache(folder, time.time(), stand_ins) if folder.is_absolute() else None
+    return Cache(folder, time.time()) if folder.is_absolute() else None
 
 
 def trusted_cache() -> Cache | None:

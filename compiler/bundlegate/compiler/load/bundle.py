@@ -26,7 +26,7 @@ def load_bundle(
 ) -> Bundle:
     tree = scan(root, is_excluded)
     # Unless they are recalled, the number files need pydantic, whose import keeps one core busy.
-    load_numbers = functools.cache(lambda: load_json_files(tree.files, cache))
+    load_numbers = functools.cache(lambda: load_json_files(tree.files))
     documents = read_documents(root, tree.files, cache, meanwhile=load_numbers)
     if borrowed:
         tree = tree.with_files({path: on_disk for path, (on_disk, _) in borrowed.items()})

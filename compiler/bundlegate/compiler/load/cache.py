@@ -25,7 +25,6 @@ _PARSERS = ("yaml", "pyromark", "pydantic")
 class Cache(NamedTuple):
     folder: Path
     now: float  # in POSIX time, taken before any file is read
-    stand_ins: bool = False  # whether a JSON file may be recalled as one; see `recalled_json`
 
     def read(self, topic: str, about: Path) -> dict[str, Any]:
         """What was last written on this topic for a folder or file; empty if there is any doubt."""

@@ -5,7 +5,6 @@ from pathlib import Path
 from unicodedata import normalize
 
 from bundlegate.base.phrases import did_you_mean
-from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.json_files import load_json_files
 from bundlegate.compiler.load.tree import scan
 from bundlegate.formats.bundle import MANDATE, SET_POINTER
@@ -18,9 +17,9 @@ _LONGEST_POINTER = 4096
 _POINTER_HINT = "Write two lines: 'name: <the bundle's folder>' and 'bundle_id: <its id>'."
 
 
-def load_context_set(root: Path, cache: Cache | None = None) -> ContextSet:
+def load_context_set(root: Path) -> ContextSet:
     tree = scan(root)
-    json_files = load_json_files(tree.files, cache, with_answer_key=True)
+    json_files = load_json_files(tree.files, with_answer_key=True)
     refused = {fault.path for fault in tree.faults}
     faults = [fault for fault in tree.faults if not fault.path.startswith(DOCS)]
     pointer = None

@@ -49,7 +49,7 @@ def gather(
     searched = tuple(dict.fromkeys(folder.as_posix() for folder in search))
     sets = tuple(
         each._replace(bundle_root=each.pointer and named_by(each.pointer), searched=searched)
-        for each in (load_context_set(f, cache) for f in set_folders.values() if f not in excluded)
+        for each in (load_context_set(f) for f in set_folders.values() if f not in excluded)
     )
     bundles = tuple(loaded.values())
     return Gathered(bundles, _searched_for_anchors(sets, bundles, cache), excluded)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bundlegate.base import limits
 from bundlegate.base.text import FETCH_FROM_LFS, LFS_POINTER, is_lfs_pointer
-from bundlegate.compiler.load.cache import Cache
 from bundlegate.formats.bundle import ANSWER_KEY, BASELINE, CANDIDATE, MANDATE
 from bundlegate.formats.findings import Fault
 
@@ -33,19 +32,17 @@ class JsonFiles(NamedTuple):
     faults: tuple[Fault, ...]
 
 
-def load_json_files(
-    files: Mapping[str, str], cache: Cache | None = None, *, with_answer_key: bool = False
-) -> JsonFiles:
+def load_json_files(files: Mapping[str, str], *, with_answer_key: bool = False) -> JsonFiles:
     loaded: dict[str, Any] = dict.fromkeys(_RULES)
     faults: list[Fault] = []
     for name in _RULES:
         if name in files and (with_answer_key or name != ANSWER_KEY):
-            loaded[name], found = _load(name, Path(files[name]), cache)
+            loaded[name], found = _load(name, Path(files[name]))
             faults += found
     return JsonFiles._make((*loaded.values(), tuple(faults)))
 
 
-def _load(name: str, on_disk: Path, cache: Cache | None) -> tuple[object, list[Fault]]:
+def _load(name: str, on_disk: Path) -> tuple[object, list[Fault]]:
     try:
         with on_disk.open("rb") as file:
             content = file.read(limits.JSON_BYTES + 1)
@@ -54,21 +51,8 @@ def _load(name: str, on_disk: Path, cache: Cache | None) -> tuple[object, list[F
         return None, [Fault("unreadable-file", name, 1, 1, message, "Check its permissions.")]
     if is_lfs_pointer(content):
         return None, [Fault("unreadable-file", name, 1, 1, LFS_POINTER, FETCH_FROM_LFS)]
-    if cache is None or not cache.stand_ins:
-        return _parse(name, content)
 
-    from bundlegate.compiler.load.recalled_json import RecalledFile, to_plain
-
-    known = cache.read("json", on_disk)
-    if known.get("content") == content:
-        return RecalledFile(known["value"], content.decode("utf-8-sig")), []
-    parsed, faults = _parse(name, content)
-    if parsed:
-        cache.write("json", on_disk, {"content": content, "value": to_plain(parsed.value)})
-    return parsed, faults
-
-
-def _parse(name: str, content: bytes) -> "tuple[JsonFile[Any] | None, list[Fault]]":
+    # Imported here, so that a bundle with no JSON file is linted without pydantic.
     from bundlegate.base.json_file import InvalidJson, parse_json
     from bundlegate.formats.answer_key import AnswerKey
     from bundlegate.formats.costs import Baseline, Candidate

@@ -25,8 +25,7 @@ def execute(args: Namespace) -> int:
     settings = read_settings()
     runs = () if args.no_site else recorded_runs(args.outbox_dir)
     verdicts = () if args.no_site else recorded_verdicts(args.verdict_dir)
-    # A run is matched with its context set by their mandates, which takes the records themselves.
-    cache = None if args.no_cache else user_cache(stand_ins=not runs)
+    cache = None if args.no_cache else user_cache()
     report = lint_paths(args.paths, settings, cache)
     output = Output.claim(args.out, report)
     with output.turn():

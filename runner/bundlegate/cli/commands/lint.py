@@ -21,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    cache = None if args.no_cache else user_cache(stand_ins=True)
+    cache = None if args.no_cache else user_cache()
     settings = read_lint_settings(cache)
     found = find(args.paths, settings)
     lint = partial(lint_found, found, settings, args.paths, cache=cache)
