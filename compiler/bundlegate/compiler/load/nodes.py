@@ -8,7 +8,6 @@ import re
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode
-from yaml._yaml import CParser
 
 from bundlegate.base import limits
 from bundlegate.compiler.load.frontmatter import BadFrontmatter
@@ -17,20 +16,12 @@ _KEY_AND_VALUE = re.compile(r"\s*(?:- +)?([\w-]+): +(\S.*)")
 FIRST_LINE = 2  # of the YAML, under the opening dashes
 
 
-class _Composer(CParser):
-    """libyaml's composer calls these hooks for every node, to give it a tag that nothing here
-    reads. Built-ins that take the same arguments save a tenth of a cold lint."""
-
-    resolve = descend_resolver = slice
-    ascend_resolver = tuple
-
-
 def compose(block: bytes) -> dict[str, tuple[Node, Node]]:
     """Each top-level key's name, with its key node and value node."""
     if len(block) > limits.FRONTMATTER_BYTES:
         raise _past_limit(1, f"{limits.FRONTMATTER_BYTES // limits.MEGABYTE} MB")
     try:
-        root = _Composer(block).get_single_node()
+        root = yaml.compose(block, yaml.CBaseLoader)
     except yaml.YAMLError as error:
         raise _syntax_error(error, block) from None
     if root is None:
