@@ -1,5 +1,4 @@
 import os
-import time
 from pathlib import Path
 from unicodedata import normalize
 
@@ -7,7 +6,6 @@ import pytest
 
 from bundlegate.base import limits
 from bundlegate.compiler.load.bundle import load_bundle
-from bundlegate.compiler.parallel import parallel_map
 from tests.support import concept, index, write_files
 
 
@@ -212,20 +210,3 @@ def test_a_verdict_is_refused_for_its_own_reason(cli, fields, reason):
     assert [(f["rule"], reason in f["message"]) for f in report["findings"]] == [
         ("invalid-verdict", True)
     ]
-
-
-def test_work_shared_among_cores_keeps_its_order_and_its_errors():
-    assert parallel_map(lambda n: n * n, range(1001)) == [n * n for n in range(1001)]
-    with pytest.raises(ZeroDivisionError):
-        parallel_map(lambda n: 1 / (n - 501), range(1001))
-
-
-def test_a_few_slow_items_keep_their_order():
-    def slow(number):
-        return sum(range(500_000)) and number
-
-    assert parallel_map(slow, range(40)) == list(range(40))
-
-
-def test_work_done_meanwhile_loses_no_item():
-    assert parallel_map(str, range(700), lambda: time.sleep(0.05)) == list(map(str, range(700)))

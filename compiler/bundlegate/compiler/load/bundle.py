@@ -1,6 +1,5 @@
 """Loads a folder as a Bundle, and reads its files again for those who need their text."""
 
-import functools
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -25,14 +24,12 @@ def load_bundle(
     borrowed: Borrowed | None = None,
 ) -> Bundle:
     tree = scan(root, is_excluded)
-    # Unless they are recalled, the number files need pydantic, whose import keeps one core busy.
-    load_numbers = functools.cache(lambda: load_json_files(tree.files))
-    documents = read_documents(root, tree.files, cache, meanwhile=load_numbers)
+    documents = read_documents(root, tree.files, cache)
     if borrowed:
         tree = tree.with_files({path: on_disk for path, (on_disk, _) in borrowed.items()})
         documents |= {path: document for path, (_, document) in borrowed.items()}
         documents = {path: documents[path] for path in tree.files if path in documents}
-    return bundle_of(root, tree, documents, load_numbers())
+    return bundle_of(root, tree, documents, load_json_files(tree.files))
 
 
 def bundle_of(

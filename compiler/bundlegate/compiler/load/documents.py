@@ -29,9 +29,8 @@ _fault: Callable[[Plain], Fault] = functools.partial(tuple.__new__, Fault)
 
 
 def read_documents(
-    root: Path, files: Mapping[str, str], cache: Cache | None, meanwhile: Callable[[], object]
+    root: Path, files: Mapping[str, str], cache: Cache | None
 ) -> dict[str, Document]:
-    """`meanwhile` is other work for this process, in case workers are started."""
     markdown = [path for path in files if path.endswith(".md")]
     known: dict[str, Entry] = cache.read("markdown", root) if cache else {}
     settled_before = int((cache.now - CLOCK_TICK_SECONDS) * 1e9) if cache else 0
@@ -48,7 +47,7 @@ def read_documents(
     states = {path: state for path, (state, _) in known.items() if state}
     in_doubt = [p for p in markdown if p not in states or states[p] != _state(files[p])]
     learnt = []
-    refreshed = parallel_map(refresh, in_doubt, meanwhile)
+    refreshed = parallel_map(refresh, in_doubt)
     for path, (state, parse) in zip(in_doubt, refreshed, strict=True):
         known[path] = (state, parse or known[path][1])
         if state or parse:

@@ -1,0 +1,53 @@
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from bundlegate.compiler.parallel import MANY_ITEMS, in_background, parallel_map
+
+MANY = range(MANY_ITEMS + 1)
+
+
+def run_script(tmp_path, text):
+    script = tmp_path / "script.py"
+    script.write_text(f"import os, time\nfrom bundlegate.compiler.parallel import *\n{text}")
+    return subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=60)
+
+
+def test_shared_work_keeps_its_order_and_its_errors():
+    assert parallel_map(lambda n: n * n, MANY) == [n * n for n in MANY]
+    with pytest.raises(ZeroDivisionError):
+        parallel_map(lambda n: 1 / (n - 501), MANY)
+
+
+def test_a_few_slow_items_keep_their_order():
+    assert parallel_map(lambda n: sum(range(500_000)) and n, range(40)) == list(range(40))
+
+
+def test_nothing_is_forked_from_a_thread_or_an_event_loop():
+    def processes():
+        with in_background(os.getpid) as background:
+            return {background(), *parallel_map(lambda _: os.getpid(), MANY)}
+
+    async def in_loop():
+        return processes()
+
+    with ThreadPoolExecutor() as threads:
+        assert threads.submit(processes).result() == {os.getpid()}
+        assert threads.submit(asyncio.run, in_loop()).result() == {os.getpid()}
+
+
+def test_a_script_with_no_main_guard_runs_once(tmp_path):
+    done = run_script(tmp_path, f"print('start')\nprint(sum(parallel_map(abs, {MANY})))")
+    assert (done.stdout, done.stderr) == (f"start\n{sum(MANY)}\n", "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="optional: only Linux starts workers")
+def test_workers_end_when_their_parent_is_killed(tmp_path):
+    kill = "lambda n: (n or os.kill(parent, 9), time.sleep(600))"
+    done = run_script(tmp_path, f"parent = os.getpid()\nparallel_map({kill}, {MANY})")
+    assert done.returncode == -signal.SIGKILL  # and its output was closed before the timeout
