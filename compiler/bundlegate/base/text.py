@@ -27,6 +27,14 @@ def fingerprint(content: bytes) -> bytes:
     return source_hash(content)
 
 
+def encodable(text: str) -> str:
+    """Replace each half of a character, which UTF-8 cannot encode, with a question mark.
+
+    JSON and YAML escapes, file names and command lines can all hold such halves.
+    """
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def is_lfs_pointer(content: bytes) -> bool:
     """What a checkout without Git LFS leaves in a file's place."""
     return content.startswith(b"version https://git-lfs.github.com/spec/")

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import pyromark
 
+from bundlegate.base.text import encodable
+
 _SET_APART = re.compile(r"<(/?)(?:blockquote|pre|code|details|del|s)(?=[\s>])", re.IGNORECASE)
 _HIDDEN = re.compile(r"<!--.*?(?:-->|$)", re.DOTALL)
 # In a reply by mail, Outlook puts the message that it answers under a header, with no `>`.
@@ -22,7 +24,7 @@ class Line(NamedTuple):
 
 
 def spoken_lines(body: str) -> Iterator[Line]:
-    source = _ANSWERED_MAIL.sub("", re.sub("\r\n?", "\n", body)).encode(errors="replace")
+    source = _ANSWERED_MAIL.sub("", re.sub("\r\n?", "\n", encodable(body))).encode()
     inside: Counter[str] = Counter()  # the open elements, by name
     set_apart = 0
     starts_line = continues = False

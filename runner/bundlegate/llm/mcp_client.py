@@ -19,6 +19,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from bundlegate.base.errors import ServiceFailure
 from bundlegate.base.phrases import join_names
+from bundlegate.base.text import encodable
 from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import is_loopback
 from bundlegate.formats.work import ExternalCall
@@ -167,7 +168,7 @@ class OutsideTools:
     def _without_secrets(self, text: str) -> str:
         for secret in self._credentials.values():
             text = text.replace(secret, "[credential]")
-        return text.encode(errors="replace").decode()
+        return encodable(text)
 
 
 def _names_for_models(servers: Sequence[McpServer]) -> dict[tuple[str, str], str]:

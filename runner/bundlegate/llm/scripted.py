@@ -3,7 +3,7 @@
 from collections import deque
 from contextlib import AbstractAsyncContextManager, nullcontext
 
-from bundlegate.base.text import estimate_tokens
+from bundlegate.base.text import encodable, estimate_tokens
 from bundlegate.formats.profile import ROLES, Profile
 from bundlegate.formats.script import Script
 from bundlegate.formats.work import TokenUsage
@@ -52,4 +52,4 @@ class Scripted:
 
 
 def _as_text(value: object) -> str:
-    return (value if isinstance(value, str) else compact(value)).encode(errors="replace").decode()
+    return encodable(value if isinstance(value, str) else compact(value))

@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
+from bundlegate.base.text import encodable
 from bundlegate.base.writing import OUTPUT_MARKER
 from bundlegate.compiler.load.output_folder import is_output
 from bundlegate.formats.bundle import MANDATE, SET_POINTER
@@ -98,7 +99,7 @@ def _entries(folder: _Folder, tree: Tree) -> dict[str, os.DirEntry[str]] | None:
             continue
         composed = normalize("NFC", name)
         if not _is_utf8(composed):
-            shown = folder.prefix + composed.encode(errors="replace").decode()
+            shown = folder.prefix + encodable(composed)
             tree.faults.append(_unreadable(shown, "The file name is not UTF-8."))
         elif composed in entries:
             message = "Two names here differ only in how their letters are composed."
@@ -112,7 +113,7 @@ def _entries(folder: _Folder, tree: Tree) -> dict[str, os.DirEntry[str]] | None:
 
 
 def _is_utf8(name: str) -> bool:
-    return name.encode(errors="replace").decode() == name
+    return encodable(name) == name
 
 
 def _symlink_fault(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bundlegate.base.errors import Refusal, UsageError, refusing_as
 from bundlegate.base.json_file import read_json
+from bundlegate.base.text import encodable
 from bundlegate.base.writing import write_text
 from bundlegate.cli import options
 from bundlegate.cli.ledger import Folders
@@ -131,7 +132,7 @@ def _explore(args: Namespace, choice: ModelChoice, shelves: list[ReadableBundle]
     )
     models = open_models(choice, settings, caps.max_tokens, ROLES)
     Folders(args.outbox_dir).keep_out_of_bundles()
-    question = args.question.encode(errors="replace").decode().strip()
+    question = encodable(args.question).strip()
     announcement = undertaking(question, shelves, models, caps, config.max_approaches)
     begun = partial(
         Exploration, started_at=timestamp(), mode=models.mode, announcement=announcement

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bundlegate.base.phrases import format_number
+from bundlegate.base.text import encodable
 from bundlegate.llm.chat import Json
 
 
@@ -46,7 +47,7 @@ class Templates:
 
 
 def _sendable(text: str) -> str:
-    return text.strip().encode(errors="replace").decode()
+    return encodable(text.strip())
 
 
 SESSION_TEMPLATES = Templates(Path(__file__).parent)
