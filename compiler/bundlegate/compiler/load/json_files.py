@@ -58,7 +58,12 @@ def _load(name: str, on_disk: Path) -> tuple[object, list[Fault]]:
     from bundlegate.formats.costs import Baseline, Candidate
     from bundlegate.formats.mandate import Mandate
 
-    models = {BASELINE: Baseline, CANDIDATE: Candidate, MANDATE: Mandate, ANSWER_KEY: AnswerKey}
+    models: dict[str, Any] = {
+        BASELINE: Baseline,
+        CANDIDATE: Candidate,
+        MANDATE: Mandate,
+        ANSWER_KEY: AnswerKey,
+    }
     try:
         return parse_json(name, content, models[name]), []
     except InvalidJson as invalid:
