@@ -6,7 +6,7 @@ import pytest
 
 from bundlegate.base import limits
 from bundlegate.compiler.load.bundle import load_bundle
-from tests.support import concept, index, write_files
+from tests.support import concept, index, project, write_files
 
 
 def loaded(tmp_path, files):
@@ -87,7 +87,6 @@ CLEAN = {
     "code in a heading": with_note("# Use `x`\n\n[h](#use-x)\n"),
     "repeated headings": with_note("# Mål\n# Mål\n\n[h](#mål-1) [h](#m%C3%A5l)\n"),
     "an HTML id": with_note('<a id="here"></a>\n\n[h](#here)\n'),
-    "a wikilink": with_note("[[no such]]\n"),
     "other hosts": with_note("[a](https://example.org/x.md) <a@example.org> [m](mailto:a@b)\n"),
     "a folder without an index": with_note("[f](img/)\n", **{"img/x.png": b"\0"}),
     "a typed index and a README": {"index.md": concept("", type="index"), "README.md": "Hi"},
@@ -189,7 +188,9 @@ def test_a_bad_symlink_is_reported_once_and_never_read(cli, target, rule):
 def test_the_same_fault_is_an_error_only_in_a_project_bundle(cli):
     write_files("b", with_note("[x](x.md)"))
     assert (cli("lint", "b").code, cli("lint", "b", "--strict").code) == (0, 1)
-    write_files("b", {"a.md": concept("[x](x.md)", type="project")})
+    write_files(
+        "b", {"mandate.json": {"objective": "Save"}, "a.md": concept("[x](x.md)", type="project")}
+    )
     assert "error [broken-link]" in cli("lint", "b").out
 
 
@@ -206,7 +207,12 @@ def test_the_same_fault_is_an_error_only_in_a_project_bundle(cli):
 )
 def test_a_verdict_is_refused_for_its_own_reason(cli, fields, reason):
     verdict = {"type": "verdict", "decision": "approved", "description": "Fine"} | fields
-    report = cli("lint", write_files("b", with_fields(**verdict)), "--format", "json").json
+    report = cli(
+        "lint",
+        write_files("b", project() | with_fields(**verdict) | {"project.md": None}),
+        "--format",
+        "json",
+    ).json
     assert [(f["rule"], reason in f["message"]) for f in report["findings"]] == [
         ("invalid-verdict", True)
     ]

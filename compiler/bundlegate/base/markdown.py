@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 from unicodedata import normalize
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from pyromark import Options, events_with_range
 
@@ -17,6 +17,7 @@ DIALECT = (
     | Options.ENABLE_GFM
 )
 
+_NEEDS_QUOTING = re.compile(r"(?=[\0-\x7f])[^\w./~-]")  # letters such as æøå stay readable
 _OTHER_HOST = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")  # one letter is a Windows drive
 
 
@@ -45,3 +46,20 @@ def resolve(written: str, from_path: str) -> tuple[str, str] | None:
         target = f"{from_path.rpartition('/')[0]}/{target}"
     target = posixpath.normpath(target.lstrip("/"))
     return {".": "", "..": "../"}.get(target, target), fragment
+
+
+def href(source: str, target: str) -> str:
+    """How to write a link from one file to another."""
+    relative = posixpath.relpath("/" + target, "/" + source.rpartition("/")[0])
+    return _NEEDS_QUOTING.sub(lambda match: quote(match[0]), relative)
+
+
+def field_targets(written: str, from_path: str) -> list[str]:
+    """What a path in frontmatter may mean, likeliest first. Empty if it is a URL.
+
+    It is read from its own file, and then from the root, as OKF's examples write it. It may be a
+    concept's id, which lacks `.md`.
+    """
+    places = (resolve(written, from_path), None if written[0] == "." else resolve(written, ""))
+    paths = dict.fromkeys(place[0] for place in places if place)
+    return [path + ending for path in paths for ending in ("", ".md")]

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from unicodedata import category, normalize
 
+# `## Payback {#pay}`. The parser's own option for it would also swallow `## GET /users/{id}`.
+HEADING_ID = re.compile(r" ?\{#([\w:.-]+)\}\Z")
+
 _SPELLED_OUT = str.maketrans({"æ": "ae", "ø": "oe", "å": "aa"})
 
 
@@ -26,9 +29,13 @@ def in_ascii(words: str) -> str:
 
 
 def slugs(headings: Iterable[str]) -> Iterator[str]:
+    """Each heading's id: the one written after it as `{#id}`, or else the one GitHub gives it."""
     repeats: dict[str, int] = {}
     for heading in headings:
-        slug = base = normalize("NFC", heading.lower()).translate(_IN_SLUG)
+        written = HEADING_ID.search(heading)
+        slug = base = (
+            written[1] if written else normalize("NFC", heading.lower()).translate(_IN_SLUG)
+        )
         while slug in repeats:
             repeats[base] += 1
             slug = f"{base}-{repeats[base]}"

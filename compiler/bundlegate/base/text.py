@@ -1,6 +1,7 @@
 """Text as every command sees it, whichever editor or checkout saved it."""
 
 from codecs import BOM_UTF8
+from collections.abc import Iterable
 from importlib.util import source_hash
 
 # Measured on Norwegian markdown with the o200k tokenizer; English needs fewer tokens.
@@ -44,6 +45,15 @@ def from_line(text: str, line: int) -> str:
     """The text from a line on. Lines count from 1."""
     parts = text.split("\n", line - 1)
     return parts[-1] if len(parts) == line else ""
+
+
+def spliced(content: bytes, replacements: Iterable[tuple[int, int, bytes]]) -> bytes:
+    """Replace each span, given by its start and end. The spans must not overlap."""
+    pieces, kept_from = [], 0
+    for start, end, new in sorted(replacements):
+        pieces += [content[kept_from:start], new]
+        kept_from = end
+    return b"".join((*pieces, content[kept_from:]))
 
 
 def position_at(text: str, offset: int) -> tuple[int, int]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from bundlegate.base.errors import Refusal
+from bundlegate.base.markdown import href
 from bundlegate.compiler.load.document import parse_document
 from bundlegate.compiler.markup import link
-from bundlegate.compiler.rules.links import href
 from bundlegate.formats.bundle import INDEX, Document
 
 _NEWLINE = re.compile(rb"\r\n|\r|\n")

@@ -7,6 +7,7 @@ from bundlegate.compiler.load.gather import Gathered
 from bundlegate.compiler.policy import Policy
 from bundlegate.compiler.rules.concepts import (
     check_concepts,
+    check_documents,
     check_paths,
     check_types,
 )
@@ -62,8 +63,7 @@ def _lint_sets(
 def _faults(bundle: Bundle, now: float) -> Iterator[Fault]:
     near = NearMatches(bundle)
     yield from bundle.faults
-    for document in bundle.documents.values():
-        yield from document.faults
+    yield from check_documents(bundle)
     yield from check_paths(bundle)
     yield from check_types(bundle)
     yield from check_placement(bundle)

@@ -61,6 +61,12 @@ class Link(NamedTuple):
     is_image: bool
 
 
+class Wikilink(NamedTuple):
+    written: str  # between the brackets, without the label
+    line: int
+    column: int
+
+
 class Source(NamedTuple):
     resource: str
     title: str
@@ -100,6 +106,7 @@ class Frontmatter(NamedTuple):
     bundle_id: str = ""
     derived_from: tuple[str, str] | None = None  # the template's path and sha256
     verdict: VerdictFields | None = None  # None also if the verdict is invalid
+    paths: tuple[tuple[str, str, int, int], ...] = ()  # each file named: key, value, line, column
     lines: Mapping[str, int] = {}  # where each of these keys stands
 
 
@@ -150,13 +157,14 @@ class Document(NamedTuple):
     frontmatter_checksum: bytes
     targets: tuple[str, ...]  # of its links, images apart, in written order and each once
     attachments: tuple[str, ...]  # all else that it links to or shows, also in HTML
-    has_only_plain_links: bool  # with no image, fragment or spaced link, `targets` is all to check
+    has_only_plain_links: bool  # so that `targets` is all there is to check
     stale_at: float | None  # as in its frontmatter
     has_template: bool
     # Most of a large bundle's records are these, and after one edit lint opens very few.
     packed_frontmatter: bytes
     packed_links: bytes
     packed_spaced_links: bytes
+    packed_wikilinks: bytes
     packed_anchors: bytes
     faults: tuple[Fault, ...]  # stands last for `load.documents`, which unwraps it
 
@@ -172,6 +180,11 @@ class Document(NamedTuple):
     def spaced_links(self) -> tuple[Link, ...]:
         """What is only text, because the target holds a space."""
         return _links(self.packed_spaced_links)
+
+    @property
+    def wikilinks(self) -> list[Wikilink]:
+        packed = self.packed_wikilinks
+        return list(map(Wikilink._make, marshal.loads(packed))) if packed else []
 
     @property
     def anchors(self) -> tuple[str, ...]:
@@ -213,6 +226,11 @@ class Bundle(NamedTuple):
 
     def is_excluded(self, path: str) -> bool:
         return is_at_or_under(path, self.excluded)
+
+    @property
+    def is_meant_to_run(self) -> bool:
+        """Whether it has a number file or a mandate. If not, its types mean nothing special."""
+        return any(name in self.files or name in self.refused for name in (*NUMBER_FILES, MANDATE))
 
     @property
     def title(self) -> str:

@@ -11,9 +11,12 @@ from bundlegate.formats.bundle import Bundle
 
 
 def is_editable(bundle: Bundle, path: str) -> bool:
-    document, on_disk = bundle.documents[path], Path(bundle.files[path])
-    if document.is_verdict or document.is_unparsed:
-        return False
+    document = bundle.documents[path]
+    return not (document.is_verdict or document.is_unparsed) and is_writable(bundle, path)
+
+
+def is_writable(bundle: Bundle, path: str) -> bool:
+    on_disk = Path(bundle.files[path])
     return os.access(on_disk, os.W_OK) and not is_aliased(bundle, on_disk)
 
 

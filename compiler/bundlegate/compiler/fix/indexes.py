@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from bundlegate.base.markdown import href
 from bundlegate.base.phrases import pluralise
 from bundlegate.compiler import markup
 from bundlegate.compiler.edits import Edit
@@ -16,7 +17,6 @@ from bundlegate.compiler.fix.bounds import (
 )
 from bundlegate.compiler.index_entries import takes_entries, with_entries
 from bundlegate.compiler.load.reach import page_at, reach
-from bundlegate.compiler.rules.links import href
 from bundlegate.formats.bundle import INDEX, Bundle
 
 

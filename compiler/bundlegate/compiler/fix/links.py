@@ -1,4 +1,4 @@
-"""Repairs each broken link whose file is known for sure."""
+"""Repairs each broken link and wikilink whose file is known for sure."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -8,13 +8,15 @@ import pyromark
 
 from bundlegate.base.markdown import DIALECT, elements
 from bundlegate.base.phrases import pluralise
+from bundlegate.base.text import spliced
 from bundlegate.compiler.edits import Edit
 from bundlegate.compiler.fix.bounds import is_editable, read_as_saved, ways_to_a_verdict
 from bundlegate.compiler.load.reach import page_at
-from bundlegate.compiler.load.spaced_links import spaced_links
+from bundlegate.compiler.load.text_links import spaced_links
 from bundlegate.compiler.rules.links import corrected
 from bundlegate.compiler.rules.near_match import NearMatches
-from bundlegate.formats.bundle import Bundle
+from bundlegate.compiler.wikilinks import WikilinkTargets
+from bundlegate.formats.bundle import Bundle, Document
 
 Replacement = tuple[int, int, bytes]
 
@@ -23,40 +25,37 @@ def repair_links(
     bundle: Bundle, is_reported: Callable[[str, str], bool], moves: Mapping[str, str]
 ) -> Iterator[Edit]:
     """`moves` gives the present path of each file that git shows to have moved, by its old path."""
-    near, barred = NearMatches(bundle), ways_to_a_verdict(bundle)
-    for path, document in bundle.documents.items():
-        if not is_reported("broken-link", path) or not is_editable(bundle, path):
-            continue
-        repairs, spaced = {}, set(document.spaced_links)
+    near, wiki, barred = NearMatches(bundle), WikilinkTargets(bundle), ways_to_a_verdict(bundle)
+
+    def may_link(target: str) -> bool:
+        page = page_at(target, bundle.documents)
+        return near.exists(target) and not (page and page.path in barred)
+
+    def repairs(document: Document) -> Iterator[tuple[str, str]]:
+        spaced = set(document.spaced_links)
         for link in (*document.links, *spaced):
             if near.exists(link.target):
                 meant = link.target if link in spaced else None
             else:
-                meant = near.respelt(path, link) or moves.get(link.target)
-            if meant is None or not near.exists(meant) or bundle.is_excluded(link.target):
-                continue
-            page = page_at(meant, bundle.documents)
-            if not page or page.path not in barred:
-                repairs[link.written] = corrected(path, link, meant)
-        if repairs and (edit := _edit(bundle, path, repairs)):
-            yield edit
+                meant = near.respelt(document.path, link) or moves.get(link.target)
+            if meant is not None and may_link(meant) and not bundle.is_excluded(link.target):
+                yield link.written, corrected(document.path, link, meant)
 
-
-def _edit(bundle: Bundle, path: str, repairs: Mapping[str, str]) -> Edit | None:
-    saved = read_as_saved(bundle, path)
-    lines = saved.splitlines(keepends=True)
-    head_lines = bundle.documents[path].body_line - 1
-    head, body = b"".join(lines[:head_lines]), b"".join(lines[head_lines:])
-    replacements = sorted(set(_replacements(body, repairs)))
-    pieces, kept_from = [head], 0
-    for start, end, new in replacements:
-        pieces += (body[kept_from:start], new)
-        kept_from = end
-    what = f"repaired {pluralise(len(replacements), 'link')}"
-    content = b"".join((*pieces, body[kept_from:]))
-    replaced = {body[start:end].decode(): new.decode() for start, end, new in replacements}
-    edit = Edit(Path(bundle.files[path]), saved, content, what, tuple(replaced.items()))
-    return edit if replacements else None
+    for path, document in bundle.documents.items():
+        is_broken, has_wikilinks = is_reported("broken-link", path), is_reported("wikilink", path)
+        if not (is_broken or has_wikilinks) or not is_editable(bundle, path):
+            continue
+        saved = read_as_saved(bundle, path)
+        head = b"".join(saved.splitlines(keepends=True)[: document.body_line - 1])
+        body = saved[len(head) :]
+        # One kind at a time, since a wikilink may stand inside a link that is being repaired.
+        spans = sorted(set(_replacements(body, dict(repairs(document))))) if is_broken else []
+        if has_wikilinks and not spans:
+            spans = list(wiki.rewrites(path, body, may_link))
+        if spans:
+            replaced = {body[start:end].decode(): new.decode() for start, end, new in spans}
+            what, content = f"repaired {pluralise(len(spans), 'link')}", head + spliced(body, spans)
+            yield Edit(Path(bundle.files[path]), saved, content, what, tuple(replaced.items()))
 
 
 def _replacements(body: bytes, repairs: Mapping[str, str]) -> Iterator[Replacement]:

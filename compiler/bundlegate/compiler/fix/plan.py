@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from bundlegate.compiler.edits import Edit
 from bundlegate.compiler.fix.indexes import list_unreachable
 from bundlegate.compiler.fix.links import repair_links
+from bundlegate.compiler.fix.quotes import quote_values
 from bundlegate.formats.reports import LintedBundle
 
 
@@ -16,7 +17,10 @@ def plan_fixes(linted: LintedBundle, moves: Mapping[str, str]) -> list[Edit]:
     def is_reported(rule: str, path: str) -> bool:
         return (rule, (bundle.root / path).as_posix()) in reported
 
-    # Links first: a repaired link may reach what would otherwise be added to an index.
-    return list(repair_links(bundle, is_reported, moves)) or list(
-        list_unreachable(bundle, is_reported)
+    # One kind in a round. Quoting shows what a file is, and a repaired link may reach a concept
+    # that would otherwise be added to an index.
+    return (
+        list(quote_values(bundle, is_reported))
+        or list(repair_links(bundle, is_reported, moves))
+        or list(list_unreachable(bundle, is_reported))
     )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pyromark
 
 from bundlegate.base.markdown import DIALECT, resolve
-from bundlegate.compiler.load.spaced_links import SPACED_LINK, spaced_links
+from bundlegate.compiler.load.text_links import SPACED_LINK, spaced_links, wikilinks
 
 _PARSER = pyromark.Markdown(options=DIALECT)
 _HTML_ID = re.compile(r"""<[a-zA-Z][^<>]*?\s(?:id|name)\s*=\s*["']?([^"'\s<>]+)""")
@@ -29,6 +29,7 @@ PlainLink = tuple[str, str, str, int, int, bool]
 class Outline(NamedTuple):
     links: tuple[PlainLink, ...]
     spaced_links: tuple[PlainLink, ...]
+    wikilinks: tuple[tuple[str, int, int], ...]
     heading_texts: tuple[str, ...]
     heading_starts: list[tuple[str, int]]  # the level, as "H2", and the byte offset
     html_ids: tuple[str, ...]
@@ -105,8 +106,9 @@ def outline(path: str, body: bytes, first_line: int) -> Outline:
             html.extend(event.values())
     html_ids, html_targets = _ids_and_targets(path, "".join(html)) if html else ((), ())
     spaced = tuple(_spaced(path, body, first_line)) if SPACED_LINK.search(body) else ()
+    wiki = tuple(_wikilinks(body, first_line)) if b"[[" in body else ()
     return Outline(
-        tuple(links), spaced, tuple(texts), starts, html_ids, html_targets, body, first_line
+        tuple(links), spaced, wiki, tuple(texts), starts, html_ids, html_targets, body, first_line
     )
 
 
@@ -123,3 +125,9 @@ def _spaced(path: str, body: bytes, first_line: int) -> Iterator[PlainLink]:
         written = match["target"].decode()
         if place := resolve(written, path):
             yield written, *place, *cursor.move_to(offset), body[offset - 1 : offset] == b"!"
+
+
+def _wikilinks(body: bytes, first_line: int) -> Iterator[tuple[str, int, int]]:
+    cursor = _Cursor(body, first_line)
+    for match in wikilinks(body):
+        yield match["target"].decode(), *cursor.move_to(match.start())

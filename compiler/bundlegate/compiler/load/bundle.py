@@ -11,7 +11,7 @@ from bundlegate.compiler.load.documents import read_documents
 from bundlegate.compiler.load.json_files import JsonFiles, load_json_files
 from bundlegate.compiler.load.reach import reach
 from bundlegate.compiler.load.tree import Tree, scan
-from bundlegate.formats.bundle import INDEX, NUMBER_FILES, Bundle, Document
+from bundlegate.formats.bundle import INDEX, MANDATE, NUMBER_FILES, Bundle, Document
 
 # Files that a folder lacks because another version has the same: where each is, and its parse.
 Borrowed = Mapping[str, tuple[str, Document]]
@@ -38,8 +38,11 @@ def bundle_of(
     concepts = tuple([path for path, document in documents.items() if document.is_concept])
     refused = {fault.path for fault in tree.faults} - tree.files.keys()
     declared_id = documents[INDEX].frontmatter.bundle_id if INDEX in documents else ""
-    is_project = any(name in tree.files or name in refused for name in NUMBER_FILES) or any(
-        document.is_project and "/" not in path for path, document in documents.items()
+    present = refused.union(tree.files.keys() & {MANDATE, *NUMBER_FILES})
+    # Any OKF author may call a concept "Project", so that alone asks for no number files.
+    is_project = not present.isdisjoint(NUMBER_FILES) or (
+        MANDATE in present
+        and any(document.is_project and "/" not in path for path, document in documents.items())
     )
     return Bundle(
         root=root,

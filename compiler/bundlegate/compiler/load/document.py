@@ -7,6 +7,8 @@ from functools import cache
 from sys import intern
 
 from bundlegate.base import limits
+from bundlegate.base.markdown import field_targets
+from bundlegate.base.slugs import HEADING_ID
 from bundlegate.base.text import (
     FETCH_FROM_LFS,
     LFS_POINTER,
@@ -89,16 +91,20 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
     concept_type = "" if is_reserved(path) else frontmatter.type.casefold()
     # In a concept `# Heading` opens a section; elsewhere it is the page's title.
     first_heading = body.heading_texts[0] if body.heading_texts and not concept_type else ""
-    targets, is_plain = {}, not body.spaced_links
+    targets, attachments = {}, list(body.html_targets)
+    is_plain = not (body.spaced_links or body.wikilinks or frontmatter.paths)
     for _, target, fragment, _, _, is_image in body.links:
         if is_image or fragment:
             is_plain = False
         if not is_image:
             targets[intern(target)] = True
-    linked = (*(link[1] for link in body.links), *body.html_targets)
+        if target[-3:] != ".md":
+            attachments.append(target)
+    for _, written, _, _ in frontmatter.paths:
+        attachments += field_targets(written, path)
     return Document(
         path=intern(path),
-        title=frontmatter.title or first_heading or _name_of(path),
+        title=frontmatter.title or HEADING_ID.sub("", first_heading) or _name_of(path),
         is_concept=bool(concept_type),
         is_verdict=concept_type == "verdict",
         is_project=concept_type == "project",
@@ -108,13 +114,14 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
         checksum=checksum,
         frontmatter_checksum=fingerprint(block or b""),
         targets=tuple(targets),
-        attachments=tuple({it: True for it in linked if not it.endswith(".md")}),
+        attachments=tuple(attachments),
         has_only_plain_links=is_plain,
         stale_at=frontmatter.stale_at,
         has_template=bool(frontmatter.derived_from),
         packed_frontmatter=pack_frontmatter(frontmatter),
         packed_links=pack(body.links),
         packed_spaced_links=pack(body.spaced_links),
+        packed_wikilinks=pack(body.wikilinks),
         packed_anchors=pack((body.heading_texts, body.html_ids)),
         faults=tuple(faults),
     )
@@ -156,7 +163,7 @@ def _placeholders(path: str, text: str) -> Iterator[Fault]:
 
 def _undated_log_headings(path: str, headings: list[Heading]) -> Iterator[Fault]:
     for heading in headings:
-        if heading.level == 2 and not _is_date(heading.text):
+        if heading.level == 2 and not _is_date(HEADING_ID.sub("", heading.text)):
             message = f"The log heading '{heading.text}' is not a date."
             yield Fault("invalid-field", path, heading.line, 1, message, "Write ## YYYY-MM-DD.")
 

@@ -1,6 +1,7 @@
 """The frontmatter keys that bundlegate gives a meaning to."""
 
 import re
+from collections.abc import Iterator, Mapping
 
 from yaml import MappingNode, Node, ScalarNode
 
@@ -12,6 +13,13 @@ from bundlegate.formats.findings import Fault
 STATUSES = ("draft", "stable", "deprecated")
 _LOCATED_KEYS = ("type", "title", "stale_after", "bundle_id", "derived_from")
 _BUNDLE_ID = re.compile(r"[^\W_](?:[\w.-]{0,78}\w)?")
+# A source may also be a URL or a description, such as "all invoices of 2026".
+_LOOKS_LIKE_A_PATH = re.compile(
+    r"(?!www\.|[a-z][a-z0-9+.-]+:|//)"
+    r"(?:\.{0,2}/.*|.*\.md(?:#\S*)?|\S*\.(?:csv|docx?|json|ods|pdf|py|sql|txt|xlsx?|ya?ml))",
+    re.IGNORECASE,
+)
+_ONE_WORD = re.compile(r"(?!//)[^\s:]+")
 
 
 def read_fields(path: str, block: bytes) -> tuple[Frontmatter, list[Fault]]:
@@ -43,6 +51,7 @@ def read_fields(path: str, block: bytes) -> tuple[Frontmatter, list[Fault]]:
         bundle_id=_bundle_id(values, nodes.get("bundle_id")) if path == INDEX else "",
         derived_from=_template(values, nodes.get("derived_from")),
         verdict=verdict,
+        paths=tuple(_paths(values, nodes)),
         lines={key: position(pairs[key][0])[0] for key in _LOCATED_KEYS if key in pairs},
     )
     return frontmatter, values.faults + verdict_faults
@@ -55,6 +64,20 @@ def _sources(values: Values, node: Node | None) -> tuple[Source, ...]:
         values.moment(keys.get("last_modified"), "sources.last_modified")
         sources.append(Source(*(values.line(keys.get(key), key) for key in Source._fields)))
     return tuple(sources)
+
+
+def _paths(values: Values, nodes: Mapping[str, Node]) -> Iterator[tuple[str, str, int, int]]:
+    """Each value that names a file, with its key and its position."""
+    named = [(key, nodes[key]) for key in ("superseded_by", "computation") if key in nodes]
+    for key in ("sources", "executor", "attester"):
+        for item in values.items(nodes[key]) if key in nodes else ():
+            pairs = item.value if type(item) is MappingNode else ()
+            named += [(f"{key}.resource", node) for name, node in pairs if name.value == "resource"]
+    for key, node in named:
+        written = values.line(node, key) if type(node) is ScalarNode else ""
+        is_concept_id = key == "superseded_by" and _ONE_WORD.fullmatch(written)
+        if is_concept_id or _LOOKS_LIKE_A_PATH.fullmatch(written):
+            yield key, written, *position(node)
 
 
 def _status(values: Values, node: Node | None) -> str:

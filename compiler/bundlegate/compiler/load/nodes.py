@@ -73,6 +73,15 @@ def _past_limit(line: int, limit: str) -> BadFrontmatter:
     return BadFrontmatter(line, 1, message, "Move the data to the body.", "unreadable-file")
 
 
+def with_quotes(line: str) -> str | None:
+    """A `key: value` line with its value in quotes. None if it has no plain value."""
+    pair = _KEY_AND_VALUE.fullmatch(line)
+    if not pair or pair[2][0] in "\"'[{":
+        return None
+    value = pair[2].rstrip().replace("\\", "\\\\").replace('"', '\\"')
+    return f'{line[: pair.start(2)]}"{value}"'
+
+
 def _syntax_error(error: yaml.YAMLError, block: bytes) -> BadFrontmatter:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         line = block.count(b"\n", 0, getattr(error, "position", 0)) + FIRST_LINE
@@ -88,8 +97,7 @@ def _syntax_error(error: yaml.YAMLError, block: bytes) -> BadFrontmatter:
     hint = "Write 'key: value', indent with spaces, and close every quote and bracket."
     if written.lstrip(" ").startswith("\t"):
         hint = "Indent with spaces; YAML allows no tabs there."
-    elif (pair := _KEY_AND_VALUE.fullmatch(written)) and pair[2][0] not in "\"'[{":
-        quoted = pair[2].rstrip().replace("\\", "\\\\").replace('"', '\\"')
-        hint = f'Put the value in quotes: {pair[1]}: "{quoted}"'
+    elif quoted := with_quotes(written):
+        hint = f"Put the value in quotes: {quoted.strip()}"
     message = f"The frontmatter is not valid YAML: {problem}."
     return BadFrontmatter(mark.line + FIRST_LINE, mark.column + 1, message, hint)

@@ -2,12 +2,19 @@
 
 from collections.abc import Callable, Mapping
 
-from bundlegate.formats.bundle import INDEX, Document, Link
+from bundlegate.base.markdown import field_targets
+from bundlegate.formats.bundle import INDEX, Bundle, Document, Link
 
 
 def page_at(target: str, documents: Mapping[str, Document]) -> Document | None:
     """The markdown file that a link leads to. A link to a folder leads to its index."""
     return documents.get(target) or documents.get(f"{target}/{INDEX}" if target else INDEX)
+
+
+def file_named(written: str, from_path: str, bundle: Bundle) -> str | None:
+    """The file or folder that a path in the frontmatter of `from_path` means, if it exists."""
+    paths = field_targets(written, from_path) if written else ()
+    return next((path for path in paths if path in bundle.files or path in bundle.folders), None)
 
 
 def reach(

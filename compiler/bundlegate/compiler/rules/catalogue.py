@@ -19,6 +19,8 @@ LEVELS: dict[str, Level] = {
     "broken-link": "project",
     "broken-anchor": "warning",
     "link-outside-bundle": "project",
+    "wikilink": "warning",
+    "broken-path": "warning",
     "unreachable": "project",
     "path-collision": "error",
     "duplicate-title": "warning",

@@ -15,6 +15,14 @@ HOUSEKEEPING = frozenset(
 _OVERSIZED_BYTES = limits.CONCEPT_TOKENS * BYTES_PER_TOKEN
 
 
+def check_documents(bundle: Bundle) -> Iterator[Fault]:
+    """What the loader found in each file. OKF forbids rejecting an ordinary bundle for a type."""
+    for document in bundle.documents.values():
+        for fault in document.faults:
+            is_lowered = fault.rule == "invalid-verdict" and not bundle.is_meant_to_run
+            yield fault._replace(rule="invalid-field") if is_lowered else fault
+
+
 def check_types(bundle: Bundle) -> Iterator[Fault]:
     for path, document in bundle.documents.items():
         if document.is_concept or is_reserved(path):

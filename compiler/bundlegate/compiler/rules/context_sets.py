@@ -33,6 +33,7 @@ def examine(context_set: ContextSet, bundle: Bundle | None) -> Examined:
     pointer, mandate, key = context_set.pointer, context_set.mandate, context_set.answer_key
     faults = [*context_set.faults, *_unread_docs(context_set), *_numbers(context_set, bundle)]
     faults += check_names(context_set.files, (ANSWER_KEY, *NUMBER_FILES))
+    faults += _invalid_verdicts(context_set, bundle) if bundle else ()
     checks: list[Check] = []
 
     def ran(name: CheckName, found: Iterable[Fault], detail: str) -> None:
@@ -101,6 +102,16 @@ def _bundle_missing(context_set: ContextSet, pointer: Pointer) -> Fault:
     )
     hint = "Correct the name, or set BUNDLEGATE_BUNDLE_ROOT to the folder that holds the bundle."
     return Fault("context-bundle-missing", SET_POINTER, pointer.name_line, 1, message, hint)
+
+
+def _invalid_verdicts(context_set: ContextSet, bundle: Bundle) -> Iterator[Fault]:
+    """In a bundle that cannot run alone they are only warnings, but this set would run on it."""
+    if context_set.has_own_numbers and not bundle.is_meant_to_run:
+        for path in bundle.reading_order:
+            if (document := bundle.documents[path]).is_verdict and not document.frontmatter.verdict:
+                message = f"{path} in {bundle.bundle_id} is no valid verdict, so no run can use it."
+                hint = "Correct it as the bundle's own findings say, or give it another type."
+                yield Fault("invalid-verdict", SET_POINTER, 1, 1, message, hint)
 
 
 def _unread_docs(context_set: ContextSet) -> Iterator[Fault]:

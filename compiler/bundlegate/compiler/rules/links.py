@@ -1,23 +1,21 @@
-"""broken-link, broken-anchor and link-outside-bundle."""
+"""The rules for links, wikilinks and the paths in frontmatter."""
 
-import posixpath
 import re
 from collections.abc import Iterator
-from urllib.parse import quote
 
+from bundlegate.base.markdown import field_targets, href
 from bundlegate.base.phrases import first_suggestions, join_names
-from bundlegate.compiler.load.reach import page_at
+from bundlegate.compiler.load.reach import file_named, page_at
 from bundlegate.compiler.rules.near_match import NearMatches, is_named_in_full
-from bundlegate.formats.bundle import Bundle, Document, Link, is_at_or_under
+from bundlegate.compiler.wikilinks import WikilinkTargets
+from bundlegate.formats.bundle import Bundle, Document, Link, Wikilink, is_at_or_under
 from bundlegate.formats.findings import Fault
-
-_NEEDS_QUOTING = re.compile(r"(?=[\0-\x7f])[^\w./~-]")  # letters such as æøå stay readable
 
 
 def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
     existing = {*bundle.documents, *bundle.files, *bundle.folders}
     anchors: dict[str, dict[str, str]] = {}  # as written, by their lower case
-    suggest = first_suggestions()
+    suggest, wiki = first_suggestions(), WikilinkTargets(bundle)
     for path, document in bundle.documents.items():
         if document.has_only_plain_links and existing.issuperset(document.targets):
             continue
@@ -27,6 +25,8 @@ def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
             elif not near.exists(link.target):
                 if bundle.is_excluded(link.target):
                     yield _excluded(path, link)
+                elif _is_hidden(link.target):
+                    yield _hidden(path, link)
                 elif not is_at_or_under(link.target, bundle.refused):
                     yield _broken(path, link, near.of(path, link))
             elif link.fragment and (page := page_at(link.target, bundle.documents)):
@@ -39,12 +39,8 @@ def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
             meant = link.target if near.exists(link.target) else near.likely(path, link)
             if meant is not None or link.target.endswith(".md"):  # anything else may be prose
                 yield _spaced(path, link, meant or link.target)
-
-
-def href(source: str, target: str) -> str:
-    """How to write a link from one file to another."""
-    relative = posixpath.relpath("/" + target, "/" + source.rpartition("/")[0])
-    return _NEEDS_QUOTING.sub(lambda match: quote(match[0]), relative)
+        yield from (_wikilink(path, link, wiki) for link in document.wikilinks)
+        yield from _broken_paths(document, bundle)
 
 
 def corrected(source: str, link: Link, target: str) -> str:
@@ -59,6 +55,40 @@ def corrected(source: str, link: Link, target: str) -> str:
 def _spaced(path: str, link: Link, meant: str) -> Fault:
     message = f"'{link.written}' holds a space, so markdown shows it as text and not as a link."
     hint = f"Did you mean '{corrected(path, link, meant)}'?"
+    return Fault("broken-link", path, link.line, link.column, message, hint)
+
+
+def _wikilink(path: str, link: Wikilink, wiki: WikilinkTargets) -> Fault:
+    message = f"[[{link.written}]] is no link in markdown, so no run follows it."
+    if address := wiki.address(path, link.written):
+        hint = f"Write an ordinary link to '{address}', as `lint --fix` does."
+    elif matches := wiki.matches(path, link.written):
+        hint = f"Write an ordinary link to one of these: {join_names(matches, most=3)}"
+    else:
+        message = f"[[{link.written}]] is no link in markdown, and no file has that name."
+        hint = "Create the file and link to it. If this is only text, write \\[[ for the brackets."
+    return Fault("wikilink", path, link.line, link.column, message, hint)
+
+
+def _broken_paths(document: Document, bundle: Bundle) -> Iterator[Fault]:
+    for key, written, line, column in document.frontmatter.paths:
+        if file_named(written, document.path, bundle) is None:
+            target = next(iter(field_targets(written, document.path)), "")
+            problem = "does not exist"
+            if target.startswith("../") or _is_hidden(target) or bundle.is_excluded(target):
+                problem = "is outside the bundle"
+            message = f"'{key}' names '{written}', which {problem}."
+            hint = "Give a path from this file or from the bundle's root, or a full URL."
+            yield Fault("broken-path", document.path, line, column, message, hint)
+
+
+def _is_hidden(target: str) -> bool:
+    return "/." in f"/{target}" and "\\" not in target
+
+
+def _hidden(path: str, link: Link) -> Fault:
+    message = f"'{link.written}' is outside the bundle, as is every name that starts with '.'."
+    hint = "Rename it without the dot, or remove the link."
     return Fault("broken-link", path, link.line, link.column, message, hint)
 
 
@@ -84,8 +114,6 @@ def _broken(path: str, link: Link, matches: list[str]) -> Fault:
         hint = "Write '/' between folders, on Windows too, and keep inside the bundle."
     elif link.written.startswith("www."):
         hint = f"For a web address, write 'https://{link.written}'."
-    elif "/." in f"/{link.target}":
-        hint = "Names that start with '.' are outside the bundle; rename it or remove the link."
     message = f"'{link.written}' does not exist."
     return Fault("broken-link", path, link.line, link.column, message, hint)
 
