@@ -1,0 +1,1 @@
+"""Chooses which measures to fund."""
