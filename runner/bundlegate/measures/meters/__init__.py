@@ -1,0 +1,1 @@
+"""Works out what a measure saved, from meter readings."""
