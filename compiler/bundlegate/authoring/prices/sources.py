@@ -28,7 +28,7 @@ _WAYS_IN = {
 def derive_from_path(path: Path, project_id: str, options: SheetOptions) -> Derivation:
     if path.is_dir():
         return derive_from_bundle(load_bundle(path), project_id, options)
-    return derive(path.name, _tables_of_file(path), project_id, options)
+    return derive(path.name, tables_of_file(path), project_id, options)
 
 
 def derive_from_bundle(bundle: Bundle, project_id: str, options: SheetOptions) -> Derivation:
@@ -47,7 +47,7 @@ def derive_from_bundle(bundle: Bundle, project_id: str, options: SheetOptions) -
     return derivation._replace(notes=[*derivation.notes, *notes])
 
 
-def _tables_of_file(path: Path) -> list[Table]:
+def tables_of_file(path: Path) -> list[Table]:
     content, suffix = read_source(path), path.suffix.lower()
     if suffix in workbook.SUFFIXES:
         return workbook.read_workbook(path.name, content)

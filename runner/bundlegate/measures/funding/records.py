@@ -83,4 +83,4 @@ class BudgetPoint(NamedTuple):
     budget: Decimal
     investment: Decimal
     npv: Decimal
-    is_proven: bool
+    is_exact: bool  # otherwise within 1% of the best

@@ -57,6 +57,7 @@ def value_by_budget(
     """Points for a chart of present value against budget, from zero to where more buys nothing.
 
     Each point is a set that can really be funded. Among many measures it may be 1% below the best.
+    There are no points if the solver runs out of time, since the curve would then mislead.
     """
     problem = _Problem(options, terms._replace(budget=ZERO))
     solver, items = Solver(terms.solver_seconds), range(len(problem.candidates))
@@ -67,7 +68,7 @@ def value_by_budget(
         chosen = solver.maximise(items, problem.limits_within(budget), npv, gap)
         totals = problem.totals([problem.candidates[item] for item in chosen])
         budget = max(totals.investment, ZERO) if budget is None else budget
-        return BudgetPoint(budget, totals.investment, totals.npv, solver.is_proven and not gap)
+        return BudgetPoint(budget, totals.investment, totals.npv, not gap)
 
     last = point(None)
     budgets = {two_decimals(last.budget * step / steps) for step in range(steps)} - {last.budget}
@@ -75,8 +76,8 @@ def value_by_budget(
     for new in (*map(point, sorted(budgets)), last):
         # A set that fits a smaller budget also fits this one.
         is_worse = bool(points) and new.npv < points[-1].npv
-        points.append(points[-1]._replace(budget=new.budget, is_proven=False) if is_worse else new)
-    return points
+        points.append(points[-1]._replace(budget=new.budget) if is_worse else new)
+    return points if solver.is_proven else []
 
 
 class _Problem:

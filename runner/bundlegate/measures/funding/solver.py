@@ -52,11 +52,13 @@ class Solver:
         open_items = self._open_items(items, limits, goals[0], chosen)
         settled = chosen.difference(open_items)
         chosen -= settled
-        limits = list(
-            _narrowed([*limits, _at_least(goals[0], chosen | settled)], open_items, settled)
-        )
-        if self._search(open_items, [*limits, _other_than(chosen, open_items)], goals[0]) is None:
+        limits = list(_narrowed(limits, open_items, settled))
+        first = {item: goals[0].get(item, 0) for item in open_items}
+        runner_up = self._search(open_items, [*limits, _other_than(chosen, open_items)], first)
+        if runner_up is None or total(first, runner_up) < total(first, chosen):
             return settled | chosen
+        chosen = max(chosen, runner_up, key=lambda it: total(first, it))
+        limits.append(_at_least(first, chosen))
         for goal in (*goals[1:], *_earliest_first(open_items)):
             goal = {item: goal[item] for item in open_items if goal.get(item)}
             if any((weight > 0) != (item in chosen) for item, weight in goal.items()):
@@ -143,12 +145,17 @@ class Solver:
         matrix.index_ = [column[item] for limit in limits for item in limit.weights]
         matrix.value_ = [float(weight) for limit in limits for weight in limit.weights.values()]
 
-        highs = highspy.Highs()
+        highs = highspy.Highs()  # type: ignore[no-untyped-call]
         highs.setOptionValue("output_flag", False)
         # The defaults stop short of the optimum, and let a budget be overspent by a krone.
         highs.setOptionValue("mip_rel_gap", float(gap))
         highs.setOptionValue("mip_feasibility_tolerance", 1e-9)
         highs.setOptionValue("time_limit", max(self._seconds_left, 0.0))
+        # These searches for good sets took most of the time, and found nothing sooner.
+        for heuristic in ("rins", "rens", "feasibility_jump"):
+            highs.setOptionValue(f"mip_heuristic_run_{heuristic}", False)
+        if gap:
+            highs.setOptionValue("presolve", "off")  # it takes longer than a rough search
         highs.passModel(model)
         highs.run()
         self._seconds_left -= highs.getRunTime()

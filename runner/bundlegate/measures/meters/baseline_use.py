@@ -99,7 +99,9 @@ def _degree_days_per_day(month: Month, temperatures: Mapping[date, float]) -> fl
     return degree_days / sum(known.values())
 
 
-def _check_temperatures(months: Sequence[Month], temperatures: Mapping[date, float]) -> Iterator[Note]:
+def _check_temperatures(
+    months: Sequence[Month], temperatures: Mapping[date, float]
+) -> Iterator[Note]:
     missing = []
     for month in months:
         days = [str(day) for day in month.coverage if day not in temperatures]

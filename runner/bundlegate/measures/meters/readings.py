@@ -25,7 +25,14 @@ class Note(NamedTuple):
     """Something that was left out, filled in or is doubtful, and must be shown with the result."""
 
     kind: Literal[
-        "gap", "repeated", "estimated", "left_out", "converted", "provisional", "weather", "poor_fit"
+        "gap",
+        "repeated",
+        "estimated",
+        "left_out",
+        "converted",
+        "provisional",
+        "weather",
+        "poor_fit",
     ]
     message: str
 

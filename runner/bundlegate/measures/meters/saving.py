@@ -105,7 +105,9 @@ def metered_saving(
     short = list(_short_sides(before=before, after=after))
     notes = [*meter.notes, *short, *_notes_on(readings, earlier, later, repeats), *prediction.notes]
     if prediction.cv_rmse > _HIGHEST_GOOD_CV_RMSE:
-        message = f"CV(RMSE) is {prediction.cv_rmse:.0%}: use varies in ways that are not explained."
+        message = (
+            f"CV(RMSE) is {prediction.cv_rmse:.0%}: use varies in ways that are not explained."
+        )
         notes.append(Note("poor_fit", message))
     return MeteredSaving(
         method="like_months" if temperatures is None else "degree_days",
@@ -142,7 +144,11 @@ def _days(months: Sequence[Month]) -> int:
 
 def _require_enough(months: Sequence[Month], which: str, readings: Sequence[Reading]) -> None:
     if _days(months) < _FEWEST_DAYS:
-        extent = f" The readings run from {span(readings[0].start, readings[-1].end)}." if readings else ""
+        extent = (
+            f" The readings run from {span(readings[0].start, readings[-1].end)}."
+            if readings
+            else ""
+        )
         raise Refusal(
             f"the period is too short: there are readings for {pluralise(_days(months), 'day')}"
             f" {which}.{extent} Three months give a provisional result, and twelve a final one"
@@ -156,7 +162,8 @@ def _short_sides(**sides: Sequence[Month]) -> Iterator[Note]:
             yield Note(
                 "provisional",
                 f"The {_days(months)} days of readings {side} the installation do not cover all"
-                " twelve months. The result is provisional, is scaled to a year and teaches no rate.",
+                " twelve months. The result is provisional, is scaled to a year and"
+                " teaches no rate.",
             )
 
 
@@ -164,16 +171,20 @@ def _notes_on(
     readings: Sequence[Reading], earlier: Sequence[Reading], later: Sequence[Reading], repeats: int
 ) -> Iterator[Note]:
     if missing := [span(*gap) for side in (earlier, later) for gap in gaps(side)]:
-        message = f"No readings from {join_names(missing)}. That time is left out of the comparison."
+        message = (
+            f"No readings from {join_names(missing)}. That time is left out of the comparison."
+        )
         yield Note("gap", message)
     if repeats:
         yield Note("repeated", f"Left out {pluralise(repeats, 'exact repeat')} of another row.")
     if during := len(readings) - len(earlier) - len(later):
-        yield Note("left_out", f"Left out {pluralise(during, 'reading')} from the installation period.")
+        yield Note(
+            "left_out", f"Left out {pluralise(during, 'reading')} from the installation period."
+        )
     used = [*earlier, *later]
     if estimated := [it.quantity for it in used if it.is_estimated]:
         share = sum(estimated, ZERO) / sum(it.quantity for it in used)
-        message = f"Counted {pluralise(len(estimated), 'estimated reading')}, {share:.1%} of the use."
+        message = f"{share:.1%} of the use is estimated, in {pluralise(len(estimated), 'reading')}."
         yield Note("estimated", message)
 
 

@@ -1,0 +1,1 @@
+"""Reads meter readings and temperatures from CSV and XLSX files."""
