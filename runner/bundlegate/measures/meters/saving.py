@@ -189,7 +189,7 @@ def _notes_on(
 
 
 def _for_a_year(months: Sequence[Month], quantities: Mapping[date, float]) -> float:
-    """Scale to a year. A calendar month that comes twice is averaged, so no season counts double."""
+    """Scale to a year. A calendar month that comes twice is averaged, and so counts once."""
     like_months: dict[int, list[Month]] = defaultdict(list)
     for month in months:
         like_months[month.first_day.month].append(month)
