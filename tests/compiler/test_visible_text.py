@@ -77,3 +77,9 @@ PIECES = re.findall(
 def test_every_line_keeps_its_number(pieces):
     text = "".join(pieces)
     assert visible_text(text).count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize("fields", [{"status": "deprecated"}, {"superseded_by": "index.md"}])
+def test_the_context_says_that_a_concept_no_longer_holds(cli, fields):
+    write_files("b", {"index.md": index("a.md"), "a.md": concept(**fields)})
+    assert "## reference: a (deprecated or superseded)\n" in cli("context", "b").out

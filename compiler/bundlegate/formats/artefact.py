@@ -82,7 +82,7 @@ class Artefact:
 
     def _sections(self, dimension: Dimension | None, body: Callable[[str], str]) -> Iterator[str]:
         for path, entry in self.readable(dimension).items():
-            yield section(entry.type, entry.title, body(path))
+            yield section(entry, entry.title, body(path))
 
 
 class _Damaged(Exception):

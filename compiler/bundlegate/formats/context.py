@@ -1,19 +1,25 @@
 """The context: the text that a model is given to read."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from bundlegate.base.text import estimate_tokens
-from bundlegate.formats.bundle import Document
+from bundlegate.formats.bundle import Document, Frontmatter
+
+if TYPE_CHECKING:
+    from bundlegate.formats.manifest import ManifestFile
 
 
-def section(concept_type: str, title: str, body: str) -> str:
-    body = body.strip("\n")
-    return f"\n## {concept_type}: {title}\n\n{body}\n"
+def section(concept: "Frontmatter | ManifestFile", title: str, body: str) -> str:
+    """One concept as it stands in the context. Its heading says if it no longer holds."""
+    is_outdated = concept.status == "deprecated" or concept.superseded_by
+    mark, body = " (deprecated or superseded)" if is_outdated else "", body.strip("\n")
+    return f"\n## {concept.type}: {title}{mark}\n\n{body}\n"
 
 
 def section_size(concept: Document) -> int:
-    """In bytes, without reading the file."""
-    return len(section(concept.frontmatter.type, concept.title, "").encode()) + concept.body_size
+    """The size of a concept's section in bytes, worked out without reading its file."""
+    return len(section(concept.frontmatter, concept.title, "").encode()) + concept.body_size
 
 
 def join_context(index_body: str, sections: Iterable[str]) -> str:

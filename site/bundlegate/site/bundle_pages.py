@@ -14,7 +14,6 @@ from bundlegate.formats.reports import LintedBundle
 from bundlegate.site.addresses import GENERATED, UniqueNames, list_page_address, safe_file_name, url
 from bundlegate.site.attachments import published_name
 from bundlegate.site.page import ROWS_PER_PAGE
-from bundlegate.validator.ceiling import ceiling
 
 if TYPE_CHECKING:
     from bundlegate.formats.costs import Baseline
@@ -49,10 +48,12 @@ class CostTable:
         self.codes = sorted(baseline.items, key=lambda code: -baseline.items[code].total)
         self.positions = {code: place for place, code in enumerate(self.codes)}
         self.total: Decimal = baseline.total
-        self.ceiling = ceiling(baseline.items.values(), baseline)
+        self.ceiling = self.ceiling_of(*baseline.items)
 
-    def ceiling_of(self, code: str) -> Decimal:
-        return ceiling([self.baseline.items[code]], self.baseline)
+    def ceiling_of(self, *codes: str) -> Decimal:
+        from bundlegate.validator.ceiling import ceiling  # pydantic, which other sites do without
+
+        return ceiling([self.baseline.items[code] for code in codes], self.baseline)
 
     def href(self, code: str | None) -> str:
         """The URL of a cost line's row, or of the table if the code is not in it."""

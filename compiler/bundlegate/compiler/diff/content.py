@@ -8,7 +8,7 @@ from bundlegate.base.text import estimate_tokens
 from bundlegate.compiler.diff.fields import field_edits
 from bundlegate.compiler.load.bundle import read_body, read_content
 from bundlegate.formats.bundle import INDEX, Bundle, Document, Trust, VerdictFields
-from bundlegate.formats.context import join_context, section, section_size
+from bundlegate.formats.context import join_context, section_size
 from bundlegate.formats.diff import Change
 
 _TRUST_RANK = {tier: rank for rank, tier in enumerate(get_args(Trust))}
@@ -116,9 +116,9 @@ def _why_absent(path: str, bundle: Bundle, was: bool = False) -> str:
     return "a link now leads to it" if was else "no link leads to it any more"
 
 
-def _as_read(bundle: Bundle, path: str) -> str:
+def _as_read(bundle: Bundle, path: str) -> tuple[str, ...]:
     document, body = bundle.documents[path], read_body(bundle, path)
-    return body if path == INDEX else section(document.frontmatter.type, document.title, body)
+    return (body,) if path == INDEX else (document.frontmatter.type, document.title, body)
 
 
 def _tokens(bundle: Bundle) -> int:
