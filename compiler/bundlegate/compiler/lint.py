@@ -6,18 +6,17 @@ from collections.abc import Iterator, Sequence
 from bundlegate.compiler.load.gather import Gathered
 from bundlegate.compiler.policy import Policy
 from bundlegate.compiler.rules.concepts import (
+    ReadTemplate,
     check_concepts,
     check_documents,
-    check_paths,
+    check_templates,
     check_types,
 )
-from bundlegate.compiler.rules.links import check_links
+from bundlegate.compiler.rules.files import check_files
+from bundlegate.compiler.rules.links import check_links, check_reachability
 from bundlegate.compiler.rules.mandates import check_mandate
 from bundlegate.compiler.rules.near_match import NearMatches
 from bundlegate.compiler.rules.numbers import check_numbers
-from bundlegate.compiler.rules.placement import check_placement
-from bundlegate.compiler.rules.reachability import check_reachability
-from bundlegate.compiler.rules.templates import ReadTemplate, check_templates
 from bundlegate.formats.bundle import INDEX, SET_POINTER, Bundle
 from bundlegate.formats.context_set import ContextSet
 from bundlegate.formats.findings import Fault
@@ -64,9 +63,8 @@ def _faults(bundle: Bundle, now: float) -> Iterator[Fault]:
     near = NearMatches(bundle)
     yield from bundle.faults
     yield from check_documents(bundle)
-    yield from check_paths(bundle)
     yield from check_types(bundle)
-    yield from check_placement(bundle)
+    yield from check_files(bundle)
     yield from check_concepts(bundle, now)
     yield from check_links(bundle, near)
     yield from check_reachability(bundle, near)

@@ -1,1 +1,1 @@
-"""The lint rules. Each check takes a bundle and yields faults; `catalogue` grades them."""
+"""The lint rules. Each module holds checks that yield faults, and its page explains them."""

@@ -1,13 +1,14 @@
 """fasit-drift: the answer key against the bundle and the mandate."""
 
-from collections.abc import Iterator, Set
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
-from bundlegate.base.phrases import did_you_mean
+from bundlegate.base.phrases import did_you_mean, join_names, pluralise
 from bundlegate.compiler.rules.near_match import NearMatches
 from bundlegate.formats.bundle import ANSWER_KEY, Bundle, Link
-from bundlegate.formats.context_set import ContextSet
+from bundlegate.formats.context_set import ContextSet, Occurrence, Question, RegelU
 from bundlegate.formats.findings import Fault
 
 if TYPE_CHECKING:
@@ -63,3 +64,36 @@ def _drifts(
                 has = f"the {field} '{own}'" if own else f"no {field}"
                 hint = "Check that it is still the right concept, then update the key."
                 yield field, f"{path} has {has}, not '{stated}'.", hint
+
+
+def regel_u(key: "AnswerKey", bundle: Bundle, occurrences: Iterable[Occurrence]) -> RegelU:
+    found = defaultdict(list)
+    for occurrence in occurrences:
+        found[occurrence.anchor].append(occurrence)
+    questions = tuple(
+        Question(each.question, each.anchors, tuple(o for a in each.anchors for o in found[a]))
+        for each in key.unanswerable
+    )
+    return RegelU(len(bundle.concepts), questions)
+
+
+def check_regel_u(file: "JsonFile[AnswerKey]", scan: RegelU, bundle: Bundle) -> Iterator[Fault]:
+    if not scan.concepts_scanned:
+        message = f"Regel U scanned 0 concepts in {bundle.bundle_id}, which shows nothing."
+        hint = "Check that the set names the right bundle, and that its files have a 'type'."
+        yield Fault("regel-u", ANSWER_KEY, *file.position("unanswerable"), message, hint)
+    for place, question in enumerate(scan.questions):
+        for anchor_place, anchor in enumerate(question.anchors):
+            if found := [each for each in question.occurrences if each.anchor == anchor]:
+                at = file.position("unanswerable", place, "anchors", anchor_place)
+                hint = "Drop the question if the bundle answers it; if not, choose another anchor."
+                yield Fault("regel-u", ANSWER_KEY, *at, _present(found, scan), hint)
+
+
+def _present(found: Sequence[Occurrence], scan: RegelU) -> str:
+    holders = len({each.path for each in found})
+    return (
+        f"The anchor '{found[0].anchor}' stands in {holders} of"
+        f" {pluralise(scan.concepts_scanned, 'concept')} scanned:"
+        f" {join_names(f'{each.path}:{each.line}' for each in found)}."
+    )

@@ -1,9 +1,10 @@
 """missing-type, duplicate-title, stale, oversized-concept and path-collision."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from bundlegate.base import limits
-from bundlegate.base.text import BYTES_PER_TOKEN, estimate_tokens
+from bundlegate.base.text import BYTES_PER_TOKEN, canonical, estimate_tokens
 from bundlegate.formats.bundle import INDEX, Bundle, is_reserved
 from bundlegate.formats.findings import Fault
 
@@ -13,6 +14,9 @@ HOUSEKEEPING = frozenset(
     " gemini governance licence license maintainers notice readme security skill support".split()
 )
 _OVERSIZED_BYTES = limits.CONCEPT_TOKENS * BYTES_PER_TOKEN
+
+# Takes a path from the repository's root. None if the repository holds no such file.
+ReadTemplate = Callable[[str], bytes | None]
 
 
 def check_documents(bundle: Bundle) -> Iterator[Fault]:
@@ -67,16 +71,27 @@ def check_concepts(bundle: Bundle, now: float) -> Iterator[Fault]:
             yield Fault("oversized-concept", path, 1, 1, message, "Split it at its headings.")
 
 
-def check_paths(bundle: Bundle) -> Iterator[Fault]:
-    paths = (*sorted(bundle.folders), *bundle.files)
-    if len(set(map(str.lower, paths))) == len(paths):
-        return
-    first_spelling: dict[str, str] = {}
-    for path in paths:
-        # Names are compared within their folder, so two folders that collide are reported once.
-        folder, _, name = path.rpartition("/")
-        first = first_spelling.setdefault(f"{folder}/{name.lower()}", path)
-        if first != path:
-            message = f"This path differs from {first} only in letter case."
-            hint = "Rename one; Windows and macOS cannot keep both."
-            yield Fault("path-collision", path, 1, 1, message, hint)
+def check_templates(bundle: Bundle, read_template: ReadTemplate) -> Iterator[Fault]:
+    @cache
+    def hashes_of(template: str) -> set[str]:
+        from hashlib import sha256
+
+        content = read_template(template)
+        # A checkout's line endings are no change to the template.
+        forms = () if content is None else (content, canonical(template, content))
+        return {sha256(form).hexdigest() for form in forms}
+
+    for path, document in bundle.documents.items():
+        fields = document.frontmatter if document.has_template and document.is_concept else None
+        if not fields or not fields.derived_from:
+            continue
+        template, stamp = fields.derived_from
+        if stamp.lower() in hashes_of(template):
+            continue
+        if hashes_of(template):
+            message = f"The template {template} has changed since this concept was copied from it."
+            hint = "Carry over what applies, then set 'sha256' to the template's new hash."
+        else:
+            message = f"The template {template} is not in this repository."
+            hint = "Give its path from the repository's root, or remove 'derived_from'."
+        yield Fault("template-drift", path, fields.lines["derived_from"], 1, message, hint)

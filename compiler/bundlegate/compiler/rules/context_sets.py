@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.compiler.load.context_set import DOCS
-from bundlegate.compiler.rules.answer_key import check_answer_key
+from bundlegate.compiler.rules.answer_key import check_answer_key, check_regel_u, regel_u
+from bundlegate.compiler.rules.files import check_names
 from bundlegate.compiler.rules.mandates import check_codes, check_routing
 from bundlegate.compiler.rules.numbers import check_candidate, missing_file
-from bundlegate.compiler.rules.placement import check_names
-from bundlegate.compiler.rules.regel_u import check_regel_u, regel_u
 from bundlegate.formats.bundle import (
     ANSWER_KEY,
     BASELINE,

@@ -18,12 +18,13 @@ from bundlegate.formats.findings import Fault
 _NESTED = tuple(f"/{name}" for name in NUMBER_FILES)
 
 
-def check_placement(bundle: Bundle) -> Iterator[Fault]:
+def check_files(bundle: Bundle) -> Iterator[Fault]:
+    yield from _check_collisions(bundle)
+    yield from _check_freezing(bundle)
     others = sorted(bundle.files.keys() - bundle.documents.keys())
     # A project bundle says itself which number file it lacks.
     expected = (MANDATE,) if bundle.kind == "project" else (MANDATE, *NUMBER_FILES)
     yield from check_names(others, expected)
-    yield from _check_freezing(bundle)
     nested = {path.rpartition("/")[0]: path for path in others if path.endswith(_NESTED)}
     for path in others:
         folder, _, name = path.rpartition("/")
@@ -44,6 +45,21 @@ def check_placement(bundle: Bundle) -> Iterator[Fault]:
         )
         hint = "If it is a bundle, keep index.md and concepts out of the folders above it."
         yield Fault("misplaced-file", path, 1, 1, message, hint)
+
+
+def _check_collisions(bundle: Bundle) -> Iterator[Fault]:
+    paths = (*sorted(bundle.folders), *bundle.files)
+    if len(set(map(str.lower, paths))) == len(paths):
+        return
+    first_spelling: dict[str, str] = {}
+    for path in paths:
+        # Names are compared within their folder, so two folders that collide are reported once.
+        folder, _, name = path.rpartition("/")
+        first = first_spelling.setdefault(f"{folder}/{name.lower()}", path)
+        if first != path:
+            message = f"This path differs from {first} only in letter case."
+            hint = "Rename one; Windows and macOS cannot keep both."
+            yield Fault("path-collision", path, 1, 1, message, hint)
 
 
 def check_names(paths: Collection[str], expected: Collection[str]) -> Iterator[Fault]:
