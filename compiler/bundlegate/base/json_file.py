@@ -12,8 +12,7 @@ from pydantic import ValidationError
 
 from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
-from bundlegate.base.json_errors import explain
-from bundlegate.base.json_positions import Location, Positions, locations
+from bundlegate.base.json_errors import Location, Positions, explain, locations
 from bundlegate.base.record import Record
 from bundlegate.base.text import position_at
 

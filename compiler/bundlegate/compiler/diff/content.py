@@ -5,7 +5,7 @@ from typing import NamedTuple, get_args
 
 from bundlegate.base.phrases import join_names
 from bundlegate.base.text import estimate_tokens
-from bundlegate.compiler.diff.fields import field_edits
+from bundlegate.compiler.diff.files import field_edits
 from bundlegate.compiler.load.bundle import read_body, read_content
 from bundlegate.formats.bundle import INDEX, Bundle, Document, Trust, VerdictFields
 from bundlegate.formats.context import join_context, section_size

@@ -1,16 +1,19 @@
 """Changes to frozen files that no other part of the diff has named."""
 
 from collections.abc import Container, Iterable, Iterator
+from decimal import Decimal
 from hashlib import sha256
 from itertools import pairwise
 
-from bundlegate.base.phrases import join_names
+from bundlegate.base.phrases import format_number, join_names
 from bundlegate.compiler.frozen_files import frozen_files
 from bundlegate.compiler.load import nodes
 from bundlegate.compiler.load.bundle import read_body, read_content
 from bundlegate.compiler.load.frontmatter import BadFrontmatter, split
 from bundlegate.formats.bundle import NUMBER_FILES, Bundle
 from bundlegate.formats.diff import Change
+
+LONGEST_SHOWN = 60  # characters; prose is read in the file
 
 
 def file_changes(old: Bundle, new: Bundle, named: Container[str]) -> Iterator[Change]:
@@ -70,3 +73,27 @@ def _frontmatter_lines(bundle: Bundle, path: str) -> dict[str, list[bytes]]:
     lines = block.splitlines()
     starts = [*(key.start_mark.line for key, _ in keys.values()), len(lines)]
     return {key: lines[start:end] for key, (start, end) in zip(keys, pairwise(starts), strict=True)}
+
+
+def field_edits(old: object, new: object, names: Iterable[str]) -> Iterator[str]:
+    for name in names:
+        values = getattr(old, name), getattr(new, name)
+        if values[0] != values[1]:
+            was, now = map(_shown, values)
+            yield f"{name} {was} → {now}" if was and now else name
+
+
+def _shown(value: object) -> str | None:
+    """None for what does not fit in a line."""
+    match value:
+        case None | "" | ():
+            return "none"
+        case bool():
+            return str(value).lower()
+        case Decimal():
+            return format_number(value)
+        case str() if len(value) <= LONGEST_SHOWN:
+            return value
+        case (str(), *_):
+            return f"[{join_names(map(str, value))}]"
+    return None

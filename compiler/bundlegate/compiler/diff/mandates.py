@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bundlegate.base.phrases import format_number, join_names
-from bundlegate.compiler.diff.fields import field_edits
+from bundlegate.compiler.diff.files import field_edits
 from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.diff import Change
 from bundlegate.formats.mandate import Approach, Mandate

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from bundlegate.base.phrases import format_number, join_names, pluralise
 from bundlegate.base.record import to_cents
-from bundlegate.compiler.diff.fields import field_edits
-from bundlegate.compiler.diff.files import or_edited
+from bundlegate.compiler.diff.files import field_edits, or_edited
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, Bundle
 from bundlegate.formats.costs import Band, Baseline, Candidate, CostLine
 from bundlegate.formats.diff import Change

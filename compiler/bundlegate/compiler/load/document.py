@@ -1,5 +1,6 @@
 """Parses one markdown file. Whatever is wrong with it becomes a fault, never an exception."""
 
+import os
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
@@ -18,7 +19,6 @@ from bundlegate.base.text import (
 )
 from bundlegate.compiler.load.body import Heading, outline
 from bundlegate.compiler.load.frontmatter import BadFrontmatter, split
-from bundlegate.compiler.load.markdown_file import read_markdown
 from bundlegate.formats.bundle import (
     LOG,
     Document,
@@ -33,6 +33,8 @@ from bundlegate.formats.placeholders import OPENING
 _PLACEHOLDER = OPENING.encode()
 _FIELD_RULES = ("invalid-field", "invalid-verdict")
 _SAVE_AS_UTF8 = "Save it again with the encoding UTF-8."
+
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 def read_document(path: str, on_disk: str, earlier: Document | None = None) -> Document:
@@ -176,3 +178,18 @@ def _is_date(text: str) -> bool:
     except ValueError:
         return False
     return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", text))
+
+
+def read_markdown(on_disk: str) -> bytes | None:
+    """None if the file is past the limit."""
+    descriptor = os.open(on_disk, _READ_ONLY)
+    try:
+        size = os.fstat(descriptor).st_size
+        if size > limits.MARKDOWN_BYTES:
+            return None
+        content = b""
+        while len(content) < size and (more := os.read(descriptor, size - len(content))):
+            content += more
+        return content
+    finally:
+        os.close(descriptor)
