@@ -51,17 +51,22 @@ def results(shelves: Sequence[ReadableBundle], asked: Sequence[Query]) -> list[R
     index = SearchIndex(shelves)
 
     def rank(query: Query, wanted: str) -> int | None:
-        # Exactly one concept, so a mistyped label fails here and is no miss.
-        [target] = [
-            (shelf.bundle_id, path)
-            for shelf in shelves
-            for path, entry in shelf.concepts.items()
-            if entry.ref == wanted or f"/{path}".endswith(f"/{wanted}")
-        ]
+        target = wanted_concept(shelves, wanted)
         found = [(hit.shelf.bundle_id, hit.path) for hit in index.search(query.text, 100).hits]
         return found.index(target) + 1 if target in found else None
 
     return [Result(query, [rank(query, wanted) for wanted in query.wanted]) for query in asked]
+
+
+def wanted_concept(bundles: Sequence[ReadableBundle], label: str) -> tuple[str, str]:
+    """The bundle id and path of the one concept with this label. A mistyped label fails here."""
+    [concept] = [
+        (bundle.bundle_id, path)
+        for bundle in bundles
+        for path, entry in bundle.concepts.items()
+        if entry.ref == label or f"/{path}".endswith(f"/{label}")
+    ]
+    return concept
 
 
 def _rows(name: str) -> list[list[str]]:

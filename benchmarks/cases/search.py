@@ -1,11 +1,16 @@
 """How well `search` ranks, on model-labelled queries, and what it takes at size."""
 
+import shutil
+import subprocess
 import time
 from collections.abc import Iterator
 from statistics import mean, median
 
+from playwright.sync_api import sync_playwright
+
 from benchmarks import relevance
-from benchmarks.bench import Bench, Table
+from benchmarks.bench import BUNDLEGATE, Bench, Table
+from benchmarks.search_box import box_results
 from bundlegate.reading.search import SearchIndex
 
 
@@ -15,14 +20,20 @@ def tables(bench: Bench) -> Iterator[Table]:
         "english": list(map(bench.corpus, relevance.ENGLISH_CORPORA)),
     }
     rows = []
-    for collection, bundles in folders.items():
-        shelves = relevance.shelves_of(bundles)
-        concepts = sum(len(shelf.concepts) for shelf in shelves)
-        for name in ("held-out", "held-out-2", "tuning"):
-            results = relevance.results(shelves, relevance.queries(name, collection))
-            recalls = (f"{mean(r.recall(at) for r in results):.2f}" for at in (1, 3, 10))
-            rows.append([f"{collection.title()}, {name}", concepts, len(results), *recalls])
-    header = ["Queries", "Concepts searched", "Count", "Recall at 1", "At 3", "At 10"]
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        for collection, bundles in folders.items():
+            shelves, site = relevance.shelves_of(bundles), bench.scratch / "build" / "site"
+            subprocess.run([BUNDLEGATE, "build", *bundles], cwd=bench.scratch, capture_output=True)
+            concepts = sum(len(shelf.concepts) for shelf in shelves)
+            for name in ("held-out", "held-out-2", "tuning"):
+                asked = relevance.queries(name, collection)
+                results = relevance.results(shelves, asked)
+                recalls = [f"{mean(r.recall(at) for r in results):.2f}" for at in (1, 3, 10)]
+                in_box = mean(r.recall(10) for r in box_results(page, site, shelves, asked))
+                label = f"{collection.title()}, {name}"
+                rows.append([label, concepts, len(results), *recalls, f"{in_box:.2f}"])
+    header = ["Queries", "Concepts", "Count", "Recall at 1", "At 3", "At 10", "The site's, at 10"]
     yield Table("Search, recall", header, rows)
     header = ["Concepts", "Index, CPU seconds", "A query, CPU milliseconds"]
     yield Table("Search, time", header, [_timed(bench, files) for files in (556, 5_556)])

@@ -4,10 +4,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from tests.site.crawl import content
 from tests.site.scripted import REPLIES
 from tests.support import concept, index, write_files
+
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
@@ -58,8 +61,6 @@ def example_site(cli, record_run):
 
 @pytest.fixture(scope="module")  # no longer, since Playwright holds the thread's event loop
 def browser():
-    from playwright.sync_api import sync_playwright
-
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program:
         pytest.skip("chromium is not installed")

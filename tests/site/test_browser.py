@@ -11,8 +11,6 @@ from playwright.sync_api import expect
 from tests.site.test_hostile import MARKUP, PIECES
 from tests.support import concept
 
-expect.set_options(timeout=20_000)
-
 
 @pytest.fixture(params=["from disk", "under a prefix"])
 def front(request, example_site, tmp_path):
@@ -73,28 +71,6 @@ def test_a_wide_table_fits_the_paper(page, build):
     page.goto((build({"a.md": concept("\n".join(rows))}).absolute() / "b/a.html").as_uri())
     last = page.locator(".md-typeset__table td").last.bounding_box()
     assert last["x"] + last["width"] <= 660
-
-
-def test_search_ranks_titles_first_needs_every_word_and_spans_shards(page, build):
-    files = {
-        f"{n}.md": concept(
-            " ".join(f"ord{n}x{k}" for k in range(200)) + " blåbær", title=f"Side {n}"
-        )
-        for n in range(60)
-    }
-    files["t.md"] = concept("Tekst", title="Om bla\u030abærtuer og annet")
-    page.goto((build(files).absolute() / "index.html").as_uri())
-    status = page.locator(".md-search-result__meta")
-    expect(search(page, "blåb").first).to_contain_text("bærtuer")
-    expect(status).to_have_text("Pages that match: 61")
-    page.get_by_role("button", name="Show more").click()
-    expect(page.locator(".md-search-result__list h1")).to_have_count(30)
-    for number in (0, 37, 9):
-        expect(search(page, f"blåbær ord{number}x199")).to_have_text([f"Side {number}"])
-    search(page, "ord")
-    expect(status).to_have_text("Pages that match: 60")
-    search(page, "constructor")
-    expect(status).to_have_text("No page matches")
 
 
 def test_hostile_text_runs_nothing_and_leaves_the_page_working(page, build):

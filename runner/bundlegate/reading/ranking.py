@@ -15,18 +15,22 @@ from typing import Any, NamedTuple
 from weakref import finalize
 
 from bundlegate.reading.words import (
+    FIELD_WEIGHTS,
     INFLECTED,
     JOINT,
+    MOST_FORMS_OF_A_PART,
+    MOST_WORDS,
+    OWN_CODE,
+    PART_OF_COMPOUND,
+    SATURATION,
     Forms,
     Vocabulary,
+    body_weights,
+    own_code,
     searchable,
     words_of,
 )
 
-MOST_WORDS = 48
-SATURATION, LENGTH_PENALTY = 1.2, 0.75  # BM25's usual k1 and b
-PART_OF_COMPOUND = 0.5
-MOST_FORMS_OF_A_PART = 500  # past that, its compounds tell no text from another
 WORDS_SIDE_BY_SIDE = 0.4
 _ROWS_AT_A_TIME = 1_000  # between statements, a thread has to wait its turn in Python
 
@@ -37,8 +41,6 @@ class Fields(NamedTuple):
     description: str = ""
     body: str = ""
 
-
-_WEIGHTS = (16, 6, 2)  # of the ref, title and description, beside a body of usual length
 
 # Each occurrence of some words as one number, made of its row and its field's place in `Fields`.
 # Python counts them in a fraction of the time that GROUP BY takes to sort them.
@@ -72,17 +74,20 @@ class Ranking:
         indexer = ThreadPoolExecutor(1)
         self._insertions = []
         sizes: list[int] = []
+        self._rows_by_code: dict[str, list[int]] = defaultdict(list)
         numbered = enumerate(texts)
         while batch := list(islice(numbered, _ROWS_AT_A_TIME)):
             rows = [(row, *map(searchable, fields)) for row, fields in batch]
             self._insertions.append(indexer.submit(self._insert, rows))
             sizes += (len(fields.body) + 1 for _, fields in batch)
+            for row, fields in batch:
+                self._rows_by_code[own_code(fields.ref, fields.title)].append(row)
         self._vocabulary = indexer.submit(self._read_vocabulary)
         indexer.shutdown(wait=False)
-        usual = sum(sizes) / max(len(sizes), 1)
-        lengths = (1 - LENGTH_PENALTY + LENGTH_PENALTY * size / usual for size in sizes)
         self._size = len(sizes)
-        self._worth = [worth for length in lengths for worth in (*_WEIGHTS, 1 / length)]  # by place
+        self._worth = [
+            w for body in body_weights(sizes) for w in (*FIELD_WEIGHTS, body)
+        ]  # by place
 
     def rank(self, query: str) -> Ranked:
         words = words_of(query)[:MOST_WORDS]
@@ -93,6 +98,10 @@ class Ranking:
             self._add(scores, weight, self._frequencies(forms))
         for pair in dict.fromkeys(pairwise(words)):
             self._add(scores, WORDS_SIDE_BY_SIDE, self._side_by_side(*pair))
+        for word in dict.fromkeys(words):
+            bearers = self._rows_by_code.get(word, [])
+            for row in bearers:
+                scores[row] += OWN_CODE * self._rarity(len(bearers))
         return Ranked(sorted(scores, key=lambda row: (-scores[row], row)), matched)
 
     def _insert(self, rows: Sequence[tuple[object, ...]]) -> None:
@@ -146,6 +155,9 @@ class Ranking:
     def _add(
         self, scores: dict[int, float], weight: float, frequencies: Mapping[int, float]
     ) -> None:
-        weight *= log(1 + (self._size - len(frequencies) + 0.5) / (len(frequencies) + 0.5))
+        weight *= self._rarity(len(frequencies))
         for row, frequency in frequencies.items():
             scores[row] += weight * frequency / (frequency + SATURATION)
+
+    def _rarity(self, rows: int) -> float:
+        return log(1 + (self._size - rows + 0.5) / (rows + 0.5))

@@ -1,24 +1,36 @@
-"""Which of a collection's words a query's word stands for, in Norwegian and English.
+"""The analyser of both the model's search and the site's: what a word is, and what it counts for.
 
-A collection may mix the two, and a query is too short to tell them apart, so both are tried.
+A collection may mix Norwegian and English, and a query is too short to tell them apart, so both
+are tried. The site's `search.js` applies these tables in the browser, and a test compares the two.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from unicodedata import normalize
 
 JOINT = "·"  # between the numbers of a code, however it was typed, so that the code is one word
 SHORTEST_PART = 3
+SHORTEST_START = 2  # before a later part, as in `el-tavle`
 LONGEST_WORD = 40
+MOST_WORDS = 48  # of a query
 
 # What a word counts for, when it is not the one that was asked for.
 INFLECTED = 0.9
 FIRST_PART = 0.5  # of a compound, or of a longer code
 LATER_PART = 0.35
 
+# What a match counts for in a text's score.
+SATURATION, _LENGTH_PENALTY = 1.2, 0.75  # BM25's usual k1 and b
+FIELD_WEIGHTS = (16, 6, 2)  # of the ref, title and description, beside a body of usual length
+OWN_CODE = 2  # on top, for the text that bears a code; no number of mentions can reach it
+PART_OF_COMPOUND = 0.5
+MOST_FORMS_OF_A_PART = 500  # past that, its compounds tell no text from another
+
 _BETWEEN_NUMBERS = re.compile(r"[-.,‐-―−](?<=\d.)(?=\d)")
 WORD = re.compile(rf"[^\W_]+(?:{JOINT}[^\W_]+)*")
+_PUNCTUATION_PAST_ASCII = re.compile(rf"[^\0-\x7f\w{JOINT}]")
+_ASCII_PUNCTUATION_TO_SPACES = bytes(b if b > 127 or chr(b).isalnum() else 32 for b in range(256))
 _FILLERS = frozenset(
     re.findall(
         r"\w+",
@@ -48,9 +60,58 @@ def searchable(text: str) -> str:
     return _BETWEEN_NUMBERS.sub(JOINT, normalize("NFC", text).replace(JOINT, " "))
 
 
+def words_in(text: str) -> list[str]:
+    """What `WORD` finds in the searchable text, in lower case. Splitting is far faster."""
+    text = searchable(text).lower()
+    if not text.isascii():
+        text = _PUNCTUATION_PAST_ASCII.sub(" ", text)
+    return text.encode().translate(_ASCII_PUNCTUATION_TO_SPACES).decode().split()
+
+
+def own_code(ref: str, title: str) -> str:
+    """The code that a text bears, in its ref or at the start of its title: `76.3 Lysmast`."""
+    words = words_in(ref) + words_in(title)[:2]
+    return next((word for word in words if any(map(str.isdecimal, word))), "")
+
+
+def later_starts(word: str) -> Iterable[int]:
+    """Where a later part of a compound or of a code may start."""
+    if word.isalpha():
+        last = len(word) - SHORTEST_PART if len(word) <= LONGEST_WORD else 0
+        return range(SHORTEST_START, last + 1)
+    return [at + 1 for at, letter in enumerate(word) if letter == JOINT] if JOINT in word else ()
+
+
+def body_weights(sizes: Sequence[int]) -> list[float]:
+    """What one occurrence counts for in each body: less in a longer one."""
+    usual = sum(sizes) / max(len(sizes), 1)
+    return [1 / (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * size / usual) for size in sizes]
+
+
+def as_data() -> dict[str, object]:
+    """The tables and weights, for the site's search box."""
+    return {
+        "joint": JOINT,
+        "betweenNumbers": _BETWEEN_NUMBERS.pattern,
+        "fillers": sorted(_FILLERS),
+        "endings": ENDINGS,
+        "shortestPart": SHORTEST_PART,
+        "shortestStart": SHORTEST_START,
+        "longestWord": LONGEST_WORD,
+        "mostWords": MOST_WORDS,
+        "inflected": INFLECTED,
+        "firstPart": FIRST_PART,
+        "laterPart": LATER_PART,
+        "saturation": SATURATION,
+        "ownCode": OWN_CODE,
+        "partOfCompound": PART_OF_COMPOUND,
+        "mostFormsOfAPart": MOST_FORMS_OF_A_PART,
+    }
+
+
 def words_of(query: str) -> list[str]:
     """Without words such as `the` and `hvordan`, unless there are no others."""
-    words = WORD.findall(searchable(query).lower())
+    words = words_in(query)
     return [word for word in words if word not in _FILLERS] or words
 
 
@@ -68,7 +129,8 @@ class Vocabulary:
             # In the middle of a word, three letters are there by chance more often than not.
             ends = [f"{form}\n" for form in (root, word)]
             for part in [root] if len(root) > SHORTEST_PART else ends:
-                found |= dict.fromkeys(self._holding(part), LATER_PART)
+                later = (w for w in self._holding(part) if part in f"{w[SHORTEST_START:]}\n")
+                found |= dict.fromkeys(later, LATER_PART)
         for root in roots:
             found |= dict.fromkeys(self._holding(f"\n{root}"), FIRST_PART)
         for known in self._holding(f"\n{word[:SHORTEST_PART]}"):

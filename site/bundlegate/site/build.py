@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from bundlegate.compiler.parallel import parallel_map
 from bundlegate.formats.reports import Frozen, LintReport
 from bundlegate.formats.settings import SiteSettings
-from bundlegate.site import search
+from bundlegate.site import search_index
 from bundlegate.site.addresses import GENERATED, with_relative_urls
 from bundlegate.site.build_cache import BuildCache, CachedPage, code_version, forget_if_outdated
 from bundlegate.site.output_folder import OutputFolder
@@ -64,7 +64,8 @@ def build_site(
     attachments = {
         address for bundle_pages in site.bundles for address in bundle_pages.attachments.values()
     }
-    reusable = {a for a in output.listed if a in attachments or a.startswith(search.FOLDER + "/")}
+    search_files = output.adopt(search_index.FOLDER)
+    reusable = search_files | (attachments & output.listed)
     output.keep_only({*(page.address for page in pages), *files, *reusable})
 
     def draw(page: Page) -> CachedPage:
@@ -73,27 +74,33 @@ def build_site(
         content = template.render(view.values, title=view.title, trail=view.trail)
         html = frame.fill(view.title, view.menu, view.sections, content)
         output.write(page.address, with_relative_urls(html, page.address))
-        indexed = view.search and search.index_page(view.title, page.address, view.search)
-        return CachedPage(page.fingerprint, output.state(page.address), indexed, view.copies)
+        indexed, texts = None, dict[str, bytes]()
+        if view.search:
+            indexed, texts = search_index.index_page(view.title, page.address, view.search)
+        for address, script in texts.items():
+            output.write(address, script)
+        state = output.state(page.address)
+        return CachedPage(page.fingerprint, state, tuple(indexed or ()), tuple(texts), view.copies)
+
+    def is_current(page: Page) -> bool:
+        old = drawn.get(page.address)
+        if old is None or page.fingerprint is None or page.fingerprint != old.fingerprint:
+            return False
+        return old.state == output.state(page.address) and search_files.issuperset(old.search_files)
 
     drawn = {address: CachedPage(*old) for address, old in cache.get("pages", {}).items()}
-    changed = [page for page in pages if not _is_current(page, drawn.get(page.address), output)]
+    changed = [page for page in pages if not is_current(page)]
     drawn.update(zip((page.address for page in changed), parallel_map(draw, changed), strict=True))
     drawn = {page.address: drawn[page.address] for page in pages}
     cache["pages"] = {address: tuple(page) for address, page in drawn.items()}
 
     files.update(copy for page in drawn.values() for copy in page.copies)
-    indexed = [page.indexed for page in drawn.values() if page.indexed]
-    index = search.search_files(indexed, site.t)
-    output.keep_only({*drawn, *files, *index})
+    indexed = [search_index.IndexedPage(*page.indexed) for page in drawn.values() if page.indexed]
+    index = search_index.search_files(indexed)
+    text_files = (address for page in drawn.values() for address in page.search_files)
+    output.keep_only({*drawn, *files, *index, *text_files})
     for address, source in files.items():
         output.copy(address, source)
     for address, script in index.items():
         output.write(address, script)
     return Built(len(pages), len(changed))
-
-
-def _is_current(page: Page, old: CachedPage | None, output: OutputFolder) -> bool:
-    if old is None or page.fingerprint is None:
-        return False
-    return old.fingerprint == page.fingerprint and old.state == output.state(page.address)

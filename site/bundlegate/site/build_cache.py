@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bundlegate.formats.settings import SiteSettings
-from bundlegate.site.search import Indexed
+from bundlegate.reading import words
 
 BuildCache = dict[str, Any]  # plain values only, so that it can be stored
 
@@ -17,7 +17,8 @@ _LIBRARIES = ("jinja2", "material", "mkdocs", "nh3", "pygments", "pyromark")
 class CachedPage(NamedTuple):
     fingerprint: bytes | None
     state: tuple[int, int] | None  # of the page's file, which someone else may change or remove
-    indexed: Indexed | None
+    indexed: tuple[Any, ...]  # the fields of an IndexedPage, if search finds the page
+    search_files: tuple[str, ...]  # the addresses of the files that hold its text
     copies: tuple[tuple[str, str], ...]
 
 
@@ -31,6 +32,7 @@ def code_version() -> str:
     files: list[str | Path] = [
         file for file in sorted(Path(__file__).parent.rglob("*.*")) if file.suffix != ".pyc"
     ]
+    files.append(words.__file__)
     files += (spec.origin for spec in map(PathFinder.find_spec, _LIBRARIES) if spec and spec.origin)
     return fingerprint([(s.st_size, s.st_mtime_ns) for s in map(os.stat, files)]).hex()
 

@@ -29,7 +29,7 @@ _LANGUAGE = re.compile(r'<pre><code class="language-([^"]*)">')
 _CODE = re.compile(r'<pre lang="([^"]*)"><code>([^<]*)</code></pre>')
 _ALERT = re.compile(r'<blockquote class="markdown-alert-(\w+)">')
 _TAG = re.compile(r"<[^>]*+>")
-_CELL_END = re.compile("</t")
+_FOOTNOTE_NUMBER = re.compile(r'<sup class="footnote-.*?</sup>')
 
 
 class RenderedBody(NamedTuple):
@@ -49,10 +49,15 @@ def render(
     if _MAY_OPEN_HTML.search(body) or "[^" in body:
         html = f"<pre>{escape(body)}</pre>" if is_too_deep(html) else sanitise(html)
     html, title_id = _without_title(html, document.title)
-    text = text_of(_CELL_END.sub(" </t", html))  # cells stand with no space between them
+    text = _searchable_text(html)
     html, sections = _with_sections(relink(html))
     html = _ALERT.sub(lambda m: f'{m[0]}<p class="alert-title">{t(ALERTS[m[1]])}</p>', html)
     return RenderedBody(_CODE.sub(_highlighted, html), title_id, sections, text)
+
+
+def _searchable_text(html: str) -> str:
+    """The text without footnote numbers, and with a space between a row's cells."""
+    return text_of(_FOOTNOTE_NUMBER.sub("", html).replace("</t", " </t"))
 
 
 def text_of(html: str) -> str:

@@ -44,6 +44,14 @@ class OutputFolder:
             return None
         return status.st_size, status.st_mtime_ns
 
+    def adopt(self, folder: str) -> set[str]:
+        """List every file in a folder that is the site's alone, also those of a killed build."""
+        found = set[str]()
+        with suppress(FileNotFoundError):
+            found = {f"{folder}/{name}" for name in os.listdir(self._prefix + folder)}
+        self.listed = self.listed | found
+        return found
+
     def keep_only(self, addresses: Set[str]) -> None:
         """Remove what an earlier build made and this one does not, and record what may remain."""
         if addresses == self.listed:

@@ -31,6 +31,8 @@ class SearchText(NamedTuple):
     place: str  # shown under the title of a result
     summary: str
     text: str
+    ref: str = ""
+    about: str = ""  # its description, tags and path
 
 
 class View(NamedTuple):

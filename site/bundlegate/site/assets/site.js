@@ -2,18 +2,50 @@
 (() => {
   "use strict";
 
-  // A memo links to a figure's source with ?quote=<its line>: show that very line.
-  const letters = (text) => text.normalize("NFC").replace(/[^\p{L}\p{N}]/gu, "");
-  const quote = letters(new URLSearchParams(location.search).get("quote") ?? "");
-  if (quote) {
-    const heading = [...document.querySelectorAll(".prose [id]")]
+  // A link may name a passage with ?quote=<its text>, and words or figures in it with &mark=.
+  const asked = new URLSearchParams(location.search);
+  const NOT_TEXT = ".headerlink, .footnote-reference, .footnote-definition-label, .note-on-link";
+
+  function textNodesIn(element) {
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    const nodes = [];
+    while (walker.nextNode()) nodes.push(walker.currentNode);
+    return nodes.filter((node) => !node.parentElement.closest(NOT_TEXT));
+  }
+
+  // Only letters, digits and decimal marks are the same in the markdown and on the page.
+  const essence = (text) => text.normalize("NFC").replace(/\[\^[^\]]*\]/g, "")
+    .match(/[\p{L}\p{N}]|(?<=\d)[.,](?=\d)/gu)?.join("") ?? "";
+
+  function blockThatHolds(quote) {
+    const textOf = (block) => textNodesIn(block).map((node) => node.data + (node.parentElement.matches("td, th") && !node.nextSibling ? " " : "")).join("");
+    const blocks = [...document.querySelectorAll(".lead, .prose > *, .prose :is(tr, li, p, pre, dd, summary), .verbatim")]
+      .filter((block) => essence(textOf(block)).includes(quote));
+    const innermost = blocks.filter((block, n) => !block.contains(blocks[n + 1] ?? null));
+    const heading = document.querySelector(":target") ?? [...document.querySelectorAll(".prose [id]")]
       .find(({ id }) => `#${encodeURIComponent(id)}` === location.hash);
-    const blocks = [...document.querySelectorAll(".lead, .prose :is(tr, li, p, pre, h2, h3, h4)")]
-      .filter((block) => letters(block.textContent).includes(quote));
-    const isAfter = (block) => heading?.compareDocumentPosition(block) & Node.DOCUMENT_POSITION_FOLLOWING;
-    const line = blocks.find(isAfter) ?? blocks[0];
-    line?.classList.add("quoted");
-    addEventListener("load", () => line?.scrollIntoView({ block: "center" }));
+    const below = innermost.filter((block) => heading?.compareDocumentPosition(block) & Node.DOCUMENT_POSITION_FOLLOWING);
+    const candidates = below.length ? below : innermost;
+    return candidates.find((block) => essence(textOf(block)) === quote) ?? candidates[0];
+  }
+
+  function markWords(block, words) {
+    const escaped = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+"));
+    const whole = new RegExp(`(?<![\\p{L}\\p{N}]|\\d[.,](?=\\d))(${escaped.join("|")})(?![\\p{L}\\p{N}]|(?<=\\d)[.,]\\d)`, "u");
+    for (const node of textNodesIn(block)) {
+      const pieces = node.data.normalize("NFC").split(whole);
+      node.replaceWith(...pieces.map((piece, n) => (n % 2 ? Object.assign(document.createElement("mark"), { textContent: piece }) : piece)));
+    }
+  }
+
+  const quote = essence(asked.get("quote") ?? "");
+  const block = quote && blockThatHolds(quote);
+  if (block) {
+    const words = asked.getAll("mark").filter((word) => word.trim());
+    if (words.length) markWords(block, words);
+    block.classList.add("quoted");
+    for (const details of document.querySelectorAll("details")) details.open ||= details.contains(block);
+    addEventListener("load", () => (block.querySelector("mark") ?? block).scrollIntoView({ block: "center" }));
   }
 
   // On the map, the row under the pointer or the focus shows its own links.

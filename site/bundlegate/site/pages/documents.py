@@ -63,9 +63,12 @@ def search_text(
     bundle_pages: BundlePages, document: Document, rendered: RenderedBody
 ) -> SearchText:
     fields = document.frontmatter
-    text = " ".join((fields.description, fields.ref, *fields.tags, rendered.text))
     return SearchText(
-        f"{bundle_pages.name}/{document.path}", fields.description or rendered.text, text
+        place=f"{bundle_pages.name}/{document.path}",
+        summary=fields.description or rendered.text,
+        text=rendered.text,
+        ref=fields.ref,
+        about=" ".join((fields.description, *fields.tags, document.path.removesuffix(".md"))),
     )
 
 
