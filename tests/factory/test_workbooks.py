@@ -125,8 +125,8 @@ def test_the_limits_hold_for_the_whole_file_and_spare_empty_rows(lines, refused,
     assert lines(text + ";;\n" * 20) == {"A": (1, 5)}
 
 
-def test_an_older_or_open_format_is_told_the_way_in(refused):
-    assert "save it as XLSX" in refused(b"", name="sheet.ods")
+def test_a_binary_workbook_is_told_the_way_in(refused):
+    assert "save it as XLSX" in refused(b"", name="sheet.xlsb")
 
 
 @pytest.mark.parametrize(

@@ -16,10 +16,8 @@ from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.costs import Baseline
 from bundlegate.formats.derivation import Derivation
 
-# Calamine reads the values of these too, but not which rows are hidden or struck.
-_SAVE_AS_XLSX = "Open it in Excel or LibreOffice, and save it as XLSX."
 _WAYS_IN = {
-    **dict.fromkeys((".xls", ".xlsb", ".ods"), _SAVE_AS_XLSX),
+    ".xlsb": "Open it in Excel or LibreOffice, and save it as XLSX.",
     ".docx": "Ingest it, and name the bundle instead.",
     ".pdf": "A PDF does not say which column a figure is in; ask for the sheet itself.",
 }
@@ -56,7 +54,7 @@ def tables_of_file(path: Path) -> list[Table]:
     if suffix in (*delimited.SUFFIXES, ".txt"):
         return [delimited.read_delimited(path.name, decode(path.name, content))]
     raise Refusal(
-        f"{path.name} is not a CSV, XLSX or markdown file. "
+        f"{path.name} is not a CSV, XLSX, XLS, ODS or markdown file. "
         + _WAYS_IN.get(suffix, "Save it as one of those.")
     )
 

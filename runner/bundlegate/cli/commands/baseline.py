@@ -13,7 +13,7 @@ from bundlegate.report.terminal.derivation import written_json, written_text
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "source", type=Path, metavar="SOURCE", help="a CSV, XLSX or markdown file, or a bundle"
+        "source", type=Path, metavar="SOURCE", help="a CSV file, a workbook, markdown or a bundle"
     )
     parser.add_argument("--project-id", type=text, required=True, metavar="ID")
     parser.add_argument(
