@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from bundlegate.formats.manifest import MANIFEST, seals
+from bundlegate.formats.manifest import MANIFEST, manifest_hashes
 from bundlegate.github.commands import commands_in
 from tests.models.server import LED
 from tests.stress.mutations import damaged_json, damaged_markdown, spliced
@@ -69,7 +69,7 @@ def test_a_damaged_manifest_that_is_sealed_again(cli, artefact):
         text = damaged_json(Random(seed), members[MANIFEST].decode())
         try:
             manifest = json.loads(text)
-            text = json.dumps(manifest | seals(manifest))
+            text = json.dumps(manifest | manifest_hashes(manifest))
         except (ValueError, TypeError, AttributeError):
             pass  # too damaged to seal
         with ZipFile("a.zip", "w") as archive:

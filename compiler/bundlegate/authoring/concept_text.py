@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from bundlegate.base.errors import Refusal
 from bundlegate.compiler import markup
-from bundlegate.compiler.load import frontmatter, nodes
+from bundlegate.compiler.load import frontmatter, yaml_nodes
 
 
 class ConceptText(NamedTuple):
@@ -28,7 +28,7 @@ def parse_concept(name: str, text: str) -> ConceptText:
     content = text.encode()
     try:
         block, body_start = frontmatter.split(content)
-        keys = {key: node.start_mark for key, (node, _) in nodes.compose(block or b"").items()}
+        keys = {key: node.start_mark for key, (node, _) in yaml_nodes.compose(block or b"").items()}
     except frontmatter.BadFrontmatter:
         raise Refusal(f"{name} has invalid frontmatter; `bundlegate lint` says where") from None
     if any(mark.column for mark in keys.values()):

@@ -11,7 +11,7 @@ from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import format_number
 from bundlegate.compiler import markup
 from bundlegate.compiler.edits import Edit, apply
-from bundlegate.compiler.fix.bounds import is_editable, read_as_saved
+from bundlegate.compiler.fix.editable import is_editable, read_as_saved
 from bundlegate.compiler.index_entries import with_links
 from bundlegate.compiler.load.document import parse_document
 from bundlegate.formats.bundle import INDEX, Bundle

@@ -7,6 +7,8 @@ INTERRUPTED = 130  # the exit code after Ctrl-C
 
 
 class Failure(Exception):
+    """An error that is shown as a message, and ends the command with `exit_code`."""
+
     exit_code: int
 
 

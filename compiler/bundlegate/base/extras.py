@@ -1,4 +1,4 @@
-"""Libraries that only some commands need."""
+"""Checks that an optional dependency is installed before a command uses it."""
 
 import shlex
 import sys

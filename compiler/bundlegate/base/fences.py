@@ -4,6 +4,6 @@ import re
 
 
 def in_fence(text: str, language: str = "") -> str:
-    """The fence is longer than any run of backticks in the text, so the text cannot close it."""
+    """Wrap text in a code block whose fence is too long for the text to close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"

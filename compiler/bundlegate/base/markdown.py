@@ -1,4 +1,4 @@
-"""What markdown means here: the dialect and link targets. Lint and site share it."""
+"""The markdown dialect that lint and the site share, and how links name files."""
 
 import posixpath
 import re
@@ -22,7 +22,7 @@ _OTHER_HOST = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")  # one letter is a Wind
 
 
 def elements(text: str, *kinds: str) -> Iterator[tuple[str, Any, int, int]]:
-    """Each element of these kinds: its kind, the parser's details, and the bytes that it spans."""
+    """Yield the kind, details, and start and end in bytes of each element of these kinds."""
     events: Iterator[tuple[Any, Any]] = events_with_range(text, options=DIALECT)
     for event, span in events:
         tag = event.get("Start") if type(event) is dict else None
@@ -33,7 +33,7 @@ def elements(text: str, *kinds: str) -> Iterator[tuple[str, Any, int, int]]:
 
 
 def resolve(written: str, from_path: str) -> tuple[str, str] | None:
-    """A link's path from the bundle root, and its fragment. None if it leads to another host."""
+    """Turn a link as written into a path from the bundle root and a fragment. None for a URL."""
     if (":" in written or "//" in written) and _OTHER_HOST.match(written):
         return None
     target, _, fragment = written.partition("#")
@@ -49,7 +49,7 @@ def resolve(written: str, from_path: str) -> tuple[str, str] | None:
 
 
 def href(source: str, target: str) -> str:
-    """How to write a link from one file to another."""
+    """The relative link, safely quoted, that leads from the file `source` to `target`."""
     relative = posixpath.relpath("/" + target, "/" + source.rpartition("/")[0])
     return _NEEDS_QUOTING.sub(lambda match: quote(match[0]), relative)
 

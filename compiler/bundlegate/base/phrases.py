@@ -34,8 +34,11 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 
 def _likeliest(word: str, names: Collection[str]) -> Iterable[str]:
-    """Comparing is slow. A slip leaves a word's start or its end whole, so among many names the
-    one that was meant sorts next to it, read forwards or backwards."""
+    """Narrow many names down to those worth comparing with a mistyped word.
+
+    A typo leaves the start or the end of a word whole, so the intended name sorts near it, read
+    either forwards or backwards.
+    """
     from bisect import bisect
 
     if len(names) <= 4 * _NEIGHBOURS:
@@ -49,7 +52,7 @@ def _likeliest(word: str, names: Collection[str]) -> Iterable[str]:
 
 
 def first_suggestions() -> Suggest:
-    """`did_you_mean` for a check that may meet thousands of slips. Only the first get one."""
+    """Make a `did_you_mean` that stops suggesting after a while, as thousands would be slow."""
     asked = iter(range(MOST_SUGGESTIONS, 0, -1))
     return lambda word, known: did_you_mean(word, known) if next(asked, 0) else ""
 

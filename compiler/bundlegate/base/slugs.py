@@ -1,4 +1,4 @@
-"""Words as ids: GitHub's for a file's headings, and ASCII ones for files and approaches."""
+"""Turns words into ids for headings, files and approaches."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ _IN_SLUG = _InSlug({ord(" "): "-", ord("-"): "-"})
 
 
 def in_ascii(words: str) -> str:
-    """Lower-case letters and digits, with one hyphen for each run of anything else."""
+    """Reduce words to lower-case ASCII letters and digits, with hyphens between them."""
     spelled = normalize("NFKD", normalize("NFC", words).lower().translate(_SPELLED_OUT))
     return re.sub(r"[^a-z0-9]+", "-", re.sub("[\u0300-\u036f]", "", spelled))
 

@@ -1,4 +1,4 @@
-"""Text as every command sees it, whichever editor or checkout saved it."""
+"""Helpers for text: line endings, positions, fingerprints and size in tokens."""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable
@@ -24,7 +24,9 @@ def canonical(path: str, content: bytes) -> bytes:
 
 
 def fingerprint(content: bytes) -> bytes:
-    """Shows that a parse still holds. Two texts easily share a CRC, and hashlib loads slowly."""
+    """A quick hash that shows whether a file has changed. It avoids hashlib, which is slow to
+    import.
+    """
     return source_hash(content)
 
 
@@ -37,7 +39,7 @@ def encodable(text: str) -> str:
 
 
 def is_lfs_pointer(content: bytes) -> bool:
-    """What a checkout without Git LFS leaves in a file's place."""
+    """Whether this is the small stub that a checkout without Git LFS leaves in a file's place."""
     return content.startswith(b"version https://git-lfs.github.com/spec/")
 
 

@@ -14,6 +14,7 @@ class Section(NamedTuple):
 
 
 def sections(text: str) -> list[Section]:
+    """Find each heading of a markdown text, with the span of text under it."""
     found: list[Section] = []
     still_open: list[tuple[int, int]] = []  # each one's level, and its place among the found
     for level, heading, start in _headings(text):
@@ -26,7 +27,7 @@ def sections(text: str) -> list[Section]:
 
 
 def pages(text: str, size: int) -> list[str]:
-    """Pages end with a line where they can, and else with a word, so that no figure is split."""
+    """Cut a text into pages of at most `size` characters, at a line end or else between words."""
     found, start = [], 0
     while len(text) - start > size:
         breaks = (text.rfind(mark, start + size // 2, start + size) for mark in "\n ")

@@ -12,6 +12,8 @@ from bundlegate.base.writing import atomic_file, clear_drafts, locked
 
 
 class Edit(NamedTuple):
+    """The new content of one file."""
+
     on_disk: Path
     before: bytes | None  # what the change was worked out from; None for a new file
     content: bytes | None  # None removes the file
@@ -20,7 +22,7 @@ class Edit(NamedTuple):
 
 
 def apply(root: Path, edits: Sequence[Edit]) -> None:
-    """Commands on one root take turns. If a write fails, every earlier one is taken back."""
+    """Write all the edits under a lock on `root`. If one fails, undo those before it."""
     if not edits:
         return
     folders = {folder for edit in edits for folder in edit.on_disk.parents}

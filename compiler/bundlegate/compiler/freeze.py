@@ -20,7 +20,7 @@ from bundlegate.formats.manifest import (
     Manifest,
     ManifestFile,
     SeedVerdict,
-    seals,
+    manifest_hashes,
 )
 from bundlegate.formats.reports import Frozen, LintedBundle, LintedSet, LintReport
 
@@ -33,7 +33,7 @@ def freeze(
     is_derived: bool = False,
     keeps_text: bool = True,
 ) -> Artefact:
-    """What opening the bundle's artefact would give. With a path, the zip is written too."""
+    """Freeze a bundle into an artefact in memory. With a path, also write it there as a zip."""
     entries, contents = {}, {}
     with _archive(path) as archive:
         for name in frozen_files(bundle):
@@ -60,7 +60,7 @@ def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:
 
 
 def claim_artefact(linted: LintedBundle | LintedSet, folder: Path) -> Path | None:
-    """Where its artefact goes. None if it gets none, and then it loses the one it had."""
+    """The path to write a bundle's or set's artefact to. If it gets none, remove any old one."""
     if isinstance(linted, LintedSet):
         path = folder / "sets" / f"{linted.context_set.name}.zip"
         gets_one = linted.run_ready and linted.context_set.has_own_numbers
@@ -121,8 +121,8 @@ def _entry(content: bytes, document: Document | None) -> ManifestFile:
 def _manifest(
     bundle: Bundle, entries: dict[str, ManifestFile], run_ready: bool, is_derived: bool
 ) -> tuple[Manifest, dict[str, Any]]:
-    """The record, and its JSON."""
-    unsealed = Manifest(
+    """Build the manifest with its hashes, both as a record and as the JSON to store."""
+    unhashed = Manifest(
         digest="",
         checksum="",
         bundle_id=bundle.bundle_id,
@@ -136,9 +136,9 @@ def _manifest(
         files=entries,
     )
     # Without its defaults, a field added later leaves the digests of today's bundles as they are.
-    stored = {"format": unsealed.format} | unsealed.model_dump(mode="json", exclude_defaults=True)
-    sealed = seals(stored)
-    return unsealed.model_copy(update=sealed), stored | sealed
+    stored = {"format": unhashed.format} | unhashed.model_dump(mode="json", exclude_defaults=True)
+    hashes = manifest_hashes(stored)
+    return unhashed.model_copy(update=hashes), stored | hashes
 
 
 def _is_artefact(path: Path) -> bool:

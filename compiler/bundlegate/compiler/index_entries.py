@@ -39,13 +39,13 @@ def with_entries(index: bytes, entries: Sequence[str], section: str = "") -> byt
 
 
 def takes_entries(index: bytes, parsed: Document, section: str = "") -> bool:
-    """It does not if they would land in a code block or a comment that is never closed."""
+    """Whether new entries would be links. In an unclosed code block or comment they are not."""
     longer = with_entries(index, ["[x](x)"], section)
     return len(parse_document(INDEX, longer).links) > len(parsed.links)
 
 
 def with_links(index: bytes, titles: Mapping[str, str], section: str = "") -> bytes:
-    """A root index that links to each path, by its title, unless it did already."""
+    """Add a link to a root index for each path that it does not link to yet."""
     parsed = parse_document(INDEX, index)
     linked = {it.target for it in parsed.links}
     entries = [link(it, href(INDEX, path)) for path, it in titles.items() if path not in linked]

@@ -46,10 +46,10 @@ def _lint_sets(
     by_root = {linted.bundle.root: linted for linted in bundles}
     first_named: dict[str, ContextSet] = {}
     for context_set in context_sets:
-        from bundlegate.compiler.rules.context_sets import examine
+        from bundlegate.compiler.rules.context_sets import check_context_set
 
         target = by_root[context_set.bundle_root] if context_set.bundle_root else None
-        faults, checks, regel_u = examine(context_set, target.bundle if target else None)
+        faults, checks, regel_u = check_context_set(context_set, target.bundle if target else None)
         first = first_named.setdefault(context_set.name.casefold(), context_set)
         if first is not context_set:
             message = f"{first.root.as_posix()} is also a context set called '{first.name}'."

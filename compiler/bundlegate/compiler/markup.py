@@ -1,4 +1,4 @@
-"""Writes markdown in which other people's words stay words, and their figures stay as written."""
+"""Writes markdown and frontmatter, escaping other people's text so that it stays text."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from itertools import count
 from bundlegate.base.fences import in_fence
 from bundlegate.base.slugs import in_ascii
 from bundlegate.base.text import canonical
-from bundlegate.compiler.load import frontmatter, nodes
+from bundlegate.compiler.load import frontmatter, yaml_nodes
 
 _INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\{)\{")
 _BLOCK_START = re.compile(r"^(?=[#>]|[-=+][-=+ ]*$|[-+] +\d)", re.MULTILINE)
@@ -17,6 +17,7 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 def clean(words: str) -> str:
+    """Replace control characters with spaces."""
     return _CONTROL.sub(" ", words)
 
 
@@ -25,6 +26,7 @@ def escape(words: str) -> str:
 
 
 def line(words: str) -> str:
+    """Escape text and put it on one line."""
     return " ".join(escape(words).split())
 
 
@@ -33,7 +35,7 @@ def paragraphs(words: str) -> str:
 
 
 def as_block(escaped: str) -> str:
-    """Lines that cannot open a heading, a quote or a code block, nor lose a sign to a bullet."""
+    """Escape the start of each line, so that none becomes a heading, a quote, a list or code."""
     text = "\n".join(row.strip() for row in escaped.strip().split("\n"))
     # Markdown renumbers a list, and a clause's number is part of its text.
     return re.sub(r"(?m)^(\d+)([.)])(?= |$)", r"\1\\\2", _BLOCK_START.sub(r"\\", text))
@@ -44,7 +46,7 @@ def cell(words: str) -> str:
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
-    """The cells are markdown already. The first row is the header."""
+    """Lay out cells that are already markdown as a table. The first row is the header."""
     width = max(map(len, rows))
     padded = ([*row, *[""] * (width - len(row))] for row in (rows[0], ["---"] * width, *rows[1:]))
     return "\n".join(f"| {' | '.join(row)} |" for row in padded)
@@ -59,14 +61,14 @@ def link(title: str, target: str) -> str:
 
 
 def slug(words: str, fallback: str) -> str:
-    """A name that every file system and URL keeps as it is."""
+    """Make a file name from words, which every file system and URL keeps as it is."""
     name = in_ascii(words)[:50].strip("-")
     is_taken = name in ("index", "log") or _WINDOWS_DEVICE.fullmatch(name)
     return f"{name}-{fallback}" if is_taken else name or fallback
 
 
 def numbered(name: str) -> Iterator[str]:
-    """The names to try in turn until one is free."""
+    """Yield `name`, `name-2`, `name-3` and so on, to try until one is free."""
     yield name
     yield from (f"{name}-{number}" for number in count(2))
 
@@ -85,7 +87,7 @@ def fields_of(content: bytes | None) -> dict[str, str]:
     """A markdown file's plain frontmatter values; none if it has no readable frontmatter."""
     try:
         block, _ = frontmatter.split(canonical(".md", content or b""))
-        pairs = nodes.compose(block) if block else {}
+        pairs = yaml_nodes.compose(block) if block else {}
     except frontmatter.BadFrontmatter:
         return {}
     return {key: node.value for key, (_, node) in pairs.items() if isinstance(node.value, str)}

@@ -31,6 +31,8 @@ class MustCite(Record):
 
 
 class Unanswerable(Record):
+    """A question that a run must decline. Its anchors are words that no concept may hold."""
+
     question: Text
     anchors: Annotated[
         tuple[Annotated[Text, AfterValidator(_well_formed)], ...], Field(min_length=1)

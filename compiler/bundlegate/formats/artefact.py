@@ -28,12 +28,14 @@ from bundlegate.formats.manifest import (
     MANIFEST,
     Manifest,
     ManifestFile,
-    seals,
+    manifest_hashes,
 )
 
 
 @dataclass(frozen=True)
 class Artefact:
+    """A frozen bundle in memory: its manifest, and the files that a run may read."""
+
     manifest: Manifest
     contents: Mapping[str, bytes]  # the markdown and number files; other assets stay in the zip
 
@@ -132,7 +134,7 @@ def _read_manifest(archive: ZipFile) -> Manifest:
             f"its format {data['format']} is newer than this version reads ({FORMAT});"
             " upgrade bundlegate"
         )
-    if any(data.get(key) != seal for key, seal in seals(data).items()):
+    if any(data.get(key) != expected for key, expected in manifest_hashes(data).items()):
         raise _Damaged(f"{MANIFEST} was changed after the build")
     try:
         return Manifest.model_validate(data)

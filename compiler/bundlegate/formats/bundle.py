@@ -36,7 +36,7 @@ Decision = Literal["approved", "approved_with_adjustment", "rejected"]
 
 
 def is_reserved(path: str) -> bool:
-    """An index or a log, which is never a concept."""
+    """Whether a path is an index or a log, which is never a concept."""
     return path.rpartition("/")[2] in (INDEX, LOG)
 
 
@@ -62,12 +62,16 @@ class Link(NamedTuple):
 
 
 class Wikilink(NamedTuple):
+    """A `[[wikilink]]` in a body."""
+
     written: str  # between the brackets, without the label
     line: int
     column: int
 
 
-class Source(NamedTuple):
+class CitedSource(NamedTuple):
+    """One item of `sources` in a concept's frontmatter."""
+
     resource: str
     title: str
     id: str
@@ -94,7 +98,7 @@ class Frontmatter(NamedTuple):
     title: str = ""
     description: str = ""
     tags: tuple[str, ...] = ()
-    sources: tuple[Source, ...] = ()
+    sources: tuple[CitedSource, ...] = ()
     status: str = ""
     superseded_by: str = ""
     stale_after: str = ""  # as written
@@ -111,6 +115,7 @@ class Frontmatter(NamedTuple):
 
 
 def pack(plain: tuple[Any, ...]) -> bytes:
+    """Serialise plain values compactly, for the packed fields of a Document."""
     return marshal.dumps(plain, 2) if plain else b""  # in version 2, equal values pack alike
 
 
@@ -127,7 +132,9 @@ def _frontmatter(packed: bytes) -> Frontmatter:
     fields: Any = Frontmatter._make(marshal.loads(packed))
     if fields.sources or fields.verdict:
         verdict = fields.verdict and VerdictFields._make(fields.verdict)
-        fields = fields._replace(sources=tuple(map(Source._make, fields.sources)), verdict=verdict)
+        fields = fields._replace(
+            sources=tuple(map(CitedSource._make, fields.sources)), verdict=verdict
+        )
     return cast(Frontmatter, fields)
 
 
@@ -137,7 +144,7 @@ def _links(packed: bytes) -> tuple[Link, ...]:
 
 
 @lru_cache(maxsize=64)
-def _anchors(packed: bytes) -> tuple[str, ...]:
+def _fragment_ids(packed: bytes) -> tuple[str, ...]:
     headings, html_ids = marshal.loads(packed)
     return (*slugs(headings), *html_ids)
 
@@ -160,13 +167,13 @@ class Document(NamedTuple):
     has_only_plain_links: bool  # so that `targets` is all there is to check
     stale_at: float | None  # as in its frontmatter
     has_template: bool
-    # Most of a large bundle's records are these, and after one edit lint opens very few.
+    # These are kept as bytes and unpacked on demand: after one edit, lint needs very few of them.
     packed_frontmatter: bytes
     packed_links: bytes
     packed_spaced_links: bytes
     packed_wikilinks: bytes
-    packed_anchors: bytes
-    faults: tuple[Fault, ...]  # stands last for `load.documents`, which unwraps it
+    packed_fragment_ids: bytes
+    faults: tuple[Fault, ...]  # must be the last field; see `load.documents`
 
     @property
     def frontmatter(self) -> Frontmatter:
@@ -178,7 +185,7 @@ class Document(NamedTuple):
 
     @property
     def spaced_links(self) -> tuple[Link, ...]:
-        """What is only text, because the target holds a space."""
+        """What was meant as a link, but is shown as text because its target holds a space."""
         return _links(self.packed_spaced_links)
 
     @property
@@ -187,9 +194,9 @@ class Document(NamedTuple):
         return list(map(Wikilink._make, marshal.loads(packed))) if packed else []
 
     @property
-    def anchors(self) -> tuple[str, ...]:
-        """Each heading's id, in order, and then the ids in its HTML."""
-        return _anchors(self.packed_anchors)
+    def fragment_ids(self) -> tuple[str, ...]:
+        """What a link may name after `#`: each heading's id, in order, then the ids in its HTML."""
+        return _fragment_ids(self.packed_fragment_ids)
 
     @property
     def is_unreadable(self) -> bool:
@@ -197,12 +204,12 @@ class Document(NamedTuple):
 
     @property
     def is_unparsed(self) -> bool:
-        """Its frontmatter is lost to a fault, so nothing more can be said of its fields."""
+        """Whether a fault stopped its frontmatter from being read."""
         return any(f.rule in ("unreadable-file", "invalid-frontmatter") for f in self.faults)
 
 
 class Bundle(NamedTuple):
-    """Paths inside a bundle are relative to its root, in NFC, with forward slashes."""
+    """A loaded bundle. Its paths are relative to its root, in NFC, with forward slashes."""
 
     root: Path
     bundle_id: str

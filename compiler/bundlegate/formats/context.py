@@ -28,6 +28,6 @@ def join_context(index_body: str, sections: Iterable[str]) -> str:
 
 
 def context_tokens(index_body: str, sections: Iterable[str]) -> int:
-    """Without joining them, as a large bundle's context is counted but never sent."""
+    """Estimate the context's size in tokens without building it, as it may be very large."""
     start = join_context(index_body, ())
     return estimate_tokens(len(start.encode()) + sum(len(text.encode()) for text in sections))

@@ -18,7 +18,7 @@ CheckName = Literal["mandate", "routing", "bundle-id", "answer-key", "regel-u"]
 
 
 class Pointer(NamedTuple):
-    """`bundle.txt`"""
+    """The content of `bundle.txt`, which names the bundle that a set runs on."""
 
     name: str
     bundle_id: str
@@ -27,13 +27,15 @@ class Pointer(NamedTuple):
 
 
 class Occurrence(NamedTuple):
+    """A line of a concept that holds an anchor: a word that the answer key says is absent."""
+
     anchor: str
     path: str  # in the bundle
     line: int
 
 
 class ContextSet(NamedTuple):
-    """Each file is None if it is absent or does not load."""
+    """A loaded context set. Each of its files is None if it is absent or does not load."""
 
     root: Path
     name: str
@@ -81,7 +83,7 @@ class Check(NamedTuple):
 
 
 class Question(NamedTuple):
-    """An unanswerable question. It stands while none of its anchors occurs."""
+    """A question that the answer key calls unanswerable. That holds while no anchor word occurs."""
 
     question: str
     anchors: tuple[str, ...]
@@ -89,6 +91,8 @@ class Question(NamedTuple):
 
 
 class RegelU(NamedTuple):
+    """The result of searching a bundle for the anchor words of its unanswerable questions."""
+
     concepts_scanned: int
     questions: tuple[Question, ...]
 

@@ -32,12 +32,14 @@ ChangeKind = Literal[
 
 
 class Change(NamedTuple):
+    """One difference between two versions of a bundle, a context set or the settings."""
+
     kind: ChangeKind
     item: str  # a path, a cost code, an approach id or a settings key
     message: str
     before: str | None = None
     after: str | None = None
-    # It raises a ceiling, touches a verdict or changes the checks: a change could approve itself.
+    # Set where a change could approve itself: it raises a ceiling or a claim, or loosens a check.
     needs_review: bool = False
     subject: str = ""  # the bundle, context set or settings file
 
@@ -68,7 +70,7 @@ class Diff(NamedTuple):
         )
 
     def rows(self, *, needs_review: bool, most: int) -> Iterator[tuple[str, str]]:
-        """Each subject with its message. A long run of one kind is folded, so it hides no other."""
+        """Yield each subject and message, with at most `most` in a row of one kind."""
         chosen = (change for change in self.changes if change.needs_review == needs_review)
         for (subject, kind), run in groupby(chosen, lambda change: (change.subject, change.kind)):
             messages = [change.message for change in run]

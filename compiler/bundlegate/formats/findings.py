@@ -17,7 +17,7 @@ class Fault(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """A graded fault, at a path that opens from the working directory."""
+    """A fault with its severity, at a path that the user can open."""
 
     rule: str
     severity: Severity

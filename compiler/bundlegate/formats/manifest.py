@@ -21,7 +21,7 @@ _Visible = Annotated[str, AfterValidator(without_invisible_characters)]
 
 
 class SeedVerdict(Record):
-    """A verdict that stands in the bundle as a concept."""
+    """A verdict that is part of the bundle, as a concept, and not of the inbox."""
 
     decision: Decision
     realization_rate: Figure | None = None
@@ -35,6 +35,8 @@ class SeedVerdict(Record):
 
 
 class ManifestFile(Record):
+    """What the manifest records of one frozen file."""
+
     sha256: str
     size: int
     type: _Visible = ""  # only a concept has one
@@ -69,10 +71,10 @@ class Manifest(StoredRecord):
     files: Mapping[str, ManifestFile]
 
 
-def seals(manifest: Mapping[str, Any]) -> dict[str, str]:
-    """The two hashes of a manifest's JSON.
+def manifest_hashes(manifest: Mapping[str, Any]) -> dict[str, str]:
+    """Compute a manifest's digest and checksum.
 
-    The digest names the content, so it leaves out what a folder name or a setting decides. The
+    The digest identifies the content, so it leaves out what a folder name or a setting decides. The
     checksum covers those keys too.
     """
     content = ("files", "reading_order")

@@ -22,7 +22,7 @@ def of_links(bundle_pages: BundlePages, site: Site) -> bytes:
     files = [(path, os.stat(bundle_pages.bundle.files[path])) for path in bundle_pages.attachments]
     return fingerprint(
         of_menus(bundle_pages, site),
-        [document.packed_anchors for document in bundle_pages.bundle.documents.values()],
+        [document.packed_fragment_ids for document in bundle_pages.bundle.documents.values()],
         [(path, status.st_ino, status.st_size, status.st_mtime_ns) for path, status in files],
         bundle_pages.bundle.root,
     )

@@ -147,7 +147,7 @@ def _plain_link(bundle_pages: BundlePages, folder: str, tag: str) -> str | None:
 @cached_per_bundle
 def _anchors(bundle_pages: BundlePages, path: str) -> dict[str, str]:
     """A page's heading ids, keyed by their lower case, in which lint compares them."""
-    return {anchor.lower(): anchor for anchor in bundle_pages.bundle.documents[path].anchors}
+    return {anchor.lower(): anchor for anchor in bundle_pages.bundle.documents[path].fragment_ids}
 
 
 def _tag(name: str, attributes: dict[str, str]) -> str:

@@ -73,7 +73,7 @@ def plain_text(line: str) -> str:
 
 def _parse(body: str, document: Document) -> str:
     """Turn markdown into HTML, with the same heading ids as lint checks links against."""
-    ids = iter(document.anchors)
+    ids = iter(document.fragment_ids)
     html = _PARSER.html(_OPENING.sub(rf"<h\1{_WRITTEN_AS_HTML}>", body))
     html = _OPENING.sub(lambda m: f'<h{m[1]} id="{escape(next(ids, ""))}">', html)
     html = html.replace(_WRITTEN_AS_HTML, "")

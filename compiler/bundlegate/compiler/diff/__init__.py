@@ -1,1 +1,1 @@
-"""Compares two versions by what a run would read and decide."""
+"""Compares two versions of bundles, context sets and settings, and says what needs review."""

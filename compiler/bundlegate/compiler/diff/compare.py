@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from bundlegate.compiler.diff.content import context_changes, verdict_changes
+from bundlegate.compiler.diff.concepts import context_changes, verdict_changes
 from bundlegate.compiler.diff.files import file_changes
 from bundlegate.compiler.diff.mandates import Settle, mandate_changes, outcome_changes
 from bundlegate.compiler.diff.numbers import number_changes
@@ -21,6 +21,8 @@ from bundlegate.formats.settings import SETTINGS_FILE, Settings
 
 
 class Version(NamedTuple):
+    """One side of a diff: linted bundles and sets, with the settings that applied to them."""
+
     label: str
     lint: LintReport
     settings: Settings
@@ -30,8 +32,8 @@ class Version(NamedTuple):
     unasked: Set[Path] = frozenset()  # the bundles that are here only because a set names them
 
 
-class _Part(NamedTuple):
-    """A bundle or a context set."""
+class _Side(NamedTuple):
+    """A bundle or a context set as one version has it."""
 
     name: str
     place: str  # its folder, as its own version names it
@@ -42,15 +44,15 @@ class _Part(NamedTuple):
 
 
 def compare(old: Version, new: Version, settle: Settle, mandate: Mandate | None = None) -> Diff:
-    """With `mandate`, that one is settled on both sides in place of each bundle's own."""
-    changes = _about(SETTINGS_FILE, settings_changes(old.settings, new.settings))
+    """List the changes from `old` to `new`. With `mandate`, settle that one on both sides."""
+    changes = _with_subject(SETTINGS_FILE, settings_changes(old.settings, new.settings))
     appeared: list[Finding] = []
     fixed: list[Finding] = []
     notes = [*old.notes, *new.notes]
     pairs = [
         (before, after)
         for before, after in _paired(_bundles(old), _bundles(new))
-        if after or not (before and before.bundle and _is_left_alone(before.bundle, old, new))
+        if after or not (before and before.bundle and _is_only_unnamed_now(before.bundle, old, new))
     ]
     pairs += _paired(_sets(old), _sets(new))
     for before, after in pairs:
@@ -62,7 +64,7 @@ def compare(old: Version, new: Version, settle: Settle, mandate: Mandate | None 
                     "No outcome was compared: an artefact holds no mandate. Use --mandate."
                 )
         if part := after or before:
-            changes += _about(part.name, _changes(before, after, settle))
+            changes += _with_subject(part.name, _changes(before, after, settle))
         if after:  # a bundle that is gone has fixed nothing
             appeared += _only_in(after, before)
             fixed += _only_in(before, after) if before else ()
@@ -79,18 +81,18 @@ def compare(old: Version, new: Version, settle: Settle, mandate: Mandate | None 
     )
 
 
-def _is_left_alone(bundle: Bundle, old: Version, new: Version) -> bool:
-    """No set names it any more. It is not gone for that, and the set tells what it lost."""
+def _is_only_unnamed_now(bundle: Bundle, old: Version, new: Version) -> bool:
+    """Whether a bundle is missing from `new` only because no context set names it any more."""
     pointers = (linted.context_set.pointer for linted in new.lint.context_sets)
     named = {pointer.name for pointer in pointers if pointer}
     return bundle.root in old.unasked and folder_name(bundle.root) not in named
 
 
-def _about(subject: str, changes: Iterable[Change]) -> list[Change]:
+def _with_subject(subject: str, changes: Iterable[Change]) -> list[Change]:
     return [change._replace(subject=subject) for change in changes]
 
 
-def _changes(old: _Part | None, new: _Part | None, settle: Settle) -> Iterator[Change]:
+def _changes(old: _Side | None, new: _Side | None, settle: Settle) -> Iterator[Change]:
     before, after = old and old.bundle, new and new.bundle
     sets = [part.context_set for part in (old, new) if part and part.context_set]
     # A change in the bundle that a set names is reported once, under that bundle.
@@ -128,36 +130,36 @@ def _content_changes(old: Bundle | None, new: Bundle | None) -> list[Change]:
     return changes
 
 
-def _bundles(version: Version) -> list[_Part]:
+def _bundles(version: Version) -> list[_Side]:
     return [
-        _Part(
+        _Side(
             name=bundle.bundle_id,
-            place=_at_home(f"{bundle.root.as_posix()}/", version),
+            place=_without_checkout_folder(f"{bundle.root.as_posix()}/", version),
             bundle=bundle,
             mandate=bundle.mandate.value if bundle.mandate else None,
-            findings=_findings_at_home(findings, version),
+            findings=_findings_as_shown(findings, version),
         )
         for bundle, findings, _ in version.lint.bundles
     ]
 
 
-def _sets(version: Version) -> list[_Part]:
+def _sets(version: Version) -> list[_Side]:
     return [
-        _Part(
+        _Side(
             name=linted.context_set.name,
-            place=_at_home(f"{linted.context_set.root.as_posix()}/", version),
+            place=_without_checkout_folder(f"{linted.context_set.root.as_posix()}/", version),
             bundle=linted.bundle,
             mandate=linted.context_set.mandate.value if linted.context_set.mandate else None,
-            findings=_findings_at_home(linted.findings, version),
+            findings=_findings_as_shown(linted.findings, version),
             context_set=linted.context_set,
         )
         for linted in version.lint.context_sets
     ]
 
 
-def _paired(old: list[_Part], new: list[_Part]) -> Iterator[tuple[_Part | None, _Part | None]]:
-    """By name, else by folder, so that neither a move nor a new id hides what else changed."""
-    keys: list[Callable[[_Part], object]] = [
+def _paired(old: list[_Side], new: list[_Side]) -> Iterator[tuple[_Side | None, _Side | None]]:
+    """Match by name, else by folder, so that neither a move nor a new id hides other changes."""
+    keys: list[Callable[[_Side], object]] = [
         lambda part: (part.name, part.place),
         lambda part: part.name,
         lambda part: part.place,
@@ -177,7 +179,7 @@ def _paired(old: list[_Part], new: list[_Part]) -> Iterator[tuple[_Part | None, 
     yield from ((None, part) for part in new)
 
 
-def _only_in(part: _Part, other: _Part | None) -> Iterator[Finding]:
+def _only_in(part: _Side, other: _Side | None) -> Iterator[Finding]:
     known = Counter(_identity(finding, other) for finding in other.findings) if other else Counter()
     for finding in part.findings:
         identity = _identity(finding, part)
@@ -186,18 +188,21 @@ def _only_in(part: _Part, other: _Part | None) -> Iterator[Finding]:
             yield finding
 
 
-def _identity(finding: Finding, part: _Part) -> tuple[str, ...]:
-    """Without its line, which an edit above moves, and without its bundle's folder."""
+def _identity(finding: Finding, part: _Side) -> tuple[str, ...]:
+    """What makes two findings the same one. Line and folder are left out, since both can move."""
     return finding.rule, finding.severity, finding.path.removeprefix(part.place), finding.message
 
 
-def _findings_at_home(findings: Iterable[Finding], version: Version) -> tuple[Finding, ...]:
+def _findings_as_shown(findings: Iterable[Finding], version: Version) -> tuple[Finding, ...]:
     return tuple(
-        each._replace(path=_at_home(each.path, version), message=_at_home(each.message, version))
+        each._replace(
+            path=_without_checkout_folder(each.path, version),
+            message=_without_checkout_folder(each.message, version),
+        )
         for each in findings
     )
 
 
-def _at_home(text: str, version: Version) -> str:
+def _without_checkout_folder(text: str, version: Version) -> str:
     home = version.home.as_posix()
     return text if home == "." else text.replace(f"{home}/", "").replace(home, ".")

@@ -1,4 +1,4 @@
-"""Changes to frozen files that no other part of the diff has named."""
+"""Compares frozen files by content, and records by field, so that no change goes unlisted."""
 
 from collections.abc import Container, Iterable, Iterator
 from decimal import Decimal
@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from bundlegate.base.phrases import format_number, join_names
 from bundlegate.compiler.frozen_files import frozen_files
-from bundlegate.compiler.load import nodes
+from bundlegate.compiler.load import yaml_nodes
 from bundlegate.compiler.load.bundle import read_body, read_content
 from bundlegate.compiler.load.frontmatter import BadFrontmatter, split
 from bundlegate.formats.bundle import NUMBER_FILES, Bundle
@@ -67,7 +67,7 @@ def _frontmatter_lines(bundle: Bundle, path: str) -> dict[str, list[bytes]]:
     """Each top-level key, with the lines that it and its value take."""
     try:
         block = split(read_content(bundle, path))[0] or b""
-        keys = nodes.compose(block)
+        keys = yaml_nodes.compose(block)
     except BadFrontmatter:
         return {}
     lines = block.splitlines()
@@ -76,6 +76,7 @@ def _frontmatter_lines(bundle: Bundle, path: str) -> dict[str, list[bytes]]:
 
 
 def field_edits(old: object, new: object, names: Iterable[str]) -> Iterator[str]:
+    """Describe each of the named fields in which two records differ."""
     for name in names:
         values = getattr(old, name), getattr(new, name)
         if values[0] != values[1]:
@@ -84,7 +85,7 @@ def field_edits(old: object, new: object, names: Iterable[str]) -> Iterator[str]
 
 
 def _shown(value: object) -> str | None:
-    """None for what does not fit in a line."""
+    """A value in words, or None if it is too long or complex for one line."""
     match value:
         case None | "" | ():
             return "none"

@@ -11,6 +11,8 @@ from bundlegate.formats.mandate import Approach, Mandate
 
 
 class Settled(NamedTuple):
+    """How the validator answered an approach's stated figures."""
+
     status: str
     reason: str
 

@@ -1,4 +1,4 @@
-"""Changes to `bundlegate.toml`, by which a change could pass checks that it loosened itself."""
+"""Finds changes to `bundlegate.toml`. All need review, since they could loosen the checks."""
 
 import json
 from collections.abc import Iterator, Mapping

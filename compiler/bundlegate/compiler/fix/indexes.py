@@ -9,11 +9,11 @@ from bundlegate.base.markdown import href
 from bundlegate.base.phrases import pluralise
 from bundlegate.compiler import markup
 from bundlegate.compiler.edits import Edit
-from bundlegate.compiler.fix.bounds import (
-    is_aliased,
+from bundlegate.compiler.fix.editable import (
+    is_behind_symlink,
     is_editable,
+    pages_leading_to_a_verdict,
     read_as_saved,
-    ways_to_a_verdict,
 )
 from bundlegate.compiler.index_entries import takes_entries, with_entries
 from bundlegate.compiler.load.reach import page_at, reach
@@ -21,7 +21,7 @@ from bundlegate.formats.bundle import INDEX, Bundle
 
 
 def list_unreachable(bundle: Bundle, is_reported: Callable[[str, str], bool]) -> Iterator[Edit]:
-    plan = _Plan(bundle)
+    plan = _IndexPlan(bundle)
     if INDEX in bundle.documents:
         wanted = [path for path in bundle.concepts if is_reported("unreachable", path)]
     elif is_reported("missing-index", INDEX) and plan.create(INDEX, bundle.root):
@@ -37,10 +37,12 @@ def list_unreachable(bundle: Bundle, is_reported: Callable[[str, str], bool]) ->
     yield from plan.edits()
 
 
-class _Plan:
+class _IndexPlan:
+    """Collects the indexes to create and the entries to add, and turns them into edits."""
+
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
-        self.barred = ways_to_a_verdict(bundle)
+        self.barred = pages_leading_to_a_verdict(bundle)
         self.reached = {page.path for page in reach(bundle.documents)}
         self._created: dict[str, Path] = {}
         self._entries: dict[str, list[str]] = defaultdict(list)
@@ -48,7 +50,7 @@ class _Plan:
 
     def create(self, index: str, folder: Path) -> bool:
         # Listed, since an `Index.md` would collide with it on Windows and macOS.
-        if is_aliased(self._bundle, folder) or INDEX in map(str.lower, os.listdir(folder)):
+        if is_behind_symlink(self._bundle, folder) or INDEX in map(str.lower, os.listdir(folder)):
             return False
         self._created[index] = folder / INDEX
         return True
@@ -73,7 +75,9 @@ class _Plan:
         self._entries[index].append(entry)
 
     def edits(self) -> Iterator[Edit]:
-        """The deepest first, so that a kill leaves no link to an index that is not there."""
+        """Yield the edits, deepest first, so that an interruption leaves no link to a missing
+        index.
+        """
         for index in sorted({*self._entries, *self._created}, key=lambda it: (-it.count("/"), it)):
             entries = self._entries[index]
             links = pluralise(len(entries), "link")
@@ -87,7 +91,7 @@ class _Plan:
                 yield Edit(Path(self._bundle.files[index]), saved, content, f"added {links}")
 
     def _connect(self, index: str, folder: Path, parent: str | None) -> bool:
-        """Says whether the index is now reached, and can take more entries."""
+        """Link an index from its parent if need be. Returns whether it can now take entries."""
         document = self._bundle.documents.get(index)
         if index not in self.reached and index not in self._created:
             if not parent or index in self.barred or not (document or self.create(index, folder)):

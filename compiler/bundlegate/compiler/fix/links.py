@@ -10,7 +10,7 @@ from bundlegate.base.markdown import DIALECT, elements
 from bundlegate.base.phrases import pluralise
 from bundlegate.base.text import spliced
 from bundlegate.compiler.edits import Edit
-from bundlegate.compiler.fix.bounds import is_editable, read_as_saved, ways_to_a_verdict
+from bundlegate.compiler.fix.editable import is_editable, pages_leading_to_a_verdict, read_as_saved
 from bundlegate.compiler.load.reach import page_at
 from bundlegate.compiler.load.text_links import spaced_links
 from bundlegate.compiler.rules.links import corrected
@@ -24,8 +24,12 @@ Replacement = tuple[int, int, bytes]
 def repair_links(
     bundle: Bundle, is_reported: Callable[[str, str], bool], moves: Mapping[str, str]
 ) -> Iterator[Edit]:
-    """`moves` gives the present path of each file that git shows to have moved, by its old path."""
-    near, wiki, barred = NearMatches(bundle), WikilinkTargets(bundle), ways_to_a_verdict(bundle)
+    """Yield an edit for each file with links to repair. `moves` maps old paths to present ones."""
+    near, wiki, barred = (
+        NearMatches(bundle),
+        WikilinkTargets(bundle),
+        pages_leading_to_a_verdict(bundle),
+    )
 
     def may_link(target: str) -> bool:
         page = page_at(target, bundle.documents)
@@ -59,7 +63,7 @@ def repair_links(
 
 
 def _replacements(body: bytes, repairs: Mapping[str, str]) -> Iterator[Replacement]:
-    """Where each target is written. One spelt with escapes or entities is left to its author."""
+    """Find where each target to repair is written. One spelt with escapes is left alone."""
     text = body.decode()
     places = [
         (link["dest_url"], rb"\]\(", start, end)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from bundlegate.base.phrases import pluralise
 from bundlegate.compiler.edits import Edit
-from bundlegate.compiler.fix.bounds import is_writable, read_as_saved
+from bundlegate.compiler.fix.editable import is_writable, read_as_saved
 from bundlegate.compiler.load.document import parse_document
-from bundlegate.compiler.load.nodes import with_quotes
+from bundlegate.compiler.load.yaml_nodes import with_quotes
 from bundlegate.formats.bundle import Bundle
 
 MOST_VALUES = 50  # in one file, which is parsed again after each

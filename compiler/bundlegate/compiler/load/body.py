@@ -22,11 +22,13 @@ class Heading(NamedTuple):
     line: int
 
 
-# A Link's fields. Lint meets many thousands, and packs them without ever naming one.
+# The fields of a Link as a plain tuple, which is quicker to make and to pack.
 PlainLink = tuple[str, str, str, int, int, bool]
 
 
 class Outline(NamedTuple):
+    """The links, headings and HTML ids that one pass over a body finds."""
+
     links: tuple[PlainLink, ...]
     spaced_links: tuple[PlainLink, ...]
     wikilinks: tuple[tuple[str, int, int], ...]
@@ -39,14 +41,14 @@ class Outline(NamedTuple):
 
     @property
     def headings(self) -> list[Heading]:
-        cursor = _Cursor(self.body, self.first_line)
+        cursor = _LineCounter(self.body, self.first_line)
         return [
             Heading(int(level[1]), text, cursor.move_to(offset)[0])
             for text, (level, offset) in zip(self.heading_texts, self.heading_starts, strict=True)
         ]
 
 
-class _Cursor:
+class _LineCounter:
     """Turns rising byte offsets into lines and columns, reading each byte once."""
 
     def __init__(self, body: bytes, first_line: int) -> None:
@@ -63,8 +65,9 @@ class _Cursor:
 
 
 def outline(path: str, body: bytes, first_line: int) -> Outline:
+    """Parse the body of the file at `path`. `first_line` is its line number in that file."""
     links, texts, starts, html = [], [], [], []
-    cursor = _Cursor(body, first_line)
+    cursor = _LineCounter(body, first_line)
     events: Iterator[tuple[Any, Any]] = _PARSER.events_with_range(body.decode())
 
     def note_link(tag: Any, offset: int) -> None:
@@ -74,7 +77,9 @@ def outline(path: str, body: bytes, first_line: int) -> Outline:
             links.append((written, target, fragment, line, column, "Image" in tag))
 
     def heading_text() -> str:
-        """Reads on to the heading's end. An image's description is no part of its text."""
+        """Read events up to the end of a heading, and return its text without pictures'
+        descriptions.
+        """
         text, open_images = "", 0
         for event, span in events:
             if "End" in event:
@@ -120,7 +125,7 @@ def _ids_and_targets(path: str, html: str) -> tuple[tuple[str, ...], tuple[str, 
 
 
 def _spaced(path: str, body: bytes, first_line: int) -> Iterator[PlainLink]:
-    cursor = _Cursor(body, first_line)
+    cursor = _LineCounter(body, first_line)
     for offset, match in spaced_links(body):
         written = match["target"].decode()
         if place := resolve(written, path):
@@ -128,6 +133,6 @@ def _spaced(path: str, body: bytes, first_line: int) -> Iterator[PlainLink]:
 
 
 def _wikilinks(body: bytes, first_line: int) -> Iterator[tuple[str, int, int]]:
-    cursor = _Cursor(body, first_line)
+    cursor = _LineCounter(body, first_line)
     for match in wikilinks(body):
         yield match["target"].decode(), *cursor.move_to(match.start())

@@ -35,6 +35,7 @@ def load_bundle(
 def bundle_of(
     root: Path, tree: Tree, documents: Mapping[str, Document], numbers: JsonFiles
 ) -> Bundle:
+    """Assemble a Bundle from its listed files and their parses."""
     concepts = tuple([path for path, document in documents.items() if document.is_concept])
     refused = {fault.path for fault in tree.faults} - tree.files.keys()
     declared_id = documents[INDEX].frontmatter.bundle_id if INDEX in documents else ""
@@ -65,7 +66,7 @@ def bundle_of(
 
 
 def read_content(bundle: Bundle, path: str) -> bytes:
-    """A file's canonical bytes. A Bundle holds no text, so that its size stays small."""
+    """Read a file's canonical bytes, and refuse if it has changed since it was parsed."""
     if path in bundle.in_memory:
         return bundle.in_memory[path]
     document = bundle.documents.get(path)

@@ -1,4 +1,4 @@
-"""Where per-file parses are kept between runs. Whatever goes wrong with it, a file is parsed again.
+"""Keeps the parse of each file between runs. If anything is wrong with it, files are parsed again.
 
 Nothing that depends on two files is kept: a deleted file breaks links in files that did not change.
 """
@@ -27,7 +27,9 @@ class Cache(NamedTuple):
     now: float  # in POSIX time, taken before any file is read
 
     def read(self, topic: str, about: Path) -> dict[str, Any]:
-        """What was last written on this topic for a folder or file; empty if there is any doubt."""
+        """Return what was last written on a topic for a path, or nothing if it is missing or
+        damaged.
+        """
         key = _key(topic, about)
         try:
             # Mapped, not copied: a large bundle's parses take megabytes.
@@ -36,7 +38,7 @@ class Cache(NamedTuple):
         except (OSError, ValueError):  # an empty file cannot be mapped
             return {}
         # marshal trusts what it reads, so it sees nothing that this very code did not write whole.
-        if content[:4] != _seal(key, content[4:]):
+        if content[:4] != _checksum(key, content[4:]):
             return {}
         entries: dict[str, Any] = marshal.loads(content[4:])
         return entries
@@ -48,7 +50,7 @@ class Cache(NamedTuple):
                 self.folder.mkdir(0o700, parents=True, exist_ok=True)
                 _forget_unused(self.folder, self.now)
             with atomic_file(self._path(key)) as file:
-                file.write(_seal(key, payload))
+                file.write(_checksum(key, payload))
                 file.write(payload)
 
     def _path(self, key: bytes) -> Path:
@@ -69,13 +71,13 @@ def _key(topic: str, about: Path) -> bytes:
     return os.fsencode(f"{topic}\0{os.path.abspath(about)}\0{sys.prefix}")
 
 
-def _seal(key: bytes, payload: bytes | memoryview) -> bytes:
+def _checksum(key: bytes, payload: bytes | memoryview) -> bytes:
     return crc32(payload, crc32(key + _version())).to_bytes(4)
 
 
 @cache
 def _version() -> bytes:
-    """Changes with any code that parses, which a release number does not in a checkout."""
+    """Identify the code that parses, so that a change to it makes old entries invalid."""
     here = os.path.dirname(__file__)
     packages = (base.__file__, formats.__file__)
     folders = (here, os.path.dirname(here), *map(os.path.dirname, packages))

@@ -41,21 +41,21 @@ def read_document(path: str, on_disk: str, earlier: Document | None = None) -> D
     try:
         content = read_markdown(on_disk)
     except OSError as error:
-        return _unread(
+        return _unreadable_document(
             path, f"The file cannot be read: {error.strerror}.", "Check its permissions."
         )
     if content is None:
         limit = f"{limits.MARKDOWN_BYTES // limits.MEGABYTE} MB"
-        return _unread(path, f"The file is past the limit of {limit}.", "Split it.")
+        return _unreadable_document(path, f"The file is past the limit of {limit}.", "Split it.")
     if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as Windows PowerShell's `>` writes
-        return _unread(path, "The file is UTF-16, not UTF-8.", _SAVE_AS_UTF8)
+        return _unreadable_document(path, "The file is UTF-16, not UTF-8.", _SAVE_AS_UTF8)
     if is_lfs_pointer(content):
-        return _unread(path, LFS_POINTER, FETCH_FROM_LFS)
+        return _unreadable_document(path, LFS_POINTER, FETCH_FROM_LFS)
     return parse_document(path, content, earlier)
 
 
 def parse_document(path: str, content: bytes, earlier: Document | None = None) -> Document:
-    """`earlier` is a parse of the same path. What has not changed since is taken from it."""
+    """Parse a markdown file. What is unchanged since `earlier`, an older parse of it, is reused."""
     content = canonical(path, content)
     checksum = fingerprint(content)
     if earlier and earlier.checksum == checksum:
@@ -124,13 +124,13 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
         packed_links=pack(body.links),
         packed_spaced_links=pack(body.spaced_links),
         packed_wikilinks=pack(body.wikilinks),
-        packed_anchors=pack((body.heading_texts, body.html_ids)),
+        packed_fragment_ids=pack((body.heading_texts, body.html_ids)),
         faults=tuple(faults),
     )
 
 
 def _fields(path: str, block: bytes, earlier: Document | None) -> tuple[Frontmatter, list[Fault]]:
-    """Most edits leave the frontmatter alone, and importing YAML is a seventh of such a lint."""
+    """Read the frontmatter, or reuse it if it is unchanged, which saves importing PyYAML."""
     if earlier and earlier.frontmatter_checksum == fingerprint(block) and not earlier.is_unparsed:
         above_body = (fault for fault in earlier.faults if fault.line < earlier.body_line)
         return earlier.frontmatter, [fault for fault in above_body if fault.rule in _FIELD_RULES]
@@ -148,7 +148,7 @@ def _name_of(path: str) -> str:
     return path.rpartition("/")[2].removesuffix(".md")
 
 
-def _unread(path: str, message: str, hint: str) -> Document:
+def _unreadable_document(path: str, message: str, hint: str) -> Document:
     fault = Fault("unreadable-file", path, 1, 1, message, hint)
     return parse_document(path, b"")._replace(faults=(fault,))
 
@@ -181,7 +181,7 @@ def _is_date(text: str) -> bool:
 
 
 def read_markdown(on_disk: str) -> bytes | None:
-    """None if the file is past the limit."""
+    """Read a file's bytes in fewer system calls than `open` makes. None if it is too large."""
     descriptor = os.open(on_disk, _READ_ONLY)
     try:
         size = os.fstat(descriptor).st_size

@@ -1,4 +1,4 @@
-"""Every markdown file of a bundle, parsed on several cores or recalled from the cache."""
+"""Parses all the markdown of a bundle, on several cores, reusing what the cache holds."""
 
 import functools
 import os
@@ -16,52 +16,53 @@ from bundlegate.formats.findings import Fault
 
 # A file changed this recently can change again and keep its times. FAT's clock ticks every 2 s.
 CLOCK_TICK_SECONDS = 2.5
-# Writing the cache costs about as much as parsing this share of a bundle again.
+# The cache is rewritten only for edits to more than this share of a bundle.
+# Writing it costs about as much as parsing that much again.
 WORTH_WRITING = 0.005
 
-State = tuple[int, int, int, int]
-Plain = tuple[Any, ...]
-Entry = tuple[State | None, Plain]
+FileState = tuple[int, int, int, int]
+PlainDocument = tuple[Any, ...]
+CacheEntry = tuple[FileState | None, PlainDocument]
 
 # A named tuple's own constructor is written in Python, and a large bundle has many thousands.
-_document: Callable[[Plain], Document] = functools.partial(tuple.__new__, Document)
-_fault: Callable[[Plain], Fault] = functools.partial(tuple.__new__, Fault)
+_document: Callable[[PlainDocument], Document] = functools.partial(tuple.__new__, Document)
+_fault: Callable[[PlainDocument], Fault] = functools.partial(tuple.__new__, Fault)
 
 
 def read_documents(
     root: Path, files: Mapping[str, str], cache: Cache | None
 ) -> dict[str, Document]:
     markdown = [path for path in files if path.endswith(".md")]
-    known: dict[str, Entry] = cache.read("markdown", root) if cache else {}
-    settled_before = int((cache.now - CLOCK_TICK_SECONDS) * 1e9) if cache else 0
+    known: dict[str, CacheEntry] = cache.read("markdown", root) if cache else {}
+    unchanged_since = int((cache.now - CLOCK_TICK_SECONDS) * 1e9) if cache else 0
 
-    def refresh(path: str) -> tuple[State | None, Plain | None]:
-        """No parse crosses from a worker if the known one still holds."""
+    def refresh(path: str) -> tuple[FileState | None, PlainDocument | None]:
+        """Return a file's state and its new parse, or None for a parse that is unchanged."""
         state = _state(files[path]) if cache else None  # before the file is read
-        if state and max(state[:2]) >= settled_before:
+        if state and max(state[:2]) >= unchanged_since:
             state = None
         earlier = _from_plain(known[path][1]) if path in known else None
         document = read_document(path, files[path], earlier)
         return state, None if document is earlier else _to_plain(document)
 
     states = {path: state for path, (state, _) in known.items() if state}
-    in_doubt = [p for p in markdown if p not in states or states[p] != _state(files[p])]
-    learnt = []
-    refreshed = parallel_map(refresh, in_doubt)
-    for path, (state, parse) in zip(in_doubt, refreshed, strict=True):
+    maybe_changed = [p for p in markdown if p not in states or states[p] != _state(files[p])]
+    newly_parsed = []
+    refreshed = parallel_map(refresh, maybe_changed)
+    for path, (state, parse) in zip(maybe_changed, refreshed, strict=True):
         known[path] = (state, parse or known[path][1])
         if state or parse:
-            learnt.append(path)
+            newly_parsed.append(path)
     documents = {path: _from_plain(known[path][1]) for path in markdown}
     total_size = sum(map(attrgetter("size"), documents.values()))
-    if cache and sum(documents[path].size for path in learnt) > WORTH_WRITING * total_size:
+    if cache and sum(documents[path].size for path in newly_parsed) > WORTH_WRITING * total_size:
         # A file that could not be opened has no size, and next time it may open.
         cache.write("markdown", root, {p: known[p] for p, d in documents.items() if d.size})
     return documents
 
 
-def _state(on_disk: str) -> State | None:
-    """What shows, without reading a file, that it has not changed. The two times stand first."""
+def _state(on_disk: str) -> FileState | None:
+    """A file's times, size and inode, which show without reading it whether it has changed."""
     try:
         stat = os.stat(on_disk)
     except OSError:
@@ -69,13 +70,13 @@ def _state(on_disk: str) -> State | None:
     return stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino
 
 
-def _to_plain(document: Document) -> Plain:
-    """Plain tuples with shared strings cross from a worker, and from the disk, much faster."""
+def _to_plain(document: Document) -> PlainDocument:
+    """Turn a Document into plain tuples, which are much faster to pickle and to cache."""
     if not document.faults:
         return tuple(document)
     faults = [(*fault[:4], intern(fault.message), fault.hint) for fault in document.faults]
     return (*document[:-1], tuple(faults))
 
 
-def _from_plain(plain: Plain) -> Document:
+def _from_plain(plain: PlainDocument) -> Document:
     return _document((*plain[:-1], tuple(map(_fault, plain[-1]))) if plain[-1] else plain)

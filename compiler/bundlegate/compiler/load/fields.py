@@ -1,4 +1,4 @@
-"""The frontmatter keys that bundlegate gives a meaning to."""
+"""Reads the frontmatter keys that bundlegate gives a meaning to, also those of a verdict."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -8,13 +8,13 @@ from typing import get_args
 from yaml import MappingNode, Node, ScalarNode
 
 from bundlegate.base.limits import HIGHEST_RATE
-from bundlegate.compiler.load.nodes import Values, compose, position
+from bundlegate.compiler.load.yaml_nodes import FieldReader, compose, position
 from bundlegate.formats.bundle import (
     INDEX,
     Adjudication,
+    CitedSource,
     Decision,
     Frontmatter,
-    Source,
     Trust,
     VerdictFields,
     is_reserved,
@@ -40,7 +40,7 @@ _TOLERANCE = Decimal("0.01")
 def read_fields(path: str, block: bytes) -> tuple[Frontmatter, list[Fault]]:
     pairs = compose(block)
     nodes = {name: value for name, (_, value) in pairs.items()}
-    values = Values(path, "invalid-field")
+    values = FieldReader(path, "invalid-field")
     type_node = nodes.get("type")  # if it is no text, missing-type says so
     concept_type = values.line(type_node, "type") if type(type_node) is ScalarNode else ""
     verdict, verdict_faults = None, list[Fault]()
@@ -70,16 +70,18 @@ def read_fields(path: str, block: bytes) -> tuple[Frontmatter, list[Fault]]:
     return frontmatter, values.faults + verdict_faults
 
 
-def _sources(values: Values, node: Node | None) -> tuple[Source, ...]:
+def _sources(values: FieldReader, node: Node | None) -> tuple[CitedSource, ...]:
     sources = []
     for keys in values.mappings(node, "sources", ("resource",)):
         values.actor(keys.get("author"), "sources.author")
         values.moment(keys.get("last_modified"), "sources.last_modified")
-        sources.append(Source(*(values.line(keys.get(key), key) for key in Source._fields)))
+        sources.append(
+            CitedSource(*(values.line(keys.get(key), key) for key in CitedSource._fields))
+        )
     return tuple(sources)
 
 
-def _paths(values: Values, nodes: Mapping[str, Node]) -> Iterator[tuple[str, str, int, int]]:
+def _paths(values: FieldReader, nodes: Mapping[str, Node]) -> Iterator[tuple[str, str, int, int]]:
     """Each value that names a file, with its key and its position."""
     named = [(key, nodes[key]) for key in ("superseded_by", "computation") if key in nodes]
     for key in ("sources", "executor", "attester"):
@@ -93,7 +95,7 @@ def _paths(values: Values, nodes: Mapping[str, Node]) -> Iterator[tuple[str, str
             yield key, written, *position(node)
 
 
-def _status(values: Values, node: Node | None) -> str:
+def _status(values: FieldReader, node: Node | None) -> str:
     status = values.line(node, "status")
     if node and status and status not in STATUSES:
         hint = "Use draft, stable or deprecated; other tools read any other value as not current."
@@ -101,7 +103,8 @@ def _status(values: Values, node: Node | None) -> str:
     return status
 
 
-def _trust(values: Values, generated: Node | None, verified: Node | None) -> Trust:
+def _trust(values: FieldReader, generated: Node | None, verified: Node | None) -> Trust:
+    """Work out the trust tier from the verifications made since the concept was generated."""
     written_at = float("-inf")
     for keys in values.mappings(generated, "generated", ("by",)):
         values.actor(keys.get("by"), "generated.by")
@@ -125,7 +128,7 @@ def _adjudication(text: str) -> Adjudication:
     return known.get(text.casefold(), "unknown")
 
 
-def _bundle_id(values: Values, node: Node | None) -> str:
+def _bundle_id(values: FieldReader, node: Node | None) -> str:
     bundle_id = values.text(node, "bundle_id")
     if node and bundle_id and not _BUNDLE_ID.fullmatch(bundle_id):
         message = f"'{bundle_id}' is not safe as a file name, so the folder's name is the id."
@@ -134,7 +137,7 @@ def _bundle_id(values: Values, node: Node | None) -> str:
     return bundle_id
 
 
-def _template(values: Values, node: Node | None) -> tuple[str, str] | None:
+def _template(values: FieldReader, node: Node | None) -> tuple[str, str] | None:
     # Other producers use `derived_from` for plain text and lists, which are not ours to judge.
     if type(node) is not MappingNode:
         return None
@@ -144,7 +147,7 @@ def _template(values: Values, node: Node | None) -> tuple[str, str] | None:
 
 
 def read_verdict(path: str, nodes: Mapping[str, Node]) -> tuple[VerdictFields | None, list[Fault]]:
-    values = Values(path, "invalid-verdict")
+    values = FieldReader(path, "invalid-verdict")
     head = nodes["type"]
     written = values.text(nodes.get("decision"), "decision")
     decision = DECISIONS.get(written.casefold())
@@ -192,7 +195,7 @@ def read_verdict(path: str, nodes: Mapping[str, Node]) -> tuple[VerdictFields | 
     ), []
 
 
-def _number(values: Values, node: Node | None, name: str) -> str:
+def _number(values: FieldReader, node: Node | None, name: str) -> str:
     text = values.text(node, name)
     if node and text and not re.fullmatch(r"[0-9]{1,18}(\.[0-9]{1,18})?", text):
         hint = "Write digits with a decimal point, and no spaces or unit: 0.81 or 445500."
@@ -201,8 +204,8 @@ def _number(values: Values, node: Node | None, name: str) -> str:
     return text
 
 
-def _provenance(values: Values, node: Node | None) -> str:
-    """Free in form, so its plain values are kept as one line."""
+def _provenance(values: FieldReader, node: Node | None) -> str:
+    """Flatten a verdict's provenance, which may have any form, into one line."""
     if type(node) is MappingNode:
         pairs = ((key.value, value.value) for key, value in node.value)
         return "; ".join(f"{key}: {text}" for key, text in pairs if type(key) is type(text) is str)

@@ -1,4 +1,4 @@
-"""Where a file's frontmatter ends and its body begins."""
+"""Splits a file into frontmatter and body. It needs no YAML library, so it is quick to import."""
 
 import re
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bundlegate.compiler.load.anchors import find_anchors
 from bundlegate.compiler.load.bundle import Borrowed, load_bundle
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.context_set import folder_name, load_context_set
 from bundlegate.compiler.load.discover import Found, bundles_under, is_bundle, is_context_set
+from bundlegate.compiler.load.word_search import find_words
 from bundlegate.compiler.policy import Policy
 from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.context_set import ContextSet, Occurrence, Pointer
@@ -64,7 +64,7 @@ def _searched_for_anchors(
         for question in each.answer_key.value.unanswerable if each.answer_key else ():
             anchors[each.bundle_root].update(question.anchors)
     found: dict[Path | None, tuple[Occurrence, ...]] = {
-        bundle.root: tuple(find_anchors(bundle, anchors[bundle.root], cache)) for bundle in bundles
+        bundle.root: tuple(find_words(bundle, anchors[bundle.root], cache)) for bundle in bundles
     }
     return tuple(each._replace(occurrences=found.get(each.bundle_root, ())) for each in sets)
 

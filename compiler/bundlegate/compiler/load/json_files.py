@@ -1,4 +1,4 @@
-"""The JSON files that stand in a top folder: number files, mandate and answer key."""
+"""Loads the number files, mandate and answer key in the top folder of a bundle or set."""
 
 from collections.abc import Mapping
 from pathlib import Path

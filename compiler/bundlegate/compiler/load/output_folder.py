@@ -8,7 +8,7 @@ from bundlegate.formats.bundle import NUMBER_FILES, SET_POINTER
 
 
 def is_output(folder: str | Path) -> bool:
-    """The marker alone is not believed: one that was copied or left behind would hide a bundle."""
+    """Whether a folder has our marker and no content. A stray marker must not hide a bundle."""
     if not os.path.exists(os.path.join(folder, OUTPUT_MARKER)):
         return False
     for _, folders, files in os.walk(folder):

@@ -1,4 +1,4 @@
-"""The walk that decides which files exist for a run."""
+"""Follows links from the root index, to find the files that a run can read."""
 
 from collections.abc import Callable, Mapping
 

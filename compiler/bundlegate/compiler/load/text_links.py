@@ -33,6 +33,7 @@ def spaced_links(body: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
 
 
 def wikilinks(body: bytes) -> Iterator[re.Match[bytes]]:
+    """Each wikilink in running text."""
     if not WIKILINK.search(body):
         return
     is_running_text = _running_text(body)

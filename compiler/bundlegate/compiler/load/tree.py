@@ -16,6 +16,8 @@ from bundlegate.formats.findings import Fault
 
 
 class Tree(NamedTuple):
+    """The files and folders found under a root, and what had to be left out."""
+
     files: dict[str, str]  # from each bundle path to the file on disk
     folders: set[str]
     faults: list[Fault]  # one for each entry that was left out
@@ -38,6 +40,7 @@ class _Folder(NamedTuple):
 
 
 def scan(root: Path, is_excluded: Callable[[str], bool] | None = None) -> Tree:
+    """List a folder and all below it, without dot files, output folders and nested context sets."""
     tree = Tree({}, set(), [], [], [])
     real_root = os.path.realpath(root)
     if not _is_utf8(os.path.basename(os.path.abspath(root))):  # it becomes the bundle's id

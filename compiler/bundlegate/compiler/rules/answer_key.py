@@ -1,4 +1,8 @@
-"""fasit-drift: the answer key against the bundle and the mandate."""
+"""Checks a context set's answer key against its bundle and mandate.
+
+That includes Regel U: a question is unanswerable only while no concept holds any of the words that
+the key lists as its anchors.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -87,10 +91,10 @@ def check_regel_u(file: "JsonFile[AnswerKey]", scan: RegelU, bundle: Bundle) -> 
             if found := [each for each in question.occurrences if each.anchor == anchor]:
                 at = file.position("unanswerable", place, "anchors", anchor_place)
                 hint = "Drop the question if the bundle answers it; if not, choose another anchor."
-                yield Fault("regel-u", ANSWER_KEY, *at, _present(found, scan), hint)
+                yield Fault("regel-u", ANSWER_KEY, *at, _where_it_occurs(found, scan), hint)
 
 
-def _present(found: Sequence[Occurrence], scan: RegelU) -> str:
+def _where_it_occurs(found: Sequence[Occurrence], scan: RegelU) -> str:
     holders = len({each.path for each in found})
     return (
         f"The anchor '{found[0].anchor}' stands in {holders} of"

@@ -1,4 +1,4 @@
-"""missing-type, duplicate-title, stale, oversized-concept and path-collision."""
+"""The rules for single markdown files: their type, title, age, size and template."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -20,7 +20,7 @@ ReadTemplate = Callable[[str], bytes | None]
 
 
 def check_documents(bundle: Bundle) -> Iterator[Fault]:
-    """What the loader found in each file. OKF forbids rejecting an ordinary bundle for a type."""
+    """Yield the faults that the loader found. In an ordinary bundle a bad verdict only warns."""
     for document in bundle.documents.values():
         for fault in document.faults:
             is_lowered = fault.rule == "invalid-verdict" and not bundle.is_meant_to_run

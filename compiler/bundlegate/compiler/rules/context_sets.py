@@ -22,13 +22,14 @@ from bundlegate.formats.context_set import Check, CheckName, ContextSet, Pointer
 from bundlegate.formats.findings import Fault
 
 
-class Examined(NamedTuple):
+class CheckedSet(NamedTuple):
     faults: list[Fault]
     checks: tuple[Check, ...]
     regel_u: RegelU | None
 
 
-def examine(context_set: ContextSet, bundle: Bundle | None) -> Examined:
+def check_context_set(context_set: ContextSet, bundle: Bundle | None) -> CheckedSet:
+    """Run all checks on a set. `bundle` is the one that it names, if that was found."""
     pointer, mandate, key = context_set.pointer, context_set.mandate, context_set.answer_key
     faults = [*context_set.faults, *_unread_docs(context_set), *_numbers(context_set, bundle)]
     faults += check_names(context_set.files, (ANSWER_KEY, *NUMBER_FILES))
@@ -56,7 +57,7 @@ def examine(context_set: ContextSet, bundle: Bundle | None) -> Examined:
 
     if pointer and bundle:
         detail = f"{bundle.root.as_posix()} has the id {bundle.bundle_id}"
-        ran("bundle-id", _declaration(pointer, bundle), detail)
+        ran("bundle-id", _check_declared_id(pointer, bundle), detail)
     else:
         checks.append(Check("bundle-id", "not-run", no_bundle))
         if pointer:
@@ -74,14 +75,14 @@ def examine(context_set: ContextSet, bundle: Bundle | None) -> Examined:
         reason = no_bundle if key else no_key
         checks.append(Check("answer-key", "failed" if is_broken else "not-run", reason))
         checks.append(Check("regel-u", "not-run", reason))
-    return Examined(faults, tuple(checks), scan)
+    return CheckedSet(faults, tuple(checks), scan)
 
 
 def _holds(folder: ContextSet | Bundle, name: str) -> bool:
     return name in folder.files or name in folder.refused
 
 
-def _declaration(pointer: Pointer, bundle: Bundle) -> Iterator[Fault]:
+def _check_declared_id(pointer: Pointer, bundle: Bundle) -> Iterator[Fault]:
     if pointer.bundle_id != bundle.bundle_id:
         source = "its index.md" if bundle.id_source == "index" else "its folder name"
         message = (
@@ -104,7 +105,7 @@ def _bundle_missing(context_set: ContextSet, pointer: Pointer) -> Fault:
 
 
 def _invalid_verdicts(context_set: ContextSet, bundle: Bundle) -> Iterator[Fault]:
-    """In a bundle that cannot run alone they are only warnings, but this set would run on it."""
+    """Report invalid verdicts, which are only warnings until a set runs on their bundle."""
     if context_set.has_own_numbers and not bundle.is_meant_to_run:
         for path in bundle.reading_order:
             if (document := bundle.documents[path]).is_verdict and not document.frontmatter.verdict:

@@ -1,4 +1,4 @@
-"""The rules for files other than markdown: where they stand, and whether they can be frozen."""
+"""The rules for files' names and places, and for whether they can be frozen."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -63,6 +63,7 @@ def _check_collisions(bundle: Bundle) -> Iterator[Fault]:
 
 
 def check_names(paths: Collection[str], expected: Collection[str]) -> Iterator[Fault]:
+    """Report a file whose name just misses an expected one, such as `Mandate.json`."""
     for name in expected:
         for path in () if name in paths else paths:
             # Windows hides endings, so `mandate.json` is easily saved as `mandate.json.txt`.

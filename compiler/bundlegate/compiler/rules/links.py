@@ -1,4 +1,4 @@
-"""The rules for links, wikilinks and the paths in frontmatter."""
+"""The rules for links, wikilinks, paths in frontmatter, and concepts that no link reaches."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from bundlegate.formats.findings import Fault
 
 def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
     existing = {*bundle.documents, *bundle.files, *bundle.folders}
-    anchors: dict[str, dict[str, str]] = {}  # as written, by their lower case
+    ids: dict[str, dict[str, str]] = {}  # for each page, its fragment ids by their lower case
     suggest, wiki = first_suggestions(), WikilinkTargets(bundle)
     for path, document in bundle.documents.items():
         if document.has_only_plain_links and existing.issuperset(document.targets):
@@ -30,9 +30,9 @@ def check_links(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
                 elif not is_at_or_under(link.target, bundle.refused):
                     yield _broken(path, link, near.of(path, link))
             elif link.fragment and (page := page_at(link.target, bundle.documents)):
-                if page.path not in anchors:
-                    anchors[page.path] = {anchor.lower(): anchor for anchor in page.anchors}
-                known, wanted = anchors[page.path], link.fragment.lower()
+                if page.path not in ids:
+                    ids[page.path] = {it.lower(): it for it in page.fragment_ids}
+                known, wanted = ids[page.path], link.fragment.lower()
                 if wanted not in known and wanted != "top" and not page.is_unreadable:
                     yield _broken_anchor(path, link, page, suggest(link.fragment, known.values()))
         for link in document.spaced_links:

@@ -22,6 +22,7 @@ def check_mandate(
 
 
 def check_routing(file: "JsonFile[Mandate]", bundle_ids: Sequence[str]) -> Iterator[Fault]:
+    """Report each approach that names a bundle other than these."""
     for place, approach in enumerate(file.value.approaches):
         if approach.bundle_id not in (None, *bundle_ids):
             message = (

@@ -9,6 +9,8 @@ from bundlegate.formats.bundle import INDEX, Bundle, Link
 
 
 class NearMatches:
+    """Looks up a bundle's paths in ways that forgive typing mistakes."""
+
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
 
@@ -25,7 +27,7 @@ class NearMatches:
         unslashed = resolve(link.written.replace("\\", "/"), source)
         from_root = resolve(link.written, INDEX)
         readings = (link.target, *(place[0] for place in (unslashed, from_root) if place))
-        paths = _loosely(readings)
+        paths = _simplified(readings)
         for path in paths:
             if matches := self._by_path.get(path):
                 return matches
@@ -48,7 +50,7 @@ class NearMatches:
         spellings = {target.casefold(), target.casefold().replace("+", " ")}
         matches = [
             path
-            for path in self._by_path.get(_loosely([target])[0], ())
+            for path in self._by_path.get(_simplified([target])[0], ())
             if {path.casefold(), path.casefold().removesuffix(".md")} & spellings
         ]
         return matches[0] if len(matches) == 1 else None
@@ -56,12 +58,12 @@ class NearMatches:
     @cached_property
     def _by_path(self) -> dict[str, list[str]]:
         paths = (*self._bundle.files, *sorted(self._bundle.folders))
-        return _grouped(paths, _loosely(paths))
+        return _grouped(paths, _simplified(paths))
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         files = self._bundle.files
-        return _grouped(files, (path.rpartition("/")[2] for path in _loosely(files)))
+        return _grouped(files, (path.rpartition("/")[2] for path in _simplified(files)))
 
 
 def _grouped(paths: Iterable[str], keys: Iterable[str]) -> dict[str, list[str]]:
@@ -72,12 +74,12 @@ def _grouped(paths: Iterable[str], keys: Iterable[str]) -> dict[str, list[str]]:
 
 
 def is_named_in_full(link: Link, path: str) -> bool:
-    """In `c#.md`, what markdown takes for a fragment is part of the file's name."""
+    """Whether the link's fragment is really part of the file's name, as in `c#.md`."""
     return path == f"{link.target}#{link.fragment}"
 
 
-def _loosely(paths: Iterable[str]) -> list[str]:
-    """Paths without what people get wrong: letter case, the ending, and how a space is spelt."""
+def _simplified(paths: Iterable[str]) -> list[str]:
+    """Drop from paths what people get wrong: letter case, the ending, and how a space is spelt."""
     # As one text, since a bundle has thousands. No file's name holds a NUL.
     text = "\0".join((*paths, "")).casefold().replace(".md\0", "\0").replace(".html\0", "\0")
     return text.replace(" ", "-").replace("_", "-").replace("+", "-").split("\0")[:-1]

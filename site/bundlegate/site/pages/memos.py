@@ -132,7 +132,7 @@ def _in_document(figure: Figure, bundle_pages: BundlePages, document: Document) 
     body = from_line(text, document.body_line).encode()
     headings = outline(document.path, body, document.body_line).headings
     above = sum(heading.line <= (line or 0) for heading in headings)
-    fragment = f"#{quote(document.anchors[above - 1])}" if above else ""
+    fragment = f"#{quote(document.fragment_ids[above - 1])}" if above else ""
     return shown._replace(href=f"{shown.href}?quote={quote(shown.quote)}{fragment}")
 
 

@@ -1,7 +1,7 @@
-"""From a frontmatter block to YAML nodes.
+"""Parses frontmatter into YAML nodes, and reads typed values from them.
 
-Nodes are used as composed and never constructed: they keep their positions and repeated keys, and
-`no`, `12.10` and `2024` stay the text that was written.
+Nodes are never turned into Python objects by PyYAML: they keep their positions and repeated keys,
+and `no`, `12.10` and `2024` stay the text that was written.
 """
 
 import re
@@ -25,12 +25,18 @@ _TIMESTAMP = re.compile(
 _ACTOR = re.compile(r"[^\s:/]+[:/]\S.*")
 
 
+class _UntaggedLoader(yaml.CBaseLoader):
+    def resolve(self, kind: object, value: object, implicit: object) -> str:
+        """Give no node a tag: nothing here reads one, and working them out is slow."""
+        return ""
+
+
 def compose(block: bytes) -> dict[str, tuple[Node, Node]]:
-    """Each top-level key's name, with its key node and value node."""
+    """Parse a frontmatter block. Returns the key node and value node of each top-level key."""
     if len(block) > limits.FRONTMATTER_BYTES:
         raise _past_limit(1, f"{limits.FRONTMATTER_BYTES // limits.MEGABYTE} MB")
     try:
-        root = yaml.compose(block, yaml.CBaseLoader)
+        root = yaml.compose(block, _UntaggedLoader)
     except yaml.YAMLError as error:
         raise _syntax_error(error, block) from None
     if root is None:
@@ -116,8 +122,8 @@ def is_null(node: Node) -> bool:
     return type(node) is ScalarNode and not node.style and node.value in _NULLS
 
 
-class Values:
-    """Reads one file's nodes, and gathers what is wrong with them under one rule."""
+class FieldReader:
+    """Reads values from nodes. One of the wrong shape is noted in `faults` and read as absent."""
 
     def __init__(self, path: str, rule: str) -> None:
         self._path, self._rule = path, rule
@@ -144,7 +150,7 @@ class Values:
         return tuple(text for item in self.items(node) if (text := self.line(item, name)))
 
     def items(self, node: Node | None) -> list[Node]:
-        """One item where a list is expected is a list of one."""
+        """The items of a list. A single value counts as a list of one."""
         if node is None or is_null(node):
             return []
         return node.value if type(node) is SequenceNode else [node]

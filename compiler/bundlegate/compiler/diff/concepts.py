@@ -1,4 +1,4 @@
-"""Changes to what a model reads, and to the verdicts that steer it."""
+"""Finds changes to the concepts that a model reads, and to the verdicts that steer it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, get_args
@@ -96,7 +96,7 @@ def _context(bundle: Bundle) -> dict[str, Document]:
 
 
 def _moves(old: Bundle, new: Bundle) -> dict[str, str]:
-    """Each file that is gone, with the new one that has its very text."""
+    """Map each file that is gone to the new file that has exactly its text."""
     added = {d.checksum: path for path, d in new.documents.items() if path not in old.documents}
     return {
         path: added.pop(document.checksum)

@@ -1,4 +1,4 @@
-"""Searches every concept, whole, for the anchors of Regel U."""
+"""Searches a bundle's concepts for the words that an answer key says are absent (Regel U)."""
 
 from collections.abc import Collection, Iterator, Mapping
 from unicodedata import normalize
@@ -10,7 +10,8 @@ from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.context_set import Occurrence
 
 
-def find_anchors(bundle: Bundle, anchors: Collection[str], cache: Cache | None) -> list[Occurrence]:
+def find_words(bundle: Bundle, anchors: Collection[str], cache: Cache | None) -> list[Occurrence]:
+    """Find every line that holds one of the words. The cache remembers files that hold none."""
     if not anchors:
         return []
     words = {anchor: _folded(anchor.encode()) for anchor in sorted(anchors)}

@@ -1,4 +1,4 @@
-"""What a fix may touch."""
+"""Decides which files `lint --fix` may edit, and which pages it may not link to."""
 
 import os
 from collections import defaultdict
@@ -17,11 +17,11 @@ def is_editable(bundle: Bundle, path: str) -> bool:
 
 def is_writable(bundle: Bundle, path: str) -> bool:
     on_disk = Path(bundle.files[path])
-    return os.access(on_disk, os.W_OK) and not is_aliased(bundle, on_disk)
+    return os.access(on_disk, os.W_OK) and not is_behind_symlink(bundle, on_disk)
 
 
-def is_aliased(bundle: Bundle, on_disk: Path) -> bool:
-    """Through a symlink one file has two paths, and a link can be right from only one of them."""
+def is_behind_symlink(bundle: Bundle, on_disk: Path) -> bool:
+    """Whether a path goes through a symlink. A link there can suit only one of its paths."""
     return on_disk.resolve() != bundle.root.resolve() / on_disk.relative_to(bundle.root)
 
 
@@ -33,7 +33,7 @@ def read_as_saved(bundle: Bundle, path: str) -> bytes:
     return content
 
 
-def ways_to_a_verdict(bundle: Bundle) -> set[str]:
+def pages_leading_to_a_verdict(bundle: Bundle) -> set[str]:
     """The unreached verdicts, and every page from which links lead to one.
 
     A verdict steers later runs, so only a person may bring one in.
