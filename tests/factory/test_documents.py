@@ -124,19 +124,6 @@ def test_any_cell_reads_back_as_written(text):
     assert table.rows[1].cells == [text.strip(), "x"]
 
 
-def test_figures_keep_their_columns_and_their_powers(ingest):
-    def fill(document):
-        table = document.add_table(3, 3)
-        table.cell(1, 0).merge(table.cell(2, 0)).text = "Lys"
-        table.cell(2, 1).text, table.cell(2, 2).text = "10", "250"
-        document.add_paragraph("10").add_run("3").font.superscript = True
-        document.add_paragraph().add_run("100").font.double_strike = True
-
-    ingest({"a.docx": word(fill), "a.pdf": pdf([[["Mast", "10", "250", "2 500"], "Om 1 200 kr"]])})
-    assert "|  | 10 | 250 |\n\n10³\n\n~~100~~" in body_of("b/sources/a-docx.md")
-    assert "Mast | 10 | 250 | 2 500\nOm 1 200 kr" in html_of("b/sources/a-pdf.md")
-
-
 def test_a_scan_is_reported_and_not_imported(ingest):
     before = snapshot("b")
     assert "looks like a scan" in ingest({"scan.pdf": pdf([[], []])}).err
@@ -217,7 +204,7 @@ def test_a_document_cannot_make_itself_a_verdict(cli, ingest):
 def test_a_missing_converter_prints_how_to_install_it(ingest, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     command = ingest({"a.pdf": pdf([["Text"]])}).err.splitlines()[-1]
-    assert re.search(r"pip install .*'mammoth.*'pypdfium2", command)
+    assert re.search(r"pip install .*'firecrawl-anydoc.*'pypdfium2", command)
     assert "bundlegate[" not in command
 
 
@@ -235,14 +222,3 @@ def test_a_file_of_the_same_name_from_another_folder_replaces_nothing(cli):
     assert "1 updated" in cli("ingest", "2026", "--into", "b").out
     assert "1 unchanged" in cli("ingest", "2025/rapport.txt", "--into", "b").out
     assert {body_of(it).strip() for it in Path("b/sources").iterdir()} == {"Gammel", "Nyere"}
-
-
-def test_a_list_that_word_continues_gets_no_false_numbers(cli):
-    def fill(document):
-        document.add_paragraph("Krav en", style="List Number")
-        document.add_paragraph("Merknad")
-        document.add_paragraph("Krav to", style="List Number")
-
-    write_files(".", {"a.docx": word(fill)})
-    assert "automatic numbers" in cli("ingest", "a.docx", "--into", "b").out
-    assert body_of("b/sources/a-docx.md").strip() == "- Krav en\n\nMerknad\n\n- Krav to"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bundlegate.authoring.concept_text import ConceptText, parse_concept
 from bundlegate.authoring.draft import Draft
 from bundlegate.authoring.ingest.conversion import Conversion
-from bundlegate.authoring.ingest.parts import part_titles, split_into_parts
+from bundlegate.authoring.ingest.parts import part_titles, split_into_parts, with_page_marks
 from bundlegate.base.phrases import join_names
 from bundlegate.compiler import markup
 from bundlegate.formats.bundle import INDEX
@@ -144,6 +144,9 @@ def _stored_files(draft: Draft, first: str) -> dict[str, _StoredFile]:
 def _files(source: ConvertedSource) -> Iterator[tuple[str, _File]]:
     """The first concept comes last, so that after a kill it never vouches for missing parts."""
     folder, parts = source.path.removesuffix(".md"), split_into_parts(source.converted.markdown)
+
+    if source.converted.has_pages:
+        parts = list(with_page_marks(parts))
 
     def concept(title: str, text: str) -> _File:
         fields = {"type": source.type, "title": title, **source.fields}

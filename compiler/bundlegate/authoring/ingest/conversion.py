@@ -1,7 +1,7 @@
 """Converts text, markdown and spreadsheets to the markdown of a concept."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,6 +29,19 @@ class Conversion(NamedTuple):
 
     markdown: str  # empty if the source holds no text
     notes: Sequence[str] = ()  # what it holds that was not carried over
+    has_pages: bool = False  # whether the markdown holds page marks
+
+
+def left_out_note(counts: Mapping[str, int]) -> list[str]:
+    """One note that counts, by kind, what a document holds and its concepts do not."""
+    kinds = [pluralise(count, kind) for kind, count in counts.items() if count]
+    return [f"left out: {', '.join(kinds)}"] if kinds else []
+
+
+def superscript(text: str) -> str:
+    """Raised text, written so that it cannot be read as more digits of a number."""
+    raised = text.strip()
+    return text.replace(raised, {"2": "²", "3": "³"}.get(raised, f"^{raised}^")) if raised else text
 
 
 def from_text(text: str) -> Conversion:

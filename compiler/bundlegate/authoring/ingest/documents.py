@@ -143,12 +143,12 @@ def _missing_sources(draft: Draft, matches: Matches) -> Iterator[IngestResult]:
 def _convert(name: str, path: Path) -> Conversion:
     content, suffix = read_source(path), path.suffix.lower()
     if suffix == ".docx":
-        need_extra("documents", f"reading {name}", "mammoth")
+        need_extra("documents", f"reading {name}", "anydoc", "lxml")
         from bundlegate.authoring.ingest.word import from_word
 
         return from_word(name, content)
     if suffix == ".pdf":
-        need_extra("documents", f"reading {name}", "pypdfium2")
+        need_extra("documents", f"reading {name}", "pypdfium2", "tablers")
         from bundlegate.authoring.ingest.pdf import from_pdf
 
         return from_pdf(name, content)

@@ -12,6 +12,7 @@ from bundlegate.authoring.prices.two_row_header import joined_header
 from bundlegate.authoring.tables.markdown import pipe_cells
 from bundlegate.base import limits
 from bundlegate.compiler.load.body import Heading, outline
+from bundlegate.formats.origin import PAGE_MARK
 
 _PART_TOKENS = limits.INGESTED_CONCEPT_TOKENS - 1_000  # for the frontmatter
 _JOINED_TOKENS = _PART_TOKENS // 4  # neighbouring sections are kept together up to this size
@@ -43,6 +44,19 @@ def split_into_parts(markdown: str) -> list[Part]:
             part = Part(earlier.headings or part.headings, f"{earlier.text}\n{part.text}")
         parts.append(part)
     return parts
+
+
+def with_page_marks(parts: Sequence[Part]) -> Iterator[Part]:
+    """Start each part with the mark of the page that it starts on, and end none with a mark."""
+    mark = ""
+    for part in parts:
+        text = part.text.strip()
+        if not PAGE_MARK.match(text):
+            text = f"{mark}\n\n{text}"
+        *_, last = PAGE_MARK.finditer(text)
+        mark = last[0]
+        if text := (text[: last.start()] if last.end() == len(text) else text).strip():
+            yield part._replace(text=text)
 
 
 def part_titles(parts: Sequence[Part]) -> Iterator[str]:

@@ -1,147 +1,168 @@
-"""DOCX. Mammoth reads it into a small, well-formed subset of HTML, which is written as markdown
-here because general converters shift merged cells and turn 10³ into 103."""
+"""Converts a Word document to markdown.
+
+anydoc reads the document. Its own markdown is not used, since that has bold marks inside numbers
+and list numbers that markdown would count anew.
+"""
 
 import re
-from collections.abc import Iterator, Mapping
-from io import BytesIO
-from xml.etree.ElementTree import Element, fromstring
-from zipfile import ZipFile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
-import mammoth
+import anydoc
 
-from bundlegate.authoring.ingest.conversion import Conversion
-from bundlegate.authoring.source_file import open_office_file
-from bundlegate.base import limits
+from bundlegate.authoring.ingest.cell_grid import Cell, grids_of
+from bundlegate.authoring.ingest.conversion import Conversion, left_out_note, superscript
+from bundlegate.authoring.ingest.word_xml import LOWER, RAISE, TAB, prepare_word
+from bundlegate.authoring.tables.table import check_cells, column_letters
 from bundlegate.base.errors import Refusal
-from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.compiler import markup
 
-_STYLES = "p[style-name='Title'] => h1:fresh"
-_HEADING = re.compile(r"h[1-6]")
-_IGNORED = re.compile(r"An unrecognised element was ignored: (?:\{.*\})?(.*)")
-_NOTE = re.compile(r"(?:foot|end)note-")
-_DOUBLE_STRIKE = re.compile(rb'(?:<w:strike [^>]*>)?<w:dstrike(?: w:val="(?:1|true)")?/>')
-_HIDDEN = re.compile(rb'<w:vanish(?: w:val="(?:1|true)")?/>')
-_RAISED = {"2": "²", "3": "³"}
-_MARKS = {"s": ("~~", "~~"), "sup": ("^", "^")}
-_BLOCKS = ("p", "li", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6")
+_RAISED = re.compile(f"{RAISE}(.*?){LOWER}", re.DOTALL)
+_TABS_BETWEEN_NUMBERS = re.compile(rf"(?<=\d) *{TAB}[{TAB} ]*(?=\d)")
+_ROMAN = (
+    *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),
+    *((40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),
+)
 
 
 def from_word(name: str, content: bytes) -> Conversion:
     try:
-        xml = _xml_parts(name, content)
-        result = mammoth.convert_to_html(
-            _for_mammoth(xml),
-            style_map=_STYLES,
-            include_embedded_style_map=False,
-            convert_image=mammoth.images.img_element(lambda _: {}),
-        )
-        body = fromstring(f"<body>{markup.clean(result.value)}</body>")
+        prepared = prepare_word(name, content)
+        document = anydoc.to_document(prepared.content, "docx")
     except (MemoryError, Refusal):
         raise
-    except Exception as error:  # mammoth has no exception of its own for a damaged file
+    except Exception as error:  # the zip, the XML and the reader each have errors of their own
         raise Refusal(f"{name} cannot be read as a Word document ({error})") from None
-    notes = []
-    if images := len(body.findall(".//img")):
-        notes.append(f"{pluralise(images, 'image')} left out")
-    if any(not item.get("id") for item in body.iterfind(".//ol/li")):
-        notes.append("Word's automatic numbers are shown as bullets")
-    if ignored := {m[1] for message in result.messages if (m := _IGNORED.match(message.message))}:
-        notes.append(
-            f"left out, as the converter does not know them: {join_names(sorted(ignored))}"
-        )
-    if any(re.match(r"word/(header|footer|comments)\d*\.xml", member) for member in xml):
-        notes.append("page headers, footers and comments left out")
-    if _HIDDEN.search(xml.get("word/document.xml", b"")):
-        notes.append("hidden text was kept")
-    has_text = any(words.strip() for words in body.itertext())
-    return Conversion("\n\n".join(filter(None, _blocks(body))) if has_text else "", notes)
+    writer = _Writer(name, document)
+    blocks = [*writer.blocks(document.blocks)]
+    for note in document.notes:
+        text = "\n".join(writer.lines(note.blocks)).strip()
+        blocks.append(markup.as_block(f"{writer.note_mark(note.id)} {text}"))
+    markdown = "\n\n".join(filter(None, blocks))
+    missing = prepared.letters - Counter(
+        markdown + markdown.count("²") * "2" + markdown.count("³") * "3"
+    )
+    left_out = prepared.left_out + Counter({"image": writer.images, "character": missing.total()})
+    notes = left_out_note(left_out) + ["hidden text was kept"] * prepared.has_hidden_text
+    return Conversion(markdown if prepared.letters else "", notes)
 
 
-def _xml_parts(name: str, content: bytes) -> dict[str, bytes]:
-    archive = open_office_file(name, content)
-    parts = [it for it in archive.infolist() if it.filename.endswith((".xml", ".rels"))]
-    if sum(part.file_size for part in parts) > limits.WORD_XML_BYTES:
-        limit = limits.WORD_XML_BYTES // limits.MEGABYTE
-        raise Refusal(f"{name} is past the limit of {limit} MB of text and markup; split it")
-    xml = {part.filename: archive.read(part) for part in parts}
-    if sum(it.count(b"<") - it.count(b"</") for it in xml.values()) > limits.WORD_ELEMENTS:
-        raise Refusal(f"{name} is past the limit of {limits.WORD_ELEMENTS} XML elements; split it")
-    return xml
+class _Writer:
+    def __init__(self, name: str, document: anydoc.Document) -> None:
+        self._name = name
+        self._note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
+        self._cells = 0
+        self.images = 0
+
+    def blocks(self, blocks: Iterable[anydoc.Block]) -> Iterator[str]:
+        for block in blocks:
+            if block.kind == "heading":
+                if words := " ".join(self._text(block).split()):
+                    yield f"{'#' * min(block.level or 1, 6)} {words}"
+            elif block.table:
+                yield from self._table(block.table)
+            elif block.list and block.list.marker == "bullet":
+                yield "\n".join(self._bullets(block.list))
+            elif block.list:
+                # Not a markdown list, which would count anew and has no `2.1` or `a)`.
+                for label, item in _labelled(block.list):
+                    first = " ".join(self.lines(item.blocks[:1]))
+                    yield markup.as_block(f"{label} {first}")
+                    yield from self.blocks(item.blocks[1:])
+            elif block.blocks:
+                yield from self.blocks(block.blocks)
+            else:
+                yield markup.as_block(self._text(block))
+
+    def lines(self, blocks: Iterable[anydoc.Block]) -> Iterator[str]:
+        """Blocks as lines of text, for a place that can hold no list or table."""
+        for block in blocks:
+            if block.table:
+                for row in block.table.grid:
+                    cells = (" ".join(self.lines(it.cell.blocks)) for it in row if it.cell)
+                    yield " \\| ".join(cells)
+            elif block.list:
+                for label, item in _labelled(block.list):
+                    yield label + " " + "\n".join(self.lines(item.blocks))
+            elif block.blocks:
+                yield from self.lines(block.blocks)
+            else:
+                yield self._text(block)
+
+    def note_mark(self, note_id: str | None) -> str:
+        return f"^\\[{self._note_numbers.get(note_id or '', '?')}\\]^"
+
+    def _bullets(self, listing: anydoc.List) -> Iterator[str]:
+        for item in listing.items:
+            text = "\n\n".join(filter(None, self.blocks(item.blocks)))
+            yield "- " + re.sub(r"\n(?=.)", "\n  ", text)
+
+    def _table(self, table: anydoc.Table) -> Iterator[str]:
+        self._cells += sum(map(len, grid := table.grid))
+        check_cells(self._name, self._cells)
+        placed = [
+            (cell, range(r, r + cell.row_span), range(c, c + cell.col_span))
+            for r, row in enumerate(grid)
+            for c, slot in enumerate(row)
+            if (cell := slot.cell)
+        ]
+        if all(columns.start == 0 for _, _, columns in placed):  # one column is only a frame
+            yield from self.blocks(it for cell, _, _ in placed for it in cell.blocks)
+            return
+        cells = [
+            Cell(re.sub(r"\s*\n\s*", "<br>", "\n".join(self.lines(cell.blocks)).strip()), *place)
+            for cell, *place in placed
+        ]
+        for part in grids_of(cells):
+            yield from part.blocks()
+
+    def _text(self, block: anydoc.Block) -> str:
+        text = markup.escape(block.text) if block.text else self._inline(block.content or ())
+        text = _RAISED.sub(lambda it: superscript(it[1]), text.replace(LOWER + RAISE, ""))
+        # With a space between them, 10 and 250 would read as one number.
+        return _TABS_BETWEEN_NUMBERS.sub(r" \\| ", text).replace(TAB, " ")
+
+    def _inline(self, inlines: Sequence[anydoc.Inline]) -> str:
+        """Bold and italics are dropped: their marks could cut a number in two."""
+        text = ""
+        for is_struck, group in groupby(inlines, lambda it: bool(it.style and it.style.strike)):
+            words = "".join(map(self._piece, group))
+            if is_struck and words.strip():
+                words = words.replace(words.strip(), f"~~{words.strip()}~~")
+            text += words
+        return text
+
+    def _piece(self, it: anydoc.Inline) -> str:
+        match it.kind:
+            case "line_break":
+                return "\n"
+            case "checkbox":
+                return "☒" if it.checked else "☐"
+            case "note_ref":
+                return self.note_mark(it.note_id)
+            case "image":
+                self.images += 1
+                return markup.line(f"[image: {it.alt or 'not imported'}]")
+            case "link":
+                words = self._inline(it.content or ())
+                target = markup.escape(it.target.value) if it.target else ""
+                is_shown = target.startswith(("https://", "http://")) and target != words
+                return f"{words} ({target})" if is_shown else words
+        return markup.escape(it.text or "")
 
 
-def _for_mammoth(xml: Mapping[str, bytes]) -> BytesIO:
-    """It knows only the single line through a text, and would show `100 120` for a new price."""
-    file = BytesIO()
-    with ZipFile(file, "w") as archive:
-        for name, content in xml.items():
-            archive.writestr(name, _DOUBLE_STRIKE.sub(b"<w:strike/>", content))
-    return file
-
-
-def _blocks(parent: Element) -> Iterator[str]:
-    for element in parent:
-        if _HEADING.fullmatch(element.tag):
-            if words := " ".join(_inline(element).split()):
-                yield f"{'#' * int(element.tag[1])} {words}"
-        elif element.tag in ("ul", "ol"):
-            yield "\n".join(_items(element, ""))
-        elif element.tag == "table":
-            yield markup.table(rows) if any(rows := _grid(element)) else ""
-        else:
-            yield markup.as_block(_inline(element))
-        yield markup.paragraphs(element.tail or "")
-
-
-def _items(listing: Element, indent: str) -> Iterator[str]:
-    for number, item in enumerate(listing, 1):
-        # Mammoth drops Word's numbering, and counting anew would give a clause the wrong number.
-        bullet = f"{number}. " if _NOTE.match(item.get("id", "")) else "- "
-        words = " ".join(_inline(item, without=("ul", "ol")).split())
-        yield indent + bullet + markup.as_block(words)
-        for child in item:
-            if child.tag in ("ul", "ol"):
-                yield from _items(child, indent + " " * len(bullet))
-
-
-def _grid(table: Element) -> list[list[str]]:
-    """A merged cell keeps its text in its first place, and its other places stay empty."""
-    grid = []
-    covered: set[tuple[int, int]] = set()
-    rows = (row for part in table for row in ([part] if part.tag == "tr" else part))
-    for number, row in enumerate(rows):
-        cells: list[str] = []
-        for cell in row:
-            while (number, len(cells)) in covered:
-                cells.append("")
-            height, width = (min(int(cell.get(span, 1)), 1000) for span in ("rowspan", "colspan"))
-            covered |= {(number + a, len(cells) + b) for a in range(height) for b in range(width)}
-            cells.append(re.sub(r"\s*\n\s*", "<br>", _inline(cell).strip()))
-        grid.append(cells)
-    return grid
-
-
-def _inline(element: Element, without: tuple[str, ...] = ()) -> str:
-    """Bold and italics are dropped: their marks could cut a number in two."""
-    words = markup.escape(element.text or "")
-    for child in element:
-        if child.tag not in without:
-            words += _marked(child)
-        words += markup.escape(child.tail or "")
-    return words
-
-
-def _marked(element: Element) -> str:
-    words, target = _inline(element), element.get("href", "")
-    if element.tag == "br" or element.tag in _BLOCKS:
-        return words + "\n"
-    if element.tag == "img":
-        return markup.escape(f"[image: {element.get('alt') or 'not imported'}]")
-    if target.startswith(("https://", "http://")) and markup.escape(target) != words:
-        return f"{words} ({markup.escape(target)})"
-    if re.match(r"#(foot|end)note-ref", target):
-        return ""  # the arrow back from a note
-    if element.tag == "sup" and words in _RAISED:
-        return _RAISED[words]
-    before, after = _MARKS.get(element.tag, ("", ""))
-    return words.replace(words.strip(), before + words.strip() + after) if words.strip() else words
+def _labelled(listing: anydoc.List) -> Iterator[tuple[str, anydoc.ListItem]]:
+    """Each item with the number that Word shows before it."""
+    for number, item in enumerate(listing.items, listing.start):
+        label = str(number)
+        if listing.marker.endswith("alpha"):
+            label = column_letters(max(number - 1, 0)).lower()
+        elif listing.marker.endswith("roman") and 0 < number < 4000:
+            label = ""
+            for value, letters in _ROMAN:
+                times, number = divmod(number, value)
+                label += letters * times
+        label = label.upper() if listing.marker.startswith("upper") else label
+        default = "•" if listing.marker == "bullet" else f"{label}."
+        yield markup.escape(item.marker_label or default), item

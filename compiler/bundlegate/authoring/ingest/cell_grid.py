@@ -1,0 +1,140 @@
+"""Writes a document's table, whose cells may span rows and columns, as a markdown table."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from bundlegate.authoring.prices.header import ABOVE
+from bundlegate.compiler import markup
+
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|(?:kr|Kr|Rs)\.?|[A-Z]{3}\b)"
+_FIGURE = re.compile(
+    rf"[(\-–−+]? ?{_CURRENCY}?\s*[(\-–−+]?[.,]?\d[\d\s.,'’]*(?:[,/]-|\)|%|\*|{_CURRENCY}|\s)*"
+    r"(?:[²³]|\^\w+\^)?"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d(?:\*|[²³]|\^\w+\^)?")
+_MOST_HEADER_ROWS = 5
+
+
+class Cell(NamedTuple):
+    text: str  # markdown
+    rows: range
+    columns: range
+
+
+_Row = Sequence[Cell]
+
+
+class Grid(NamedTuple):
+    titles: Sequence[str]  # the rows above the header that hold one text each
+    header: Sequence[str]  # a heading for each column; none if the table starts with figures
+    body: Sequence[Sequence[str]]
+    columns: Sequence[range]  # of the document's own, those that each column joins
+
+    def blocks(self) -> list[str]:
+        titles = [markup.as_block(title.replace("<br>", "\n")) for title in self.titles]
+        rows = [self.header or [""], *self.body]
+        return [*titles, markup.table(rows)] if self.header or self.body else titles
+
+
+def is_figure(text: str) -> bool:
+    """Whether a cell holds just a number, perhaps with a currency. A year may be a heading."""
+    return len(text) < 40 and bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
+
+
+def grids_of(cells: Sequence[Cell], header_rows: int | None = None) -> list[Grid]:
+    """A table, or several if new headings follow inside it. Without `header_rows`, the cells'
+    content and spans tell where the header ends."""
+    filled, columns = _without_spare_columns([cell for cell in cells if cell.text])
+    by_row = defaultdict(list)
+    for cell in sorted(filled, key=lambda it: it.columns.start):
+        by_row[cell.rows.start].append(cell)
+    rows = [by_row[number] for number in sorted(by_row)]
+    starts = [0, *_later_headers(rows)] if header_rows is None else [0]
+    spans = pairwise([*starts, len(rows)])
+    return [_grid(rows[start:end], columns, header_rows) for start, end in spans if rows]
+
+
+def _grid(rows: Sequence[_Row], columns: Sequence[range], header_rows: int | None) -> Grid:
+    """A merged cell has its text in its first place. A heading that spans several columns is
+    repeated in each, before the headings below it."""
+    titles = 0
+    if header_rows is None:
+        titles = _count_titles(rows)
+        header_rows = _count_header_rows(rows[titles:])
+    headings = [""] * len(columns)
+    for cell in chain(*rows[titles : titles + header_rows]):
+        for column in cell.columns:
+            headings[column] += cell.text.replace("<br>", " ")
+            headings[column] += ABOVE if len(cell.columns) > 1 else " "
+    body = []
+    for row in rows[titles + header_rows :]:
+        texts = {cell.columns.start: cell.text for cell in row}
+        body.append([texts.get(column, "") for column in range(len(columns))])
+    header = [heading.removesuffix(ABOVE).strip() for heading in headings] if header_rows else []
+    return Grid([row[0].text for row in rows[:titles]], header, body, columns)
+
+
+def _without_spare_columns(cells: Sequence[Cell]) -> tuple[list[Cell], list[range]]:
+    """Join neighbouring columns that no row tells apart, as padding and uneven borders make."""
+    starts = {cell.columns.start for cell in cells}
+    stops = {cell.columns.stop for cell in cells}
+    edges, has_ended = [min(starts, default=0)], False
+    for at in sorted(starts | stops):
+        has_ended = has_ended or at in stops
+        if has_ended and at in starts:
+            edges.append(at)
+            has_ended = False
+    renumbered = [
+        it._replace(columns=range(bisect(edges, it.columns[0]) - 1, bisect(edges, it.columns[-1])))
+        for it in cells
+    ]
+    return renumbered, [range(*pair) for pair in pairwise([*edges, max(stops, default=0)])]
+
+
+def _later_headers(rows: Sequence[_Row]) -> Iterator[int]:
+    """Where a row has different texts in just those columns that have figures above and below."""
+    figures = [{it.columns.start for it in row if is_figure(it.text)} for row in rows]
+    last_figures = None
+    for at, row in enumerate(rows[:-1]):
+        if figures[at]:
+            last_figures = at
+        elif last_figures is not None and len(below := figures[at + 1] - {0}) > 1:
+            texts = {it.text for it in row if it.columns.start in below}
+            if len(texts) == len(below) and below <= figures[last_figures]:
+                yield last_figures + 1 if len(rows[at - 1]) == 1 == at - last_figures - 1 else at
+                last_figures = None
+
+
+def _count_titles(rows: Sequence[_Row]) -> int:
+    """The rows of one text that stand above a header."""
+    for count, row in enumerate(rows[:_MOST_HEADER_ROWS]):
+        if len(row) > 1 or row[0].columns.start > 0:
+            return 0 if _has_figures(row) else count
+    return 0
+
+
+def _count_header_rows(rows: Sequence[_Row]) -> int:
+    """The first row, and each further one that divides a heading or stands beside a tall one."""
+    values = [is_figure(row[1].text) for row in rows[1:] if len(row) == 2]
+    is_form = max(map(len, rows)) == 2 and 0 < sum(values) < len(values) / 2  # names and values
+    if len(rows) < 2 or is_form:
+        return 0
+    above: list[Cell] = []
+    for count, row in enumerate(rows[: _MOST_HEADER_ROWS + 1]):
+        divides = any(sum(it.columns.start in cell.columns for it in row) > 1 for cell in above)
+        is_beside = any(row[0].rows.start in cell.rows for cell in above)
+        if _has_figures(row) or (count and not (divides or is_beside)):
+            return count
+        above = [*(cell for cell in above if row[0].rows.start in cell.rows), *row]
+    return 1
+
+
+def _has_figures(row: _Row) -> bool:
+    """Headings may count 1, 2, 3, as of months."""
+    figures = [cell.text for cell in row if is_figure(cell.text)]
+    is_count = len(figures) > 3 and figures == [str(n + 1) for n in range(len(figures))]
+    return bool(figures) and not is_count

@@ -1,0 +1,204 @@
+"""Finds tables with no ruled cells in a PDF page's lines, by how their figures line up."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from bundlegate.authoring.ingest.cell_grid import Cell, grids_of
+from bundlegate.authoring.ingest.pdf_lines import Line, Phrase, joined_text
+from bundlegate.authoring.ingest.pdf_ruled_tables import PageTable
+from bundlegate.compiler import markup
+
+# Distances between baselines are multiples of the font's size.
+_ROW_DISTANCE = 4.5
+_HEADER_LINE_DISTANCE = 2.1
+_MOST_LINES_BETWEEN_ROWS = 8  # wrapped descriptions and the names of sections
+_MOST_HEADER_LINES = 7
+
+
+@dataclass(eq=False)
+class _Column:
+    left: float
+    right: float
+    has_figures: bool = False
+    has_heading: bool = False
+    rows: set[int] = field(default_factory=set)
+
+    def overlaps(self, phrase: Phrase) -> bool:
+        return phrase.left < self.right and self.left < phrase.right
+
+    def widen(self, other: "Phrase | _Column") -> None:
+        self.left, self.right = min(self.left, other.left), max(self.right, other.right)
+
+
+def aligned_tables(lines: Sequence[Line]) -> Iterator[PageTable]:
+    """Rows whose figures fit no set of columns are left out, and so stay text."""
+    done = 0
+    waiting = list(_runs_of_rows(lines))[::-1]
+    while waiting:
+        rows = waiting.pop()
+        columns = _columns([lines[at] for at in rows])
+        if columns is None:
+            # They may be two tables, one above the other.
+            gaps = [lines[b].baseline - lines[a].baseline for a, b in pairwise(rows)]
+            if gaps and max(gaps) > 1.3 * min(gaps):
+                cut = gaps.index(max(gaps)) + 1
+                waiting += [rows[cut:], rows[:cut]]
+            continue
+        header, start = _header_lines(lines, done, rows[0], columns)
+        if header or len(rows) > 1:
+            done = rows[-1] + 1
+            while done < len(lines) and _is_wrapped_text(lines[done - 1], lines[done], columns):
+                done += 1
+            yield _table(header, lines[start:done], columns)
+
+
+def _runs_of_rows(lines: Sequence[Line]) -> Iterator[list[int]]:
+    """The indexes of lines with figures that follow each other with no prose or header between."""
+    rows: list[int] = []
+    for at, line in enumerate(lines):
+        if rows and (
+            line.baseline - lines[at - 1].baseline > _ROW_DISTANCE * line.size
+            or at - rows[-1] > _MOST_LINES_BETWEEN_ROWS
+            or (not line.is_table_row and _interrupts(line, lines[rows[-1]]))
+        ):
+            yield rows
+            rows = []
+        if line.is_table_row:
+            rows.append(at)
+    yield from [rows] if rows else []
+
+
+def _interrupts(line: Line, row: Line) -> bool:
+    """Whether a line without figures is prose that runs across a row's, or has new headings."""
+    figures = [it for it in row.phrases[1:] if it.is_figure]
+    over = [p for p in line.phrases if any(p.left < f.right and f.left < p.right for f in figures)]
+    if any(phrase.left < row.phrases[0].right for phrase in over):
+        return True
+    is_bolder = line.is_bold and not row.is_bold and len(line.phrases) > 1
+    return len({it.text for it in over}) >= max(1 if is_bolder else 2, len(figures) * 0.75)
+
+
+def _columns(rows: Sequence[Line]) -> list[_Column] | None:
+    """The columns, or None if a figure would stand in two, or share one with another."""
+    columns: list[_Column] = []
+    phrases = [(number, it) for number, row in enumerate(rows) for it in row.phrases]
+    # Narrow ones first, so that a long text cannot join columns that figures keep apart.
+    for row, phrase in sorted(
+        phrases, key=lambda it: (not it[1].is_figure, it[1].right - it[1].left)
+    ):
+        touched = [column for column in columns if column.overlaps(phrase)]
+        filled = [row, *(number for column in touched for number in column.rows)]
+        if len(set(filled)) < len(filled):
+            if phrase.is_figure:
+                return None
+            continue
+        has_figures = phrase.is_figure or any(column.has_figures for column in touched)
+        joined = _Column(phrase.left, phrase.right, has_figures, rows=set(filled))
+        for column in touched:
+            joined.widen(column)
+            columns.remove(column)
+        columns.append(joined)
+    return sorted(columns, key=lambda it: it.left) if len(columns) > 1 else None
+
+
+def _header_lines(
+    lines: Sequence[Line], first_free: int, first_row: int, columns: Sequence[_Column]
+) -> tuple[Sequence[Line], int]:
+    """The lines above the first row that hold headings, and the index at which the body starts."""
+    top = body = None
+    for at in range(first_row - 1, max(first_free, first_row - _MOST_HEADER_LINES) - 1, -1):
+        line, below = lines[at], lines[at + 1]
+        distance = _HEADER_LINE_DISTANCE if body else _ROW_DISTANCE
+        first = line.phrases[0]
+        is_title = first.left < columns[0].right and first.right > columns[1].left
+        if (
+            below.baseline - line.baseline > distance * line.size
+            or line.is_table_row
+            or line.size > 1.3 * lines[body - 1 if body else first_row].size + (0 if body else 2)
+            or (is_title and len(line.phrases) == 1 and (body or first.right > columns[-1].left))
+        ):
+            break
+        # A line that stays left of the figures names a section, or is part of one heading.
+        if len(line.phrases) > 1 or not (is_title or first.left < columns[0].right):
+            top, body = at, body or at + 1
+    header = lines[top:body] if body else []
+    if not body or sum(len(line.phrases) for line in header) * 2 < len(columns):
+        return [], first_row
+    return header, body
+
+
+def _is_wrapped_text(above: Line, line: Line, columns: Sequence[_Column]) -> bool:
+    """Whether the line below a table's last row goes on with that row's text."""
+    return (
+        line.baseline - above.baseline < 1.3 * line.size
+        and line.size == above.size
+        and not line.is_table_row
+        and all(
+            [it.has_figures for it in columns if it.overlaps(phrase)] == [False]
+            for phrase in line.phrases
+        )
+    )
+
+
+def _table(header: Sequence[Line], body: Sequence[Line], columns: list[_Column]) -> PageTable:
+    placed: dict[tuple[int, tuple[_Column, ...]], list[Phrase]] = defaultdict(list)
+    for row, line in enumerate(body, len(header)):
+        for phrase in line.phrases:
+            placed[row, (_body_column(phrase, line, columns),)].append(phrase)
+    for row, line in reversed(list(enumerate(header))):
+        for phrase in line.phrases:
+            placed[row, _headed_columns(phrase, line, columns)].append(phrase)
+    numbers = {column: number for number, column in enumerate(columns)}
+    cells = [
+        Cell(
+            markup.cell(joined_text(phrases)),
+            range(row, row + 1),
+            range(numbers[span[0]], numbers[span[-1]] + 1),
+        )
+        for (row, span), phrases in placed.items()
+    ]
+    lines = [*header, *body]
+    words = frozenset(word for line in lines for word in line.words)
+    spans = [(column.left, column.right) for column in columns]
+    return PageTable(grids_of(cells, len(header)), spans, words, lines[0].baseline)
+
+
+def _body_column(phrase: Phrase, line: Line, columns: Sequence[_Column]) -> _Column:
+    """The first column that a phrase touches and no figure of its line holds, or the nearest."""
+    figures = [it for it in line.phrases if it.is_figure and it is not phrase]
+    return min(
+        columns,
+        key=lambda it: (
+            not phrase.is_figure and any(map(it.overlaps, figures)),
+            max(0, it.left - phrase.right, phrase.left - it.right),
+        ),
+    )
+
+
+def _headed_columns(phrase: Phrase, line: Line, columns: list[_Column]) -> tuple[_Column, ...]:
+    """The columns under a heading. One with nothing below it gets a new, empty column."""
+    under = [column for column in columns if column.overlaps(phrase)]
+    others = [it for it in line.phrases if it is not phrase]
+    if len(under) > 1:  # a long text may reach under the next heading
+        under = [it for it in under if not any(map(it.overlaps, others))] or under
+    if not under:
+        at = sum(column.left < phrase.left for column in columns)
+        beside = [
+            it for it in columns[max(at - 1, 0) : at + 1] if not any(map(it.overlaps, others))
+        ]
+        # A heading at the left of its cell, above figures at the right.
+        bare = [it for it in beside if not it.has_heading]
+        if bare:
+            under = [min(bare, key=lambda it: (not it.has_figures, abs(it.left - phrase.left)))]
+        elif len(beside) == 2 and all(it.has_heading for it in beside):
+            under = beside
+        else:
+            under = [_Column(phrase.left, phrase.right)]
+            columns.insert(at, under[0])
+    if len(under) == 1:
+        under[0].widen(phrase)
+    for column in under:
+        column.has_heading = True
+    return tuple(under)

@@ -1,0 +1,155 @@
+"""Groups a PDF page's words into phrases, lines and columns of prose."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from bundlegate.authoring.ingest.cell_grid import is_figure
+from bundlegate.authoring.ingest.pdf_words import Word
+
+# Distances are shares of the font's size.
+_WIDEST_SPACE = 0.8  # in justified or fixed-width text
+_WIDEST_GAP_IN_A_NUMBER = 0.4  # so that the cells 10 and 250 do not become `10 250`
+_CELL_GAP = 1.5
+_SAME_LINE = 0.45
+_CURRENCY_SIGNS = ("$", "£", "€", "₹", "kr", "kr.")
+_LEADER = re.compile(r"(?:[.·] ?){4,}|(?:… ?){2,}")  # the dots that lead the eye to a figure
+_LIST_LABEL = re.compile(r"\W|\(?\w{1,2}[.)]|\d{1,2}(?:\.\d{1,2})*\.?")
+_PROSE_CHARACTERS, _PROSE_LINES = 28, 6
+
+
+class Phrase(NamedTuple):
+    """Words with no more than a space between them. In a table, one line of a cell."""
+
+    words: Sequence[Word]
+    text: str
+    left: float
+    right: float
+    is_figure: bool
+
+    @property
+    def is_prose(self) -> bool:
+        return len(self.text) >= _PROSE_CHARACTERS and len(self.words) > 3
+
+
+class Line(NamedTuple):
+    phrases: Sequence[Phrase]  # from left to right
+    baseline: float
+    size: float
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for phrase in self.phrases for word in phrase.words]
+
+    @property
+    def text(self) -> str:
+        return joined_text(self.phrases)
+
+    @property
+    def is_bold(self) -> bool:
+        return all(word.is_bold for word in self.words)
+
+    @property
+    def is_table_row(self) -> bool:
+        """Whether a figure stands apart, after something else."""
+        return any(phrase.is_figure for phrase in self.phrases[1:])
+
+
+def joined_text(phrases: Sequence[Phrase]) -> str:
+    """Phrases as one text, with ` | ` at each gap that may divide cells."""
+    text = phrases[0].text
+    for before, phrase in pairwise(phrases):
+        is_wide = phrase.left - before.right > _CELL_GAP * phrase.words[0].size
+        has_figure = phrase.is_figure or (text[-1].isdigit() and phrase.text[0].isdigit())
+        is_label = before is phrases[0] and _LIST_LABEL.fullmatch(text)
+        text += (" | " if has_figure or (is_wide and not is_label) else " ") + phrase.text
+    return text
+
+
+def lines_of(words: Iterable[Word]) -> list[Line]:
+    """The lines, from the top, of words that run in one direction."""
+    # In the order of drawing first, so that texts that overlap are not shuffled together.
+    pieces = sorted(_joined([word] for word in words), key=lambda it: it[0].baseline)
+    rows: list[list[list[Word]]] = []
+    for piece in pieces:
+        if rows and _share_a_line(rows[-1][0][0], piece[0]):
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+    lines = []
+    for row in rows:
+        longest = max(row, key=len)[0]
+        if phrases := _phrases(_joined(sorted(row, key=lambda it: it[0].left))):
+            lines.append(Line(phrases, longest.baseline, longest.size))
+    return lines
+
+
+def prose_columns(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
+    """A page's lines in reading order: one group, or several if prose stands side by side."""
+    prose = [phrase for line in lines for phrase in line.phrases if phrase.is_prose]
+
+    def support(x: float) -> int:
+        return min(sum(it.right < x for it in prose), sum(it.left > x for it in prose))
+
+    gutter = max({round(it.left) - 2 for it in prose}, key=support, default=0)
+    if support(gutter) < _PROSE_LINES:
+        yield lines
+        return
+    waiting: list[Line] = []
+    for _, group in groupby(lines, lambda it: any(p.left < gutter < p.right for p in it.phrases)):
+        band = list(group)
+        phrases = [phrase for line in band for phrase in line.phrases]
+        sides = [p for p in phrases if p.right <= gutter], [p for p in phrases if p.left >= gutter]
+        if sum(map(len, sides)) < len(phrases) or not all(map(_is_mostly_prose, sides)):
+            waiting += band
+            continue
+        yield waiting
+        waiting = []
+        for side in sides:
+            yield from prose_columns(lines_of(word for it in side for word in it.words))
+    yield waiting
+
+
+def _is_mostly_prose(phrases: Sequence[Phrase]) -> bool:
+    prose = [len(it.text) for it in phrases if it.is_prose]
+    return len(prose) > 2 and sum(prose) > 0.6 * sum(len(it.text) for it in phrases)
+
+
+def _share_a_line(one: Word, other: Word) -> bool:
+    return abs(one.baseline - other.baseline) < _SAME_LINE * min(one.size, other.size)
+
+
+def _joined(pieces: Iterable[list[Word]]) -> list[list[Word]]:
+    joined: list[list[Word]] = []
+    for piece in pieces:
+        if joined and _continues(joined[-1][-1], piece[0]):
+            joined[-1] += piece
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _continues(before: Word, word: Word) -> bool:
+    gap = (word.left - before.right) / min(before.size, word.size)
+    if not -0.2 < gap < _WIDEST_SPACE or not _share_a_line(before, word):
+        return False
+    if before.text[-1] in "0123456789)%" and (word.text[0] in "0123456789$£(-"):
+        # A typed space is as wide as a digit at most, and only thousands follow one.
+        is_group = word.follows_space and re.match(r"\d{3}(?!\d)", word.text) and gap < 0.62
+        return bool(is_group) or (gap < _WIDEST_GAP_IN_A_NUMBER and word.text != "$")
+    return True
+
+
+def _phrases(pieces: Iterable[list[Word]]) -> list[Phrase]:
+    phrases: list[Phrase] = []
+    for words in pieces:
+        if not (text := _LEADER.sub(" ", " ".join(word.text for word in words)).strip()):
+            continue
+        words = [word for word in words if word.text.strip(".·…")] or words
+        # Accounts put the sign at the cell's left edge, and the number at its right.
+        if phrases and phrases[-1].text in _CURRENCY_SIGNS and (is_figure(text) or text == "-"):
+            sign = phrases.pop()
+            words, text = [*sign.words, *words], f"{sign.text} {text}"
+        phrases.append(Phrase(words, text, words[0].left, words[-1].right, is_figure(text)))
+    return phrases

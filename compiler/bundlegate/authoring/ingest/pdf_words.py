@@ -1,0 +1,197 @@
+"""Reads the words of a PDF page with PDFium, each with its place, size and direction."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from ctypes import c_double, create_string_buffer
+from typing import Any, NamedTuple
+
+from pypdfium2 import raw
+
+from bundlegate.authoring.ingest.conversion import superscript
+from bundlegate.base import limits
+from bundlegate.base.errors import Refusal
+
+# Distances are shares of the font's size.
+_LETTER_GAP = 0.3  # a wider gap ends a word, even with no space in it
+_RAISED = 0.15
+_NEAR = 16  # points
+_SKEW_DEGREES = 4  # as in a scan with recognised text
+_BOLD = re.compile(rb"(?i)bold|black|heavy|cmbx|demi")
+_LINE_END_HYPHEN = (0x02, 0xFFFE)  # PDFium's own marks
+_TICK_FIELDS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_WITH_TEXT = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP)
+_WITHOUT_CONTENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
+_UNREADABLE = "\ufffd"
+
+
+class Word(NamedTuple):
+    """In points, on a page turned so that the word is upright. `baseline` grows downwards."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    angle: int = 0  # in degrees, anticlockwise
+    is_bold: bool = False
+    follows_space: bool = False  # a space that was typed, and not just a gap
+
+    def centre(self, angle: int) -> tuple[float, float]:
+        """Its middle on a page turned so that text at this angle is upright."""
+        x, y = (self.left + self.right) / 2, self.baseline - self.size * 0.3
+        return (x, y) if angle == self.angle else upright(x, -y, angle - self.angle)
+
+
+def upright(x: float, y: float, angle: int) -> tuple[float, float]:
+    """A point in the PDF's own coordinates, as measured for text at this angle."""
+    if not angle:
+        return x, -y
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    return x * cos + y * sin, x * sin - y * cos
+
+
+def read_words(name: str, document: Any, index: int, left_out: Counter[str]) -> list[Word]:
+    """The words in the order in which they are drawn. Counts in `left_out` what is not text."""
+    with closing(document[index]) as page:
+        ticks, has_fields = _read_annotations(document, page, left_out)
+        if not has_fields:
+            return _page_words(name, page, left_out) + ticks
+        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+    with closing(document[index]) as page:  # only when opened anew does it show their text
+        return _page_words(name, page, left_out) + ticks
+
+
+def _read_annotations(document: Any, page: Any, left_out: Counter[str]) -> tuple[list[Word], bool]:
+    """The page's tick boxes, and whether it has other fields or notes that show text."""
+    ticks, has_fields, box = [], False, raw.FS_RECTF()
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        kind, form = raw.FPDFAnnot_GetSubtype(annotation), document.formenv
+        if raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN:
+            pass
+        elif form and raw.FPDFAnnot_GetFormFieldType(form, annotation) in _TICK_FIELDS:
+            raw.FPDFAnnot_GetRect(annotation, box)
+            mark = "☒" if raw.FPDFAnnot_IsChecked(form, annotation) else "☐"
+            size = min(abs(box.top - box.bottom), 10)
+            ticks.append(
+                Word(mark, box.left, box.right, size * 0.3 - (box.top + box.bottom) / 2, size)
+            )
+            # Its own picture of a tick is a digit in a symbol font.
+            raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
+        elif kind in _WITH_TEXT:
+            has_fields = True
+        elif kind not in _WITHOUT_CONTENT:
+            left_out["comment"] += 1
+        raw.FPDFPage_CloseAnnot(annotation)
+    return ticks, has_fields
+
+
+def _page_words(name: str, page: Any, left_out: Counter[str]) -> list[Word]:
+    words: list[Word] = []
+    with closing(page.get_textpage()) as text_page:
+        if text_page.count_chars() > limits.PDF_PAGE_CHARACTERS:
+            limit = limits.PDF_PAGE_CHARACTERS
+            raise Refusal(f"{name} has a page past the limit of {limit} characters")
+        for run in _runs(text_page.raw):
+            if words and not run.follows_space and _is_same_word(words[-1], run):
+                words[-1] = words[-1]._replace(text=words[-1].text + run.text, right=run.right)
+            else:
+                words.append(run)
+    left_out["image"] += sum(1 for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    left_out["unreadable character"] += sum(word.text.count(_UNREADABLE) for word in words)
+    return _with_superscripts(words)
+
+
+def _is_same_word(word: Word, run: Word) -> bool:
+    gap, lift = (run.left - word.right) / word.size, (word.baseline - run.baseline) / word.size
+    return run.angle == word.angle and -0.3 < gap < 0.1 and -0.4 < lift < _RAISED
+
+
+def _with_superscripts(words: list[Word]) -> list[Word]:
+    """Join raised text to the word that it follows. It may be drawn long after that word."""
+    ending_near = defaultdict(list)
+    for at, word in enumerate(words):
+        ending_near[word.right // _NEAR, word.baseline // _NEAR].append(at)
+    joined = set()
+    for at, word in enumerate(words):
+        x, y = word.left // _NEAR, word.baseline // _NEAR
+        for base_at in (
+            it for dx in (-1, 0, 1) for dy in (0, 1) for it in ending_near.get((x + dx, y + dy), ())
+        ):
+            base = words[base_at]
+            gap, lift = (
+                (word.left - base.right) / base.size,
+                (base.baseline - word.baseline) / base.size,
+            )
+            is_raised = _RAISED <= lift < 0.65 and word.size < base.size * 0.95
+            if (
+                is_raised
+                and -0.3 < gap < 0.25
+                and word.angle == base.angle
+                and base_at not in joined
+            ):
+                words[base_at] = base._replace(
+                    text=base.text + superscript(word.text), right=word.right
+                )
+                joined.add(at)
+                break
+    return [word for at, word in enumerate(words) if at not in joined]
+
+
+def _runs(text_page: Any) -> Iterator[Word]:
+    """Letters that follow each other on one baseline with no space between them."""
+    x, y, box = c_double(), c_double(), raw.FS_RECTF()
+    run: Word | None = None
+    codes: list[int] = []
+    right, follows_space = 0.0, False
+    for index in range(raw.FPDFText_CountChars(text_page)):
+        code = raw.FPDFText_GetUnicode(text_page, index)
+        is_space = code <= 0x10FFFF and chr(code).isspace()
+        if not is_space:
+            raw.FPDFText_GetCharOrigin(text_page, index, x, y)
+            raw.FPDFText_GetLooseCharBox(text_page, index, box)
+        if run:
+            left, baseline = upright(x.value, y.value, run.angle)
+            is_near = run.left - run.size < left < right + run.size * _LETTER_GAP
+            if is_space or not is_near or abs(baseline - run.baseline) > run.size * 0.1:
+                yield run._replace(text=_text_of(codes), right=right)
+                run, codes, follows_space = None, [], False
+        if is_space:
+            follows_space = follows_space or not raw.FPDFText_IsGenerated(text_page, index)
+            continue
+        if not run:
+            run = _run_at(text_page, index, x.value, y.value)._replace(follows_space=follows_space)
+            right = run.left
+        codes.append(code)
+        if run.angle:  # the box is not turned with the letter, but has the same middle
+            middle, _ = upright((box.left + box.right) / 2, (box.bottom + box.top) / 2, run.angle)
+            right = max(right, 2 * middle - upright(x.value, y.value, run.angle)[0])
+        else:
+            right = max(right, box.right)
+    if run:
+        yield run._replace(text=_text_of(codes), right=right)
+
+
+def _run_at(text_page: Any, index: int, x: float, y: float) -> Word:
+    matrix, font = raw.FS_MATRIX(), create_string_buffer(128)
+    raw.FPDFText_GetMatrix(text_page, index, matrix)
+    raw.FPDFText_GetFontInfo(text_page, index, font, len(font), None)
+    size = raw.FPDFText_GetFontSize(text_page, index)
+    degrees = math.degrees(math.atan2(matrix.b, matrix.a)) + (180 if size < 0 else 0)
+    square = round(degrees / 90) * 90
+    angle = (square if abs(degrees - square) < _SKEW_DEGREES else round(degrees)) % 360
+    left, baseline = upright(x, y, angle)
+    size = max(abs(size) * math.hypot(matrix.c, matrix.d), 1)
+    return Word("", left, left, baseline, size, angle, bool(_BOLD.search(font.value)))
+
+
+def _text_of(codes: list[int]) -> str:
+    letters = (
+        "-" if it in _LINE_END_HYPHEN else chr(it) if 0x20 <= it <= 0x10FFFF else _UNREADABLE
+        for it in codes
+    )
+    # PDFium gives an emoji as two halves.
+    return "".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
