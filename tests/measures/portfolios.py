@@ -57,6 +57,19 @@ def one_krone_short(seed):
     return options, terms._replace(budget=Decimal(9_000_000))
 
 
+def in_billions(seed):
+    """Amounts so large that a float's rounding is above the solver's tolerance."""
+    factor = Decimal("1000.01")
+    options, terms = small_case(seed)
+    for index, option in enumerate(options):
+        saving, investment = option.flow.saving * factor, option.flow.investment * factor
+        options[index] = option._replace(
+            flow=option.flow._replace(saving=saving, investment=investment),
+            line_costs={code: cost * factor for code, cost in option.line_costs.items()},
+        )
+    return options, terms._replace(budget=terms.budget and terms.budget * factor)
+
+
 def large_case(measures, projects, seed=0):
     """Approved measures with all three kinds of rule, and a budget for a fifth of them."""
     random = Random(seed)

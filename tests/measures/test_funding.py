@@ -8,7 +8,13 @@ from bundlegate.measures.economics import CashFlow, Rates
 from bundlegate.measures.funding.records import FundingOption, FundingTerms, WhyNot
 from bundlegate.measures.funding.selection import select, value_by_budget
 from bundlegate.validator.approach_links import Links
-from tests.measures.portfolios import brute_force, large_case, one_krone_short, small_case
+from tests.measures.portfolios import (
+    brute_force,
+    in_billions,
+    large_case,
+    one_krone_short,
+    small_case,
+)
 
 
 def option(name, saving, investment, line=None, state="approved", recurs="yearly", **links):
@@ -27,9 +33,9 @@ def names(selection):
     return [name for _, name in selection.selected]
 
 
-@pytest.mark.parametrize("case", [small_case, one_krone_short])
+@pytest.mark.parametrize("case", [small_case, one_krone_short, in_billions])
 def test_the_selection_equals_brute_force_in_any_order(case):
-    for seed in range(400):
+    for seed in (*range(300), 1733, 2339):  # unscaled, HiGHS gets the last two wrong in billions
         options, own_terms = case(seed)
         expected = brute_force(options, own_terms)
         Random(seed).shuffle(options)

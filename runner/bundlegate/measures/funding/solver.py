@@ -136,14 +136,17 @@ class Solver:
         model.col_cost_ = [float(goal.get(item, 0)) for item in items]
         model.col_lower_, model.col_upper_ = [0.0] * len(items), [1.0] * len(items)
         model.row_lower_ = [-highspy.kHighsInf] * len(limits)
-        model.row_upper_ = [float(limit.most) for limit in limits]
+        scaled = [(limit, _scale(limit)) for limit in limits]
+        model.row_upper_ = [float(limit.most) * scale for limit, scale in scaled]
         if whole:
             model.integrality_ = [highspy.HighsVarType.kInteger] * len(items)
         matrix = model.a_matrix_
         matrix.format_ = highspy.MatrixFormat.kRowwise
         matrix.start_ = [0, *accumulate(len(limit.weights) for limit in limits)]
         matrix.index_ = [column[item] for limit in limits for item in limit.weights]
-        matrix.value_ = [float(weight) for limit in limits for weight in limit.weights.values()]
+        matrix.value_ = [
+            float(it) * scale for limit, scale in scaled for it in limit.weights.values()
+        ]
 
         highs = highspy.Highs()  # type: ignore[no-untyped-call]
         highs.setOptionValue("output_flag", False)
@@ -160,6 +163,15 @@ class Solver:
         highs.run()
         self._seconds_left -= highs.getRunTime()
         return highs
+
+
+def _scale(limit: Limit) -> float:
+    """A power of two that brings a limit's weights down to about a thousand at most.
+
+    Rounding in amounts of billions is larger than the tolerance, and HiGHS then misses optima.
+    """
+    largest = max((abs(int(weight)) for weight in limit.weights.values()), default=0)
+    return 0.5 ** max(largest.bit_length() - 10, 0)
 
 
 def _at_least(goal: Weights, chosen: Set[int]) -> Limit:
