@@ -6,6 +6,7 @@ import pytest
 
 from bundlegate.llm import client
 from tests.models.server import ModelServer
+from tests.models.wire import WIRES
 from tests.support import EXAMPLES, write_files
 
 
@@ -14,6 +15,7 @@ def own_environment(monkeypatch):
     for variable in ("BUNDLEGATE_MODEL_MAP", "OPENAI_API_KEY", "AZURE_OPENAI_API_KEY"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setattr(client, "FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(client, "RATE_LIMIT_SECONDS", 0.1)
 
 
 @pytest.fixture
@@ -43,6 +45,12 @@ def live(cli, micro, server):
         )
 
     return run
+
+
+@pytest.fixture(params=WIRES.values(), ids=WIRES)
+def wire(request):
+    """The profile settings for each API, streamed and not."""
+    return request.param
 
 
 @pytest.fixture

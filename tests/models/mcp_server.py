@@ -7,6 +7,7 @@ from pathlib import Path
 import anyio
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult
 
 server = MCPServer("prices")
 
@@ -28,6 +29,21 @@ def order(item: str) -> str:
 @server.tool()
 def catalogue() -> str:
     return "lamp " * 100_000
+
+
+@server.tool()
+def tariff() -> CallToolResult:
+    parts = [
+        {"type": "text", "text": "See the attachments."},
+        {"type": "resource", "resource": {"uri": "tariff://day", "text": "Day: 1.20"}},
+        {"type": "resource", "resource": {"uri": "tariff://scan", "blob": "AAAA"}},
+    ]
+    return CallToolResult.model_validate({"content": parts, "structuredContent": {"night": 0.8}})
+
+
+@server.tool()
+def meters() -> list[dict[str, int]]:
+    return [{"north": 71}, {"south": 72}]
 
 
 @server.tool()

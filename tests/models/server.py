@@ -1,9 +1,12 @@
-"""A Chat Completions server on loopback that answers as a test tells it to."""
+"""A model server on loopback that answers as a test tells it to, in either API, streamed or not."""
 
 import json
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+
+from tests.models.wire import as_response, chat_chunks, response_events
 
 LED = {
     "rationale": "Each of 200 fittings draws 60 W less for 2,500 hours.",
@@ -39,6 +42,12 @@ class Http(NamedTuple):
     headers: dict | None = None
 
 
+class Stream(NamedTuple):
+    """Each event is sent as data, or as it stands if it is text. It may be made as it is sent."""
+
+    events: object
+
+
 class Completion(NamedTuple):
     content: str | dict | None
     finish_reason: str = "stop"
@@ -57,12 +66,18 @@ class Received(NamedTuple):
 
     @property
     def text(self):
-        return "\n".join(message["content"] or "" for message in self.body["messages"])
+        items = self.body.get("messages") or self.body["input"]
+        return "\n".join(item.get("content") or item.get("output", "") for item in items)
+
+    @property
+    def is_responses(self):
+        return self.path.endswith("/responses")
 
     @property
     def tokens(self):
         """Three bytes a token, with tools and schema: dearer than hosted tokenizers."""
-        shown = {key: self.body.get(key) for key in ("messages", "tools", "response_format")}
+        keys = ("input", "text") if self.is_responses else ("messages", "response_format")
+        shown = {key: self.body.get(key) for key in (*keys, "tools")}
         return len(json.dumps(shown, ensure_ascii=False, separators=(",", ":")).encode()) // 3
 
 
@@ -99,7 +114,7 @@ class ModelServer:
         self._http.server_close()
 
     def respond(self, request):
-        if not request.path.endswith("/chat/completions"):
+        if not request.path.endswith(("/chat/completions", "/responses")):
             self.other_requests.append(request)
             page = self.pages.get(request.path, error(404, "not found"))
             return page if isinstance(page, Http) else Http(200, page)
@@ -111,7 +126,18 @@ class ModelServer:
             self.hanging.set()
             self._closing.wait()
             return None
-        return reply if isinstance(reply, Http) else Http(200, self._completion(request, reply))
+        return reply if isinstance(reply, Http | Stream) else self.encode(request, reply)
+
+    def encode(self, request, reply):
+        """The reply in the form that the request asks for."""
+        completion = self._completion(request, reply)
+        if request.is_responses:
+            response = as_response(completion)
+            is_streamed = request.body.get("stream")
+            return Stream(response_events(response)) if is_streamed else Http(200, response)
+        if not request.body.get("stream"):
+            return Http(200, completion)
+        return Stream(chat_chunks(completion, request.body.get("stream_options", {})))
 
     def _completion(self, request, reply):
         if isinstance(reply, dict) and "call" in reply:
@@ -139,7 +165,10 @@ class _Handler(BaseHTTPRequestHandler):
         )
         if reply is None:
             return
-        is_json = isinstance(reply.body, dict)
+        if isinstance(reply, Stream):
+            self._stream(reply.events)
+            return
+        is_json = not isinstance(reply.body, str)
         content = (json.dumps(reply.body) if is_json else reply.body).encode()
         self.send_response(reply.status)
         kind = "application/json" if is_json else "text/html"
@@ -151,6 +180,15 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(content)
+
+    def _stream(self, events):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        with suppress(ConnectionError):  # the client may have given up
+            for event in events:
+                text = event if isinstance(event, str) else f"data: {json.dumps(event)}"
+                self.wfile.write(f"{text}\n\n".encode())
 
     do_GET = do_POST  # noqa: N815
 

@@ -3,6 +3,7 @@ import json
 import threading
 from contextlib import nullcontext
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -21,7 +22,9 @@ from bundlegate.llm.client import Models
 from bundlegate.runner.job import Job
 from bundlegate.runner.live import LiveRun
 from bundlegate.runner.outbox import Outbox
-from tests.models.server import APPROVE, LED, REJECT, sound
+from tests.models.server import APPROVE, LED, REJECT, Completion, Stream, error, sound
+from tests.models.test_providers import error_with_200
+from tests.models.wire import chunk
 from tests.support import EXAMPLES
 
 BEHAVIOURS = ["sound", "sound", "rejected", "prose", "tool", "no usage", "500", "429"]
@@ -41,7 +44,7 @@ class Provider:
     def connected(self):
         return nullcontext()
 
-    async def send(self, request, output_cap):
+    async def send(self, request, output_cap, on_chunk):
         behaviour, share = self.random.choice(BEHAVIOURS), self.random.choice([0.3, 1, 1])
         for _ in range(self.random.randrange(5)):
             await asyncio.sleep(0)
@@ -77,6 +80,7 @@ def test_spending_never_passes_the_cap(
     artefact, monkeypatch, cap, concurrency, approaches, jobs, output_cap, random
 ):
     monkeypatch.setattr(client, "FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(client, "RATE_LIMIT_SECONDS", 0)
     profile = Profile(
         name="p",
         base_url="http://unused.invalid",
@@ -94,6 +98,40 @@ def test_spending_never_passes_the_cap(
     recorded = sum(run.settlement.token_usage.total for run in runs)
     assert provider.billed <= recorded == models.budget.spent <= cap
     assert all(len(run.settlement.approaches) == approaches + 1 for run in runs)
+
+
+def provider_behaviour(server, random, bills):
+    """Answers in every way that a provider may. Most of them bill the whole output cap."""
+
+    def answer(request):
+        cap = request.body.get("max_tokens") or request.body["max_output_tokens"]
+        usage = {"prompt_tokens": request.tokens * 2, "completion_tokens": cap}
+        free = [error(429), error(200, code=429), error(400, code="content_filter")]
+        signed = {"function": {"name": "search", "arguments": "{}"}, "extra_content": {"s": "x"}}
+        paid = [
+            *[Completion(sound(request), usage=usage)] * 4,
+            Completion(sound(request), usage=None),
+            Completion("{", "length", usage=usage),
+            Completion(None, "stop", {"tool_calls": [{"id": "c", **signed}]}, usage),
+            error(400, "Could not finish the message because max_tokens"),
+            error(200, code=502),
+            error_with_200(request, "{"),
+            Stream([chunk({"content": "{"})]),
+        ]
+        place = random.randrange(len(paid) + len(free))
+        bills.append(sum(usage.values()) if place < len(paid) else 0)
+        return [*paid, *free][place]
+
+    server.answer = answer
+
+
+@settings(max_examples=12)
+@given(cap=st.integers(5_000, 90_000), concurrency=st.integers(1, 4), seed=st.integers(0, 999))
+def test_spending_never_passes_the_cap_through_the_sdk(live, server, wire, cap, concurrency, seed):
+    provider_behaviour(server, Random(seed), bills := [])
+    result = live("--max-tokens", cap, concurrency=concurrency, ask_for_window=False, **wire)
+    used = result.json["settlement"]["tokens_by_role"].values()
+    assert sum(bills) <= sum(u["input_tokens"] + u["output_tokens"] for u in used) <= cap
 
 
 def test_approaches_run_side_by_side_where_the_profile_allows(live, server):

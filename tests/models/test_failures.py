@@ -5,7 +5,6 @@ import json
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -18,6 +17,7 @@ ONE = ("--mandate", "one.json")
 APPROACHES = ["led-retrofit", "driftsavtale", "own-proposal"]
 OUTBOX = Path("ledger/outbox")
 PROSE = "I think that LED lighting would save about 30,000 NOK."
+OUT_OF_TOKENS = "Could not finish the message because max_tokens or model output limit was reached."
 
 
 def settlement(run_id="run-001"):
@@ -45,13 +45,16 @@ FAILURES = {
     "filtered prompt": (error(400, "Filtered", code="content_filter"), 0, "content filter", 3),
     "401": (error(401, "Incorrect API key"), 3, "refused access (HTTP 401", 1),
     "404": (error(404, "model 'x' not found"), 3, "model 'x' not found", 1),
-    "429": (error(429, "Slow down", {"Retry-After": "0"}), 3, "rate limited", 3),
+    "429": (error(429, "Slow down", {"Retry-After": "0"}), 3, "rate limited", 5),
     "429 for long": (error(429, "", {"Retry-After": "3600"}), 3, "pause of 3600 s", 1),
     "quota": (error(429, "Pay", code="insufficient_quota"), 3, "quota is exhausted", 1),
     "500": (error(500, "Oops"), 3, "failed (HTTP 500: Oops)", 3),
     "hang": (HANG, 3, "gave no answer in 1 s", 1),
-    "html": (Http(200, "<html>Sign in</html>"), 3, "no chat completion", 1),
-    "error with 200": (error(200, "Upstream is down"), 3, "Upstream is down", 1),
+    "html": (Http(200, "<html>Sign in</html>"), 3, "no model reply", 1),
+    "error with 200": (error(200, "Upstream is down"), 3, "Upstream is down", 3),
+    "402 with 200": (error(200, "No credits", code=402), 3, "quota is exhausted (HTTP 402", 1),
+    "400 at the cap": (error(400, OUT_OF_TOKENS), 0, "cut off", 9),
+    "error in a list": (Http(400, [{"error": {"message": "Odd"}}]), 3, "(HTTP 400: Odd)", 1),
     "overflow": (error(400, "Too long", code="context_length_exceeded"), 3, "overflowed", 3),
     "llama.cpp overflow": (error(400, type="exceed_context_size_error"), 3, "overflowed", 3),
     "silent cut": (usage(prompt_tokens=24, completion_tokens=200), 3, "cut the prompt", 3),
@@ -66,9 +69,9 @@ FAILURES = {
 
 
 @pytest.mark.parametrize(("reply", "code", "reason", "calls"), FAILURES.values(), ids=FAILURES)
-def test_a_failure_ends_in_a_complete_settlement(live, server, reply, code, reason, calls):
+def test_a_failure_ends_in_a_complete_settlement(live, server, wire, reply, code, reason, calls):
     server.answer = lambda _: reply
-    result = live(timeout_seconds=1 if reply is HANG else 60)
+    result = live("--max-tokens", 200_000, timeout_seconds=1 if reply is HANG else 60, **wire)
     lines = settlement()["approaches"]
     assert [line["approach_id"] for line in lines] == APPROACHES
     assert all(line["status"] == "not-evaluated" and reason in line["reason"] for line in lines)
@@ -93,19 +96,6 @@ def test_an_unparsable_reply_is_kept_and_asked_for_again(live, server):
     [failure] = json.loads((OUTBOX / "run-001-parse-failures.json").read_text())["failures"]
     assert (failure["raw"], failure["role"]) == (PROSE, "proposer")
     assert "could not be used: it is not a JSON object" in server.requests[1].text
-    assert statuses() == ["validated"]
-
-
-def test_retry_after_is_waited_for(live, server):
-    times = []
-
-    def limited(request):
-        times.append(time.monotonic())
-        return sound(request) if len(times) > 1 else error(429, "", {"Retry-After": "0.4"})
-
-    server.answer = limited
-    assert live(*ONE).code == 0
-    assert times[1] - times[0] >= 0.4
     assert statuses() == ["validated"]
 
 

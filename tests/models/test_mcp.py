@@ -137,3 +137,15 @@ def test_what_a_server_prints_beside_the_protocol_reaches_no_log(micro, server, 
     command = [sys.executable, "-m", "bundlegate.cli", "run", *flags]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, "Traceback" in done.stderr, TOKEN in done.stderr) == (0, False, False)
+
+
+def test_embedded_text_and_structured_content_are_shown_once(run_with, server):
+    server.replies = [call("tariff"), call("meters"), "DONE"]
+    run_with(STDIO | {"allowed_tools": ["tariff", "meters"]})
+    assert last_result(server.requests[1]).splitlines() == [
+        "See the attachments.",
+        "Day: 1.20",
+        "[resource content, which is not shown]",
+        '{"night":0.8}',
+    ]
+    assert [last_result(server.requests[2]).count(figure) for figure in ("71", "72")] == [1, 1]

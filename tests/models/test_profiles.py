@@ -48,12 +48,19 @@ def test_a_hosted_profile_sends_its_own_key_and_records_none(live, server, monke
     request = server.requests[0]
     assert request.headers["authorization"] == f"Bearer {KEY}-{name}"
     assert request.body["store"] is False
-    assert request.body.keys() & {"max_tokens", "max_completion_tokens"} == {
-        "max_completion_tokens"
-    }
+    assert (request.path, request.body["max_output_tokens"]) == ("/v1/responses", 8000)
     assert server.other_requests == []
     records = "".join(path.read_text() for path in Path("ledger/outbox").iterdir())
     assert KEY not in records + result.out + result.err
+
+
+def test_the_openai_profile_on_another_server_uses_chat_completions(cli, server, monkeypatch):
+    monkeypatch.setenv("OWN_KEY", KEY)
+    own = f'extends = "openai"\nbase_url = "{server.url}"\napi_key_env = "OWN_KEY"'
+    write_files(".", {"bundlegate.toml": f"[profiles.own]\n{own}"})
+    assert cli("run", "--bundle-dir", "b", *ONE, "--profile", "own").code == 0
+    request = server.requests[0]
+    assert (request.path, request.body["max_completion_tokens"]) == ("/v1/chat/completions", 8000)
 
 
 def test_entra_signs_in_for_each_call(live, server, monkeypatch):
@@ -131,9 +138,9 @@ def test_a_model_for_each_role_from_the_map(live, server, monkeypatch):
 @pytest.mark.parametrize(
     ("pages", "window"),
     [
-        ({"/api/ps": {"models": [{"name": "qwen3:4b", "context_length": 6000}]}}, 6000),
+        ({"/api/ps": {"models": [{"name": "qwen3:4b-instruct", "context_length": 6000}]}}, 6000),
         ({"/props": {"default_generation_settings": {"n_ctx": 7000}}}, 7000),
-        ({"/v1/models": {"data": [{"id": "qwen3:4b", "max_model_len": 9000}]}}, 9000),
+        ({"/v1/models": {"data": [{"id": "qwen3:4b-instruct", "max_model_len": 9000}]}}, 9000),
         ({"/api/ps": Http(200, "<html>"), "/props": {"default_generation_settings": 1}}, None),
     ],
 )
@@ -209,12 +216,12 @@ def preflight(cli, server, *flags):
 
 
 def test_preflight_passes_a_working_profile(cli, server):
-    server.pages = {"/v1/models": {"data": [{"id": "qwen3:4b", "max_model_len": 32768}]}}
-    server.replies = [json.dumps({"ready": True}), call("search", query="light")]
+    server.pages = {"/v1/models": {"data": [{"id": "qwen3:4b-instruct", "max_model_len": 32768}]}}
+    server.replies = [json.dumps({"ready": True}), call("search", query="light"), "Nothing."]
     code, steps = preflight(cli, server)
     assert (code, set(steps.values()), len(steps)) == (0, {"ok"}, 6)
     assert preflight(cli, server, "--free")[1]["schema"] == "skipped"
-    assert len(server.requests) == 2
+    assert len(server.requests) == 3
 
 
 def test_preflight_stops_at_the_first_step_that_fails(cli, server):

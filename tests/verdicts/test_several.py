@@ -109,7 +109,7 @@ def test_one_budget_serves_all_and_the_rest_can_be_resumed(order):
 def test_ctrl_c_settles_every_project_and_calls_no_more(order, monkeypatch):
     calls = []
 
-    async def interrupted(self, request, cap):
+    async def interrupted(self, request, *_):
         calls.append(request)
         raise KeyboardInterrupt
 

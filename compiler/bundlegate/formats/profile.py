@@ -19,7 +19,8 @@ RUN_ROLES: tuple[Role, ...] = ("proposer", "checker")
 # The budget and the contacts rest on these, so no profile may set them.
 _OWN_PARAMETERS = {
     *("model", "messages", "tools", "response_format", "stream", "n"),
-    *("max_tokens", "max_completion_tokens"),
+    *("max_tokens", "max_completion_tokens", "max_output_tokens"),
+    *("input", "background", "conversation", "previous_response_id"),
 }
 
 
@@ -77,6 +78,8 @@ class Prices(Record):
 class Profile(Record):
     name: str
     base_url: Url
+    api: Literal["chat", "responses"] = "chat"
+    stream: bool = True
     auth: Literal["none", "key", "entra"] = "none"
     api_key_env: Text | None = None
     model: Text
@@ -89,13 +92,19 @@ class Profile(Record):
     bounded_schemas: bool | None = None  # None: only for a server known to take bounds
     parameters: Parameters = Field(default={})
     tool_parameters: Parameters = Field(default={})  # added to requests that offer tools
+    unset_parameters: tuple[Text, ...] = ()  # inherited ones that the server refuses
     concurrency: Annotated[int, Field(ge=1, le=64)] = 1
-    timeout_seconds: PositiveFloat = 300
-    retries: NonNegativeInt = 2
+    timeout_seconds: PositiveFloat = 300  # of silence
+    retries: NonNegativeInt | None = None  # None: two, and more while rate limited
     prices: Prices | None = None
 
     def model_of(self, role: Role) -> str:
         return self.models.get(role, self.model)
+
+    def parameters_for(self, with_tools: bool) -> dict[str, Any]:
+        """The parameters that the profile adds to a request."""
+        added = {**self.parameters, **(self.tool_parameters if with_tools else {})}
+        return {name: value for name, value in added.items() if name not in self.unset_parameters}
 
     def model_names(self, roles: tuple[Role, ...] = RUN_ROLES) -> list[str]:
         return list(dict.fromkeys(map(self.model_of, roles)))
@@ -113,6 +122,7 @@ class ModelMap(Record, extra="allow"):
 
 
 _HOSTED = {
+    "api": "responses",  # current models cannot both reason and call tools on Chat Completions
     "auth": "key",
     "ask_for_window": False,
     "assumed_window": 128_000,
@@ -123,7 +133,12 @@ _HOSTED = {
     "timeout_seconds": 180,
 }
 BUILT_IN: Mapping[str, Mapping[str, Any]] = {
-    "local": {"base_url": "http://127.0.0.1:11434/v1", "model": "qwen3:4b"},
+    "local": {
+        "base_url": "http://127.0.0.1:11434/v1",
+        "model": "qwen3:4b-instruct",  # plain qwen3:4b cannot stop thinking
+        "parameters": {"temperature": 0.2},  # Ollama would use 1.0
+        "timeout_seconds": 900,  # a CPU is silent for minutes while it reads a long prompt
+    },
     "openai": {
         **_HOSTED,
         "base_url": "https://api.openai.com/v1",

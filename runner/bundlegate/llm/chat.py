@@ -1,7 +1,7 @@
 """The types of a request to a model, its reply, and the ways in which it can fail."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from decimal import Decimal
 from typing import Any, NamedTuple, Protocol
@@ -12,6 +12,8 @@ from bundlegate.formats.work import TokenUsage
 
 Json = Mapping[str, Any]
 BEFORE_EVALUATION = " before this approach was evaluated"
+FILTERED = "the provider's content filter stopped the call"
+EXCERPT_CHARACTERS = 300
 
 
 class Request(NamedTuple):
@@ -43,6 +45,14 @@ class Call(NamedTuple):
     id: str
     name: str
     arguments: str
+    extra_content: Json | None = None  # Gemini's signature, which it needs to get back
+
+    @property
+    def as_sent(self) -> Json:
+        """The call as it stands in an assistant message."""
+        function = {"name": self.name, "arguments": self.arguments}
+        extra = {"extra_content": self.extra_content} if self.extra_content else {}
+        return {"id": self.id, "type": "function", "function": function, **extra}
 
 
 class Reply(NamedTuple):
@@ -65,14 +75,15 @@ class Transport(Protocol):
 
     def connected(self) -> AbstractAsyncContextManager[object]: ...
 
-    async def send(self, request: Request, output_cap: int) -> Reply:
-        """Send the request once. Raises Unanswered."""
+    async def send(self, request: Request, output_cap: int, on_chunk: Callable[[], None]) -> Reply:
+        """Send the request once, and report each chunk of a streamed reply. Raises Unanswered."""
 
 
 class Unanswered(Exception):
     """No usable answer came. The message is the reason that the settlement gives."""
 
     stop: Stop | None = None  # None if only this question is lost
+    may_be_billed = False
 
     @property
     def general_reason(self) -> str:
@@ -112,6 +123,39 @@ class ProviderFailure(Unanswered):
     ) -> None:
         super().__init__(reason)
         self.may_be_billed, self.retry_after, self.lasting = may_be_billed, retry_after, lasting
+
+
+class CapIgnored(ProviderFailure):
+    """The server wrote more than the output cap allows, so the budget cannot be kept."""
+
+    def __init__(self, what: str) -> None:
+        reason = f"{what}, so the budget cannot be kept; check output_cap_parameter in the profile"
+        super().__init__(reason, may_be_billed=True)
+
+
+def reported_usage(
+    read: int | None, written: int | None, total: int | None, cached: int | None
+) -> TokenUsage | None:
+    """Record a server's token counts. None if it does not count, and sends nothing or zeros."""
+    if not read or written is None:
+        return None
+    written = max(written, (total or 0) - read)  # some servers count reasoning in the total alone
+    return TokenUsage(input_tokens=read, output_tokens=written, cached_tokens=cached or 0, calls=1)
+
+
+def refusal_of(words: str | None) -> str:
+    return f"the model refused: {excerpt(words)}" if words else ""
+
+
+def excerpt(text: str) -> str:
+    """Shorten a server's text to one line for a message."""
+    line = valid_unicode(" ".join(text.split()))
+    return line if len(line) <= EXCERPT_CHARACTERS else line[:EXCERPT_CHARACTERS] + "…"
+
+
+def valid_unicode(text: str) -> str:
+    """Join the halves of an emoji that a stream split, and replace a half that stands alone."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def compact(data: object) -> str:

@@ -1,6 +1,6 @@
 """Sends requests to a model, with retries, and charges every try to the budget."""
 
-import asyncio
+from asyncio import sleep
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from bundlegate.formats.profile import Profile
 from bundlegate.formats.work import TokenUsage
 from bundlegate.llm.budget import Budget
 from bundlegate.llm.chat import (
+    CapIgnored,
     ProviderFailure,
     Reply,
     Request,
@@ -33,6 +34,8 @@ OnCharge = Callable[[TokenUsage, bool], None]
 
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 120
+RETRIES = 2
+RATE_LIMIT_SECONDS = 60  # limits are set by the minute, so one should have lifted by then
 
 
 @dataclass
@@ -68,23 +71,38 @@ class Models:
 
         return run_blocking(while_connected())
 
-    async def call(self, request: Request, charge: OnCharge) -> Reply:
+    async def call(
+        self, request: Request, charge: OnCharge, on_chunk: Callable[[], None] = lambda: None
+    ) -> Reply:
         """Send a request, and try again after a failure that may pass. Raises Unanswered."""
+        waited = 0.0
         for tries in count(1):
             try:
-                return await self._try(request, charge)
+                return await self._try(request, charge, on_chunk)
             except ProviderFailure as failure:
-                pause = failure.retry_after
-                if pause is None or pause > LONGEST_PAUSE_SECONDS or tries > self.profile.retries:
+                if isinstance(failure, CapIgnored):
+                    self._overrun = failure
+                if (pause := self._pause_after(failure, tries, waited)) is None:
                     if failure.lasting:
                         self._failure = failure
                     raise
-                pause = max(pause, FIRST_PAUSE_SECONDS * 2 ** (tries - 1))
                 self.on_progress(f"{failure}; trying again in {pause:g} s")
-                await asyncio.sleep(pause)
+                await sleep(pause)
+                waited += pause
         raise AssertionError
 
-    async def _try(self, request: Request, charge: OnCharge) -> Reply:
+    def _pause_after(self, failure: ProviderFailure, tries: int, waited: float) -> float | None:
+        """Choose the seconds to wait before another try, or None to give up."""
+        if failure.retry_after is None or failure.retry_after > LONGEST_PAUSE_SECONDS:
+            return None
+        if self.profile.retries is not None:
+            goes_on = tries <= self.profile.retries
+        else:
+            goes_on = tries <= RETRIES or (failure.status == 429 and waited < RATE_LIMIT_SECONDS)
+        doubled: float = min(FIRST_PAUSE_SECONDS * 2 ** (tries - 1), LONGEST_PAUSE_SECONDS)
+        return max(failure.retry_after, doubled) if goes_on else None
+
+    async def _try(self, request: Request, charge: OnCharge, on_chunk: Callable[[], None]) -> Reply:
         prompt, wanted = most_tokens(request), self._output_cap(request)
         self._raise_lasting_failure()
         held = await self.budget.reserve(prompt + wanted, prompt + min(wanted, LEAST_REPLY_TOKENS))
@@ -97,10 +115,10 @@ class Models:
                 cost = TokenUsage()
                 self._raise_lasting_failure()
             charge(worst, False)
-            reply = await self.transport.send(request, held - prompt)
+            reply = await self.transport.send(request, held - prompt, on_chunk)
             cost = reply.usage or worst
         except Unanswered as failure:
-            if not (isinstance(failure, ProviderFailure) and failure.may_be_billed):
+            if not failure.may_be_billed:
                 cost = TokenUsage(calls=cost.calls if self.mode == "live" else 0)
             raise
         finally:
@@ -126,11 +144,7 @@ class Models:
     def _check_usage(self, request: Request, usage: TokenUsage, held: int) -> None:
         """Refuse a reply that cost more than was reserved, or whose prompt the server cut."""
         if usage.total > held:
-            self._overrun = ProviderFailure(
-                f"the server counted {usage.total} tokens for a call capped at {held}, so the"
-                " budget cannot be kept; check output_cap_parameter in the profile"
-            )
-            raise self._overrun
+            raise CapIgnored(f"the server counted {usage.total} tokens for a call capped at {held}")
         if not usage.estimated_tokens and self._was_cut(request, usage.input_tokens):
             raise ProviderFailure(
                 f"the server cut the prompt: it read {usage.input_tokens} tokens of about"

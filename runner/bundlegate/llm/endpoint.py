@@ -1,10 +1,10 @@
-"""A Chat Completions server, through the OpenAI SDK."""
+"""Connects to a model server through the OpenAI SDK, and sends it requests."""
 
 import asyncio
+import json
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
-from email.utils import parsedate_to_datetime
+from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
 import httpx2
@@ -12,35 +12,49 @@ import openai
 
 from bundlegate.base.errors import ServiceFailure
 from bundlegate.formats.profile import Profile, is_loopback
-from bundlegate.llm.chat import Json, ProviderFailure, Reply, Request, Unanswered
-from bundlegate.llm.completion import FILTERED, excerpt, read_completion
-from bundlegate.llm.window import WINDOW_HINT
+from bundlegate.llm import chat_completions, responses
+from bundlegate.llm.chat import (
+    CapIgnored,
+    Json,
+    ProviderFailure,
+    Reply,
+    Request,
+    Unanswered,
+    excerpt,
+    valid_unicode,
+)
+from bundlegate.llm.server_errors import ServerError
 
 Key = Callable[[], Awaitable[str]]
 
-_OVERFLOW = ("context_length_exceeded", "exceed_context_size_error")
 _NO_KEY = "none"  # given no key, the SDK would take OPENAI_API_KEY
 # A shorter key is a placeholder, such as `x`, and striking it out would garble every reply.
 _SHORTEST_SECRET = 8
+_EXTRA_CHUNKS = 1_000  # those of a stream that carry no token
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 class _Sdk(openai.AsyncOpenAI):
     @property
     def default_headers(self) -> dict[str, str | openai.Omit]:
-        """The SDK's own would add OPENAI_CUSTOM_HEADERS, OPENAI_ORG_ID and OPENAI_PROJECT_ID."""
-        json = "application/json"
-        return {"Accept": json, "Content-Type": json, "User-Agent": "bundlegate"}
+        """Leave out OPENAI_CUSTOM_HEADERS, OPENAI_ORG_ID and OPENAI_PROJECT_ID."""
+        kind = "application/json"
+        return {"Accept": kind, "Content-Type": kind, "User-Agent": "bundlegate"}
 
 
 class Endpoint:
+    """The server of one profile. Its key is struck out of everything that the server says."""
+
     def __init__(self, profile: Profile, key: Key | None) -> None:
         self.profile = profile
         self._key = key
         self._secrets: set[str] = set()
+        self._api = responses if profile.api == "responses" else chat_completions
+        self._streams = profile.stream
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
-        """Raises ServiceFailure."""
+        """Keep an HTTP client open. Raises ServiceFailure."""
         async with _Sdk(
             base_url=self.profile.base_url,
             api_key=self._current_key,
@@ -51,35 +65,83 @@ class Endpoint:
         ) as self._sdk:
             yield
 
-    async def send(self, request: Request, output_cap: int) -> Reply:
-        answer = await self._exchange(
-            self._sdk.post(
-                "/chat/completions", body=self._body(request, output_cap), cast_to=httpx2.Response
+    async def send(self, request: Request, output_cap: int, on_chunk: Callable[[], None]) -> Reply:
+        body, streams = self._api.request_body(request, self.profile, output_cap), self._streams
+        headers = httpx2.Headers()
+        try:
+            async with self._time_limit() as limit:
+                response = await self._sdk.post(
+                    self._api.PATH,
+                    body={**self._api.STREAMING, **body} if streams else body,
+                    cast_to=httpx2.Response,
+                    stream=True,  # leaves the body unread, whichever kind it is
+                )
+                headers = response.headers
+                async with aclosing(response):
+                    return await self._read(response, limit, output_cap, on_chunk)
+        except openai.APIStatusError as refusal:
+            error, headers = (
+                ServerError(refusal.body, refusal.status_code),
+                refusal.response.headers,
             )
-        )
-        return read_completion(answer)
+        except ServerError as inside:
+            error = inside
+        if error.is_truncation:
+            return Reply("", truncated=True)
+        if streams and (error.refuses("stream") or error.refuses("stream_options")):
+            self._streams = False  # a refused request costs nothing, so the reservation still holds
+            return await self.send(request, output_cap, on_chunk)
+        raise self._failure(error, headers)
 
     async def get(self, path: str) -> str:
-        return await self._exchange(self._sdk.get(path, cast_to=httpx2.Response))
+        return await self._text(self._sdk.get(path, cast_to=httpx2.Response))
 
     async def post(self, path: str, body: Json) -> str:
-        """For requests that generate nothing."""
-        return await self._exchange(self._sdk.post(path, body=body, cast_to=httpx2.Response))
+        """Post a request that generates no tokens, and so needs no budget."""
+        return await self._text(self._sdk.post(path, body=body, cast_to=httpx2.Response))
 
-    def _body(self, request: Request, output_cap: int) -> dict[str, Any]:
-        profile = self.profile
-        body = {
-            **profile.parameters,
-            "model": profile.model_of(request.role),
-            "messages": list(request.messages),
-            profile.output_cap_parameter: output_cap,
-        }
-        if request.tools:
-            body |= {**profile.tool_parameters, "tools": list(request.tools)}
-        if request.schema:
-            schema = {"name": request.role, "strict": True, "schema": request.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return body
+    async def _text(self, sending: Awaitable[httpx2.Response]) -> str:
+        try:
+            async with self._time_limit():
+                return self._without_secrets((await sending).text)
+        except openai.APIStatusError as refusal:
+            error = ServerError(refusal.body, refusal.status_code)
+            raise self._failure(error, refusal.response.headers) from None
+
+    async def _read(
+        self,
+        response: httpx2.Response,
+        limit: asyncio.Timeout,
+        output_cap: int,
+        on_chunk: Callable[[], None],
+    ) -> Reply:
+        """Read an answer by its content type, since a server may ignore a request to stream."""
+        text = ""
+        try:
+            if "text/event-stream" in response.headers.get("content-type", ""):
+                chunks: list[Any] = []
+                async for event in httpx2.EventSource(response):
+                    if (text := event.data) == "[DONE]":
+                        break
+                    if text:
+                        chunks.append(json.loads(text))
+                        limit.reschedule(_loop_time() + self.profile.timeout_seconds)
+                        on_chunk()
+                    if len(chunks) > 2 * output_cap + _EXTRA_CHUNKS:
+                        raise CapIgnored(f"the server kept writing past a cap of {output_cap}")
+                if (answer := self._api.join_stream(chunks)) is None:
+                    raise httpx2.ReadError("the stream ended before the reply did")
+            else:
+                await response.aread()
+                answer = json.loads(text := response.text)
+            # Cleaned only now, since a stream can split a key or an emoji between chunks.
+            cleaned = valid_unicode(self._without_secrets(json.dumps(answer, ensure_ascii=False)))
+            reply: Reply = self._api.read_reply(json.loads(cleaned))
+        except _MALFORMED:
+            said = excerpt(self._without_secrets(text))
+            reason = f"the server's answer is no model reply; check the address: {said}"
+            raise ProviderFailure(reason, may_be_billed=True) from None
+        return reply
 
     async def _current_key(self) -> str:
         if self._key is None:
@@ -94,22 +156,19 @@ class Endpoint:
             text = text.replace(secret, "[key]")
         return text
 
-    async def _exchange(self, sending: Awaitable[httpx2.Response]) -> str:
+    @asynccontextmanager
+    async def _time_limit(self) -> AsyncIterator[asyncio.Timeout]:
+        """Raise ProviderFailure if the server stays silent, or the connection fails."""
         url, seconds = self.profile.base_url, self.profile.timeout_seconds
         try:
-            # The SDK's timeout is for each read, so a server that drips bytes would never meet it.
-            async with asyncio.timeout(seconds):
-                return self._without_secrets((await sending).text)
+            # The SDK's timeout is for each read, so a server's keep-alive bytes would defeat it.
+            async with asyncio.timeout(seconds) as limit:
+                yield limit
         except TimeoutError:
             reason = f"{url} gave no answer in {seconds:g} s (the profile's timeout_seconds)"
             raise ProviderFailure(reason, may_be_billed=True) from None
-        except openai.APIStatusError as error:
-            failure = self._failure(error)
-            if isinstance(failure, ProviderFailure):
-                failure.status = error.status_code
-            raise failure from None
-        except openai.APIConnectionError as error:
-            cause = error.__cause__
+        except (openai.APIConnectionError, httpx2.RequestError) as error:
+            cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
             if isinstance(cause, Unanswered):  # from signing in
                 raise cause from None
             why = self._without_secrets(str(cause or error) or type(cause).__name__)
@@ -119,48 +178,26 @@ class Endpoint:
             reason = f"the connection to {url} broke: {why}"
             raise ProviderFailure(reason, may_be_billed=True, retry_after=0) from None
 
-    def _failure(self, error: openai.APIStatusError) -> Unanswered:
-        status, body, kinds = error.status_code, error.body, (error.code, error.type)
-        message = body.get("message", body) if isinstance(body, dict) else body
-        said = f"HTTP {status}: {excerpt(self._without_secrets(str(message or 'no message')))}"
-        if "content_filter" in kinds:
-            return Unanswered(f"{FILTERED} ({said})")
-        if status == 413 or any(kind in _OVERFLOW for kind in kinds):
-            reason = f"the prompt overflowed the model's window ({said}). {WINDOW_HINT}"
-            return ProviderFailure(reason, lasting=False)
-        if "insufficient_quota" in kinds:
-            return ProviderFailure(f"the account's quota is exhausted ({said})")
-        if status in (401, 403):
-            key = self.profile.api_key_env if self.profile.auth == "key" else None
-            check = f"; check {key}" if key else ""
-            return ProviderFailure(f"the model server refused access ({said}){check}")
-        if status == 429:
-            pause = _retry_after(error.response.headers)
-            asked = f" and asks for a pause of {pause:g} s" if pause else ""
-            return ProviderFailure(
-                f"the model server is rate limited{asked} ({said})", retry_after=pause
-            )
-        if status in (408, 409) or status >= 500:
-            return ProviderFailure(
-                f"the model server failed ({said})",
-                may_be_billed=status >= 500 and status != 503,
-                retry_after=_retry_after(error.response.headers),
-            )
-        if status < 400:
-            return ProviderFailure(f"the model server redirects (HTTP {status}), which is refused")
-        hint = "; check the address, and that it has the model" if status == 404 else ""
-        return ProviderFailure(f"the model server refused the request ({said}){hint}")
+    def _failure(self, error: ServerError, headers: httpx2.Headers) -> Unanswered:
+        error.message = self._without_secrets(error.message)
+        return error.failure(self.profile, headers)
+
+
+def _loop_time() -> float:
+    return asyncio.get_running_loop().time()
 
 
 def _http_client(url: str) -> httpx2.AsyncClient:
-    """A redirect would hand the prompt to an address that was never announced, and a proxy from
-    the environment would take loopback traffic off the machine."""
-    is_near = is_loopback(url)
+    """Make a client that follows no redirect, and uses no proxy for loopback.
+
+    Either would hand the prompt to an address that was never announced.
+    """
+    is_local = is_loopback(url)
     # Loading the certificates is slow, and plain http needs none. This context trusts nobody.
-    needs_none = is_near and url.startswith("http:")
+    needs_none = is_local and url.startswith("http:")
     verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if needs_none else True
     try:
-        return httpx2.AsyncClient(follow_redirects=False, trust_env=not is_near, verify=verify)
+        return httpx2.AsyncClient(follow_redirects=False, trust_env=not is_local, verify=verify)
     except (ImportError, ValueError, OSError, httpx2.InvalidURL) as error:
         # A proxy's address may hold a password, so an error that quotes it is not repeated.
         why = f": {error}" if isinstance(error, ImportError | OSError) else ""
@@ -168,14 +205,3 @@ def _http_client(url: str) -> httpx2.AsyncClient:
             f"cannot connect to {url} with what HTTPS_PROXY, HTTP_PROXY, ALL_PROXY or"
             f" SSL_CERT_FILE holds{why}"
         ) from None
-
-
-def _retry_after(headers: httpx2.Headers) -> float:
-    """The header holds seconds, or a date on the server's own clock."""
-    value = headers.get("retry-after", "")
-    with suppress(ValueError):
-        return max(0, float(value))
-    with suppress(ValueError, TypeError):
-        pause = parsedate_to_datetime(value) - parsedate_to_datetime(headers.get("date", ""))
-        return max(0, pause.total_seconds())
-    return 0

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import json
 import logging
 import os
 import re
@@ -23,8 +24,7 @@ from bundlegate.base.text import encodable
 from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import is_loopback
 from bundlegate.formats.work import ExternalCall
-from bundlegate.llm.chat import Json, compact
-from bundlegate.llm.completion import excerpt
+from bundlegate.llm.chat import Json, compact, excerpt
 from bundlegate.llm.tools import TOOL_NAMES, Tool, ToolResult, clipped
 
 T = TypeVar("T")
@@ -91,10 +91,7 @@ class OutsideTools:
         if result.is_error:
             why = excerpt(self._without_secrets(_text_of(result)))
             raise ServiceFailure(f"the MCP tool {tool} failed: {why}")
-        data = result.structured_content
-        if isinstance(data, dict) and list(data) == ["result"]:  # how servers wrap a list or a text
-            data = data["result"]
-        if data is None:
+        if (data := _structured(result)) is None:
             return _text_of(result)
         return data if isinstance(data, str) else compact(data)
 
@@ -186,11 +183,38 @@ def _names_for_models(servers: Sequence[McpServer]) -> dict[tuple[str, str], str
 
 
 def _text_of(result: Any) -> str:
-    parts = [
-        part.text if part.type == "text" else f"[{part.type} content, which is not shown]"
-        for part in result.content
-    ]
-    return "\n".join(parts) if parts else compact(result.structured_content)
+    """Put a tool's whole result in words: its parts, and its structured content."""
+    texts = list(map(_text_of_part, result.content))
+    data = _structured(result)
+    if data is not None and not _is_repeated(data, texts):
+        texts.append(data if isinstance(data, str) else compact(data))
+    return "\n".join(texts)
+
+
+def _text_of_part(part: Any) -> str:
+    if part.type == "resource_link":
+        return f"[a link to {part.uri}, which is not opened]"
+    text = getattr(part.resource if part.type == "resource" else part, "text", None)
+    return f"[{part.type} content, which is not shown]" if text is None else str(text)
+
+
+def _structured(result: Any) -> Any:
+    """Get a result's structured content. Servers wrap a list or a text as `{"result": …}`."""
+    data = result.structured_content
+    return data["result"] if isinstance(data, dict) and list(data) == ["result"] else data
+
+
+def _is_repeated(data: Any, texts: list[str]) -> bool:
+    """Whether the texts say just what the data does, as a whole or with one text for each item."""
+    if not texts:
+        return False
+    if texts in ([data], data):
+        return True
+    try:
+        values = list(map(json.loads, texts))
+    except (ValueError, RecursionError):
+        return False
+    return values in ([data], data)
 
 
 @asynccontextmanager

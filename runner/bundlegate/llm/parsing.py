@@ -8,8 +8,7 @@ from pydantic_core import PydanticSerializationError
 from bundlegate.base.json_file import InvalidJson, Problem, parse_json
 from bundlegate.base.phrases import join_names
 from bundlegate.base.record import Record
-from bundlegate.llm.chat import Reply, Unparsable
-from bundlegate.llm.completion import excerpt
+from bundlegate.llm.chat import Reply, Unparsable, excerpt
 
 R = TypeVar("R", bound=Record)
 

@@ -1,6 +1,7 @@
 """Plays a file of scripted replies in a model's place, with the usual budget and tools."""
 
 from collections import deque
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from bundlegate.base.text import encodable, estimate_tokens
@@ -34,7 +35,7 @@ class Scripted:
     def connected(self) -> AbstractAsyncContextManager[object]:
         return nullcontext()
 
-    async def send(self, request: Request, output_cap: int) -> Reply:
+    async def send(self, request: Request, output_cap: int, on_chunk: Callable[[], None]) -> Reply:
         if not self._replies[request.role]:
             raise ScriptEnded(f"the script has no more replies for the {request.role}")
         self.requests.append(request)

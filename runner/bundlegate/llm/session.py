@@ -1,7 +1,9 @@
 """Asks a model questions, runs the tools that it calls, and records the tokens used."""
 
+import asyncio
 import json
 from collections.abc import Callable
+from itertools import count
 from typing import TypeVar
 
 from bundlegate.base.phrases import join_names, pluralise
@@ -24,6 +26,7 @@ R = TypeVar("R", bound=Record)
 PARSE_TRIES = 3
 TOOL_STEPS = 10  # for one question
 CALLS_PER_STEP = 4
+PROGRESS_SECONDS = 15
 _NO_BUDGET = "Error: the budget has no room for this result"
 _FRAMING_TOKENS = 200  # the words around the results in a prompt
 
@@ -92,7 +95,7 @@ class ModelSession:
             if reviewed and not explore:
                 await budget.affords(self, reserved)
                 budget.put_first(self)  # an answer is worth little until it is reviewed
-            reply = await self._call(request)
+            reply = await self.call(request)
             history.close_step()
             if reply.calls and not reply.truncated and history.tools and steps < TOOL_STEPS:
                 steps += 1
@@ -133,7 +136,7 @@ class ModelSession:
                 self.budget_ended_lookups or needed_for(step, reserved) > budget.left
             ):
                 return "budget"
-            reply = await self._call(step)
+            reply = await self.call(step)
             history.close_step()
             if reply.truncated:
                 self._keep_unparsed(role, "it was cut off at the output cap", reply)
@@ -201,7 +204,9 @@ class ModelSession:
             )
         return await tool.run(arguments)
 
-    async def _call(self, request: Request) -> Reply:
+    async def call(self, request: Request) -> Reply:
+        """Send one request, and record its cost. Raises Unanswered."""
+
         def charge(usage: TokenUsage, settled: bool) -> None:
             if settled:
                 self.on_call(request, usage)
@@ -213,7 +218,12 @@ class ModelSession:
         self.models.on_progress(
             f"{self.subject}: asking the {request.role} ({budget.spent} of {budget.cap} tokens)"
         )
-        reply = await self.models.call(request, charge)
+        progress = _WaitProgress(f"{self.subject}: waiting for the {request.role}")
+        reporting = asyncio.create_task(progress.report(self.models.on_progress))
+        try:
+            reply = await self.models.call(request, charge, progress.count_chunk)
+        finally:
+            reporting.cancel()
         if reply.refusal:
             raise Unanswered(reply.refusal)
         return reply
@@ -226,7 +236,7 @@ class ModelSession:
         self._on_change(self)
 
     def _keep_unparsed(self, role: Role, reason: str, reply: Reply) -> None:
-        raw = reply.text + "".join(compact(call._asdict()) for call in reply.calls)
+        raw = reply.text + "".join(compact(call.as_sent) for call in reply.calls)
         failure = ParseFailure(approach_id=self.subject, role=role, reason=reason, raw=raw)
         self.parse_failures.append(failure)
         self.models.on_progress(f"{self.subject}: the {role}'s reply did not parse: {reason}")
@@ -257,6 +267,22 @@ class ModelSession:
     def _room(self, request: Request) -> int:
         whole = prompt_room(self.models.profile, self.models.window)
         return whole - window_tokens(request) - _FRAMING_TOKENS
+
+
+class _WaitProgress:
+    """Says at intervals how long a call has taken, and how much of its reply has come."""
+
+    def __init__(self, heading: str) -> None:
+        self._heading, self._chunks = heading, 0
+
+    def count_chunk(self) -> None:
+        self._chunks += 1
+
+    async def report(self, on_progress: Callable[[str], None]) -> None:
+        for intervals in count(1):
+            await asyncio.sleep(PROGRESS_SECONDS)
+            received = f"{pluralise(self._chunks, 'chunk')} received"
+            on_progress(f"{self._heading} ({intervals * PROGRESS_SECONDS:g} s, {received})")
 
 
 def _arguments(call: Call) -> dict[str, object] | None:

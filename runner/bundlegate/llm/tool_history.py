@@ -79,10 +79,7 @@ class ToolHistory:
         """The last step's calls and results as chat messages, within `room` tokens."""
         if not self._latest:
             return []
-        calls = [
-            {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
-            for c, _ in self._latest
-        ]
+        calls = [entry.call.as_sent for entry in self._latest]
         shown = _fit_to_room(self._latest, room)
         return [
             {"role": "assistant", "content": None, "tool_calls": calls},

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from bundlegate.base.errors import ServiceFailure
 from bundlegate.base.record import Record
 from bundlegate.formats.profile import Role
-from bundlegate.formats.work import TokenUsage
-from bundlegate.llm.chat import ProviderFailure, Request, Unanswered
+from bundlegate.llm.chat import ProviderFailure, Request, Unanswered, excerpt
 from bundlegate.llm.client import Models
-from bundlegate.llm.completion import excerpt
 from bundlegate.llm.endpoint import Endpoint
 from bundlegate.llm.prompts import Prompt
 from bundlegate.llm.session import ModelSession
+from bundlegate.llm.tool_history import ToolHistory
 from bundlegate.llm.window import SMALL_WINDOW
 from bundlegate.reading.reading_tools import ReadingTools, reading_tools
 
@@ -85,20 +84,24 @@ async def check_schema(models: Models, role: Role) -> Step:
 
 
 async def check_tools(models: Models) -> Step:
-    """Only large bundles and MCP servers need tools, so their lack is a warning."""
+    """Have the model call a tool, and then send it the result, as a run would.
 
-    def charge(usage: TokenUsage, settled: bool) -> None:
-        """The budget keeps the count."""
-
-    offers = tuple(
-        tool.definition for tool in reading_tools(ReadingTools([])) if tool.name == "search"
-    )
-    messages = Prompt("This is a test.", "Call the search tool with the query 'light'.").messages()
-    model, need = models.profile.model_of("proposer"), "large bundles and MCP servers need tools"
+    Only large bundles and MCP servers need tools, so a model that has none is a warning.
+    """
+    session, model = ModelSession(models, "preflight"), models.profile.model_of("proposer")
+    history = ToolHistory(tool for tool in reading_tools(ReadingTools([])) if tool.name == "search")
+    prompt = Prompt("This is a test.", "Call the search tool with the query 'light'.")
+    request = Request("proposer", prompt.messages(), tuple(t.definition for t in history.offered))
+    need = "large bundles and MCP servers need tools"
     try:
-        reply = await models.call(Request("proposer", messages, offers), charge)
+        reply = await session.call(request)
+        if not reply.calls:
+            return Step("tools", "warning", f"{need}, and {model} called none")
+        await session.use_tools("proposer", reply, history)
+        results = history.latest_messages(models.window.tokens)
+        await session.call(request._replace(messages=(*request.messages, *results)))
     except Unanswered as failure:
-        return Step("tools", "warning", f"{need}: {failure}")
-    if not reply.calls:
-        return Step("tools", "warning", f"{need}, and {model} called none")
-    return Step("tools", "ok", f"{model} calls tools")
+        if failure.stop != "service" or "does not support tools" in str(failure):  # Ollama's words
+            return Step("tools", "warning", f"{need}: {failure.general_reason}")
+        return Step("tools", "failed", f"{model}: {failure}")
+    return Step("tools", "ok", f"{model} calls a tool, and takes its result")

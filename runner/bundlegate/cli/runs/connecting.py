@@ -17,9 +17,8 @@ from bundlegate.formats.profile import RUN_ROLES, Profile, Role
 from bundlegate.formats.script import Script
 from bundlegate.formats.settings import Settings
 from bundlegate.llm.budget import Budget
-from bundlegate.llm.chat import ProviderFailure
+from bundlegate.llm.chat import ProviderFailure, excerpt
 from bundlegate.llm.client import Models
-from bundlegate.llm.completion import excerpt
 from bundlegate.llm.scripted import Scripted
 from bundlegate.llm.window import window_of
 

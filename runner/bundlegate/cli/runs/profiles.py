@@ -93,6 +93,7 @@ def _configured(name: str, settings: Settings) -> dict[str, Any]:
         address, own.get("base_url", address)
     ):
         inherited.pop("api_key_env", None)  # that key belongs to the address it came with
+        inherited.pop("api", None)  # other servers may have only Chat Completions
     if "api_key_env" in own:
         inherited["auth"] = "key"
     if isinstance(own.get("parameters"), Mapping):
