@@ -73,6 +73,14 @@ def test_a_faulty_proposal_is_rejected(scripted, change, reason):
     assert reason in line["reason"]
 
 
+def test_a_ceiling_rejection_stands_when_the_proposer_then_declines(scripted):
+    [line] = lines(scripted(*ONE, proposer=[TOO_MUCH, UNSUPPORTED]))
+    assert (line["status"], "exceeds feasible" in line["reason"]) == ("rejected", True)
+    uncalculated = {**LED, "calculation": None}
+    [line] = lines(scripted(*ONE, proposer=[uncalculated, UNSUPPORTED]))
+    assert (line["status"], "found no support" in line["reason"]) == ("not-evaluated", True)
+
+
 def test_the_proposer_may_decline(scripted):
     filled = {**UNSUPPORTED, "measure": "", "calculation": {"expression": "", "inputs": []}}
     result = scripted(*ONE, proposer=[filled])

@@ -30,6 +30,8 @@ class Rounds:
         try:
             while not self._is_decided():
                 if declined := await self._round():
+                    if self._was_above_ceiling() and not declined.unfinished:
+                        break  # an honest proposer can only give up, so the rejection stands
                     return declined
         except Unanswered as failure:
             # A proposer with nothing better to offer leaves its last rejection standing.
@@ -50,6 +52,9 @@ class Rounds:
             if not declined and self._awaits_checker():
                 await self._review()
         return declined
+
+    def _was_above_ceiling(self) -> bool:
+        return any(last.judgement.failed_check == "ceiling" for last in self._attempts[-1:])
 
     def _awaits_checker(self) -> bool:
         return any(
