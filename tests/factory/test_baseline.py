@@ -159,8 +159,8 @@ def test_a_number_is_read_exactly_or_refused(baseline, value, marks, has_neighbo
         ("A;;;2;#REF!;", "is not a number"),
         ("A;;;2;(12);", "negative"),
         ("A;;;2;−12;", "negative"),
-        (";Lamper;;2;12;", "no usable code"),
-        ("A;;;2;12;24\nB;;;;;500", "B has the amount 500"),
+        ("#REF!;Lamper;;2;12;", "no usable code"),
+        ("7;Lys;;;;500\n7.1;;;2;12;24", "the sheet's sum is 500"),
         ("A;;;2;12;240", "2 × 12 is 24.00, but the sheet says 240"),
         ("A;;;2;12;24\n;Sum;;;;124", "the sheet's sum is 124"),
         ("A;;;2;12;24\nB;;;1;5;5\n;Sum;;;;24", "the sheet's sum is 24"),
@@ -171,7 +171,6 @@ def test_a_number_is_read_exactly_or_refused(baseline, value, marks, has_neighbo
         ('A;"open;;2;12;\nB;;;1;5;', "not closed"),
         ("A;;stk;2;;\nB;;m;5;;", "unpriced"),
         ("A;;stk;2;0,00;0,00\nB;;m;5;kr -;", "unpriced"),
-        ("A;;m;1;5;\nA;;stk;1;5;\nB;;;1;1;", "different units"),
     ],
 )
 def test_what_cannot_be_read_safely_is_refused(refused, rows, message):
@@ -250,8 +249,8 @@ def test_a_header_that_changes_its_order_is_followed(lines):
 
 def test_a_column_that_is_unknown_or_doubled_must_be_named(lines, refused):
     scaled = "Kode;Mengde;Enhetspris (1000 kr)\nA;2;5"
-    assert "--column unit_cost=NAME" in refused(scaled)
-    assert "--column unit_cost=NAME" in refused("Kode;Mengde;Pris\nA;2;5")
+    assert "--price-scale" in refused(scaled)
+    assert "--column unit_cost=C  gives 10.00" in refused("Kode;Mengde;Pris\nA;2;5")
     assert lines("Kode;Mengde;Pris\nA;2;5", "--column", "unit_cost=pris") == {"A": (2, 5)}
     assert lines("Prosess;Mengde;Enh.pris;Pris\nA;2;5;10") == {"A": (2, 5)}
     bids = "Kode;Mengde;Enhetspris;Sum;Enhetspris;Sum\nA;2;5;10;6;12"
@@ -279,8 +278,7 @@ def test_a_real_table_of_bids(baseline, refused):
     if not bids.exists():
         pytest.skip("optional: the public corpora are not beside this checkout")
     assert "110-01001" in refused(bids)
-    assert "--where Pos=1" in refused(bids, "--merge-duplicates")
-    assert "807-04654" in refused(bids, "--where", "Pos=1")
+    assert "--where 'Bidder Name=HIS CONSTRUCTORS INC'  gives 569876.00" in refused(bids)
     assert "569876.00 USD" in baseline(bids, "--where", "Pos=1", "--merge-duplicates").out
 
 

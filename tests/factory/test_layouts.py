@@ -98,8 +98,8 @@ def test_a_post_has_its_figures_on_a_later_row(baseline, lines):
     assert "1 unpriced (row 16)" in out
 
 
-def test_a_post_lends_its_code_to_one_row_only(refused):
-    assert "row 4" in refused(HEADER + "12;Rigg;;;;\n;Brakke;stk;1;5;5\n;Gjerde;m;2;3;6")
+def test_a_post_lends_its_code_to_one_row_only(lines):
+    assert list(lines(HEADER + "12;Rigg;;;;\n;Brakke;stk;1;5;5\n;Gjerde;m;2;3;6")) == ["12", "R4"]
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,6 @@ def test_lump_sums_and_shares(lines, rows, expected):
 @pytest.mark.parametrize(
     ("sheet", "message"),
     [
-        (SHEET + ";Rigg og drift;RS;;;3000\n;Sum;;;;18000", "no usable code"),
         (SHEET + "99;Sum kapittel 7;RS;1;16000;16000", "the sheet's sum is 16000"),
         (SHEET + "77;Skap;stk;1;700;Utgår", "the sheet says 'Utgår'"),
         (SHEET + "99;Påslag;%;10;15000;", "percent or øre"),
@@ -175,14 +174,14 @@ def test_what_would_be_lost_or_misread_is_refused(refused, sheet, message):
 
 
 def test_a_code_may_stand_at_several_places(lines, refused):
-    sheet = f"Sted;{HEADER}A1;{MAST};{CABLE}A2;{MAST};{CABLE};;Sum;;;;30000"
+    sheet = f"Sted;{HEADER}A1;{MAST};{CABLE}A2;{MAST};{CABLE}"
     assert "--column section=NAME" in refused(sheet)
     by_place = {f"{place}/{code}": LINES[code] for place in ("A1", "A2") for code in LINES}
     assert lines(sheet, "--column", "section=Sted") == by_place
 
 
 def test_lines_below_the_last_sum_are_named(baseline):
-    out = baseline(SHEET + ";Sum;;;;15000\n77;Skap;stk;1;700;700").out
+    out = baseline(SHEET + ";Sum kapittel 76;;;;15000\n77;Skap;stk;1;700;700").out
     assert "below the last sum, and so in no sum: 77." in out
 
 

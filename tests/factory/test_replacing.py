@@ -85,3 +85,13 @@ def test_a_sheet_that_would_break_the_bundle_changes_nothing(replace, sheet, mes
     before = snapshot("b")
     assert message in replace(sheet, "--replace").err
     assert snapshot("b") == before
+
+
+def test_a_code_from_a_row_number_passes_nothing_on_to_another_item(cli):
+    sheet = "Text;Qty;Rate\n{}Lamps;2;5\n"
+    write_files(".", {"old.csv": sheet.format(""), "new.csv": sheet.format("Poles;1;90\n")})
+    command = ("--project-id", "P", "--out", "b/cost-baseline.json", "--replace")
+    assert cli("baseline", "old.csv", *command).code == 0
+    BASELINE.write_text(BASELINE.read_text().replace('"quantity"', '"unit": "stk", "quantity"'))
+    assert "Removed:  R2" in cli("baseline", "new.csv", *command).out
+    assert "unit" not in read(BASELINE)["items"]["R2"]

@@ -60,9 +60,9 @@ def test_a_damaged_or_boundless_workbook_is_refused(refused):
     assert "past the limit" in refused(far, **NAME)
 
 
-def test_two_codes_that_excel_has_made_one_are_not_added_up(refused):
+def test_two_codes_that_excel_has_made_one_are_not_added_up(lines):
     rows = [HEADER, [12.1, 1, 5], [12.2, 1, 6], [12.3, 1, 7], [12.10, 1, 5]]
-    assert "stored as numbers and repeat" in refused(xlsx(rows), "--merge-duplicates", **NAME)
+    assert list(lines(xlsx(rows), "--merge-duplicates", **NAME))[:2] == ["12.1/R2", "12.1/R5"]
 
 
 def changed(change):

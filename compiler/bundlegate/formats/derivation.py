@@ -13,6 +13,7 @@ Reason = Literal[
     "outside the table",
     "figures outside the table",
     "filtered out",
+    "outside --rows",
     "with nothing to filter by",
     "hidden",
     "alternate",

@@ -13,12 +13,12 @@ from bundlegate.base.numerals import GROUP_SPACE, readings_of
 from bundlegate.base.phrases import format_number
 
 CURRENCY = (
-    r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|isk|usd|cad|aud|nzd|eur|gbp|chf|pln|us\$)(?![a-z])"
-    r"|[$€£]"
+    r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|isk|usd|cad|aud|nzd|eur|gbp|chf|pln|inr|us\$)(?![a-z])"
+    r"|[$€£₹]"
 )
 
 _CURRENCY = re.compile(CURRENCY, re.IGNORECASE)
-_CURRENCY_LABELS = {"US$": "USD", "€": "EUR", "£": "GBP"}
+_CURRENCY_LABELS = {"US$": "USD", "€": "EUR", "£": "GBP", "₹": "INR"}
 _NUMBER = re.compile(
     rf"""'?(?P<before>[-−–(+]?)\s*
     (?P<digits>[.,]?[0-9](?:[0-9.,]|{GROUP_SPACE}(?=[0-9])){{0,40}}?)
@@ -32,6 +32,7 @@ _FAILED_CALCULATION = re.compile(
 )
 _BREAK = r"[\n\t]+"  # shown as a space, it would make two numbers look like one
 _MOST_DIGITS = 15
+_LONGEST_NUMBER = 80
 
 
 class Unreadable(Exception):
@@ -81,7 +82,7 @@ class NumberReader:
         if spelling := parse_number(cell):
             self.currencies |= currencies_in(cell)
             return spelling.readings
-        if any(map(str.isnumeric, cell)) or _FAILED_CALCULATION.match(_CURRENCY.sub("", cell)):
+        if any(map(str.isnumeric, cell)) or is_failed_calculation(cell):
             raise Unreadable(f"{quoted(re.sub(_BREAK, ' / ', cell))} is not a number")
         return {}
 
@@ -118,6 +119,8 @@ def parse_number(cell: str) -> ParsedNumber | None:
     """Find every value that a cell can mean, or None if it is not a number."""
     if cell and (readings := readings_of(cell)):
         return ParsedNumber(readings, cell)
+    if len(cell) > _LONGEST_NUMBER:
+        return None
     match = _NUMBER.fullmatch(_CURRENCY.sub("\t", cell).strip())
     if not match or (match["before"] == "(") != (match["after"] == ")"):
         return None
@@ -134,6 +137,10 @@ def parse_number(cell: str) -> ParsedNumber | None:
     if match["before"] not in ("", "+") or match["after"]:
         readings = {mark: -value for mark, value in readings.items()}
     return ParsedNumber(readings, digits) if readings else None
+
+
+def is_failed_calculation(cell: str) -> bool:
+    return bool(_FAILED_CALCULATION.match(_CURRENCY.sub("", cell)))
 
 
 def multiply_out(quantity: str, price: str, total: str) -> bool:

@@ -1,60 +1,138 @@
-"""Makes one cost line of each code, and refuses where adding rows up would be a guess."""
+"""Gives each line a code of its own, and adds up the rows that are one item."""
 
-import shlex
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Context, Decimal
+from pathlib import PurePosixPath
 
+from bundlegate.authoring.prices import words
+from bundlegate.authoring.prices.choices import Choice, Proposal, propose
 from bundlegate.authoring.prices.header import normalised
 from bundlegate.authoring.prices.priced_row import PricedRow
-from bundlegate.authoring.prices.sheet_options import SheetOptions, refusal
+from bundlegate.authoring.prices.sheet_options import Condition, SheetOptions, refusal
 from bundlegate.authoring.prices.units import unit_of_quantity
+from bundlegate.authoring.tables.table import column_letters
 from bundlegate.base.phrases import format_number, join_names, pluralise
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.derivation import Repeat
 
+CODE_FROM_A_ROW = re.compile(r"(?:.*/)?R\d+")
+
 _JSON_PRECISION = Context(prec=15)  # what survives as a JSON number in every reader
-_MOST_GROUPS = 100
+_MOST_VALUES_PROPOSED = 6
 _ZERO = Decimal(0)
-_IF_PLACES = "If they are places or parts of one contract, keep them all: --column section=NAME"
+
+Groups = Mapping[str, Sequence[PricedRow]]
+
+
+def with_code(line: PricedRow) -> PricedRow:
+    """Give a line that has no code one from its section and row, such as `Walls/R12`."""
+    if line.code or line.amount is None:
+        return line
+    return line._replace(
+        code="/".join(filter(None, (line.cells.section, f"R{line.source.number}")))
+    )
 
 
 def build_cost_lines(
-    lines: Sequence[PricedRow], options: SheetOptions
+    lines: Sequence[PricedRow], options: SheetOptions, *, is_one_total: bool
 ) -> tuple[dict[str, CostLine], list[Repeat]]:
-    by_code = defaultdict(list)
-    for line in lines:
-        by_code[line.code].append(line)
-    repeated = {code: rows for code, rows in by_code.items() if len(rows) > 1}
-    if len(repeated) * 2 > len(by_code):
-        raise refusal(
-            f"{len(repeated)} of {pluralise(len(by_code), 'code')} repeat,"
-            " so the sheet seems to hold several bids or years",
-            _described(repeated),
-            _separating_advice(lines),
+    """Make the cost lines. `is_one_total` says that a sum in the sheet covers every line."""
+    if not is_one_total:
+        _refuse_several_bids(lines, options)
+    groups = _by_code(lines)
+    if any(_spans_tables(rows) and not _is_one_item(rows, options) for rows in groups.values()):
+        groups = _by_code([it._replace(code=f"{_table_name(it)}/{it.code}") for it in lines])
+    mixed = {code: rows for code, rows in groups.items() if not _is_one_item(rows, options)}
+    doubtful = {code: rows for code, rows in mixed.items() if _may_be_a_revision(rows)}
+    if doubtful and not is_one_total:
+        merge = propose(
+            options,
+            "--merge-duplicates",
+            label="each code at its weighted price",
+            merge_duplicates=True,
         )
-    if merged := {code: rows for code, rows in repeated.items() if _may_be_two_codes(rows)}:
-        raise refusal(
-            "some codes are stored as numbers and repeat, as 12.1 does if 12.10 was typed",
-            _described(merged),
-            "Format the column as text, and type those codes again.",
-        )
-    if mixed := {code: rows for code, rows in repeated.items() if len(_units(rows)) > 1}:
-        cases = [
-            f"{code}: {join_names(sorted(_units(r)))} ({_source(r)})" for code, r in mixed.items()
-        ]
-        raise refusal("some codes repeat in different units", cases, "Give each its own code.")
-    differing = {code: rows for code, rows in repeated.items() if len(_prices(rows)) > 1}
-    if differing and not options.merge_duplicates:
-        raise refusal(
+        raise Choice(
             "some codes repeat at different prices",
-            _described(differing),
-            "Give each its own code, or pass --merge-duplicates to keep their total at the"
-            " weighted price.",
+            _described(doubtful),
+            [*_filters(lines, options, only_by_name=True), merge],
+            "Or give each its own code.",
         )
-    repeats = [Repeat(code, _source(r), code not in differing) for code, r in repeated.items()]
     scale = options.price_scale or Decimal(1)
-    return {code: _merged(rows, scale) for code, rows in by_code.items()}, repeats
+    items: dict[str, CostLine] = {}
+    repeats = []
+    for code, rows in groups.items():
+        if code in mixed:
+            items |= {f"{code}/R{row.source.number}": _merged([row], scale) for row in rows}
+            continue
+        items[code] = _merged(rows, scale)
+        if len(rows) > 1:
+            repeats.append(Repeat(code, _source(rows), len(_prices(rows)) == 1))
+    if len(items) != len(groups) + sum(len(rows) - 1 for rows in mixed.values()):
+        raise refusal("some codes repeat", _described(mixed), "Give each its own code.")
+    return items, repeats
+
+
+def _by_code(lines: Sequence[PricedRow]) -> Groups:
+    groups = defaultdict(list)
+    for line in lines:
+        groups[line.code].append(line)
+    return groups
+
+
+def _spans_tables(rows: Sequence[PricedRow]) -> bool:
+    return any(row.header.table.name != rows[0].header.table.name for row in rows)
+
+
+def _table_name(line: PricedRow) -> str:
+    return line.header.table.sheet or str(PurePosixPath(line.header.table.file).with_suffix(""))
+
+
+def _is_one_item(rows: Sequence[PricedRow], options: SheetOptions) -> bool:
+    if len(rows) == 1:
+        return True
+    if len(_units(rows)) > 1 or _may_be_two_codes(rows) or not rows[0].cells.code:
+        return False
+    return options.merge_duplicates or len(_prices(rows)) == 1
+
+
+def _may_be_a_revision(rows: Sequence[PricedRow]) -> bool:
+    """Whether the same item stands at several prices, of which perhaps only one holds."""
+    is_same = len({_item(row) for row in rows}) == 1 and len(_units(rows)) < 2
+    return is_same and not _may_be_two_codes(rows)
+
+
+def _item(line: PricedRow) -> str:
+    return f"{line.cells.code and line.code} {normalised(line.cells.description)}".strip()
+
+
+def _refuse_several_bids(lines: Sequence[PricedRow], options: SheetOptions) -> None:
+    """Refuse a sheet in which most items repeat, or which names several contracts or bidders."""
+    items = defaultdict(list)
+    for line in lines:
+        # Without codes, a bill may list concrete many times, but not in the same quantity.
+        item = _item(line) if line.cells.code else f"{_item(line) or line.code} × {line.quantity}"
+        items[f"{line.header.table.sheet} {item}" if options.sheets else item].append(line)
+    repeated = {item: rows for item, rows in items.items() if len(rows) > 1}
+    is_repeated = len(repeated) * 2 > len(items)
+    if not (proposals := list(_filters(lines, options, only_by_name=not is_repeated))):
+        if is_repeated:
+            several = len({line.header.table.name for line in lines}) > 1
+            way_out = (
+                "Name one file." if several else "Keep one set of them with --rows FIRST-LAST."
+            )
+            raise refusal(
+                "most items repeat, as in several bids or years", _described(repeated), way_out
+            )
+    elif is_repeated or (repeated and not options.where and "section" not in options.columns):
+        raise Choice(
+            f"{len(repeated)} of {pluralise(len(items), 'item')} repeat,"
+            " so the sheet seems to hold several bids, contracts or years",
+            _described(repeated)[:3],
+            proposals,
+            "If they are places or parts of one contract, keep them all: --column section=NAME",
+        )
 
 
 def _merged(rows: Sequence[PricedRow], scale: Decimal) -> CostLine:
@@ -104,35 +182,43 @@ def _source(rows: Sequence[PricedRow]) -> str:
 def _described(repeated: Mapping[str, Sequence[PricedRow]]) -> list[str]:
     """Describe repeated codes, starting with those at different prices."""
     return [
-        f"{code} at {join_names(map(format_number, _prices(rows)))} ({_source(rows[:8])})"
-        for code, rows in sorted(repeated.items(), key=lambda item: len(_prices(item[1])) == 1)
+        f"{rows[0].code} at {join_names(map(format_number, _prices(rows)))} ({_source(rows[:8])})"
+        for rows in sorted(repeated.values(), key=lambda rows: len(_prices(rows)) == 1)
     ]
 
 
-def _separating_advice(lines: Sequence[PricedRow]) -> str:
-    options = [text for *_, text in sorted(_separating_columns(lines))[:3]]
-    if options:
-        return "\n".join(["Keep one of them, with one of:", *options, _IF_PLACES])
-    if len({line.header.table.name for line in lines}) > 1:
-        return "They stand in several tables: name one file, or one --sheet."
-    return f"Keep one set of rows, or choose another --column code=NAME.\n{_IF_PLACES}"
+def _filters(
+    lines: Sequence[PricedRow], options: SheetOptions, only_by_name: bool
+) -> Iterator[Proposal]:
+    """Propose a `--where` for each value of the column that best tells the sets of rows apart."""
+    if not (columns := sorted(_separating_columns(lines, only_by_name))):
+        return
+    *_, column = columns[0]
+    names = lines[0].header.row.cells
+    name = names[column] if names.count(names[column]) == 1 else column_letters(column)
+    values = list(filter(None, dict.fromkeys(line.source.cell(column) for line in lines)))
+    for place, value in enumerate(values[:_MOST_VALUES_PROPOSED]):
+        is_last = place + 1 == _MOST_VALUES_PROPOSED < len(values)
+        label = f"or another of the {len(values)} values" if is_last else ""
+        where = (*options.where, Condition(name, value, is_wanted=True))
+        yield propose(options, "--where", f"{name}={value}", label=label, where=where)
 
 
-def _separating_columns(lines: Sequence[PricedRow]) -> Iterator[tuple[int, int, str]]:
-    """Each column within whose values most codes stand once; few and short values sort first."""
+def _separating_columns(
+    lines: Sequence[PricedRow], only_by_name: bool
+) -> Iterator[tuple[int, int, int]]:
+    """Rank the columns: a contract's id, a bidder or year, then any that leaves few repeats."""
     header = lines[0].header
     for column, name in enumerate(header.row.cells):
         if not name or column in header.columns.values():
             continue
         cells = [line.source.cell(column) for line in lines]
-        values = list(dict.fromkeys(cells))
-        if not 1 < len(values) <= min(_MOST_GROUPS, max(2, len(lines) // 2)):
+        count = len(set(cells) - {""})
+        if not 1 < count <= max(2, len(lines) // 2):
             continue
-        counts = Counter(zip(cells, (line.code for line in lines), strict=True))
-        if sum(count > 1 for count in counts.values()) * 2 <= len(counts):
-            option = shlex.quote(f"{name}={values[0]}")
-            yield (
-                len(values),
-                len(option),
-                f"  --where {option}  (it holds {join_names(values, 5)})",
-            )
+        if words.NAMES_A_CONTRACT.match(name):
+            yield 0, -count, column
+        elif (is_named := bool(words.NAMES_A_VERSION.search(name))) or not only_by_name:
+            counts = Counter(zip(cells, map(_item, lines), strict=True))
+            if sum(it > 1 for it in counts.values()) * 2 <= len(counts):
+                yield 2 - is_named, count, column

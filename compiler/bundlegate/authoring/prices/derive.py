@@ -2,31 +2,39 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.alternates import Alternate, find_alternates, not_asked_for
-from bundlegate.authoring.prices.cost_lines import build_cost_lines
+from bundlegate.authoring.prices.choices import Choice, NothingPriced, Trials, propose
+from bundlegate.authoring.prices.cost_lines import CODE_FROM_A_ROW, build_cost_lines, with_code
 from bundlegate.authoring.prices.currency_and_scale import (
     currency_of,
     refuse_scaled_prices,
     texts_outside_the_figures,
 )
-from bundlegate.authoring.prices.priced_row import PricedRow
+from bundlegate.authoring.prices.lump_sums import readings_of_amounts
+from bundlegate.authoring.prices.priced_row import ROUNDING, PricedRow
+from bundlegate.authoring.prices.row_problems import UNREADABLE
 from bundlegate.authoring.prices.row_reader import RowReader
-from bundlegate.authoring.prices.sheet_options import EVERY, SheetOptions, refusal
+from bundlegate.authoring.prices.sheet_options import EVERY, SheetOptions, quoted, refusal
 from bundlegate.authoring.prices.table_choice import price_tables, unread_table_notes
+from bundlegate.authoring.prices.total_checks import (
+    refuse_hidden_lines,
+    refuse_unrelated_parts,
+    totals_disagree,
+)
 from bundlegate.authoring.prices.totals import (
     after_the_last_sum,
     mark_chapter_sums,
     mark_numbered_sums,
     reconcile,
 )
-from bundlegate.authoring.prices.two_row_header import with_headers_joined
 from bundlegate.authoring.tables.table import Table
 from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.formats.costs import DEFAULT_CURRENCY, Baseline
-from bundlegate.formats.derivation import Derivation, Reason, TableRead
+from bundlegate.formats.derivation import Derivation, Reason, Reconciliation, TableRead
 
 _DIGIT = re.compile(r"\d")
 
@@ -34,43 +42,48 @@ _DIGIT = re.compile(r"\d")
 def derive(
     name: str, tables: Sequence[Table], project_id: str, options: SheetOptions
 ) -> Derivation:
-    tables = [with_headers_joined(table, options) for table in tables]
-    chosen = price_tables(name, tables, options)
+    """Derive a baseline. A refusal that leaves a choice shows the total of each way out."""
+    trials = Trials(partial(_derive, name, tables, project_id), sum(len(it.rows) for it in tables))
+    return trials.derive(options)
+
+
+def _derive(
+    name: str, tables: Sequence[Table], project_id: str, options: SheetOptions
+) -> Derivation:
     reader = RowReader(options)
-    for table in chosen:
-        reader.add(table)
-    rows = mark_chapter_sums(list(mark_numbered_sums(reader.rows)))
-    left_out = not_asked_for(find_alternates(rows), options.alternates)
+    for prices in price_tables(name, tables, options):
+        reader.add(prices)
+    chosen = [header.table for header in reader.headers]
+    rows, left_out, reconciliation = _reconciled(reader)
     lines = _lines(rows, left_out, reader)
     if left_out and not lines:
-        raise refusal(
-            f"{name} has only alternates",
-            list(map(str, left_out)),
-            "Choose among them with --alternate NAME.",
-        )
+        proposals = [
+            propose(options, "--alternate", it.name, alternates=(it.name,)) for it in left_out
+        ]
+        raise Choice(f"{name} has only alternates", list(map(str, left_out)), proposals)
     if not any(line.amount for line in lines):
         raise _nothing_priced(name, rows, reader)
     texts = texts_outside_the_figures(chosen, lines)
     if options.price_scale is None:
         refuse_scaled_prices(texts)
-    items, repeats = build_cost_lines(lines, options)
-    is_filtered = any(row.reason in ("filtered out", "hidden") for row in reader.skipped)
-    reconciliation = reconcile(rows, sum(it.amount for it in left_out), is_filtered=is_filtered)
+    is_one_total = _has_a_sum_of_all(rows, lines)
+    items, repeats = build_cost_lines(lines, options, is_one_total=is_one_total)
     if reconciliation.differences and not options.ignore_totals:
-        raise refusal(
-            "the sheet's own totals disagree with its quantities and prices",
-            reconciliation.differences,
-            " ".join(_ways_to_agree(lines)),
-        )
+        raise totals_disagree(reconciliation.differences, lines, options)
     unsummed = after_the_last_sum(rows, lines) if reconciliation.sums_agreeing else lines
-    if not options.hidden_rows:
-        _refuse_hidden_lines(lines if reconciliation.differences else unsummed)
+    refuse_hidden_lines(lines if reconciliation.differences else unsummed, options)
+    if not is_one_total:
+        refuse_unrelated_parts(rows, lines, options)
     currency = currency_of(reader.currencies, texts, options)
     notes = list(_notes(reader, rows, lines))
     if left_out:
         notes.append(
             f"Left out as alternates: {join_names(map(str, left_out), 20)}."
             f" Add one with --alternate NAME, or all with --alternate '{EVERY}'."
+        )
+    if made := [code for code in items if CODE_FROM_A_ROW.fullmatch(code)]:
+        notes.append(
+            f"Rows with no code of their own have one from the row: {join_names(made, 4)}."
         )
     if 0 < len(unsummed) < len(lines):
         codes = join_names([line.code for line in unsummed])
@@ -97,34 +110,33 @@ def derive(
     )
 
 
-def _refuse_problems(reader: RowReader) -> None:
-    if reader.problems:
-        refusals = (refusal(what, it, way_out) for (what, way_out), it in reader.problems.items())
-        raise Refusal("\n\n".join(map(str, refusals)))
+def _reconciled(reader: RowReader) -> tuple[list[PricedRow], list[Alternate], Reconciliation]:
+    """Tell lines from sums and alternates, in the first way that the sheet's own sums confirm."""
+    is_filtered = any(row.reason in ("filtered out", "hidden") for row in reader.skipped)
+    readings = []
+    for reading in readings_of_amounts(mark_chapter_sums(list(mark_numbered_sums(reader.rows)))):
+        rows = list(map(with_code, reading))
+        left_out = not_asked_for(find_alternates(rows), reader.options.alternates)
+        in_alternates = sum(it.amount for it in left_out)
+        rows, checked = reconcile(rows, in_alternates, is_filtered=is_filtered)
+        readings.append((rows, left_out, checked))
+        if checked.sums_agreeing == checked.sums and any(row.amount for row in rows):
+            return readings[-1]
+    return readings[0]
 
 
-def _ways_to_agree(lines: Sequence[PricedRow]) -> Iterator[str]:
-    yield "Correct the sheet, or pass --ignore-totals to go by quantity × unit cost."
-    if any(line.is_hidden for line in lines):
-        yield "Some rows are hidden: --hidden-rows skip leaves them out."
-    if lines[0].header.table.file.lower().endswith(".csv"):
-        yield "A CSV file holds numbers rounded as they were shown; the XLSX file has them whole."
-
-
-def _refuse_hidden_lines(lines: Sequence[PricedRow]) -> None:
-    if hidden := [f"{line.place}: {line.code}" for line in lines if line.is_hidden and line.amount]:
-        raise refusal(
-            "some priced rows are hidden, and no sum shows whether they count",
-            hidden,
-            "Pass --hidden-rows read, or --hidden-rows skip.",
-        )
+def _has_a_sum_of_all(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> bool:
+    exact = sum(line.amount or 0 for line in lines)
+    shown = sum(line.total or line.amount or 0 for line in lines)
+    stated = filter(None, (row.stated_amount for row in rows if row.amount is None))
+    return any(abs(it - exact) <= ROUNDING or abs(it - shown) <= ROUNDING for it in stated)
 
 
 def _lines(
     rows: Sequence[PricedRow], left_out: Sequence[Alternate], reader: RowReader
 ) -> list[PricedRow]:
     """Pick the rows that are cost lines, and record why each of the others is not."""
-    lines, incomplete = [], []
+    lines = []
     in_alternates = {id(line) for alternate in left_out for line in alternate.lines}
     for row in rows:
         if id(row) in in_alternates:
@@ -132,40 +144,45 @@ def _lines(
         elif row.amount is not None:
             reader.check_line(row)
             lines.append(row)
-        elif row.code and row.total and not (row.is_sum or row.is_tax):
-            incomplete.append(f"{row.place}: {row.code} has the amount {row.total}")
         else:
             reader.skip(row.header.table, row.source, _reason(row))
-    _refuse_problems(reader)
-    if incomplete:
-        raise refusal(
-            "some rows have an amount but no quantity, and are not the sum of their chapter",
-            incomplete,
-            "Fill in the quantity, or RS or LS for a lump sum; or leave the row out with"
-            " --where 'COLUMN!=VALUE'.",
-        )
+    if reader.problems:
+        raise _problems(reader)
     return lines
+
+
+def _problems(reader: RowReader) -> Refusal:
+    options = reader.options
+    has_totals = all(it.columns.keys() >= {"unit_cost", "total"} for it in reader.headers)
+    if reader.problems.keys() == {UNREADABLE} and has_totals and not options.use_totals:
+        proposal = propose(options, "--use-totals", label="each row's total", use_totals=True)
+        what, way_out = UNREADABLE
+        return Choice(what, reader.problems[UNREADABLE], [proposal], way_out)
+    refusals = (refusal(what, it, way_out) for (what, way_out), it in reader.problems.items())
+    return Refusal("\n\n".join(map(str, refusals)))
 
 
 def _reason(row: PricedRow) -> Reason:
     if row.is_sum or row.is_tax:
         return "tax" if row.is_tax else "sum"
-    if not row.code:
-        return "amount without a code" if row.total or row.unit_cost else "heading or note"
+    if row.total:
+        return "amount without a code"
     if row.unit_cost is not None:
         return "no quantity"
     return "unpriced" if row.quantity is not None or row.cells.unit else "heading or note"
 
 
-def _nothing_priced(name: str, rows: Sequence[PricedRow], reader: RowReader) -> Refusal:
+def _nothing_priced(name: str, rows: Sequence[PricedRow], reader: RowReader) -> NothingPriced:
     if reader.options.where and not rows:
         tests = " and ".join(map(str, reader.options.where))
-        return Refusal(f"no row of {name} has {tests}; check the value given with --where")
-    coded = [f"{e.place}: {e.code}" for e in rows if e.code and not e.is_sum]
-    return refusal(
-        f"{name} is unpriced: no row has both a quantity and a unit cost above zero",
-        coded or ["there are no rows with a code under its header"],
-        "An empty price is not zero. Use a priced bid, the contract or the accounts.",
+        return NothingPriced(f"no row of {name} has {tests}; check the value given with --where")
+    unpriced = [f"{e.place}: {e.code or quoted(e.label)}" for e in rows if not e.is_sum]
+    return NothingPriced(
+        refusal(
+            f"{name} is unpriced: no row has both a quantity and a unit cost above zero",
+            unpriced or ["there are no rows under its header"],
+            "An empty price is not zero. Use a priced bid, the contract or the accounts.",
+        )
     )
 
 
@@ -187,6 +204,10 @@ def _notes(
         e.code for e in lines if e.quantity != 1 and not _DIGIT.search(e.cells.unit_cost)
     ]:
         yield f"The unit cost is the row's total divided by its quantity for {join_names(divided)}."
+    if lumps := [e.code for e in lines if e.is_lump_sum and "quantity" in e.header.columns]:
+        yield f"Taken as lump sums, since they have only an amount: {join_names(lumps)}."
+    if places := reader.errors_in_unused_rows:
+        yield f"A failed formula stands in a row that is no cost line: {'; '.join(places[:8])}."
     if adjusted := [line.code for line in lines if line.is_adjusted]:
         codes = join_names(adjusted)
         yield f"The unit cost is after the discount or factor, as the total is: {codes}."

@@ -1,6 +1,8 @@
 """Reads one row of a price table: its code, its figures, and whether it is a line or a sum."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 from unicodedata import normalize
@@ -9,17 +11,19 @@ from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.adjustments import possible_prices
 from bundlegate.authoring.prices.cell_numbers import (
     NumberReader,
+    Unreadable,
+    is_failed_calculation,
     parse_number,
 )
 from bundlegate.authoring.prices.header import Header
 from bundlegate.authoring.prices.sheet_options import Role
-from bundlegate.authoring.tables.table import Row, StoredNumber
+from bundlegate.authoring.tables.table import Row, StoredNumber, Uncalculated
 
 ROUNDING = Decimal("0.5")  # totals are often shown in whole kroner
+_ROUNDING_OF_CENTS = Decimal("0.05")
 _ZERO = Decimal(0)
 _HALF_A_CENT = Decimal("0.005")
 _CAPTION = re.compile(r"[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, a rate or a date
-_WORD = re.compile(r"[^\W\d_]{3}")
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")  # two ways to stop Excel from changing a code
 _NUMBER_WITH_COMMA = re.compile(r"\d+,\d+")  # a code that Norwegian Excel took for a number
 
@@ -52,6 +56,7 @@ class PricedRow(NamedTuple):
     is_chapter: bool = False  # a sum of the lines whose codes start with its own
     is_tax: bool = False
     is_adjusted: bool = False  # its unit cost is after a discount or a factor
+    is_lump_sum: bool = False  # it has only an amount, and is taken as one unit
 
     @property
     def place(self) -> str:
@@ -65,12 +70,14 @@ class PricedRow(NamedTuple):
     @property
     def stated_amount(self) -> Decimal | None:
         """The figure of a row that is no cost line, such as a sum."""
-        return self.total or (self.unit_cost if self.is_sum or not self.code else None)
+        return self.total or (
+            self.unit_cost if self.is_sum or self.is_tax or not self.code else None
+        )
 
     @property
     def label(self) -> str:
         """The row's first cell with words in it."""
-        return next((cell for cell in self.source.cells if _WORD.search(cell)), "")
+        return next((cell for cell in self.source.cells if words.WORD.search(cell)), "")
 
     def says(self, phrase: re.Pattern[str]) -> bool:
         return any(map(phrase.search, self.source.cells))
@@ -84,14 +91,15 @@ class PricedRow(NamedTuple):
         """Whether quantity × unit cost is the stated total, within rounding."""
         quantity, unit_cost = self.quantity or _ZERO, self.unit_cost or _ZERO
         difference = abs((self.amount or _ZERO) - (self.total or _ZERO))
-        if difference <= ROUNDING:
+        rounding = _ROUNDING_OF_CENTS if (self.total or 0) % 1 else ROUNDING
+        if difference <= rounding:
             return True
         hidden = (quantity if unit_cost % 1 else 0) + (unit_cost if quantity % 1 else 0)
-        return difference <= ROUNDING + _HALF_A_CENT * hidden
+        return difference <= rounding + _HALF_A_CENT * hidden
 
     @property
     def sounds_like_a_sum(self) -> bool:
-        return bool(words.MAY_BE_A_SUM.match(self.cells.description))
+        return bool(words.MAY_BE_A_SUM.match(self.cells.description or self.label))
 
     @property
     def has_numeric_code(self) -> bool:
@@ -108,15 +116,24 @@ def read_row(header: Header, row: Row, cells: Cells, numbers: NumberReader) -> P
     total, code = numbers.read(cells.total), _code(cells.code)
     if quantity is None and (_is_lump_sum(cells) or (code and total and total == unit_cost)):
         quantity = Decimal(1)
-    is_tax = _is_tax(cells)
-    labels = [code] if code and quantity is not None else row.cells
-    is_sum = not is_tax and any(map(words.MAY_BE_A_SUM.match, labels))
+    is_tax = _is_tax((cells.description, cells.code) if quantity and unit_cost else row.cells)
+    if quantity is None or not (code or unit_cost):
+        is_sum = any(map(words.MAY_BE_A_SUM.match, row.cells))
+    elif any(map(str.isdigit, code)):
+        is_sum = bool(words.MAY_BE_A_SUM.match(code))
+    else:  # `Total station` is a line, and `Total` may add up the quantities and prices too
+        is_sum = any(map(words.BARE_SUM.match, [code] if code else row.cells))
+    is_sum = is_sum and not is_tax
     if quantity == 1 and words.SURELY_A_SUM.match(cells.description):
         is_sum, total = True, total or unit_cost
+    if is_sum and not (total or unit_cost):
+        total = _figure_beside_the_label(row, cells, numbers)
     if code and cells.section and not is_sum:
         code = f"{_code(cells.section)}/{code}"
     amount = None
-    is_share = not code and cells.unit in ("", "%") and unit_cost is None  # as contingency is
+    # Contingency is written so: no code and no unit cost, but a rate and an amount.
+    is_share = not code and unit_cost is None and cells.unit in ("", "%")
+    is_share &= cells.unit == "%" or header.columns.keys() >= {"code", "unit_cost"}
     if quantity is not None and not (is_sum or is_tax or is_share):
         unit_cost = _unit_cost(cells, quantity, unit_cost, total)
         amount = None if unit_cost is None else quantity * unit_cost
@@ -137,13 +154,23 @@ def _adjusted(line: PricedRow) -> PricedRow:
     return adjusted if adjusted.agrees_with_its_total else line
 
 
+def _figure_beside_the_label(row: Row, cells: Cells, numbers: NumberReader) -> Decimal | None:
+    """The amount of a `Total` row that has it in another column than the lines have theirs."""
+    label, *others = filter(None, row.cells)
+    if len(others) != 1 or cells.quantity == others[0] or not words.STARTS_AS_A_SUM.match(label):
+        return None
+    with suppress(Unreadable):
+        return numbers.read(others[0])
+    return None
+
+
 def _is_lump_sum(cells: Cells) -> bool:
     is_stated = any(map(words.LUMP_SUM.fullmatch, (cells.quantity, cells.unit)))
     return is_stated or bool(words.ENDS_IN_LUMP_SUM.search(cells.description))
 
 
-def _is_tax(cells: Cells) -> bool:
-    return bool(words.TAX_ROW.match(cells.description) or words.TAX_ROW.match(cells.code))
+def _is_tax(labels: Iterable[str]) -> bool:
+    return any(map(words.TAX_ROW.match, labels))
 
 
 def _unit_cost(
@@ -158,16 +185,49 @@ def _unit_cost(
     return price
 
 
-def without_captions(cells: Cells) -> Cells:
+def without_captions(header: Header, row: Row, cells: Cells) -> Cells:
     """Empty the figure cells that hold words, such as `Page 2 of 9`, in a row that is no line."""
     quantity, unit_cost, total = (
         "" if _CAPTION.match(cell) and not parse_number(cell) else cell
         for cell in (cells.quantity, cells.unit_cost, cells.total)
     )
-    has_code = cells.code and not (words.MAY_BE_A_SUM.match(cells.code) or _is_tax(cells))
-    if has_code and (quantity or unit_cost or any(map(str.isdigit, cells.code))):
+    labels = [cells.code] if cells.code else row.cells
+    is_sum = any(map(words.MAY_BE_A_SUM.match, labels)) or _is_tax((*labels, cells.description))
+    is_amount = "quantity" not in header.columns and cells.description
+    if not is_sum and (quantity or unit_cost or is_amount or any(map(str.isdigit, cells.code))):
         return cells
     return cells._replace(quantity=quantity, unit_cost=unit_cost, total=total)
+
+
+def without_errors(header: Header, row: Row, cells: Cells) -> Cells | None:
+    """Empty the `#REF!` cells of a row that is not in use. Gives None for any other row."""
+    figures = cells.quantity, cells.unit_cost, cells.total
+    is_nameless = not (cells.code or cells.description)
+
+    def has_failed(cell: str) -> bool:
+        return is_nameless if type(cell) is Uncalculated else is_failed_calculation(cell)
+
+    quantity, unit_cost, total = ("" if has_failed(it) else it for it in figures)
+    texts = [it for it in row.cells if words.WORD.search(it) and not has_failed(it)]
+    is_sum = any(map(words.MENTIONS_A_SUM.search, texts)) or _is_tax(texts)
+    has_no_quantity = "quantity" in header.columns and not cells.quantity.strip("0.,-")
+    is_unused = not (quantity or unit_cost or texts) or (
+        has_no_quantity and not _is_lump_sum(cells)
+    )
+    if (quantity, unit_cost, total) != figures and (is_unused or (is_sum and not unit_cost)):
+        return cells._replace(quantity=quantity, unit_cost=unit_cost, total=total)
+    return None
+
+
+def at_its_total(line: PricedRow) -> PricedRow:
+    """Give a line that disagrees with its own total the unit cost that gives that total."""
+    if line.amount is None or line.total is None or line.agrees_with_its_total:
+        return line
+    quantity = line.quantity or Decimal(1)
+    cells = line.cells._replace(unit_cost="")
+    return line._replace(
+        cells=cells, quantity=quantity, unit_cost=line.total / quantity, amount=line.total
+    )
 
 
 def with_percentages_as_numbers(cells: Cells) -> Cells:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
+from bundlegate.authoring.prices.cost_lines import CODE_FROM_A_ROW
 from bundlegate.authoring.prices.sheet_options import refusal
 from bundlegate.base.errors import Refusal
 from bundlegate.formats.bundle import CANDIDATE, MANDATE
@@ -18,7 +19,7 @@ _DOWN, _UP = Context(prec=8, rounding=ROUND_FLOOR), Context(prec=8, rounding=ROU
 def merge_baselines(earlier: Baseline, derived: Baseline) -> Baseline:
     """Take what the sheet states. Every other field, and every line added by hand, stays."""
     items = {
-        code: _updated(earlier.items[code], line) if code in earlier.items else line
+        code: _updated(earlier.items[code], line) if _is_in(earlier, code, line) else line
         for code, line in derived.items.items()
     }
     added = _added_by_hand(earlier, derived)
@@ -39,7 +40,11 @@ def changes_between(earlier: Baseline, derived: Baseline) -> BaselineChanges:
     kept = _added_by_hand(earlier, derived)
     return BaselineChanges(
         kept=kept,
-        removed=sorted(earlier.items.keys() - derived.items.keys() - set(kept)),
+        removed=[
+            code
+            for code, line in earlier.items.items()
+            if not _is_in(derived, code, line) and code not in kept
+        ],
         overwritten=list(_overwritten(earlier, derived)),
     )
 
@@ -77,7 +82,7 @@ def repriced(candidate: Candidate, earlier: Baseline, baseline: Baseline) -> Can
         items.append(item)
     bands = {}
     for code, (low, high) in candidate.assumptions.items():
-        if code in earlier.items and code not in baseline.items:
+        if code in earlier.items and not _is_in(baseline, code, earlier.items[code]):
             continue
         if code in changed and (new := changed[code].unit_cost) != (old := old_prices[code]):
             if old:
@@ -86,6 +91,15 @@ def repriced(candidate: Candidate, earlier: Baseline, baseline: Baseline) -> Can
         bands[code] = (low, high)
     update = {"assumptions": bands} if candidate.assumptions else {}
     return candidate.model_copy(update={"affected_items": tuple(items), **update})
+
+
+def _is_in(baseline: Baseline, code: str, line: CostLine) -> bool:
+    """Whether a baseline has this item. A code made from a row's number may now be another's."""
+    if code not in baseline.items:
+        return False
+    return (
+        not CODE_FROM_A_ROW.fullmatch(code) or baseline.items[code].description == line.description
+    )
 
 
 def _updated(earlier: CostLine, derived: CostLine) -> CostLine:
@@ -105,7 +119,7 @@ def _overwritten(earlier: Baseline, derived: Baseline) -> Iterator[str]:
     if earlier.currency != derived.currency:
         yield f"the currency {earlier.currency} becomes {derived.currency}"
     for code, line in derived.items.items():
-        for field in ("unit", "description") if code in earlier.items else ():
+        for field in ("unit", "description") if _is_in(earlier, code, line) else ():
             old, new = getattr(earlier.items[code], field), getattr(line, field)
             if old and new and old != new:
                 yield f"{code}: the {field} '{old}' becomes '{new}'"

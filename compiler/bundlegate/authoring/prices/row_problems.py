@@ -47,7 +47,7 @@ SHIFTED = (
 )
 HEADLESS = (
     "some rows look like cost lines, but stand under no price header",
-    "Put a header above them that names a code, a quantity and a unit cost, or remove them.",
+    "Put a header above them that names a quantity and a unit cost, or remove them.",
 )
 SHARED = (
     "some rows share a merged price cell with the row above",
@@ -83,9 +83,9 @@ def problem_with(line: PricedRow) -> tuple[RowProblem, str] | None:
         return BAD_CODE, f"Excel has made it the date {cell}"
     if _ROUNDED.fullmatch(cell):
         return BAD_CODE, f"Excel has rounded it to {cell}"
-    if STRUCK in cell:
-        return BAD_CODE, describe_struck(cell)
-    if not line.code or _EXCEL_ERROR.fullmatch(line.code):
+    if STRUCK in cell or (not cell and line.cells.description.startswith(STRUCK)):
+        return BAD_CODE, describe_struck(cell or line.cells.description)
+    if _EXCEL_ERROR.fullmatch(line.code):
         return BAD_CODE, quoted(" ".join(line.source.cells))
     if (line.quantity or 0) < 0 or (line.unit_cost or 0) < 0:
         return NEGATIVE, f"{line.code} is {line.quantity} × {line.unit_cost}"

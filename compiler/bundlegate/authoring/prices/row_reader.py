@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import get_args
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.adjustments import changing_cells
@@ -15,14 +14,17 @@ from bundlegate.authoring.prices.cell_numbers import (
     multiply_out,
     parse_number,
 )
-from bundlegate.authoring.prices.header import Header, header_in, names_a_code, normalised
+from bundlegate.authoring.prices.header import Header, names_a_code, normalised
+from bundlegate.authoring.prices.header_search import PriceTable
 from bundlegate.authoring.prices.multirow_items import unfinished_item, with_code_from_above
 from bundlegate.authoring.prices.priced_row import (
     Cells,
     PricedRow,
+    at_its_total,
     read_row,
     with_percentages_as_numbers,
     without_captions,
+    without_errors,
 )
 from bundlegate.authoring.prices.row_problems import (
     ADJUSTED,
@@ -53,14 +55,16 @@ class RowReader:
     skipped: list[SkippedRow] = field(default_factory=list)
     problems: dict[RowProblem, list[str]] = field(default_factory=lambda: defaultdict(list))
     currencies: set[str] = field(default_factory=set)
+    errors_in_unused_rows: list[str] = field(default_factory=list)
     inferred: list[str] = field(default_factory=list)
 
     def skip(self, table: Table, row: Row, reason: Reason) -> None:
         text = " | ".join(filter(None, row.cells))[:120]
         self.skipped.append(SkippedRow(table.name, row.number, reason, text))
 
-    def add(self, table: Table) -> None:
-        rows = list(self._under_headers(table))
+    def add(self, prices: PriceTable) -> None:
+        table = prices.table
+        rows = list(self._under_headers(table, prices.headers))
         figures = (cell for *_, it in rows for cell in (it.quantity, it.unit_cost, it.total))
         numbers = NumberReader(figures, self.options.decimal_mark)
         item: Cells | None = None  # a coded row that still waits for its figures
@@ -74,7 +78,7 @@ class RowReader:
                     self._report(table, row, *problem)
                 continue
             item = unfinished_item(item, priced)
-            self.rows.append(priced)
+            self.rows.append(at_its_total(priced) if self.options.use_totals else priced)
             is_shared = priced.merged_above("unit_cost") or priced.merged_above("total")
             if is_shared and priced.quantity and priced.amount is None:
                 self._report(table, row, SHARED, quoted(" ".join(row.cells)))
@@ -85,11 +89,16 @@ class RowReader:
         try:
             return read_row(header, row, cells, numbers)
         except Unreadable:
-            cells = without_captions(cells)
+            if unused := without_errors(header, row, cells):
+                self.errors_in_unused_rows.append(f"{header.table.name}, row {row.number}")
+            cells = without_captions(header, row, unused or cells)
             if cells.total:  # which will show whether `10 %` was read rightly
                 cells = with_percentages_as_numbers(cells)
             if self.options.ignore_totals and cells.unit_cost:
                 cells = cells._replace(total="")
+            elif self.options.use_totals and parse_number(cells.total):
+                quantity = cells.quantity if parse_number(cells.quantity) else "1"
+                cells = cells._replace(quantity=quantity, unit_cost="")
             return read_row(header, row, cells, numbers)
 
     def check_line(self, line: PricedRow) -> None:
@@ -107,10 +116,11 @@ class RowReader:
     def _report(self, table: Table, row: Row, problem: RowProblem, detail: str) -> None:
         self.problems[problem].append(f"{table.name}, row {row.number}: {detail}")
 
-    def _under_headers(self, table: Table) -> Iterator[tuple[Header, Row, Cells]]:
-        header: Header | None = None
-        places = list[int]()
+    def _under_headers(
+        self, table: Table, headers: Mapping[int, Header]
+    ) -> Iterator[tuple[Header, Row, Cells]]:
         row_filter = RowFilter(self.options.where)
+        header = self._take_header(headers[0], row_filter) if 0 in headers else None
         outside: list[Row] = []
         section = ""
         for row in table.rows:
@@ -120,16 +130,13 @@ class RowReader:
             if type(row.cells[0]) is Misaligned:
                 self._report(table, row, SHIFTED, row.cells[0])
                 continue
-            width = len(row.cells)
-            cells = header and Cells._make([row.cells[n] if -1 < n < width else "" for n in places])
-            if not (cells and cells.quantity[:1].isdigit()):
-                if found := header_in(table, row, self.options):
-                    header = self._take_header(found)
-                    places = [header.columns.get(role, -1) for role in get_args(Role)]
-                    row_filter.follow(header)
-                    continue
-                if cells and names_a_code(cells.code) and (cells.quantity or cells.unit_cost):
-                    header = None  # another kind of table starts here
+            if row.number in headers:
+                self.skip(table, row, "header")
+                header = self._take_header(headers[row.number], row_filter)
+                continue
+            cells = header and Cells._make(map(row.cell, header.places))
+            if cells and _heads_another_table(cells):
+                header = None
             if not (header and cells):
                 outside.append(row)
                 continue
@@ -138,8 +145,10 @@ class RowReader:
                 continue
             section = cells.section or section  # often written only where it changes
             if _is_shifted(header, row, cells):
-                counts = f"{width} cells under a header of {len(header.row.cells)}"
+                counts = f"{len(row.cells)} cells under a header of {len(header.row.cells)}"
                 self._report(table, row, SHIFTED, counts)
+            elif self.options.rows and row.number not in self.options.rows:
+                self.skip(table, row, "outside --rows")
             elif self.options.where and (reason := row_filter.why_not(header, row, cells)):
                 self.skip(table, row, reason)
             elif self.options.hidden_rows == "skip" and row.number in table.hidden_rows:
@@ -153,15 +162,17 @@ class RowReader:
     def _leave_outside(self, header: Header, row: Row) -> None:
         roles: tuple[Role, ...] = ("code", "quantity", "unit_cost", "total")
         code, *figures = (row.cell(header.columns.get(role, -1)) for role in roles)
-        if code and multiply_out(*figures) and not any(map(words.TAX_ROW.match, row.cells)):
+        is_wanted = not self.options.rows or row.number in self.options.rows
+        is_line = (code or "code" not in header.columns) and multiply_out(*figures)
+        if is_wanted and is_line and not any(map(words.TAX_ROW.match, row.cells)):
             self._report(header.table, row, HEADLESS, quoted(" ".join(row.cells)))
         elif sum(bool(parse_number(cell)) for cell in row.cells) > 1:
             self.skip(header.table, row, "figures outside the table")
         else:
             self.skip(header.table, row, "outside the table")
 
-    def _take_header(self, header: Header) -> Header:
-        self.skip(header.table, header.row, "header")
+    def _take_header(self, header: Header, row_filter: "RowFilter") -> Header:
+        row_filter.follow(header)
         self.currencies |= currencies_in(header.name_of(header.price_role))
         if not self.headers or self.headers[-1].table is not header.table:
             self.headers.append(header)
@@ -189,12 +200,17 @@ class RowFilter:
         for condition, column in zip(self._conditions, self._columns, strict=True):
             cell = row.cell(column) or header.table.merged.get((row.number, column), "")
             cell = (cell or (item.cell(column) if item else "")).replace(STRUCK, "")
-            if column != header.columns["code"] and condition.value.isdigit():
+            if column != header.columns.get("code") and condition.value.isdigit():
                 cell = re.sub(r"[.,]00?$", "", cell)  # an export writes the year 2026 as 2026.0
             if (normalised(cell) == normalised(condition.value)) != condition.is_wanted:
-                is_doubtful = not cell and condition.is_wanted and cells.code and cells.unit_cost
+                is_doubtful = not cell and condition.is_wanted and cells.unit_cost
                 return "with nothing to filter by" if is_doubtful else "filtered out"
         return None
+
+
+def _heads_another_table(cells: Cells) -> bool:
+    has_names = (cells.quantity or cells.unit_cost) and not cells.quantity[:1].isdigit()
+    return bool(has_names and names_a_code(cells.code))
 
 
 def _numbers_the_columns(row: Row, cells: Cells) -> bool:

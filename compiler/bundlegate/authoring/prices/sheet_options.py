@@ -1,5 +1,6 @@
 """The options for reading a price sheet, and the wording that its refusals share."""
 
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
@@ -9,6 +10,7 @@ from bundlegate.base.errors import Refusal
 Role = Literal[
     "code", "quantity", "unit_cost", "description", "unit", "total", "currency", "section"
 ]
+FIGURES: tuple[Role, ...] = ("quantity", "unit_cost", "total")
 MOST_ROWS_NAMED = 10
 EVERY = "*"  # all sheets, or all alternates
 
@@ -35,7 +37,24 @@ class SheetOptions(NamedTuple):
     ignore_totals: bool = False
     hidden_rows: Literal["read", "skip"] | None = None
     alternates: Sequence[str] = ()
+    rows: range | None = None
+    use_totals: bool = False
     usual_currency: str | None = None  # an earlier baseline's, for a sheet that names none
+
+    @property
+    def columns_by_letter(self) -> dict[Role, int]:
+        return {
+            role: number
+            for role, name in self.columns.items()
+            if (number := column_number(name)) is not None
+        }
+
+
+def column_number(letters: str) -> int | None:
+    """The column that one or two capitals name, counted from 0."""
+    if not re.fullmatch("[A-Z]|[A-F][A-Z]", letters):
+        return None
+    return sum(26**place * (ord(it) - 64) for place, it in enumerate(reversed(letters))) - 1
 
 
 def refusal(what: str, cases: Sequence[str], way_out: str) -> Refusal:

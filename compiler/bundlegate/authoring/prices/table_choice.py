@@ -1,18 +1,25 @@
 """Chooses which of a source's tables to read prices from."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
-from bundlegate.authoring.prices.header import REQUIRED, header_in, normalised, roles_in
+from bundlegate.authoring.prices.cell_numbers import parse_number
+from bundlegate.authoring.prices.choices import Choice, Outcome, propose
+from bundlegate.authoring.prices.header import normalised, roles_in
+from bundlegate.authoring.prices.header_search import PriceTable, find_headers
 from bundlegate.authoring.prices.sheet_options import EVERY, SheetOptions, quoted, refusal
+from bundlegate.authoring.prices.two_row_header import with_headers_joined
 from bundlegate.authoring.tables.markdown import Misaligned
-from bundlegate.authoring.tables.table import Table
+from bundlegate.authoring.tables.table import Table, column_letters
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.phrases import did_you_mean, join_names
+from bundlegate.base.record import to_cents
+from bundlegate.formats.derivation import Derivation
 
 _ROWS_SEARCHED_FOR_A_HINT = 200
 
 
-def price_tables(name: str, tables: Sequence[Table], options: SheetOptions) -> list[Table]:
+def price_tables(name: str, tables: Sequence[Table], options: SheetOptions) -> list[PriceTable]:
     """Pick the tables with a price header, or refuse where the user has to choose."""
     sheets = [table.sheet for table in tables if table.sheet]
     if options.sheets and not sheets:
@@ -24,44 +31,103 @@ def price_tables(name: str, tables: Sequence[Table], options: SheetOptions) -> l
             raise Refusal(f"{name} has no sheet '{wanted}'; it has {join_names(sheets, 40)}.{hint}")
     if named:
         tables = [t for t in tables if normalised(t.sheet) in map(normalised, named)]
-    found = [t for t in tables if any(header_in(t, row, options) for row in t.rows)]
     for table in tables:
         _refuse_misaligned_header(table, options)
+    searched = [find_headers(with_headers_joined(table, options), options) for table in tables]
+    found = [it for it in searched if it]
     if not found or (named and len(found) < len(tables)):
-        raise _no_table(name, [table for table in tables if table not in found], options)
-    if sheets and not named:
-        visible = [table for table in found if not table.is_hidden]
-        if not visible or (len(visible) > 1 and not options.sheets):
-            raise refusal(
-                f"{name} has {'several' if visible else 'only hidden'} price sheets",
-                [table.sheet + " (hidden)" * table.is_hidden for table in found],
-                "Name the one to read with --sheet NAME. Repeat the flag to add sheets together,"
-                f" or add up all the visible ones with --sheet '{EVERY}'.",
-            )
-        return visible
+        raise _no_table(
+            name, [t for t, it in zip(tables, searched, strict=True) if not it], options
+        )
+    if not named:
+        found = _most_likely(name, found, tables, options)
+    for it in found:
+        if it.refusal:
+            raise it.refusal
     return found
 
 
 def unread_table_notes(tables: Sequence[Table], chosen: Sequence[Table]) -> Iterator[str]:
-    read = set(map(id, chosen))
-    others = [table for table in tables if id(table) not in read]
+    read = {(table.name, table.rows[0].number) for table in chosen}
+    others = [t for t in tables if t.rows and (t.name, t.rows[0].number) not in read]
     share = f"{len(others)} of {len(tables)}"
     if sheets := [table.sheet for table in others if table.sheet]:
         yield f"{share} sheets not read: {join_names(sheets)}."
     elif places := [f"{table.name}:{table.rows[0].number}" for table in others]:
-        yield f"{share} tables have no price header: {join_names(places)}."
+        yield f"{share} tables not read: {join_names(places)}."
+
+
+def _most_likely(
+    name: str, found: Sequence[PriceTable], tables: Sequence[Table], options: SheetOptions
+) -> list[PriceTable]:
+    """Beside tables with quantities, one with only amounts is taken to be their summary."""
+    visible = [it for it in found if not it.table.is_hidden]
+    likely = [it for it in visible if it.has_quantities] or visible
+    if not found[0].table.sheet:
+        # Among a bundle's many tables, codes mark the cost lines.
+        coded = [
+            it
+            for it in likely
+            if it.refusal or any("code" in h.columns for h in it.headers.values())
+        ]
+        likely = [it for it in coded if it.has_quantities] or likely
+        if len(likely) > 1 and not coded:
+            places = [f"{it.table.name}:{it.table.rows[0].number}" for it in likely]
+            raise refusal(f"{name} has several tables of amounts", places, "Name one file instead.")
+        return likely
+    if len(likely) == 1 or (likely and options.sheets):
+        return likely
+    names = [it.table.sheet for it in likely or found]
+    proposals = [propose(options, "--sheet", it, sheets=(it,)) for it in names]
+    if likely:
+        proposals.append(propose(options, "--sheet", EVERY, label="added up", sheets=(EVERY,)))
+    raise Choice(
+        f"{name} has {'several' if likely else 'only hidden'} price sheets",
+        [join_names((it.table.sheet + " (hidden)" * it.table.is_hidden for it in found), 40)],
+        proposals,
+        "Repeat --sheet NAME to add some of them together.",
+        (lambda outcomes: _decide_by_the_workbook(tables, outcomes)) if likely else None,
+    )
+
+
+def _decide_by_the_workbook(
+    tables: Sequence[Table], outcomes: Sequence[Outcome]
+) -> Derivation | None:
+    """Take the only priced sheet, all if a cell has their total, or one that includes the rest."""
+    single = [it for it in outcomes if EVERY not in it.proposal.options.sheets]
+    if len(single) == 1:
+        return single[0].derivation
+    joint = outcomes[-1].derivation if len(outcomes) > len(single) else None
+    if joint and _is_stated(tables, joint.baseline.total):
+        return joint
+    sheets = [it.derivation for it in single if it.derivation]
+    including = [it for it in sheets if _includes_the_others(it, sheets)]
+    return including[0] if len(including) == 1 and len(sheets) == len(single) else None
+
+
+def _includes_the_others(sheet: Derivation, sheets: Sequence[Derivation]) -> bool:
+    lines = sheet.baseline.items.values()
+    amounts = {to_cents(it) for line in lines for it in (line.unit_cost, line.total)}
+    return all(to_cents(it.baseline.total) in amounts for it in sheets if it is not sheet)
+
+
+def _is_stated(tables: Sequence[Table], amount: Decimal) -> bool:
+    cells = {cell for table in tables for row in table.rows for cell in row.cells}
+    numbers = filter(None, map(parse_number, cells))
+    tolerance = min(Decimal(1), amount / 10_000)
+    return any(abs(it - amount) <= tolerance for n in numbers for it in n.readings.values())
 
 
 def _refuse_misaligned_header(table: Table, options: SheetOptions) -> None:
     for number, cells in table.rows[:1]:
         if cells and type(cells[0]) is Misaligned:
             found = roles_in([cell.strip() for cell in cells[0].split("  ")], options)
-            if all(role in found for role in REQUIRED):
+            if found.keys() >= {"quantity", "unit_cost"}:
                 raise Refusal(f"{table.name}, row {number}: line the header up with its dashes")
 
 
 def _no_table(name: str, tables: Sequence[Table], options: SheetOptions) -> Refusal:
-    what = f"no table in {name} has a header that names a code, a quantity and a unit cost"
+    what = f"no table in {name} has a header that names a quantity and a price, or an amount"
     rows = [
         (t, row) for t in tables for row in t.rows[:_ROWS_SEARCHED_FOR_A_HINT] if any(row.cells)
     ]
@@ -71,12 +137,12 @@ def _no_table(name: str, tables: Sequence[Table], options: SheetOptions) -> Refu
         rows,
         key=lambda it: (len(roles_in(it[1].cells, SheetOptions())), sum(map(bool, it[1].cells))),
     )
-    found = roles_in(row.cells, options)
-    missing = [role for role in REQUIRED if role not in found]
-    way_out = "Name the columns: " + " ".join(f"--column {role}=NAME" for role in missing)
-    if "unit_cost" in missing:
-        way_out += ". A column with each row's whole amount is total=NAME, not unit_cost=NAME."
-    if options.columns and not found:
+    way_out = (
+        "Name the columns by their letters: --column quantity=LETTER --column unit_cost=LETTER"
+        " for the price of one unit, or --column total=LETTER for each row's whole amount."
+    )
+    if options.columns and not roles_in(row.cells, options):
         way_out = f"Check the names given with --column: {join_names(options.columns.values())}"
-    names = join_names(map(quoted, filter(None, row.cells)), 20)
-    return refusal(what, [f"the nearest is {table.name}, row {row.number}: {names}"], way_out)
+    cells = (f"{column_letters(n)} {quoted(cell)}" for n, cell in enumerate(row.cells) if cell)
+    nearest = f"the nearest is {table.name}, row {row.number}: {join_names(cells, 20)}"
+    return refusal(what, [nearest], way_out)

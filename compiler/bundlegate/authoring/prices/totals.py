@@ -64,13 +64,17 @@ class _Chapters:
 
 
 def mark_numbered_sums(rows: Sequence[PricedRow]) -> Iterator[PricedRow]:
-    """Mark a coded row named `Sum` as a sum if the lines above add up to it."""
+    """Mark a line as a sum if it is named `Sum`, or is bare, and the lines above add up to it."""
     total = chapter = _ZERO
+    described = 0  # the lines so far that have words
     for row in rows:
-        amount = row.amount
-        is_suspect = amount and row.quantity == 1 and row.sounds_like_a_sum
-        if amount and is_suspect and min(abs(amount - total), abs(amount - chapter)) <= ROUNDING:
-            row = row._replace(amount=None, is_sum=True)
+        lacks_a_price = "unit_cost" in row.header.columns and not row.cells.unit_cost[-1:].isdigit()
+        is_bare = described > 1 and (not row.label or (lacks_a_price and row.quantity != 1))
+        if row.amount and (row.sounds_like_a_sum or is_bare):
+            amount = row.total or row.amount
+            if min(abs(amount - total), abs(amount - chapter)) <= min(ROUNDING, amount / 1000):
+                row = row._replace(amount=None, total=amount, is_sum=True)
+        described += bool(row.amount and (row.cells.description or row.label))
         total += row.amount or _ZERO
         chapter = _ZERO if row.is_sum else chapter + (row.amount or _ZERO)
         yield row
@@ -85,13 +89,10 @@ def after_the_last_sum(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) ->
     return [line for line in lines if id(line) in below]
 
 
-def _includes_tax(row: PricedRow) -> bool:
-    return any(map(words.WITH_TAX.search, row.source.cells))
-
-
 def reconcile(
     rows: Sequence[PricedRow], in_alternates: Decimal | int, *, is_filtered: bool
-) -> Reconciliation:
+) -> tuple[list[PricedRow], Reconciliation]:
+    """Compare the lines with the sheet's totals. A row that proves to be a sum is marked as one."""
     # A unit cost that was worked out from the total agrees with it, and proves nothing.
     stated = [e for e in rows if e.amount is not None and e.cells.total and e.cells.unit_cost]
     wrong_rows = [
@@ -100,8 +101,9 @@ def reconcile(
         for e in stated
         if not e.agrees_with_its_total
     ]
-    agreeing, wrong_sums = _compare_sums(rows, in_alternates, is_filtered)
-    return Reconciliation(
+    marked = list(rows)
+    agreeing, wrong_sums = _compare_sums(marked, in_alternates, is_filtered)
+    return marked, Reconciliation(
         row_totals=len(stated),
         row_totals_agreeing=len(stated) - len(wrong_rows),
         sums=len(agreeing) + len(wrong_sums),
@@ -112,26 +114,29 @@ def reconcile(
 
 
 def _compare_sums(
-    rows: Sequence[PricedRow], in_alternates: Decimal | int, is_filtered: bool
+    rows: list[PricedRow], in_alternates: Decimal | int, is_filtered: bool
 ) -> tuple[list[Decimal], list[str]]:
     stated = [
         (at, row, amount)
         for at, row in enumerate(rows)
-        if row.amount is None and (row.is_sum or row.is_tax or not row.code)
-        if (amount := row.total or row.unit_cost)
+        if row.amount is None and (amount := row.stated_amount)
     ]
     if not stated:
         return [], []
     # A sheet's sum adds either the exact amounts or the rounded ones that it shows.
     exact = _Running(rows, [row.amount for row in rows])
     shown = _Running(rows, [e.amount if e.amount is None else e.total or e.amount for e in rows])
+    last_line = max((at for at, row in enumerate(rows) if row.amount), default=0)
+    first_below = next((at for at, *_ in stated if at > last_line), None)
     agreeing: list[Decimal] = []
     seen: set[Decimal] = set()
     wrong_sums = []
     extras = _ZERO  # tax, contingency and the like, which a later sum may take in
+    covers_all = False
     for at, row, amount in stated:
         candidates = {amount, amount - extras, amount + in_alternates}
         is_known = row.is_chapter or amount in seen  # a summary repeats earlier sums
+        is_bare_total = at == first_below and not row.label
         if row.is_tax:
             extras += amount
         elif is_known or any(r.has_stretch(at, it) for r in (exact, shown) for it in candidates):
@@ -139,9 +144,13 @@ def _compare_sums(
             is_net = not extras or is_known or not shown.has_stretch(at, amount - extras)
             agreeing.append(amount if is_net else amount - extras)
             seen.add(amount)
-        elif not row.is_sum:
+            covers_all |= any(abs(agreeing[-1] - it.total) <= ROUNDING for it in (exact, shown))
+            if not row.is_sum:
+                rows[at] = row._replace(is_sum=True, is_chapter=shown.starts_a_stretch(at, amount))
+        elif not (row.is_sum or is_bare_total or row.says(words.MENTIONS_A_SUM)):
             extras += amount
-        elif row.total and not is_filtered and not _includes_tax(row):
+        # Once a sum has confirmed every line, a later one takes in something from elsewhere.
+        elif row.total and not (is_filtered or covers_all or row.says(words.WITH_TAX)):
             wrong_sums.append(
                 f"{row.place}: the sheet's sum is {amount}, but the lines above it"
                 f" add up to {to_cents(exact.up_to(at))}"
@@ -155,12 +164,23 @@ class _Running:
     def __init__(self, rows: Sequence[PricedRow], amounts: Sequence[Decimal | None]) -> None:
         self._totals = [_ZERO, *accumulate(amount or _ZERO for amount in amounts)]
         edges = {_ZERO, self._totals[-1]}
-        chapter = None
+        chapter = (0, "")
         for row, amount, total in zip(rows, amounts, self._totals, strict=False):
             previous, chapter = chapter, (id(row.header.table), row.code.partition(".")[0])
-            if amount is None or ("." in row.code and chapter != previous):
+            if (
+                amount is None
+                or chapter[0] != previous[0]
+                or ("." in row.code and chapter != previous)
+            ):
                 edges.add(total)
         self._edges = sorted(edges)
+
+    @property
+    def total(self) -> Decimal:
+        return self._totals[-1]
+
+    def starts_a_stretch(self, at: int, amount: Decimal) -> bool:
+        return self._is_edge(self._totals[at] + amount)
 
     def up_to(self, at: int) -> Decimal:
         return self._totals[at]

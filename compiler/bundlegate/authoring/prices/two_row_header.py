@@ -6,7 +6,7 @@ from functools import cache
 from itertools import pairwise, zip_longest
 
 from bundlegate.authoring.prices.cell_numbers import CURRENCY
-from bundlegate.authoring.prices.header import ABOVE, REQUIRED, roles_in
+from bundlegate.authoring.prices.header import ABOVE, roles_in
 from bundlegate.authoring.prices.sheet_options import SheetOptions
 from bundlegate.authoring.tables.table import Row, Table
 
@@ -25,6 +25,8 @@ def with_headers_joined(table: Table, options: SheetOptions) -> Table:
     def has_digits(column: int) -> bool:
         return any(_DIGIT.search(row.cell(column)) for row in table.rows)
 
+    names_only = {r: it for r, it in options.columns.items() if r not in options.columns_by_letter}
+    options = options._replace(columns=names_only)
     rows = list(table.rows)
     for at, (upper, lower) in enumerate(pairwise(table.rows)):
         if rows[at] is not upper or not (names := joined_header(upper.cells, lower.cells, options)):
@@ -49,19 +51,22 @@ def joined_header(upper: Sequence[str], lower: Sequence[str], options: SheetOpti
             top = above
         names.append(ABOVE.join(filter(None, (top, below))))
         left = below
-    if not _is_header(names, options) or _is_header(lower, options):
+    if not _is_header(names, options):
         return []
+    if _is_header(lower, options):  # which may lack only the code's name
+        gains_a_code = "code" in roles_in(names, options).keys() - roles_in(lower, options)
+        return names if gains_a_code and not _is_header(upper, options) else []
     return names if not _is_header(upper, options) or _second_parts(upper, lower, options) else []
 
 
 def _second_parts(upper: Sequence[str], lower: Sequence[str], options: SheetOptions) -> list[int]:
     """Find the columns that split a figure, as `Arbeid` beside `Materiell` under `Enhetspris`."""
     roles, above, below = roles_in(upper, options), Row(0, upper).cell, Row(0, lower).cell
-    if below(roles["code"][0]):
+    if below(roles.get("code", [-1])[0]):
         return []
     firsts = (*roles["quantity"], *roles["unit_cost"])
     return [n + 1 for n in firsts if below(n) and below(n + 1) and not above(n + 1)]
 
 
 def _is_header(cells: Sequence[str], options: SheetOptions) -> bool:
-    return roles_in(cells, options).keys() >= set(REQUIRED)
+    return roles_in(cells, options).keys() >= {"quantity", "unit_cost"}

@@ -8,11 +8,16 @@ from bundlegate.authoring.prices.header import Header, unit_in_heading
 from bundlegate.authoring.prices.priced_row import Cells
 from bundlegate.authoring.tables.table import Row
 
+_PRICE_PER_UNIT = re.compile(rf"(.{{1,30}}?) ?(?:each|ea\.?|(?:/|per |pr\.? )({words.UNIT}))")
 _WITH_UNIT = re.compile(rf"(.*\d) ?({words.UNIT})")
 
 
 def with_unit(header: Header, row: Row, cells: Cells) -> Cells:
     """Fill an empty unit from the quantity's cell or format, a merged cell, or the heading."""
+    if type(cells.unit_cost) is str and (per_unit := _PRICE_PER_UNIT.fullmatch(cells.unit_cost)):
+        unit = per_unit[2] or ""
+        if parse_number(per_unit[1]) and (not unit or cells.unit in ("", unit)):
+            cells = cells._replace(unit_cost=per_unit[1], unit=cells.unit or unit)
     quantity = cells.quantity
     if not quantity:
         return cells

@@ -6,10 +6,12 @@ from functools import partial
 _words = partial(re.compile, flags=re.IGNORECASE)
 
 _SUM = (
-    r"(?:(?:del|total|tilbuds|kontrakts|slutt|side)?sum(?:ma)?|(?:sub|grand)?[ -]?totalt?s?|i alt"
-    r"|akkumulert|overført|overføres|transport til|(?:carried|brought) forward)"
+    r"(?:(?:del|total|tilbuds|kontrakts|slutt|side)?sum(?:ma|me)?|(?:sub|grand)?[ -]?totalt?s?"
+    r"|i alt|akkumulert|overført|overføres|transport til|(?:carried|brought) forward)"
 )
-_TAX = r"(?:m\.?v\.?a|merverdiavgift|meirverdiavgift|moms|vat|(?:sales )?tax)\b"
+_TAX = (
+    r"(?:m\.?v\.?a|merverdiavgift|meirverdiavgift|moms|vat|[csi]?gst|hst|(?:sales )?tax(?:es)?)\b"
+)
 _MONEY = r"(?:kr|kroner|nok|sek|dkk|usd|eur|gbp|[$€£])"
 _THOUSAND = r"1[ .,\u00a0]?000"
 _YEAR = r"\b(?:19|20)\d\d"
@@ -28,9 +30,35 @@ PRICE_PER = _words(rf"(?:{_MONEY}|øre|cents?)\s*(?:/|\bpe?r\b\.?)\s*")  # the s
 LUMP_SUM = _words(r"[rl]\.? ?s\.?|rund\s?sum|lump\s?sum|lsum")
 ENDS_IN_LUMP_SUM = _words(r"\b(?:rund|lump)\s?sum\W*$")
 # `Total station` is a line if it has a code and a quantity. `Sum kapittel 7` never is.
-MAY_BE_A_SUM = _words(rf"{_SUM}(?:[:.]?$|:?\s)|.*(?<!rund)(?<!lump)\s(?:totalt?|sum):?$")
-NAMES_A_TOTAL = _words(r"total|amount|\bsum|sum\b|beløp|\bext(?:\b|en[sd])")
-NAMES_A_RATE = _words(r"unit|rate|each|\bpe?r\b|enh|eining|stk|/")
+MAY_BE_A_SUM = _words(rf"{_SUM}(?:[:.]?$|:?\s|\()|.*(?<!rund)(?<!lump)\s(?:totalt?|sum):?$")
+MENTIONS_A_SUM = _words(r"\b(?:sub)?totalt?s?\b|(?<!lump )(?<!rund )(?<!provisional )\bsum\b")
+BARE_SUM = _words(rf"{_SUM}(?: (?:cost|price|amount|pris|kostnad))?(?:\W|{_MONEY})*$")
+SUBTOTAL = _words("sub|del|side|akkum|overf|transport|carried|brought")
+STARTS_AS_A_SUM = _words(rf"{_SUM}\b")
+MARK_UP = _words(r"%|contingenc|uforutset|overhead|profit|mark-?up|påslag|discount|rabatt")
+INCOME = _words(r"^(?:sum |total )?(?:income|revenues?|\w*inntekt(?:er|ar)?)\b")
+WORD = re.compile(r"[^\W\d_]{3}")
+
+# What a column's name says, where it is none of the known ones.
+NAMES_A_TOTAL = _words(r"total|amount|\bamt\b|\bsum|sum\b|beløp|\bext(?:\b|en[sd])|budget|budsjett")
+NAMES_A_PRICE = _words(
+    rf"price|cost|\brates?\b|pris|kost|\bsats|\bfees?\b|utgift|expense|\b{_MONEY}\b|[$€£₹]"
+)
+NAMES_A_UNIT_PRICE = _words(
+    r"unit|\brates?\b|\bsats|\bea(?:ch)?\b|enh|eining|stk|stykk|piece|\bpcs?\b"
+)
+NAMES_A_RATE = _words(rf"{NAMES_A_UNIT_PRICE.pattern}|\bpe?r\b|/|timepris")
+NAMES_A_QUANTITY = _words(
+    r"q(?:ua)?n?ty|quan|mengd|\bant(?:all?)?\b|\bcount|hours|\bhrs|\btimer\b|\bunits\b|\bpcs\b"
+    r"|pieces|(?:#|number|no\.?) of\b|^(?:amount|number|needed|required|stk)\W*$"
+)
+NOT_MONEY = _words(
+    r"^(?!.*(?:price|cost|pris|kost|amount)).*(?:mass|weight|vekt|\bkg\b|hours|timer|qty|quantity|%)|^%"
+)
+NAMES_A_CONTRACT = _words(
+    r"(?:contract|project|kontrakts?|prosjekt|job)[ _]?(?:id|no|nr|num\w*|#)?\W*$"
+)
+NAMES_A_VERSION = _words(r"bidder|contractor|tilbyder|entreprenør|\b(?:year|år)\b")
 SURELY_A_SUM = _words(
     rf"{_SUM}\W+(?:kap|kapittel|chapter|(?:hoved)?prosess|(?:denne )?side|sted|ekskl|eks|excl)\b"
     r"|(?:del|total|tilbuds|kontrakts|slutt)sum\W*$|(?:sub|grand)[ -]?total\W*$"
@@ -42,7 +70,8 @@ _ALTERNATE = (
 ALTERNATE = _words(
     rf"[\W\d]*+(?:(?:{_SUM}|of|for|add|additive|bid|deduct|deductive|schedule \w)\W+)*"
     rf"(?:{_ALTERNATE}(?: bid)?(?:\W*$|\s*[:(–#-]|\s*(?:no\W*|nr\W*)?\d|\s+(?:[A-Z]\d*|items?)\b"
-    rf"|\s+{_SUM}\b)|optional (?:bid )?(?:items|work)\b)"
+    rf"|\s+{_SUM}\b)|optional(?: bid)?(?: items| work| parts| extras)?\W*$"
+    r"|alternatives (?:if|for|to)\b)"
 )
 MENTIONS_ALTERNATE = _words(rf"\b{_ALTERNATE}\b")
 _BASE_BID = r"\bbase (?:bid|price|contract)\b|\b(?:grunn|basis|hoved)tilbud"
@@ -76,3 +105,9 @@ DATE = _words(
         "jan|feb|mar|apr|ma[iy]|jun|jul|aug|sep|o[kc]t|nov|de[sc]"
     )
 )
+
+
+def names_money(name: str) -> bool:
+    return bool(NAMES_A_PRICE.search(name) or NAMES_A_TOTAL.search(name)) and not NOT_MONEY.search(
+        name
+    )

@@ -52,6 +52,8 @@ def add_sheet_options(parser: ArgumentParser) -> None:
     add("--price-scale", type=_scale, metavar="FACTOR", help="1000 if prices are in thousands")
     add("--currency", type=text, metavar="LABEL", help="default: the sheet's, else NOK")
     add("--hidden-rows", choices=("read", "skip"), help="whether a workbook's hidden rows count")
+    add("--rows", type=_rows, metavar="FIRST-LAST", help="read only these rows below the header")
+    add("--use-totals", action="store_true", help="where a row disagrees, go by its total")
     add("--ignore-totals", action="store_true", help="go on if the sheet's own totals disagree")
 
 
@@ -71,6 +73,8 @@ def sheet_request(args: Namespace) -> SheetOptions:
         currency=args.currency,
         ignore_totals=args.ignore_totals,
         hidden_rows=args.hidden_rows,
+        rows=args.rows,
+        use_totals=args.use_totals,
         alternates=tuple(args.alternate),
     )
 
@@ -100,6 +104,13 @@ def _scale(value: str) -> Decimal:
     if not re.fullmatch(r"10{0,6}|0\.01", value):
         raise ArgumentTypeError("write 1, 1000 or 1000000; or 0.01 for øre and cents")
     return Decimal(value)
+
+
+def _rows(value: str) -> range:
+    match = re.fullmatch(r"(\d{1,9})[-–:](\d{1,9})", value.strip())
+    if not match or int(match[1]) > int(match[2]):
+        raise ArgumentTypeError("write the first and the last row, as in 5-40")
+    return range(int(match[1]), int(match[2]) + 1)
 
 
 def _column(value: str) -> tuple[str, str]:

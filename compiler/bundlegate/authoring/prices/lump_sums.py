@@ -1,0 +1,98 @@
+"""Decides whether a row with only an amount is a lump sum, or a sum of other rows."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import accumulate, groupby
+
+from bundlegate.authoring.prices import words
+from bundlegate.authoring.prices.priced_row import PricedRow
+
+_ZERO, _ONE = Decimal(0), Decimal(1)
+_TOLERANCE = Decimal("0.02")
+
+
+def readings_of_amounts(rows: Sequence[PricedRow]) -> Iterator[list[PricedRow]]:
+    """The rows with their lump sums as lines. A less likely reading follows, if there is one."""
+    tables = [list(it) for _, it in groupby(rows, lambda row: id(row.header.table))]
+    yield [row for table in tables for row in _with_lump_sums(table, is_likely=True)]
+    if any(map(_may_be_a_lump_sum, rows)):
+        yield [row for table in tables for row in _with_lump_sums(table, is_likely=False)]
+
+
+def _with_lump_sums(rows: Sequence[PricedRow], is_likely: bool) -> Iterator[PricedRow]:
+    """In the less likely reading, fewer amounts are lump sums."""
+    suspects = {at for at, row in enumerate(rows) if _may_be_a_lump_sum(row)}
+    if not suspects:
+        yield from rows
+        return
+    in_lines = [row.amount and (row.total or row.amount) for row in rows]
+    in_all = [rows[at].total if at in suspects else it for at, it in enumerate(in_lines)]
+    runs = _Runs(in_lines), _Runs(in_all)
+    sums = [
+        at for at, row in enumerate(rows) if row.amount is None and row.total and at not in suspects
+    ]
+    first_line = next((at for at, amount in enumerate(in_all) if amount), 0)
+    end = sums[-1] if sums and sums[-1] > first_line else len(rows)
+    codes = sorted(row.code for row in rows if row.amount is not None)
+    for at, row in enumerate(rows):
+        amount = row.total or _ZERO
+        if at not in suspects:
+            yield row
+        elif "quantity" not in row.header.columns:
+            heads_a_group = not is_likely or _stands_out(rows, at)
+            is_sum = heads_a_group and runs[1].follow(at, amount, fewest=2 - is_likely)
+            yield row._replace(is_sum=True, is_chapter=True) if is_sum else _as_line(row)
+        elif row.code:
+            following = codes[bisect_left(codes, row.code + ".") :][:1]
+            is_chapter = any(it.startswith(row.code + ".") for it in following)
+            is_sum = runs[0].follow(at, amount, 2) or runs[0].precede(at, amount, 2)
+            yield row._replace(is_sum=True) if is_sum or is_chapter else _as_line(row)
+        else:
+            is_sum = any(it.follow(at, amount, 1) or it.precede(at, amount, 1) for it in runs)
+            is_line = is_likely and at < end and not (is_sum or row.says(words.MARK_UP))
+            yield _as_line(row) if is_line else row
+
+
+def _may_be_a_lump_sum(row: PricedRow) -> bool:
+    has_only_an_amount = row.amount is None and (row.total or 0) > 0
+    is_other = row.is_sum or row.is_tax or row.says(words.MENTIONS_A_SUM)
+    return has_only_an_amount and bool(row.label or row.code) and not is_other
+
+
+def _as_line(row: PricedRow) -> PricedRow:
+    return row._replace(quantity=_ONE, unit_cost=row.total, amount=row.total, is_lump_sum=True)
+
+
+def _stands_out(rows: Sequence[PricedRow], at: int) -> bool:
+    """Whether a row is written as a heading is, compared with the row below it."""
+    row, below = rows[at], rows[min(at + 1, len(rows) - 1)]
+    if not (row.label and below.label):
+        return False
+    return (
+        row.source.cells.index(row.label) < below.source.cells.index(below.label)
+        or (row.label.isupper() and not below.label.isupper())
+        or (bool(below.code) and not row.code)
+    )
+
+
+class _Runs:
+    """Tells whether the rows next to a row add up to its amount."""
+
+    def __init__(self, amounts: Sequence[Decimal | None]) -> None:
+        self._places = [at for at, amount in enumerate(amounts) if amount and amount > 0]
+        self._totals = [_ZERO, *accumulate(amounts[at] or _ZERO for at in self._places)]
+
+    def follow(self, at: int, amount: Decimal, fewest: int) -> bool:
+        start = bisect_left(self._places, at + 1)
+        end = self._find(self._totals[start] + amount)
+        return end is not None and end - start >= fewest
+
+    def precede(self, at: int, amount: Decimal, fewest: int) -> bool:
+        end = bisect_left(self._places, at)
+        start = self._find(self._totals[end] - amount)
+        return start is not None and end - start >= fewest
+
+    def _find(self, total: Decimal) -> int | None:
+        at = bisect_left(self._totals, total - _TOLERANCE)
+        return at if at < len(self._totals) and self._totals[at] <= total + _TOLERANCE else None

@@ -1,0 +1,90 @@
+"""The cases in which a sheet's own sums leave its total in doubt, each with the ways out."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from bundlegate.authoring.prices import words
+from bundlegate.authoring.prices.choices import Choice, Proposal, propose
+from bundlegate.authoring.prices.priced_row import PricedRow
+from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted
+
+
+def totals_disagree(
+    differences: Sequence[str], lines: Sequence[PricedRow], options: SheetOptions
+) -> Choice:
+    proposals = []
+    if not options.hidden_rows and any(line.is_hidden for line in lines):
+        proposals.append(propose(options, "--hidden-rows", "skip", hidden_rows="skip"))
+    if any(it.total is not None and not it.agrees_with_its_total for it in lines):
+        proposals.append(
+            propose(options, "--use-totals", label="each row's total", use_totals=True)
+        )
+    label = "" if options.use_totals else "quantity × unit cost"
+    proposals.append(propose(options, "--ignore-totals", label=label, ignore_totals=True))
+    advice = "Or correct the sheet."
+    if lines[0].header.table.file.lower().endswith(".csv"):
+        advice += (
+            " A CSV file holds numbers rounded as they were shown; the workbook has them whole."
+        )
+    what = "the sheet's own totals disagree with its quantities and prices"
+    return Choice(what, differences, proposals, advice)
+
+
+def refuse_hidden_lines(lines: Sequence[PricedRow], options: SheetOptions) -> None:
+    hidden = [f"{line.place}: {line.code}" for line in lines if line.is_hidden and line.amount]
+    if hidden and not options.hidden_rows:
+        raise Choice(
+            "some priced rows are hidden, and no sum shows whether they count",
+            hidden,
+            [propose(options, "--hidden-rows", it, hidden_rows=it) for it in ("skip", "read")],
+        )
+
+
+def refuse_unrelated_parts(
+    rows: Sequence[PricedRow], lines: Sequence[PricedRow], options: SheetOptions
+) -> None:
+    """Refuse to add up parts that the sheet itself keeps apart, such as income and expenses."""
+    if options.rows or len({id(line.header.table) for line in lines}) > 1:
+        return
+    parts = list(_parts(rows, lines))
+    if len(parts) < 2:
+        return
+    ends = [part[-1] for part in parts]
+    has_income = any(row.says(words.INCOME) for row in rows if row.amount is None)
+    is_past_the_total = ends[-1].amount is not None and len(parts) == 2 and _is_the_total(ends[0])
+    if has_income or is_past_the_total or "quantity" not in lines[0].header.columns:
+        proposals = [_rows_of(part, options, quoted(part[-1].label)) for part in parts]
+        raise Choice(
+            "the sheet has several parts, and none of its sums covers them all",
+            [f"{end.place}: {quoted(' '.join(end.source.cells))}" for end in ends],
+            [*proposals, _rows_of([parts[0][0], ends[-1]], options, "all")],
+        )
+
+
+def _is_the_total(row: PricedRow) -> bool:
+    is_bare = not row.label or words.BARE_SUM.match(row.label)
+    return bool(is_bare and not words.SUBTOTAL.match(row.label))
+
+
+def _parts(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> Iterator[list[PricedRow]]:
+    """Each run of lines, with the sum that ends it if there is one."""
+    taken = {id(line) for line in lines if line.amount}
+    wanted = (
+        it
+        for it in rows
+        if id(it) in taken or (it.amount is None and it.total and not it.is_chapter)
+    )
+    part: list[PricedRow] = []
+    for is_line, group in groupby(wanted, lambda row: id(row) in taken):
+        if is_line:
+            part += group
+        elif part and (end := next((it for it in group if it.is_sum or not it.label), None)):
+            yield [*part, end]
+            part = []
+    if part:
+        yield part
+
+
+def _rows_of(part: Sequence[PricedRow], options: SheetOptions, label: str) -> Proposal:
+    first, last = part[0].source.number, part[-1].source.number
+    return propose(options, "--rows", f"{first}-{last}", label=label, rows=range(first, last + 1))

@@ -1,0 +1,178 @@
+"""Sheets with other column names, no codes, lump sums or several parts, and the hints for them."""
+
+import re
+import shlex
+from random import Random
+
+import pytest
+
+from tests.factory.files import xlsx
+from tests.factory.test_layouts import WORKBOOK, stored
+
+HEADER = "Code;Description;Qty;Rate;Amount\n"
+LINES = "1;Fence;10;40;400\n2;Gate;2;300;600\n"
+NAMES = HEADER.strip().split(";")
+
+
+@pytest.fixture
+def total(lines):
+    def run(*arguments, **keywords):
+        return round(sum(q * price for q, price in lines(*arguments, **keywords).values()), 2)
+
+    return run
+
+
+@pytest.fixture
+def hints(refused, total):
+    """Each proposed option with its total, which following it has been seen to give."""
+
+    def run(sheet, **keywords):
+        found = re.findall(r"^  (--.*?)  gives ([\d.]+)", refused(sheet, **keywords), re.M)
+        for flags, promised in found:
+            assert total(sheet, *shlex.split(flags), **keywords) == float(promised)
+        return {flags: float(promised) for flags, promised in found}
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Vare;Stk;Pris pr stk;Å betale\nFence;10;40;400\nGate;2;300;600",
+        "Part;Amount;Price;Total\nFence;10;40;400\nGate;2;300;600",
+        "Part;Count;Cost;Ext. cost;Mass;Mass (total)\nFence;10;40;400;3;30\nGate;2;300;600;4;8",
+        "Part;Qty needed;Price each\nFence;10;$40 each\nGate;2;$300",
+        "Part;Qty;Cost\nFence;10;400\nGate;2;600\nTotal;;1000",
+        "Part;Qty;Cost\nFence;10;40\nGate;2;300\nTotal;;1000",
+        "Part;Qty;Material rate;Material cost;Labour rate;Labour cost;Cost\n"
+        "Fence;10;30;300;10;100;400\nGate;2;200;400;100;200;600",
+        "Budget for the yard\n\nTask;Estimated cost\nFence;400\nGate;600",
+        "Hva;Beløp\nUTE;1000\nFence;400\nGate;600",
+        "Hva;Beløp\nUte;400\nFence;100\nPosts;300\nGate;600\nSum;1000",
+        "Hva;Beløp\nFence;500\nPosts;250\nGate;250\nSum;1000",
+        "Text;Qty;Rate;Amount\nTotal station;10;40;400\nGate;2;300;600\nTotal;12;340;1000",
+        "Text;Qty;Rate;Amount\nFence;10;40;400\nGate;2;300;600\n;12;;1000",
+    ],
+)
+def test_arithmetic_or_the_sheets_sum_settles_what_names_do_not(total, sheet):
+    assert total(sheet) == 1000
+
+
+def test_columns_are_found_in_any_order(total):
+    random = Random(1)
+    for _ in range(25):
+        figures = [(random.randint(2, 99), random.randint(2, 999)) for _ in range(4)]
+        rows = [["#", "Thing", "How many", "Cost", "Line cost", "Stock"]]
+        rows += [[n, f"Part {n}", q, p, q * p, 7] for n, (q, p) in enumerate(figures)]
+        order = random.sample(range(6), 6)
+        sheet = "\n".join(";".join(str(row[n]) for n in order) for row in rows)
+        assert total(sheet) == sum(q * p for q, p in figures)
+
+
+def test_bidders_are_named_and_only_those_with_prices_are_proposed(hints, refused):
+    sheet = (
+        ";;Estimate;;North Ltd;;South Ltd;\nItem No;Qty" + ";Unit Price;Extension" * 3 + "\n"
+        "1;10;;;40;400;50;500\n2;2;;;300;600;350;700"
+    )
+    assert hints(sheet) == {"--column unit_cost=E": 1000, "--column unit_cost=G": 1200}
+    assert "G: 'Unit Price', under 'South Ltd'" in refused(sheet)
+
+
+def test_a_price_that_may_be_a_units_or_the_rows_shows_both_totals(hints):
+    assert hints("Part;Qty;Cost\nFence;10;40\nGate;2;300") == {
+        "--column unit_cost=C": 1000,
+        "--column total=C": 340,
+    }
+
+
+def test_only_readings_that_the_sheets_sums_confirm_are_proposed(hints):
+    sheet = "Task;Hours;Cost;Hours;Cost\nPlan;4;80;5;110\nBuild;6;90;9;170\nTotal;;170;;280"
+    assert hints(sheet) == {"--column total=C": 170, "--column total=E": 280}
+
+
+def test_many_contracts_are_told_apart_by_their_id_and_then_by_bidder(hints):
+    rows = [
+        f"{contract};{bidder};{code};Work {code};2;{price + code}\n"
+        for contract, start in (("C-1", 10), ("C-2", 50))
+        for bidder, price in (("North", start), ("South", start + 5))
+        for code in (1, 2)
+    ]
+    found = hints("Contract ID;Bidder;Code;Description;Qty;Rate\n" + "".join(rows))
+    assert found["--where 'Contract ID=C-2' --where Bidder=South"] == 226
+    assert len(found) == 4
+
+
+def test_rows_that_disagree_can_go_by_either_figure(hints):
+    sheet = HEADER + LINES + "3;Screws, a box;4;0,15;0,15"
+    assert hints(sheet) == {"--use-totals": 1000.15, "--ignore-totals": 1000.6}
+
+
+@pytest.mark.parametrize(
+    ("sheet", "expected"),
+    [
+        ("Hva;Beløp\nSalg;900\nSum inntekter;900\nLeie;400\nSum utgifter;400", [900, 400, 1300]),
+        (HEADER + LINES + ";Total;;;1000\n3;Spare gate;1;300;300", [1000, 300, 1300]),
+    ],
+)
+def test_parts_that_no_sum_joins_are_not_added_up(hints, sheet, expected):
+    assert list(hints(sheet).values()) == expected
+
+
+@pytest.mark.parametrize("header", ["Part,1,Each\n", ",,\n", ""])
+def test_letters_work_whatever_the_header_holds(lines, header):
+    letters = ["--column", "code=A", "--column", "quantity=B", "--column", "unit_cost=C"]
+    assert lines(header + "A1,10,40\nA2,2,300", *letters) == {"A1": (10, 40), "A2": (2, 300)}
+
+
+def test_a_bill_without_unique_codes_gets_them_from_section_and_row(lines):
+    sheet = "Part;Description;Qty;Rate\nFloor;Concrete;3;90\nFloor;Forms;8;5\nWall;Concrete;2;95"
+    assert list(lines(sheet)) == ["R2", "R3", "R4"]
+    assert list(lines(sheet, "--column", "section=Part")) == ["Floor/R2", "Floor/R3", "Wall/R4"]
+    assert list(lines(sheet, "--column", "code=Part")) == ["Floor/R2", "Floor/R3", "Wall"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("3;Permit;;;250", 1250),
+        (";Shipping;;;250\n;Total;;;1250", 1250),
+        (";Funds available;;;9000\n;Total;;;1000", 1000),
+        (";Yard;;;1000", 1000),
+        (";Contingency;;;100\n;GST;;;50\n;Total;;;1150", 1000),
+        (";Total;;;1000\n;Paid so far;;;250", 1000),
+    ],
+)
+def test_an_amount_is_a_lump_sum_unless_the_sheet_shows_otherwise(total, rows, expected):
+    assert total(HEADER + LINES + rows) == expected
+
+
+@pytest.mark.parametrize("row", [";;;;900", ";Yard total cost;;;900", "Total;900;;;"])
+def test_a_wrong_sum_is_seen_however_it_is_written(refused, row):
+    assert "the sheet's sum is 900" in refused(HEADER + LINES + row)
+
+
+def test_sheets_that_restart_their_numbering_add_up(baseline, hints, lines):
+    sheets = {
+        "A": [NAMES, ["1", "Fence", 10, 40, 400]],
+        "B": [NAMES, ["1", "Gate", 2, 300, 600], ["", "Total B", "", "", 600]],
+    }
+    assert list(hints(xlsx(sheets), **WORKBOOK).values()) == [400, 600, 1000]
+    sheets["B"].append(["", "Total A and B", "", "", 1000])
+    assert list(lines(xlsx(sheets), **WORKBOOK)) == ["A/1", "B/1"]
+    assert list(lines(xlsx(sheets), "--sheet", "B", **WORKBOOK)) == ["1"]
+
+
+def test_a_sheet_that_includes_the_others_is_read_alone(lines):
+    sheets = {
+        "Part": [NAMES, ["p", "Post", 4, 10, 40]],
+        "All": [NAMES, ["f", "Fence", 10, 40, 400]],
+    }
+    assert lines(xlsx(sheets), **WORKBOOK) == {"f": (10, 40)}
+
+
+def test_an_error_in_an_unused_row_is_a_note(baseline, refused):
+    out = baseline(HEADER + LINES + ";;#REF!;#REF!;#REF!\n3;Spare;;;#REF!").out
+    assert "no cost line: sheet.csv, row 4; sheet.csv, row 5" in out
+    assert list(stored()["items"]) == ["1", "2"]
+    assert "'#REF!' is not a number" in refused(HEADER + LINES + ";Shed;3;#REF!;#REF!")
+    assert "'NaN' is not a number" in refused("Task;Cost\nFence;400\nGate;NaN")
