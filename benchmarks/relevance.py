@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bundlegate.cli.opening import open_bundle
+from bundlegate.api import Workspace
+from bundlegate.app.artefacts import open_bundle
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.search import SearchIndex
 
@@ -44,7 +45,7 @@ def write_norwegian(root: Path) -> Path:
 
 
 def shelves_of(folders: Sequence[Path]) -> list[ReadableBundle]:
-    return [ReadableBundle(open_bundle(folder)) for folder in folders]
+    return [ReadableBundle(open_bundle(Workspace.open(), folder)) for folder in folders]
 
 
 def results(shelves: Sequence[ReadableBundle], asked: Sequence[Query]) -> list[Result]:

@@ -114,7 +114,7 @@ def test_the_cache_is_used_only_outside_ci(
 def test_the_cache_changes_nothing_that_the_gate_writes(cli, examples, monkeypatch):
     for name in ("CI", "GITHUB_ACTIONS"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr("bundlegate.cli.gating.timestamp", lambda: "2027-01-01T00:00:00Z")
+    monkeypatch.setattr("bundlegate.api.Workspace.timestamp", lambda _: "2027-01-01T00:00:00Z")
     cli("lint")  # which keeps stand-ins for the JSON records
     cli("gate")
     mandate = examples / "bygg-energi-mikro/mandate.json"

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from bundlegate.cli.workspace import lint_paths
+from bundlegate.api import Workspace
 from bundlegate.formats.reports import GateReport
-from bundlegate.formats.settings import Settings
 from bundlegate.report.comment.gate import OnGitHub, gate_comment
 from tests.compiler.changing import MANDATE, OLD, VERIFIED, changes
 from tests.support import concept, index, project, write_files
@@ -263,7 +262,7 @@ def test_a_copy_under_another_name_is_no_change(cli):
 
 
 def test_the_comment_links_each_finding_to_its_line(cli):
-    lint = lint_paths([write_files("b", {"å (1).md": concept("[x](x.md)")})], Settings())
+    lint = Workspace.open().lint(write_files("b", {"å (1).md": concept("[x](x.md)")}))
     comment = gate_comment(GateReport(lint, (), ()), OnGitHub("https://example.org/blob/abc"))
     assert "](https://example.org/blob/abc/b/%C3%A5%20%281%29.md?plain=1#L4)" in comment
 

@@ -64,7 +64,7 @@ def test_borrowing_files_gives_what_a_whole_checkout_gives(diff, commit, monkeyp
         write_files("bundles", files)
         commit({})
     borrowing = [found(diff(*sides)) for sides in (["HEAD~"], ["HEAD~", "HEAD"])]
-    monkeypatch.setattr("bundlegate.cli.changes.checkout._are_plain", lambda _: False)
+    monkeypatch.setattr("bundlegate.git.checkout._has_no_links", lambda _: False)
     whole = found(diff("HEAD~"))
     assert borrowing == [whole, whole]
     assert whole != NOTHING

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bundlegate.cli.opening import open_bundle
+from bundlegate.api import Workspace
+from bundlegate.app.artefacts import open_bundle
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.reading_tools import ReadingTools
 from bundlegate.runner.exploration.hypotheses import hypotheses_of, mandate_of
@@ -198,7 +199,7 @@ def test_invented_citations_and_codes_are_left_out_and_named(explore, record):
 
 
 def test_any_labels_make_a_valid_mandate(lamps):
-    library = ReadingTools([ReadableBundle(open_bundle(lamps))])
+    library = ReadingTools([ReadableBundle(open_bundle(Workspace.open(), lamps))])
 
     @given(st.lists(st.text().filter(str.strip) | st.just("Own proposal"), max_size=4))
     def check(labels):

@@ -139,7 +139,7 @@ def test_a_second_ingest_changes_nothing(ingest, monkeypatch):
     files = {"a.txt": "One.", "sub/a.txt": "x " * 30_000, "copy.txt": "One.", "scan.pdf": pdf([[]])}
     ingest(files)
     before = snapshot("b")
-    monkeypatch.setattr("bundlegate.cli.commands.ingest.timestamp", lambda: "2099-01-01T00:00:00Z")
+    monkeypatch.setattr("bundlegate.api.Workspace.timestamp", lambda _: "2099-01-01T00:00:00Z")
     assert ingest().json["changed"] == []
     assert snapshot("b") == before
     assert statuses(ingest({"sub/a.txt": "Short."}))["sub/a.txt"] == "updated"

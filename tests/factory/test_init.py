@@ -60,7 +60,7 @@ def test_a_terminal_is_asked_what_it_did_not_say_in_order(cli, monkeypatch):
     typed = ["FV44", "absent.csv", "priser.xlsx", "LED", "76.3", "5", "LED", "76.30", "120000"]
     typed += ["Minst 5 lx", "", "Dimming: lite trafikk", "", "Måler", "", ""]
     typed += ["Godkjent i 2025", "", "all"]
-    monkeypatch.setattr("bundlegate.cli.authoring.interview.is_possible", lambda: True)
+    monkeypatch.setattr("bundlegate.cli.interview.is_possible", lambda: True)
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
     result = cli("init", "bundles/fv44", "--project", "Veglys", "--format", "json")
     assert "Did you mean '76.30'" in result.err
@@ -77,7 +77,7 @@ def test_a_refused_sheet_is_settled_at_the_prompt(cli, monkeypatch):
     rows = "1;A;1;5\n1;A;1;7\n1;B;1;1\n1;C;1;1\n2;B;1;9\n2;C;1;9"
     write_files(".", {"my bids.csv": f"Pos;Kode;Mengde;Enhetspris\n{rows}"})
     typed = ["'my bids.csv'", "--wher", "--where Pos=1", "--merge-duplicates", "", "One", "Two"]
-    monkeypatch.setattr("bundlegate.cli.authoring.interview.is_possible", lambda: True)
+    monkeypatch.setattr("bundlegate.cli.interview.is_possible", lambda: True)
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
     result = cli(*START, "--project", "Veglys", "--format", "json")
     assert "unrecognized arguments: --wher" in result.err

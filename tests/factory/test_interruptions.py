@@ -22,8 +22,7 @@ class Killed(BaseException):
 
 @pytest.fixture(autouse=True)
 def material(cli, monkeypatch):
-    for command in ("init", "ingest"):
-        monkeypatch.setattr(f"bundlegate.cli.commands.{command}.timestamp", lambda: "2026-01-01")
+    monkeypatch.setattr("bundlegate.api.Workspace.timestamp", lambda _: "2026-01-01")
     documents = {"docs/a.txt": "One.", "docs/long.txt": "word " * 9000}
     write_files(".", {"p.csv": "Kode;Mengde;Enhetspris\nA;2;50", **documents})
 

@@ -1,6 +1,4 @@
-import time
 from itertools import count
-from types import SimpleNamespace
 
 import pytest
 
@@ -54,5 +52,4 @@ def ci(cli, repo, monkeypatch):
 def slow_clock(monkeypatch):
     """No two runs start in the same second, as on a busy machine."""
     seconds = count(1_800_000_000)
-    clock = SimpleNamespace(**vars(time) | {"gmtime": lambda: time.gmtime(next(seconds))})
-    monkeypatch.setattr("bundlegate.cli.workspace.time", clock)
+    monkeypatch.setattr("bundlegate.api.Workspace.now", lambda _: next(seconds))

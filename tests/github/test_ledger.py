@@ -8,7 +8,7 @@ import pytest
 
 from bundlegate.base.errors import ServiceFailure
 from bundlegate.git.clone import Clone, Remote
-from bundlegate.git.ledger_branch import BRANCH, Ledger
+from bundlegate.git.ledger_branch import BRANCH, LedgerBranch
 from tests.github.fake_github import NAME, Fault, git
 from tests.support import write_files
 
@@ -19,7 +19,7 @@ def ledger(github, tmp_path):
 
     def opened(files, token="workflow-token"):
         remote = Remote(f"{github.url}/{NAME}.git", token, os.environ, lambda *_: None)
-        ledger = Ledger(Clone.empty(remote, tmp_path / str(next(numbers))))
+        ledger = LedgerBranch(Clone.empty(remote, tmp_path / str(next(numbers))))
         ledger.pull()
         write_files(ledger.inbox, files)
         return ledger

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bundlegate.runner.shards import balanced, token_shares
+from bundlegate.app.shards import balanced, token_shares
 from tests.github.fake_github import git
 from tests.github.hosted import OFFICE, settings
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from bundlegate.git.clone import Clone
-from bundlegate.git.ledger_branch import Ledger
+from bundlegate.git.ledger_branch import LedgerBranch
 from bundlegate.github.api import Api
 from tests.github.fake_github import git
 from tests.github.hosted import OFFICE
@@ -59,8 +59,10 @@ def test_of_two_jobs_that_both_find_no_record_one_spends(
     event = order()
     ci(event, attempt=1)
     assert paid(model) == ONE_RUN
-    before, pulls, pull = (repo.said(), repo.recorded()), count(), Ledger.pull
-    monkeypatch.setattr(Ledger, "pull", lambda self: next(pulls) and pull(self))  # looked too early
+    before, pulls, pull = (repo.said(), repo.recorded()), count(), LedgerBranch.pull
+    monkeypatch.setattr(
+        LedgerBranch, "pull", lambda self: next(pulls) and pull(self)
+    )  # looked too early
     job = ci(event._replace(run_id=event.run_id + other_workflow), "--max-tokens=70000", attempt=1)
     assert (job.outputs["status"], paid(model)) == ("skipped", 0)
     assert (repo.said(), repo.recorded()) == before

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bundlegate.cli.opening import open_bundle
+from bundlegate.api import Workspace
+from bundlegate.app.artefacts import open_bundle
 from bundlegate.formats.announcement import Caps
 from bundlegate.formats.mandate import Approach, Mandate
 from bundlegate.formats.profile import Profile
@@ -32,7 +33,7 @@ BEHAVIOURS = ["sound", "sound", "rejected", "prose", "tool", "no usage", "500", 
 
 @pytest.fixture(scope="module")
 def artefact():
-    return open_bundle(EXAMPLES / "bygg-energi-mikro")
+    return open_bundle(Workspace.open(), EXAMPLES / "bygg-energi-mikro")
 
 
 class Provider:
@@ -94,7 +95,9 @@ def test_spending_never_passes_the_cap(
     job = Job("P", artefact, Mandate(objective="Save", approaches=agenda), Caps(max_tokens=cap))
     with TemporaryDirectory() as folder:
         outbox = Outbox(Path(folder))
-        runs = [LiveRun.start(job, models, outbox, None, "").finish() for _ in range(jobs)]
+        runs = [
+            asyncio.run(LiveRun.start(job, models, outbox, None, "").finish()) for _ in range(jobs)
+        ]
     recorded = sum(run.settlement.token_usage.total for run in runs)
     assert provider.billed <= recorded == models.budget.spent <= cap
     assert all(len(run.settlement.approaches) == approaches + 1 for run in runs)

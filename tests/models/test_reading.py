@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bundlegate.api import Workspace
+from bundlegate.app.artefacts import open_bundle
 from bundlegate.base.text_pages import pages
-from bundlegate.cli.opening import open_bundle
 from bundlegate.formats.dimension import Dimension
 from bundlegate.llm.tools import ToolError
 from bundlegate.reading.readable_bundle import ReadableBundle
@@ -48,7 +49,9 @@ FILES = (
 
 @pytest.fixture(scope="module")
 def shelf(tmp_path_factory):
-    artefact = open_bundle(write_files(tmp_path_factory.mktemp("b") / "b", FILES), ["unreachable"])
+    artefact = open_bundle(
+        Workspace.open(), write_files(tmp_path_factory.mktemp("b") / "b", FILES), ["unreachable"]
+    )
     assert artefact.contents.keys() >= {"hidden/unlinked.md", "hidden/verdict.md"}
     return ReadableBundle(artefact, Dimension(**ENERGY))
 
@@ -120,7 +123,9 @@ def test_a_file_is_read_by_section_and_by_page(use):
 
 def test_with_several_bundles_a_path_starts_with_its_bundle(shelf, tmp_path):
     other = project() | {"index.md": "Long. " * 99 + "\n\n" + index("project.md")}
-    library = ReadingTools([shelf, ReadableBundle(open_bundle(write_files(tmp_path / "c", other)))])
+    library = ReadingTools(
+        [shelf, ReadableBundle(open_bundle(Workspace.open(), write_files(tmp_path / "c", other)))]
+    )
     assert library.list_bundles().text.endswith("…[cut]")
     assert "c/project.md" in library.read_bundle("c").text
     assert library.read_file("b/lys/pærer.md").path == "b/lys/pærer.md"

@@ -136,7 +136,7 @@ def test_an_unanchored_run_says_so_wherever_it_is_shown(cli, record_run):
 
 
 def test_an_outbox_that_cannot_be_shown_is_refused(cli, examples):
-    assert "is not a folder" in cli("build", "--outbox-dir", "gone").err
+    assert "there is no outbox at gone" in cli("build", "--outbox-dir", "gone").err
     assert cli("build", "--outbox-dir", "bundles", "--no-site").code == 2
 
 

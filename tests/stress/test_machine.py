@@ -100,8 +100,8 @@ def test_gates_at_once_all_pass(examples):
 
 def test_a_slow_gate_writes_the_same_comment(cli, examples, monkeypatch):
     cli("gate", "--no-site", "--out", "quick")
-    seconds, as_time = count(), time.gmtime
-    monkeypatch.setattr(time, "gmtime", lambda: as_time(next(seconds)))
+    seconds = count(int(time.time()))
+    monkeypatch.setattr("bundlegate.api.Workspace.now", lambda _: next(seconds))
     cli("gate", "--no-site", "--out", "slow")
     assert Path("slow/comment.md").read_bytes() == Path("quick/comment.md").read_bytes()
 

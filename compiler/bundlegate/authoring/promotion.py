@@ -19,6 +19,7 @@ from bundlegate.formats.verdict import NO_TYPE, Verdict
 
 
 class Promotion(NamedTuple):
+    verdict: Verdict
     concept: Path
     written: tuple[Path, ...]  # empty if the verdict stood in the bundle already
 
@@ -34,7 +35,7 @@ def promote(verdict: Verdict, bundle: Bundle) -> Promotion:
     path = _promoted_as(verdict, bundle) or _free_path(verdict, bundle)
     edits = list(_edits(verdict, bundle, path))
     apply(bundle.root, edits)
-    return Promotion(bundle.root / path, tuple(edit.on_disk for edit in edits))
+    return Promotion(verdict, bundle.root / path, tuple(edit.on_disk for edit in edits))
 
 
 def _promoted_as(verdict: Verdict, bundle: Bundle) -> str | None:

@@ -56,36 +56,49 @@ def write_text(path: Path, text: str, *, replace: bool = True) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Makes the folder, and waits until no other process holds it."""
-    folder.mkdir(parents=True, exist_ok=True)
-    descriptor = _wait_for_lock(folder)
+def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
+    """Hold a file or folder against other processes, and leave no lock file beside it.
+
+    A folder is made if nothing is there. Without `wait`, a rival raises BlockingIOError.
+    """
+    if not path.is_file():
+        path.mkdir(parents=True, exist_ok=True)
+    descriptor = _lock_handle(path)
     try:
+        _lock(descriptor, wait)
         yield
     finally:
-        os.close(descriptor)
+        os.close(descriptor)  # which releases the lock, as the end of the process would
 
 
-def _wait_for_lock(folder: Path) -> int:
-    """It is held until the descriptor is closed, or the process ends."""
-    if sys.platform == "win32":  # which locks only files, so one stands in for the folder
-        import msvcrt
+def _lock_handle(path: Path) -> int:
+    if sys.platform == "win32":  # which cannot lock a folder, so a temporary file stands in
         from tempfile import gettempdir
 
-        key = crc32(os.fsencode(os.path.normcase(os.path.realpath(folder))))
-        descriptor = os.open(f"{gettempdir()}/bundlegate-{key:08x}.lock", os.O_CREAT | os.O_RDWR)
+        key = crc32(os.fsencode(os.path.normcase(os.path.realpath(path))))
+        return os.open(f"{gettempdir()}/bundlegate-{key:08x}.lock", os.O_CREAT | os.O_RDWR)
+    return os.open(path, os.O_RDWR if path.is_file() else os.O_RDONLY)
+
+
+def _lock(descriptor: int, wait: bool) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
         while True:
             with suppress(PermissionError):
                 msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-                return descriptor
+                return
+            if not wait:
+                raise BlockingIOError
             time.sleep(0.05)
     else:
         import fcntl
 
-        descriptor = os.open(folder, os.O_RDONLY)
-        with suppress(OSError):  # some network drives cannot lock a folder
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        return descriptor
+        if wait:
+            with suppress(OSError):  # some network drives cannot lock a folder
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+        else:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def clear_drafts(folder: Path, below: str = "") -> None:

@@ -55,8 +55,8 @@ def _lint_sets(
             message = f"{first.root.as_posix()} is also a context set called '{first.name}'."
             hint = "Rename one folder; a set's runs and artefact bear its name."
             faults.append(Fault("invalid-context-set", SET_POINTER, 1, 1, message, hint))
-        findings, silenced = policy.grade(faults, context_set.root, "context-set")
-        yield LintedSet(context_set, target, checks, regel_u, findings, silenced)
+        graded = policy.grade(faults, context_set.root, "context-set")
+        yield LintedSet(context_set, target, checks, regel_u, *graded)
 
 
 def _faults(bundle: Bundle, now: float) -> Iterator[Fault]:

@@ -37,9 +37,11 @@ class Policy:
 
     def grade(
         self, faults: Iterable[Fault], root: Path, subject: Subject
-    ) -> tuple[tuple[Finding, ...], int]:
-        """The findings in file order, and how many faults the settings silenced."""
-        shown_root = "" if root == Path() else root.as_posix() + "/"
+    ) -> tuple[tuple[Finding, ...], int, str]:
+        """Give each fault its severity. Return the findings in file order, how many faults the
+        settings silenced, and the prefix of the findings' paths."""
+        folder = root.relative_to(self.home) if root.is_relative_to(self.home) else root
+        shown_root = "" if folder == Path() else folder.as_posix() + "/"
         prefix = self._prefix(root)
         levels = {
             rule: self.settings.rules.get(rule, severity_of(rule, subject)) for rule in LEVELS
@@ -54,7 +56,7 @@ class Policy:
                 silenced += 1
             else:
                 findings.append((rule, level, shown_root + path, line, column, message, hint))
-        return tuple(map(Finding._make, findings)), silenced
+        return tuple(map(Finding._make, findings)), silenced, shown_root
 
     def _prefix(self, folder: Path) -> str:
         try:

@@ -1,5 +1,6 @@
 """What the commands found and did. Terminal, comment and site all render these."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from bundlegate.formats.announcement import DryRun
     from bundlegate.formats.diff import Diff
     from bundlegate.formats.outbox import Run
-    from bundlegate.formats.verdict import ReviewQueue
+    from bundlegate.formats.verdict import ReviewQueue, Verdict
 
 
 def _errors(findings: tuple[Finding, ...]) -> list[Finding]:
@@ -23,6 +24,7 @@ class LintedBundle(NamedTuple):
     bundle: Bundle
     findings: tuple[Finding, ...]
     silenced: int = 0  # faults whose rule the settings turn off
+    prefix: str = ""  # the folder, as its findings' paths start
 
     @property
     def errors(self) -> list[Finding]:
@@ -47,6 +49,7 @@ class LintedSet(NamedTuple):
     regel_u: RegelU | None  # None if the scan did not run
     findings: tuple[Finding, ...]
     silenced: int = 0
+    prefix: str = ""
 
     @property
     def errors(self) -> list[Finding]:
@@ -73,6 +76,10 @@ class LintReport(NamedTuple):
     context_sets: tuple[LintedSet, ...] = ()
     excluded: tuple[Path, ...] = ()  # whole bundles and sets that the settings leave out
     strict: bool = False
+
+    def made_strict(self, strict: bool) -> "LintReport":
+        """Let warnings fail too, if the caller or the settings ask for it."""
+        return self._replace(strict=self.strict or strict)
 
     @property
     def parts(self) -> tuple[LintedBundle | LintedSet, ...]:
@@ -142,6 +149,9 @@ class GateReport(NamedTuple):
     mandates: tuple[GatedMandate, ...]
     diff: "Diff | None" = None  # against the base, if one was given
     docket: "ReviewQueue | None" = None  # which of its proposals wait for a verdict
+    verdicts: "Sequence[Verdict]" = ()  # the inbox, as the gate read it
+    comment: Path | None = None
+    site: Path | None = None  # the front page
 
     @property
     def runs(self) -> list["Run"]:

@@ -33,7 +33,7 @@ class RunRequest(StoredRecord):
     parts: tuple[Part, ...]
 
 
-class Claim(StoredRecord):
+class RequestClaim(StoredRecord):
     """`requests/claims/<name>.json`: who alone may spend on a request, or on one try of a shard."""
 
     workflow_run: str

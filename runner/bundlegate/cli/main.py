@@ -54,10 +54,6 @@ def run() -> NoReturn:
     # A plugin would be shown every record, and looking for one reads every installed package.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     exit_code = main()
-    if sys.argv[1:2] in (["lint"], ["build"]):
-        # They leave nothing open, and taking the interpreter down would be a tenth of their time.
-        sys.stderr.flush()
-        os._exit(exit_code)
     gc.freeze()  # or leaving would search all that was loaded for cycles, several times over
     sys.exit(exit_code)
 

@@ -3,10 +3,9 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _MutuallyExclusiveGroup
 from pathlib import Path
 
+from bundlegate.app.ledger import INBOX, OUTBOX
 from bundlegate.base.errors import UsageError
 
-OUTBOX = Path("ledger/outbox")
-INBOX = Path("ledger/inbox")
 _CAPS = {
     "max_rounds": "how often a model may try again, the first try included",
     "max_tokens": "the most that all calls may use together",

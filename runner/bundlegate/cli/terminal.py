@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 from bundlegate.report.terminal.text import printable, without_colour
 
@@ -28,14 +27,7 @@ def warn(message: str) -> None:
     print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 
-@contextmanager
-def progress(step: str) -> Iterator[None]:
-    """Name a step on a terminal while it lasts."""
-    if not sys.stderr.isatty():
-        yield
-        return
-    print(f"{printable(step)}…", end="\r", file=sys.stderr, flush=True)
-    try:
-        yield
-    finally:
-        print("\x1b[K", end="", file=sys.stderr, flush=True)
+def show_status(text: str) -> None:
+    """Write a line that the next one replaces. Only a terminal gets it."""
+    if sys.stderr.isatty():
+        print(f"\x1b[K{printable(text)}", end="\r", file=sys.stderr, flush=True)

@@ -14,7 +14,7 @@ MOST_FAILURES = 3
 
 
 @dataclass
-class Ledger:
+class LedgerBranch:
     clone: Clone
     tip: str | None = None  # None until the branch exists
 

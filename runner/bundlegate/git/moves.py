@@ -1,7 +1,7 @@
 """The files that git shows to have moved, with their content unchanged."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unicodedata import normalize
@@ -12,17 +12,17 @@ from bundlegate.git.process import run_git
 _LISTING = ("--name-status", "--find-renames=100%", "--diff-filter=ADR", "--relative", "-z")
 
 
-def moved_files(folder: Path, environment: Mapping[str, str]) -> dict[str, str]:
+def moved_files(folder: Path) -> dict[str, str]:
     """Map each old path under a folder to where that file is now. Empty outside a repository."""
     if not shutil.which("git"):
         return {}
     history = ("log", "--reverse", "--first-parent", "-m", "--no-show-signature", "--format=")
-    committed = run_git(*history, *_LISTING, "--", ".", folder=folder, environment=environment)
+    committed = run_git(*history, *_LISTING, "--", ".", folder=folder)
     if committed.failure:
         return {}
     former_paths: dict[str, list[str]] = {}  # by each file's present path
     last_moved: dict[str, list[str]] = {}  # for each old path, the list that it was last put in
-    for paths in _changes([*committed.names, *_uncommitted(folder, environment)]):
+    for paths in _changes([*committed.names, *_uncommitted(folder)]):
         former = former_paths.pop(paths[0], [])
         for path in paths:  # a file that is added or deleted there is not the one that moved away
             last_moved.pop(path, None)
@@ -37,13 +37,13 @@ def moved_files(folder: Path, environment: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _uncommitted(folder: Path, environment: Mapping[str, str]) -> list[str]:
+def _uncommitted(folder: Path) -> list[str]:
     """Uses an index of its own, so that files not yet added count and the user's is untouched."""
     with TemporaryDirectory() as scratch:
-        own = {**environment, "GIT_INDEX_FILE": f"{scratch}/index"}
-        run_git("read-tree", "HEAD", folder=folder, environment=own)
-        run_git("add", "--intent-to-add", ".", folder=folder, environment=own)
-        return run_git("diff", *_LISTING, "HEAD", "--", ".", folder=folder, environment=own).names
+        own = Path(scratch, "index")
+        run_git("read-tree", "HEAD", folder=folder, index_file=own)
+        run_git("add", "--intent-to-add", ".", folder=folder, index_file=own)
+        return run_git("diff", *_LISTING, "HEAD", "--", ".", folder=folder, index_file=own).names
 
 
 def _changes(listing: list[str]) -> Iterator[list[str]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bundlegate.base.errors import Refusal
 
 
-class Answer(NamedTuple):
+class GitOutput(NamedTuple):
     output: bytes
     failure: str | None  # in git's words, on one line
 
@@ -19,17 +19,21 @@ class Answer(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """Of a command that was given `-z`."""
+        """The names that a command printed with `-z`."""
         return os.fsdecode(self.output).split("\0")[:-1]
 
 
 def run_git(
     *arguments: str,
-    folder: Path = Path(),
+    folder: Path,
     given: bytes = b"",
     environment: Mapping[str, str] | None = None,
+    index_file: Path | None = None,
     seconds: float | None = None,
-) -> Answer:
+) -> GitOutput:
+    """Run git in a folder. With `index_file`, git leaves the repository's own index alone."""
+    if index_file:
+        environment = {**(environment or os.environ), "GIT_INDEX_FILE": str(index_file)}
     try:
         done = subprocess.run(
             ["git", "-C", folder, *arguments],
@@ -41,8 +45,8 @@ def run_git(
     except FileNotFoundError:
         raise Refusal("this needs git, which is not installed") from None
     except subprocess.TimeoutExpired:
-        return Answer(b"", f"it did not end in {seconds} seconds")
+        return GitOutput(b"", f"it did not end in {seconds} seconds")
     words = " ".join(done.stderr.decode(errors="replace").split())
-    return Answer(
+    return GitOutput(
         done.stdout, (words or f"exit code {done.returncode}") if done.returncode else None
     )

@@ -25,72 +25,89 @@ INTERRUPTED = NotEvaluated(Reason.of("interrupted"), True, "interrupted")
 class LiveRun:
     """`start` and `resume` spend nothing, so the announcement can be shown before `finish`."""
 
-    briefing: PromptBuilder
+    prompts: PromptBuilder
     models: Models
-    book: RunRecorder
+    recorder: RunRecorder
 
     @classmethod
     def start(
         cls, job: Job, models: Models, outbox: Outbox, run_id: str | None, started_at: str
     ) -> Self:
-        briefing = PromptBuilder.of(job, models.profile, models.window)
-        config = outbox.start_run(run_id, _announce(briefing, models), models.mode, started_at)
-        return cls(briefing, models, RunRecorder(job, config, outbox))
+        prompts = PromptBuilder.of(job, models.profile, models.window)
+        config = outbox.start_run(run_id, _announce(prompts, models), models.mode, started_at)
+        return cls(prompts, models, RunRecorder(job, config, outbox))
 
     @classmethod
     def resume(cls, job: Job, models: Models, outbox: Outbox, earlier: Run) -> Self:
-        """The cap is the whole run's, so what was spent before counts against it."""
+        """Go on with an earlier run. What that spent counts against the cap."""
         if earlier.config.mode != models.mode:
             run = earlier.config
             raise Refusal(
                 f"{run.run_id} is a {run.mode} run, and cannot go on as a {models.mode} one"
             )
-        briefing = PromptBuilder.of(job, models.profile, models.window)
-        book = RunRecorder(job, earlier.config, outbox)
-        book.take_up(earlier, _announce(briefing, models))
-        models.budget.spent += TokenUsage.sum_of(book.tokens_by_role.values()).total
-        return cls(briefing, models, book)
+        prompts = PromptBuilder.of(job, models.profile, models.window)
+        recorder = RunRecorder(job, earlier.config, outbox)
+        recorder.take_up(earlier, _announce(prompts, models))
+        models.budget.spent += TokenUsage.sum_of(recorder.tokens_by_role.values()).total
+        return cls(prompts, models, recorder)
 
-    def finish(self) -> Run:
-        """Never raises for a failed service or Ctrl-C: the settlement's `stopped` tells."""
-        waiting = self.book.unfinished
+    async def finish(self) -> Run:
+        """Answer every approach. After a cancellation or a failed service, the run is still
+        settled and returned, with `stopped` set."""
+        waiting = self.recorder.unfinished
         try:
             if waiting:
-                self.book.open()
-                self.models.run(lambda: self._evaluate(waiting))
-        except KeyboardInterrupt:
+                self.recorder.open()
+                async with self.models.connected():
+                    await self._evaluate(waiting)
+        except (asyncio.CancelledError, KeyboardInterrupt):
             self._give_up(waiting, INTERRUPTED)
         except ServiceFailure as failure:
             self._give_up(waiting, NotEvaluated(Reason.from_text(str(failure)), True, "service"))
-        return self.book.close()
+        return self.recorder.close()
+
+    def abandon(self) -> Run:
+        """Settle the run as interrupted, and spend nothing."""
+        self._give_up(self.recorder.unfinished, INTERRUPTED)
+        return self.recorder.close()
 
     async def _evaluate(self, waiting: list[Approach]) -> None:
-        """Takes each approach off the list once it has its answer."""
+        """Answer the approaches, and take each off the list once it is recorded."""
         queue = iter(list(waiting))
 
         async def work() -> None:
             for approach in queue:
                 await asyncio.sleep(0)  # where Ctrl-C gets its turn, if nothing else waits
-                line = self.book.record(approach, await self._answer(approach))
+                try:
+                    answer = await self._answer(approach)
+                except KeyboardInterrupt:  # out of a task, it would stop the loop before it settles
+                    raise asyncio.CancelledError from None
+                line = self.recorder.record(approach, answer)
                 waiting.remove(approach)
                 self.models.on_progress(f"{approach.id}: {line.status.replace('-', ' ')}")
 
-        await asyncio.gather(*(work() for _ in range(self.models.profile.concurrency)))
+        workers = [asyncio.create_task(work()) for _ in range(self.models.profile.concurrency)]
+        try:
+            await asyncio.gather(*workers)
+        finally:  # each records what its last call cost, which must come before the settlement
+            for worker in workers:
+                worker.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
 
     async def _answer(self, approach: Approach) -> Answer:
-        def note(desk: ModelSession) -> None:
-            self.book.note(approach.id, desk.work, desk.parse_failures)
+        def note(session: ModelSession) -> None:
+            self.recorder.note(approach.id, session.work, session.parse_failures)
 
-        desk = ModelSession(self.models, approach.id, self.book.work_on(approach), note)
-        return await Rounds(self.briefing, approach, desk).evaluate()
+        session = ModelSession(self.models, approach.id, self.recorder.work_on(approach), note)
+        return await Rounds(self.prompts, approach, session).evaluate()
 
     def _give_up(self, waiting: list[Approach], why: NotEvaluated) -> None:
-        for approach in set(waiting).intersection(self.book.unfinished):
-            self.book.record(approach, why)
+        for approach in set(waiting).intersection(self.recorder.unfinished):
+            self.recorder.record(approach, why)
 
 
 def run_to_resume(job: Job, outbox: Outbox, run_id: str | None) -> Run:
-    """The run with this id, or else the project's latest unfinished one."""
+    """Find the run with this id, or else the project's latest unfinished one."""
 
     def is_meant(run: Run) -> bool:
         is_own = run.config.announcement.project_id == job.project_id
@@ -112,6 +129,6 @@ def run_to_resume(job: Job, outbox: Outbox, run_id: str | None) -> Run:
     return run
 
 
-def _announce(briefing: PromptBuilder, models: Models) -> Announcement:
+def _announce(prompts: PromptBuilder, models: Models) -> Announcement:
     servers = models.outside.servers if models.outside else ()
-    return briefing.announce(servers, scripted=models.mode == "scripted")
+    return prompts.announce(servers, scripted=models.mode == "scripted")

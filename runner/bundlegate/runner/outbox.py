@@ -139,6 +139,21 @@ class Outbox:
         tokens = sum_by_role([each.tokens_by_role for each in evaluated.values()] + unanswered)
         return start.model_copy(update={"approaches": tuple(lines), "tokens_by_role": tokens})
 
+    def first_record(self, run_id: str) -> Path:
+        """The file that claims the id: a portfolio's plan, or a single run's configuration."""
+        plan = self.path(run_id, "portfolio")
+        return plan if plan.exists() else self.path(run_id, "runconfig")
+
+    def whole_run_of(self, config: RunConfig) -> str:
+        """Give the id of the portfolio that a run is a part of, or else the run's own."""
+        whole = config.run_id.removesuffix(f"-{config.announcement.reads.bundle_id}")
+        return whole if self.path(whole, "portfolio").exists() else config.run_id
+
+    def tokens_spent_by(self, portfolio_id: str) -> int:
+        """Add up every part's tokens, also where its bundle has since changed or been left out."""
+        parts = (run for run in self.runs() if self.whole_run_of(run.config) == portfolio_id)
+        return sum(so_far.token_usage.total for so_far in map(self.progress_of, parts) if so_far)
+
     def is_finished(self, run: Run) -> bool:
         if not run.settlement or self.path(run.config.run_id, "progress").exists():
             return False

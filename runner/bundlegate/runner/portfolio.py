@@ -1,10 +1,11 @@
 """Shares a mandate out among several bundles, accounting for every approach."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import did_you_mean, join_names
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach, Mandate
 from bundlegate.formats.portfolio import Collision, LeftOut, Member, Portfolio
@@ -20,7 +21,7 @@ class PortfolioJob(NamedTuple):
     def stopped(
         self, why: str, refused: bool = True, agenda: Sequence[Approach] = ()
     ) -> "PortfolioJob":
-        """`agenda` is for a bundle that never came as far as a job."""
+        """Mark the bundle as not run. `agenda` lists its approaches if it has no job."""
         agenda = self.job.mandate.agenda if self.job else agenda
         unreached = (LeftOut(approach_id=a.id, reason="its bundle was not run") for a in agenda)
         left_out = (*self.member.left_out, *unreached)
@@ -28,27 +29,27 @@ class PortfolioJob(NamedTuple):
         return PortfolioJob(self.member.model_copy(update=changes))
 
 
-def without_namesakes(stakes: Sequence[PortfolioJob]) -> list[PortfolioJob]:
-    """Neither of two bundles with one id runs: nothing says which of them an approach means."""
-    taken = {collision.id for collision in _namesakes(stake.member for stake in stakes)}
+def without_namesakes(jobs: Sequence[PortfolioJob]) -> list[PortfolioJob]:
+    """Stop both of two bundles with one id, since an approach could mean either."""
+    taken = {collision.id for collision in _namesakes(each.member for each in jobs)}
     return [
-        stake.stopped("another bundle in this run has the same id")
-        if stake.member.bundle_id.casefold() in taken
-        else stake
-        for stake in stakes
+        each.stopped("another bundle in this run has the same id")
+        if each.member.bundle_id.casefold() in taken
+        else each
+        for each in jobs
     ]
 
 
 def share_out(
-    mandate: Mandate, stakes: Sequence[PortfolioJob], to_all: bool
+    mandate: Mandate, jobs: Sequence[PortfolioJob], to_all: bool
 ) -> tuple[list[PortfolioJob], tuple[LeftOut, ...]]:
-    """The stakes with their own parts of the mandate, and the approaches that reached none.
+    """Give each job its part of the mandate, and list the approaches that reached none.
 
     With `to_all`, an approach that names no bundle goes to each that has its cost lines.
     """
-    shared = [_share(mandate, stake, to_all) for stake in stakes]
-    reached = {a.id for stake in shared if stake.job for a in stake.job.mandate.approaches}
-    bundle_ids = [stake.member.bundle_id for stake in stakes]
+    shared = [_share(mandate, each, to_all) for each in jobs]
+    reached = {a.id for each in shared if each.job for a in each.job.mandate.approaches}
+    bundle_ids = [each.member.bundle_id for each in jobs]
     unrouted = (
         LeftOut(approach_id=approach.id, reason=_why_unrouted(approach, bundle_ids, to_all))
         for approach in mandate.approaches
@@ -73,8 +74,23 @@ def with_collisions(portfolio: Portfolio) -> Portfolio:
     return portfolio.model_copy(update={"collisions": collisions})
 
 
-def _share(mandate: Mandate, stake: PortfolioJob, to_all: bool) -> PortfolioJob:
-    member, job = stake
+def refuse_clashing_records(job: Job, member: Member, taken: Mapping[str, str]) -> dict[str, str]:
+    """Refuse a job whose records would get names that are taken. Return the names that it takes.
+
+    Bundle `a` with approach `b-c` would write the files of bundle `a-b` with approach `c`.
+    """
+    names = {f"{member.run_id}-{each.id}".casefold(): each.id for each in job.mandate.agenda}
+    for name, approach_id in names.items():
+        if name in taken:
+            raise Refusal(
+                f"the records of its approach '{approach_id}' would have the same file names as"
+                f" those of {taken[name]}; give one of them another id"
+            )
+    return {name: f"'{each}' in {member.bundle_id}" for name, each in names.items()}
+
+
+def _share(mandate: Mandate, whole: PortfolioJob, to_all: bool) -> PortfolioJob:
+    member, job = whole
     meant = [
         approach
         for approach in mandate.agenda

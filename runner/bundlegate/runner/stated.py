@@ -18,7 +18,7 @@ from bundlegate.validator.judge import judge
 class StatedRun(NamedTuple):
     """Started and finished as a `LiveRun` is, but it costs nothing and cannot fail."""
 
-    book: RunRecorder
+    recorder: RunRecorder
 
     @classmethod
     def start(cls, job: Job, outbox: Outbox, run_id: str | None, started_at: str) -> Self:
@@ -26,9 +26,9 @@ class StatedRun(NamedTuple):
         return cls(RunRecorder(job, config, outbox))
 
     def finish(self) -> Run:
-        for approach in self.book.unfinished:
-            self.book.record(approach, evaluate_stated(self.book.job, approach))
-        return self.book.close()
+        for approach in self.recorder.unfinished:
+            self.recorder.record(approach, evaluate_stated(self.recorder.job, approach))
+        return self.recorder.close()
 
 
 def evaluate_stated(job: Job, approach: Approach) -> Judged | NotEvaluated:

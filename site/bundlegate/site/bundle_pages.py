@@ -123,7 +123,7 @@ class BundlePages:
         return Item(document.title, self.addresses[path], path, document)
 
     def path_of(self, finding: Finding) -> str:
-        return finding.path.removeprefix(f"{self.bundle.root.as_posix()}/")
+        return finding.path.removeprefix(self.linted.prefix)
 
     def ancestors(self, folder: str) -> Sequence[Folder]:
         """The folders from the bundle's root down to this one."""

@@ -139,7 +139,7 @@ def _bundles(version: Version) -> list[_Side]:
             mandate=bundle.mandate.value if bundle.mandate else None,
             findings=_findings_as_shown(findings, version),
         )
-        for bundle, findings, _ in version.lint.bundles
+        for bundle, findings, *_ in version.lint.bundles
     ]
 
 

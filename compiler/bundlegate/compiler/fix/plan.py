@@ -15,7 +15,7 @@ def plan_fixes(linted: LintedBundle, moves: Mapping[str, str]) -> list[Edit]:
     reported = {(finding.rule, finding.path) for finding in linted.findings}
 
     def is_reported(rule: str, path: str) -> bool:
-        return (rule, (bundle.root / path).as_posix()) in reported
+        return (rule, linted.prefix + path) in reported
 
     # One kind in a round. Quoting shows what a file is, and a repaired link may reach a concept
     # that would otherwise be added to an index.

@@ -1,3 +1,5 @@
+"""`bundlegate baseline`: derives the cost baseline from a price sheet."""
+
 import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -5,9 +7,11 @@ from pathlib import Path
 from bundlegate.authoring.prices.baseline_file import write_baseline
 from bundlegate.base.errors import refusing_as
 from bundlegate.cli import options
-from bundlegate.cli.authoring.sheet_options import add_sheet_options, sheet_request, text
-from bundlegate.cli.terminal import progress, show, show_json
+from bundlegate.cli.session import open_workspace
+from bundlegate.cli.sheet_options import add_sheet_options, sheet_request, text
+from bundlegate.cli.terminal import show, show_json
 from bundlegate.formats.bundle import BASELINE
+from bundlegate.report.json import versioned
 from bundlegate.report.terminal.derivation import written_json, written_text
 
 
@@ -34,12 +38,12 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     gc.set_threshold(10_000_000)  # a sheet is millions of cells and no cycles
     out = args.out or (args.source if args.source.is_dir() else Path())
-    with refusing_as("baseline refused"), progress(f"Reading {args.source}"):
+    with refusing_as("baseline refused"), open_workspace(args).step(f"Reading {args.source}"):
         written = write_baseline(
             args.source, out, args.project_id, sheet_request(args), replace=args.replace
         )
     if args.format == "json":
-        show_json({"format": 1} | written_json(written))
+        show_json(versioned(written_json(written)))
     else:
         show(written_text(written))
     return 0

@@ -1,10 +1,12 @@
+"""`bundlegate build`: writes the artefacts and the site."""
+
 from argparse import ArgumentParser, Namespace
 
 from bundlegate.base.errors import UsageError
 from bundlegate.cli import options
-from bundlegate.cli.output import Output, recorded_runs, recorded_verdicts
+from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show, show_json
-from bundlegate.cli.workspace import lint_paths, read_settings, user_cache
+from bundlegate.report.json import versioned
 from bundlegate.report.terminal.built import built_json, built_text
 from bundlegate.report.terminal.findings import lint_json, lint_text
 
@@ -22,19 +24,10 @@ def execute(args: Namespace) -> int:
         raise UsageError(
             "--outbox-dir and --verdict-dir are for the site, so they cannot go with --no-site"
         )
-    settings = read_settings()
-    runs = () if args.no_site else recorded_runs(args.outbox_dir)
-    verdicts = () if args.no_site else recorded_verdicts(args.verdict_dir)
-    cache = None if args.no_cache else user_cache()
-    report = lint_paths(args.paths, settings, cache)
-    output = Output.claim(args.out, report)
-    with output.turn():
-        if args.no_site:
-            artefacts, site = output.write_artefacts(report), None
-        else:
-            artefacts, site = output.write_both(report, runs, settings, verdicts, cache)
+    workspace = open_workspace(args)
+    report, artefacts, site = workspace.build(args.out, *args.paths, site=not args.no_site)
     if args.format == "json":
-        show_json(lint_json(report) | built_json(artefacts, site))
+        show_json(versioned(lint_json(report), built_json(artefacts, site)))
     else:
         show([*lint_text(report), "", *built_text(report, artefacts, args.out, site)])
     return int(not report.passed)

@@ -1,18 +1,22 @@
+"""`bundlegate ci`: handles a GitHub event. The action calls it."""
+
 import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from contextlib import redirect_stderr
+from contextlib import nullcontext, redirect_stderr
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pydantic import ValidationError
 
 from bundlegate.base.errors import Failure, Refusal, UsageError
 from bundlegate.base.limits import SHARDS
 from bundlegate.cli import options
-from bundlegate.cli.ci.step import Inputs, Result, Step, scratch_folder, variable
-from bundlegate.cli.terminal import warn
+from bundlegate.cli.session import open_workspace
+from bundlegate.cli.terminal import show, warn
+from bundlegate.github.flow.step import Inputs, Result, Step, required_variable
 from bundlegate.github.payloads import Event
 from bundlegate.github.workflow import commands_stopped, output_lines, uploadable
 from bundlegate.report.annotations import annotations, job_annotation
@@ -34,11 +38,16 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     inputs = _inputs(args)
-    name, event = variable("GITHUB_EVENT_NAME"), Path(variable("GITHUB_EVENT_PATH")).read_bytes()
+    name = required_variable(os.environ, "GITHUB_EVENT_NAME")
+    event = Path(required_variable(os.environ, "GITHUB_EVENT_PATH")).read_bytes()
+    # A runner empties its own folder after the job, which spares the step from deleting its clones.
+    on_runner = os.environ.get("RUNNER_TEMP")
+    scratch_folder = nullcontext(on_runner) if on_runner else TemporaryDirectory()
     # On one stream, so that nothing is read before the runner has stopped taking commands.
-    with commands_stopped(sys.stdout), redirect_stderr(sys.stdout), scratch_folder() as scratch:
+    with commands_stopped(sys.stdout), redirect_stderr(sys.stdout), scratch_folder as scratch:
         try:
-            result = _handler(name)(Step(inputs, _event(event), Path(scratch)))
+            checkout = open_workspace(Namespace(no_cache=True))
+            result = _handler(name)(Step(inputs, _event(event), Path(scratch), checkout, show))
         except (Failure, OSError) as failure:
             result = Result(
                 "failed",
@@ -62,11 +71,11 @@ def execute(args: Namespace) -> int:
 
 def _handler(name: str) -> Callable[[Step], Result]:
     if name in ("issue_comment", "workflow_dispatch"):
-        from bundlegate.cli.ci.conversation import on_comment, on_dispatch
+        from bundlegate.github.flow.comment_event import on_comment, on_dispatch
 
         return on_comment if name == "issue_comment" else on_dispatch
     if name in ("pull_request", "push", "merge_group"):
-        from bundlegate.cli.ci.gate import on_change
+        from bundlegate.github.flow.gate_event import on_change
 
         return on_change
     raise UsageError(

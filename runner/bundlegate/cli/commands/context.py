@@ -1,12 +1,16 @@
+"""`bundlegate context`: prints exactly what a model would read."""
+
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from bundlegate.app.artefacts import open_bundle, read_dimension
 from bundlegate.cli import options
-from bundlegate.cli.opening import open_bundle, read_dimension
+from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show_json, warn
 from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES
 from bundlegate.formats.announcement import Reading
+from bundlegate.report.json import versioned
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,12 +22,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    artefact = open_bundle(args.bundle, waived=MISSING_FILE_RULES)
-    dimension = read_dimension(args.dimension_config)
+    workspace = open_workspace(args)
+    artefact = open_bundle(workspace, args.bundle, waived=MISSING_FILE_RULES)
+    dimension = read_dimension(workspace, args.dimension_config)
     context, reading = artefact.context(dimension), Reading.of(artefact, dimension)
     if args.format == "json":
         concepts = list(artefact.readable(dimension))
-        show_json({"format": 1, **reading.model_dump(), "reading_order": concepts, "text": context})
+        show_json(versioned(reading.model_dump(), {"reading_order": concepts, "text": context}))
     else:
         sys.stdout.buffer.write(context.encode())
         sys.stdout.flush()

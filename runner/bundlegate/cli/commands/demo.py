@@ -1,28 +1,21 @@
+"""`bundlegate demo`: shows the verdict loop offline, with scripted replies."""
+
 from argparse import ArgumentParser, Namespace
-from contextlib import chdir
 from pathlib import Path
 from shutil import copytree
 from tempfile import TemporaryDirectory
 
-from bundlegate.base.json_file import read_json
-from bundlegate.cli.ledger import Folders, moment_after
-from bundlegate.cli.runs.ordering import order_of
-from bundlegate.cli.runs.running import run_job
+from bundlegate.api import Workspace
+from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show
-from bundlegate.formats.announcement import Caps
 from bundlegate.formats.outbox import Run
-from bundlegate.formats.script import Script
-from bundlegate.llm.budget import Budget
 from bundlegate.llm.scripted import Scripted
-from bundlegate.measures.giving import verdict_on
-from bundlegate.measures.inbox import Inbox
-from bundlegate.measures.pending import docket
 from bundlegate.report.terminal.runs import run_text, settlement_text
 from bundlegate.report.terminal.text import styled
 from bundlegate.report.terminal.verdicts import pending_line, verdict_text
-from bundlegate.runner.outbox import Outbox
 
 FILES = Path(__file__).parent.parent / "demo"
+REPLIES = FILES / "replies.json"
 RATE, REASON = "0,8", "The hall is dark at weekends, so the lamps burn less than the plans say."
 INTRODUCTION = (
     "The verdict loop, offline. The project and the expert are invented, and the model's replies",
@@ -36,45 +29,43 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     # In a folder of its own, so that no settings of the user's apply and nothing is left behind.
-    with TemporaryDirectory() as scratch, chdir(scratch):
-        copytree(FILES / "bundle", "bundle")
-        _tell_the_story(Folders())
+    with TemporaryDirectory() as scratch:
+        on_event = open_workspace(Namespace(scripted_replies=REPLIES)).emit
+        copytree(FILES / "bundle", Path(scratch, "bundle"))
+        _tell_the_story(Workspace.open(scratch, on_event=on_event))
     return 0
 
 
-def _tell_the_story(folders: Folders) -> None:
+def _tell_the_story(workspace: Workspace) -> None:
     show(INTRODUCTION)
     _step("1. Run A (scripted): no expert has spoken yet")
-    run, task = _run("run-a", folders)
+    run, task = _run(workspace, "run-a")
     show([*run_text(run), "", "The task in run A's prompt:", *task])
 
     _step("2. The proposal waits for an expert: bundlegate pending")
-    (pending,) = docket(folders.subjects(), folders.verdicts(), {}).waiting
+    (pending,) = workspace.pending().waiting
     show([pending_line(pending, is_routed=False)])
 
-    subject, now = pending.subject, moment_after(())
-    _step(
-        f"3. The expert answers: bundlegate verdict {subject.verdict_id[:6]} adjust --rate {RATE}"
-    )
-    verdict = verdict_on(subject, "adjust", rate=RATE, reason=REASON, by="the demo", given_at=now)
-    Inbox(folders.inbox).add(verdict)
-    show(verdict_text(verdict))
+    short_id = pending.subject.verdict_id[:6]
+    _step(f"3. The expert answers: bundlegate verdict {short_id} adjust --rate {RATE}")
+    given = workspace.give_verdict(short_id, "adjust", by="the demo", reason=REASON, rate=RATE)
+    show(verdict_text(given.verdict))
 
     _step("4. Run B (scripted): the verdict stands in its prompt")
-    run, task = _run("run-b", folders)
+    run, task = _run(workspace, "run-b")
     show(["The task in run B's prompt:", *task, ""])
     if run.settlement:
         show(settlement_text(run.settlement))
 
 
-def _run(run_id: str, folders: Folders) -> tuple[Run, list[str]]:
-    """The run, and the task as the proposer was sent it."""
-    order, caps = order_of(Path("bundle")), Caps()
-    job = order.job(caps, inbox=folders.verdicts())
-    script = Scripted(read_json(FILES / "replies.json", Script).value)
-    run = run_job(job, script.models(Budget(caps.max_tokens)), Outbox(folders.outbox), run_id)
+def _run(workspace: Workspace, run_id: str) -> tuple[Run, list[str]]:
+    """Run the bundle. Also return the task as it was sent to the proposer."""
+    result = workspace.plan("bundle", scripted_replies=REPLIES, run_id=run_id).run()
+    assert result.models
+    script = result.models.transport
+    assert isinstance(script, Scripted)
     task = str(script.requests[0].messages[-1]["content"])
-    return run, [f"  | {line}".rstrip() for line in task.splitlines()]
+    return result.runs[0], [f"  | {line}".rstrip() for line in task.splitlines()]
 
 
 def _step(title: str) -> None:

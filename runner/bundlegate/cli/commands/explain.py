@@ -1,3 +1,5 @@
+"""`bundlegate explain`: prints what a rule finds, and why."""
+
 from argparse import ArgumentParser, Namespace
 
 from bundlegate.base.errors import UsageError

@@ -1,18 +1,11 @@
+"""`bundlegate gate`: everything that a pull request gets, on this machine."""
+
 from argparse import ArgumentParser, Namespace
 
 from bundlegate.cli import options
-from bundlegate.cli.gating import gate_docket, run_gate, withdraw_comment, write_comment
-from bundlegate.cli.ledger import Folders
-from bundlegate.cli.output import Output
+from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show, show_json
-from bundlegate.cli.workspace import lint_paths, read_settings, trusted_cache
-from bundlegate.report.terminal.built import built_json, built_text
-from bundlegate.report.terminal.diff import diff_json, diff_text
-from bundlegate.report.terminal.findings import lint_json, lint_text
-from bundlegate.report.terminal.gate import mandates_json, mandates_text
-from bundlegate.report.terminal.text import printable, styled
-from bundlegate.report.terminal.verdicts import docket_json
-from bundlegate.runner.outbox import Outbox
+from bundlegate.report.terminal.gate import gate_json, gate_text
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,48 +19,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    withdraw_comment(args.out)
-    settings, folders = read_settings(), Folders.of(args)
-    recorded, inbox = folders.subjects(), folders.verdicts()
-    cache = None if args.no_cache else trusted_cache()
-    lint = lint_paths(args.paths, settings, cache)
-    lint = lint._replace(strict=lint.strict or args.strict)
-    diff = None
-    if args.base is not None:
-        from bundlegate.cli.changes.comparing import diff_against
-
-        diff = diff_against(args.base, lint, args.paths, settings)
-    output = Output.claim(args.out, lint)
-    with output.turn():
-        report = run_gate(lint, output, settings, inbox)
-        docket = gate_docket(report, recorded, inbox, settings)
-        report = report._replace(diff=diff, docket=docket)
-        comment = write_comment(report, output)
-        site = None
-        if not args.no_site:
-            own = [run.config for run in report.runs]  # --outbox-dir may name the gate's outbox
-            earlier = [run for run in Outbox(folders.outbox).runs() if run.config not in own]
-            runs = [*earlier, *report.runs]
-            site = output.write_site(lint, report.artefacts, runs, settings, inbox, cache)
+    report = open_workspace(args).gate(
+        *args.paths, base=args.base, strict=args.strict, out=args.out, site=not args.no_site
+    )
     if args.format == "json":
-        show_json(
-            lint_json(lint)
-            | built_json(report.artefacts, site)
-            | {"passed": report.passed, "comment": comment.as_posix()}
-            | {"mandates": mandates_json(report), "diff": diff and diff_json(diff)}
-            | docket_json(docket)
-        )
+        show_json(gate_json(report))
     else:
-        show(
-            [
-                *lint_text(lint),
-                *(("", *diff_text(diff)) if diff else ()),
-                *mandates_text(report),
-                "",
-                *built_text(lint, report.artefacts, args.out, site),
-                *([f"Verdicts:  {docket.summary}"] if docket.proposals else ()),
-                printable(f"Comment:   {comment}"),
-                styled("Gate passed", "green") if report.passed else styled("Gate failed", "red"),
-            ]
-        )
+        show(gate_text(report, args.out))
     return int(not report.passed)

@@ -1,4 +1,7 @@
-from argparse import ArgumentParser, Namespace
+"""`bundlegate init`: writes a new bundle and its mandate."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from bundlegate.authoring.draft import Draft
@@ -10,12 +13,12 @@ from bundlegate.authoring.scaffold.bundle import Scaffold, project_id_of, split_
 from bundlegate.authoring.scaffold.questions import IN_WORDS
 from bundlegate.authoring.scaffold.template import copy_template
 from bundlegate.base.errors import Refusal, UsageError, refusing_as
-from bundlegate.cli import options
-from bundlegate.cli.authoring import adopting, interview
-from bundlegate.cli.authoring.sheet_options import add_sheet_options, sheet_request, text
-from bundlegate.cli.terminal import progress, show, show_json, warn
-from bundlegate.cli.workspace import timestamp
+from bundlegate.cli import interview, options
+from bundlegate.cli.session import open_workspace
+from bundlegate.cli.sheet_options import add_sheet_options, sheet_request, text
+from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.compiler.edits import apply
+from bundlegate.github.adoption import ActionOrigin, adopt
 from bundlegate.report.terminal.derivation import account, outcome
 from bundlegate.report.terminal.scaffold import Started, started_json, started_text
 
@@ -30,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--github", action="store_true", help="add the workflow and the pre-commit hook")
     add(
         "--github-source",
-        type=adopting.source,
+        type=_action_origin,
         metavar="OWNER/NAME@COMMIT",
         help="where they take bundlegate from (default: where it was installed from)",
     )
@@ -59,7 +62,7 @@ def execute(args: Namespace) -> int:
     notes: list[str] = []
     with refusing_as("init stopped, and nothing was written"):
         if args.github:
-            repository, notes = adopting.adopt(args.folder, args.github_source)
+            repository, notes = adopt(Path(), args.folder, args.github_source)
             drafts.append(repository)
         started = _draft_bundle(drafts[0], args, asks)
         apply(args.folder, [edit for draft in drafts for edit in draft.edits()])
@@ -73,12 +76,13 @@ def execute(args: Namespace) -> int:
 
 
 def _draft_bundle(draft: Draft, args: Namespace, asks: bool) -> Started:
+    workspace = open_workspace(args)
     scaffold = Scaffold(draft, _project_id(draft, args.project_id, asks))
     scaffold.start()
     started = Started(args.folder)
 
     def read_prices(sheet: Path, request: SheetOptions) -> None:
-        with progress(f"Reading {sheet}"):
+        with workspace.step(f"Reading {sheet}"):
             derivation = derive_from_path(sheet, scaffold.project_id, request)
         scaffold.set_baseline(derivation.baseline)
         started.derivation = derivation
@@ -94,7 +98,7 @@ def _draft_bundle(draft: Draft, args: Namespace, asks: bool) -> Started:
         read_prices(args.prices, sheet_request(args))
     _take_answers(scaffold, args)
     if args.docs:
-        started.ingested = ingest_documents(draft, args.docs, timestamp(), progress)
+        started.ingested = ingest_documents(draft, args.docs, workspace.timestamp(), workspace.step)
     if asks:
         interview.conduct(scaffold, read_prices, sheet_request(args))
     started.open_questions = scaffold.list_open_questions()
@@ -128,3 +132,9 @@ def _from_repository_root(template: Path) -> str:
     if not folder.is_relative_to(root):
         raise Refusal(f"{template} is outside this repository, where lint cannot see it change")
     return folder.relative_to(root).as_posix()
+
+
+def _action_origin(typed: str) -> ActionOrigin:
+    if not (match := re.fullmatch(r"([\w.-]+/[\w.-]+)@([\w./-]+)", typed)):
+        raise ArgumentTypeError(f"'{typed}' is not OWNER/NAME@COMMIT")
+    return ActionOrigin(*match.groups())

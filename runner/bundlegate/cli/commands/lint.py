@@ -1,12 +1,14 @@
+"""`bundlegate lint`: checks bundles, and with --fix repairs them."""
+
 from argparse import ArgumentParser, Namespace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bundlegate.cli import options
+from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show, show_json, warn
-from bundlegate.cli.workspace import find, lint_found, read_lint_settings, user_cache
 from bundlegate.formats.reports import LintReport
+from bundlegate.report.json import versioned
 from bundlegate.report.terminal.findings import lint_json, lint_text
 
 
@@ -21,22 +23,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    cache = None if args.no_cache else user_cache()
-    settings = read_lint_settings(cache)
-    found = find(args.paths, settings)
-    lint = partial(lint_found, found, settings, args.paths, cache=cache)
+    workspace = open_workspace(args)
     more: dict[str, Any] = {}
     if args.fix:
-        from bundlegate.cli.authoring.fixing import fix
-
-        report, edits = fix(lint, found.bundles)
+        report, edits = workspace.fix(*args.paths, strict=args.strict)
         more["fixed"] = [
             {"path": edit.on_disk.as_posix(), "what": edit.what, "replaced": dict(edit.replaced)}
             for edit in edits
         ]
     else:
-        report = lint()
-    report = report._replace(strict=report.strict or args.strict)
+        report = workspace.lint(*args.paths, strict=args.strict)
     _show(report, args.format, more)
     return int(not report.passed)
 
@@ -45,7 +41,7 @@ def _show(report: LintReport, form: str, more: dict[str, Any]) -> None:
     if form == "text":
         show(lint_text(report))
     elif form == "json":
-        show_json(lint_json(report) | more)
+        show_json(versioned(lint_json(report), more))
     elif form == "github":
         from bundlegate.report.annotations import annotations
 

@@ -1,11 +1,11 @@
+"""`bundlegate pending`: lists the proposals that wait for an expert."""
+
 from argparse import ArgumentParser, Namespace
 
 from bundlegate.cli import options
-from bundlegate.cli.ledger import Folders
+from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show, show_json, warn
-from bundlegate.cli.workspace import read_settings
-from bundlegate.measures.inbox import open_drafts
-from bundlegate.measures.pending import docket
+from bundlegate.report.json import versioned
 from bundlegate.report.terminal.verdicts import docket_json, pending_line
 
 
@@ -15,16 +15,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    folders, experts = Folders.of(args), read_settings().experts
-    verdicts = folders.verdicts()
-    proposals = docket(folders.subjects(), verdicts, experts)
-    listed = {pending.subject.verdict_id for pending in proposals.waiting}
-    for unlisted in sorted(open_drafts(verdicts).keys() - listed):
-        warn(f"A draft awaits confirmation: bundlegate verdict {unlisted} confirm")
+    workspace = open_workspace(args)
+    proposals = workspace.pending()
     if args.format == "json":
-        show_json({"format": 1, **docket_json(proposals)})
+        show_json(versioned(docket_json(proposals)))
         return 0
     if proposals.waiting:
-        show(pending_line(pending, bool(experts)) for pending in proposals.waiting)
-    warn(f"{proposals.summary} in {folders.outbox}")
+        is_routed = bool(workspace.settings.experts)
+        show(pending_line(pending, is_routed) for pending in proposals.waiting)
+    warn(f"{proposals.summary} in {workspace.ledger.outbox}")
     return 0

@@ -1,14 +1,15 @@
-from argparse import ArgumentParser, Namespace
-from pathlib import Path
+"""`bundlegate plan`: shares the mandates out over a job matrix."""
 
+from argparse import ArgumentParser, Namespace
+
+from bundlegate.app.profiles import caps_of
+from bundlegate.app.scope import scope_of
+from bundlegate.app.shards import matrix, plan_shards
 from bundlegate.base.errors import UsageError
 from bundlegate.base.limits import SHARDS
 from bundlegate.cli import options
-from bundlegate.cli.changes.scope import scope_of
-from bundlegate.cli.runs.planning import matrix, plan
-from bundlegate.cli.runs.profiles import caps_of
+from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show_json, warn
-from bundlegate.cli.workspace import find, read_settings
 from bundlegate.git.revision import Revision
 
 
@@ -25,13 +26,13 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     if args.shards > SHARDS:
         raise UsageError(f"--shards is past the limit of {SHARDS} jobs in a matrix")
-    settings = read_settings()
-    changed = None if args.base is None else Revision.named(args.base).fork_point().changed_paths()
-    scope = scope_of(
-        find(args.paths, settings), changed, args.paths or [*map(Path, settings.roots)]
-    )
-    folders, caps = scope.with_mandates(settings), caps_of(settings, max_tokens=args.max_tokens)
-    parts = [part for part, _ in plan("plan", folders, caps, args.shards)]
+    workspace, changed = open_workspace(args), None
+    if args.base is not None:
+        changed = Revision.named(args.base, workspace.root).fork_point().changed_paths()
+    scope = scope_of(workspace, args.paths, changed)
+    folders = scope.with_mandates(workspace)
+    caps = caps_of(workspace.settings, max_tokens=args.max_tokens)
+    parts = [part for part, _ in plan_shards(workspace, "plan", folders, caps, args.shards)]
     show_json(matrix(parts))
     for part in parts:
         if part.not_run:

@@ -1,12 +1,13 @@
+"""`bundlegate promote`: writes an approved verdict into its bundle."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.base.errors import refusing_as
 from bundlegate.cli import options
-from bundlegate.cli.authoring.promoting import promote_into
-from bundlegate.cli.ledger import Folders
+from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show, show_json
-from bundlegate.measures.giving import promotable
+from bundlegate.report.json import versioned
 from bundlegate.report.terminal.text import printable
 
 
@@ -21,11 +22,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     with refusing_as("promotion refused"):
-        verdict = promotable(args.id, Folders.of(args).verdicts())
-        concept, written = promote_into(verdict, args.bundle_dir)
+        verdict, concept, written = open_workspace(args).promote(args.id, args.bundle_dir)
     if args.format == "json":
         paths = {"concept": concept.as_posix(), "written": [path.as_posix() for path in written]}
-        show_json({"format": 1, "verdict_id": verdict.verdict_id, **paths})
+        show_json(versioned({"verdict_id": verdict.verdict_id}, paths))
     elif written:
         heading = f"Promoted {verdict.verdict_id} ({verdict.summary})"
         show([heading, *(printable(f"  wrote {path}") for path in written)])

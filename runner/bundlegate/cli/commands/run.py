@@ -1,28 +1,26 @@
+"""`bundlegate run`: evaluates a mandate against one bundle or several."""
+
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
 from pathlib import Path
 
+from bundlegate.api import RunPlan, RunResult
+from bundlegate.app.profiles import ModelChoice
+from bundlegate.app.run import exit_code_after, how_to_finish
+from bundlegate.app.run_plan import DryRuns
 from bundlegate.base.errors import UsageError, refusing_as
+from bundlegate.base.phrases import pluralise
 from bundlegate.cli import options
-from bundlegate.cli.ledger import Folders
-from bundlegate.cli.opening import read_dimension
-from bundlegate.cli.portfolio.running import run_several
-from bundlegate.cli.portfolio.stakes import read_goals
-from bundlegate.cli.runs.connecting import mcp_servers, model_choice, open_models
-from bundlegate.cli.runs.ordering import RunTarget, order_of
-from bundlegate.cli.runs.profiles import ModelChoice, caps_of, profile_of
-from bundlegate.cli.runs.running import resume_job, run_job
-from bundlegate.cli.runs.telling import announcer, exit_code_of, tell_unused_replies, tell_where
-from bundlegate.cli.terminal import show, show_json
-from bundlegate.cli.workspace import read_settings
+from bundlegate.cli.session import model_choice, open_workspace
+from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.formats.announcement import Caps
-from bundlegate.formats.settings import Settings
-from bundlegate.report.terminal.portfolio import goals_text
+from bundlegate.report.json import versioned
+from bundlegate.report.terminal.portfolio import (
+    dry_runs_json,
+    dry_runs_text,
+    goals_text,
+    portfolio_runs_text,
+)
 from bundlegate.report.terminal.runs import dry_run_text, run_json, run_text
-from bundlegate.runner.dry_run import dry_run
-from bundlegate.runner.job import Job
-from bundlegate.runner.live import run_to_resume
-from bundlegate.runner.outbox import Outbox
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -75,87 +73,80 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     _check_usage(args)
-    choice = model_choice(args)
+    choice, is_json = model_choice(args), args.format == "json"
     with refusing_as("live-dry-run refused" if args.live_dry_run else "run refused"):
-        settings = read_settings()
-        job_of = _job_maker(args, settings)
-        if _is_several(args):
-            return run_several(args, choice, settings, job_of)
-        job = job_of(_order(args))
-        return (_rehearse if args.live_dry_run else _run)(job, choice, settings, args)
-
-
-def _is_several(args: Namespace) -> bool:
-    return bool(args.portfolio) or len(args.bundle_dir or ()) > 1
+        plan = open_workspace(args).plan(
+            *args.bundle_dir or (),
+            project_id=args.project_id,
+            context=args.context,
+            every_project=args.portfolio,
+            mandate=args.mandate,
+            from_mandate=args.proposals_from_mandate,
+            **choice._asdict(),
+            max_rounds=args.max_rounds,
+            max_tokens=args.max_tokens,
+            top_k=args.top_k,
+            run_id=args.resume or args.run_id,
+            resume=args.resume is not None,
+            dimension=args.dimension_config,
+            allow_unanchored=args.allow_unanchored,
+            derive_baseline=args.derive_cost_baseline,
+            goals=args.goals,
+        )
+        if args.live_dry_run:
+            return _show_dry_runs(plan.dry_run(), is_json)
+        result = plan.run()
+    _show_result(result, is_json)
+    _say_where(result, plan)
+    is_partial = result.portfolio is not None and not result.portfolio.is_complete
+    return exit_code_after(result.stopped) or int(is_partial)
 
 
 def _check_usage(args: Namespace) -> None:
-    if not (args.project_id or args.bundle_dir or args.context or args.portfolio):
-        raise UsageError("run needs a PROJECT_ID, --bundle-dir, --context or --portfolio")
     if args.proposals_from_mandate:
         options.refuse_flags(args, "--proposals-from-mandate", *ModelChoice._fields, "resume")
     if args.live_dry_run:
         options.refuse_flags(args, "--live-dry-run", "resume")
-    if args.derive_cost_baseline and _is_several(args):
-        raise UsageError("--derive-cost-baseline takes one bundle")
     if args.resume and args.run_id not in (None, args.resume):
         raise UsageError("--resume and --run-id name different runs")
 
 
-def _job_maker(args: Namespace, settings: Settings) -> Callable[[RunTarget], Job]:
-    """Jobs share their caps, their dimension and the inbox."""
-    caps = caps_of(settings, **{cap: getattr(args, cap) for cap in Caps.model_fields})
-    dimension, inbox = read_dimension(args.dimension_config), Folders.of(args).verdicts()
-    return lambda order: order.job(caps, dimension, inbox)
-
-
-def _order(args: Namespace) -> RunTarget:
-    bundle = args.bundle_dir[0] if args.bundle_dir else None
-    order = order_of(
-        bundle,
-        asked_for=args.project_id,
-        context=args.context,
-        mandate=args.mandate,
-        allow_unanchored=args.allow_unanchored,
-        derive_baseline=args.derive_cost_baseline,
-    )
-    Folders.of(args).refuse_as_content([order.folder])
-    return order
-
-
-def _rehearse(job: Job, choice: ModelChoice, settings: Settings, args: Namespace) -> int:
-    Outbox(args.outbox_dir).refuse_taken(args.run_id)
-    read_goals(args.goals, [job.project_id])
-    rehearsal = dry_run(job, profile_of(choice, settings), mcp_servers(choice.mcp_config))
-    if args.format == "json":
-        show_json({"format": 1, **rehearsal.model_dump(mode="json")})
+def _show_dry_runs(dry_runs: DryRuns, is_json: bool) -> int:
+    by_path, portfolio = dry_runs
+    if portfolio is None:
+        (only,) = by_path.values()
+        if is_json:
+            show_json(versioned(only.model_dump(mode="json")))
+        else:
+            show(dry_run_text(only))
+        return 0
+    if is_json:
+        show_json(dry_runs_json(portfolio, by_path))
     else:
-        show(dry_run_text(rehearsal))
-    return 0
+        show(dry_runs_text(portfolio, by_path))
+    return int(not portfolio.is_complete)
 
 
-def _run(job: Job, choice: ModelChoice, settings: Settings, args: Namespace) -> int:
-    outbox, earlier = Outbox(args.outbox_dir), None
-    goals = read_goals(args.goals, [job.project_id])
-    if args.resume is None:
-        outbox.refuse_taken(args.run_id)
+def _show_result(result: RunResult, is_json: bool) -> None:
+    runs, portfolio = result.runs, result.portfolio
+    if portfolio and is_json:
+        show_json(portfolio.model_dump(mode="json") | {"runs": list(map(run_json, runs))})
+    elif portfolio:
+        show(portfolio_runs_text(portfolio, runs))
+    elif is_json:
+        goals = [goal.model_dump(mode="json") for goal in result.goals]
+        show_json(run_json(runs[0]) | {"goals": goals})
     else:
-        earlier = run_to_resume(job, outbox, args.resume or args.run_id)
-    stated = args.proposals_from_mandate
-    if not stated and job.reading.tokens > job.caps.max_tokens:
-        job.search_index.prepare()  # too large to read whole; built while the SDK loads
-    models = None if stated else open_models(choice, settings, job.caps.max_tokens)
-    Folders.of(args).keep_out_of_bundles()
-    announce = announcer(args.format)
-    if earlier and models:
-        run = resume_job(job, models, outbox, earlier, announce)
-    else:
-        run = run_job(job, models, outbox, args.run_id, announce)
-    progress = goals.progress([run.settlement], 1) if goals and run.settlement else ()
-    if args.format == "json":
-        show_json(run_json(run) | {"goals": [goal.model_dump(mode="json") for goal in progress]})
-    else:
-        show([*run_text(run), *goals_text(progress)])
-    tell_unused_replies(models)
-    tell_where(run, outbox)
-    return exit_code_of([run])
+        show([*run_text(runs[0]), *goals_text(result.goals)])
+
+
+def _say_where(result: RunResult, plan: RunPlan) -> None:
+    warn(f"Recorded as {result.run_id} in {plan.outbox.folder}")
+    for run in result.runs:
+        if run.parse_failures:
+            replies = pluralise(len(run.parse_failures), "reply", "replies")
+            record = plan.outbox.path(run.config.run_id, "parse-failures")
+            warn(f"{replies} did not parse; see {record}")
+    if not result.is_finished:
+        stops = [run.settlement.stopped for run in result.runs if run.settlement]
+        warn(how_to_finish(result.run_id, needs_tokens="budget" in stops))

@@ -1,3 +1,5 @@
+"""`bundlegate schema`: prints the JSON Schema of a file that people type."""
+
 import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

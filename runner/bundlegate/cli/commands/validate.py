@@ -1,15 +1,15 @@
+"""`bundlegate validate`: judges one proposal with the validator alone."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from bundlegate.app.validate import validate
 from bundlegate.base.errors import refusing_as
-from bundlegate.base.json_file import InvalidJson, read_json
 from bundlegate.cli import options
-from bundlegate.cli.opening import open_for_run, read_dimension
+from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show, show_json
-from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.report.json import versioned
 from bundlegate.report.terminal.runs import judgement_text
-from bundlegate.validator.context import ValidationContext
-from bundlegate.validator.judge import judge
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,20 +22,15 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     with refusing_as("validate refused"):
-        artefact = open_for_run(args.bundle_dir, args.allow_unanchored)
-        ground = ValidationContext.of(artefact, read_dimension(args.dimension_config))
-    try:
-        judgement = judge(read_json(args.proposal, Proposal).value, ground)
-    except InvalidJson as invalid:
-        judgement = Judgement(
-            outcome_type="rejected",
-            reason=str(invalid).replace("\n", "; "),
-            anchored=ground.baseline is not None,
-            failed_check="shape",
+        judgement, digest = validate(
+            open_workspace(args),
+            args.proposal,
+            args.bundle_dir,
+            args.dimension_config,
+            args.allow_unanchored,
         )
     if args.format == "json":
-        digest = artefact.manifest.digest
-        show_json({"format": 1, **judgement.model_dump(mode="json"), "artefact_digest": digest})
+        show_json(versioned(judgement.model_dump(mode="json"), {"artefact_digest": digest}))
     else:
         show(judgement_text(judgement))
     return int(judgement.outcome_type != "validated")

@@ -1,22 +1,17 @@
+"""`bundlegate verdict`: records an expert's answer to a proposal."""
+
 import getpass
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 
-from bundlegate.base import limits
-from bundlegate.base.errors import Refusal, UsageError, refusing_as
+from bundlegate.app.verdicts import GivenVerdict, confirm, draft
+from bundlegate.base.errors import UsageError, refusing_as
 from bundlegate.cli import options
-from bundlegate.cli.ledger import Folders, moment_after
+from bundlegate.cli.session import model_choice, open_workspace
 from bundlegate.cli.terminal import show, show_json, warn
-from bundlegate.cli.workspace import read_settings
-from bundlegate.formats.verdict import DECISIONS, ProposalSummary, Verdict
-from bundlegate.measures.giving import confirmed, find_subject, verdict_on
-from bundlegate.measures.inbox import Inbox, standing
-from bundlegate.measures.pending import subjects_in
+from bundlegate.formats.verdict import DECISIONS
 from bundlegate.report.terminal.verdicts import verdict_text
 
-GATE_OUTBOX = Path("build/outbox")  # where `gate` leaves the proposals that its comment lists
 _MODEL_FLAGS = ("profile", "base_url", "model", "scripted_replies")
 
 
@@ -43,20 +38,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     _check_usage(args)
-    folders = Folders.of(args)
     with refusing_as("verdict refused"):
-        earlier = folders.verdicts()
-        verdict = _verdict(args, folders, earlier)
-    folders.keep_out_of_bundles()
-    inbox = Inbox(folders.inbox)
-    inbox.add(verdict)
-    superseded = standing(earlier).get(verdict.verdict_id) if verdict.confirmed else None
+        verdict, path, superseded = _record(args)
     if args.format == "json":
-        path = inbox.path(verdict).as_posix()
-        show_json({**verdict.model_dump(mode="json"), "path": path})
+        show_json({**verdict.model_dump(mode="json"), "path": path.as_posix()})
     else:
         show(verdict_text(verdict, superseded))
-    warn(f"Recorded as {inbox.path(verdict)}")
+    warn(f"Recorded as {path}")
     if not verdict.confirmed:
         warn(f"It counts once a person has checked it: bundlegate verdict {args.id} confirm")
     return 0
@@ -83,44 +71,16 @@ def _check_usage(args: Namespace) -> None:
         options.refuse_flags(args, "reject", "rate")
 
 
-def _verdict(args: Namespace, folders: Folders, earlier: Sequence[Verdict]) -> Verdict:
-    typed = args.id.strip().lower()
-    now = moment_after(verdict for verdict in earlier if verdict.verdict_id.startswith(typed))
+def _record(args: Namespace) -> GivenVerdict:
+    workspace = open_workspace(args)
     if args.answer == "confirm":
-        return confirmed(args.id, earlier, args.by or "", now)
-    known = [*(verdict.proposal for verdict in earlier), *folders.subjects()]
-    if folders.outbox == options.OUTBOX:
-        known += subjects_in(GATE_OUTBOX)
-    subject = find_subject(args.id, known)
+        return confirm(workspace, args.id, args.by or "")
     by = args.by or _login()
     if args.from_text:
-        return _draft(args, subject, by, now)
-    return verdict_on(
-        subject, args.answer, rate=args.rate or "", reason=args.reason, by=by, given_at=now
+        return draft(workspace, args.id, args.from_text, by, model_choice(args))
+    return workspace.give_verdict(
+        args.id, args.answer, by=by, reason=args.reason, rate=args.rate or ""
     )
-
-
-def _draft(args: Namespace, subject: ProposalSummary, by: str, now: datetime) -> Verdict:
-    from bundlegate.cli.runs.connecting import model_choice, open_models
-    from bundlegate.cli.runs.profiles import caps_of
-    from bundlegate.runner.verdict_draft import draft_verdict
-
-    choice, settings, text = model_choice(args), read_settings(), _read_text(args.from_text)
-    models = open_models(choice, settings, caps_of(settings).max_tokens, ("drafter",))
-    return draft_verdict(subject, text, models, by, now)
-
-
-def _read_text(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            text = file.read(limits.VERDICT_CHARACTERS + 1)
-    except UnicodeDecodeError:
-        raise Refusal(f"{path} is not plain text in UTF-8; save it as that") from None
-    if len(text) > limits.VERDICT_CHARACTERS:
-        raise Refusal(f"{path} is past the limit of {limits.VERDICT_CHARACTERS} characters")
-    if not text.strip():
-        raise Refusal(f"{path} is empty")
-    return text
 
 
 def _login() -> str:

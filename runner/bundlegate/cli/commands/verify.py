@@ -1,9 +1,12 @@
+"""`bundlegate verify`: checks that an artefact is intact."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from bundlegate.base.phrases import pluralise
 from bundlegate.cli import options
-from bundlegate.cli.terminal import progress, show, show_json
+from bundlegate.cli.session import open_workspace
+from bundlegate.cli.terminal import show, show_json
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.artefact import open_artefact
 from bundlegate.report.terminal.text import printable
@@ -15,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    with progress(f"Verifying {args.artefact}"):
+    with open_workspace(args).step(f"Verifying {args.artefact}"):
         manifest = open_artefact(args.artefact).manifest
     if args.format == "json":
         summary = manifest.model_dump(mode="json", exclude={"files", "reading_order", "checksum"})

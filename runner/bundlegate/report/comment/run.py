@@ -23,7 +23,7 @@ MOST_OPEN_MANDATES = 2
 OPEN_VERDICTS = 4
 
 
-class Standing(NamedTuple):
+class PartProgress(NamedTuple):
     """What the ledger holds of one part."""
 
     part: Part
@@ -64,7 +64,7 @@ def announcing_comment(request: RunRequest, is_live: bool, job_url: str) -> str:
 
 
 def settled_comment(
-    request: RunRequest, standings: Sequence[Standing], proposals: ReviewQueue
+    request: RunRequest, standings: Sequence[PartProgress], proposals: ReviewQueue
 ) -> str:
     settlements = [each.settlement for each in standings if each.settlement]
     finished = [subject for each in standings for subject in each.finished]
@@ -98,13 +98,13 @@ def _ordered(request: RunRequest) -> str:
     )
 
 
-def _fell_short(standing: Standing) -> bool:
+def _fell_short(standing: PartProgress) -> bool:
     if standing.settlement and not standing.failure:
         return any(line.unfinished for line in standing.settlement.approaches)
     return standing.part.refused or not standing.part.not_run
 
 
-def _outcomes(standing: Standing, request: RunRequest) -> str:
+def _outcomes(standing: PartProgress, request: RunRequest) -> str:
     part = standing.part
     if standing.settlement:
         score = standing.run and standing.run.score

@@ -1,16 +1,13 @@
 """A lint report, for a person and for a program."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from bundlegate.base import limits
 from bundlegate.base.phrases import pluralise
 from bundlegate.base.text import canonical
 from bundlegate.compiler.frozen_files import left_out_files
-from bundlegate.formats.bundle import Bundle
-from bundlegate.formats.context_set import ContextSet
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.reports import LintedBundle, LintedSet, LintReport
 from bundlegate.report.terminal.text import printable, styled
@@ -35,7 +32,6 @@ def lint_json(report: LintReport) -> dict[str, Any]:
         for linted in report.bundles
     ]
     return {
-        "format": 1,
         "bundles": bundles,
         "context_sets": [_set_json(linted) for linted in report.context_sets],
         "silenced": report.silenced,
@@ -67,9 +63,9 @@ def _set_json(linted: LintedSet) -> dict[str, Any]:
 
 def lint_text(report: LintReport) -> Iterator[str]:
     for linted in report.bundles:
-        yield from _findings(linted.findings, linted.bundle)
+        yield from _findings(linted, linted.bundle.files)
     for each in report.context_sets:
-        yield from _findings(each.findings, each.context_set)
+        yield from _findings(each, each.context_set.files)
     names = [linted.bundle.bundle_id for linted in report.bundles]
     width = max(map(len, names + [each.context_set.name for each in report.context_sets]))
     for linted in report.bundles:
@@ -79,32 +75,31 @@ def lint_text(report: LintReport) -> Iterator[str]:
     yield styled(report.summary, "bold")
 
 
-def _findings(all_findings: Sequence[Finding], folder: Bundle | ContextSet) -> Iterator[str]:
+def _findings(linted: LintedBundle | LintedSet, files: Mapping[str, str]) -> Iterator[str]:
     """Warnings come first, so that the errors are what is left on the screen."""
     for severity in ("warning", "error"):
         by_rule: dict[str, list[Finding]] = {}
-        for finding in all_findings:
+        for finding in linted.findings:
             if finding.severity == severity:
                 by_rule.setdefault(finding.rule, []).append(finding)
         for rule, findings in by_rule.items():
             # Folding away one or two would save no room.
             shown = len(findings) if len(findings) <= SHOWN_PER_RULE + 2 else SHOWN_PER_RULE
             for finding in findings[:shown]:
-                yield from _finding(finding, folder)
+                yield from _finding(finding, files.get(finding.path.removeprefix(linted.prefix)))
             if rest := findings[shown:]:
-                files = pluralise(len({finding.path for finding in rest}), "file")
-                more = f"… and {len(rest)} more of {len(findings)} {rule}, in {files}."
+                spread = pluralise(len({finding.path for finding in rest}), "file")
+                more = f"… and {len(rest)} more of {len(findings)} {rule}, in {spread}."
                 yield f"{styled(more, 'bold')} --format json lists them all.\n"
 
 
-def _finding(finding: Finding, folder: Bundle | ContextSet) -> Iterator[str]:
+def _finding(finding: Finding, on_disk: str | None) -> Iterator[str]:
+    """Show a finding, with its source line if `on_disk` names a file of the bundle."""
     place = styled(printable(f"{finding.path}:{finding.line}:{finding.column}:"), "bold")
     colour = styled(finding.severity, "red" if finding.severity == "error" else "yellow")
     yield f"{place} {colour} [{finding.rule}] {printable(finding.message)}"
     # A finding at 1:1 is about the whole file, unless a link stands there.
     is_on_text = (finding.line, finding.column) != (1, 1) or finding.rule.startswith("broken-")
-    # Only files of the bundle are opened.
-    on_disk = folder.files.get(Path(finding.path).relative_to(folder.root).as_posix())
     if on_disk and is_on_text:
         yield from _source(on_disk, finding.line, finding.column)
     yield f"    {styled('hint:', 'dim')} {printable(finding.hint)}\n"

@@ -1,11 +1,39 @@
-"""The gate's mandates, for a person and for a program."""
+"""Words the gate's report, for a person and for a program."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from bundlegate.formats.reports import GateReport
+from bundlegate.report.json import versioned
+from bundlegate.report.terminal.built import built_json, built_text
+from bundlegate.report.terminal.diff import diff_json, diff_text
+from bundlegate.report.terminal.findings import lint_json, lint_text
 from bundlegate.report.terminal.runs import dry_run_text, meanings_text, run_json, settlement_text
 from bundlegate.report.terminal.text import printable, styled
+from bundlegate.report.terminal.verdicts import docket_json
+
+
+def gate_text(report: GateReport, out: Path) -> Iterator[str]:
+    yield from lint_text(report.lint)
+    if report.diff:
+        yield from ("", *diff_text(report.diff))
+    yield from mandates_text(report)
+    yield from ("", *built_text(report.lint, report.artefacts, out, report.site))
+    if report.docket and report.docket.proposals:
+        yield f"Verdicts:  {report.docket.summary}"
+    yield printable(f"Comment:   {report.comment}")
+    yield styled("Gate passed", "green") if report.passed else styled("Gate failed", "red")
+
+
+def gate_json(report: GateReport) -> dict[str, Any]:
+    return versioned(
+        lint_json(report.lint),
+        built_json(report.artefacts, report.site),
+        {"passed": report.passed, "comment": report.comment and report.comment.as_posix()},
+        {"mandates": _mandates_json(report), "diff": report.diff and diff_json(report.diff)},
+        docket_json(report.docket) if report.docket else {},
+    )
 
 
 def mandates_text(report: GateReport) -> Iterator[str]:
@@ -22,7 +50,7 @@ def mandates_text(report: GateReport) -> Iterator[str]:
     yield from meanings_text(outcome.evidence for outcome in outcomes)
 
 
-def mandates_json(report: GateReport) -> list[dict[str, Any]]:
+def _mandates_json(report: GateReport) -> list[dict[str, Any]]:
     return [
         {
             "name": mandate.name,

@@ -1,10 +1,14 @@
 """A run over several bundles, and progress towards goals, as terminal text."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.formats.announcement import DryRun
 from bundlegate.formats.goals import Progress
+from bundlegate.formats.outbox import Run
 from bundlegate.formats.portfolio import LeftOut, Member, Portfolio
+from bundlegate.report.terminal.runs import dry_run_text, meanings_text, run_text
 from bundlegate.report.terminal.text import printable, styled
 
 
@@ -20,10 +24,31 @@ def plan_text(portfolio: Portfolio) -> Iterator[str]:
             yield printable(f"  Not {member.bundle_id}: {member.not_run.splitlines()[0]}")
     if portfolio.unrouted:
         yield f"  Reaching no bundle: {join_names(each.approach_id for each in portfolio.unrouted)}"
-    yield ""
 
 
-def portfolio_text(portfolio: Portfolio, results: Mapping[str, Sequence[str]]) -> Iterator[str]:
+def portfolio_runs_text(portfolio: Portfolio, runs: Sequence[Run]) -> Iterator[str]:
+    paths = (member.path for member in portfolio.bundles if member.settlement)
+    lines = {path: list(run_text(run, False)) for path, run in zip(paths, runs, strict=True)}
+    yield from _portfolio_text(portfolio, lines)
+    yield from meanings_text(outcome.evidence for run in runs for _, outcome in run.evaluations)
+
+
+def dry_runs_text(portfolio: Portfolio, by_path: Mapping[str, DryRun]) -> Iterator[str]:
+    lines = {path: list(dry_run_text(dry_run)) for path, dry_run in by_path.items()}
+    yield from _portfolio_text(portfolio, lines)
+    total = {"expected_tokens": sum(each.expected_tokens for each in by_path.values())}
+    together = next(iter(by_path.values())).model_copy(update=total)
+    yield f"Together, under one budget: {together.estimate}"
+
+
+def dry_runs_json(portfolio: Portfolio, by_path: Mapping[str, DryRun]) -> dict[str, Any]:
+    return portfolio.model_dump(mode="json") | {
+        "dry_runs": [each.model_dump(mode="json") for each in by_path.values()],
+        "expected_tokens": sum(each.expected_tokens for each in by_path.values()),
+    }
+
+
+def _portfolio_text(portfolio: Portfolio, results: Mapping[str, Sequence[str]]) -> Iterator[str]:
     """`results` has the lines of each bundle that ran or was rehearsed, by its path."""
     for member in portfolio.bundles:
         yield from _member_text(member, results.get(member.path, ()))

@@ -14,21 +14,21 @@ from bundlegate.formats.proposal import (
     Judgement,
     Trace,
 )
+from bundlegate.report.json import JSON_FORMAT
 from bundlegate.report.terminal.text import Style, printable, styled
 
 _STYLES: dict[Status, Style] = {"validated": "green", "rejected": "red", "not-evaluated": "yellow"}
 
 
-class Announced(Protocol):
+class Announceable(Protocol):
     @property
     def heading(self) -> str: ...
 
     def rows(self) -> list[tuple[str, str]]: ...
 
 
-def announcement_text(announcement: Announced, style: bool = True) -> Iterator[str]:
-    heading = printable(announcement.heading)
-    yield styled(heading, "bold") if style else heading
+def announcement_text(announcement: Announceable) -> Iterator[str]:
+    yield styled(printable(announcement.heading), "bold")
     for label, text in announcement.rows():
         yield f"  {label + ':':<13}{printable(text)}" if label else f"{'':<17}{printable(text)}"
 
@@ -104,7 +104,7 @@ def meanings_text(evidence: Iterable[Evidence | None]) -> Iterator[str]:
 
 def run_json(run: Run) -> dict[str, Any]:
     return {
-        "format": 1,
+        "format": JSON_FORMAT,
         "runconfig": run.config.model_dump(mode="json"),
         "settlement": run.settlement and run.settlement.model_dump(mode="json"),
         "proposals": [proposal.model_dump(mode="json") for proposal, _ in run.evaluations],

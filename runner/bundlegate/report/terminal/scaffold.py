@@ -11,6 +11,7 @@ from bundlegate.authoring.scaffold.questions import QUESTIONS, Question, by_role
 from bundlegate.base.phrases import pluralise
 from bundlegate.formats.derivation import Derivation
 from bundlegate.formats.ingestion import IngestResult
+from bundlegate.report.json import JSON_FORMAT
 from bundlegate.report.terminal.derivation import derivation_json, derivation_text
 from bundlegate.report.terminal.ingestion import ingestion_json, ingestion_text
 from bundlegate.report.terminal.text import printable, styled
@@ -50,7 +51,7 @@ def started_text(started: Started) -> Iterator[str]:
 
 def started_json(started: Started) -> dict[str, Any]:
     return {
-        "format": 1,
+        "format": JSON_FORMAT,
         "path": started.folder.as_posix(),
         "changed": started.files,
         "baseline": started.derivation and derivation_json(started.derivation),

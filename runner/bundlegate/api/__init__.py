@@ -1,0 +1,66 @@
+"""bundlegate as a library. docs/api.md describes it; every other module may change freely."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from bundlegate.app.events import (
+    Announced,
+    Event,
+    ModelProgress,
+    Notice,
+    PortfolioPlanned,
+    StepEnded,
+    StepStarted,
+)
+from bundlegate.app.workspace import Workspace
+from bundlegate.base.errors import Failure, Refusal, ServiceFailure, UsageError
+from bundlegate.formats.findings import Finding
+from bundlegate.formats.reports import GateReport, LintReport
+
+if TYPE_CHECKING:
+    from bundlegate.app.build import BuildReport
+    from bundlegate.app.run import RunResult
+    from bundlegate.app.run_plan import RunPlan
+    from bundlegate.formats.diff import Diff
+    from bundlegate.formats.proposal import Judgement, Proposal
+
+__all__ = [
+    "Announced",
+    "BuildReport",
+    "Diff",
+    "Event",
+    "Failure",
+    "Finding",
+    "GateReport",
+    "Judgement",
+    "LintReport",
+    "ModelProgress",
+    "Notice",
+    "PortfolioPlanned",
+    "Proposal",
+    "Refusal",
+    "RunPlan",
+    "RunResult",
+    "ServiceFailure",
+    "StepEnded",
+    "StepStarted",
+    "UsageError",
+    "Workspace",
+]
+
+# These take longer to import than a small bundle takes to lint, so they load on first use.
+_MODULE_OF = {
+    "BuildReport": "app.build",
+    "Diff": "formats.diff",
+    "Judgement": "formats.proposal",
+    "Proposal": "formats.proposal",
+    "RunPlan": "app.run_plan",
+    "RunResult": "app.run",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        return getattr(import_module(f"bundlegate.{_MODULE_OF[name]}"), name)

@@ -1,0 +1,44 @@
+"""Writes a workspace's artefacts and site."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from bundlegate.app.ledger import recorded_runs, recorded_verdicts
+from bundlegate.app.lint import lint_paths
+from bundlegate.app.output import OutputFolder, lay_out_site
+from bundlegate.app.workspace import Workspace
+from bundlegate.compiler.parallel import in_background
+from bundlegate.formats.reports import Frozen, LintReport
+
+
+class BuildReport(NamedTuple):
+    lint: LintReport
+    artefacts: tuple[Frozen, ...]
+    site: Path | None  # the front page
+
+
+def build(workspace: Workspace, out: Path, paths: Sequence[Path], site: bool) -> BuildReport:
+    runs = recorded_runs(workspace) if site else []
+    verdicts = recorded_verdicts(workspace) if site else []
+    report = lint_paths(workspace, paths, workspace.cache)
+    output = OutputFolder.claim(out, report)
+    with output.locked():
+        if not site:
+            with workspace.step("Freezing the artefacts"):
+                return BuildReport(report, _freeze(report, output), None)
+        with (
+            workspace.step("Building the site"),
+            in_background(lambda: _freeze(report, output)) as frozen,
+        ):
+            layout = lay_out_site(workspace.settings, report, runs, verdicts)
+            artefacts = frozen()
+            return BuildReport(
+                report, artefacts, output.write_site(layout, artefacts, workspace.cache)
+            )
+
+
+def _freeze(report: LintReport, output: OutputFolder) -> tuple[Frozen, ...]:
+    from bundlegate.compiler.freeze import freeze_all  # pydantic, which the site can do without
+
+    return freeze_all(report, output.artefacts)

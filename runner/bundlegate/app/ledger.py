@@ -1,0 +1,109 @@
+"""The ledger's two folders: the outbox holds runs, and the inbox holds verdicts."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from bundlegate.base.errors import Refusal, UsageError
+from bundlegate.base.writing import OUTPUT_MARKER, claim_folder
+from bundlegate.compiler.load.output_folder import is_output
+from bundlegate.formats.bundle import INDEX, NUMBER_FILES
+
+if TYPE_CHECKING:
+    from bundlegate.app.workspace import Workspace
+    from bundlegate.formats.outbox import Run
+    from bundlegate.formats.verdict import ProposalSummary, Verdict
+
+OUTBOX = Path("ledger/outbox")
+INBOX = Path("ledger/inbox")
+
+
+class Ledger(NamedTuple):
+    outbox: Path
+    inbox: Path
+    chosen: frozenset[Path] = frozenset()  # named by the user, so that a misspelling is noticed
+
+    @classmethod
+    def under(
+        cls, root: Path, outbox: str | PathLike[str] | None, inbox: str | PathLike[str] | None
+    ) -> Self:
+        folders = root / (outbox or OUTBOX), root / (inbox or INBOX)
+        chosen = frozenset(folders) - {root / OUTBOX, root / INBOX}
+        if chosen and folders[0].resolve().is_relative_to(folders[1].resolve()):
+            raise UsageError(
+                "--outbox-dir and --verdict-dir must differ, and the inbox holds only verdicts"
+            )
+        return cls(*folders, chosen)
+
+    @property
+    def folders(self) -> tuple[Path, Path]:
+        return self.outbox, self.inbox
+
+    def has_outbox(self) -> bool:
+        """Say whether any run is recorded. An outbox that the user named must exist."""
+        if self.outbox in self.chosen and not self.outbox.is_dir():
+            raise Refusal(f"there is no outbox at {self.outbox}")
+        return self.outbox.is_dir()
+
+    def refuse_inside(self, bundles: Iterable[Path]) -> None:
+        """Refuse records that a bundle would take for its own files, which change its digest."""
+        for root in map(Path.resolve, bundles):
+            for folder in self.folders:
+                if _is_content(folder.resolve(), root):
+                    raise Refusal(
+                        f"what {folder} holds would count as files of the bundle {root.name}."
+                        f" Choose a folder outside it, or put an empty file {OUTPUT_MARKER} in"
+                        " a subfolder that holds only records"
+                    )
+
+    def keep_out_of_bundles(self) -> None:
+        """Mark a new folder inside a bundle, so that the loader skips it. Call before writing."""
+        for folder in self.folders:
+            above = folder.resolve().parents
+            if any((up / name).exists() for up in above for name in (INDEX, *NUMBER_FILES)):
+                claim_folder(folder)
+
+
+def recorded_runs(workspace: Workspace, bundle_ids: Container[str] | None = None) -> list[Run]:
+    """Read every run in the outbox, or those on the given bundles. The oldest comes first."""
+    if not workspace.ledger.has_outbox():
+        return []
+    from bundlegate.runner.outbox import Outbox
+
+    with workspace.step("Reading the outbox"):
+        return Outbox(workspace.ledger.outbox).runs(bundle_ids)
+
+
+def recorded_proposals(workspace: Workspace) -> list[ProposalSummary]:
+    """Read the summary of every recorded proposal, which is quicker than reading whole runs."""
+    if not workspace.ledger.has_outbox():
+        return []
+    from bundlegate.measures.pending import subjects_in
+
+    with workspace.step("Reading the outbox"):
+        return subjects_in(workspace.ledger.outbox)
+
+
+def recorded_verdicts(workspace: Workspace) -> list[Verdict]:
+    """Read every verdict in the inbox. The oldest comes first."""
+    inbox = workspace.ledger.inbox
+    if not inbox.exists():
+        if inbox in workspace.ledger.chosen:
+            workspace.notify(f"There is no inbox at {inbox} yet, so no verdict is read from it")
+        return []
+    from bundlegate.measures.inbox import Inbox
+
+    with workspace.step("Reading the inbox"):
+        return Inbox(inbox).verdicts()
+
+
+def _is_content(folder: Path, root: Path) -> bool:
+    if not (folder.is_relative_to(root) and folder.is_dir()):
+        return False
+    on_the_way = (step for step in (folder, *folder.parents) if root in step.parents)
+    if any(step.name.startswith(".") or is_output(step) for step in on_the_way):
+        return False
+    return any(folder.iterdir())

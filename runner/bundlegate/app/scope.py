@@ -1,0 +1,113 @@
+"""Works out which bundles and context sets a change touches."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+
+from bundlegate.app.lint import find, policy_of
+from bundlegate.app.workspace import Workspace
+from bundlegate.base.phrases import pluralise
+from bundlegate.compiler.load.context_set import folder_name, load_context_set
+from bundlegate.compiler.load.discover import Found, is_context_set
+from bundlegate.compiler.load.document import read_document
+from bundlegate.formats.bundle import INDEX, MANDATE, SET_POINTER
+from bundlegate.formats.settings import SETTINGS_FILE
+from bundlegate.git.process import run_git
+
+
+class Scope(NamedTuple):
+    found: Found
+    out_of: int
+
+    @property
+    def is_everything(self) -> bool:
+        return len(self.found.folders) == self.out_of
+
+    def with_mandates(self, workspace: Workspace) -> list[Path]:
+        excludes = policy_of(workspace).excludes
+        return [f for f in self.found.folders if (f / MANDATE).exists() and not excludes(f)]
+
+    def __str__(self) -> str:
+        out_of = pluralise(self.out_of, "bundle or context set", "bundles and context sets")
+        return f"This change touches {len(self.found.folders)} of {out_of}"
+
+
+def scope_of(workspace: Workspace, paths: Sequence[Path], changed: Sequence[str] | None) -> Scope:
+    """Narrow what the paths mean to what the changed files touch. None touches everything."""
+    found, home = find(workspace, paths), workspace.root
+    roots = paths or workspace.paths(*workspace.settings.roots)
+    sets = tuple(dict.fromkeys((*found.context_sets, *_nested_sets(found))))
+    everything = Scope(Found(found.bundles, sets), len(found.bundles) + len(sets))
+    settings = {place.as_posix() for place in _places(home / SETTINGS_FILE, home)}
+    if changed is None or settings.intersection(changed):
+        return everything
+    by_place = {place: f for f in everything.found.folders for place in _places(f, home)}
+    root_places = {place for root in roots for place in _places(root, home)}
+    above_places = {above for place in by_place for above in place.parents}
+    touched, names = set(), set[str]()
+    for path in map(Path, (*changed, *_copied_from(changed, home))):
+        places = (_composed(path), *_composed(path).parents)
+        if holders := [by_place[place] for place in places if place in by_place]:
+            touched.update(holders if _may_take_concepts(home / path) else holders[:1])
+        elif places[0] in above_places:
+            return everything  # a submodule or a symlink that holds bundles
+        elif not (home / path).is_file() and root_places.intersection(places):
+            return everything  # a bundle is gone, and any set may have named it
+        else:
+            names.update(places[0].parts)  # a set may name a bundle that is not gated itself
+    ids = {folder: _id_of(folder) for folder in everything.found.folders}
+    taken = {ids[folder] for folder in touched}
+    names.update(map(folder_name, touched))
+    bundles = tuple(folder for folder in found.bundles if ids[folder] in taken)
+    sets = tuple(folder for folder in sets if ids[folder] in taken or _named_by(folder) in names)
+    return Scope(Found(bundles, sets), everything.out_of)
+
+
+def _may_take_concepts(path: Path) -> bool:
+    """Say whether the file could turn a folder of concepts into a context set, and hide them."""
+    return path.name in (SET_POINTER, MANDATE) and any(path.parent.rglob("*.md"))
+
+
+def _places(path: Path, home: Path) -> list[Path]:
+    """Name a path from `home`, both as it is written and with its symlinks followed."""
+    return [_composed(os.path.relpath(form, home)) for form in (path, path.resolve())]
+
+
+def _composed(path: str | Path) -> Path:
+    """Normalise a path to NFC, as git does on macOS."""
+    return Path(normalize("NFC", str(path)))
+
+
+def _nested_sets(found: Found) -> Iterator[Path]:
+    for bundle in found.bundles:
+        for pointer in sorted(bundle.rglob(SET_POINTER)):
+            is_hidden = any(part.startswith(".") for part in pointer.relative_to(bundle).parts)
+            if pointer.with_name(MANDATE).exists() and not is_hidden:
+                yield pointer.parent
+
+
+def _copied_from(changed: Sequence[str], home: Path) -> Iterator[str]:
+    """Find the concepts that name a changed file as their template."""
+    templates = {normalize("NFC", path) for path in changed if path.endswith(".md")}
+    if not templates:
+        return
+    search = "grep", "-l", "-z", "-F", "-e", "derived_from", "--", "*.md"
+    for path in run_git(*search, folder=home).names:
+        origin = read_document(path, str(home / path)).frontmatter.derived_from
+        if origin and Path(origin[0]).as_posix() in templates:
+            yield path
+
+
+def _id_of(folder: Path) -> tuple[bool, str]:
+    """Give a folder's id. Two with one id are both at fault, so a change touches both."""
+    index, is_set = folder / INDEX, is_context_set(folder)
+    has_index = not is_set and index.is_file()
+    declared = has_index and read_document(INDEX, str(index)).frontmatter.bundle_id
+    return is_set, (declared or folder_name(folder)).casefold()
+
+
+def _named_by(context_set: Path) -> str | None:
+    pointer = load_context_set(context_set).pointer
+    return pointer and pointer.name

@@ -1,0 +1,47 @@
+"""Judges one proposal against one bundle, with the validator alone."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from bundlegate.app.artefacts import open_for_run, read_dimension
+from bundlegate.app.workspace import AnyPath, Workspace
+from bundlegate.base.json_file import InvalidJson, parse_json, read_json
+from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.validator.context import ValidationContext
+from bundlegate.validator.judge import judge
+
+
+class Validation(NamedTuple):
+    judgement: Judgement
+    artefact_digest: str
+
+
+def validate(
+    workspace: Workspace,
+    proposal: Proposal | Mapping[str, Any] | AnyPath,
+    bundle: AnyPath,
+    dimension: AnyPath | None,
+    allow_unanchored: bool,
+) -> Validation:
+    artefact = open_for_run(workspace, workspace.path(bundle), allow_unanchored)
+    context = ValidationContext.of(artefact, read_dimension(workspace, dimension))
+    try:
+        judgement = judge(_as_proposal(workspace, proposal), context)
+    except InvalidJson as invalid:
+        judgement = Judgement(
+            outcome_type="rejected",
+            reason=str(invalid).replace("\n", "; "),
+            anchored=context.baseline is not None,
+            failed_check="shape",
+        )
+    return Validation(judgement, artefact.manifest.digest)
+
+
+def _as_proposal(workspace: Workspace, given: Proposal | Mapping[str, Any] | AnyPath) -> Proposal:
+    if isinstance(given, Proposal):
+        return given
+    if isinstance(given, Mapping):  # read as a file is, so that both get the same messages
+        content = json.dumps(dict(given), indent=1, default=float).encode()
+        return parse_json("the proposal", content, Proposal).value
+    return read_json(workspace.path(given), Proposal).value

@@ -1,0 +1,101 @@
+"""Lints a git revision or an artefact as a version to compare.
+
+The second of two versions is opened `beside` the first, and parses only the files that differ.
+"""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from bundlegate.app.lint import read_template
+from bundlegate.app.workspace import Workspace
+from bundlegate.base.errors import Refusal
+from bundlegate.compiler.diff.compare import Version
+from bundlegate.compiler.diff.from_artefact import bundle_from_artefact
+from bundlegate.compiler.lint import lint
+from bundlegate.compiler.load.discover import discover, discover_any
+from bundlegate.compiler.load.gather import Gathered, gather
+from bundlegate.compiler.policy import Policy
+from bundlegate.formats.artefact import open_artefact
+from bundlegate.formats.bundle import Bundle
+from bundlegate.formats.settings import SETTINGS_FILE, Settings, parse_settings
+from bundlegate.git.checkout import check_out
+from bundlegate.git.revision import Revision
+
+WORKING_TREE = "the working tree"
+
+
+def revision_version(
+    workspace: Workspace,
+    revision: Revision,
+    paths: Sequence[Path],
+    scratch: Path,
+    beside: Version | None,
+) -> Version:
+    """Lint a revision under its own settings. A path that it lacks holds nothing."""
+    settings, notes = _settings_at(revision)
+    folders = [discover([path]).folders[0] if path.is_file() else path for path in paths]
+    if outside := [folder for folder in folders if revision.inside(folder) is None]:
+        raise Refusal(f"{outside[0]} is outside the repository, so {revision} does not hold it")
+    roots, extra = workspace.paths(*settings.roots), workspace.extra_roots
+    with workspace.step(f"Checking out {revision}"):
+        parsed = _bundles_by_folder(beside, revision, settings) if beside else {}
+        checkout = check_out(revision, folders or roots, [*roots, *extra], parsed, scratch)
+    copies, root_copies = list(map(checkout.copy_of, folders)), list(map(checkout.copy_of, roots))
+    # A folder of another repository's, checked out in this one, has no earlier version to read.
+    extra_copies = [
+        copy if (copy := checkout.copy_of(root)).exists() or revision.is_tracked(root) else root
+        for root in extra
+    ]
+    found, policy = discover_any(copies or root_copies), Policy(settings.lint, checkout.home)
+    with workspace.step("Reading"):
+        places = [*copies, *root_copies, *extra_copies]
+        gathered = gather(found, places, policy, borrowed=checkout.reused)
+    unversioned = (
+        f"{bundle.root.as_posix()} is not kept in this repository, so no change to it is seen."
+        for bundle in gathered.bundles
+        if not bundle.root.is_relative_to(checkout.home)
+    )
+    notes = (*revision.notes, *notes, *checkout.notes, *unversioned)
+    report = lint(gathered, policy, workspace.now(), revision.read)
+    unasked = {bundle.root for bundle in gathered.bundles}.difference(found.bundles)
+    return Version(str(revision), report, settings, checkout.home, notes=notes, unasked=unasked)
+
+
+def artefact_version(workspace: Workspace, path: Path, beside: Version | None) -> Version:
+    settings = workspace.settings
+    with workspace.step(f"Reading {path}"):
+        artefact = open_artefact(path)
+        others = [linted.bundle for linted in beside.lint.bundles] if beside else []
+        namesakes = [each for each in others if each.bundle_id == artefact.manifest.bundle_id]
+        counterparts = others if len(others) == 1 else namesakes
+        bundle = bundle_from_artefact(artefact, counterparts[0] if counterparts else None)
+    home = beside.home if beside and counterparts else workspace.root
+    policy = Policy(settings.lint, home)
+    template = partial(read_template, workspace.root)
+    report = lint(Gathered((bundle,), (), ()), policy, workspace.now(), template)
+    return Version(str(path), report, settings, home, is_artefact=True)
+
+
+def _bundles_by_folder(
+    version: Version, revision: Revision, settings: Settings
+) -> dict[Path, Bundle]:
+    """List the bundles whose parses may be reused, by their folder in the repository."""
+    if version.settings.lint.exclude != settings.lint.exclude:  # they would hold other files
+        return {}
+    return {
+        folder: bundle
+        for bundle in (linted.bundle for linted in version.lint.bundles)
+        if (folder := revision.inside(revision.home / os.path.relpath(bundle.root, version.home)))
+    }
+
+
+def _settings_at(revision: Revision) -> tuple[Settings, tuple[str, ...]]:
+    try:
+        settings = parse_settings(SETTINGS_FILE, revision.read(SETTINGS_FILE) or b"")
+        Policy(settings.lint)
+    except Refusal:  # or the change that mends the file could never pass
+        note = f"{SETTINGS_FILE} does not load at {revision.commit[:7]}, so the defaults stand in."
+        return Settings(), (note,)
+    return settings, ()

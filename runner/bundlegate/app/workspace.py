@@ -1,0 +1,310 @@
+"""`Workspace`: a folder of bundles with its settings, and all that can be done with it.
+
+Each method imports the module that does the work, so that a command loads only what it uses.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from bundlegate.app.events import Listener, Notice, StepEnded, StepStarted
+from bundlegate.app.ledger import Ledger
+from bundlegate.base.errors import Refusal
+from bundlegate.compiler.load.cache import Cache
+from bundlegate.formats.settings import SETTINGS_FILE, Settings, parse_settings
+
+if TYPE_CHECKING:
+    from bundlegate.app.build import BuildReport
+    from bundlegate.app.fix import FixReport
+    from bundlegate.app.run_plan import RunPlan
+    from bundlegate.app.scope import Scope
+    from bundlegate.app.verdicts import GivenVerdict
+    from bundlegate.authoring.promotion import Promotion
+    from bundlegate.formats.diff import Diff
+    from bundlegate.formats.proposal import Judgement, Proposal
+    from bundlegate.formats.reports import GateReport, LintReport
+    from bundlegate.formats.verdict import ReviewQueue
+
+AnyPath = str | os.PathLike[str]
+
+BUNDLE_ROOT = "BUNDLEGATE_BUNDLE_ROOT"
+CACHE_DIR = "BUNDLEGATE_CACHE_DIR"
+
+
+class Workspace:
+    """A folder of bundles with its settings and ledger. Relative paths start from `root`."""
+
+    def __init__(
+        self,
+        root: Path,
+        *,
+        outbox: AnyPath | None = None,
+        inbox: AnyPath | None = None,
+        use_cache: bool = True,
+        environment: Mapping[str, str] = os.environ,
+        on_event: Listener = lambda _: None,
+    ) -> None:
+        """`root` is absolute, or `Path()` to keep paths as a person typed them."""
+        self.root = root
+        self.trusted_root = root  # where settings, model files and MCP commands come from
+        self.ledger = Ledger.under(root, outbox, inbox)
+        self.use_cache, self.environment, self.emit = use_cache, environment, on_event
+        self._fixed_settings: Settings | None = None
+
+    @classmethod
+    def open(
+        cls,
+        root: AnyPath = ".",
+        *,
+        outbox: AnyPath | None = None,
+        inbox: AnyPath | None = None,
+        use_cache: bool = True,
+        environment: Mapping[str, str] = os.environ,
+        on_event: Listener = lambda _: None,
+    ) -> Self:
+        """Open the folder that holds `bundles/` and any `bundlegate.toml`."""
+        if not os.path.isdir(root):
+            raise Refusal(f"{root} is not a folder")
+        return cls(
+            Path(root).resolve(),
+            outbox=outbox,
+            inbox=inbox,
+            use_cache=use_cache,
+            environment=environment,
+            on_event=on_event,
+        )
+
+    def lint(self, *paths: AnyPath, strict: bool = False) -> LintReport:
+        """Check the bundles and context sets that the paths mean, or all that are configured."""
+        from bundlegate.app.lint import lint_paths
+
+        return lint_paths(self, self.paths(*paths), self.cache).made_strict(strict)
+
+    def fix(self, *paths: AnyPath, strict: bool = False) -> FixReport:
+        """Make the repairs that are certain, and check again."""
+        from bundlegate.app.fix import fix
+
+        return fix(self, self.paths(*paths), strict)
+
+    def validate(
+        self,
+        proposal: Proposal | Mapping[str, Any] | AnyPath,
+        bundle: AnyPath,
+        *,
+        dimension: AnyPath | None = None,
+        allow_unanchored: bool = False,
+    ) -> Judgement:
+        """Judge one proposal against a bundle or an artefact, with the validator alone."""
+        from bundlegate.app.validate import validate
+
+        return validate(self, proposal, bundle, dimension, allow_unanchored).judgement
+
+    def build(self, out: AnyPath = "build", *paths: AnyPath, site: bool = True) -> BuildReport:
+        """Write the frozen artefacts and the site into `out`."""
+        from bundlegate.app.build import build
+
+        return build(self, self.path(out), self.paths(*paths), site)
+
+    def gate(
+        self,
+        *paths: AnyPath,
+        base: str | None = None,
+        strict: bool = False,
+        out: AnyPath = "build",
+        site: bool = True,
+        settle: bool = True,
+        scope: Scope | None = None,
+    ) -> GateReport:
+        """Lint, freeze, settle each mandate's stated figures, and write the comment and site."""
+        from bundlegate.app.gate import gate
+
+        return gate(self, self.paths(*paths), base, strict, self.path(out), site, settle, scope)
+
+    def diff(
+        self, old: AnyPath, new: AnyPath | None = None, *, mandate: AnyPath | None = None
+    ) -> Diff:
+        """Say what changed between two folders, artefacts or git revisions."""
+        from bundlegate.app.diff import diff
+
+        return diff(self, os.fspath(old), None if new is None else os.fspath(new), mandate)
+
+    def plan(
+        self,
+        *bundles: AnyPath,
+        project_id: str | None = None,
+        context: AnyPath | None = None,
+        every_project: bool = False,
+        mandate: AnyPath | None = None,
+        from_mandate: bool = False,
+        profile: str | None = None,
+        base_url: str | None = None,
+        model: str | None = None,
+        scripted_replies: AnyPath | None = None,
+        mcp_config: AnyPath | None = None,
+        max_rounds: int | None = None,
+        max_tokens: int | None = None,
+        top_k: int | None = None,
+        run_id: str | None = None,
+        resume: bool = False,
+        dimension: AnyPath | None = None,
+        allow_unanchored: bool = False,
+        derive_baseline: bool = False,
+        goals: AnyPath | None = None,
+    ) -> RunPlan:
+        """Prepare a run. Nothing is written, contacted or spent until the plan is run."""
+        from bundlegate.app.profiles import ModelChoice, caps_of
+        from bundlegate.app.run_plan import plan_run
+        from bundlegate.app.run_target import Selection
+
+        selection = Selection(
+            bundles=self.paths(*bundles),
+            project_id=project_id,
+            context=self.optional_path(context),
+            every_project=every_project,
+            mandate=self.optional_path(mandate),
+            allow_unanchored=allow_unanchored,
+            derive_baseline=derive_baseline,
+        )
+        choice = ModelChoice(profile, base_url, model, scripted_replies, mcp_config)
+        return plan_run(
+            self,
+            selection,
+            None if from_mandate else choice,
+            caps_of(self.settings, max_rounds=max_rounds, max_tokens=max_tokens, top_k=top_k),
+            run_id=run_id,
+            resume=resume,
+            dimension=dimension,
+            goals=goals,
+        )
+
+    def pending(self) -> ReviewQueue:
+        """List the recorded proposals that wait for an expert's verdict."""
+        from bundlegate.app.verdicts import pending
+
+        return pending(self)
+
+    def give_verdict(
+        self,
+        verdict_id: str,
+        decision: Literal["approve", "adjust", "reject"],
+        *,
+        by: str,
+        reason: str,
+        rate: str | float = "",
+    ) -> GivenVerdict:
+        """Record an expert's `approve`, `adjust` or `reject` in the inbox."""
+        from bundlegate.app.verdicts import give
+
+        return give(self, verdict_id, decision, by, reason, str(rate))
+
+    def promote(self, verdict_id: str, bundle: AnyPath | None = None) -> Promotion:
+        """Write an approved verdict into its bundle, as a concept."""
+        from bundlegate.app.verdicts import promote
+
+        return promote(self, verdict_id, self.optional_path(bundle))
+
+    # The rest is for the modules that do the work, and is not part of the API.
+
+    def path(self, path: AnyPath) -> Path:
+        return self.root / path
+
+    def paths(self, *paths: AnyPath) -> tuple[Path, ...]:
+        return tuple(map(self.path, paths))
+
+    def optional_path(self, path: AnyPath | None) -> Path | None:
+        return None if path is None else self.path(path)
+
+    def shorten(self, text: str) -> str:
+        """Write each path in the text from the root, for a record or a comment that others read."""
+        if self.root == Path():
+            return text
+        root = self.root.as_posix()
+        return text.replace(f"{root}/", "").replace(root, ".")
+
+    @property
+    def settings(self) -> Settings:
+        return self._fixed_settings or self.read_settings()
+
+    def read_settings(self) -> Settings:
+        """Read `bundlegate.toml` as it is now."""
+        file = self.trusted_root / SETTINGS_FILE
+        return _parsed_settings(file.read_bytes()) if file.exists() else Settings()
+
+    @property
+    def extra_roots(self) -> tuple[Path, ...]:
+        """Where the bundle that a context set names is looked for, after the configured roots."""
+        return self.paths(*filter(None, self.environment.get(BUNDLE_ROOT, "").split(os.pathsep)))
+
+    @property
+    def cache(self) -> Cache | None:
+        """The parse cache. It lies outside every repository, so no pull request can bring one."""
+        if not self.use_cache:
+            return None
+        if chosen := self.environment.get(CACHE_DIR):
+            return Cache(self.path(chosen), self.now())
+        base = self.environment.get("XDG_CACHE_HOME") or self.environment.get("LOCALAPPDATA")
+        folder = Path(base or os.path.expanduser("~/.cache"), "bundlegate")
+        return Cache(folder, self.now()) if folder.is_absolute() else None
+
+    @property
+    def trusted_cache(self) -> Cache | None:
+        """The cache for what gates a change or spends money. CI has none that can be trusted."""
+        is_ci = self.environment.get("CI") or self.environment.get("GITHUB_ACTIONS")
+        return None if is_ci else self.cache
+
+    def now(self) -> float:
+        """The time, in seconds since 1970. Nothing else in bundlegate reads the clock."""
+        return time.time()
+
+    def timestamp(self) -> str:
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self.now()))
+
+    def credential(self, variable: str, owner: str, *, must_be_ascii: bool = False) -> str:
+        """Read a secret from the environment. `owner` names what needs it, for the message."""
+        value = self.environment.get(variable, "").strip()
+        if not value:
+            raise Refusal(f"{owner} needs a credential in {variable}, which is not set")
+        if not value.isprintable() or (must_be_ascii and not value.isascii()):
+            raise Refusal(f"{variable} holds a character that no credential has; copy it again")
+        return value
+
+    def notify(self, text: str) -> None:
+        self.emit(Notice(text))
+
+    @contextmanager
+    def step(self, text: str) -> Iterator[None]:
+        """Tell the listener when a piece of work starts and ends."""
+        self.emit(StepStarted(text))
+        try:
+            yield
+        finally:
+            self.emit(StepEnded(text))
+
+    def with_changes(
+        self,
+        *,
+        root: Path | None = None,
+        settings: Settings | None = None,
+        ledger: Ledger | None = None,
+        on_event: Listener | None = None,
+    ) -> Self:
+        """Make a copy. Under another `root` it reads that folder's bundles, but obeys only this
+        workspace's settings and starts only its commands."""
+        from copy import copy
+
+        changed = copy(self)
+        changed.root, changed.ledger = root or self.root, ledger or self.ledger
+        changed._fixed_settings = settings or self._fixed_settings
+        changed.emit = on_event or self.emit
+        return changed
+
+
+@lru_cache(maxsize=8)
+def _parsed_settings(content: bytes) -> Settings:
+    return parse_settings(SETTINGS_FILE, content)

@@ -1,1 +1,0 @@
-"""The work of the commands that write into a user's bundle or repository."""

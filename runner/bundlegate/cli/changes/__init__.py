@@ -1,1 +1,0 @@
-"""What git says has changed: revisions, the bundles they touch, and their diff."""

@@ -1,1 +1,0 @@
-"""What `bundlegate ci` does with each GitHub event."""

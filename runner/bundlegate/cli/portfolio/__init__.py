@@ -1,1 +1,0 @@
-"""One run over several bundles, under one budget."""

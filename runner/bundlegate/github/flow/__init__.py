@@ -1,0 +1,1 @@
+"""What the action does on each event: gate, live run, verdict and promotion."""

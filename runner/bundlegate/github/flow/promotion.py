@@ -1,0 +1,57 @@
+"""Handles `/bundlegate promote`: opens a pull request that writes a verdict into its bundle."""
+
+from pathlib import Path
+
+from bundlegate.api import Workspace
+from bundlegate.base.errors import Refusal
+from bundlegate.formats.verdict import Verdict
+from bundlegate.github.commands import Promote
+from bundlegate.github.flow.trees import Trees
+from bundlegate.github.replies import Reply, verdict_words
+from bundlegate.measures.giving import promotable
+from bundlegate.measures.inbox import Inbox
+from bundlegate.report.comment.markup import text
+
+
+def promote(trees: Trees, command: Promote, reply: Reply) -> None:
+    repository, number = trees.step.repository, reply.thread.number
+    verdict = promotable(command.verdict_id, Inbox(trees.step.ledger.inbox).verdicts())
+    # A later verdict on the same proposal gets a branch of its own.
+    branch = f"bundlegate/promote-{Path(verdict.file_name).stem}"
+    if not (pull := repository.pull_request_from(branch)):
+        base, commit, folder = _home_of(verdict, trees, number)
+        clone, title = trees.unpack(commit), f"Promote the verdict on {verdict.verdict_id}"
+        with trees.reading_folder(clone.folder) as workspace:
+            _, written_to, written = workspace.promote(verdict.verdict_id, folder)
+        concept, paths = workspace.shorten(written_to.as_posix()), list(map(str, written))
+        if not (paths and (promotion := clone.commit(commit, title, *paths))):
+            reply.confirm(f"`{verdict.verdict_id}` already stands in {text(concept)}.")
+            return
+        if not clone.tip_of(branch):
+            clone.push(promotion, branch)
+        body = (
+            f"This adds {text(concept)}, as asked in #{number}."
+            f"\n\nThe verdict: {verdict_words(verdict)}"
+        )
+        pull = repository.open_pull_request(branch, base, title, body)
+    reply.confirm(f"#{pull.number} adds the verdict on `{verdict.verdict_id}` to its bundle.")
+
+
+def _home_of(verdict: Verdict, trees: Trees, number: int) -> tuple[str, str, Path]:
+    """Find the branch, commit and folder of its bundle, which may be new in this pull request."""
+    repository, project = trees.step.repository, verdict.proposal.project_id
+    try:
+        folder = _folder_in(trees, trees.trusted, project)
+        return repository.repo.default_branch, trees.default_commit, folder
+    except Refusal as refusal:
+        pull = repository.pull_request(number)
+        head = pull.head
+        is_here = head.repo and head.repo.full_name == repository.repo.full_name
+        if pull.state != "open" or not is_here:
+            raise Refusal(f"its bundle must be merged first: {refusal}") from None
+    with trees.reading(head.sha) as workspace:
+        return head.ref, head.sha, _folder_in(trees, workspace, project)
+
+
+def _folder_in(trees: Trees, workspace: Workspace, project: str) -> Path:
+    return trees.folder_of(workspace, project).relative_to(workspace.root)

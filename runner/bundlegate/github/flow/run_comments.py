@@ -1,0 +1,61 @@
+"""Redraws the comments on a pull request's live runs from what the ledger holds."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from bundlegate.base.json_file import read_json
+from bundlegate.formats.request import PartFailure, RunRequest
+from bundlegate.formats.verdict import ReviewQueue
+from bundlegate.git.ledger_branch import LedgerBranch
+from bundlegate.github.flow.trees import Trees
+from bundlegate.measures.inbox import Inbox
+from bundlegate.measures.pending import docket
+from bundlegate.report.comment.run import PartProgress, settled_comment
+from bundlegate.runner.outbox import Outbox
+
+T = TypeVar("T")
+
+MOST_REDRAWS = 20
+
+
+def requests_on(ledger: LedgerBranch, number: int) -> list[RunRequest]:
+    paths = (*ledger.requests.glob(f"pr{number}-*.json"), *ledger.requests.glob("dispatch-*.json"))
+    requests = (read_json(path, RunRequest).value for path in sorted(paths))
+    return [request for request in requests if request.pull_request == number]
+
+
+def progress_of_parts(ledger: LedgerBranch, request: RunRequest) -> list[PartProgress]:
+    outbox = Outbox(ledger.outbox)
+
+    def failure_of(run_id: str) -> str:
+        path = ledger.failure(run_id)
+        return read_json(path, PartFailure).value.reason if path.exists() else ""
+
+    return [PartProgress(p, outbox.run(p.run_id), failure_of(p.run_id)) for p in request.parts]
+
+
+def until_current(ledger: LedgerBranch, redraw: Callable[[], T]) -> T:
+    """Redraw a comment until the ledger stops changing.
+
+    Jobs that edit a comment at once may finish in any order. Each looks at the ledger after its
+    edit, so the last edit is never of an older state.
+    """
+    for _ in range(MOST_REDRAWS):
+        drawn = redraw()
+        if not ledger.pull():
+            break
+    return drawn
+
+
+def redraw_run(trees: Trees, request: RunRequest) -> tuple[str, ReviewQueue]:
+    ledger = trees.step.ledger
+    parts = progress_of_parts(ledger, request)
+    # Listed in the plan's order, whichever shard happened to start first.
+    subjects = [
+        subject.model_copy(update={"started_at": ""}) for s in parts for subject in s.finished
+    ]
+    proposals = docket(subjects, Inbox(ledger.inbox).verdicts(), trees.settings.experts)
+    body = settled_comment(request, parts, proposals)
+    if request.pull_request:
+        trees.step.thread(request.pull_request).say(request.id, body)
+    return body, proposals

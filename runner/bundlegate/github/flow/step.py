@@ -1,0 +1,141 @@
+"""One step of a workflow: the action's inputs, its connections to GitHub, and its result."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Literal, NamedTuple
+
+from bundlegate.api import Workspace
+from bundlegate.app.ledger import Ledger
+from bundlegate.base.errors import Failure, Refusal, UsageError
+from bundlegate.formats.findings import Finding
+from bundlegate.git.clone import Clone, Remote
+from bundlegate.git.ledger_branch import LedgerBranch
+from bundlegate.github.api import Api, connect
+from bundlegate.github.payloads import Event
+from bundlegate.github.repository import Repository
+from bundlegate.github.thread import Thread
+
+
+class Inputs(NamedTuple):
+    """The action's inputs. Whatever is None comes from the settings."""
+
+    paths: tuple[Path, ...]
+    mode: Literal["lint", "dry-run", "live"]
+    fail_on: Literal["error", "warning", "never"]
+    profile: str | None
+    max_rounds: int | None
+    max_tokens: int | None
+    top_k: int | None
+    mcp_config: Path | None
+    stage: Literal["all", "plan", "run", "merge"]
+    shards: int
+    shard: int | None
+    app_login: str
+
+    def over(self, workspace: Workspace) -> Workspace:
+        """Let these inputs take the place of the workspace's run settings."""
+        settings = workspace.settings
+        given = {name: getattr(self, name, None) for name in settings.run._fields}
+        run = settings.run._replace(**{name: value for name, value in given.items() if value})
+        return workspace.with_changes(settings=settings._replace(run=run))
+
+
+class Result(NamedTuple):
+    status: Literal["passed", "failed", "done", "planned", "refused", "skipped"]
+    summary: str = ""  # markdown
+    outputs: Mapping[str, object] = {}
+    findings: tuple[Finding, ...] = ()
+    problems: tuple[str, ...] = ()  # each is an annotation on the job
+    exit_code: int = 0
+
+    def with_failure(self, what: str, failure: Failure) -> "Result":
+        """Add a late failure. It fails the job, and what there was to report is kept."""
+        problems = (*self.problems, f"{what}: {failure}")
+        status = "failed" if self.status == "done" else self.status
+        exit_code = self.exit_code or failure.exit_code
+        return self._replace(status=status, problems=problems, exit_code=exit_code)
+
+
+@dataclass(frozen=True)
+class Step:
+    inputs: Inputs
+    event: Event
+    scratch: Path
+    checkout: Workspace  # what `actions/checkout` left in the working directory
+    log: Callable[[Iterable[str]], None]
+
+    def variable(self, name: str) -> str:
+        return required_variable(self.checkout.environment, name)
+
+    def with_ledger(self, workspace: Workspace) -> Workspace:
+        """Give a workspace the ledger branch, so that no file of a pull request's counts as one."""
+        return workspace.with_changes(ledger=Ledger(self.ledger.outbox, self.ledger.inbox))
+
+    @cached_property
+    def repository(self) -> Repository:
+        http = connect(self.variable("GITHUB_API_URL"), self.variable("BUNDLEGATE_TOKEN"))
+        return Repository(Api(http, self._wait), self.event.repository)
+
+    @cached_property
+    def remote(self) -> Remote:
+        url = f"{self.web_url}.git"
+        return Remote(url, self.variable("BUNDLEGATE_TOKEN"), self.checkout.environment, self._wait)
+
+    @cached_property
+    def ledger(self) -> LedgerBranch:
+        ledger = LedgerBranch(Clone.empty(self.remote, self.new_folder() / "ledger"))
+        ledger.pull()
+        return ledger
+
+    @cached_property
+    def default_branch(self) -> tuple[Clone, str]:
+        """A clone of the default branch, and its commit."""
+        clone = Clone.empty(self.remote, self.new_folder() / "default")
+        return clone, clone.check_out(f"refs/heads/{self.event.repository.default_branch}")
+
+    @property
+    def web_url(self) -> str:
+        return f"{self.variable('GITHUB_SERVER_URL')}/{self.event.repository.full_name}"
+
+    @property
+    def job_url(self) -> str:
+        return self.url_of(self.variable("GITHUB_RUN_ID"))
+
+    def url_of(self, workflow_run: str) -> str:
+        return f"{self.web_url}/actions/runs/{workflow_run}"
+
+    def thread(self, number: int) -> Thread:
+        return self._threads.setdefault(
+            number, Thread(self.repository, number, self.inputs.app_login)
+        )
+
+    def new_folder(self) -> Path:
+        """Make a folder for work that nobody needs after the step."""
+        return Path(mkdtemp(prefix="bundlegate-", dir=self.scratch))
+
+    def output_folder(self) -> Path:
+        """Make a folder that outlives this step, for later steps to read."""
+        on_runner = self.checkout.environment.get("RUNNER_TEMP") or None
+        return Path(mkdtemp(prefix="bundlegate-", dir=on_runner))
+
+    def require_writer(self, login: str, deed: str) -> None:
+        if not self.repository.can_write(login):
+            raise Refusal(f"{deed} needs write permission on this repository, which {login} lacks.")
+
+    def _wait(self, seconds: float, why: str) -> None:
+        self.checkout.notify(f"{why}; trying again in {seconds:.1f} seconds")
+        time.sleep(seconds)
+
+    @cached_property
+    def _threads(self) -> dict[int, Thread]:
+        return {}
+
+
+def required_variable(environment: Mapping[str, str], name: str) -> str:
+    if not (value := environment.get(name)):
+        raise UsageError(f"{name} is not set: `ci` runs in GitHub Actions. Here, use `gate`")
+    return value

@@ -1,0 +1,103 @@
+"""Handles `/verdict`: records it in the ledger, replies, and updates the comments that wait."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from bundlegate.app.gate import review_queue
+from bundlegate.base.errors import Refusal
+from bundlegate.base.phrases import join_names
+from bundlegate.formats.reports import GateReport
+from bundlegate.formats.settings import Experts
+from bundlegate.formats.verdict import ProposalSummary, Verdict
+from bundlegate.git.clone import GitFailure
+from bundlegate.github.commands import Judge
+from bundlegate.github.flow.run_comments import redraw_run, requests_on, until_current
+from bundlegate.github.flow.trees import Trees
+from bundlegate.github.replies import Reply
+from bundlegate.github.stamp import Stamp
+from bundlegate.github.thread import Thread
+from bundlegate.measures.giving import find_subject, verdict_on
+from bundlegate.measures.inbox import Inbox
+from bundlegate.measures.pending import subjects_in, subjects_of
+from bundlegate.measures.routing import all_experts, experts_for, is_among
+from bundlegate.report.comment.gate import KEY, with_docket
+from bundlegate.report.comment.run import RUNNING
+
+
+def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) -> None:
+    step, experts, thread = trees.step, trees.settings.experts, reply.thread
+    if not is_among(login, all_experts(experts)) and not step.repository.can_write(login):
+        raise Refusal(
+            f"A verdict needs write permission or a place on the expert list. {login} has neither."
+        )
+    inbox, stamp = Inbox(step.ledger.inbox), Stamp.of(thread.find(KEY))
+    try:
+        gate = _gate_again(trees, thread.number, stamp)
+    except (Refusal, GitFailure) as failure:
+        gate = None
+        reply.note("Only live runs' proposals can be answered, as the gate cannot run", failure)
+    stated = subjects_of(gate.runs) if gate else []
+    known = [*(v.proposal for v in inbox.verdicts()), *subjects_in(step.ledger.outbox), *stated]
+    given: list[Verdict] = []
+    for place, command in enumerate(commands):
+        try:
+            subject = find_subject(command.verdict_id, known)
+            _check_routing(login, subject, experts)
+            given.append(
+                verdict_on(
+                    subject,
+                    command.decision,
+                    rate=command.rate,
+                    reason=command.reason,
+                    by=login,
+                    # GitHub's time, so that a replay gives the same record.
+                    given_at=reply.to.created_at + place * datetime.resolution,
+                    origin=reply.to.html_url,
+                )
+            )
+        except Refusal as refusal:
+            reply.refuse(f"The verdict on {command.verdict_id} was not recorded", refusal)
+    if not given:
+        return
+    for verdict in given:
+        inbox.add(verdict)
+    step.ledger.push(f"Record verdicts from comment {reply.to.id}")
+    for verdict in given:
+        reply.acknowledge(verdict)
+    reply.post()
+    until_current(step.ledger, lambda: _redraw(trees, thread, stamp, gate))
+
+
+def _check_routing(login: str, subject: ProposalSummary, experts: Experts) -> None:
+    routed = experts_for(subject.affected_codes, experts)
+    if routed and not is_among(login, routed):
+        raise Refusal(
+            f"the settings route {join_names(subject.affected_codes)} to {join_names(routed)}."
+        )
+
+
+def _gate_again(trees: Trees, number: int, stamp: Stamp | None) -> GateReport:
+    """Run the gate again to get the proposals in its comment, since it records none."""
+    step = trees.step
+    pull = step.repository.pull_request(number)
+    commit, changed = pull.head.sha, trees.changed_paths(pull)
+    if stamp:  # GitHub keeps a head for good, but may drop the trial merge that the gate saw
+        commit = stamp.checked if trees.default.can_fetch(stamp.checked) else stamp.head
+    with trees.reading(commit) as workspace:
+        scope = trees.scope(workspace, changed)
+        return workspace.gate(*step.inputs.paths, out=step.new_folder(), site=False, scope=scope)
+
+
+def _redraw(trees: Trees, thread: Thread, stamp: Stamp | None, gate: GateReport | None) -> None:
+    ledger = trees.step.ledger
+    thread.forget()
+    for request in requests_on(ledger, thread.number):
+        comment = thread.find(request.id)
+        if comment and RUNNING not in comment.body.splitlines():  # else its own job will draw it
+            redraw_run(trees, request)
+    comment = thread.find(KEY)
+    now = Stamp.of(comment)
+    if gate and comment and now and stamp and now.checked == stamp.checked:
+        recorded, verdicts = subjects_in(ledger.outbox), Inbox(ledger.inbox).verdicts()
+        body = with_docket(comment.body, review_queue(gate, recorded, verdicts, trees.settings))
+        thread.say(KEY, now.put_in(body))
