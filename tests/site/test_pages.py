@@ -60,8 +60,8 @@ def test_a_rare_finding_comes_first_and_each_rule_links_to_its_own(build):
 
 
 def test_a_concepts_error_is_not_hidden_behind_its_warnings(shown):
-    page = shown("[x](#nowhere)\n" * 20 + "[y](gone.md)", type="project")
-    assert "'gone.md' does not exist" in page.text
+    page = shown("[x](#nowhere)\n" * 20 + "{{FILL IN: the price}}")
+    assert "A placeholder is not filled in" in page.text
     assert {"class": "pill error", "href": "#site:findings"} in page.all("a")
 
 

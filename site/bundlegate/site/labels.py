@@ -33,6 +33,8 @@ RULES = {
     "missing-index": "The index is missing",
     "broken-link": "Broken link",
     "broken-anchor": "Link to a missing heading",
+    "wikilink": "A wikilink, which no run follows",
+    "broken-path": "The frontmatter names a missing file",
     "link-outside-bundle": "A link leaves the bundle",
     "unreachable": "No run reaches this concept",
     "path-collision": "Two file names collide",
