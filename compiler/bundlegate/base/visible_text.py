@@ -19,18 +19,22 @@ _INVISIBLE = re.compile(
 _MAY_HIDE_TEXT = re.compile(r"""[<|]|\]:|!\[|```|~~~|["')]\s*\)""")
 _COMMENT_OR_TAG = re.compile(
     rb"<!--(?:-?>|.*?(?:--!?>|\Z))"
+    rb"|<script(?=[\s/>])(?:(?!</script).)*?<!--.*"  # where such a script ends is hard to say
+    rb"|<(?P<raw>script|style|textarea|title|iframe|noscript|noembed|noframes|xmp)(?=[\s/>])"
+    rb"""(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+.*?(?:</(?P=raw)\s*>|\Z)"""
     rb"|<(?P<slash>/?)(?P<name>[a-z][^\s/>]*+)"
     rb"""(?P<attributes>(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+)>?"""
     rb"|<[!?/][^>]*+>?",
     re.DOTALL | re.IGNORECASE,
 )
-_HIDES_ITS_CONTENT = re.compile(rb"script|style|template|rp")
+_HIDES_ITS_CONTENT = re.compile(rb"template|rp|svg|math")
 _GIVES_STRUCTURE = re.compile(
     rb"a|b|blockquote|br|caption|code|d[dlt]|del|details|div|em|h[1-6r]|i|ins|li|[ou]l|p|pre|s"
     rb"|strike|strong|su[bp]|summary|t[dhr]|table|tbody|tfoot|thead"
 )
 _KEPT_ATTRIBUTE = re.compile(rb"""\s(?:(?:col|row)span=["']?\d+["']?|href="[^\s"]*")""", re.I)
 _FENCE_LABEL = re.compile(rb"[`~]+[ \t]*[\w+#.-]{0,20}([^\n]*)")
+_BLOCK_END = b"\f"  # white space to HTML, and marks where an HTML block ends
 _CONTAINERS = ("BlockQuote", "List", "Item", "FootnoteDefinition")
 
 
@@ -69,28 +73,40 @@ def _without(source: bytes, cuts: list[_Cut]) -> bytes:
 
 
 def _hidden_html(source: bytes, events: list[Any]) -> Iterator[_Cut]:
-    # A browser reads all of a page's HTML as one text, so a comment that one block leaves open
-    # hides the markdown after it too. Blanking the markdown keeps the offsets.
-    html = bytearray(b" " * len(source))
-    for event, span in events:
-        if "Html" in event or "InlineHtml" in event:
-            html[span["start"] : span["end"]] = source[span["start"] : span["end"]]
-    hiding, depth, hidden_from = b"", 0, 0
-    for tag in _COMMENT_OR_TAG.finditer(bytes(html)):
+    hiding: list[bytes] = []  # the open elements whose content is not shown
+    hidden_from = 0
+    for tag in _COMMENT_OR_TAG.finditer(_html_only(source, events)):
         name = (tag["name"] or b"").lower()
-        if depth:
-            depth += (-1 if tag["slash"] else 1) * (name == hiding)
-            if not depth:
-                yield hidden_from, tag.end(), b""
+        hidden_from = hidden_from if hiding else tag.start()
+        if _BLOCK_END in tag[0] and not (tag["raw"] or tag[0].startswith(b"<!--")):
+            hiding.append(b"?")  # a tag that its block leaves open may swallow anything after it
         elif _HIDES_ITS_CONTENT.fullmatch(name) and not tag["slash"]:
-            hiding, depth, hidden_from = name, 1, tag.start()
+            hiding.append(name)
+        elif hiding:
+            if tag["slash"] and name == hiding[-1]:
+                hiding.pop()
+            if not hiding:
+                yield hidden_from, tag.end(), b""
         elif _GIVES_STRUCTURE.fullmatch(name):
             kept = b"".join(b" " + it[1:] for it in _KEPT_ATTRIBUTE.findall(tag["attributes"]))
             yield *tag.span(), b"<%b%b%b>" % (tag["slash"], name, kept)
         else:
             yield *tag.span(), b""
-    if depth:
+    if hiding:
         yield hidden_from, len(source), b""
+
+
+def _html_only(source: bytes, events: list[Any]) -> bytes:
+    """The source with its markdown blanked. A browser reads all of a page's HTML as one text, so
+    a comment that one block leaves open also hides the markdown after it."""
+    html = bytearray(b" " * len(source))
+    for event, span in events:
+        start, end = span["start"], span["end"]
+        if "Html" in event or "InlineHtml" in event:
+            html[start:end] = source[start:end]
+        elif event == {"End": "HtmlBlock"} and source[end - 1 : end] == b"\n":
+            html[end - 1 : end] = _BLOCK_END
+    return bytes(html)
 
 
 def _hidden_markdown(source: bytes, events: list[Any]) -> Iterator[_Cut]:
