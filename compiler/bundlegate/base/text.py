@@ -1,5 +1,6 @@
 """Helpers for text: line endings, positions, fingerprints and size in tokens."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable
 from importlib.util import source_hash
@@ -65,3 +66,9 @@ def position_at(text: str, offset: int) -> tuple[int, int]:
 
 def estimate_tokens(size_in_bytes: int) -> int:
     return round(size_in_bytes / BYTES_PER_TOKEN)
+
+
+def in_fence(text: str, language: str = "") -> str:
+    """Wrap text in a code block whose fence is too long for the text to close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
-from bundlegate.base.fences import in_fence
 from bundlegate.base.slugs import in_ascii
-from bundlegate.base.text import canonical
+from bundlegate.base.text import canonical, in_fence
 from bundlegate.compiler.load import frontmatter, yaml_nodes
 
 _INLINE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\{)\{")

@@ -34,6 +34,8 @@ Trust = Literal["unverified", "machine-confirmed", "human-reviewed"]
 Adjudication = Literal["proposed", "adjudicated", "unknown"]
 Decision = Literal["approved", "approved_with_adjustment", "rejected"]
 
+PLACEHOLDER_OPENING = "{{FILL IN"
+
 
 def is_reserved(path: str) -> bool:
     """Whether a path is an index or a log, which is never a concept."""
@@ -248,3 +250,8 @@ class Bundle(NamedTuple):
     def project_id(self) -> str | None:
         numbers = self.candidate or self.baseline
         return numbers.value.project_id if numbers else None
+
+
+def placeholder(question: str) -> str:
+    """The mark that stands in a concept where its author still owes an answer."""
+    return f"{PLACEHOLDER_OPENING}: {question}}}}}"

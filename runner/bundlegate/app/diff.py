@@ -13,7 +13,7 @@ from bundlegate.app.workspace import AnyPath, Workspace
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_file import read_json
 from bundlegate.compiler.diff.compare import Version, compare
-from bundlegate.compiler.diff.mandates import Settled
+from bundlegate.compiler.diff.mandates import StatedOutcome
 from bundlegate.compiler.freeze import freeze
 from bundlegate.compiler.load.discover import is_bundle
 from bundlegate.formats.announcement import Caps
@@ -145,10 +145,10 @@ def _narrowed(version: Version, other: Version) -> Version:
     return version._replace(lint=version.lint._replace(bundles=bundles, context_sets=()))
 
 
-def _settle_stated(bundle: Bundle, mandate: Mandate) -> dict[str, Settled]:
+def _settle_stated(bundle: Bundle, mandate: Mandate) -> dict[str, StatedOutcome]:
     """Settle stated figures against the number files alone, so that no lint error hides a flip."""
     if not bundle.baseline:
-        unanchored = Settled("not-evaluated", "no cost baseline loads")
+        unanchored = StatedOutcome("not-evaluated", "no cost baseline loads")
         return dict.fromkeys((approach.id for approach in mandate.approaches), unanchored)
     names = (BASELINE, CANDIDATE) if bundle.candidate else (BASELINE,)
     files = {name: bundle.files[name] for name in names}
@@ -156,8 +156,8 @@ def _settle_stated(bundle: Bundle, mandate: Mandate) -> dict[str, Settled]:
     job = Job(bundle.baseline.value.project_id, freeze(numbers, run_ready=False), mandate, Caps())
     answers = {approach.id: evaluate_stated(job, approach) for approach in mandate.approaches}
     return {
-        name: Settled("not-evaluated", answer.reason.text)
+        name: StatedOutcome("not-evaluated", answer.reason.text)
         if isinstance(answer, NotEvaluated)
-        else Settled(answer.judgement.outcome_type, answer.judgement.reason)
+        else StatedOutcome(answer.judgement.outcome_type, answer.judgement.reason)
         for name, answer in answers.items()
     }

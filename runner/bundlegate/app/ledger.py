@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.writing import OUTPUT_MARKER, claim_folder
-from bundlegate.compiler.load.output_folder import is_output
+from bundlegate.compiler.load.tree import is_output
 from bundlegate.formats.bundle import INDEX, NUMBER_FILES
 
 if TYPE_CHECKING:

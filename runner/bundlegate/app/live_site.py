@@ -10,7 +10,7 @@ from bundlegate.app.ledger import recorded_runs, recorded_verdicts
 from bundlegate.app.output import lay_out_site
 from bundlegate.app.workspace import Workspace
 from bundlegate.base.writing import OUTPUT_MARKER, claim_folder
-from bundlegate.compiler.load.output_folder import is_output
+from bundlegate.compiler.load.tree import is_output
 from bundlegate.formats.settings import SETTINGS_FILE
 from bundlegate.site.build import build_site
 from bundlegate.site.build_cache import BuildCache

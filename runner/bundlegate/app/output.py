@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from bundlegate.base.errors import Refusal
 from bundlegate.base.writing import claim_folder, not_ours, sole_writer
 from bundlegate.compiler.load.cache import Cache
-from bundlegate.compiler.load.output_folder import is_output
+from bundlegate.compiler.load.tree import is_output
 from bundlegate.formats.reports import Frozen, LintReport
 from bundlegate.formats.settings import Settings
 

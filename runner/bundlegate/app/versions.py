@@ -51,7 +51,7 @@ def revision_version(
     found, policy = discover_any(copies or root_copies), Policy(settings.lint, checkout.home)
     with workspace.step("Reading"):
         places = [*copies, *root_copies, *extra_copies]
-        gathered = gather(found, places, policy, borrowed=checkout.reused)
+        gathered = gather(found, places, policy, reused=checkout.reused)
     unversioned = (
         f"{bundle.root.as_posix()} is not kept in this repository, so no change to it is seen."
         for bundle in gathered.bundles

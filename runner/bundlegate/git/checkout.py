@@ -14,7 +14,7 @@ from unicodedata import is_normalized
 
 from bundlegate.base.errors import Refusal
 from bundlegate.base.writing import OUTPUT_MARKER
-from bundlegate.compiler.load.bundle import Borrowed, read_content
+from bundlegate.compiler.load.bundle import ReusedParses, read_content
 from bundlegate.compiler.load.discover import is_bundle, is_context_set
 from bundlegate.formats.bundle import INDEX, SET_POINTER, Bundle
 from bundlegate.git.process import GitOutput, run_git
@@ -28,7 +28,7 @@ class Checkout(NamedTuple):
     revision: Revision
     top: Path
     home: Path  # stands for the workspace's root
-    reused: Mapping[Path, Borrowed]  # by each bundle's folder
+    reused: Mapping[Path, ReusedParses]  # by each bundle's folder
     notes: tuple[str, ...]  # what could not be checked out
 
     def copy_of(self, path: Path) -> Path:
@@ -121,7 +121,7 @@ def _has_no_links(files: _Listing) -> bool:
 
 def _reusable_parses(
     parsed: Mapping[Path, Bundle], files: _Listing, folders: Sequence[Path]
-) -> dict[Path, Borrowed]:
+) -> dict[Path, ReusedParses]:
     """Find the parses that can be reused, in bundles whose files the loader would list alike."""
     deciding = [name for name in files if _decides_what_belongs(name)]
     # A reused file is not written, so a bundle nested in this one would not find it.
@@ -139,7 +139,7 @@ def _decides_what_belongs(name: str) -> bool:
     return name.endswith((SET_POINTER, OUTPUT_MARKER)) or not is_normalized("NFC", name)
 
 
-def _unchanged(bundle: Bundle, prefix: str, files: _Listing) -> Borrowed:
+def _unchanged(bundle: Bundle, prefix: str, files: _Listing) -> ReusedParses:
     """Find the documents whose content is the same. Git can be told to overlook a change."""
     return {
         path: (bundle.files[path], document)
@@ -157,8 +157,8 @@ def _is_blob(content: bytes, object_id: str) -> bool:
 
 
 def _write_sparsely(
-    index: _Index, files: _Listing, reusable: Mapping[Path, Borrowed], top: Path
-) -> dict[Path, Borrowed]:
+    index: _Index, files: _Listing, reusable: Mapping[Path, ReusedParses], top: Path
+) -> dict[Path, ReusedParses]:
     """Check out only the files whose parse cannot be reused. Return the parses that can."""
     rest = files.keys() - _names(reusable)
     index.write((name for name in rest if name.endswith(_OPENED_BY_LINT)), top)
@@ -189,7 +189,7 @@ def _write_attachments(revision: Revision, files: _Listing, top: Path) -> None:
             (top / name).write_text(stored.object_id, encoding="ascii")
 
 
-def _names(reusable: Mapping[Path, Borrowed]) -> Iterator[str]:
+def _names(reusable: Mapping[Path, ReusedParses]) -> Iterator[str]:
     for root, parses in reusable.items():
         prefix = _prefix(root)
         yield from (prefix + path for path in parses)

@@ -17,11 +17,18 @@ from bundlegate.base.errors import Refusal
 from bundlegate.base.json_file import R, parse_json
 from bundlegate.base.record import Record
 from bundlegate.compiler import markup
-from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, MANDATE, NUMBER_FILES
+from bundlegate.formats.bundle import (
+    BASELINE,
+    CANDIDATE,
+    INDEX,
+    MANDATE,
+    NUMBER_FILES,
+    PLACEHOLDER_OPENING,
+    placeholder,
+)
 from bundlegate.formats.costs import AffectedItem, Baseline, Candidate
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach, Mandate
-from bundlegate.formats.placeholders import OPENING, placeholder
 from bundlegate.validator.baseline import unknown_code
 
 DIMENSION_FILE = "dimension.json"
@@ -67,7 +74,7 @@ class Scaffold:
         if question is questions.APPROACHES:
             return any(approach.id != PROJECTED for approach in self._mandate.approaches)
         content = self.draft.read(_ANSWERED_IN[question])
-        return content is not None and OPENING.encode() not in content
+        return content is not None and PLACEHOLDER_OPENING.encode() not in content
 
     def answer(self, question: Question, words: str) -> None:
         path, gap = IN_WORDS[question].path, placeholder(question.text)

@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 
 from bundlegate.compiler.diff.concepts import context_changes, verdict_changes
 from bundlegate.compiler.diff.files import file_changes
-from bundlegate.compiler.diff.mandates import Settle, mandate_changes, outcome_changes
+from bundlegate.compiler.diff.mandates import EvaluateStated, mandate_changes, outcome_changes
 from bundlegate.compiler.diff.numbers import number_changes
 from bundlegate.compiler.diff.settings import settings_changes
 from bundlegate.compiler.load.context_set import folder_name
@@ -43,8 +43,10 @@ class _Side(NamedTuple):
     context_set: ContextSet | None = None
 
 
-def compare(old: Version, new: Version, settle: Settle, mandate: Mandate | None = None) -> Diff:
-    """List the changes from `old` to `new`. With `mandate`, settle that one on both sides."""
+def compare(
+    old: Version, new: Version, evaluate: EvaluateStated, mandate: Mandate | None = None
+) -> Diff:
+    """List the changes from `old` to `new`. With `mandate`, evaluate that one on both sides."""
     changes = _with_subject(SETTINGS_FILE, settings_changes(old.settings, new.settings))
     appeared: list[Finding] = []
     fixed: list[Finding] = []
@@ -64,7 +66,7 @@ def compare(old: Version, new: Version, settle: Settle, mandate: Mandate | None 
                     "No outcome was compared: an artefact holds no mandate. Use --mandate."
                 )
         if part := after or before:
-            changes += _with_subject(part.name, _changes(before, after, settle))
+            changes += _with_subject(part.name, _changes(before, after, evaluate))
         if after:  # a bundle that is gone has fixed nothing
             appeared += _only_in(after, before)
             fixed += _only_in(before, after) if before else ()
@@ -92,7 +94,7 @@ def _with_subject(subject: str, changes: Iterable[Change]) -> list[Change]:
     return [change._replace(subject=subject) for change in changes]
 
 
-def _changes(old: _Side | None, new: _Side | None, settle: Settle) -> Iterator[Change]:
+def _changes(old: _Side | None, new: _Side | None, evaluate: EvaluateStated) -> Iterator[Change]:
     before, after = old and old.bundle, new and new.bundle
     sets = [part.context_set for part in (old, new) if part and part.context_set]
     # A change in the bundle that a set names is reported once, under that bundle.
@@ -115,7 +117,7 @@ def _changes(old: _Side | None, new: _Side | None, settle: Settle) -> Iterator[C
             ids = before.bundle_id, after.bundle_id
             yield Change("bundle", "bundle_id", f"the bundle id: {ids[0]} → {ids[1]}", *ids)
         if old.mandate and new.mandate:
-            outcomes = settle(before, old.mandate), settle(after, new.mandate)
+            outcomes = evaluate(before, old.mandate), evaluate(after, new.mandate)
             yield from outcome_changes(old.mandate, new.mandate, *outcomes)
     keys = [each.answer_key and each.answer_key.value for each in sets]
     if keys and keys[0] != keys[1]:

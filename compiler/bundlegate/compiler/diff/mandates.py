@@ -10,15 +10,15 @@ from bundlegate.formats.diff import Change
 from bundlegate.formats.mandate import Approach, Mandate
 
 
-class Settled(NamedTuple):
+class StatedOutcome(NamedTuple):
     """How the validator answered an approach's stated figures."""
 
     status: str
     reason: str
 
 
-# The runner settles, and the compiler may not import it. The keys are approach ids.
-Settle = Callable[[Bundle, Mandate], Mapping[str, Settled]]
+# Gives the outcomes by approach id. It is passed in, since the compiler may not import the runner.
+EvaluateStated = Callable[[Bundle, Mandate], Mapping[str, StatedOutcome]]
 
 
 def mandate_changes(old: Mandate | None, new: Mandate | None) -> Iterator[Change]:
@@ -44,7 +44,10 @@ def mandate_changes(old: Mandate | None, new: Mandate | None) -> Iterator[Change
 
 
 def outcome_changes(
-    old: Mandate, new: Mandate, before: Mapping[str, Settled], after: Mapping[str, Settled]
+    old: Mandate,
+    new: Mandate,
+    before: Mapping[str, StatedOutcome],
+    after: Mapping[str, StatedOutcome],
 ) -> Iterator[Change]:
     """List each approach whose status differs. `before` and `after` are by approach id."""
     for earlier, approach in _paired(old.approaches, new.approaches):

@@ -13,21 +13,22 @@ from bundlegate.compiler.load.reach import reach
 from bundlegate.compiler.load.tree import Tree, scan
 from bundlegate.formats.bundle import INDEX, MANDATE, NUMBER_FILES, Bundle, Document
 
-# Files that a folder lacks because another version has the same: where each is, and its parse.
-Borrowed = Mapping[str, tuple[str, Document]]
+# Files that were not checked out because another version has them unchanged: by path, where that
+# copy is on disk, and its parse.
+ReusedParses = Mapping[str, tuple[str, Document]]
 
 
 def load_bundle(
     root: Path,
     is_excluded: Callable[[str], bool] | None = None,
     cache: Cache | None = None,
-    borrowed: Borrowed | None = None,
+    reused: ReusedParses | None = None,
 ) -> Bundle:
     tree = scan(root, is_excluded)
     documents = read_documents(root, tree.files, cache)
-    if borrowed:
-        tree = tree.with_files({path: on_disk for path, (on_disk, _) in borrowed.items()})
-        documents |= {path: document for path, (_, document) in borrowed.items()}
+    if reused:
+        tree = tree.with_files({path: on_disk for path, (on_disk, _) in reused.items()})
+        documents |= {path: document for path, (_, document) in reused.items()}
         documents = {path: documents[path] for path in tree.files if path in documents}
     return bundle_of(root, tree, documents, load_json_files(tree.files))
 

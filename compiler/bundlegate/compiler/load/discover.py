@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bundlegate.base.errors import Refusal
 from bundlegate.compiler.load.document import read_document
-from bundlegate.compiler.load.output_folder import is_output
+from bundlegate.compiler.load.tree import is_output
 from bundlegate.formats.bundle import (
     ANSWER_KEY,
     INDEX,

@@ -21,6 +21,7 @@ from bundlegate.compiler.load.body import Heading, outline
 from bundlegate.compiler.load.frontmatter import BadFrontmatter, split
 from bundlegate.formats.bundle import (
     LOG,
+    PLACEHOLDER_OPENING,
     Document,
     Frontmatter,
     is_reserved,
@@ -28,9 +29,8 @@ from bundlegate.formats.bundle import (
     pack_frontmatter,
 )
 from bundlegate.formats.findings import Fault
-from bundlegate.formats.placeholders import OPENING
 
-_PLACEHOLDER = OPENING.encode()
+_PLACEHOLDER = PLACEHOLDER_OPENING.encode()
 _FIELD_RULES = ("invalid-field", "invalid-verdict")
 _SAVE_AS_UTF8 = "Save it again with the encoding UTF-8."
 
@@ -155,7 +155,7 @@ def _unreadable_document(path: str, message: str, hint: str) -> Document:
 
 def _placeholders(path: str, text: str) -> Iterator[Fault]:
     for number, line in enumerate(text.split("\n"), 1):
-        before, mark, question = line.partition(OPENING)
+        before, mark, question = line.partition(PLACEHOLDER_OPENING)
         if mark:
             asked = question.partition("}}")[0].strip(": ")[:200]
             message = f"A placeholder is not filled in{': ' + asked if asked else '.'}"

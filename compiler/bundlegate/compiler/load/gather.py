@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bundlegate.compiler.load.bundle import Borrowed, load_bundle
+from bundlegate.compiler.load.bundle import ReusedParses, load_bundle
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.context_set import folder_name, load_context_set
 from bundlegate.compiler.load.discover import Found, bundles_under, is_bundle, is_context_set
@@ -26,14 +26,14 @@ def gather(
     search: Sequence[Path],
     policy: Policy,
     cache: Cache | None = None,
-    borrowed: Mapping[Path, Borrowed] = {},
+    reused: Mapping[Path, ReusedParses] = {},
 ) -> Gathered:
     """A set's bundle is looked for among those found, then under each folder of `search`."""
     loaded: dict[Path, Bundle] = {}
 
     def load(folder: Path) -> Bundle:
         if (real := folder.resolve()) not in loaded:
-            loaded[real] = load_bundle(folder, policy.excluder(folder), cache, borrowed.get(real))
+            loaded[real] = load_bundle(folder, policy.excluder(folder), cache, reused.get(real))
         return loaded[real]
 
     def named_by(pointer: Pointer) -> Path | None:

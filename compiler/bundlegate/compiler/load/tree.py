@@ -9,9 +9,8 @@ from unicodedata import normalize
 from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
 from bundlegate.base.text import encodable
-from bundlegate.base.writing import OUTPUT_MARKER
-from bundlegate.compiler.load.output_folder import is_output
-from bundlegate.formats.bundle import MANDATE, SET_POINTER
+from bundlegate.base.writing import COMMENT_FILE, OUTPUT_MARKER, SITE_LISTING
+from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, SET_POINTER
 from bundlegate.formats.findings import Fault
 
 
@@ -136,3 +135,22 @@ def _symlink_fault(
 
 def _unreadable(path: str, message: str) -> Fault:
     return Fault("unreadable-file", path, 1, 1, message, "Repair it, or move it out of the bundle.")
+
+
+def is_output(folder: str | Path) -> bool:
+    """Whether a folder has our marker and no content. A stray marker must not hide a bundle."""
+    if not os.path.exists(os.path.join(folder, OUTPUT_MARKER)):
+        return False
+    for _, folders, files in os.walk(folder):
+        if SITE_LISTING in files:
+            folders.clear()  # a site holds copies of the files that its pages link to
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        if any(map(_is_content, files)):
+            return False
+    return True
+
+
+def _is_content(name: str) -> bool:
+    if name in (SET_POINTER, *NUMBER_FILES):
+        return True
+    return name.endswith(".md") and not name.startswith(".") and name != COMMENT_FILE

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from bundlegate.base.fences import in_fence
+from bundlegate.base.text import in_fence
 
 COMMENT_BYTES = 65_536
 HIDDEN_BYTES = 256  # kept free for the lines by which we know a comment again
