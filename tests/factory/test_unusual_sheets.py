@@ -47,6 +47,13 @@ def hints(refused, total):
         "Part;Qty;Material rate;Material cost;Labour rate;Labour cost;Cost\n"
         "Fence;10;30;300;10;100;400\nGate;2;200;400;100;200;600",
         "Budget for the yard\n\nTask;Estimated cost\nFence;400\nGate;600",
+        "Task;Hours;Labour cost;Parts cost;Total per task\nFence;3;300;100;400\nGate;7;450;150;600",
+        "Task;Hours;Rate;Cost;Phase cost\nFence;10;40;400;400\nGate;5;50;250;250\nPermit;;;;350",
+        "Part No;Qty;Cost\nN/A;1;400\nN/A;1;550\nShipping;;50",
+        "Item;Cost\nFence;$400\nGate;$600\nTotal;$1,000",
+        "Item;Cost\nFence;KSH 400\nGate;KSH 600",
+        "Phase;Item;Cost\nYARD;Fence;500\n;Gate;500",
+        "Task;Cost\nFence;400\nGate;350\nLock;250\nGate subtotal;600\nTotal;1000",
         "Hva;Beløp\nUTE;1000\nFence;400\nGate;600",
         "Hva;Beløp\nUte;400\nFence;100\nPosts;300\nGate;600\nSum;1000",
         "Hva;Beløp\nFence;500\nPosts;250\nGate;250\nSum;1000",
@@ -176,3 +183,12 @@ def test_an_error_in_an_unused_row_is_a_note(baseline, refused):
     assert list(stored()["items"]) == ["1", "2"]
     assert "'#REF!' is not a number" in refused(HEADER + LINES + ";Shed;3;#REF!;#REF!")
     assert "'NaN' is not a number" in refused("Task;Cost\nFence;400\nGate;NaN")
+
+
+def test_a_wrong_subtotal_is_reported_where_the_total_confirms_every_line(baseline):
+    result = baseline(HEADER + LINES + ";Subtotal;;;900\n;Total;;;1000")
+    assert (result.code, "the sheet's sum is 900" in result.out) == (0, True)
+
+
+def test_a_sum_that_misses_the_first_line_is_refused(refused):
+    assert "the sheet's sum is 600" in refused(HEADER + LINES + ";Total;;;600")

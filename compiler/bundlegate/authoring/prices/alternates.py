@@ -83,6 +83,8 @@ def _named_in_words(rows: Sequence[PricedRow]) -> Names:
     """The lines that their own row, their heading, their sum or their sheet calls an alternate."""
     names: Names = {}
     sheet = rows[0].header.table.sheet
+    if not words.MENTIONS_ALTERNATE.search(sheet) or "base" in sheet.casefold():
+        sheet = ""
     heading: PricedRow | None = None
     title = ""
     for at, row in enumerate(rows):
@@ -90,7 +92,7 @@ def _named_in_words(rows: Sequence[PricedRow]) -> Names:
         if heading and _ends_the_chapter(heading, row):
             heading, title = None, ""
         if row.amount is not None:
-            if name := title or name or (sheet if words.ALTERNATE.match(sheet) else ""):
+            if name := title or name or sheet:
                 names[at] = name
         elif row.is_sum and not row.is_chapter:
             if name and not row.says(words.BASE_BID):

@@ -13,12 +13,20 @@ from bundlegate.base.numerals import GROUP_SPACE, readings_of
 from bundlegate.base.phrases import format_number
 
 CURRENCY = (
-    r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|isk|usd|cad|aud|nzd|eur|gbp|chf|pln|inr|us\$)(?![a-z])"
-    r"|[$€£₹]"
+    r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|isk|usd|cad|aud|nzd|eur|gbp|chf|pln|czk|inr|jpy|cny|zar"
+    r"|kes|ksh|ngn|aed|php|myr|sgd|brl|mxn|us\$|rs\.?(?= ?\d))(?![a-z])|[$€£₹₱]"
 )
 
 _CURRENCY = re.compile(CURRENCY, re.IGNORECASE)
-_CURRENCY_LABELS = {"US$": "USD", "€": "EUR", "£": "GBP", "₹": "INR"}
+_CURRENCY_LABELS = {
+    "US$": "USD",
+    "€": "EUR",
+    "£": "GBP",
+    "₹": "INR",
+    "₱": "PHP",
+    "KSH": "KES",
+    "RS.": "RS",
+}
 _NUMBER = re.compile(
     rf"""'?(?P<before>[-−–(+]?)\s*
     (?P<digits>[.,]?[0-9](?:[0-9.,]|{GROUP_SPACE}(?=[0-9])){{0,40}}?)
@@ -134,6 +142,8 @@ def parse_number(cell: str) -> ParsedNumber | None:
         readings = readings_of(f"{digits}{match['whole']}0") or readings_of(digits)
     else:
         readings = readings_of("0" + digits if digits[0] in ".," else digits)
+        if cell[0] in "$£" and "," in digits and "." in readings:  # $4,000 is never four dollars
+            readings = {".": readings["."]}
     if match["before"] not in ("", "+") or match["after"]:
         readings = {mark: -value for mark, value in readings.items()}
     return ParsedNumber(readings, digits) if readings else None

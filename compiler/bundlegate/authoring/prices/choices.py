@@ -13,7 +13,6 @@ from bundlegate.formats.derivation import Derivation
 _ROWS_READ_IN_TRIALS = 600_000
 _FEWEST_TRIALS, _MOST_TRIALS = 3, 120
 _MOST_SHOWN = 14
-_MOST_SHOWN_OF_A_SECOND_CHOICE = 3
 
 
 class Proposal(NamedTuple):
@@ -90,10 +89,9 @@ class Trials:
     def _settle(self, choice: Choice) -> tuple[Derivation | None, list[Outcome]]:
         """Try each proposal before the choices that follow from any, so that all get a turn."""
         results = [(it, self._try(it.options)) for it in choice.proposals]
-        direct, shown = [], []
+        results = [it for it in results if not isinstance(it[1], NothingPriced)]
+        direct, shown, share = [], [], max(_MOST_SHOWN // max(len(results), 1), 2)
         for proposal, result in results:
-            if isinstance(result, NothingPriced):
-                continue
             following: list[Outcome] = []
             if isinstance(result, Choice):
                 decided, following = self._settle(result)
@@ -103,7 +101,7 @@ class Trials:
             else:
                 outcome = Outcome(proposal, why_not=str(result or "").split("\n")[0].rstrip(":"))
             direct.append(outcome)
-            shown += list(_chained(proposal, following)) or [outcome]
+            shown += list(_chained(proposal, following))[:share] or [outcome]
         if choice.decide is decide_by_the_sums and any(it.is_confirmed for it in shown):
             shown = [it for it in shown if it.is_confirmed]
         return choice.decide(direct) if choice.decide else None, shown
@@ -119,9 +117,7 @@ class Trials:
 
 
 def _chained(first: Proposal, following: Sequence[Outcome]) -> Iterator[Outcome]:
-    for then, derivation, _ in [it for it in following if it.derivation][
-        :_MOST_SHOWN_OF_A_SECOND_CHOICE
-    ]:
+    for then, derivation, _ in (it for it in following if it.derivation):
         label = "; ".join(filter(None, (first.label, then.label)))
         yield Outcome(Proposal((*first.flags, *then.flags), then.options, label), derivation)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.alternates import Alternate, find_alternates, not_asked_for
@@ -15,7 +16,7 @@ from bundlegate.authoring.prices.currency_and_scale import (
 )
 from bundlegate.authoring.prices.lump_sums import readings_of_amounts
 from bundlegate.authoring.prices.priced_row import ROUNDING, PricedRow
-from bundlegate.authoring.prices.row_problems import UNREADABLE
+from bundlegate.authoring.prices.row_problems import AMBIGUOUS, UNREADABLE
 from bundlegate.authoring.prices.row_reader import RowReader
 from bundlegate.authoring.prices.sheet_options import EVERY, SheetOptions, quoted, refusal
 from bundlegate.authoring.prices.table_choice import price_tables, unread_table_notes
@@ -66,9 +67,13 @@ def _derive(
     texts = texts_outside_the_figures(chosen, lines)
     if options.price_scale is None:
         refuse_scaled_prices(texts)
-    is_one_total = _has_a_sum_of_all(rows, lines)
+    is_one_total = _has_a_sum_of_all(rows, lines) or (
+        bool(options.sheets) and all(_has_a_sum_of_all(*it) for it in _by_table(rows, lines))
+    )
     items, repeats = build_cost_lines(lines, options, is_one_total=is_one_total)
-    if reconciliation.differences and not options.ignore_totals:
+    # A wrong subtotal is only reported where a sum of all the lines confirms them.
+    is_confirmed = is_one_total and reconciliation.row_totals == reconciliation.row_totals_agreeing
+    if reconciliation.differences and not (is_confirmed or options.ignore_totals):
         raise totals_disagree(reconciliation.differences, lines, options)
     unsummed = after_the_last_sum(rows, lines) if reconciliation.sums_agreeing else lines
     refuse_hidden_lines(lines if reconciliation.differences else unsummed, options)
@@ -132,6 +137,16 @@ def _has_a_sum_of_all(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> 
     return any(abs(it - exact) <= ROUNDING or abs(it - shown) <= ROUNDING for it in stated)
 
 
+def _by_table(
+    rows: Sequence[PricedRow], lines: Sequence[PricedRow]
+) -> Iterator[tuple[list[PricedRow], list[PricedRow]]]:
+    """The rows and the lines of each table that costs something."""
+    rows_in = {key: list(it) for key, it in groupby(rows, lambda row: id(row.header.table))}
+    for key, group in groupby(lines, lambda row: id(row.header.table)):
+        if priced := [line for line in group if line.amount]:
+            yield rows_in[key], priced
+
+
 def _lines(
     rows: Sequence[PricedRow], left_out: Sequence[Alternate], reader: RowReader
 ) -> list[PricedRow]:
@@ -158,6 +173,9 @@ def _problems(reader: RowReader) -> Refusal:
         proposal = propose(options, "--use-totals", label="each row's total", use_totals=True)
         what, way_out = UNREADABLE
         return Choice(what, reader.problems[UNREADABLE], [proposal], way_out)
+    if reader.problems.keys() == {AMBIGUOUS}:
+        proposals = [propose(options, "--decimal-mark", it, decimal_mark=it) for it in ".,"]
+        return Choice(AMBIGUOUS[0], reader.problems[AMBIGUOUS], proposals)
     refusals = (refusal(what, it, way_out) for (what, way_out), it in reader.problems.items())
     return Refusal("\n\n".join(map(str, refusals)))
 
@@ -166,7 +184,7 @@ def _reason(row: PricedRow) -> Reason:
     if row.is_sum or row.is_tax:
         return "tax" if row.is_tax else "sum"
     if row.total:
-        return "amount without a code"
+        return "sum" if row.says(words.MENTIONS_A_SUM) else "amount without a code"
     if row.unit_cost is not None:
         return "no quantity"
     return "unpriced" if row.quantity is not None or row.cells.unit else "heading or note"

@@ -11,6 +11,7 @@ from bundlegate.authoring.prices.sheet_options import Role
 from bundlegate.authoring.tables.table import Row
 
 _MOST_COLUMNS_COMBINED = 48
+_MOST_GUESSES = 3
 
 Roles = Mapping[Role, Sequence[int]]  # the columns whose names fit each role
 
@@ -20,11 +21,12 @@ class FigureColumns(NamedTuple):
     unit_cost: int | None = None
     total: int | None = None
     is_guess: bool = False  # neither a name nor arithmetic speaks for it
+    subtotals: Sequence[int] = ()  # further columns of amounts, for the chapters
 
     @property
     def by_role(self) -> dict[Role, int]:
         roles: tuple[Role, ...] = ("quantity", "unit_cost", "total")
-        return {role: n for role, n in zip(roles, self, strict=False) if n is not None}
+        return {role: n for role, n in zip(roles, self[:3], strict=True) if n is not None}
 
 
 class Sample:
@@ -136,7 +138,7 @@ def _by_arithmetic(sample: Sample) -> Iterator[FigureColumns]:
         share, is_telling = sample.agreement(quantity, price, total)
         # Where every quantity is 1, only the names tell the price from the total.
         is_total = words.NAMES_A_TOTAL.search(sample.names[total])
-        if share >= 0.5 and (is_telling or (is_named and is_total)):
+        if share > 0.5 and (is_telling or (is_named and is_total)):
             score = share + is_named
             if score > found.get(total, (0,))[0]:
                 found[total] = score, FigureColumns(quantity, price, total)
@@ -144,7 +146,13 @@ def _by_arithmetic(sample: Sample) -> Iterator[FigureColumns]:
     readings = [it for it in readings if sample.is_quantity(it.by_role["quantity"])] or readings
     # A column of subtotals multiplies out too, in the chapters that have one line.
     readings.sort(key=lambda it: len(sample.numbers[it.by_role["total"]]))
-    best = {it.unit_cost: it for it in readings}
+    named = [it for it in readings if words.NAMES_A_TOTAL.search(sample.names[it.total or 0])]
+    best = {
+        it.unit_cost: it._replace(
+            subtotals=[other.by_role["total"] for other in readings if other[:2] == it[:2]]
+        )
+        for it in named or readings
+    }
     for it in list(best.values()):  # `Price x50` is a rival of `Price x250`
         stem = sample.names[it.by_role["unit_cost"]].rstrip("0123456789")
         for n in columns:
@@ -155,18 +163,21 @@ def _by_arithmetic(sample: Sample) -> Iterator[FigureColumns]:
 
 def _one_if_they_add_up(sample: Sample, found: list[FigureColumns]) -> list[FigureColumns]:
     """Materials and labour are no rival prices if another column holds their sum."""
-    parts = [sample.numbers.get(it.total, {}) for it in found if it.total is not None]
-    if len(parts) < 2:
-        return found
-    for column, rows in sample.numbers.items():
-        sums = [
-            _is_close(sum(min(part[n]) for part in parts if n in part), min(values))
-            for n, values in rows.items()
-            if sum(n in part for part in parts) > 1
-        ]
-        if sum(sums) * 2 > len(sums):
+    parts = [it.total for it in found if it.total is not None]
+    for column in sample.numbers if len(parts) > 1 else ():
+        if _is_the_sum_of(sample, column, parts):
             return [FigureColumns(found[0].quantity, total=column)]
     return found
+
+
+def _is_the_sum_of(sample: Sample, column: int, others: Sequence[int]) -> bool:
+    parts = [sample.numbers.get(n, {}) for n in others]
+    agrees = [
+        _is_close(sum(min(part[row]) for part in parts if row in part), min(values))
+        for row, values in sample.numbers[column].items()
+        if sum(row in part for part in parts) > 1
+    ]
+    return sum(agrees) * 2 > len(agrees)
 
 
 def _by_loose_names(sample: Sample, roles: Roles) -> Iterator[FigureColumns]:
@@ -177,6 +188,10 @@ def _by_loose_names(sample: Sample, roles: Roles) -> Iterator[FigureColumns]:
     quantities += [n for n in columns if sample.is_quantity(n) and n not in quantities]
     rates = [n for n in money if words.NAMES_A_UNIT_PRICE.search(sample.names[n])]
     totals = [n for n in money if words.NAMES_A_TOTAL.search(sample.names[n])]
+    for total in totals:
+        if _is_the_sum_of(sample, total, [n for n in money if n != total]):
+            yield FigureColumns(next(iter(roles.get("quantity", [])), None), total=total)
+            return
     if len({*quantities, *rates, *totals}) == 3 and quantities and rates and totals:
         yield FigureColumns(quantities[0], rates[0], totals[0])
         return
@@ -185,11 +200,15 @@ def _by_loose_names(sample: Sample, roles: Roles) -> Iterator[FigureColumns]:
         is_rate = words.NAMES_A_RATE.search(name)
         is_total = words.NAMES_A_TOTAL.search(name) and not is_rate
         counts = [n for n in quantities if n != column]
+        if counts and all(it == {1} for it in sample.numbers.get(counts[0], {}).values()):
+            yield FigureColumns(counts[0], total=column)  # which is the unit cost too
+            continue
         if not is_total:
             yield from (FigureColumns(n, column) for n in counts)
         if not (is_total or counts):
             unnamed = [n for n in columns if n not in money and (n or is_rate)]
-            yield from (FigureColumns(n, column, is_guess=True) for n in unnamed)
+            if len(unnamed) <= _MOST_GUESSES:
+                yield from (FigureColumns(n, column, is_guess=True) for n in unnamed)
         if not (is_rate and (counts or words.NAMES_A_UNIT_PRICE.search(name))):
             yield FigureColumns(counts[0] if len(counts) == 1 else None, total=column)
 

@@ -70,6 +70,7 @@ class Header:
     row: Row
     columns: Mapping[Role, int]
     adjustments: Mapping[int, Adjustment]  # by column
+    subtotals: Sequence[int] = ()  # columns in which a row with no total may have its amount
 
     @cached_property
     def places(self) -> list[int]:

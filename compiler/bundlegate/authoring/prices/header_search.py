@@ -91,7 +91,9 @@ def _under_letters(table: Table, options: SheetOptions) -> Iterator[_Found]:
     places = [at for at, score in enumerate(scores) if score * 2 > best][: None if best > 1 else 1]
     headers = [(at, table.rows[at]) for at in places]
     first = next((at for at, row in enumerate(table.rows) if has_figures(row)), None)
-    if first is not None and (not headers or (best == 1 and places[0] > first)):
+    if first is None:
+        return
+    if not headers or (best == 1 and places[0] > first):
         above = [(at, row) for at, row in enumerate(table.rows[:first]) if any(row.cells)]
         headers = above[-1:] or [(-1, Row(0, [""] * len(table.rows[first].cells)))]
     for at, row in headers:
@@ -145,7 +147,7 @@ def _header(table: Table, found: _Found, options: SheetOptions) -> Header:
         if n not in columns.values() and (kind := adjustment_named(cell.rpartition(ABOVE)[2]))
     }
     in_order = {role: columns[role] for role in get_args(Role) if role in columns}
-    return Header(table, row, in_order, adjustments)
+    return Header(table, row, in_order, adjustments, reading.subtotals)
 
 
 def _wordiest_column(sample: Sample, taken: set[int]) -> dict[Role, int]:

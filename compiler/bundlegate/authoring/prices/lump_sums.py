@@ -70,8 +70,8 @@ def _stands_out(rows: Sequence[PricedRow], at: int) -> bool:
     if not (row.label and below.label):
         return False
     return (
-        row.source.cells.index(row.label) < below.source.cells.index(below.label)
-        or (row.label.isupper() and not below.label.isupper())
+        not row.source.cell(below.source.cells.index(below.label))
+        or ("".join(row.source.cells).isupper() and not below.label.isupper())
         or (bool(below.code) and not row.code)
     )
 

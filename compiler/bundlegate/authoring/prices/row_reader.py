@@ -42,6 +42,7 @@ from bundlegate.authoring.tables.markdown import Misaligned
 from bundlegate.authoring.tables.table import STRUCK, Row, Table
 from bundlegate.formats.derivation import Reason, SkippedRow
 
+_NO_CODE = re.compile(r"[-–—?]+|n/?a|none|tbd", re.IGNORECASE)
 _COLUMN_NUMBER = re.compile(r"\(?(\d+)\)?(?: ?[=(].*)?")  # `4`, `(4)` or `6 = 4 x 5`
 
 
@@ -155,6 +156,11 @@ class RowReader:
                 self.skip(table, row, "hidden")
             else:
                 cells = with_unit(header, row, cells)
+                if header.subtotals and not (cells.total or cells.unit_cost):
+                    amounts = filter(None, map(row.cell, header.subtotals))
+                    cells = cells._replace(total=next(amounts, ""))
+                if _NO_CODE.fullmatch(cells.code):
+                    cells = cells._replace(code="")
                 yield header, row, cells._replace(section=section) if section else cells
         for row in outside:
             self._leave_outside(self.headers[-1], row)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from bundlegate.authoring.prices.cell_numbers import parse_number
-from bundlegate.authoring.prices.choices import Choice, Outcome, propose
+from bundlegate.authoring.prices.choices import Choice, NothingPriced, Outcome, propose
 from bundlegate.authoring.prices.header import normalised, roles_in
 from bundlegate.authoring.prices.header_search import PriceTable, find_headers
 from bundlegate.authoring.prices.sheet_options import EVERY, SheetOptions, quoted, refusal
@@ -42,6 +42,10 @@ def price_tables(name: str, tables: Sequence[Table], options: SheetOptions) -> l
     if not named:
         found = _most_likely(name, found, tables, options)
     for it in found:
+        if isinstance(it.refusal, Choice) and len(sheets) > 1 and not options.sheets:
+            raise _for_one_sheet(it.refusal, it.table.sheet)
+        if isinstance(it.refusal, Choice) and it.refusal.decide and sheets and len(found) > 1:
+            raise Refusal(f"{it.table.name} needs --column; read it alone to see the ways")
         if it.refusal:
             raise it.refusal
     return found
@@ -55,6 +59,15 @@ def unread_table_notes(tables: Sequence[Table], chosen: Sequence[Table]) -> Iter
         yield f"{share} sheets not read: {join_names(sheets)}."
     elif places := [f"{table.name}:{table.rows[0].number}" for table in others]:
         yield f"{share} tables not read: {join_names(places)}."
+
+
+def _for_one_sheet(choice: Choice, sheet: str) -> Choice:
+    """Column letters would hold for every sheet, so each proposal must name its own."""
+    choice.proposals = [
+        propose(it.options, "--sheet", sheet, *it.flags, label=it.label, sheets=(sheet,))
+        for it in choice.proposals
+    ]
+    return choice
 
 
 def _most_likely(
@@ -145,4 +158,4 @@ def _no_table(name: str, tables: Sequence[Table], options: SheetOptions) -> Refu
         way_out = f"Check the names given with --column: {join_names(options.columns.values())}"
     cells = (f"{column_letters(n)} {quoted(cell)}" for n, cell in enumerate(row.cells) if cell)
     nearest = f"the nearest is {table.name}, row {row.number}: {join_names(cells, 20)}"
-    return refusal(what, [nearest], way_out)
+    return NothingPriced(refusal(what, [nearest], way_out))

@@ -130,9 +130,10 @@ def _compare_sums(
     first_below = next((at for at, *_ in stated if at > last_line), None)
     agreeing: list[Decimal] = []
     seen: set[Decimal] = set()
-    wrong_sums = []
+    wrong_sums: list[str] = []
     extras = _ZERO  # tax, contingency and the like, which a later sum may take in
     covers_all = False
+    partial: list[str] = []  # sums of a chapter's last lines, which hold if a later sum agrees
     for at, row, amount in stated:
         candidates = {amount, amount - extras, amount + in_alternates}
         is_known = row.is_chapter or amount in seen  # a summary repeats earlier sums
@@ -144,6 +145,7 @@ def _compare_sums(
             is_net = not extras or is_known or not shown.has_stretch(at, amount - extras)
             agreeing.append(amount if is_net else amount - extras)
             seen.add(amount)
+            partial.clear()
             covers_all |= any(abs(agreeing[-1] - it.total) <= ROUNDING for it in (exact, shown))
             if not row.is_sum:
                 rows[at] = row._replace(is_sum=True, is_chapter=shown.starts_a_stretch(at, amount))
@@ -151,11 +153,11 @@ def _compare_sums(
             extras += amount
         # Once a sum has confirmed every line, a later one takes in something from elsewhere.
         elif row.total and not (is_filtered or covers_all or row.says(words.WITH_TAX)):
-            wrong_sums.append(
+            (partial if shown.ends_a_run(at, amount) else wrong_sums).append(
                 f"{row.place}: the sheet's sum is {amount}, but the lines above it"
                 f" add up to {to_cents(exact.up_to(at))}"
             )
-    return agreeing, wrong_sums
+    return agreeing, wrong_sums + partial
 
 
 class _Running:
@@ -181,6 +183,14 @@ class _Running:
 
     def starts_a_stretch(self, at: int, amount: Decimal) -> bool:
         return self._is_edge(self._totals[at] + amount)
+
+    def ends_a_run(self, at: int, amount: Decimal) -> bool:
+        """Whether any number of the lines just above this row add up to the amount."""
+        start = self._totals[at] - amount
+        return (
+            abs(self._totals[bisect_left(self._totals, start - ROUNDING, hi=at)] - start)
+            <= ROUNDING
+        )
 
     def up_to(self, at: int) -> Decimal:
         return self._totals[at]

@@ -68,7 +68,7 @@ _ALTERNATE = (
 )
 # `Add Alternate 1`, `Opsjon: LED` and `Total option B`, but not `Option board` or `Alternator`.
 ALTERNATE = _words(
-    rf"[\W\d]*+(?:(?:{_SUM}|of|for|add|additive|bid|deduct|deductive|schedule \w)\W+)*"
+    rf"[\W\d]*+(?:(?:{_SUM}|amount|of|for|add|additive|bid|deduct|deductive|schedule \w)\W+)*"
     rf"(?:{_ALTERNATE}(?: bid)?(?:\W*$|\s*[:(–#-]|\s*(?:no\W*|nr\W*)?\d|\s+(?:[A-Z]\d*|items?)\b"
     rf"|\s+{_SUM}\b)|optional(?: bid)?(?: items| work| parts| extras)?\W*$"
     r"|alternatives (?:if|for|to)\b)"

@@ -98,10 +98,15 @@ def account(derivation: Derivation) -> Iterator[str]:
     for row in derivation.skipped:
         by_reason[row.reason].append(row)
     for reason, rows in by_reason.items():
-        places = [f"{row.table}:{row.row}" if len(tables) > 1 else str(row.row) for row in rows]
+        places = [
+            f"{row.table.rpartition(', sheet ')[2]}:{row.row}" if len(tables) > 1 else str(row.row)
+            for row in rows
+        ]
         yield f"          {len(rows)} {reason} (row{'s' * (len(rows) > 1)} {join_names(places)})"
         if reason in _WORTH_A_LOOK:
-            yield from _labelled("", [f"  {row.row}: {row.text}" for row in rows])
+            yield from _labelled(
+                "", [f"  {at}: {it.text}" for at, it in zip(places, rows, strict=True)]
+            )
     repeats = [
         f"{it.code} at {'one' if it.at_one_price else 'the weighted'} price ({it.source})"
         for it in derivation.repeats
