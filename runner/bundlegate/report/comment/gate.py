@@ -19,6 +19,7 @@ MARKER = marker(KEY)
 _VERDICTS_START, _VERDICTS_END = "<!-- verdicts -->", "<!-- end of verdicts -->"
 _ROOM = COMMENT_BYTES - HIDDEN_BYTES
 _FOR_LATER_VERDICTS = 8_192  # bytes
+_VERDICT_ROWS = 9  # of the screen, when that section is drawn anew
 _UNHEARD = (
     "⚠️ No workflow here listens to comments yet. `bundlegate init --github` writes one that does."
 )
@@ -58,7 +59,7 @@ def with_docket(comment: str, docket: ReviewQueue) -> str:
     """A posted comment, with only its list of verdicts made anew."""
     before, _, rest = comment.partition(_VERDICTS_START)
     _, is_there, after = rest.partition(_VERDICTS_END)
-    [waiting] = on_one_screen([verdict_section(docket)], before + after, _ROOM)
+    [waiting] = on_one_screen([verdict_section(docket)], before + after, _ROOM, _VERDICT_ROWS)
     return before + _between_markers(waiting) + after if is_there else comment
 
 

@@ -1,12 +1,13 @@
 """Sections of a comment. Each title counts what it holds, and rows are open as far as they fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from math import ceil
 from typing import NamedTuple
 
-from bundlegate.report.comment.heights import FRAME, height
 from bundlegate.report.comment.markup import fit, folded
 
-SCREEN = 700  # pixels
+SCREEN_ROWS = 24  # lines and gaps that fit one screen, below a heading and an offer to run
+ROW_WIDTH = 120  # characters
 MOST_OPEN_ROWS = 12
 ROWS_IN_A_BLOCK = 10
 _NOTICE_BYTES = 128
@@ -38,6 +39,15 @@ class Section(NamedTuple):
             parts.append(folded(summary, inside))
         return folded(self.title, "\n\n".join(filter(None, parts)), is_title=True, is_open=True)
 
+    def screen_rows(self, shown: int) -> int:
+        """Count the rows of the screen that the section takes with `shown` of its own open."""
+        if not (self.rows or self.details):
+            return 0
+        if not shown:
+            return 1 + _screen_rows([self.title])
+        has_fold = bool(self.more) or shown < max(self.out_of, len(self.rows))
+        return 1 + _screen_rows([self.title, *self.rows[:shown], self.note]) + 2 * has_fold
+
     def folded_bytes(self, shown: int) -> int:
         return sum(len(block.encode()) + 2 for block in self._folded_blocks(shown)) + _NOTICE_BYTES
 
@@ -51,12 +61,14 @@ class Section(NamedTuple):
         return [*blocks, *filter(None, self.details)]
 
 
-def on_one_screen(sections: Sequence[Section], beside: str, room: int) -> list[str]:
-    """The sections, so that with the markdown `beside` them they fit a screen and `room` bytes."""
-    shown = _open_rows(sections, SCREEN - FRAME - height(beside))
-    bare = [section.written(rows, 0) for section, rows in zip(sections, shown, strict=True)]
+def on_one_screen(
+    sections: Sequence[Section], beside: str, room: int, rows: int = SCREEN_ROWS
+) -> list[str]:
+    """Write the sections in `rows` of the screen, and in `room` bytes with the text `beside`."""
+    shown = _open_rows(sections, rows)
+    bare = [section.written(count, 0) for section, count in zip(sections, shown, strict=True)]
     room -= sum(len(markdown.encode()) + 4 for markdown in (beside, *bare))
-    needs = [section.folded_bytes(rows) for section, rows in zip(sections, shown, strict=True)]
+    needs = [section.folded_bytes(count) for section, count in zip(sections, shown, strict=True)]
     written = [""] * len(sections)
     # The smallest first, so that what they leave of an equal share goes to the larger.
     for done, at in enumerate(sorted(range(len(sections)), key=needs.__getitem__)):
@@ -66,15 +78,15 @@ def on_one_screen(sections: Sequence[Section], beside: str, room: int) -> list[s
     return written
 
 
-def _open_rows(sections: Sequence[Section], pixels: float) -> list[int]:
-    """How many rows of each section are open. One more is opened whenever it fits."""
+def _open_rows(sections: Sequence[Section], budget: int) -> list[int]:
+    """Decide how many rows of each section are open. One more is opened whenever it fits."""
     shown = [0] * len(sections)
-    heights = [height(section.written(0, 0)) for section in sections]
+    taken = [section.screen_rows(0) for section in sections]
     # Twice round, since a section that opens whole gives back the line of its fold.
     for place, rows in _turns(sections) * 2:
-        wanted = height(sections[place].written(rows, 0))
-        if rows > shown[place] and sum(heights) - heights[place] + wanted <= pixels:
-            shown[place], heights[place] = rows, wanted
+        wanted = sections[place].screen_rows(rows)
+        if rows > shown[place] and sum(taken) - taken[place] + wanted <= budget:
+            shown[place], taken[place] = rows, wanted
     return shown
 
 
@@ -92,6 +104,10 @@ def _turns(sections: Sequence[Section]) -> list[tuple[int, int]]:
         for rows in range(1, min(len(section.rows), section.most_open, MOST_OPEN_ROWS) + 1)
     ]
     return sorted(turns, key=lateness)
+
+
+def _screen_rows(lines: Iterable[str]) -> int:
+    return sum(ceil(len(part) / ROW_WIDTH) for line in lines for part in line.split("<br>"))
 
 
 def _sentences(*parts: str) -> str:
