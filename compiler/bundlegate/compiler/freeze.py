@@ -66,7 +66,7 @@ def claim_artefact(linted: LintedBundle | LintedSet, folder: Path) -> Path | Non
         gets_one = linted.run_ready and linted.context_set.has_own_numbers
     else:
         path, gets_one = folder / f"{linted.bundle.bundle_id}.zip", not linted.errors
-    if path.exists() and not _is_artefact(path):
+    if path.exists() and not is_our_zip(path):
         raise not_ours(path)
     if gets_one:
         return path
@@ -141,7 +141,7 @@ def _manifest(
     return unhashed.model_copy(update=hashes), stored | hashes
 
 
-def _is_artefact(path: Path) -> bool:
+def is_our_zip(path: Path) -> bool:
     try:
         with ZipFile(path) as archive:
             return archive.comment == ZIP_COMMENT

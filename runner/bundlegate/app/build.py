@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bundlegate.app.ledger import recorded_runs, recorded_verdicts
 from bundlegate.app.lint import lint_paths
 from bundlegate.app.output import OutputFolder, lay_out_site
+from bundlegate.app.stale_output import clearing_when_refused, remove_stale_artefacts
 from bundlegate.app.workspace import Workspace
 from bundlegate.compiler.parallel import in_background
 from bundlegate.formats.reports import Frozen, LintReport
@@ -21,9 +22,11 @@ class BuildReport(NamedTuple):
 def build(workspace: Workspace, out: Path, paths: Sequence[Path], site: bool) -> BuildReport:
     runs = recorded_runs(workspace) if site else []
     verdicts = recorded_verdicts(workspace) if site else []
-    report = lint_paths(workspace, paths, workspace.cache)
+    with clearing_when_refused(workspace, out, paths):
+        report = lint_paths(workspace, paths, workspace.cache)
     output = OutputFolder.claim(out, report)
     with output.locked():
+        remove_stale_artefacts(workspace, output, paths, report)
         if not site:
             with workspace.step("Freezing the artefacts"):
                 return BuildReport(report, _freeze(report, output), None)

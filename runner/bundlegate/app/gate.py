@@ -8,6 +8,7 @@ from bundlegate.app.ledger import recorded_proposals, recorded_runs, recorded_ve
 from bundlegate.app.lint import find, lint_found
 from bundlegate.app.output import OutputFolder, lay_out_site
 from bundlegate.app.profiles import ModelChoice, caps_of, profile_of
+from bundlegate.app.stale_output import clearing_when_refused, remove_stale_artefacts
 from bundlegate.app.workspace import Workspace
 from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.base.writing import COMMENT_FILE, not_ours, sole_writer, write_text
@@ -54,8 +55,9 @@ def gate(
         comment.unlink(missing_ok=True)
     recorded = recorded_proposals(workspace) if settle else []
     verdicts = recorded_verdicts(workspace) if settle else []
-    found = scope.found if scope else find(workspace, paths)
-    lint = lint_found(workspace, found, paths, workspace.trusted_cache).made_strict(strict)
+    with clearing_when_refused(workspace, out, paths):
+        found = scope.found if scope else find(workspace, paths)
+        lint = lint_found(workspace, found, paths, workspace.trusted_cache).made_strict(strict)
     diff = None
     if base is not None:
         from bundlegate.app.diff import diff_against
@@ -63,6 +65,7 @@ def gate(
         diff = diff_against(workspace, base, lint, paths, scope)
     output, report = OutputFolder.claim(out, lint), GateReport(lint, (), (), diff)
     with output.locked():
+        remove_stale_artefacts(workspace, output, paths, lint)
         if settle:
             report = _freeze_and_settle(workspace, report._replace(verdicts=verdicts), output)
             queue = review_queue(report, recorded, verdicts, workspace.settings)

@@ -10,7 +10,7 @@ from bundlegate.formats.settings import SiteSettings
 from bundlegate.site import search_index
 from bundlegate.site.addresses import GENERATED, with_relative_urls
 from bundlegate.site.build_cache import BuildCache, CachedPage, code_version, forget_if_outdated
-from bundlegate.site.output_folder import OutputFolder
+from bundlegate.site.output_folder import SiteFolder
 from bundlegate.site.page import Page
 from bundlegate.site.pages import PAGE_KINDS
 from bundlegate.site.site_model import Site
@@ -56,7 +56,7 @@ def build_site(
     """Write the pages that have changed since `cache` was filled, and update it."""
     site, frame, pages, version = layout
     forget_if_outdated(cache, version, site.settings)
-    output, templates = OutputFolder(folder), environment(site, artefacts)
+    output, templates = SiteFolder(folder), environment(site, artefacts)
     files: dict[str, str | Path] = {f"{GENERATED}/{file.name}": file for file in _ASSETS.iterdir()}
     files.update(frame.files())
 

@@ -11,7 +11,7 @@ from shutil import copyfileobj
 from bundlegate.base.writing import SITE_LISTING, atomic_file, write_text
 
 
-class OutputFolder:
+class SiteFolder:
     def __init__(self, root: Path) -> None:
         self.root, self._prefix = root, f"{root}/"
         self.listed: Set[str] = set()
