@@ -285,3 +285,43 @@ def test_a_finding_that_names_the_working_directory_is_not_new(diff, commit, mon
     commit({f"bundles/p/{name}": content for name, content in SET.items()})
     monkeypatch.chdir("bundles/p")
     assert found(diff("HEAD")) == NOTHING
+
+
+@pytest.mark.parametrize("name", ["ledger/inbox/v.json", "ledger/outbox/run-001-a-outcome.json"])
+def test_a_committed_ledger_file_is_reviewed_first(diff, commit, name):
+    commit({name: "{}"})
+    for sides in (["HEAD~"], ["HEAD~", "HEAD"]):
+        [change] = diff(*sides)["changes"]
+        assert (change["kind"], change["item"], change["needs_review"]) == ("ledger", name, True)
+
+
+def test_a_committed_verdict_changes_the_heading_of_the_gates_comment(cli, commit):
+    cli("gate", "--no-site")
+    waiting = cli("gate", "--no-site", "--format", "json").json["pending"][0]["verdict_id"]
+    assert cli("verdict", waiting, "adjust", "--rate=200%", "--by=x", "--reason=y").code == 0
+    assert "0 changes" in cli("gate", "--no-site", "--base", "HEAD").out  # one's own, uncommitted
+    commit({".gitignore": "build"})
+    cli("gate", "--no-site", "--base", "HEAD~")
+    comment = Path("build/comment.md").read_text()
+    assert "✅" not in comment
+    assert "Review first: 1 changed ledger file" in comment
+
+
+def test_a_symlink_that_makes_another_folder_the_ledger_is_reviewed_first(diff, commit):
+    commit({"samples/inbox/v.json": "{}"})
+    Path("ledger").symlink_to("samples")
+    commit({})
+    assert changes(diff("HEAD~")) == [("ledger", "ledger")]
+
+
+@pytest.mark.parametrize("left_out", ["/bundles/q/", "/bundles/q/b.md"])
+def test_what_a_sparse_clone_lacks_is_not_compared_and_not_gone(cli, diff, commit, git, left_out):
+    commit({f"bundles/q/{name}": content for name, content in OLD.items()})
+    git("sparse-checkout", "set", "--no-cone", "/*", f"!{left_out}")
+    write_files("bundles/p", EDIT)
+    gated = cli("gate", "--no-site", "--base", "HEAD", "--format", "json").json["diff"]
+    for result in (gated, diff("HEAD")):
+        assert changes(result) == EDITED
+        [note] = result["notes"]
+        assert "sparse clone" in note
+        assert "bundles/q" in note

@@ -222,3 +222,16 @@ def test_outside_a_workflow_it_says_what_to_use(cli, monkeypatch):
     monkeypatch.delenv("GITHUB_EVENT_NAME", raising=False)
     assert "Here, use `gate`" in cli("ci").err
     assert cli("ci", "--shard=2").err == "`shard` and `stage: run` go together\n"
+
+
+def test_a_pull_requests_own_ledger_files_are_shown_and_count_for_nothing(cli, repo, ci):
+    cli("gate", repo.work / OFFICE, "--no-site")
+    waiting = cli("gate", repo.work / OFFICE, "--no-site", "--format", "json").json["pending"]
+    for each in waiting:
+        cli("verdict", each["verdict_id"], "adjust", "--rate=200%", "--by=x", "--reason=Mine")
+    given = {path.as_posix(): path.read_text() for path in Path("ledger/inbox").glob("*.json")}
+    job = ci(repo.propose(given))
+    [comment] = repo.said()
+    assert f"Review first: {len(waiting)} changed ledger file" in comment
+    assert job.outputs["pending"] == str(len(waiting))
+    assert "Mine" not in comment

@@ -12,6 +12,7 @@ ChangeKind = Literal[
     "rule-lowered",
     "settings",
     "verdict",
+    "ledger",
     "saving-share",
     "band",
     "cost-line",

@@ -7,8 +7,13 @@ from typing import NamedTuple
 
 from bundlegate.app.artefacts import is_artefact
 from bundlegate.app.lint import lint_paths
-from bundlegate.app.scope import Scope
-from bundlegate.app.versions import WORKING_TREE, artefact_version, revision_version
+from bundlegate.app.scope import Scope, ledger_files_among, ledger_places
+from bundlegate.app.versions import (
+    WORKING_TREE,
+    artefact_version,
+    revision_version,
+    without_sparse_parts,
+)
 from bundlegate.app.workspace import AnyPath, Workspace
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_file import read_json
@@ -18,7 +23,7 @@ from bundlegate.compiler.freeze import freeze
 from bundlegate.compiler.load.discover import is_bundle
 from bundlegate.formats.announcement import Caps
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, Bundle
-from bundlegate.formats.diff import Diff
+from bundlegate.formats.diff import Change, Diff
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.reports import LintReport
 from bundlegate.formats.settings import Settings
@@ -63,7 +68,10 @@ def diff(
             raise Refusal(f"nothing to compare: no bundle in {old.label} or in {new.label}")
         if mandate and max(len(old.lint.parts), len(new.lint.parts)) > 1:
             raise UsageError("--mandate needs OLD and NEW to be one bundle each")
-        return _compare(workspace, old, new, mandate)
+        revisions = [side.revision for side in (before, after) if side.revision]
+        if before.artefact or after.artefact:
+            revisions = []
+        return _compare(workspace, old, new, revisions, mandate)
 
 
 def diff_against(
@@ -78,14 +86,37 @@ def diff_against(
     new = Version(WORKING_TREE, lint, workspace.read_settings(), workspace.root)
     with TemporaryDirectory() as scratch:
         old = revision_version(workspace, revision, paths, Path(scratch), new)
-        return _compare(workspace, old, new)
+        return _compare(workspace, old, new, [revision])
 
 
 def _compare(
-    workspace: Workspace, old: Version, new: Version, mandate: Mandate | None = None
+    workspace: Workspace,
+    old: Version,
+    new: Version,
+    revisions: Sequence[Revision],
+    mandate: Mandate | None = None,
 ) -> Diff:
+    """Compare the versions. `revisions` holds two, or one that is held against the working tree."""
     with workspace.step("Comparing"):
-        return compare(old, new, _settle_stated, mandate)
+        if len(revisions) == 1:
+            old, new = without_sparse_parts(old, new, revisions[0])
+        diff = compare(old, new, _settle_stated, mandate)
+        in_ledger = _ledger_changes(workspace, *revisions) if revisions else ()
+    return diff._replace(changes=(*in_ledger, *diff.changes))
+
+
+def _ledger_changes(
+    workspace: Workspace, old: Revision, new: Revision | None = None
+) -> list[Change]:
+    """List changes to ledger files that git tracks, since those steer every run in the clone."""
+    tops = {place.parts[0] for place in ledger_places(workspace, old.top) if place.parts} - {".."}
+    changed = map(Path, old.changed_tracked_files(new, *tops))
+    names = (path.as_posix() for path in ledger_files_among(workspace, changed, old.top))
+    effect = "runs and gates outside CI take their verdicts and results from it"
+    return [
+        Change("ledger", name, f"{name} changed; {effect}", needs_review=True, subject="ledger")
+        for name in names
+    ]
 
 
 def _side(workspace: Workspace, name: str) -> _Side:

@@ -1,11 +1,12 @@
 """Works out which bundles and context sets a change touches."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from bundlegate.app.ledger import INBOX, OUTBOX
 from bundlegate.app.lint import find, policy_of
 from bundlegate.app.workspace import Workspace
 from bundlegate.base.phrases import pluralise
@@ -43,6 +44,8 @@ def scope_of(workspace: Workspace, paths: Sequence[Path], changed: Sequence[str]
     settings = {place.as_posix() for place in _places(home / SETTINGS_FILE, home)}
     if changed is None or settings.intersection(changed):
         return everything
+    if ledger_files_among(workspace, map(Path, changed), home):
+        return everything
     by_place = {place: f for f in everything.found.folders for place in _places(f, home)}
     root_places = {place for root in roots for place in _places(root, home)}
     above_places = {above for place in by_place for above in place.parents}
@@ -63,6 +66,19 @@ def scope_of(workspace: Workspace, paths: Sequence[Path], changed: Sequence[str]
     bundles = tuple(folder for folder in found.bundles if ids[folder] in taken)
     sets = tuple(folder for folder in sets if ids[folder] in taken or _named_by(folder) in names)
     return Scope(Found(bundles, sets), everything.out_of)
+
+
+def ledger_places(workspace: Workspace, start: Path) -> set[Path]:
+    """Name the folders that a run or a gate in this clone takes for its ledger, from `start`."""
+    folders = (*workspace.ledger.folders, *workspace.paths(OUTBOX, INBOX))
+    return {place for folder in folders for place in _places(folder, start)}
+
+
+def ledger_files_among(workspace: Workspace, paths: Iterable[Path], start: Path) -> list[Path]:
+    """Select the paths inside a ledger folder, and any symlink or submodule on the way to one."""
+    places = ledger_places(workspace, start)
+    on_the_way = {above for place in places for above in (place, *place.parents)}
+    return [path for path in paths if path in on_the_way or not places.isdisjoint(path.parents)]
 
 
 def _may_take_concepts(path: Path) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from bundlegate.app.lint import read_template
 from bundlegate.app.workspace import Workspace
 from bundlegate.base.errors import Refusal
+from bundlegate.base.phrases import join_names
 from bundlegate.compiler.diff.compare import Version
 from bundlegate.compiler.diff.from_artefact import bundle_from_artefact
 from bundlegate.compiler.lint import lint
@@ -78,6 +79,37 @@ def artefact_version(workspace: Workspace, path: Path, beside: Version | None) -
     return Version(str(path), report, settings, home, is_artefact=True)
 
 
+def without_sparse_parts(old: Version, new: Version, revision: Revision) -> tuple[Version, Version]:
+    """Leave out the bundles and sets that a sparse clone lacks files of, and say so."""
+    incomplete = {folder for file in revision.not_checked_out() for folder in file.parents}
+    names: set[str] = set()
+
+    def is_whole(root: Path, version: Version) -> bool:
+        folder = _folder_in_repository(root, version, revision)
+        if folder and folder in incomplete:
+            names.add(folder.as_posix())
+        return folder not in incomplete
+
+    def trimmed(version: Version) -> Version:
+        lint = version.lint
+        bundles = tuple(each for each in lint.bundles if is_whole(each.bundle.root, version))
+        sets = tuple(each for each in lint.context_sets if is_whole(each.context_set.root, version))
+        return version._replace(lint=lint._replace(bundles=bundles, context_sets=sets))
+
+    old, new = trimmed(old), trimmed(new)
+    if not names:
+        return old, new
+    note = (
+        "Not compared, since this sparse clone lacks all or part of them:"
+        f" {join_names(sorted(names))}. Check them out with `git sparse-checkout add`."
+    )
+    return old._replace(notes=(*old.notes, note)), new
+
+
+def _folder_in_repository(root: Path, version: Version, revision: Revision) -> Path | None:
+    return revision.inside(revision.home / os.path.relpath(root, version.home))
+
+
 def _bundles_by_folder(
     version: Version, revision: Revision, settings: Settings
 ) -> dict[Path, Bundle]:
@@ -87,7 +119,7 @@ def _bundles_by_folder(
     return {
         folder: bundle
         for bundle in (linted.bundle for linted in version.lint.bundles)
-        if (folder := revision.inside(revision.home / os.path.relpath(bundle.root, version.home)))
+        if (folder := _folder_in_repository(bundle.root, version, revision))
     }
 
 

@@ -78,13 +78,25 @@ class Revision(NamedTuple):
 
     def changed_paths(self) -> list[str]:
         """List what differs in the working tree, old names included, by paths from `home`."""
-        options = "--name-only", "--no-renames", "--ignore-submodules=none", "-z"
-        edited = run_git("diff", *options, self.commit, "--", folder=self.top)
-        if edited.failure:
-            raise Refusal(f"git could not compare with {self}: {edited.failure}")
         new = run_git("ls-files", "-z", "--others", "--exclude-standard", folder=self.top)
-        names = (*edited.names, *new.names)
+        names = (*self.changed_tracked_files(), *new.names)
         return [Path(os.path.relpath(self.top / name, self.home)).as_posix() for name in names]
+
+    def changed_tracked_files(self, other: Self | None = None, *within: str) -> list[str]:
+        """List the files that differ in another revision or the working tree, from `top`."""
+        options = "--name-only", "--no-renames", "--ignore-submodules=none", "-z"
+        commits = (self.commit, other.commit) if other else (self.commit,)
+        listing = "--literal-pathspecs", "diff", *options, *commits, "--", *within
+        changed = run_git(*listing, folder=self.top)
+        if changed.failure:
+            raise Refusal(f"git could not compare with {self}: {changed.failure}")
+        return changed.names
+
+    def not_checked_out(self) -> list[Path]:
+        """List the files that a sparse clone leaves out of the working tree, from `top`."""
+        rows = run_git("ls-files", "-t", "-z", folder=self.top).names
+        skipped = (Path(row.removeprefix("S ")) for row in rows if row.startswith("S "))
+        return [path for path in skipped if not os.path.lexists(self.top / path)]
 
 
 def parents_of(commit: str, folder: Path) -> list[str]:

@@ -31,6 +31,7 @@ _TO_REVIEW: dict[ChangeKind, str] = {
     "rule-lowered": "lowered rule",
     "settings": "changed setting",
     "verdict": "changed verdict",
+    "ledger": "changed ledger file",
     "saving-share": _CEILING,
     "band": _CEILING,
     "cost-line": _CEILING,
