@@ -54,6 +54,11 @@ def hints(refused, total):
         "Item;Cost\nFence;KSH 400\nGate;KSH 600",
         "Phase;Item;Cost\nYARD;Fence;500\n;Gate;500",
         "Task;Cost\nFence;400\nGate;350\nLock;250\nGate subtotal;600\nTotal;1000",
+        "Part;Qty;Total\nFence;2 (3 pack);400\nGate;lots;600",
+        "Part;Cost;Tax;Months;Total\nFence;30;40;12;400\nGate;45;60;12;600",
+        "Part;Qty;Total;Link\nFence;2;400;\nGate;lots;600;https://example.com/a%20b",
+        "Part;Qty;Rate;Amount\nFence;10;40;400\nGate;2;300;600\n;0;0;1000",
+        "Part;Num;Cost;Cost;Total\nFence;10;40;40;400\nGate;2;;290;580\nLock;2;;10;20",
         "Hva;Beløp\nUTE;1000\nFence;400\nGate;600",
         "Hva;Beløp\nUte;400\nFence;100\nPosts;300\nGate;600\nSum;1000",
         "Hva;Beløp\nFence;500\nPosts;250\nGate;250\nSum;1000",
@@ -145,6 +150,7 @@ def test_a_bill_without_unique_codes_gets_them_from_section_and_row(lines):
         (";Shipping;;;250\n;Total;;;1250", 1250),
         (";Funds available;;;9000\n;Total;;;1000", 1000),
         (";Yard;;;1000", 1000),
+        (";Shipping;;;600", 1600),
         (";Contingency;;;100\n;GST;;;50\n;Total;;;1150", 1000),
         (";Total;;;1000\n;Paid so far;;;250", 1000),
     ],
@@ -192,3 +198,18 @@ def test_a_wrong_subtotal_is_reported_where_the_total_confirms_every_line(baseli
 
 def test_a_sum_that_misses_the_first_line_is_refused(refused):
     assert "the sheet's sum is 600" in refused(HEADER + LINES + ";Total;;;600")
+
+
+def test_a_sheet_of_amounts_is_left_out_only_if_it_is_a_summary(hints, lines):
+    detail = [NAMES, ["1", "Fence", 10, 40, 400], ["2", "Gate", 2, 300, 600]]
+    summary = xlsx({"Front": [["Part", "Total"], ["Yard", 1000], ["With tax", 1250]], "A": detail})
+    assert list(lines(summary, **WORKBOOK)) == ["1", "2"]
+    fees = xlsx({"A": detail, "Fees": [["Task", "Total"], ["Design", 90], ["Permit", 35]]})
+    assert list(hints(fees, **WORKBOOK).values()) == [1000, 125, 1125]
+
+
+def test_a_second_column_of_quantities_is_a_choice(hints):
+    variants = "Part;Qty big;Qty small;Rate;Cost big;Cost small\nA;4;2;5;20;10\nB;6;3;7;42;21"
+    assert list(hints(variants).values()) == [62, 31]
+    packs = "Part;Qty;Rate;Orders;Note\nScrews;200;5;2\nNuts;50;3;1\nTotal;;;;13"
+    assert hints(packs)["--column quantity=D"] == 13

@@ -164,8 +164,12 @@ def multiply_out(quantity: str, price: str, total: str) -> bool:
     )
 
 
+def is_wholly_struck(cell: str) -> bool:
+    return cell.startswith(STRUCK) and cell.endswith(STRUCK) and cell.count(STRUCK) == 2
+
+
 def describe_struck(cell: str) -> str:
-    is_whole = cell.startswith(STRUCK) and cell.endswith(STRUCK)
+    is_whole = is_wholly_struck(cell)
     return f"{quoted(cell.replace(STRUCK, ''))} is {'' if is_whole else 'partly '}struck through"
 
 

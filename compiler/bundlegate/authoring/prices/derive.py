@@ -212,7 +212,7 @@ def _notes(
     if reader.inferred:
         count = pluralise(len(reader.inferred), "number")
         yield f"{count} took the decimal mark from other cells: read {reader.inferred[0]}."
-    if sums := [row.code for row in rows if row.is_chapter and row.quantity]:
+    if sums := [row.code for row in rows if row.is_chapter and row.quantity and row.code]:
         yield f"Not counted, as each equals the sum of the codes under it: {join_names(sums)}."
     if hidden := [line.code for line in lines if line.is_hidden]:
         yield f"{pluralise(len(hidden), 'hidden row')} taken: {join_names(hidden)}."

@@ -61,6 +61,11 @@ class Sample:
         share, is_telling = self.agreement(quantity, price, total)
         return is_telling and share >= 0.5
 
+    def is_well_filled(self, column: int) -> bool:
+        """A column with a single figure, such as the sheet's total, holds no lines."""
+        fullest = max(map(len, self.numbers.values()), default=0)
+        return len(self.numbers.get(column, ())) * 4 > fullest
+
     def is_money(self, column: int) -> bool:
         return words.names_money(self.names[column])
 
@@ -78,7 +83,12 @@ def figure_columns(sample: Sample, roles: Roles, given: Iterable[Role]) -> list[
     if "total" in given:
         return [FigureColumns(quantity, total=roles["total"][0])]
     found = _one_if_they_add_up(sample, list(_by_arithmetic(sample)))
-    if not found and quantity is not None and len(totals := roles.get("total", [])) == 1:
+    totals = [n for n in roles.get("total", []) if sample.is_well_filled(n)]
+    if (
+        not found
+        and len(totals) == 1
+        and (quantity is not None or _is_surely_the_total(sample, totals[0]))
+    ):
         return [FigureColumns(quantity, total=totals[0])]
     fitting = [role for role in given if role in ("quantity", "unit_cost")]
     return [
@@ -86,6 +96,12 @@ def figure_columns(sample: Sample, roles: Roles, given: Iterable[Role]) -> list[
         for it in found or _by_loose_names(sample, roles)
         if all(it.by_role.get(role) in roles[role] for role in fitting)
     ]
+
+
+def _is_surely_the_total(sample: Sample, column: int) -> bool:
+    """Whether a column is the only one that is named `Total`. `Amount` may be a quantity."""
+    named = [n for n in sample.numbers if words.NAMES_A_TOTAL.search(sample.names[n])]
+    return named == [column] and not sample.is_quantity(column)
 
 
 def _under_known_names(sample: Sample, roles: Roles) -> Iterator[FigureColumns]:
@@ -139,7 +155,7 @@ def _by_arithmetic(sample: Sample) -> Iterator[FigureColumns]:
         # Where every quantity is 1, only the names tell the price from the total.
         is_total = words.NAMES_A_TOTAL.search(sample.names[total])
         if share > 0.5 and (is_telling or (is_named and is_total)):
-            score = share + is_named
+            score = share * len(sample.numbers[price].keys() & sample.numbers[total]) + is_named
             if score > found.get(total, (0,))[0]:
                 found[total] = score, FigureColumns(quantity, price, total)
     readings = [it for _, it in found.values()]
@@ -148,7 +164,7 @@ def _by_arithmetic(sample: Sample) -> Iterator[FigureColumns]:
     readings.sort(key=lambda it: len(sample.numbers[it.by_role["total"]]))
     named = [it for it in readings if words.NAMES_A_TOTAL.search(sample.names[it.total or 0])]
     best = {
-        it.unit_cost: it._replace(
+        it[:2]: it._replace(
             subtotals=[other.by_role["total"] for other in readings if other[:2] == it[:2]]
         )
         for it in named or readings
@@ -156,8 +172,8 @@ def _by_arithmetic(sample: Sample) -> Iterator[FigureColumns]:
     for it in list(best.values()):  # `Price x50` is a rival of `Price x250`
         stem = sample.names[it.by_role["unit_cost"]].rstrip("0123456789")
         for n in columns:
-            if stem and sample.names[n].rstrip("0123456789") == stem:
-                best.setdefault(n, FigureColumns(it.quantity, n))
+            if sample.names[n] != stem == sample.names[n].rstrip("0123456789") != "":
+                best.setdefault((it.quantity, n), FigureColumns(it.quantity, n))
     yield from sorted(best.values(), key=lambda it: it.unit_cost or 0)
 
 
@@ -183,7 +199,7 @@ def _is_the_sum_of(sample: Sample, column: int, others: Sequence[int]) -> bool:
 def _by_loose_names(sample: Sample, roles: Roles) -> Iterator[FigureColumns]:
     """With no arithmetic to go by, a name such as `Cost` may be a unit's or the whole row's."""
     columns = [n for n in sample.numbers if n not in roles.get("code", [])]
-    money = [n for n in columns if sample.is_money(n)]
+    money = [n for n in columns if sample.is_money(n) and sample.is_well_filled(n)]
     quantities = [*roles.get("quantity", [])] or [n for n in columns if sample.is_quantity(n)]
     quantities += [n for n in columns if sample.is_quantity(n) and n not in quantities]
     rates = [n for n in money if words.NAMES_A_UNIT_PRICE.search(sample.names[n])]

@@ -86,12 +86,18 @@ class _Runs:
     def follow(self, at: int, amount: Decimal, fewest: int) -> bool:
         start = bisect_left(self._places, at + 1)
         end = self._find(self._totals[start] + amount)
-        return end is not None and end - start >= fewest
+        return end is not None and self._is_a_group(start, end, end, fewest)
 
     def precede(self, at: int, amount: Decimal, fewest: int) -> bool:
         end = bisect_left(self._places, at)
         start = self._find(self._totals[end] - amount)
-        return start is not None and end - start >= fewest
+        return start is not None and self._is_a_group(start, end, start, fewest)
+
+    def _is_a_group(self, start: int, end: int, far_edge: int, fewest: int) -> bool:
+        """A single row counts only if it stands alone, since two items often cost the same."""
+        around = self._places[max(far_edge - 1, 0) : far_edge + 1]
+        stands_alone = len(around) < 2 or around[1] - around[0] > 1
+        return end - start > 1 or (end - start == fewest == 1 and stands_alone)
 
     def _find(self, total: Decimal) -> int | None:
         at = bisect_left(self._totals, total - _TOLERANCE)

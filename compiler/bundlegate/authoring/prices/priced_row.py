@@ -80,7 +80,8 @@ class PricedRow(NamedTuple):
         return next((cell for cell in self.source.cells if words.WORD.search(cell)), "")
 
     def says(self, phrase: re.Pattern[str]) -> bool:
-        return any(map(phrase.search, self.source.cells))
+        """Whether any cell has the phrase, apart from web addresses."""
+        return any(phrase.search(cell) for cell in self.source.cells if "://" not in cell)
 
     @property
     def is_hidden(self) -> bool:
@@ -132,8 +133,8 @@ def read_row(header: Header, row: Row, cells: Cells, numbers: NumberReader) -> P
         code = f"{_code(cells.section)}/{code}"
     amount = None
     # Contingency is written so: no code and no unit cost, but a rate and an amount.
-    is_share = not code and unit_cost is None and cells.unit in ("", "%")
-    is_share &= cells.unit == "%" or header.columns.keys() >= {"code", "unit_cost"}
+    is_share = not code and unit_cost is None and "unit_cost" in header.columns
+    is_share = is_share and any(map(words.MARK_UP.search, (cells.unit, cells.description)))
     if quantity is not None and not (is_sum or is_tax or is_share):
         unit_cost = _unit_cost(cells, quantity, unit_cost, total)
         amount = None if unit_cost is None else quantity * unit_cost

@@ -9,6 +9,7 @@ from bundlegate.authoring.prices.cell_numbers import (
     NumberReader,
     Unreadable,
     describe_struck,
+    is_wholly_struck,
 )
 from bundlegate.authoring.prices.header import Header
 from bundlegate.authoring.prices.priced_row import Cells, PricedRow
@@ -83,7 +84,7 @@ def problem_with(line: PricedRow) -> tuple[RowProblem, str] | None:
         return BAD_CODE, f"Excel has made it the date {cell}"
     if _ROUNDED.fullmatch(cell):
         return BAD_CODE, f"Excel has rounded it to {cell}"
-    if STRUCK in cell or (not cell and line.cells.description.startswith(STRUCK)):
+    if STRUCK in cell or (not cell and is_wholly_struck(line.cells.description)):
         return BAD_CODE, describe_struck(cell or line.cells.description)
     if _EXCEL_ERROR.fullmatch(line.code):
         return BAD_CODE, quoted(" ".join(line.source.cells))

@@ -90,6 +90,11 @@ class RowReader:
         try:
             return read_row(header, row, cells, numbers)
         except Unreadable:
+            if cells.total == f"{STRUCK}0{STRUCK}":  # withdrawn, and in none of the sums
+                cells = cells._replace(quantity="", unit_cost="", total="")
+            is_in_words = cells.quantity and not parse_number(cells.quantity)
+            if is_in_words and "unit_cost" not in header.columns and parse_number(cells.total):
+                cells = cells._replace(quantity="1")  # `2 (3 pack)` does not change the amount
             if unused := without_errors(header, row, cells):
                 self.errors_in_unused_rows.append(f"{header.table.name}, row {row.number}")
             cells = without_captions(header, row, unused or cells)

@@ -1,8 +1,10 @@
 """Chooses which of a source's tables to read prices from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from decimal import Decimal
+from math import prod
 
+from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.cell_numbers import parse_number
 from bundlegate.authoring.prices.choices import Choice, NothingPriced, Outcome, propose
 from bundlegate.authoring.prices.header import normalised, roles_in
@@ -10,7 +12,7 @@ from bundlegate.authoring.prices.header_search import PriceTable, find_headers
 from bundlegate.authoring.prices.sheet_options import EVERY, SheetOptions, quoted, refusal
 from bundlegate.authoring.prices.two_row_header import with_headers_joined
 from bundlegate.authoring.tables.markdown import Misaligned
-from bundlegate.authoring.tables.table import Table, column_letters
+from bundlegate.authoring.tables.table import Row, Table, column_letters
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.phrases import did_you_mean, join_names
 from bundlegate.base.record import to_cents
@@ -73,7 +75,7 @@ def _for_one_sheet(choice: Choice, sheet: str) -> Choice:
 def _most_likely(
     name: str, found: Sequence[PriceTable], tables: Sequence[Table], options: SheetOptions
 ) -> list[PriceTable]:
-    """Beside tables with quantities, one with only amounts is taken to be their summary."""
+    """Leave out the summaries, which would count the other tables' lines again."""
     visible = [it for it in found if not it.table.is_hidden]
     likely = [it for it in visible if it.has_quantities] or visible
     if not found[0].table.sheet:
@@ -88,9 +90,11 @@ def _most_likely(
             places = [f"{it.table.name}:{it.table.rows[0].number}" for it in likely]
             raise refusal(f"{name} has several tables of amounts", places, "Name one file instead.")
         return likely
+    summaries = _summaries(visible)
+    likely = [it for it in visible if it.table.sheet not in summaries]
     if len(likely) == 1 or (likely and options.sheets):
         return likely
-    names = [it.table.sheet for it in likely or found]
+    names = [it.table.sheet for it in visible or found]
     proposals = [propose(options, "--sheet", it, sheets=(it,)) for it in names]
     if likely:
         proposals.append(propose(options, "--sheet", EVERY, label="added up", sheets=(EVERY,)))
@@ -99,14 +103,47 @@ def _most_likely(
         [join_names((it.table.sheet + " (hidden)" * it.table.is_hidden for it in found), 40)],
         proposals,
         "Repeat --sheet NAME to add some of them together.",
-        (lambda outcomes: _decide_by_the_workbook(tables, outcomes)) if likely else None,
+        (lambda outcomes: _decide_by_the_workbook(tables, summaries, outcomes)) if likely else None,
     )
 
 
+def _summaries(sheets: Sequence[PriceTable]) -> set[str]:
+    """The sheets with only amounts, of which one is the total of a sheet that has quantities."""
+    if all(it.has_quantities for it in sheets):
+        return set()
+    totals = {total for it in sheets if it.has_quantities for total in _possible_totals(it)}
+    return {
+        it.table.sheet
+        for it in sheets
+        if not it.has_quantities and not totals.isdisjoint(_amounts(it.table.rows))
+    }
+
+
+def _possible_totals(sheet: PriceTable) -> set[Decimal]:
+    """The figures in a sheet's sum rows, and what its lines add up to."""
+    rows = sheet.table.rows
+    totals = _amounts([row for row in rows if any(map(words.MENTIONS_A_SUM.search, row.cells))])
+    for header in list(sheet.headers.values())[:1]:
+        roles = ("quantity", "unit_cost") if "unit_cost" in header.columns else ("total",)
+        columns = [n for role, n in header.columns.items() if role in roles]
+        figures = ([parse_number(row.cell(n)) for n in columns] for row in rows)
+        amounts = [
+            prod(max(it.readings.values()) for it in row if it) for row in figures if all(row)
+        ]
+        totals |= {to_cents(Decimal(sum(amounts))), to_cents(Decimal(max(amounts, default=0)))}
+    return totals - {0}
+
+
+def _amounts(rows: Sequence[Row]) -> set[Decimal]:
+    numbers = filter(None, map(parse_number, {cell for row in rows for cell in row.cells}))
+    return {to_cents(value) for it in numbers for value in it.readings.values()}
+
+
 def _decide_by_the_workbook(
-    tables: Sequence[Table], outcomes: Sequence[Outcome]
+    tables: Sequence[Table], summaries: Set[str], outcomes: Sequence[Outcome]
 ) -> Derivation | None:
     """Take the only priced sheet, all if a cell has their total, or one that includes the rest."""
+    outcomes = [it for it in outcomes if summaries.isdisjoint(it.proposal.options.sheets)]
     single = [it for it in outcomes if EVERY not in it.proposal.options.sheets]
     if len(single) == 1:
         return single[0].derivation
@@ -119,16 +156,20 @@ def _decide_by_the_workbook(
 
 
 def _includes_the_others(sheet: Derivation, sheets: Sequence[Derivation]) -> bool:
+    """Whether a sheet has each other sheet's total as a price, or else all of its lines."""
     lines = sheet.baseline.items.values()
     amounts = {to_cents(it) for line in lines for it in (line.unit_cost, line.total)}
-    return all(to_cents(it.baseline.total) in amounts for it in sheets if it is not sheet)
+    items = {(line.description, line.unit_cost) for line in lines if line.description}
+    return all(
+        to_cents(other.total) in amounts
+        or all((it.description, it.unit_cost) in items for it in other.items.values())
+        for other in (it.baseline for it in sheets if it is not sheet)
+    )
 
 
 def _is_stated(tables: Sequence[Table], amount: Decimal) -> bool:
-    cells = {cell for table in tables for row in table.rows for cell in row.cells}
-    numbers = filter(None, map(parse_number, cells))
     tolerance = min(Decimal(1), amount / 10_000)
-    return any(abs(it - amount) <= tolerance for n in numbers for it in n.readings.values())
+    return any(abs(it - amount) <= tolerance for table in tables for it in _amounts(table.rows))
 
 
 def _refuse_misaligned_header(table: Table, options: SheetOptions) -> None:

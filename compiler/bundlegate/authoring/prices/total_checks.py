@@ -7,6 +7,7 @@ from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.choices import Choice, Proposal, propose
 from bundlegate.authoring.prices.priced_row import PricedRow
 from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted
+from bundlegate.authoring.tables.table import column_letters
 
 
 def totals_disagree(
@@ -19,6 +20,16 @@ def totals_disagree(
         proposals.append(
             propose(options, "--use-totals", label="each row's total", use_totals=True)
         )
+    header = lines[0].header
+    for column, name in enumerate(header.row.cells if "quantity" not in options.columns else ()):
+        if words.NAMES_A_QUANTITY.search(name) and column not in header.columns.values():
+            letter = column_letters(column)
+            columns = {**options.columns, "quantity": letter}
+            proposals.append(
+                propose(
+                    options, "--column", f"quantity={letter}", label=quoted(name), columns=columns
+                )
+            )
     label = "" if options.use_totals else "quantity × unit cost"
     proposals.append(propose(options, "--ignore-totals", label=label, ignore_totals=True))
     advice = "Or correct the sheet."

@@ -70,8 +70,8 @@ def mark_numbered_sums(rows: Sequence[PricedRow]) -> Iterator[PricedRow]:
     for row in rows:
         lacks_a_price = "unit_cost" in row.header.columns and not row.cells.unit_cost[-1:].isdigit()
         is_bare = described > 1 and (not row.label or (lacks_a_price and row.quantity != 1))
-        if row.amount and (row.sounds_like_a_sum or is_bare):
-            amount = row.total or row.amount
+        amount = None if row.amount is None else row.total or row.amount
+        if amount and (row.sounds_like_a_sum or is_bare):
             if min(abs(amount - total), abs(amount - chapter)) <= min(ROUNDING, amount / 1000):
                 row = row._replace(amount=None, total=amount, is_sum=True)
         described += bool(row.amount and (row.cells.description or row.label))
@@ -182,15 +182,11 @@ class _Running:
         return self._totals[-1]
 
     def starts_a_stretch(self, at: int, amount: Decimal) -> bool:
-        return self._is_edge(self._totals[at] + amount)
+        return _is_among(self._edges, self._totals[at] + amount, amount)
 
     def ends_a_run(self, at: int, amount: Decimal) -> bool:
         """Whether any number of the lines just above this row add up to the amount."""
-        start = self._totals[at] - amount
-        return (
-            abs(self._totals[bisect_left(self._totals, start - ROUNDING, hi=at)] - start)
-            <= ROUNDING
-        )
+        return _is_among(self._totals, self._totals[at] - amount, amount)
 
     def up_to(self, at: int) -> Decimal:
         return self._totals[at]
@@ -198,8 +194,12 @@ class _Running:
     def has_stretch(self, at: int, amount: Decimal) -> bool:
         """Whether whole chapters just above this row, or just below it, add up to the amount."""
         here = self._totals[at]
-        return any(map(self._is_edge, (here - amount, here + amount, self._totals[-1] - amount)))
+        ends = here - amount, here + amount, self.total - amount
+        return any(_is_among(self._edges, it, amount) for it in ends)
 
-    def _is_edge(self, total: Decimal) -> bool:
-        nearest = bisect_left(self._edges, total - ROUNDING)
-        return nearest < len(self._edges) and self._edges[nearest] <= total + ROUNDING
+
+def _is_among(totals: Sequence[Decimal], wanted: Decimal, amount: Decimal) -> bool:
+    """Whether the sorted totals hold the wanted one, within the rounding of a sum this large."""
+    tolerance = min(ROUNDING, abs(amount) / 100)
+    nearest = bisect_left(totals, wanted - tolerance)
+    return nearest < len(totals) and totals[nearest] <= wanted + tolerance

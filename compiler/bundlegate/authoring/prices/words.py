@@ -50,7 +50,7 @@ NAMES_A_UNIT_PRICE = _words(
 NAMES_A_RATE = _words(rf"{NAMES_A_UNIT_PRICE.pattern}|\bpe?r\b|/|timepris")
 NAMES_A_QUANTITY = _words(
     r"q(?:ua)?n?ty|quan|mengd|\bant(?:all?)?\b|\bcount|hours|\bhrs|\btimer\b|\bunits\b|\bpcs\b"
-    r"|pieces|(?:#|number|no\.?) of\b|^(?:amount|number|needed|required|stk)\W*$"
+    r"|pieces|\borders\b|(?:#|number|no\.?) of\b|^(?:amount|number|num|needed|required|stk)\W*$"
 )
 NOT_MONEY = _words(
     r"^(?!.*(?:price|cost|pris|kost|amount)).*(?:mass|weight|vekt|\bkg\b|hours|timer|qty|quantity|%)|^%"
