@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from bundlegate.api import SheetOptions, Workspace
 from tests.factory.files import snapshot
 from tests.support import project, write_files
 
@@ -95,3 +96,10 @@ def test_a_code_from_a_row_number_passes_nothing_on_to_another_item(cli):
     BASELINE.write_text(BASELINE.read_text().replace('"quantity"', '"unit": "stk", "quantity"'))
     assert "Removed:  R2" in cli("baseline", "new.csv", *command).out
     assert "unit" not in read(BASELINE)["items"]["R2"]
+
+
+def test_a_program_can_derive_a_baseline_from_any_directory(tmp_path):
+    workspace = Workspace.open(write_files(tmp_path, {"p.csv": THIS_YEAR}))
+    written = workspace.baseline("p.csv", "P", options=SheetOptions(currency="EUR"))
+    assert written.baseline.total == 4300
+    assert read(tmp_path / "cost-baseline.json")["currency"] == "EUR"

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from bundlegate.app.build import BuildReport
     from bundlegate.app.run import RunResult
     from bundlegate.app.run_plan import RunPlan
+    from bundlegate.authoring.prices.sheet_options import SheetOptions
     from bundlegate.formats.diff import Diff
     from bundlegate.formats.proposal import Judgement, Proposal
 
@@ -42,6 +43,7 @@ __all__ = [
     "RunPlan",
     "RunResult",
     "ServiceFailure",
+    "SheetOptions",
     "StepEnded",
     "StepStarted",
     "UsageError",
@@ -56,6 +58,7 @@ _MODULE_OF = {
     "Proposal": "formats.proposal",
     "RunPlan": "app.run_plan",
     "RunResult": "app.run",
+    "SheetOptions": "authoring.prices.sheet_options",
 }
 
 if not TYPE_CHECKING:

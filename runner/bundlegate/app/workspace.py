@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from bundlegate.app.run_plan import RunPlan
     from bundlegate.app.scope import Scope
     from bundlegate.app.verdicts import GivenVerdict
+    from bundlegate.authoring.prices.sheet_options import SheetOptions
     from bundlegate.authoring.promotion import Promotion
+    from bundlegate.formats.derivation import WrittenBaseline
     from bundlegate.formats.diff import Diff
     from bundlegate.formats.proposal import Judgement, Proposal
     from bundlegate.formats.reports import GateReport, LintReport
@@ -182,6 +184,22 @@ class Workspace:
             dimension=dimension,
             goals=goals,
         )
+
+    def baseline(
+        self,
+        source: AnyPath,
+        project_id: str,
+        out: AnyPath | None = None,
+        *,
+        options: SheetOptions | None = None,
+        replace: bool = False,
+    ) -> WrittenBaseline:
+        """Derive a cost baseline from a price sheet or a bundle's tables, and write it."""
+        from bundlegate.app.baseline import write_baseline
+        from bundlegate.authoring.prices.sheet_options import SheetOptions
+
+        target, options = self.optional_path(out), options or SheetOptions()
+        return write_baseline(self, self.path(source), project_id, target, options, replace)
 
     def pending(self) -> ReviewQueue:
         """List the recorded proposals that wait for an expert's verdict."""

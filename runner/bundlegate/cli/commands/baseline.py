@@ -4,7 +4,6 @@ import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bundlegate.authoring.prices.baseline_file import write_baseline
 from bundlegate.base.errors import refusing_as
 from bundlegate.cli import options
 from bundlegate.cli.session import open_workspace
@@ -37,10 +36,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     gc.set_threshold(10_000_000)  # a sheet is millions of cells and no cycles
-    out = args.out or (args.source if args.source.is_dir() else Path())
-    with refusing_as("baseline refused"), open_workspace(args).step(f"Reading {args.source}"):
-        written = write_baseline(
-            args.source, out, args.project_id, sheet_request(args), replace=args.replace
+    with refusing_as("baseline refused"):
+        written = open_workspace(args).baseline(
+            args.source,
+            args.project_id,
+            args.out,
+            options=sheet_request(args),
+            replace=args.replace,
         )
     if args.format == "json":
         show_json(versioned(written_json(written)))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from bundlegate.app.workspace import Workspace
 from bundlegate.authoring.prices.replacement import (
     changes_between,
     merge_baselines,
@@ -20,9 +21,15 @@ from bundlegate.formats.mandate import Mandate
 
 
 def write_baseline(
-    source: Path, out: Path, project_id: str, options: SheetOptions, *, replace: bool = False
+    workspace: Workspace,
+    source: Path,
+    project_id: str,
+    out: Path | None,
+    options: SheetOptions,
+    replace: bool,
 ) -> WrittenBaseline:
     """Derive a baseline from `source`, and write it to the file or folder `out`."""
+    out = out or (source if source.is_dir() else workspace.root)
     out = out / BASELINE if out.is_dir() else out
     before = content_of(out)
     try:
@@ -30,7 +37,8 @@ def write_baseline(
     except InvalidJson:
         raise Refusal(f"{out} is not a cost baseline; move it, or choose another --out") from None
     options = options._replace(usual_currency=earlier.currency if earlier else None)
-    derivation = derive_from_path(source, project_id, options)
+    with workspace.step(f"Reading {source}"):
+        derivation = derive_from_path(source, project_id, options)
     if earlier is None:
         apply(out.parent, [Edit(out, None, baseline_bytes(derivation.baseline))])
         return WrittenBaseline(out, derivation, derivation.baseline, is_changed=True)
