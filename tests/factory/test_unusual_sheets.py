@@ -213,3 +213,9 @@ def test_a_second_column_of_quantities_is_a_choice(hints):
     assert list(hints(variants).values()) == [62, 31]
     packs = "Part;Qty;Rate;Orders;Note\nScrews;200;5;2\nNuts;50;3;1\nTotal;;;;13"
     assert hints(packs)["--column quantity=D"] == 13
+
+
+def test_a_missing_quantity_never_makes_the_amount_the_price_of_one_unit(lines):
+    sheet = "Code;Unit;Qty;Rate;Amount\nA;m;;5;200\nB;m;;;70\nC;m;3;3;9"
+    assert lines(sheet) == {"A": (40, 5), "B": (1, 70), "C": (3, 3)}
+    assert [line.get("unit") for line in stored()["items"].values()] == ["m", None, "m"]

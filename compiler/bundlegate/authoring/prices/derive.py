@@ -222,6 +222,10 @@ def _notes(
         e.code for e in lines if e.quantity != 1 and not _DIGIT.search(e.cells.unit_cost)
     ]:
         yield f"The unit cost is the row's total divided by its quantity for {join_names(divided)}."
+    if counted := [
+        e.code for e in lines if e.quantity != 1 and not _DIGIT.search(e.cells.quantity)
+    ]:
+        yield f"The quantity is the row's total divided by its unit cost for {join_names(counted)}."
     if lumps := [e.code for e in lines if e.is_lump_sum and "quantity" in e.header.columns]:
         yield f"Taken as lump sums, since they have only an amount: {join_names(lumps)}."
     if places := reader.errors_in_unused_rows:

@@ -61,7 +61,16 @@ def _may_be_a_lump_sum(row: PricedRow) -> bool:
 
 
 def _as_line(row: PricedRow) -> PricedRow:
-    return row._replace(quantity=_ONE, unit_cost=row.total, amount=row.total, is_lump_sum=True)
+    """With a unit cost, the amount shows the quantity. Without one, it is for no known unit."""
+    if row.unit_cost and row.total:
+        return row._replace(quantity=row.total / row.unit_cost, amount=row.total)
+    return row._replace(
+        cells=row.cells._replace(unit=""),
+        quantity=_ONE,
+        unit_cost=row.total,
+        amount=row.total,
+        is_lump_sum=True,
+    )
 
 
 def _stands_out(rows: Sequence[PricedRow], at: int) -> bool:

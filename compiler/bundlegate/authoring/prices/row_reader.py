@@ -94,7 +94,9 @@ class RowReader:
                 cells = cells._replace(quantity="", unit_cost="", total="")
             is_in_words = cells.quantity and not parse_number(cells.quantity)
             if is_in_words and "unit_cost" not in header.columns and parse_number(cells.total):
-                cells = cells._replace(quantity="1")  # `2 (3 pack)` does not change the amount
+                cells = cells._replace(
+                    quantity="1", unit=""
+                )  # `2 (3 pack)` does not change the amount
             if unused := without_errors(header, row, cells):
                 self.errors_in_unused_rows.append(f"{header.table.name}, row {row.number}")
             cells = without_captions(header, row, unused or cells)
@@ -103,7 +105,7 @@ class RowReader:
             if self.options.ignore_totals and cells.unit_cost:
                 cells = cells._replace(total="")
             elif self.options.use_totals and parse_number(cells.total):
-                quantity = cells.quantity if parse_number(cells.quantity) else "1"
+                quantity = cells.quantity if parse_number(cells.quantity) else ""
                 cells = cells._replace(quantity=quantity, unit_cost="")
             return read_row(header, row, cells, numbers)
 

@@ -71,9 +71,12 @@ def mark_numbered_sums(rows: Sequence[PricedRow]) -> Iterator[PricedRow]:
         lacks_a_price = "unit_cost" in row.header.columns and not row.cells.unit_cost[-1:].isdigit()
         is_bare = described > 1 and (not row.label or (lacks_a_price and row.quantity != 1))
         amount = None if row.amount is None else row.total or row.amount
-        if amount and (row.sounds_like_a_sum or is_bare):
-            if min(abs(amount - total), abs(amount - chapter)) <= min(ROUNDING, amount / 1000):
-                row = row._replace(amount=None, total=amount, is_sum=True)
+        if (
+            amount
+            and min(abs(amount - total), abs(amount - chapter)) <= min(ROUNDING, amount / 1000)
+            and (row.sounds_like_a_sum or is_bare)
+        ):
+            row = row._replace(amount=None, total=amount, is_sum=True)
         described += bool(row.amount and (row.cells.description or row.label))
         total += row.amount or _ZERO
         chapter = _ZERO if row.is_sum else chapter + (row.amount or _ZERO)
