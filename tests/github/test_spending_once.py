@@ -13,7 +13,7 @@ from bundlegate.git.ledger_branch import LedgerBranch
 from bundlegate.github.api import Api
 from tests.github.fake_github import git
 from tests.github.hosted import OFFICE
-from tests.models.server import LED, REJECT
+from tests.models.server import LED, REJECT, Completion
 
 
 @pytest.fixture
@@ -134,6 +134,26 @@ def test_tries_that_never_finish_an_approach_still_share_one_cap(repo, ci, model
     assert model.billed > 6000
     ci(event, *caps)
     assert model.billed <= 30000
+
+
+@pytest.mark.parametrize("writes", [6, 8])
+def test_the_tokens_of_a_killed_job_are_stated_as_a_true_bound(
+    repo, ci, model, order, killed, writes
+):
+    event = order()
+    assert killed(event, writes, "--max-tokens=40000")
+    assert model.billed
+    ci(event, "--max-tokens=40000")
+    least = re.search(r"It used at least (\d+);", repo.said("pr1")[-1])[1]
+    assert model.billed / 2 < int(least) <= model.billed
+
+
+def test_the_tokens_of_a_whole_job_are_exact_unless_a_call_has_no_count(repo, ci, model, order):
+    ci(order())
+    assert f"It used {model.billed}." in repo.said("pr1")[-1]
+    model.replies = [Completion(LED, usage=None)]
+    ci(order())
+    assert "It used at most " in repo.said("pr1")[-1]
 
 
 def test_a_call_by_hand_needs_no_try_or_temporary_folder(

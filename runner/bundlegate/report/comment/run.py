@@ -7,6 +7,7 @@ from bundlegate.base.phrases import format_number, join_names, pluralise
 from bundlegate.formats.outbox import Run, Settlement
 from bundlegate.formats.request import Part, RunRequest
 from bundlegate.formats.verdict import ProposalSummary, ReviewQueue
+from bundlegate.formats.work import TokenUsage
 from bundlegate.report.comment.markup import COMMENT_BYTES, fit, folded, table, text
 from bundlegate.report.comment.run_blocks import (
     announcement_table,
@@ -43,6 +44,24 @@ class PartProgress(NamedTuple):
     def is_lost(self) -> bool:
         return not (self.settlement or self.failure or self.part.not_run)
 
+    @property
+    def token_usages(self) -> list[TokenUsage]:
+        """What the records show of the run's tokens and its scoring's."""
+        if not self.run:
+            return []
+        scoring = [self.run.score.token_usage] if self.run.score else []
+        if self.settlement:
+            return [self.settlement.token_usage, *scoring]
+        return [outcome.token_usage for _, outcome in self.run.evaluations]
+
+    @property
+    def may_lack_calls(self) -> bool:
+        """Whether a job may have been killed after a call that it had not yet recorded."""
+        if not (self.run and self.settlement):
+            return self.is_lost or bool(self.run)
+        lacks_score = self.part.key_questions and not (self.run.score or self.settlement.stopped)
+        return bool(self.settlement.resumptions or lacks_score)
+
 
 def announcing_comment(request: RunRequest, is_live: bool, job_url: str) -> str:
     heading = RUNNING if is_live else "## 📋 bundlegate: dry run"
@@ -73,13 +92,10 @@ def settled_comment(
     approaches = sum(len(dry_run.announcement.mandate.agenda) for dry_run in planned)
     answer = f"{validated} of {pluralise(approaches, 'approach', 'approaches')} validated"
     short = [each.part.name for each in standings if _fell_short(each)]
-    used = sum(settlement.token_usage.total for settlement in settlements)
-    used += sum(s.run.score.token_usage.total for s in standings if s.run and s.run.score)
-    caveat = ", by the records that arrived" if any(each.is_lost for each in standings) else ""
     if not any(each.run for each in standings):
         answer = "nothing ran"
     head = f"## {'⚠️' if short else '🧮'} bundlegate: {answer}"
-    head += f"\n\n{_ordered(request)} It used {used}{caveat}."
+    head += f"\n\n{_ordered(request)} {_tokens_used(standings)}"
     if short:
         head += (
             f"\n\n**{len(short)} of {len(standings)} did not finish:** {text(join_names(short))}."
@@ -89,6 +105,17 @@ def settled_comment(
     shown = min(len(proposals.waiting), OPEN_VERDICTS)
     verdicts = verdict_section(proposals).written(shown, COMMENT_BYTES // 4)
     return fit([head, *outcomes, meanings(settlements), verdicts, *details], always=[verdicts])
+
+
+def _tokens_used(standings: Sequence[PartProgress]) -> str:
+    """State the tokens used: exactly where the records show that, and otherwise as a bound."""
+    usage = TokenUsage.sum_of(usage for each in standings for usage in each.token_usages)
+    if any(each.may_lack_calls for each in standings):
+        counted = usage.total - usage.estimated_tokens
+        return (
+            f"It used at least {counted}; a job that ended early may not have recorded every call."
+        )
+    return f"It used {'at most ' if usage.estimated_tokens else ''}{usage.total}."
 
 
 def _ordered(request: RunRequest) -> str:
