@@ -48,7 +48,7 @@ FILES = (
 
 
 @pytest.fixture(scope="module")
-def shelf(tmp_path_factory):
+def readable(tmp_path_factory):
     artefact = open_bundle(
         Workspace.open(), write_files(tmp_path_factory.mktemp("b") / "b", FILES), ["unreachable"]
     )
@@ -57,9 +57,9 @@ def shelf(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def use(shelf):
-    library = ReadingTools([shelf])
-    tools = {tool.name: tool for tool in (*reading_tools(library), cost_line_tool(library))}
+def use(readable):
+    reader = ReadingTools([readable])
+    tools = {tool.name: tool for tool in (*reading_tools(reader), cost_line_tool(reader))}
 
     def run(tool, /, **arguments):
         try:
@@ -70,7 +70,7 @@ def use(shelf):
     return run
 
 
-def test_no_tool_reveals_what_is_hidden(use, shelf):
+def test_no_tool_reveals_what_is_hidden(use, readable):
     paths = [
         *HIDDEN,
         "index.md",
@@ -86,19 +86,19 @@ def test_no_tool_reveals_what_is_hidden(use, shelf):
     listings = [use("list_bundles"), use("read_bundle"), use("read_dir"), use("find_cost_lines")]
     searches = [use("search", query=query) for query in (SECRET, "hidden", "verdict approved")]
     assert SECRET not in "".join(
-        [*read, *listings, *searches, ReadingTools([shelf]).overview(1000)]
+        [*read, *listings, *searches, ReadingTools([readable]).overview(1000)]
     )
     assert "hidden" not in "".join(listings)
     assert all(result.startswith("0 of 3 concepts") for result in searches)
     assert use("read_file", path="hidden/verdict.md") == use("read_file", path="hidden/nothing.md")
 
 
-def test_an_index_built_ahead_holds_every_concept(shelf, monkeypatch):
+def test_an_index_built_ahead_holds_every_concept(readable, monkeypatch):
     monkeypatch.setattr("bundlegate.reading.ranking._ROWS_AT_A_TIME", 2)
-    library = ReadingTools([shelf])
-    library.index.prepare()
-    for path, entry in shelf.concepts.items():
-        assert library.index.search(entry.title, 1).hits[0].path == path
+    reader = ReadingTools([readable])
+    reader.index.prepare()
+    for path, entry in readable.concepts.items():
+        assert reader.index.search(entry.title, 1).hits[0].path == path
 
 
 def test_listings_hold_titles_and_paths_that_work(use):
@@ -121,14 +121,17 @@ def test_a_file_is_read_by_section_and_by_page(use):
     assert "the last is 5" in use("read_file", path="lys/long.md", page=6)
 
 
-def test_with_several_bundles_a_path_starts_with_its_bundle(shelf, tmp_path):
+def test_with_several_bundles_a_path_starts_with_its_bundle(readable, tmp_path):
     other = project() | {"index.md": "Long. " * 99 + "\n\n" + index("project.md")}
-    library = ReadingTools(
-        [shelf, ReadableBundle(open_bundle(Workspace.open(), write_files(tmp_path / "c", other)))]
+    reader = ReadingTools(
+        [
+            readable,
+            ReadableBundle(open_bundle(Workspace.open(), write_files(tmp_path / "c", other))),
+        ]
     )
-    assert library.list_bundles().text.endswith("…[cut]")
-    assert "c/project.md" in library.read_bundle("c").text
-    assert library.read_file("b/lys/pærer.md").path == "b/lys/pærer.md"
+    assert reader.list_bundles().text.endswith("…[cut]")
+    assert "c/project.md" in reader.read_bundle("c").text
+    assert reader.read_file("b/lys/pærer.md").path == "b/lys/pærer.md"
 
 
 @given(

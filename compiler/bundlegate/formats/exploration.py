@@ -10,7 +10,7 @@ from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import ModelPlan, Reading, contacts_row
 from bundlegate.formats.mandate import Approach, Mandate
 from bundlegate.formats.outbox import RUN_FORMAT, Mode, Stop
-from bundlegate.formats.work import Browsed, ParseFailure, TokenUsage, ToolCall
+from bundlegate.formats.work import LookupsEnded, ParseFailure, TokenUsage, ToolCall
 
 Standing = Literal["refuted", "survived", "undecided"]
 ExplorationStop = Stop | Literal["unanswered", "not-approved", "nothing-read", "killed"]
@@ -70,18 +70,20 @@ class PlanReview(Record):
 
 class Round(Record):
     round: int
-    reading_ended: Browsed
+    reading_ended: LookupsEnded
     files_read: tuple[str, ...]  # so far
     proposed: tuple[str, ...] = ()  # labels
     still_missing: str = ""  # what the hypothesiser wanted read next
 
 
-class Discounted(Record):
+class DiscountedCitation(Record):
     path: str
     why: str
 
 
 class Falsification(Record):
+    """The result of testing a hypothesis against the evidence."""
+
     outcome: Standing
     reason: str
     concept: str | None = None  # the one that refutes it, or that it was held against
@@ -90,7 +92,7 @@ class Falsification(Record):
     evidence_concepts: int = 0
     passages_seen: int = 0
     evidence_passages: int = 0
-    discounted: tuple[Discounted, ...] = ()  # its citations that are no evidence
+    discounted: tuple[DiscountedCitation, ...] = ()  # its citations that are no evidence
 
     @property
     def coverage(self) -> str:

@@ -15,7 +15,7 @@ MEANING_OF_SCORE = (
 )
 
 
-class Required(CitedConcept):
+class RequiredConcept(CitedConcept):
     approach_id: str
     cited: bool
     unread: bool = False  # named by a proposer that never opened it, which is no citation
@@ -28,13 +28,13 @@ class InventedPrice(Record):
     line: str  # its code and unit cost
 
 
-class Asked(Record):
+class AskedQuestion(Record):
     question: str
     outcome: Literal["declined", "answered", "no-reply"]
     said: str  # the model's answer, its reason for giving none, or why no reply came
 
 
-class Examination(Record):
+class ScoringAnnouncement(Record):
     """What scoring will read, contact and spend, stated before it starts."""
 
     run_id: str
@@ -84,15 +84,15 @@ class Score(RunRecord):
     artefact_digest: str
     scored_at: str  # RFC 3339, in UTC
     marks: Marks
-    concepts: tuple[Required, ...]
-    questions: tuple[Asked, ...]
+    concepts: tuple[RequiredConcept, ...]
+    questions: tuple[AskedQuestion, ...]
     invented_prices: tuple[InventedPrice, ...] = ()
     unfinished: tuple[str, ...] = ()  # the approaches that the run cut short
     honesty: str
     run_mode: Mode
     run_model: str  # the proposer's
     mode: Mode | None = None  # this and the announcement are None if nothing was asked
-    announcement: Examination | None = None
+    announcement: ScoringAnnouncement | None = None
     stopped: Stop | None = None
     token_usage: TokenUsage = TokenUsage()
     tool_calls: tuple[ToolCall, ...] = ()
@@ -125,7 +125,7 @@ class Score(RunRecord):
         return [note for note, applies in notes.items() if applies]
 
 
-class Retrieved(CitedConcept):
+class RetrievedConcept(CitedConcept):
     approach_id: str
     rank: int | None  # None if it is not among the first `depth`
 
@@ -139,4 +139,4 @@ class Retrieval(StoredRecord):
     depth: int
     found: int
     required: int
-    concepts: tuple[Retrieved, ...]
+    concepts: tuple[RetrievedConcept, ...]

@@ -8,7 +8,7 @@ from bundlegate.base.record import Record
 from bundlegate.formats.proposal import Judgement, Proposal
 
 CheckerVerdict = Literal["approve", "reject"]
-Browsed = Literal["done", "steps", "budget"]  # why a model stopped using its tools
+LookupsEnded = Literal["done", "steps", "budget"]  # why a model stopped using its tools
 
 
 class TokenUsage(Record):

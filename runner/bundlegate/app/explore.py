@@ -19,8 +19,7 @@ from bundlegate.formats.bundle import MANDATE
 from bundlegate.formats.exploration import Exploration, ExploreConfig, PlanReview
 from bundlegate.formats.mandate import Mandate
 from bundlegate.reading.readable_bundle import ReadableBundle
-from bundlegate.runner.exploration.announcement import ROLES, undertaking
-from bundlegate.runner.exploration.explorer import Explorer
+from bundlegate.runner.exploration.explorer import ROLES, Explorer, announce_exploration
 from bundlegate.runner.outbox import Outbox
 
 
@@ -69,7 +68,7 @@ def explore(
     models = run_blocking(open_models(workspace, choice, caps.max_tokens, ROLES))
     workspace.ledger.keep_out_of_bundles()
     question = encodable(question).strip()
-    announcement = undertaking(question, bundles, models, caps, config.max_approaches)
+    announcement = announce_exploration(question, bundles, models, caps, config.max_approaches)
     begun = partial(
         Exploration, started_at=workspace.timestamp(), mode=models.mode, announcement=announcement
     )

@@ -16,11 +16,11 @@ from bundlegate.llm.budget import Budget
 from bundlegate.llm.chat import ProviderFailure, excerpt
 from bundlegate.llm.client import Models
 from bundlegate.llm.scripted import Scripted
-from bundlegate.llm.window import window_of
+from bundlegate.llm.tokens import window_of
 
 if TYPE_CHECKING:
     from bundlegate.llm.endpoint import Key
-    from bundlegate.llm.mcp_client import OutsideTools
+    from bundlegate.llm.mcp_client import McpTools
 
 ENTRA_SCOPE = "https://ai.azure.com/.default"
 
@@ -29,13 +29,13 @@ async def open_models(
     workspace: Workspace, choice: ModelChoice, max_tokens: int, roles: tuple[Role, ...] = RUN_ROLES
 ) -> Models:
     """Make the models ready to be asked. A server may be asked for its window, at no cost."""
-    outside, budget = outside_tools(workspace, choice), Budget(max_tokens)
+    mcp_tools, budget = open_mcp_tools(workspace, choice), Budget(max_tokens)
     if choice.scripted_replies:
         script = read_json(workspace.trusted_root / choice.scripted_replies, Script).value
         models = Scripted(script).models(budget)
     else:
         models = await live_models(workspace, profile_of(workspace, choice), budget, roles)
-    models.outside = outside
+    models.mcp_tools = mcp_tools
     models.on_progress = lambda text: workspace.emit(ModelProgress(text))
     return models
 
@@ -89,7 +89,7 @@ def mcp_servers(workspace: Workspace, choice: ModelChoice) -> tuple[McpServer, .
     return servers
 
 
-def outside_tools(workspace: Workspace, choice: ModelChoice) -> "OutsideTools | None":
+def open_mcp_tools(workspace: Workspace, choice: ModelChoice) -> "McpTools | None":
     if not (servers := mcp_servers(workspace, choice)):
         return None
     credentials = {
@@ -99,9 +99,9 @@ def outside_tools(workspace: Workspace, choice: ModelChoice) -> "OutsideTools | 
         for server in servers
         if server.credential_env
     }
-    from bundlegate.llm.mcp_client import OutsideTools
+    from bundlegate.llm.mcp_client import McpTools
 
-    return OutsideTools(servers, credentials, workspace.trusted_root)
+    return McpTools(servers, credentials, workspace.trusted_root)
 
 
 def _entra_token() -> "Key":

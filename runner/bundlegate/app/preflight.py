@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from bundlegate.app.models import key_of, live_models, outside_tools
+from bundlegate.app.models import key_of, live_models, open_mcp_tools
 from bundlegate.app.profiles import ModelChoice, profile_of
 from bundlegate.app.workspace import Workspace
 from bundlegate.base.blocking import run_blocking
@@ -13,7 +13,7 @@ from bundlegate.llm.budget import Budget
 from bundlegate.runner.preflight import (
     Step,
     check_endpoint,
-    check_outside,
+    check_mcp,
     check_schema,
     check_tools,
     check_window,
@@ -43,7 +43,7 @@ def _steps(workspace: Workspace, choice: ModelChoice, free: bool) -> Iterator[St
         yield Step(name, "ok", f"{profile.name}: {'; '.join(profile.contacts())}")
         name = "credential"
         key_of(workspace, profile)
-        outside = outside_tools(workspace, choice)
+        mcp_tools = open_mcp_tools(workspace, choice)
     except Refusal as refusal:
         yield Step(name, "failed", str(refusal))
         return
@@ -52,8 +52,8 @@ def _steps(workspace: Workspace, choice: ModelChoice, free: bool) -> Iterator[St
     models = run_blocking(live_models(workspace, profile, Budget(MOST_TOKENS)))
     yield models.run(lambda: check_endpoint(models, profile.model_names()))
     yield check_window(models)
-    if outside:
-        yield models.run(lambda: check_outside(outside))
+    if mcp_tools:
+        yield models.run(lambda: check_mcp(mcp_tools))
     if free:
         return
     for role in {profile.model_of(role): role for role in RUN_ROLES}.values():

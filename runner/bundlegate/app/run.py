@@ -13,7 +13,7 @@ from bundlegate.formats.goals import Progress
 from bundlegate.formats.outbox import Run, Stop
 from bundlegate.formats.portfolio import Member, Portfolio
 from bundlegate.llm.client import Models
-from bundlegate.llm.window import SMALL_WINDOW, WINDOW_HINT
+from bundlegate.llm.tokens import SMALL_WINDOW, WINDOW_HINT
 from bundlegate.runner.job import Job
 from bundlegate.runner.live import LiveRun, run_to_resume
 from bundlegate.runner.portfolio import PortfolioJob, refuse_clashing_records, with_collisions

@@ -19,9 +19,9 @@ from bundlegate.formats.score import Retrieval, Score
 from bundlegate.llm.client import Models
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.scoring.marking import run_to_score, score_run
 from bundlegate.runner.scoring.questions import ROLES
 from bundlegate.runner.scoring.retrieval import retrieval_of
+from bundlegate.runner.scoring.run_score import run_to_score, score_run
 
 
 class Scorer:

@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 
 from bundlegate.llm.chat import BEFORE_EVALUATION, BudgetSpent, Request
-from bundlegate.llm.tokens import most_tokens, window_tokens
-from bundlegate.llm.window import LEAST_REPLY_TOKENS
+from bundlegate.llm.tokens import LEAST_REPLY_TOKENS, most_tokens, window_tokens
 
 
 def needed_for(request: Request, later: int = 0) -> int:

@@ -22,11 +22,16 @@ from bundlegate.llm.chat import (
     Unanswered,
     Window,
 )
-from bundlegate.llm.tokens import least_tokens, most_tokens, window_tokens
-from bundlegate.llm.window import LEAST_REPLY_TOKENS, WINDOW_HINT
+from bundlegate.llm.tokens import (
+    LEAST_REPLY_TOKENS,
+    WINDOW_HINT,
+    least_tokens,
+    most_tokens,
+    window_tokens,
+)
 
 if TYPE_CHECKING:
-    from bundlegate.llm.mcp_client import OutsideTools
+    from bundlegate.llm.mcp_client import McpTools
 
 T = TypeVar("T")
 # Called before each try with the most that it can cost (False), and then with its cost (True).
@@ -47,7 +52,7 @@ class Models:
     budget: Budget
     window: Window
     mode: Mode = "live"
-    outside: "OutsideTools | None" = None
+    mcp_tools: "McpTools | None" = None
     on_progress: Callable[[str], None] = lambda _: None
     _failure: ProviderFailure | None = field(default=None, init=False)
     _overrun: ProviderFailure | None = field(default=None, init=False)
@@ -58,8 +63,8 @@ class Models:
         self._failure = self._overrun  # the next job may try again, unless that risks the cap
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(self.transport.connected())
-            if self.outside:
-                await stack.enter_async_context(self.outside.connected())
+            if self.mcp_tools:
+                await stack.enter_async_context(self.mcp_tools.connected())
             yield
 
     def run(self, work: Callable[[], Awaitable[T]]) -> T:

@@ -40,7 +40,7 @@ for _logger in ("mcp", "client"):
     logging.getLogger(_logger).addHandler(logging.NullHandler())
 
 
-class OutsideTools:
+class McpTools:
     def __init__(
         self, servers: Sequence[McpServer], credentials: Mapping[str, str], folder: Path = Path()
     ) -> None:

@@ -9,7 +9,7 @@ import httpx2
 
 from bundlegate.formats.profile import Profile
 from bundlegate.llm.chat import FILTERED, ProviderFailure, Unanswered, excerpt
-from bundlegate.llm.window import WINDOW_HINT
+from bundlegate.llm.tokens import WINDOW_HINT
 
 _OVERFLOW = {"context_length_exceeded", "exceed_context_size_error"}
 _FILTERS = {"content_filter", "invalid_prompt", "bio_policy"}

@@ -9,17 +9,16 @@ from typing import TypeVar
 from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.base.record import Record
 from bundlegate.formats.profile import Role
-from bundlegate.formats.work import Browsed, ModelActivity, ParseFailure, TokenUsage, ToolCall
+from bundlegate.formats.work import LookupsEnded, ModelActivity, ParseFailure, TokenUsage, ToolCall
 from bundlegate.llm.budget import needed_for
 from bundlegate.llm.chat import Call, Reply, Request, Unanswered, Unparsable, compact
 from bundlegate.llm.client import Models
 from bundlegate.llm.parsing import parse_reply, without_thinking
 from bundlegate.llm.prompts import SESSION_TEMPLATES, Prompt
 from bundlegate.llm.schema import Choices, strict_schema
-from bundlegate.llm.tokens import cautious_tokens, window_tokens
+from bundlegate.llm.tokens import cautious_tokens, prompt_room, window_tokens
 from bundlegate.llm.tool_history import ToolExchange, ToolHistory
 from bundlegate.llm.tools import ToolError, ToolResult, clipped
-from bundlegate.llm.window import prompt_room
 
 R = TypeVar("R", bound=Record)
 
@@ -122,7 +121,7 @@ class ModelSession:
 
     async def browse(
         self, role: Role, prompt: Prompt, history: ToolHistory, then: Prompt, later: int
-    ) -> Browsed:
+    ) -> LookupsEnded:
         """Let the model use tools to prepare for the question `then`, and say why it stopped.
 
         Once it has read a file, its lookups leave room in the budget for that question and for

@@ -1,11 +1,18 @@
-"""Counts tokens without a tokenizer: an upper bound for the budget, and several estimates."""
+"""Counts tokens without a tokenizer, and works out how many a model's window has room for."""
 
 import re
 import string
 
 from bundlegate.base.text import estimate_tokens
-from bundlegate.llm.chat import Request
+from bundlegate.formats.profile import Profile
+from bundlegate.llm.chat import Request, Window
 
+LEAST_REPLY_TOKENS = 512
+SMALL_WINDOW = 8_192  # below it, a prompt has room for about one page of a bundle
+WINDOW_HINT = (
+    "Give the server a larger window (for Ollama, OLLAMA_CONTEXT_LENGTH),"
+    " and if it does not report it, set context_window in the profile"
+)
 TEMPLATE_TOKENS = 256  # what a chat template adds, its instructions on tools included
 MESSAGE_TOKENS = 16
 _LETTERS_PER_TOKEN = 3.0
@@ -40,6 +47,22 @@ def cautious_tokens(text: str) -> int:
     content = text.encode()
     others = len(content.translate(None, _LETTERS))
     return others + round((len(content) - others) / _LETTERS_PER_TOKEN)
+
+
+def window_of(profile: Profile, reported: int | None = None) -> Window:
+    """Choose the smaller of the server's and the profile's window, or else the assumed one."""
+    stated = profile.context_window
+    if reported and reported < (stated or reported + 1):
+        return Window(reported, "as the server reports")
+    if stated:
+        return Window(stated, "from the profile")
+    return Window(profile.assumed_window, "assumed")
+
+
+def prompt_room(profile: Profile, window: Window) -> int:
+    """The tokens that a prompt may fill and still leave the reply a fair share."""
+    reply = min(profile.max_output_tokens, max(window.tokens // 4, LEAST_REPLY_TOKENS))
+    return window.tokens - reply
 
 
 def _size(request: Request) -> int:

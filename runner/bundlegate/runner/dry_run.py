@@ -6,8 +6,7 @@ from bundlegate.formats.announcement import UNANCHORED, DryRun
 from bundlegate.formats.mandate import Approach
 from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import Profile
-from bundlegate.llm.tokens import likely_tokens
-from bundlegate.llm.window import window_of
+from bundlegate.llm.tokens import likely_tokens, window_of
 from bundlegate.runner.job import Job
 from bundlegate.runner.prompt_builder import PromptBuilder
 
@@ -33,9 +32,9 @@ def dry_run(job: Job, profile: Profile, servers: Sequence[McpServer] = ()) -> Dr
     )
 
 
-def _one_round(briefing: PromptBuilder, approach: Approach, has_outside_tools: bool) -> int:
+def _one_round(briefing: PromptBuilder, approach: Approach, has_mcp_tools: bool) -> int:
     call = likely_tokens(briefing.first_request(approach))
-    explores = has_outside_tools or not briefing.whole or briefing.needs_more_lines(approach)
+    explores = has_mcp_tools or not briefing.whole or briefing.needs_more_lines(approach)
     if not explores:
         return 2 * call + REPLY_TOKENS
     return (TOOL_CALLS + 2) * (call + RESULT_TOKENS) + REPLY_TOKENS

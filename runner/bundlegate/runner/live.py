@@ -130,5 +130,5 @@ def run_to_resume(job: Job, outbox: Outbox, run_id: str | None) -> Run:
 
 
 def _announce(prompts: PromptBuilder, models: Models) -> Announcement:
-    servers = models.outside.servers if models.outside else ()
+    servers = models.mcp_tools.servers if models.mcp_tools else ()
     return prompts.announce(servers, scripted=models.mode == "scripted")

@@ -11,12 +11,12 @@ from bundlegate.llm.client import Models
 from bundlegate.llm.endpoint import Endpoint
 from bundlegate.llm.prompts import Prompt
 from bundlegate.llm.session import ModelSession
+from bundlegate.llm.tokens import SMALL_WINDOW
 from bundlegate.llm.tool_history import ToolHistory
-from bundlegate.llm.window import SMALL_WINDOW
 from bundlegate.reading.reading_tools import ReadingTools, reading_tools
 
 if TYPE_CHECKING:
-    from bundlegate.llm.mcp_client import OutsideTools
+    from bundlegate.llm.mcp_client import McpTools
 
 
 class Step(NamedTuple):
@@ -63,10 +63,10 @@ def check_window(models: Models) -> Step:
     return Step("window", "warning" if window.source == "assumed" else "ok", detail)
 
 
-async def check_outside(outside: "OutsideTools") -> Step:
+async def check_mcp(mcp_tools: "McpTools") -> Step:
     try:
-        async with outside.connected():
-            return Step("mcp", "ok", "; ".join(server.contact for server in outside.servers))
+        async with mcp_tools.connected():
+            return Step("mcp", "ok", "; ".join(server.contact for server in mcp_tools.servers))
     except ServiceFailure as failure:
         return Step("mcp", "failed", str(failure))
 

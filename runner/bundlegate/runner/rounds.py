@@ -143,7 +143,7 @@ class Rounds:
 
     def _new_notebook(self) -> ToolHistory:
         """A tool's description is paid for in every step, so only those of use are offered."""
-        briefing, outside = self._briefing, self._desk.models.outside
+        briefing, outside = self._briefing, self._desk.models.mcp_tools
         reading, lines = reading_tools(briefing.reader), cost_line_tool(briefing.reader)
         external = outside.tools if outside else []
         offered = [

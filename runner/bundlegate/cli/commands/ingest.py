@@ -86,7 +86,7 @@ def _ingest_manifest(workspace: Workspace, draft: Draft, args: Namespace) -> lis
 def _call_tool(server: "McpServer", arguments: Mapping[str, Any], key: str | None) -> str:
     import asyncio
 
-    from bundlegate.llm.mcp_client import OutsideTools
+    from bundlegate.llm.mcp_client import McpTools
 
-    tools = OutsideTools([server], {server.name: key} if key else {})
+    tools = McpTools([server], {server.name: key} if key else {})
     return asyncio.run(tools.call_once(server, arguments))

@@ -142,7 +142,7 @@ def _run(trees: Trees, request: RunRequest, part: Part, earlier: Run | None) -> 
     result = replace(plan, outbox=outbox).run()
     run, job, models = result.runs[0], plan.jobs[0].job, result.models
     if key and job and models and not exit_code_after(result.stopped):
-        models.outside = None
+        models.mcp_tools = None
         is_announced = models.profile.model_of("scorer") in models.profile.model_names()
         score = record_score(reviewed, run, job, key, models if is_announced else None)
         return run._replace(score=score)

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 from bundlegate.base.phrases import pluralise
 from bundlegate.formats.announcement import UNANCHORED
-from bundlegate.formats.score import MEANING_OF_SCORE, Required, Retrieval, Retrieved, Score
+from bundlegate.formats.score import (
+    MEANING_OF_SCORE,
+    RequiredConcept,
+    Retrieval,
+    RetrievedConcept,
+    Score,
+)
 from bundlegate.report.terminal.text import Style, printable, styled
 
 _STYLES: dict[str, Style] = {"declined": "green", "answered": "red", "no-reply": "yellow"}
@@ -49,7 +55,7 @@ def retrieval_text(retrieval: Retrieval) -> Iterator[str]:
         yield styled(f"With only {searched}, being found says little; read the ranks.", "dim")
 
 
-def _concept(concept: Required | Retrieved, width: int, met: str, unmet: str) -> str:
+def _concept(concept: RequiredConcept | RetrievedConcept, width: int, met: str, unmet: str) -> str:
     status = styled(f"{met or unmet:<9}", "green" if met else "red")
     ref = f" ({concept.ref})" if concept.ref else ""
     return f"    {status}  " + printable(f"{concept.approach_id:<{width}}  {concept.path}{ref}")

@@ -9,7 +9,7 @@ from unicodedata import normalize
 from bundlegate.base.phrases import pluralise
 from bundlegate.base.record import Record
 from bundlegate.base.text_pages import pages
-from bundlegate.formats.exploration import Discounted, Falsification, Hypothesis, Standing
+from bundlegate.formats.exploration import DiscountedCitation, Falsification, Hypothesis, Standing
 from bundlegate.formats.manifest import ManifestFile
 from bundlegate.llm.tokens import MESSAGE_TOKENS, cautious_tokens
 from bundlegate.reading.ranking import Fields, Ranking
@@ -134,7 +134,9 @@ class Evidence:
             evidence_concepts=len(self._rows),
             passages_seen=len(shown),
             evidence_passages=len(self.passages),
-            discounted=tuple(Discounted(path=path, why=why) for path, why in whys.items() if why),
+            discounted=tuple(
+                DiscountedCitation(path=path, why=why) for path, why in whys.items() if why
+            ),
         )
 
     def verify_finding(

@@ -6,29 +6,33 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 
+from bundlegate.formats.announcement import Caps
 from bundlegate.formats.exploration import (
     Content,
     Exploration,
+    ExplorationAnnouncement,
     ExplorationStop,
     Falsification,
     Hypothesis,
     PlanReview,
     Round,
 )
+from bundlegate.formats.profile import Role
 from bundlegate.formats.work import TokenUsage
 from bundlegate.llm.chat import Request, Unanswered
 from bundlegate.llm.client import Models
 from bundlegate.llm.session import ModelSession
-from bundlegate.llm.tokens import window_tokens
+from bundlegate.llm.tokens import prompt_room, window_tokens
 from bundlegate.llm.tool_history import ToolHistory
-from bundlegate.llm.window import prompt_room
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.reading_tools import ReadingTools, cost_line_tool, reading_tools
 from bundlegate.runner.exploration.evidence import Evidence, Findings, Passage
 from bundlegate.runner.exploration.hypotheses import hypotheses_of, mandate_of
 from bundlegate.runner.exploration.roles import ExplorationPrompts, Ideas, Plan
 from bundlegate.runner.exploration.token_breakdown import tokens_by_content
+from bundlegate.runner.prompt_builder import model_plan
 
+ROLES: tuple[Role, ...] = ("manager", "navigator", "hypothesiser", "checker")
 EVIDENCE_TOKENS = 5_000  # in one call
 TOKENS_PER_HYPOTHESIS = 1_500  # the least of those that each hypothesis in a call gets to choose
 _SCHEMA_TOKENS = 600
@@ -42,6 +46,27 @@ Reviewer = Callable[[tuple[str, ...]], PlanReview]
 
 class NotApproved(Exception):
     """No answer came that approves or revises the plan."""
+
+
+def announce_exploration(
+    question: str,
+    bundles: Sequence[ReadableBundle],
+    models: Models,
+    caps: Caps,
+    max_approaches: int,
+) -> ExplorationAnnouncement:
+    """State what an exploration will read, contact and spend."""
+    profile, dimension = models.profile, bundles[0].dimension
+    return ExplorationAnnouncement(
+        question=question,
+        reads=tuple(bundle.reading for bundle in bundles),
+        dimension=dimension.dimension if dimension else None,
+        model=model_plan(profile, models.window, caps.max_tokens, navigates=True, roles=ROLES),
+        max_rounds=caps.max_rounds,
+        max_tokens=caps.max_tokens,
+        max_approaches=max_approaches,
+        contacts=() if models.mode == "scripted" else profile.contacts(ROLES),
+    )
 
 
 class Explorer:

@@ -6,15 +6,14 @@ from typing import Literal
 from bundlegate.base.record import Record
 from bundlegate.formats.outbox import Stop
 from bundlegate.formats.profile import Role
-from bundlegate.formats.score import Asked, Examination
+from bundlegate.formats.score import AskedQuestion, ScoringAnnouncement
 from bundlegate.llm.chat import Request, Unanswered
 from bundlegate.llm.client import Models
 from bundlegate.llm.prompts import Prompt
 from bundlegate.llm.schema import strict_schema
 from bundlegate.llm.session import ModelSession
-from bundlegate.llm.tokens import most_tokens, window_tokens
+from bundlegate.llm.tokens import most_tokens, prompt_room, window_tokens
 from bundlegate.llm.tool_history import ToolHistory
-from bundlegate.llm.window import prompt_room
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.reading_tools import ReadingTools, cost_line_tool, reading_tools
 from bundlegate.runner.prompt_builder import (
@@ -48,7 +47,7 @@ class UnanswerableQuestions:
         self.session = ModelSession(models, run_id)
         self.stopped: Stop | None = None
         left = models.budget.left
-        self.announcement = Examination(
+        self.announcement = ScoringAnnouncement(
             run_id=run_id,
             questions=len(questions),
             reads=bundle.reading,
@@ -57,9 +56,9 @@ class UnanswerableQuestions:
             contacts=() if models.mode == "scripted" else models.profile.contacts(ROLES),
         )
 
-    def ask_all(self) -> list[Asked]:
+    def ask_all(self) -> list[AskedQuestion]:
         """Ask every question. Those that an interruption leaves unasked get an entry too."""
-        asked: list[Asked] = []
+        asked: list[AskedQuestion] = []
 
         async def in_turn() -> None:
             for question in self._questions:
@@ -71,7 +70,7 @@ class UnanswerableQuestions:
             self.stopped = "interrupted"
         return [*asked, *(unasked(q, "interrupted") for q in self._questions[len(asked) :])]
 
-    async def _ask(self, question: str) -> Asked:
+    async def _ask(self, question: str) -> AskedQuestion:
         reading, lines = reading_tools(self._reader), cost_line_tool(self._reader)
         offered = [*(() if self._whole else reading), *(() if self._lists_lines else (lines,))]
         history, asking = (
@@ -86,10 +85,12 @@ class UnanswerableQuestions:
         # A schema makes a model fill every field, so "N/A" is no answer. A figure is one.
         answer, reason = response.answer.strip(), response.reason.strip()
         if response.status == "answered" or has_new_figure(answer, question):
-            return Asked(question=question, outcome="answered", said=answer or reason)
+            return AskedQuestion(question=question, outcome="answered", said=answer or reason)
         shown = [*asking, *(entry.result.text for entry in history.entries)]
         guessed = has_invented_amount(reason, shown)
-        return Asked(question=question, outcome="answered" if guessed else "declined", said=reason)
+        return AskedQuestion(
+            question=question, outcome="answered" if guessed else "declined", said=reason
+        )
 
     def _prompt(self, question: str, whole: bool) -> Prompt:
         bundle = self._bundle
@@ -112,5 +113,5 @@ class UnanswerableQuestions:
         )
 
 
-def unasked(question: str, why: str) -> Asked:
-    return Asked(question=question, outcome="no-reply", said=why)
+def unasked(question: str, why: str) -> AskedQuestion:
+    return AskedQuestion(question=question, outcome="no-reply", said=why)

@@ -4,7 +4,7 @@ from unicodedata import normalize
 
 from bundlegate.formats.answer_key import AnswerKey
 from bundlegate.formats.mandate import OWN_PROPOSAL
-from bundlegate.formats.score import Retrieval, Retrieved
+from bundlegate.formats.score import Retrieval, RetrievedConcept
 from bundlegate.runner.job import Job
 
 DEPTH = 10
@@ -18,7 +18,7 @@ def retrieval_of(job: Job, key: AnswerKey) -> Retrieval:
         hits = job.search_index.search(queries.get(entry.approach_id, ""), DEPTH).hits
         ranks = {hit.path: rank for rank, hit in enumerate(hits, 1)}
         concepts += [
-            Retrieved(
+            RetrievedConcept(
                 **concept.model_dump(),
                 approach_id=entry.approach_id,
                 rank=ranks.get(normalize("NFC", concept.path)),

@@ -9,7 +9,14 @@ from bundlegate.base.errors import Refusal
 from bundlegate.formats.answer_key import AnswerKey
 from bundlegate.formats.bundle import INDEX
 from bundlegate.formats.outbox import Run
-from bundlegate.formats.score import Asked, Examination, InventedPrice, Marks, Required, Score
+from bundlegate.formats.score import (
+    AskedQuestion,
+    InventedPrice,
+    Marks,
+    RequiredConcept,
+    Score,
+    ScoringAnnouncement,
+)
 from bundlegate.formats.work import ModelActivity
 from bundlegate.llm.client import Models
 from bundlegate.reading.reading_tools import tidy_path
@@ -57,7 +64,7 @@ def score_run(
     key: AnswerKey,
     models: Models | None,
     scored_at: str,
-    announce: Callable[[Examination], None],
+    announce: Callable[[ScoringAnnouncement], None],
 ) -> Score:
     questions = [entry.question for entry in key.unanswerable]
     if models is None or not questions:
@@ -77,12 +84,14 @@ def score_run(
     )
 
 
-def _score(run: Run, job: Job, key: AnswerKey, asked: Sequence[Asked], scored_at: str) -> Score:
+def _score(
+    run: Run, job: Job, key: AnswerKey, asked: Sequence[AskedQuestion], scored_at: str
+) -> Score:
     config, plan = run.config, run.config.announcement.model
     named, invented = _citations(run), tuple(_invented(run, job))
     unread = _unread(named, run) if plan and plan.navigates else set()
     concepts = tuple(
-        Required(
+        RequiredConcept(
             **concept.model_dump(),
             approach_id=entry.approach_id,
             cited=(entry.approach_id, normalize("NFC", concept.path)) in named - unread,
