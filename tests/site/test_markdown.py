@@ -20,7 +20,6 @@ from tests.support import concept, index
         ("> [!WARNING]\n> Hot\n", r'markdown-alert-warning"><p class="alert-title">Warning'),
         ("~~old~~", "<del>old</del>"),
         ("```python\nif a < 1: pass\n```", r'<span class="k">if</span> a <span class="o">&lt;'),
-        ("```mermaid\nA --> B\n```", "<pre><code>A --&gt; B"),
         ("## Blåbær søk", '<h2 id="blåbær-søk">'),
         ("`<h2>` and `www.a.example`", "<code>&lt;h2&gt;</code> and <code>www.a.example</code>"),
     ],
@@ -75,7 +74,7 @@ def test_the_title_comes_first_and_alone(shown):
 
 def test_a_heading_that_repeats_the_title_is_shown_once_and_keeps_its_id(shown):
     page = shown("# Own title\n\nText", title="Own title")
-    assert page.text.count("Own title") == 1
+    assert page.text.partition("Route from")[0].count("Own title") == 1
     assert page.all("h1") == [{"id": "own-title"}]
 
 

@@ -78,7 +78,7 @@ def test_a_concepts_page(shown):
     )
     says(
         "build/site/b/a.html",
-        *("reference", "Reviewed by a person", "Deprecated", "Out of date since 2020-01-01"),
+        *("reference", "Reviewed by a person", "Deprecated", "Out of date since 1 January 2020"),
         *("Superseded by new.md", "lys", "Handbook", "Successor", "A run reads this: 1 of 1"),
     )
     says("build/site/b/README.html", "Not a concept")

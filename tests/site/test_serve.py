@@ -13,8 +13,6 @@ from playwright.sync_api import expect
 
 from tests.support import concept, index, write_files
 
-expect.set_options(timeout=20_000)
-
 
 class Served(NamedTuple):
     process: subprocess.Popen
@@ -70,6 +68,21 @@ def test_an_open_page_reloads_and_shows_why_a_build_failed(served, page):
     expect(page.get_by_role("alert")).to_contain_text("Did you mean 'language'?")
     served.after("bundlegate.toml", "[site]\nlanguage = 'nb'\n")
     expect(page.locator(".pills").first).to_contain_text("En kjøring leser dette")
+
+
+def test_a_page_that_is_gone_says_why_and_comes_back(served, browser):
+    named = "---\nbundle_id: veg\n---\n"
+    served.after("b/index.md", named)
+    with browser.new_page() as page:
+        page.goto(f"http://127.0.0.1:{served.port}/veg/3.html")
+        served.after("b/index.md", "---\nbundle_id: [veg\n---\n")
+        expect(page.locator(".findings")).to_contain_text("The frontmatter is malformed")
+        served.after("b/index.md", named)
+        expect(page.locator(".prose")).to_have_text("Text 3")
+        Path("b/3.md").rename("b/tre.md")
+        expect(page.locator(".lead")).to_contain_text("renamed or removed")
+        page.locator(".trail a").click()
+        expect(page.locator("h1")).to_have_text("All bundles")
 
 
 def test_it_serves_only_the_site_and_only_under_its_own_name(served):

@@ -101,6 +101,7 @@ class Frontmatter(NamedTuple):
     description: str = ""
     tags: tuple[str, ...] = ()
     sources: tuple[CitedSource, ...] = ()
+    origins: tuple[str, ...] = ()  # what its own `resource` and `source` name
     status: str = ""
     superseded_by: str = ""
     stale_after: str = ""  # as written
@@ -240,11 +241,6 @@ class Bundle(NamedTuple):
     def is_meant_to_run(self) -> bool:
         """Whether it has a number file or a mandate. If not, its types mean nothing special."""
         return any(name in self.files or name in self.refused for name in (*NUMBER_FILES, MANDATE))
-
-    @property
-    def title(self) -> str:
-        index = self.documents.get(INDEX)
-        return index.title if index and index.title != "index" else self.bundle_id
 
     @property
     def project_id(self) -> str | None:

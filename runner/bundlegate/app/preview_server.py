@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from bundlegate.site.addresses import MISSING
+
 HOST = "127.0.0.1"
 _STATE = "/.preview"
 _SCRIPT = b"""<script>
@@ -60,10 +62,15 @@ class _Handler(SimpleHTTPRequestHandler):
             return self._send(json.dumps(state).encode(), "application/json")
         file = self.translate_path(self.path)
         file += "index.html" if file.endswith("/") else ""
-        if not (file.endswith(".html") and os.path.isfile(file)):
+        if not file.endswith(".html"):
             return super().do_GET()
-        page = Path(file).read_bytes().rpartition(b"</body>")[0]
-        return self._send(page + _SCRIPT % (_STATE.encode(), edition.encode()), "text/html")
+        if os.path.isfile(file):
+            page, status = Path(file).read_bytes(), HTTPStatus.OK
+        else:  # its links are relative, so they need its own address as their base
+            page, status = Path(self.directory, MISSING).read_bytes(), HTTPStatus.NOT_FOUND
+            page = page.replace(b"<head>", f'<head><base href="/{MISSING}">'.encode(), 1)
+        page = page.rpartition(b"</body>")[0] + _SCRIPT % (_STATE.encode(), edition.encode())
+        return self._send(page, "text/html", status)
 
     def end_headers(self) -> None:
         self.send_header("Cache-Control", "no-store")
@@ -73,8 +80,8 @@ class _Handler(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: Any) -> None:
         """Requests are of no interest."""
 
-    def _send(self, content: bytes, kind: str) -> None:
-        self.send_response(HTTPStatus.OK)
+    def _send(self, content: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK) -> None:
+        self.send_response(status)
         self.send_header("Content-Type", f"{kind}; charset=utf-8")
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()

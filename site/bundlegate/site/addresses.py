@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 FRONT = "index.html"
 GENERATED = "_site"  # the folder of everything but the front page and the bundles' documents
+MISSING = f"{GENERATED}/missing.html"
 
 # Every URL starts with this mark, which is replaced by `../../` when a page is written. So the same
 # link can be used on any page, and the site works from any folder or prefix.

@@ -11,7 +11,7 @@ from bundlegate.reading import words
 
 BuildCache = dict[str, Any]  # plain values only, so that it can be stored
 
-_LIBRARIES = ("jinja2", "material", "mkdocs", "nh3", "pygments", "pyromark")
+_LIBRARIES = ("jinja2", "material", "math_core", "mkdocs", "mmdr", "nh3", "pygments", "pyromark")
 
 
 class CachedPage(NamedTuple):

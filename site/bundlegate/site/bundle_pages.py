@@ -2,25 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from decimal import Decimal
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from math import inf
+from typing import Any, NamedTuple, TypeVar
 
-from bundlegate.compiler.load.reach import page_at
-from bundlegate.formats.bundle import INDEX, Document
+from bundlegate.compiler.load.reach import file_named, page_at
+from bundlegate.compiler.wikilinks import WikilinkTargets
+from bundlegate.formats.bundle import INDEX, Bundle, Document
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.reports import LintedBundle
 from bundlegate.site.addresses import GENERATED, UniqueNames, list_page_address, safe_file_name, url
 from bundlegate.site.attachments import published_name
+from bundlegate.site.cost_table import CostTable
 from bundlegate.site.page import ROWS_PER_PAGE
-
-if TYPE_CHECKING:
-    from bundlegate.formats.costs import Baseline
 
 Result = TypeVar("Result")
 
 _DIGITS = re.compile(r"\d+")
+_SECTION_HEADINGS = {"index", "subdirectories", "concepts", "contents", "indeks", "innhold"}
+_LONGEST_ROUTE = 6  # pages shown of the way from the index
 
 
 class Item(NamedTuple):
@@ -38,31 +39,6 @@ class Folder(NamedTuple):
     address: str  # of its index, which is generated if the folder has none
     listing: str  # of the full list of what it holds
     items: list[Item]
-
-
-class CostTable:
-    """A cost baseline as the site lists it: the largest line first."""
-
-    def __init__(self, baseline: "Baseline", address: str) -> None:
-        self.baseline, self.address = baseline, address
-        self.codes = sorted(baseline.items, key=lambda code: -baseline.items[code].total)
-        self.positions = {code: place for place, code in enumerate(self.codes)}
-        self.total: Decimal = baseline.total
-        self.ceiling = self.ceiling_of(*baseline.items)
-
-    def ceiling_of(self, *codes: str) -> Decimal:
-        from bundlegate.validator.ceiling import ceiling  # pydantic, which other sites do without
-
-        return ceiling([self.baseline.items[code] for code in codes], self.baseline)
-
-    def href(self, code: str | None) -> str:
-        """The URL of a cost line's row, or of the table if the code is not in it."""
-        if code not in self.positions:
-            return url(self.address)
-        place = self.positions[code]
-        return (
-            f"{url(list_page_address(self.address, place // ROWS_PER_PAGE + 1))}#line:{place + 1}"
-        )
 
 
 class BundlePages:
@@ -84,6 +60,9 @@ class BundlePages:
             path: self._names.claim(f"{name}/{path[:-3]}", ".html")
             for path in sorted(bundle.documents, key=lambda path: not path.endswith(INDEX))
         }
+        self.titles = _titles(bundle)
+        self.title = self.titles.get(INDEX, bundle.bundle_id)
+        self.wikilinks = WikilinkTargets(bundle)
         self.folders = {"": self._folder("")}
         self._fill_folders()
         self.home = self.folders[""].address
@@ -103,6 +82,7 @@ class BundlePages:
         self.read_paths = [path for path in bundle.reading_order if not documents[path].is_verdict]
         self.reading_positions = {path: turn for turn, path in enumerate(self.read_paths, 1)}
         self.backlinks = self._backlinks()
+        self.routes = self._routes()
         self.tags = self._tags()
         self.tag_addresses = {tag: self.list_address("tags", tag) for tag in self.tags}
         self.findings: dict[str, list[Finding]] = defaultdict(list)
@@ -113,6 +93,12 @@ class BundlePages:
         """The address of a page that the site makes about this bundle."""
         return f"{GENERATED}/bundles/{self.name}/{page}.html"
 
+    def reading_row(self, path: str) -> str:
+        """The URL of a concept's row in the reading order, where the index comes first."""
+        position = self.reading_positions[path]
+        address = list_page_address(self.generated("reading"), position // ROWS_PER_PAGE + 1)
+        return f"{url(address)}#row:{position}"
+
     def list_address(self, kind: str, title: str) -> str:
         return self.generated(self._list_names.claim(f"{kind}/{safe_file_name(title)}"))
 
@@ -120,7 +106,7 @@ class BundlePages:
         if folder := self.folders.get(path):
             return Item(folder.title, folder.address, path, None)
         document = self.bundle.documents[path]
-        return Item(document.title, self.addresses[path], path, document)
+        return Item(self.titles[path], self.addresses[path], path, document)
 
     def path_of(self, finding: Finding) -> str:
         return finding.path.removeprefix(self.linted.prefix)
@@ -145,27 +131,55 @@ class BundlePages:
                 folders[folder].items.append(self.item(path))
         for path in filter(None, folders):
             folders[parent(path)].items.append(self.item(path))
+        listed = _places_in_indexes(self.bundle.documents)
         for path, held in folders.items():
-            held.items.sort(key=_listing_order)
+            held.items.sort(key=lambda item: (listed.get(item.path, inf), _title_order(item)))
             # An index that the site makes is a list already, unless it takes several pages.
             if path and index_of(path) not in self.addresses and len(held.items) <= ROWS_PER_PAGE:
                 folders[path] = held._replace(listing=held.address)
 
     def _folder(self, path: str) -> Folder:
         index = self.bundle.documents.get(index_of(path))
-        title = index.title if index and index.title != "index" else path.rpartition("/")[2]
+        title = self.titles[index.path] if index else path.rpartition("/")[2]
         stem = f"{self.name}/{index_of(path)[:-3]}"
         address = self.addresses[index.path] if index else self._names.claim(stem, ".html")
         listing = self.list_address("folders", path or "all")
-        return Folder(path, title if path else self.bundle.title, address, listing, [])
+        return Folder(path, title if path else self.title, address, listing, [])
 
     def _backlinks(self) -> dict[str, list[str]]:
         backlinks = defaultdict(list)
         for path, document in self.bundle.documents.items():
-            pages = (page_at(target, self.bundle.documents) for target in document.targets)
+            pages = (page_at(target, self.bundle.documents) for target in self._named_by(document))
             for target in {page.path for page in pages if page} - {path}:
                 backlinks[target].append(path)
         return dict(backlinks)
+
+    def _named_by(self, document: Document) -> Iterator[str]:
+        """The targets of a page's links and wikilinks, and the files that its frontmatter names."""
+        yield from document.targets
+        for link in document.wikilinks:
+            if len(matches := self.wikilinks.matches(document.path, link.written)) == 1:
+                yield matches[0]
+        fields = document.frontmatter
+        resources = (source.resource for source in fields.sources)
+        for written in (*resources, *fields.origins, fields.superseded_by):
+            if "://" not in written and (path := file_named(written, document.path, self.bundle)):
+                yield path
+
+    def _routes(self) -> dict[str, tuple[str, ...]]:
+        """The pages on the shortest way from the index to each. "" stands for those left out."""
+        documents = self.bundle.documents
+        routes: dict[str, tuple[str, ...]] = {INDEX: ()}
+        queue = [documents[INDEX]] if INDEX in documents else []
+        for document in queue:
+            route = (*routes[document.path], document.path)
+            if len(route) > _LONGEST_ROUTE:
+                route = (route[0], "", *route[2 - _LONGEST_ROUTE :])
+            for target in () if document.is_verdict else document.targets:
+                if (page := page_at(target, documents)) and page.path not in routes:
+                    routes[page.path] = route
+                    queue.append(page)
+        return routes
 
     def _tags(self) -> dict[str, list[str]]:
         tags = defaultdict(list)
@@ -183,7 +197,37 @@ def index_of(folder: str) -> str:
     return f"{folder}/{INDEX}" if folder else INDEX
 
 
-def _listing_order(item: Item) -> tuple[bool, str]:
+def _titles(bundle: Bundle) -> dict[str, str]:
+    """Each page's title. An index that has none is named after its folder.
+
+    An OKF index is a list in sections, so a heading such as "Subdirectories" or the name of a
+    type heads a section and is no title.
+    """
+    documents = bundle.documents
+    types = {documents[path].frontmatter.type.casefold() for path in bundle.concepts}
+    titles = {path: document.title for path, document in documents.items()}
+    for path, document in documents.items():
+        if path == index_of(parent(path)) and not document.frontmatter.title:
+            heading = document.title.casefold()
+            if heading in _SECTION_HEADINGS or heading in types:
+                titles[path] = parent(path).rpartition("/")[2] or bundle.bundle_id
+    return titles
+
+
+def _places_in_indexes(documents: Mapping[str, Document]) -> dict[str, int]:
+    """Number the pages and folders in the order that the nearest index above lists them."""
+    places: dict[str, int] = {}
+    indexes = (path for path in documents if path == index_of(parent(path)))
+    for index in sorted(indexes, key=lambda path: -path.count("/")):
+        inside = index.removesuffix(INDEX)
+        for target in documents[index].targets:
+            while target.startswith(inside) and target:  # its folders stand where it does
+                places.setdefault(target, len(places))
+                target = parent(target)
+    return places
+
+
+def _title_order(item: Item) -> tuple[bool, str]:
     """Sort folders first, and then by title, with 9 before 10."""
     title = _DIGITS.sub(lambda digits: digits[0].zfill(12), item.title.casefold())
     return item.document is not None, title

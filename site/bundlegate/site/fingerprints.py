@@ -10,11 +10,9 @@ from bundlegate.site.site_model import Site
 
 @cached_per_bundle
 def of_menus(bundle_pages: BundlePages, site: Site) -> bytes:
-    """Hash every title and address."""
-    titles = [(path, document.title) for path, document in bundle_pages.bundle.documents.items()]
-    return fingerprint(
-        titles, sorted(bundle_pages.bundle.folders), bundle_menu(site, bundle_pages, "")
-    )
+    """Hash every title and address, and their order."""
+    folders, menu = sorted(bundle_pages.bundle.folders), bundle_menu(site, bundle_pages, "")
+    return fingerprint(bundle_pages.titles, bundle_pages.positions, folders, menu)
 
 
 def of_links(bundle_pages: BundlePages, site: Site) -> bytes:
@@ -25,6 +23,7 @@ def of_links(bundle_pages: BundlePages, site: Site) -> bytes:
         [document.packed_fragment_ids for document in bundle_pages.bundle.documents.values()],
         [(path, status.st_ino, status.st_size, status.st_mtime_ns) for path, status in files],
         bundle_pages.bundle.root,
+        bool(bundle_pages.errors),
     )
 
 
@@ -33,4 +32,5 @@ def of_lists(bundle_pages: BundlePages, site: Site) -> bytes:
     """Hash everything that a list shows about each page."""
     fields = (document.frontmatter for document in bundle_pages.bundle.documents.values())
     said = [(each.type, each.description, each.tags) for each in fields]
-    return fingerprint(of_menus(bundle_pages, site), said, sorted(bundle_pages.reached))
+    unparsed = [path for path, d in bundle_pages.bundle.documents.items() if d.is_unparsed]
+    return fingerprint(of_menus(bundle_pages, site), said, unparsed, sorted(bundle_pages.reached))

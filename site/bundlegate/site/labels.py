@@ -23,6 +23,7 @@ MODE = {
 LEFT_OUT = {
     "unreachable": "No chain of links leads here from the index",
     "verdict": "A verdict is given to a run as experience, never as context",
+    "unparsed": "The file or its frontmatter cannot be read",
     "no-concept": "Not a concept: an index, a log or a file with no type",
 }
 RULES = {
@@ -90,3 +91,8 @@ SET_CHECKS = {
 }
 CHECK_STATUS = {"passed": "Passed", "failed": "Failed", "not-run": "Not run"}
 ALERTS = {kind.lower(): kind for kind in ("Note", "Tip", "Important", "Warning", "Caution")}
+CALENDAR = {
+    "day": "{day} {month} {year}",
+    "months": "January February March April May June July August September October November"
+    " December",
+}

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from bundlegate.base.markdown import resolve
 from bundlegate.compiler.frozen_files import is_withheld
-from bundlegate.compiler.load.reach import page_at
+from bundlegate.compiler.load.reach import file_named, page_at
 from bundlegate.site.addresses import url
 from bundlegate.site.attachments import (
     DRAWINGS_IN_A_PAGE,
@@ -69,6 +69,14 @@ class Linker:
         if path in bundle_pages.bundle.folders:
             return Target("", t("This folder holds no pages"))
         return Target("", t("Broken link: {target}", target=written))
+
+    def source(self, written: str) -> str:
+        """The URL of what frontmatter names, or nothing: it may name a source in any words."""
+        path = file_named(written, self._path, self._bundle_pages.bundle)
+        if path is not None:
+            _, mark, fragment = written.partition("#")
+            return self.target(f"/{quote(path)}{mark}{fragment}").href
+        return written if _WEB.match(written) else ""
 
     def _heading(self, path: str, fragment: str) -> Target:
         page = url(self._bundle_pages.addresses[path])

@@ -1,4 +1,4 @@
-"""A markdown body as safe HTML that reads as it does on GitHub."""
+"""A markdown body as safe HTML that reads as it does on GitHub or in Obsidian."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,9 +8,17 @@ from typing import NamedTuple
 import pyromark
 
 from bundlegate.base.markdown import DIALECT
+from bundlegate.base.slugs import HEADING_ID
 from bundlegate.formats.bundle import Document
-from bundlegate.site.labels import ALERTS
+from bundlegate.site.markdown_extensions import (
+    diagram,
+    formula,
+    with_callouts,
+    with_footnotes_last,
+    without_formulas,
+)
 from bundlegate.site.page import Section
+from bundlegate.site.placeholders import Placeholders, without_placeholders
 from bundlegate.site.sanitiser import is_too_deep, sanitise
 from bundlegate.site.theme.markup import code_block, heading_link
 from bundlegate.site.translator import Translator
@@ -24,10 +32,9 @@ _WRITTEN_AS_HTML = " data-written-as-html"
 _OPENING = re.compile(r"<h([1-6])>")
 # The theme puts these ids in selectors, so an id written as HTML must be as plain as a slug.
 _HEADING = re.compile(r'<h([1-6])(?: id="([^"&%\\\s]*)")?>(.*?)</h\1>', re.DOTALL)
-_FOOTNOTE = re.compile(r'<div class="footnote-definition" id="(.*?)(?:</div>\n|\Z)', re.DOTALL)
 _LANGUAGE = re.compile(r'<pre><code class="language-([^"]*)">')
 _CODE = re.compile(r'<pre lang="([^"]*)"><code>([^<]*)</code></pre>')
-_ALERT = re.compile(r'<blockquote class="markdown-alert-(\w+)">')
+_LONG_CELL = re.compile(r"<td(?=[^>]*>(?:[^<]|<(?!/td)[^>]*>){40})")
 _TAG = re.compile(r"<[^>]*+>")
 _FOOTNOTE_NUMBER = re.compile(r'<sup class="footnote-.*?</sup>')
 
@@ -40,19 +47,29 @@ class RenderedBody(NamedTuple):
 
 
 def render(
-    body: str, document: Document, relink: Callable[[str], str], t: Translator
+    body: str,
+    document: Document,
+    title: str,
+    relink: Callable[[str], str],
+    placeholders: Placeholders,
+    t: Translator,
 ) -> RenderedBody:
-    body = body.replace("\0", "\ufffd")  # as CommonMark asks; in a page it would stand for the root
-    html = _parse(body, document)
+    """Render a body that `placeholders.before_links` has seen. `title` is the page's own."""
+    marked_up = without_formulas(body, placeholders.for_html)
+    html = with_footnotes_last(_parse(marked_up, document), t)
     # With no HTML written in it and no footnote moved, a body holds the parser's markup alone.
     # Its addresses are as untrusted as any, and `relink` checks each.
     if _MAY_OPEN_HTML.search(body) or "[^" in body:
-        html = f"<pre>{escape(body)}</pre>" if is_too_deep(html) else sanitise(html)
-    html, title_id = _without_title(html, document.title)
-    text = _searchable_text(html)
+        source = without_placeholders(body)
+        html = f"<pre>{escape(source)}</pre>" if is_too_deep(html) else sanitise(html)
+    html, title_id = _without_title(with_callouts(html, t), title)
+    text = _searchable_text(without_placeholders(html))
     html, sections = _with_sections(relink(html))
-    html = _ALERT.sub(lambda m: f'{m[0]}<p class="alert-title">{t(ALERTS[m[1]])}</p>', html)
-    return RenderedBody(_CODE.sub(_highlighted, html), title_id, sections, text)
+    if "<td" in html:
+        html = _LONG_CELL.sub('<td class="long"', html)
+    html = html.replace("<input ", f'<input aria-label="{t("Done")}" ')  # a task list's box
+    html = _CODE.sub(lambda block: _code(block[1], block[2], t), placeholders.filled(html))
+    return RenderedBody(html, title_id, sections, text)
 
 
 def _searchable_text(html: str) -> str:
@@ -81,17 +98,13 @@ def _parse(body: str, document: Document) -> str:
     if "<table>" in html:
         for side in ("left", "center", "right"):
             html = html.replace(f' style="text-align: {side}">', f' align="{side}">')
-    if notes := _FOOTNOTE.findall(html):
-        reference = '<sup class="footnote-reference"><a href="#'
-        notes = [f'<div class="footnote-definition" id="fn:{note}</div>' for note in notes]
-        html = f"{_FOOTNOTE.sub('', html)}<hr>{''.join(sorted(notes, key=_note_number))}"
-        html = html.replace(reference, reference + "fn:")
-    return html
+    return _HEADING.sub(_without_written_id, html) if "{#" in html else html
 
 
-def _note_number(note: str) -> int:
-    label = re.search(r'label">(\d{1,9})<', note)
-    return int(label[1]) if label else 0
+def _without_written_id(heading: re.Match[str]) -> str:
+    """Take `{#id}` out of a heading's text. The heading has that id already."""
+    opening = heading.string[heading.start() : heading.start(3)]
+    return f"{opening}{HEADING_ID.sub('', heading[3])}</h{heading[1]}>"
 
 
 def _without_title(html: str, title: str) -> tuple[str, str]:
@@ -122,10 +135,13 @@ def _sections(headings: list[tuple[int, str, str]]) -> Iterator[Section]:
     shown = [heading for heading in headings if heading[0] <= deepest]
     if len(shown) <= 4 * MOST_SECTIONS:  # a longer list helps nobody
         for level, id, inside in shown:
-            yield Section(_TAG.sub("", inside), id, level - top)
+            yield Section(_TAG.sub("", without_placeholders(inside)), id, level - top)
 
 
-def _highlighted(block: re.Match[str]) -> str:
+def _code(language: str, html: str, t: Translator) -> str:
     from bundlegate.site.highlight import highlight
 
-    return code_block(highlight(block[1], block[2]))
+    if language == "mermaid":
+        return diagram(html, code_block(html), t)
+    drawn = formula(unescape(html), True) if language == "math" else None
+    return drawn or code_block(highlight(language, html))

@@ -24,9 +24,7 @@ def site_menu(site: Site, here: str, heading: str = "", entries: Sequence[NavLin
     if heading:
         menu += _group(heading, entries, here)
     else:
-        bundles = [
-            NavLink(bundle_pages.bundle.title, bundle_pages.home) for bundle_pages in site.bundles
-        ]
+        bundles = [NavLink(bundle_pages.title, bundle_pages.home) for bundle_pages in site.bundles]
         sets = [NavLink(each.linted.context_set.name, each.address) for each in site.sets]
         menu += _group(t("Bundles"), bundles, here) + _group(t("Context sets"), sets, here)
     return with_current(menu, here)
@@ -59,7 +57,7 @@ def _generated_pages(bundle_pages: BundlePages, site: Site) -> str:
     t = site.t
     parts = [
         menu_link(t("All bundles"), FRONT, "back"),
-        menu_heading(bundle_pages.bundle.title),
+        menu_heading(bundle_pages.title),
         menu_link(t("Overview"), bundle_pages.home),
         menu_link(t("What the model reads"), bundle_pages.generated("reading")),
         menu_link(t("Map"), bundle_pages.generated("map")),

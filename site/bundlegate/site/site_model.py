@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from bundlegate.formats.reports import LintedSet, LintReport
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site.addresses import FRONT, GENERATED, UniqueNames, safe_file_name
-from bundlegate.site.bundle_pages import BundlePages, CostTable
+from bundlegate.site.bundle_pages import BundlePages
+from bundlegate.site.cost_table import CostTable
 from bundlegate.site.page import paginate
 from bundlegate.site.translator import Translator
 

@@ -1,6 +1,8 @@
 """Sets up Jinja for our templates. They escape every value, and no bundle's text is a template."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -13,6 +15,7 @@ from bundlegate.site.addresses import url
 from bundlegate.site.bundle_pages import BundlePages, cached_per_bundle
 from bundlegate.site.site_model import Site
 from bundlegate.site.template_cache import bytecode_cache
+from bundlegate.site.translator import Translator
 
 
 def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
@@ -38,7 +41,8 @@ def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
         percent=t.percent,
         counted=t.count,
         decimals=t.decimals,
-        moment=lambda utc: f"{utc[:10]} {utc[11:16]} UTC",
+        moment=partial(_time, t, "time"),
+        day=partial(_time, t, "day"),
         share_of=lambda part, whole: f"{100 * part / whole if whole else 0:.2f}%",
     )
 
@@ -53,3 +57,12 @@ def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
 
     templates.globals.update(list_row=list_row, parts=templates.get_template("parts.html").module)
     return templates
+
+
+def _time(t: Translator, shown: str, moment: str | datetime) -> Markup:
+    """A moment's day, or its day and time, in UTC. site.js changes it to the reader's zone."""
+    utc = (datetime.fromisoformat(moment) if isinstance(moment, str) else moment).astimezone(UTC)
+    text = t.day(utc) + (f", {utc:%H:%M} UTC" if shown == "time" else "")
+    return Markup('<time datetime="{}" data-local="{}">{}</time>').format(
+        f"{utc:%Y-%m-%dT%H:%MZ}", shown, text
+    )

@@ -1,8 +1,12 @@
 """The site's own words and numbers, in the reader's language."""
 
 import tomllib
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
+
+from bundlegate.formats.findings import Finding
+from bundlegate.site.labels import CALENDAR
 
 _TRANSLATIONS = Path(__file__).parent / "translations"
 _NO_BREAK = "\u00a0"
@@ -48,6 +52,14 @@ class Translator:
     def percent(self, share: Decimal | float) -> str:
         number = self._local(f"{share * 100:,.1f}".removesuffix(".0"))
         return f"{number}%" if self.language == "en" else f"{number}{_NO_BREAK}%"
+
+    def day(self, day: date) -> str:
+        month = self(CALENDAR["months"]).split()[day.month - 1]
+        return self(CALENDAR["day"], day=day.day, month=month, year=str(day.year))
+
+    def finding(self, finding: Finding) -> str:
+        """A finding's message and hint."""
+        return f"{finding.message} {finding.hint}"
 
     def decimals(self, formula: str) -> str:
         """A formula with the reader's decimal mark."""

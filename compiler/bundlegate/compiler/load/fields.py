@@ -53,6 +53,11 @@ def read_fields(path: str, block: bytes) -> tuple[Frontmatter, list[Fault]]:
         description=values.text(nodes.get("description"), "description"),
         tags=values.texts(nodes.get("tags"), "tags"),
         sources=_sources(values, nodes.get("sources")),
+        origins=tuple(
+            values.line(node, key)
+            for key in ("resource", "source")
+            if type(node := nodes.get(key)) is ScalarNode
+        ),
         status=_status(values, nodes.get("status")),
         superseded_by=values.text(nodes.get("superseded_by"), "superseded_by"),
         stale_after=stale_after,

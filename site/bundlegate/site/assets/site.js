@@ -4,7 +4,7 @@
 
   // A link may name a passage with ?quote=<its text>, and words or figures in it with &mark=.
   const asked = new URLSearchParams(location.search);
-  const NOT_TEXT = ".headerlink, .footnote-reference, .footnote-definition-label, .note-on-link";
+  const NOT_TEXT = "[aria-hidden], .footnote-reference, .footnote-definition-label, .popup";
 
   function textNodesIn(element) {
     const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
@@ -57,6 +57,13 @@
     for (const name of ["pointerenter", "focusin"]) item.addEventListener(name, show(true));
     for (const name of ["pointerleave", "focusout"]) item.addEventListener(name, show(false));
   });
+
+  // A page holds its times in UTC, and shows them as they are where the reader is.
+  for (const time of document.querySelectorAll("time[data-local]")) {
+    const { lang } = document.documentElement;
+    const style = { dateStyle: "long", timeStyle: time.dataset.local === "time" ? "short" : undefined };
+    time.textContent = new Date(time.dateTime).toLocaleString(lang === "en" ? "en-GB" : lang, style);
+  }
 
   for (const button of document.querySelectorAll("button.print")) {
     button.addEventListener("click", () => print());

@@ -18,7 +18,7 @@ from bundlegate.site.translator import Translator
 
 SHOWN = 8  # cost lines and types
 
-_LINK_RULES = {"broken-link", "broken-anchor", "link-outside-bundle"}
+_LINK_RULES = {"broken-link", "broken-anchor", "broken-path", "link-outside-bundle", "wikilink"}
 
 
 class Check(NamedTuple):
@@ -37,7 +37,9 @@ def pages(site: Site) -> Iterator[Page]:
 def _bundle(site: Site, bundle_pages: BundlePages) -> View:
     bundle = bundle_pages.bundle
     index = bundle.documents.get(INDEX)
-    rendered, linker = render_document(site, bundle_pages, index) if index else (None, None)
+    rendered, linker, findings = (
+        render_document(site, bundle_pages, index) if index else (None, None, [])
+    )
     concepts = [bundle.documents[path].frontmatter for path in bundle.concepts]
     types = Counter(fields.type for fields in concepts).most_common()
     if len(types) > SHOWN:
@@ -49,6 +51,7 @@ def _bundle(site: Site, bundle_pages: BundlePages) -> View:
         "description": index.frontmatter.description if index else "",
         "body": Markup(rendered.html) if rendered else "",
         "title_id": rendered.title_id if rendered else "",
+        "findings": findings,
         "checks": list(_checklist(bundle_pages, site.t)),
         "codes": bundle_pages.costs.codes[:SHOWN] if bundle_pages.costs else (),
         "types": types,
@@ -56,7 +59,7 @@ def _bundle(site: Site, bundle_pages: BundlePages) -> View:
         "runs": site.runs_of(bundle_pages),
     }
     return View(
-        title=bundle.title,
+        title=bundle_pages.title,
         template="bundle.html",
         values=values,
         menu=bundle_menu(site, bundle_pages, bundle_pages.home),

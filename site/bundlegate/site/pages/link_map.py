@@ -6,7 +6,8 @@ from functools import partial
 from math import log
 from typing import NamedTuple
 
-from bundlegate.compiler.load.reach import reach
+from bundlegate.compiler.load.reach import page_at, reach
+from bundlegate.formats.bundle import Document
 from bundlegate.site import fingerprints
 from bundlegate.site.build_cache import fingerprint
 from bundlegate.site.bundle_pages import BundlePages
@@ -51,12 +52,12 @@ def _map(site: Site, bundle_pages: BundlePages) -> View:
     else:
         order = dict.fromkeys([*(page.path for page in reach(documents)), *documents])
         groups = {path: [path] for path in order}
-        names = [(documents[path].title, bundle_pages.addresses[path]) for path in groups]
+        names = [(bundle_pages.titles[path], bundle_pages.addresses[path]) for path in groups]
     rows = {path: row for row, paths in enumerate(groups.values()) for path in paths}
     links = Counter(
         (rows[source], rows[target])
-        for target, sources in bundle_pages.backlinks.items()
-        for source in sources
+        for source, document in documents.items()
+        for target in _linked_pages(document, documents)
         if rows[source] != rows[target]
     )
     nodes = []
@@ -74,6 +75,10 @@ def _map(site: Site, bundle_pages: BundlePages) -> View:
     }
     menu = bundle_menu(site, bundle_pages, bundle_pages.generated("map"))
     return View(site.t("Map"), "map.html", values, menu, trail(site, bundle_pages))
+
+
+def _linked_pages(document: Document, documents: Mapping[str, Document]) -> set[str]:
+    return {page.path for target in document.targets if (page := page_at(target, documents))}
 
 
 def _by_folder(bundle_pages: BundlePages) -> dict[str, list[str]]:

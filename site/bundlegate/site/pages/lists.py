@@ -71,6 +71,8 @@ def _findings(site: Site, bundle_pages: BundlePages, shown: bytes) -> Iterator[P
     findings = sorted(
         bundle_pages.linted.findings, key=lambda f: (f.severity, counts[f.severity, f.rule], f.rule)
     )
+    numbers = {f: n for found in bundle_pages.findings.values() for n, f in enumerate(found, 1)}
+    rows = [(finding, numbers[finding]) for finding in findings]
     address, rules, start = bundle_pages.generated("findings"), [], 0
     for severity, rule in dict.fromkeys((finding.severity, finding.rule) for finding in findings):
         list_page = list_page_address(address, start // ROWS_PER_PAGE + 1)
@@ -83,7 +85,7 @@ def _findings(site: Site, bundle_pages: BundlePages, shown: bytes) -> Iterator[P
     )
     title = site.t("Findings")
     return list_pages(
-        site, bundle_pages, title, "findings.html", findings, address, fingerprint_of, rules=rules
+        site, bundle_pages, title, "findings.html", rows, address, fingerprint_of, rules=rules
     )
 
 
@@ -136,6 +138,7 @@ def _reading(site: Site, bundle_pages: BundlePages) -> Iterator[Page]:
     )
     values: dict[str, Any] = {
         "size": sum(size for _, size in read),
+        "concepts": sum(not documents[path].is_verdict for path in bundle_pages.bundle.concepts),
         "largest": max((size for _, size in read), default=0),
         "left_out": next(paginate(left_out, bundle_pages.generated("left-out"))),
     }
@@ -153,9 +156,9 @@ def _reading(site: Site, bundle_pages: BundlePages) -> Iterator[Page]:
 
 def _why_left_out(bundle_pages: BundlePages, document: Document) -> str:
     if not document.is_concept:
-        return "no-concept"
+        return "unparsed" if document.is_unparsed else "no-concept"
     return "verdict" if document.path in bundle_pages.reached else "unreachable"
 
 
 def _most_serious_first(row: tuple[str, str]) -> int:
-    return ("unreachable", "verdict", "no-concept").index(row[0])
+    return ("unparsed", "unreachable", "verdict", "no-concept").index(row[0])

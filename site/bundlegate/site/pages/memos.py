@@ -122,7 +122,7 @@ def _in_document(figure: Figure, bundle_pages: BundlePages, document: Document) 
     words = figure.quote.strip("…")
     lines = [number for number, line in enumerate(text.split("\n"), 1) if words in line]
     shown = figure._replace(
-        source=document.title,
+        source=bundle_pages.titles[document.path],
         href=url(bundle_pages.addresses[document.path]),
         quote=plain_text(figure.quote),
     )
@@ -156,4 +156,4 @@ def _citation(bundle_pages: BundlePages | None, written: str) -> NavLink:
     path = written.removeprefix("./").removeprefix("/")
     if bundle_pages is None or path not in bundle_pages.bundle.documents:
         return NavLink(written, "")
-    return NavLink(bundle_pages.bundle.documents[path].title, bundle_pages.addresses[path])
+    return NavLink(bundle_pages.titles[path], bundle_pages.addresses[path])

@@ -56,6 +56,9 @@
   }
 
   let pause;
+  box.ariaLabel = input.ariaLabel;
+  list.removeAttribute("role");
+  box.querySelector(".md-search__scrollwrap").removeAttribute("tabindex");
   status.setAttribute("aria-live", "polite");
   input.addEventListener("focus", () => open(true));
   input.addEventListener("input", () => { clearTimeout(pause); pause = setTimeout(search, 120); });

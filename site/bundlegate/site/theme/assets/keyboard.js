@@ -1,4 +1,4 @@
-// Lets the keyboard open and close the menu where Material hides it in a drawer.
+// Lets the keyboard reach what Material leaves to the pointer: the menu's drawer, and wide content.
 (() => {
   "use strict";
   const toggle = document.getElementById("__drawer");
@@ -25,6 +25,12 @@
     } else if (event.key === "Tab") {
       event.preventDefault();
       links.at((links.indexOf(event.target) + (event.shiftKey ? -1 : 1)) % links.length).focus();
+    }
+  });
+
+  addEventListener("load", () => {
+    for (const wide of document.querySelectorAll(".md-typeset__scrollwrap, pre > code, .scrolls")) {
+      if (wide.scrollWidth > wide.clientWidth) wide.tabIndex = 0;
     }
   });
 })();
