@@ -43,7 +43,7 @@ def read_ods(name: str, archive: ZipFile) -> Iterator[Table]:
                     sheet.is_hidden = builder.style_of(element).is_hidden
                     builder = _SheetBuilder(sheet, styles)
                 elif element.tag == f"{_TABLE}table":
-                    yield builder.sheet.table_of(builder.sheet.grid_of_cells(builder.values))
+                    yield builder.sheet.table_of(builder.sheet.grid_of(builder.values))
                 elif element.tag == f"{_STYLE}style" and not is_start:
                     styles[element.get(f"{_STYLE}name", "")] = _style(element, styles)
                 elif not is_start:
@@ -66,7 +66,7 @@ class _SheetBuilder:
 
     def __init__(self, sheet: Sheet, styles: Mapping[str, _Style]) -> None:
         self.sheet, self._styles = sheet, styles
-        self.values: dict[tuple[int, int], object] = {}
+        self.values: list[list[object]] = []
         self._column_styles: list[str] = []
         self._cells: list[tuple[int, object, CellFormat | None]] = []  # those of the open row
         self._row = self._column = 0
@@ -106,8 +106,10 @@ class _SheetBuilder:
         rows = range(self._row, self._row + _count(element, "rows-repeated"))
         if self._cells:
             self.sheet.extend_to(rows[-1], 0)
+            cells: list[object] = [""] * self.sheet.width
+            self.values += [[]] * (rows.start - len(self.values)) + [cells] * len(rows)
         for column, value, cell_format in self._cells:
-            self.values.update(((row, column), value) for row in rows)
+            cells[column] = value
             if cell_format:
                 self.sheet.formats += ((row, column, cell_format) for row in rows)
         if self._cells and _is_hidden(element):

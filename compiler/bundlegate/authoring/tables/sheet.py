@@ -1,6 +1,6 @@
 """A workbook's sheet as a reader finds it, and the table that a person would see in it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -51,13 +51,6 @@ class Sheet:
         grid += ([] for _ in range(self.height - len(grid)))
         for cells in grid:
             cells += [""] * (self.width - len(cells))
-        return grid
-
-    def grid_of_cells(self, values: Mapping[tuple[int, int], object]) -> list[list[str]]:
-        """The same, from the values of the filled cells."""
-        grid = self.grid_of(())
-        for (row, column), value in values.items():
-            grid[row][column] = _as_text(value)
         return grid
 
     def table_of(self, grid: list[list[str]]) -> Table:

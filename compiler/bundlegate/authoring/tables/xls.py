@@ -44,16 +44,16 @@ def _tables(name: str, book: Any) -> Iterator[Table]:
         sheet.hidden_rows = {n for n, row in stored.rowinfo_map.items() if row.hidden}
         sheet.hidden_columns = {n for n, column in stored.colinfo_map.items() if column.hidden}
         sheet.merged = [(left, top, below - 1) for top, below, left, _ in stored.merged_cells]
-        values = {}
-        for row in range(stored.nrows):
-            for column, value in enumerate(stored.row_values(row)):
+        values = [stored.row_values(row) for row in range(stored.nrows)]
+        for row, cells in enumerate(values):
+            for column, value in enumerate(cells):
                 if value != "":
                     sheet.extend_to(row, column)
-                    values[row, column] = _value(book, stored, row, column)
+                    cells[column] = _value(book, stored, row, column)
                     if cell_format := formats[stored.cell_xf_index(row, column)]:
                         sheet.formats.append((row, column, cell_format))
         book.unload_sheet(index)
-        yield sheet.table_of(sheet.grid_of_cells(values))
+        yield sheet.table_of(sheet.grid_of(it[: sheet.width] for it in values[: sheet.height]))
         cells_so_far = sheet.cells_so_far
 
 
