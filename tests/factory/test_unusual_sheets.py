@@ -219,3 +219,10 @@ def test_a_missing_quantity_never_makes_the_amount_the_price_of_one_unit(lines):
     sheet = "Code;Unit;Qty;Rate;Amount\nA;m;;5;200\nB;m;;;70\nC;m;3;3;9"
     assert lines(sheet) == {"A": (40, 5), "B": (1, 70), "C": (3, 3)}
     assert [line.get("unit") for line in stored()["items"].values()] == ["m", None, "m"]
+
+
+def test_other_tables_of_money_in_a_bundle_are_not_added_in(lines, refused):
+    budget = "| Task | Cost |\n|-|-|\n| Plan | 90 |\n\nText.\n\n"
+    prices = "| Code | Qty | Rate |\n|-|-|-|\n| A | 2 | 5 |\n"
+    assert lines(budget + prices, name="a.md") == {"A": (2, 5)}
+    assert "several tables" in refused(budget + budget, name="a.md")

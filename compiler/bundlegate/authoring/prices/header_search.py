@@ -26,6 +26,7 @@ class PriceTable(NamedTuple):
     table: Table
     headers: Mapping[int, Header]  # by row number
     has_quantities: bool
+    has_known_names: bool  # for a code, a quantity and a price
     refusal: Refusal | None = None  # raised only if this table is the one to read
 
 
@@ -49,11 +50,15 @@ def find_headers(table: Table, options: SheetOptions) -> PriceTable | None:
     if not found:
         return None
     has_quantities = any(it.has_quantities for it in found)
+    has_known_names = has_quantities and any(
+        it.roles.keys() >= {"code", "quantity"} and {"unit_cost", "total"} & it.roles.keys()
+        for it in found
+    )
     try:
         headers = {it.row.number: _header(table, it, options) for it in found}
     except Refusal as why:
-        return PriceTable(table, {}, has_quantities, why)
-    return PriceTable(table, headers, has_quantities)
+        return PriceTable(table, {}, has_quantities, has_known_names, why)
+    return PriceTable(table, headers, has_quantities, has_known_names)
 
 
 def _with_known_names(table: Table, options: SheetOptions) -> Iterator[_Found]:

@@ -77,19 +77,8 @@ def _most_likely(
 ) -> list[PriceTable]:
     """Leave out the summaries, which would count the other tables' lines again."""
     visible = [it for it in found if not it.table.is_hidden]
-    likely = [it for it in visible if it.has_quantities] or visible
     if not found[0].table.sheet:
-        # Among a bundle's many tables, codes mark the cost lines.
-        coded = [
-            it
-            for it in likely
-            if it.refusal or any("code" in h.columns for h in it.headers.values())
-        ]
-        likely = [it for it in coded if it.has_quantities] or likely
-        if len(likely) > 1 and not coded:
-            places = [f"{it.table.name}:{it.table.rows[0].number}" for it in likely]
-            raise refusal(f"{name} has several tables of amounts", places, "Name one file instead.")
-        return likely
+        return _among_documents(name, found)
     summaries = _summaries(visible)
     likely = [it for it in visible if it.table.sheet not in summaries]
     if len(likely) == 1 or (likely and options.sheets):
@@ -105,6 +94,19 @@ def _most_likely(
         "Repeat --sheet NAME to add some of them together.",
         (lambda outcomes: _decide_by_the_workbook(tables, summaries, outcomes)) if likely else None,
     )
+
+
+def _among_documents(name: str, found: Sequence[PriceTable]) -> list[PriceTable]:
+    """A bundle has many tables. Add up those with codes, or else the parts of one long table."""
+    if coded := [it for it in found if it.has_known_names]:
+        return coded
+    likely = [it for it in found if it.has_quantities] or list(found)
+    headers = {tuple(it.table.rows[0].cells) for it in likely}
+    if len(likely) > 1 and (len(headers) > 1 or not likely[0].has_quantities):
+        places = [f"{it.table.name}:{it.table.rows[0].number}" for it in likely]
+        way_out = "Name one file, or give the tables that count a column of codes."
+        raise refusal(f"{name} has several tables that may hold its prices", places, way_out)
+    return likely
 
 
 def _summaries(sheets: Sequence[PriceTable]) -> set[str]:
