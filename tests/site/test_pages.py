@@ -12,7 +12,7 @@ from bundlegate.compiler.rules.catalogue import LEVELS
 from bundlegate.site import labels
 from tests.models.server import ModelServer
 from tests.site.crawl import Html, content, dead_ends
-from tests.site.phrases import PACKAGE, english_phrases
+from tests.site.phrases import PACKAGE, english_phrases, lint_phrases
 from tests.site.scripted import DIMMING
 from tests.support import concept, index, project, write_files
 
@@ -224,19 +224,40 @@ def test_english_on_the_norwegian_site_is_marked_and_follows_a_norwegian_line(cl
     says(
         run_page(site, "index"), "Regnestykket går ikke opp", "De ferdigskrevne svarene tok slutt."
     )
-    says(site / "_site/bundles/b/findings.html", "Brutt lenke", "Detaljene står på engelsk")
+    says(site / "_site/bundles/b/findings.html", "Brutt lenke", "«x.md» finnes ikke.")
     for file in site.glob("_site/**/*.html"):
         unmarked = Html(re.sub(r'<(\w+) lang="en">.*?</\1>', "", content(file).source))
         assert not re.findall(r"\b(?:the|of|is|and|not)\b", unmarked.text), file
 
 
-def test_every_phrase_is_translated_with_the_same_fields():
-    norwegian = tomllib.loads((PACKAGE / "translations/nb.toml").read_text("utf-8"))
-    assert norwegian.keys() == english_phrases().keys()
+@pytest.mark.parametrize(("file", "wanted"), [("nb", english_phrases), ("nb-lint", lint_phrases)])
+def test_every_phrase_is_translated_with_the_same_fields(file, wanted):
+    norwegian = tomllib.loads((PACKAGE / f"translations/{file}.toml").read_text("utf-8"))
+    assert norwegian.keys() == wanted().keys()
+    norwegian.pop("must be an object in {braces}", None)  # these braces are meant
     for phrases in norwegian.items():
         english, translated = ({f[1] for f in Formatter().parse(p) if f[1]} for p in phrases)
         assert english == translated
     assert labels.RULES.keys() == LEVELS.keys()
+
+
+def test_lints_messages_are_norwegian_also_from_the_cache(cli):
+    body = "[x](prosjekt.md) [y](#topp) [[borte]] {{FILL IN: pris}}\n\n# Toppen"
+    files = project({"EL": (10, -1)}) | {
+        "a.md": concept(body, stale_after="snart", generated="{at: 2020-01-01}"),
+        "mandate.json": {"objectiv": "Spar"},
+    }
+    write_files("b", files)
+    Path("bundlegate.toml").write_text('[site]\nlanguage = "nb"')
+    for out in ("cold", "warm"):
+        cli("build", "b", "--out", out)
+        file = f"{out}/site/_site/bundles/b/findings.html"
+        says(file, "«prosjekt.md» finnes ikke.", "«stale_after» er ingen dato: «snart»")
+        says(
+            file, "Denne filen har ingen overskrift", "Mente du «toppen»?", "kan ikke være negativ"
+        )
+        says(file, "ukjent nøkkel «objectiv». Mente du «objective»?")
+        assert not re.findall(r"\b(?:the|of|is|and|not|it|to|must)\b", content(file).text)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from bundlegate.base.phrases import did_you_mean
+from bundlegate.base.phrases import Phrase, did_you_mean, phrase
 
 _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 _MISSING_KEY = ("missing", "missing_argument")
@@ -51,10 +51,15 @@ def explain(error: ValidationError, model: Any) -> Iterator[tuple[Location, str]
     for detail in details:
         at = detail["loc"]
         if detail["type"] in _UNKNOWN_KEY:
-            yield at, f"unknown key '{dotted(at)}'.{suggestions[at]}"
+            yield (
+                at,
+                phrase(
+                    "unknown key '{at}'.{suggestion}", at=dotted(at), suggestion=suggestions[at]
+                ),
+            )
         elif detail["type"] in _MISSING_KEY:
             if (at[:-1], suggesting(str(at[-1]))) not in misspelt:
-                yield at, f"'{dotted(at)}' is missing"
+                yield at, phrase("'{at}' is missing", at=dotted(at))
         elif at not in parents:  # a list is not also too short for having lost a bad item
             yield _about_value(detail)
 
@@ -68,14 +73,18 @@ def _about_value(detail: ErrorDetails) -> tuple[Location, str]:
     at, context = detail["loc"], detail.get("ctx", {})
     cause = context.get("error")
     if isinstance(cause, MisplacedError):
-        return (*at, *cause.location), str(cause)
+        return (*at, *cause.location), cause.args[0]
     if cause:
-        reason = str(cause)
+        reason = next((text for text in cause.args if isinstance(text, Phrase)), str(cause))
     elif context.get("ge") == 0:
         reason = "must not be negative"
     else:
         reason = _MESSAGES.get(detail["type"], detail["msg"].replace("Input should", "must"))
-    return at, f"{dotted(at)}: {reason}" if at else f"the file {reason}"
+    if not isinstance(reason, Phrase):
+        reason = phrase(reason)
+    return at, phrase("{key}: {reason}", key=dotted(at), reason=reason) if at else phrase(
+        "the file {reason}", reason=reason
+    )
 
 
 def _keys_of(model: Any) -> set[str]:

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
 from bundlegate.base.json_errors import Location, Positions, explain, locations
+from bundlegate.base.phrases import phrase
 from bundlegate.base.record import Record
 from bundlegate.base.text import position_at
 
@@ -71,7 +72,9 @@ def parse_json(name: str, content: bytes, model: type[R]) -> JsonFile[R]:
 
 def _decode(name: str, content: bytes) -> str:
     if len(content) > limits.JSON_BYTES:
-        reason = f"the file is past the limit of {limits.JSON_BYTES // limits.MEGABYTE} MB"
+        reason = phrase(
+            "the file is past the limit of {size} MB", size=limits.JSON_BYTES // limits.MEGABYTE
+        )
         raise InvalidJson(name, [Problem(1, 1, reason)])
     try:
         return content.decode("utf-8-sig")
@@ -102,7 +105,7 @@ def _refuse_half_characters(name: str, text: str) -> None:
     """JSON can spell half of an emoji, which no file or terminal can then be given."""
     for escape in _ESCAPE.finditer(text):
         if escape["half"]:
-            message = f"{escape[0]} is only half of a character"
+            message = phrase("{escape} is only half of a character", escape=escape[0])
             raise InvalidJson(name, [Problem(*position_at(text, escape.start()), message)])
 
 
@@ -120,7 +123,8 @@ def _syntax_message(error: json.JSONDecodeError) -> str:
         return "JSON allows no comments"
     if after.startswith(tuple("'“”«‘’")):
         return 'JSON text stands in straight double quotes: "like this"'
-    return f"not valid JSON: {error.msg[0].lower()}{error.msg[1:]}"
+    why = error.msg[0].lower() + error.msg[1:]
+    return phrase("not valid JSON: {why}", why=why)
 
 
 class _RepeatedKey(Exception):
@@ -139,7 +143,11 @@ def _first_repeat(text: str) -> Problem:
     for location, offset in locations(text):
         if location in seen:
             first_line, _ = position_at(text, seen[location])
-            message = f"the key '{location[-1]}' is repeated; it also stands on line {first_line}"
+            message = phrase(
+                "the key '{location}' is repeated; it also stands on line {first_line}",
+                location=location[-1],
+                first_line=first_line,
+            )
             return Problem(*position_at(text, offset), message)
         seen[location] = offset
     raise AssertionError("the JSON parser saw a repeated key")

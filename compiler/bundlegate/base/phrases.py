@@ -1,7 +1,8 @@
 """Small pieces of wording that messages share."""
 
-from collections.abc import Callable, Collection, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import reduce
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from decimal import Decimal
@@ -12,6 +13,28 @@ MOST_SUGGESTIONS = 50
 _NEIGHBOURS = 50
 
 
+class Phrase(str):
+    """English text that keeps its template and values, so that the site can translate it."""
+
+    template: str
+    values: dict[str, Any]
+
+    def say(self, translate: Callable[..., str]) -> str:
+        """Word it in another language, and so too each value that is a phrase or a reason."""
+        values = {
+            name: value.say(translate) if hasattr(value, "say") else str(value)
+            for name, value in self.values.items()
+        }
+        return translate(self.template, **values)
+
+
+def phrase(template: str, /, **values: object) -> str:
+    """Fill in a message that the site may show. One with no values can be a plain string."""
+    text = Phrase(template.format_map(values) if values else template)
+    text.template, text.values = template, values
+    return text
+
+
 def pluralise(count: int, noun: str, plural: str = "") -> str:
     return f"{count} {noun if count == 1 else plural or noun + 's'}"
 
@@ -19,8 +42,12 @@ def pluralise(count: int, noun: str, plural: str = "") -> str:
 def join_names(names: Iterable[str], most: int = 8) -> str:
     """Names with commas between them. A long list says how many it leaves out."""
     names = list(names)
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    shown, more = ", ".join(names[:most]), len(names) - most
+    return phrase("{names} and {more} more", names=shown, more=more) if more > 0 else shown
+
+
+def join_with_and(names: Sequence[str]) -> str:
+    return reduce(lambda a, b: phrase("{first} and {second}", first=a, second=b), names)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
@@ -30,7 +57,14 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     by_folded = {name.casefold(): name for name in known}
     word = word.casefold()
     close = get_close_matches(word, _likeliest(word, by_folded), n=1, cutoff=0.7)
-    return f" Did you mean '{by_folded[close[0]]}'?" if close else ""
+    return phrase(" Did you mean '{name}'?", name=by_folded[close[0]]) if close else ""
+
+
+def as_sentence(suggestion: str) -> str:
+    """A suggestion from `did_you_mean` without the space before it."""
+    if not isinstance(suggestion, Phrase):
+        return suggestion
+    return phrase("Did you mean '{name}'?", **suggestion.values)
 
 
 def _likeliest(word: str, names: Collection[str]) -> Iterable[str]:

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from bundlegate.base.json_errors import MisplacedError
+from bundlegate.base.phrases import phrase
 
 LARGEST_EXPONENT = 18
 
@@ -46,7 +47,10 @@ class StoredRecord(Record):
             isinstance(version, int | Decimal)
             and float(version) > cls.model_fields["format"].default
         ):
-            reason = f"format {version} is newer than this version reads; upgrade bundlegate"
+            reason = phrase(
+                "format {version} is newer than this version reads; upgrade bundlegate",
+                version=version,
+            )
             raise MisplacedError(reason, "format")
         return data
 
@@ -57,13 +61,23 @@ def to_cents(amount: Decimal) -> Decimal:
 
 def _not_text(value: object) -> object:
     if isinstance(value, str):
-        raise ValueError(f"must be a number without quotes, such as 1234.5, not the text '{value}'")
+        raise ValueError(
+            phrase(
+                "must be a number without quotes, such as 1234.5, not the text '{value}'",
+                value=value,
+            )
+        )
     return value
 
 
 def _in_range(number: Decimal) -> Decimal:
     if number and abs(number.adjusted()) > LARGEST_EXPONENT:
-        raise ValueError(f"must be between 1e-{LARGEST_EXPONENT} and 1e{LARGEST_EXPONENT} in size")
+        raise ValueError(
+            phrase(
+                "must be between 1e-{largest_exponent} and 1e{largest_exponent} in size",
+                largest_exponent=LARGEST_EXPONENT,
+            )
+        )
     return number
 
 
@@ -74,8 +88,11 @@ def as_json_number(number: Decimal) -> int | float:
 def safe_in_file_name(name: str) -> str:
     if not re.fullmatch(r"\w(?:[\w.-]*\w)?", name) or len(name.encode()) > 80:
         raise ValueError(
-            f"'{name}' is not safe in a file name: use at most 80 letters and digits,"
-            " with '-', '_' or '.' between them"
+            phrase(
+                "'{name}' is not safe in a file name: use at most 80 letters and digits, "
+                "with '-', '_' or '.' between them",
+                name=name,
+            )
         )
     return name
 

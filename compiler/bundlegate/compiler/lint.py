@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from bundlegate.base.phrases import phrase
 from bundlegate.compiler.load.gather import Gathered
 from bundlegate.compiler.policy import Policy
 from bundlegate.compiler.rules.concepts import (
@@ -52,7 +53,11 @@ def _lint_sets(
         faults, checks, regel_u = check_context_set(context_set, target.bundle if target else None)
         first = first_named.setdefault(context_set.name.casefold(), context_set)
         if first is not context_set:
-            message = f"{first.root.as_posix()} is also a context set called '{first.name}'."
+            message = phrase(
+                "{folder} is also a context set called '{name}'.",
+                folder=first.root.as_posix(),
+                name=first.name,
+            )
             hint = "Rename one folder; a set's runs and artefact bear its name."
             faults.append(Fault("invalid-context-set", SET_POINTER, 1, 1, message, hint))
         graded = policy.grade(faults, context_set.root, "context-set")
@@ -79,6 +84,10 @@ def _shared_id(bundle: Bundle, namesakes: Sequence[Bundle]) -> Iterator[Fault]:
     if other := next((namesake for namesake in namesakes if namesake is not bundle), None):
         index = bundle.documents.get(INDEX)
         line = index.frontmatter.lines.get("bundle_id", 1) if index else 1
-        message = f"{other.root.as_posix()} also has the bundle id '{bundle.bundle_id}'."
-        hint = f"Give each its own 'bundle_id' in the frontmatter of {INDEX}."
+        message = phrase(
+            "{folder} also has the bundle id '{bundle_id}'.",
+            folder=other.root.as_posix(),
+            bundle_id=bundle.bundle_id,
+        )
+        hint = "Give each its own 'bundle_id' in the frontmatter of index.md."
         yield Fault("bundle-id-mismatch", INDEX, line, 1, message, hint)

@@ -5,6 +5,7 @@ from unicodedata import normalize
 
 from pydantic import AfterValidator, Field
 
+from bundlegate.base.phrases import phrase
 from bundlegate.base.record import Record, Text
 
 SHORTEST_ANCHOR = 4
@@ -12,9 +13,15 @@ SHORTEST_ANCHOR = 4
 
 def _well_formed(anchor: str) -> str:
     if anchor != anchor.lower():
-        raise ValueError(f"the anchor '{anchor}' must be in lower case")
+        raise ValueError(phrase("the anchor '{anchor}' must be in lower case", anchor=anchor))
     if len(normalize("NFC", anchor)) < SHORTEST_ANCHOR:
-        raise ValueError(f"the anchor '{anchor}' must have {SHORTEST_ANCHOR} characters or more")
+        raise ValueError(
+            phrase(
+                "the anchor '{anchor}' must have {shortest_anchor} characters or more",
+                anchor=anchor,
+                shortest_anchor=SHORTEST_ANCHOR,
+            )
+        )
     return anchor
 
 

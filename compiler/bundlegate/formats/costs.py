@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from bundlegate.base.json_errors import MisplacedError
-from bundlegate.base.phrases import format_number
+from bundlegate.base.phrases import format_number, phrase
 from bundlegate.base.record import Amount, Number, PositiveAmount, Record, Text
 
 DEFAULT_CURRENCY = "NOK"
@@ -57,19 +57,37 @@ def check_shape(items: Sequence[AffectedItem], bands: Mapping[str, Band]) -> Non
     for place, item in enumerate(items):
         if item.code in prices:
             raise MisplacedError(
-                f"cost code '{item.code}' is listed twice", "affected_items", place
+                phrase("cost code '{code}' is listed twice", code=item.code),
+                "affected_items",
+                place,
             )
         for field, amount in (("quantity", item.quantity), ("unit_cost", item.unit_cost)):
             if amount <= 0:
-                reason = f"{item.code}: {field} must be above zero, not {format_number(amount)}"
+                reason = phrase(
+                    "{code}: {field} must be above zero, not {amount}",
+                    code=item.code,
+                    field=field,
+                    amount=format_number(amount),
+                )
                 raise MisplacedError(reason, "affected_items", place, field)
         prices[item.code] = item.unit_cost
     for code, (low, high) in bands.items():
-        band = f"{code}: the band {format_number(low)}–{format_number(high)}"
+        band = phrase(
+            "{code}: the band {low}–{high}",
+            code=code,
+            low=format_number(low),
+            high=format_number(high),
+        )
         if not 0 <= low <= high:
-            raise MisplacedError(f"{band} must rise from zero or more", "assumptions", code)
+            raise MisplacedError(
+                phrase("{band} must rise from zero or more", band=band), "assumptions", code
+            )
         if code in prices and not low <= prices[code] <= high:
-            reason = f"{band} does not hold its unit cost {format_number(prices[code])}"
+            reason = phrase(
+                "{band} does not hold its unit cost {price}",
+                band=band,
+                price=format_number(prices[code]),
+            )
             raise MisplacedError(reason, "assumptions", code)
 
 

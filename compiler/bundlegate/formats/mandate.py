@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import StrictBool, model_validator
 
 from bundlegate.base.json_errors import MisplacedError
+from bundlegate.base.phrases import phrase
 from bundlegate.base.record import PositiveAmount, Record, SafeName, Text
 from bundlegate.formats.claim import Claim
 
@@ -31,7 +32,9 @@ class Approach(Claim, _Named):
         seen: set[str] = set()
         for place, code in enumerate(self.affected_codes):
             if code in seen:
-                raise MisplacedError(f"cost code '{code}' is listed twice", "affected_codes", place)
+                raise MisplacedError(
+                    phrase("cost code '{code}' is listed twice", code=code), "affected_codes", place
+                )
             seen.add(code)
         return self
 
@@ -58,9 +61,16 @@ class Mandate(Record):
         for place, approach in enumerate(self.approaches):
             name = approach.id.casefold()
             if name in seen or name == OWN_PROPOSAL:
-                why = "is repeated" if name in seen else "is reserved for the system's own proposal"
+                why = (
+                    phrase("is repeated")
+                    if name in seen
+                    else phrase("is reserved for the system's own proposal")
+                )
                 raise MisplacedError(
-                    f"approach id '{approach.id}' {why}", "approaches", place, "id"
+                    phrase("approach id '{id}' {why}", id=approach.id, why=why),
+                    "approaches",
+                    place,
+                    "id",
                 )
             seen.add(name)
         return self

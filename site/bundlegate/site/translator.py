@@ -4,9 +4,13 @@ import tomllib
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bundlegate.formats.findings import Finding
 from bundlegate.site.labels import CALENDAR
+
+if TYPE_CHECKING:
+    from bundlegate.formats.reasons import Reason
 
 _TRANSLATIONS = Path(__file__).parent / "translations"
 _NO_BREAK = "\u00a0"
@@ -19,8 +23,8 @@ class Translator:
     def __init__(self, language: str) -> None:
         self.language = language
         self._phrases: dict[str, str] = {}
-        if language != "en":
-            self._phrases = tomllib.loads((_TRANSLATIONS / f"{language}.toml").read_text("utf-8"))
+        for file in _TRANSLATIONS.glob(f"{language}*.toml"):
+            self._phrases |= tomllib.loads(file.read_text("utf-8"))
 
     def __call__(self, english: str, /, **values: object) -> str:
         phrase = self._phrases.get(english, english)
@@ -59,7 +63,11 @@ class Translator:
 
     def finding(self, finding: Finding) -> str:
         """A finding's message and hint."""
-        return f"{finding.message} {finding.hint}"
+        return f"{self.say(finding.message)} {self.say(finding.hint)}"
+
+    def say(self, text: "str | Reason") -> str:
+        """Word a message of lint's or a reason of a run's."""
+        return text.say(self) if hasattr(text, "say") else self(text)
 
     def decimals(self, formula: str) -> str:
         """A formula with the reader's decimal mark."""

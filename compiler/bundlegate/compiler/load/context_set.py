@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from unicodedata import normalize
 
-from bundlegate.base.phrases import did_you_mean
+from bundlegate.base.phrases import did_you_mean, phrase
 from bundlegate.compiler.load.json_files import load_json_files
 from bundlegate.compiler.load.tree import scan
 from bundlegate.formats.bundle import MANDATE, SET_POINTER
@@ -28,8 +28,8 @@ def load_context_set(root: Path) -> ContextSet:
         faults += pointer_faults
     for name in (SET_POINTER, MANDATE):
         if name not in tree.files and name not in refused:
-            hint = f"Add it; a set needs {SET_POINTER} and {MANDATE}, named in lower case."
-            faults.append(_invalid(1, f"The context set has no {name}.", hint))
+            hint = "Add it; a set needs bundle.txt and mandate.json, named in lower case."
+            faults.append(_invalid(1, phrase("The context set has no {name}.", name=name), hint))
     return ContextSet(
         root=root,
         name=folder_name(root),
@@ -56,10 +56,20 @@ def _read_pointer(on_disk: str) -> tuple[Pointer | None, list[Fault]]:
         return None, [_invalid(1, "The file is not UTF-8.", "Save it again as UTF-8.")]
     except OSError as error:
         return None, [
-            _invalid(1, f"It cannot be read: {error.strerror}.", "Check its permissions.")
+            _invalid(
+                1, phrase("It cannot be read: {why}.", why=error.strerror), "Check its permissions."
+            )
         ]
     if len(text) > _LONGEST_POINTER:
-        return None, [_invalid(1, f"The file is past the limit of {_LONGEST_POINTER} characters.")]
+        return None, [
+            _invalid(
+                1,
+                phrase(
+                    "The file is past the limit of {longest_pointer} characters.",
+                    longest_pointer=_LONGEST_POINTER,
+                ),
+            )
+        ]
     values: dict[str, tuple[str, int]] = {}
     faults = []
     for number, line in enumerate(text.split("\n"), 1):
@@ -70,14 +80,29 @@ def _read_pointer(on_disk: str) -> tuple[Pointer | None, list[Fault]]:
         if not colon or not value:
             faults.append(_invalid(number, "This line is not 'key: value'."))
         elif key not in _KEYS:
-            faults.append(_invalid(number, f"Unknown key '{key}'.{did_you_mean(key, _KEYS)}"))
+            faults.append(
+                _invalid(
+                    number,
+                    phrase(
+                        "Unknown key '{key}'.{suggestion}",
+                        key=key,
+                        suggestion=did_you_mean(key, _KEYS),
+                    ),
+                )
+            )
         elif key in values:
-            faults.append(_invalid(number, f"The key '{key}' is repeated."))
+            faults.append(_invalid(number, phrase("The key '{key}' is repeated.", key=key)))
         elif key == "name" and (value.startswith(".") or set(value) & set("/\\:\0")):
-            faults.append(_invalid(number, f"'{value}' is a path, not the name of a folder."))
+            faults.append(
+                _invalid(
+                    number, phrase("'{value}' is a path, not the name of a folder.", value=value)
+                )
+            )
         else:
             values[key] = (value, number)
-    faults = faults or [_invalid(1, f"'{key}' is missing.") for key in _KEYS if key not in values]
+    faults = faults or [
+        _invalid(1, phrase("'{key}' is missing.", key=key)) for key in _KEYS if key not in values
+    ]
     if faults:
         return None, faults
     (name, name_line), (bundle_id, bundle_id_line) = values["name"], values["bundle_id"]

@@ -9,6 +9,7 @@ from sys import intern
 
 from bundlegate.base import limits
 from bundlegate.base.markdown import field_targets
+from bundlegate.base.phrases import phrase
 from bundlegate.base.slugs import HEADING_ID
 from bundlegate.base.text import (
     FETCH_FROM_LFS,
@@ -42,11 +43,15 @@ def read_document(path: str, on_disk: str, earlier: Document | None = None) -> D
         content = read_markdown(on_disk)
     except OSError as error:
         return _unreadable_document(
-            path, f"The file cannot be read: {error.strerror}.", "Check its permissions."
+            path,
+            phrase("The file cannot be read: {why}.", why=error.strerror),
+            "Check its permissions.",
         )
     if content is None:
         limit = f"{limits.MARKDOWN_BYTES // limits.MEGABYTE} MB"
-        return _unreadable_document(path, f"The file is past the limit of {limit}.", "Split it.")
+        return _unreadable_document(
+            path, phrase("The file is past the limit of {limit}.", limit=limit), "Split it."
+        )
     if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as Windows PowerShell's `>` writes
         return _unreadable_document(path, "The file is UTF-16, not UTF-8.", _SAVE_AS_UTF8)
     if is_lfs_pointer(content):
@@ -158,7 +163,11 @@ def _placeholders(path: str, text: str) -> Iterator[Fault]:
         before, mark, question = line.partition(PLACEHOLDER_OPENING)
         if mark:
             asked = question.partition("}}")[0].strip(": ")[:200]
-            message = f"A placeholder is not filled in{': ' + asked if asked else '.'}"
+            message = (
+                phrase("A placeholder is not filled in: {asked}", asked=asked)
+                if asked
+                else "A placeholder is not filled in."
+            )
             hint = "Replace it with the answer, by hand or with `bundlegate init` on this folder."
             yield Fault("unfilled-placeholder", path, number, len(before) + 1, message, hint)
 
@@ -166,7 +175,7 @@ def _placeholders(path: str, text: str) -> Iterator[Fault]:
 def _undated_log_headings(path: str, headings: list[Heading]) -> Iterator[Fault]:
     for heading in headings:
         if heading.level == 2 and not _is_date(HEADING_ID.sub("", heading.text)):
-            message = f"The log heading '{heading.text}' is not a date."
+            message = phrase("The log heading '{text}' is not a date.", text=heading.text)
             yield Fault("invalid-field", path, heading.line, 1, message, "Write ## YYYY-MM-DD.")
 
 

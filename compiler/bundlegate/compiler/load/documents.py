@@ -5,9 +5,9 @@ import os
 from collections.abc import Callable, Mapping
 from operator import attrgetter
 from pathlib import Path
-from sys import intern
 from typing import Any
 
+from bundlegate.base.phrases import Phrase, phrase
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.document import read_document
 from bundlegate.compiler.parallel import parallel_map
@@ -26,7 +26,6 @@ CacheEntry = tuple[FileState | None, PlainDocument]
 
 # A named tuple's own constructor is written in Python, and a large bundle has many thousands.
 _document: Callable[[PlainDocument], Document] = functools.partial(tuple.__new__, Document)
-_fault: Callable[[PlainDocument], Fault] = functools.partial(tuple.__new__, Fault)
 
 
 def read_documents(
@@ -74,9 +73,26 @@ def _to_plain(document: Document) -> PlainDocument:
     """Turn a Document into plain tuples, which are much faster to pickle and to cache."""
     if not document.faults:
         return tuple(document)
-    faults = [(*fault[:4], intern(fault.message), fault.hint) for fault in document.faults]
+    faults = [(*fault[:4], _pack(fault.message), _pack(fault.hint)) for fault in document.faults]
     return (*document[:-1], tuple(faults))
 
 
 def _from_plain(plain: PlainDocument) -> Document:
     return _document((*plain[:-1], tuple(map(_fault, plain[-1]))) if plain[-1] else plain)
+
+
+def _fault(plain: PlainDocument) -> Fault:
+    return Fault._make((*plain[:4], *map(_unpack, plain[4:])))
+
+
+def _pack(text: object) -> Any:
+    """A phrase as its template and values, since the cache holds only plain values."""
+    if isinstance(text, Phrase):
+        return text.template, {name: _pack(value) for name, value in text.values.items()}
+    return str(text)
+
+
+def _unpack(packed: Any) -> Any:
+    if isinstance(packed, tuple):
+        return phrase(packed[0], **{name: _unpack(value) for name, value in packed[1].items()})
+    return packed

@@ -8,6 +8,7 @@ from typing import get_args
 from yaml import MappingNode, Node, ScalarNode
 
 from bundlegate.base.limits import HIGHEST_RATE
+from bundlegate.base.phrases import join_with_and, phrase
 from bundlegate.compiler.load.yaml_nodes import FieldReader, compose, position
 from bundlegate.formats.bundle import (
     INDEX,
@@ -104,7 +105,9 @@ def _status(values: FieldReader, node: Node | None) -> str:
     status = values.line(node, "status")
     if node and status and status not in STATUSES:
         hint = "Use draft, stable or deprecated; other tools read any other value as not current."
-        values.report(node, f"'status' has an unknown value: '{status}'.", hint)
+        values.report(
+            node, phrase("'status' has an unknown value: '{status}'.", status=status), hint
+        )
     return status
 
 
@@ -136,7 +139,10 @@ def _adjudication(text: str) -> Adjudication:
 def _bundle_id(values: FieldReader, node: Node | None) -> str:
     bundle_id = values.text(node, "bundle_id")
     if node and bundle_id and not _BUNDLE_ID.fullmatch(bundle_id):
-        message = f"'{bundle_id}' is not safe as a file name, so the folder's name is the id."
+        message = phrase(
+            "'{bundle_id}' is not safe as a file name, so the folder's name is the id.",
+            bundle_id=bundle_id,
+        )
         values.report(node, message, "Use letters and digits, with '-', '_' or '.' between them.")
         return ""
     return bundle_id
@@ -157,8 +163,16 @@ def read_verdict(path: str, nodes: Mapping[str, Node]) -> tuple[VerdictFields | 
     written = values.text(nodes.get("decision"), "decision")
     decision = DECISIONS.get(written.casefold())
     if decision is None:
-        message = f"'{written}' is not a decision." if written else "The verdict has no 'decision'."
-        values.report(nodes.get("decision", head), message, f"Use {', '.join(DECISIONS)}.")
+        message = (
+            phrase("'{written}' is not a decision.", written=written)
+            if written
+            else "The verdict has no 'decision'."
+        )
+        values.report(
+            nodes.get("decision", head),
+            message,
+            phrase("Use {decisions}.", decisions=", ".join(DECISIONS)),
+        )
     if not values.text(nodes.get("description"), "description"):
         hint = "Say in a sentence what was decided and why; later runs are shown this text."
         values.report(head, "The verdict has no 'description'.", hint)
@@ -176,19 +190,31 @@ def read_verdict(path: str, nodes: Mapping[str, Node]) -> tuple[VerdictFields | 
         )
     )
     if rate and Decimal(rate) > HIGHEST_RATE:
-        message = f"A rate of {rate} expects {rate} times the modelled saving."
-        hint = f"Write a share of at most {HIGHEST_RATE}: 0.81 for 81%."
+        message = phrase("A rate of {rate} expects {rate} times the modelled saving.", rate=rate)
+        hint = phrase(
+            "Write a share of at most {highest_rate}: 0.81 for 81%.", highest_rate=HIGHEST_RATE
+        )
         values.report(nodes["realization_rate"], message, hint)
     elif rate and modelled and expected:
         product = Decimal(rate) * Decimal(modelled)
         if abs(product - Decimal(expected)) > product * _TOLERANCE:
-            message = f"{rate} × {modelled} is {product.normalize():f}, not {expected}."
+            message = phrase(
+                "{rate} × {modelled} is {product}, not {expected}.",
+                rate=rate,
+                modelled=modelled,
+                product=product.normalize(),
+                expected=expected,
+            )
             values.report(nodes["expected_actual_saving_nok"], message, "Correct one of the three.")
 
     missing = [name for name in KEY if not values.items(nodes.get(name))]
     if 0 < len(missing) < len(KEY):
-        hint = f"Give all of {', '.join(KEY)}, or none to use the projected candidate's."
-        values.report(head, f"The verdict's key lacks {' and '.join(missing)}.", hint)
+        hint = phrase(
+            "Give all of {key}, or none to use the projected candidate's.", key=", ".join(KEY)
+        )
+        values.report(
+            head, phrase("The verdict's key lacks {missing}.", missing=join_with_and(missing)), hint
+        )
     codes = values.texts(nodes.get("affected_codes"), "affected_codes")
     measure_type = values.line(nodes.get("measure_type"), "measure_type")
     provenance = _provenance(values, nodes.get("provenance"))
@@ -204,7 +230,11 @@ def _number(values: FieldReader, node: Node | None, name: str) -> str:
     text = values.text(node, name)
     if node and text and not re.fullmatch(r"[0-9]{1,18}(\.[0-9]{1,18})?", text):
         hint = "Write digits with a decimal point, and no spaces or unit: 0.81 or 445500."
-        values.report(node, f"'{name}' is not a number of zero or more: '{text}'.", hint)
+        values.report(
+            node,
+            phrase("'{name}' is not a number of zero or more: '{text}'.", name=name, text=text),
+            hint,
+        )
         return ""
     return text
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bundlegate.base import limits
+from bundlegate.base.phrases import phrase
 from bundlegate.base.text import FETCH_FROM_LFS, LFS_POINTER, is_lfs_pointer
 from bundlegate.formats.bundle import ANSWER_KEY, BASELINE, CANDIDATE, MANDATE
 from bundlegate.formats.findings import Fault
@@ -47,7 +48,7 @@ def _load(name: str, on_disk: Path) -> tuple[object, list[Fault]]:
         with on_disk.open("rb") as file:
             content = file.read(limits.JSON_BYTES + 1)
     except OSError as error:
-        message = f"The file cannot be read: {error.strerror}."
+        message = phrase("The file cannot be read: {why}.", why=error.strerror)
         return None, [Fault("unreadable-file", name, 1, 1, message, "Check its permissions.")]
     if is_lfs_pointer(content):
         return None, [Fault("unreadable-file", name, 1, 1, LFS_POINTER, FETCH_FROM_LFS)]
@@ -67,5 +68,7 @@ def _load(name: str, on_disk: Path) -> tuple[object, list[Fault]]:
     try:
         return parse_json(name, content, models[name]), []
     except InvalidJson as invalid:
-        hint = f"Correct the file; `bundlegate explain {_RULES[name]}` shows a good one."
+        hint = phrase(
+            "Correct the file; `bundlegate explain {rule}` shows a good one.", rule=_RULES[name]
+        )
         return None, [Fault(_RULES[name], name, *problem, hint) for problem in invalid.problems]

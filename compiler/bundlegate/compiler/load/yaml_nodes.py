@@ -12,6 +12,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from bundlegate.base import limits
+from bundlegate.base.phrases import join_with_and, phrase
 from bundlegate.compiler.load.frontmatter import BadFrontmatter
 from bundlegate.formats.findings import Fault
 
@@ -55,7 +56,10 @@ def position(node: Node) -> tuple[int, int]:
 def _count_values(node: Node, depth: int, allowance: int) -> int:
     """Check a collection for repeated keys and against the limits. Returns the allowance left."""
     if depth > limits.YAML_DEPTH:
-        raise _past_limit(position(node)[0], f"{limits.YAML_DEPTH} levels of nesting")
+        raise _past_limit(
+            position(node)[0],
+            phrase("{yaml_depth} levels of nesting", yaml_depth=limits.YAML_DEPTH),
+        )
     allowance -= len(node.value)
     children = node.value
     if type(node) is MappingNode:
@@ -67,7 +71,10 @@ def _count_values(node: Node, depth: int, allowance: int) -> int:
         else:
             allowance -= len(child.value) // limits.YAML_CHARACTERS_PER_VALUE
     if allowance < 0:
-        raise _past_limit(position(node)[0], f"{limits.YAML_VALUES} values, aliases expanded")
+        raise _past_limit(
+            position(node)[0],
+            phrase("{yaml_values} values, aliases expanded", yaml_values=limits.YAML_VALUES),
+        )
     return allowance
 
 
@@ -78,13 +85,17 @@ def _check_keys(mapping: Node) -> None:
             continue
         if key.value in seen:
             first_line, _ = position(seen[key.value])
-            message = f"The key '{key.value}' is repeated; it also stands on line {first_line}."
+            message = phrase(
+                "The key '{value}' is repeated; it also stands on line {first_line}.",
+                value=key.value,
+                first_line=first_line,
+            )
             raise BadFrontmatter(*position(key), message, "Keep one of them.")
         seen[key.value] = key
 
 
 def _past_limit(line: int, limit: str) -> BadFrontmatter:
-    message = f"The frontmatter is past the limit of {limit}."
+    message = phrase("The frontmatter is past the limit of {limit}.", limit=limit)
     return BadFrontmatter(line, 1, message, "Move the data to the body.", "unreadable-file")
 
 
@@ -106,15 +117,18 @@ def _syntax_error(error: yaml.YAMLError, block: bytes) -> BadFrontmatter:
     if error.context_mark and re.search("quoted|flow|simple key", error.context or ""):
         mark = error.context_mark
     if "nesting depth" in problem:
-        return _past_limit(mark.line + FIRST_LINE, f"{limits.YAML_DEPTH} levels of nesting")
+        return _past_limit(
+            mark.line + FIRST_LINE,
+            phrase("{yaml_depth} levels of nesting", yaml_depth=limits.YAML_DEPTH),
+        )
     lines = block.decode().split("\n")
     written = lines[min(mark.line, len(lines) - 1)]
     hint = "Write 'key: value', indent with spaces, and close every quote and bracket."
     if written.lstrip(" ").startswith("\t"):
         hint = "Indent with spaces; YAML allows no tabs there."
     elif quoted := with_quotes(written):
-        hint = f"Put the value in quotes: {quoted.strip()}"
-    message = f"The frontmatter is not valid YAML: {problem}."
+        hint = phrase("Put the value in quotes: {quoted}", quoted=quoted.strip())
+    message = phrase("The frontmatter is not valid YAML: {problem}.", problem=problem)
     return BadFrontmatter(mark.line + FIRST_LINE, mark.column + 1, message, hint)
 
 
@@ -138,7 +152,11 @@ class FieldReader:
         if type(node) is ScalarNode:
             text: str = node.value
             return text.strip()
-        self.report(node, f"'{name}' must be text, not a list or mapping.", "Put it in quotes.")
+        self.report(
+            node,
+            phrase("'{name}' must be text, not a list or mapping.", name=name),
+            "Put it in quotes.",
+        )
         return ""
 
     def line(self, node: Node | None, name: str) -> str:
@@ -161,7 +179,11 @@ class FieldReader:
         shape = ", ".join(f"{key}: …" for key in required)
         for item in self.items(node):
             if type(item) is not MappingNode:
-                self.report(item, f"'{name}' must be a mapping.", f"Write it as {{{shape}}}.")
+                self.report(
+                    item,
+                    phrase("'{name}' must be a mapping.", name=name),
+                    phrase("Write it as {{{shape}}}.", shape=shape),
+                )
                 continue
             keys = {
                 key.value: value
@@ -169,8 +191,10 @@ class FieldReader:
                 if type(key) is ScalarNode and not is_null(value)
             }
             if missing := [key for key in required if key not in keys]:
-                message = f"'{name}' lacks '{' and '.join(missing)}'."
-                self.report(item, message, f"Write it as {{{shape}}}.")
+                message = phrase(
+                    "'{name}' lacks '{missing}'.", name=name, missing=join_with_and(missing)
+                )
+                self.report(item, message, phrase("Write it as {{{shape}}}.", shape=shape))
             yield keys
 
     def moment(self, node: Node | None, name: str) -> float | None:
@@ -187,12 +211,14 @@ class FieldReader:
         except ValueError:
             pass
         hint = "Write a real date as 2026-06-30, or a time as 2026-06-30T14:00:00Z."
-        self.report(node, f"'{name}' is not a date: '{text}'.", hint)
+        self.report(node, phrase("'{name}' is not a date: '{text}'.", name=name, text=text), hint)
         return None
 
     def actor(self, node: Node | None, name: str) -> str:
         text = self.text(node, name)
         if node and text and not _ACTOR.fullmatch(text):
             hint = "Write human:<id>, team:<id>, process:<id> or <tool>/<version>."
-            self.report(node, f"'{name}' is not an actor: '{text}'.", hint)
+            self.report(
+                node, phrase("'{name}' is not an actor: '{text}'.", name=name, text=text), hint
+            )
         return text

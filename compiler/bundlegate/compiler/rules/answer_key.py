@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
-from bundlegate.base.phrases import did_you_mean, join_names, pluralise
+from bundlegate.base.phrases import as_sentence, did_you_mean, join_names, phrase
 from bundlegate.compiler.rules.near_match import NearMatches
 from bundlegate.formats.bundle import ANSWER_KEY, Bundle, Link
 from bundlegate.formats.context_set import ContextSet, Occurrence, Question, RegelU
@@ -28,14 +28,20 @@ def check_answer_key(
 
     key, pointer, mandate = file.value, context_set.pointer, context_set.mandate
     if pointer and key.bundle not in (None, pointer.name, bundle.bundle_id):
-        message = f"The answer key is for '{key.bundle}', but the set runs on '{pointer.name}'."
+        message = phrase(
+            "The answer key is for '{bundle}', but the set runs on '{name}'.",
+            bundle=key.bundle,
+            name=pointer.name,
+        )
         yield drift(message, "Check that this key belongs here, then correct the name.", "bundle")
     approaches = [approach.id for approach in mandate.value.approaches] if mandate else []
     reached, near = set(bundle.reading_order), NearMatches(bundle)
     for place, entry in enumerate(key.must_cite):
         if mandate and entry.approach_id not in approaches:
-            message = f"The mandate has no approach '{entry.approach_id}'."
-            hint = did_you_mean(entry.approach_id, approaches).strip() or "Use one of its ids."
+            message = phrase(
+                "The mandate has no approach '{approach_id}'.", approach_id=entry.approach_id
+            )
+            hint = as_sentence(did_you_mean(entry.approach_id, approaches)) or "Use one of its ids."
             yield drift(message, hint, "must_cite", place, "approach_id")
         for number, cited in enumerate(entry.concepts):
             for field, message, hint in _drifts(cited, bundle, reached, near):
@@ -49,25 +55,45 @@ def _drifts(
     document = bundle.documents.get(path)
     if document is None:
         meant = near.likely("", Link(path, path, "", 1, 1, False))
-        hint = f"Did you mean '{meant}'?" if meant else "Give the path from the bundle's root."
-        yield "path", f"{bundle.bundle_id} has no concept '{path}'.", hint
+        hint = (
+            phrase("Did you mean '{name}'?", name=meant)
+            if meant
+            else "Give the path from the bundle's root."
+        )
+        yield (
+            "path",
+            phrase("{bundle_id} has no concept '{path}'.", bundle_id=bundle.bundle_id, path=path),
+            hint,
+        )
     elif document.is_unparsed:
         return  # reported where it stands
     elif not document.is_concept or document.is_verdict:
-        what = "a verdict" if document.is_verdict else "no concept"
-        yield "path", f"'{path}' is {what}, so no run can cite it.", "Cite a concept."
+        what = phrase("a verdict") if document.is_verdict else phrase("no concept")
+        yield (
+            "path",
+            phrase("'{path}' is {what}, so no run can cite it.", path=path, what=what),
+            "Cite a concept.",
+        )
     else:
         if path not in reached:
-            message = f"'{path}' is unreachable, so no run can cite it."
+            message = phrase("'{path}' is unreachable, so no run can cite it.", path=path)
             yield "path", message, "Link it from an index of the bundle."
         for field, stated, own in (
             ("title", cited.title, document.title),
             ("ref", cited.ref, document.frontmatter.ref),
         ):
             if stated is not None and normalize("NFC", stated) != normalize("NFC", own):
-                has = f"the {field} '{own}'" if own else f"no {field}"
+                has = (
+                    phrase("the {field} '{own}'", field=field, own=own)
+                    if own
+                    else phrase("no {field}", field=field)
+                )
                 hint = "Check that it is still the right concept, then update the key."
-                yield field, f"{path} has {has}, not '{stated}'.", hint
+                yield (
+                    field,
+                    phrase("{path} has {has}, not '{stated}'.", path=path, has=has, stated=stated),
+                    hint,
+                )
 
 
 def regel_u(key: "AnswerKey", bundle: Bundle, occurrences: Iterable[Occurrence]) -> RegelU:
@@ -83,7 +109,10 @@ def regel_u(key: "AnswerKey", bundle: Bundle, occurrences: Iterable[Occurrence])
 
 def check_regel_u(file: "JsonFile[AnswerKey]", scan: RegelU, bundle: Bundle) -> Iterator[Fault]:
     if not scan.concepts_scanned:
-        message = f"Regel U scanned 0 concepts in {bundle.bundle_id}, which shows nothing."
+        message = phrase(
+            "Regel U scanned 0 concepts in {bundle_id}, which shows nothing.",
+            bundle_id=bundle.bundle_id,
+        )
         hint = "Check that the set names the right bundle, and that its files have a 'type'."
         yield Fault("regel-u", ANSWER_KEY, *file.position("unanswerable"), message, hint)
     for place, question in enumerate(scan.questions):
@@ -96,8 +125,12 @@ def check_regel_u(file: "JsonFile[AnswerKey]", scan: RegelU, bundle: Bundle) -> 
 
 def _where_it_occurs(found: Sequence[Occurrence], scan: RegelU) -> str:
     holders = len({each.path for each in found})
-    return (
-        f"The anchor '{found[0].anchor}' stands in {holders} of"
-        f" {pluralise(scan.concepts_scanned, 'concept')} scanned:"
-        f" {join_names(f'{each.path}:{each.line}' for each in found)}."
+    return phrase(
+        "The anchor '{anchor}' stands in {holders} of {concepts} scanned: {names}.",
+        anchor=found[0].anchor,
+        holders=holders,
+        concepts=phrase("1 concept")
+        if scan.concepts_scanned == 1
+        else phrase("{n} concepts", n=scan.concepts_scanned),
+        names=join_names(f"{each.path}:{each.line}" for each in found),
     )

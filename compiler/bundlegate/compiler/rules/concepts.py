@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from bundlegate.base import limits
+from bundlegate.base.phrases import phrase
 from bundlegate.base.text import BYTES_PER_TOKEN, canonical, estimate_tokens
 from bundlegate.formats.bundle import INDEX, Bundle, is_reserved
 from bundlegate.formats.findings import Fault
@@ -56,18 +57,25 @@ def check_concepts(bundle: Bundle, now: float) -> Iterator[Fault]:
         document = bundle.documents[path]
         first = first_with_title.setdefault((path.rpartition("/")[0], document.title.lower()), path)
         if first != path:
-            message = f"{first} has the same title: '{document.title}'."
+            message = phrase(
+                "{first} has the same title: '{title}'.", first=first, title=document.title
+            )
             hint = "Retitle one, so that a reader and a model can tell them apart."
             line = document.frontmatter.lines.get("title", 1)
             yield Fault("duplicate-title", path, line, 1, message, hint)
         if document.stale_at is not None and now >= document.stale_at:
             fields = document.frontmatter
-            message = f"This concept has been stale since {fields.stale_after}."
+            message = phrase(
+                "This concept has been stale since {stale_after}.", stale_after=fields.stale_after
+            )
             hint = "Check that it still holds, then move 'stale_after' forward."
             yield Fault("stale", path, fields.lines["stale_after"], 1, message, hint)
         if document.size >= _OVERSIZED_BYTES:
             tokens = estimate_tokens(document.size)
-            message = f"This concept is about {tokens} tokens, more than a model reads well."
+            message = phrase(
+                "This concept is about {tokens} tokens, more than a model reads well.",
+                tokens=tokens,
+            )
             yield Fault("oversized-concept", path, 1, 1, message, "Split it at its headings.")
 
 
@@ -89,9 +97,14 @@ def check_templates(bundle: Bundle, read_template: ReadTemplate) -> Iterator[Fau
         if stamp.lower() in hashes_of(template):
             continue
         if hashes_of(template):
-            message = f"The template {template} has changed since this concept was copied from it."
+            message = phrase(
+                "The template {template} has changed since this concept was copied from it.",
+                template=template,
+            )
             hint = "Carry over what applies, then set 'sha256' to the template's new hash."
         else:
-            message = f"The template {template} is not in this repository."
+            message = phrase(
+                "The template {template} is not in this repository.", template=template
+            )
             hint = "Give its path from the repository's root, or remove 'derived_from'."
         yield Fault("template-drift", path, fields.lines["derived_from"], 1, message, hint)

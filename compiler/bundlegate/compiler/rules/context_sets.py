@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.base.phrases import join_names, phrase, pluralise
 from bundlegate.compiler.load.context_set import DOCS
 from bundlegate.compiler.rules.answer_key import check_answer_key, check_regel_u, regel_u
 from bundlegate.compiler.rules.files import check_names
@@ -12,7 +12,6 @@ from bundlegate.compiler.rules.numbers import check_candidate, missing_file
 from bundlegate.formats.bundle import (
     ANSWER_KEY,
     BASELINE,
-    CANDIDATE,
     MANDATE,
     NUMBER_FILES,
     SET_POINTER,
@@ -84,21 +83,29 @@ def _holds(folder: ContextSet | Bundle, name: str) -> bool:
 
 def _check_declared_id(pointer: Pointer, bundle: Bundle) -> Iterator[Fault]:
     if pointer.bundle_id != bundle.bundle_id:
-        source = "its index.md" if bundle.id_source == "index" else "its folder name"
-        message = (
-            f"The set declares '{pointer.bundle_id}', but {bundle.root.as_posix()} has the id"
-            f" '{bundle.bundle_id}', from {source}."
+        source = (
+            phrase("its index.md") if bundle.id_source == "index" else phrase("its folder name")
+        )
+        message = phrase(
+            "The set declares '{declared}', but {folder} has the id '{actual}', from {source}.",
+            declared=pointer.bundle_id,
+            folder=bundle.root.as_posix(),
+            actual=bundle.bundle_id,
+            source=source,
         )
         hint = "Check that this is the edition the set was written for, then correct the id."
         yield Fault("bundle-id-mismatch", SET_POINTER, pointer.bundle_id_line, 1, message, hint)
 
 
 def _bundle_missing(context_set: ContextSet, pointer: Pointer) -> Fault:
-    unchecked = "the bundle id, the cost codes"
-    unchecked += ", the answer key and Regel U" if context_set.answer_key else " and number files"
-    message = (
-        f"No bundle folder '{pointer.name}' was found in {join_names(context_set.searched)}."
-        f" Not checked: {unchecked}."
+    unchecked = phrase("the bundle id, the cost codes and number files")
+    if context_set.answer_key:
+        unchecked = phrase("the bundle id, the cost codes, the answer key and Regel U")
+    message = phrase(
+        "No bundle folder '{name}' was found in {names}. Not checked: {unchecked}.",
+        name=pointer.name,
+        names=join_names(context_set.searched),
+        unchecked=unchecked,
     )
     hint = "Correct the name, or set BUNDLEGATE_BUNDLE_ROOT to the folder that holds the bundle."
     return Fault("context-bundle-missing", SET_POINTER, pointer.name_line, 1, message, hint)
@@ -109,7 +116,11 @@ def _invalid_verdicts(context_set: ContextSet, bundle: Bundle) -> Iterator[Fault
     if context_set.has_own_numbers and not bundle.is_meant_to_run:
         for path in bundle.reading_order:
             if (document := bundle.documents[path]).is_verdict and not document.frontmatter.verdict:
-                message = f"{path} in {bundle.bundle_id} is no valid verdict, so no run can use it."
+                message = phrase(
+                    "{path} in {bundle_id} is no valid verdict, so no run can use it.",
+                    path=path,
+                    bundle_id=bundle.bundle_id,
+                )
                 hint = "Correct it as the bundle's own findings say, or give it another type."
                 yield Fault("invalid-verdict", SET_POINTER, 1, 1, message, hint)
 
@@ -121,7 +132,9 @@ def _unread_docs(context_set: ContextSet) -> Iterator[Fault]:
         if path.startswith(DOCS) and path.lower().partition(".")[0] != f"{DOCS}readme"
     ]
     if unread:
-        message = f"No run reads a set's {DOCS} folder, which holds {join_names(unread)}."
+        message = phrase(
+            "No run reads a set's docs/ folder, which holds {names}.", names=join_names(unread)
+        )
         yield Fault("unread-docs", unread[0], 1, 1, message, "Move what a run needs to the bundle.")
 
 
@@ -131,14 +144,22 @@ def _numbers(context_set: ContextSet, bundle: Bundle | None) -> Iterator[Fault]:
     if bundle and bundle.kind == "reference":  # a project bundle reports its own
         for name in NUMBER_FILES:
             if not _holds(context_set, name):
-                message = f"Neither the set nor {bundle.bundle_id} has {name}, so it cannot run."
+                message = phrase(
+                    "Neither the set nor {bundle_id} has {name}, so it cannot run.",
+                    bundle_id=bundle.bundle_id,
+                    name=name,
+                )
                 yield missing_file(name, SET_POINTER)._replace(message=message)
     if baseline and candidate and context_set.candidate:
         yield from check_candidate(candidate, baseline.value)
     elif baseline and candidate and context_set.baseline:
         for fault in check_candidate(candidate, baseline.value):
-            message = f"In the bundle's {CANDIDATE}, line {fault.line}: {fault.message}"
-            hint = f"Give the set its own {CANDIDATE}, or correct this file."
+            message = phrase(
+                "In the bundle's validator-input.json, line {line}: {message}",
+                line=fault.line,
+                message=fault.message,
+            )
+            hint = "Give the set its own validator-input.json, or correct this file."
             yield Fault(fault.rule, BASELINE, 1, 1, message, hint)
     if baseline and (mandate := context_set.mandate):
         declared = (
@@ -148,6 +169,10 @@ def _numbers(context_set: ContextSet, bundle: Bundle | None) -> Iterator[Fault]:
         yield from check_codes(mandate, [name for name in declared if name], baseline.value)
     ids = [file.value.project_id for file in (candidate, baseline) if file]
     if ids and (key := context_set.answer_key) and key.value.project_id not in (None, *ids):
-        message = f"The project id is '{key.value.project_id}' here, but '{ids[0]}' in the numbers."
+        message = phrase(
+            "The project id is '{here}' here, but '{id}' in the numbers.",
+            here=key.value.project_id,
+            id=ids[0],
+        )
         hint = "Use one id in all, after checking that they describe the same project."
         yield Fault("project-id-mismatch", ANSWER_KEY, *key.position("project_id"), message, hint)

@@ -4,12 +4,12 @@ import os
 from collections.abc import Collection, Iterator
 
 from bundlegate.base import limits
+from bundlegate.base.phrases import phrase
 from bundlegate.compiler.frozen_files import frozen_files
 from bundlegate.formats.bundle import (
     ANSWER_KEY,
     MANDATE,
     NUMBER_FILES,
-    SET_POINTER,
     Bundle,
     is_read_by_runs,
 )
@@ -32,16 +32,18 @@ def check_files(bundle: Bundle) -> Iterator[Fault]:
             message = (
                 "An answer key in a bundle is not read, so nothing in it is checked or scored."
             )
-            hint = f"Move it to a context set: a folder with {MANDATE} and {SET_POINTER}."
+            hint = "Move it to a context set: a folder with mandate.json and bundle.txt."
             yield Fault("unread-answer-key", path, 1, 1, message, hint)
         elif folder and name.lower() == MANDATE and folder not in nested:
             message = "A mandate in a subfolder is not read, so it is neither checked nor gated."
-            hint = f"Move it to the top folder, or add a {SET_POINTER} to make a context set."
+            hint = "Move it to the top folder, or add a bundle.txt to make a context set."
             yield Fault("unread-mandate", path, 1, 1, message, hint)
     for folder, path in nested.items():
-        message = (
-            f"{folder} is read as a part of {bundle.root.as_posix()}, and not as a bundle,"
-            " so its numbers are not checked and it does not run."
+        message = phrase(
+            "{folder} is read as a part of {bundle}, and not as a bundle, so its "
+            "numbers are not checked and it does not run.",
+            folder=folder,
+            bundle=bundle.root.as_posix(),
         )
         hint = "If it is a bundle, keep index.md and concepts out of the folders above it."
         yield Fault("misplaced-file", path, 1, 1, message, hint)
@@ -57,7 +59,7 @@ def _check_collisions(bundle: Bundle) -> Iterator[Fault]:
         folder, _, name = path.rpartition("/")
         first = first_spelling.setdefault(f"{folder}/{name.lower()}", path)
         if first != path:
-            message = f"This path differs from {first} only in letter case."
+            message = phrase("This path differs from {first} only in letter case.", first=first)
             hint = "Rename one; Windows and macOS cannot keep both."
             yield Fault("path-collision", path, 1, 1, message, hint)
 
@@ -68,8 +70,12 @@ def check_names(paths: Collection[str], expected: Collection[str]) -> Iterator[F
         for path in () if name in paths else paths:
             # Windows hides endings, so `mandate.json` is easily saved as `mandate.json.txt`.
             if path.lower() in (name, f"{name}.txt", f"{name}.json"):
-                message = f"Only a file named exactly '{name}' is read, so this one is not."
-                yield Fault("misplaced-file", path, 1, 1, message, f"Rename it to {name}.")
+                message = phrase(
+                    "Only a file named exactly '{name}' is read, so this one is not.", name=name
+                )
+                yield Fault(
+                    "misplaced-file", path, 1, 1, message, phrase("Rename it to {name}.", name=name)
+                )
 
 
 def _check_freezing(bundle: Bundle) -> Iterator[Fault]:
@@ -85,9 +91,11 @@ def _check_freezing(bundle: Bundle) -> Iterator[Fault]:
             yield Fault("unreadable-file", path, 1, 1, message, "Check its permissions.")
     if (total := sum(sizes.values())) > limits.UNPACKED_BYTES:
         largest = max(sizes, key=sizes.__getitem__)
-        message = (
-            f"The artefact would hold {total // limits.MEGABYTE} MB, past the limit of"
-            f" {limits.UNPACKED_BYTES >> 30} GB. This is its largest file."
+        message = phrase(
+            "The artefact would hold {size} MB, past the limit of {limit} GB. This is"
+            " its largest file.",
+            size=total // limits.MEGABYTE,
+            limit=limits.UNPACKED_BYTES >> 30,
         )
         hint = "Keep large attachments elsewhere, and link to them by their full URL."
         yield Fault("unreadable-file", largest, 1, 1, message, hint)

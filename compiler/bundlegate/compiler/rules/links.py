@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bundlegate.base.markdown import field_targets, href
-from bundlegate.base.phrases import first_suggestions, join_names
+from bundlegate.base.phrases import as_sentence, first_suggestions, join_names, phrase
 from bundlegate.compiler.load.reach import file_named, page_at, reach
 from bundlegate.compiler.rules.near_match import NearMatches, is_named_in_full
 from bundlegate.compiler.wikilinks import WikilinkTargets
@@ -53,19 +53,30 @@ def corrected(source: str, link: Link, target: str) -> str:
 
 
 def _spaced(path: str, link: Link, meant: str) -> Fault:
-    message = f"'{link.written}' holds a space, so markdown shows it as text and not as a link."
-    hint = f"Did you mean '{corrected(path, link, meant)}'?"
+    message = phrase(
+        "'{written}' holds a space, so markdown shows it as text and not as a link.",
+        written=link.written,
+    )
+    hint = phrase("Did you mean '{name}'?", name=corrected(path, link, meant))
     return Fault("broken-link", path, link.line, link.column, message, hint)
 
 
 def _wikilink(path: str, link: Wikilink, wiki: WikilinkTargets) -> Fault:
-    message = f"[[{link.written}]] is no link in markdown, so no run follows it."
+    message = phrase(
+        "[[{written}]] is no link in markdown, so no run follows it.", written=link.written
+    )
     if address := wiki.address(path, link.written):
-        hint = f"Write an ordinary link to '{address}', as `lint --fix` does."
+        hint = phrase(
+            "Write an ordinary link to '{address}', as `lint --fix` does.", address=address
+        )
     elif matches := wiki.matches(path, link.written):
-        hint = f"Write an ordinary link to one of these: {join_names(matches, most=3)}"
+        hint = phrase(
+            "Write an ordinary link to one of these: {names}", names=join_names(matches, most=3)
+        )
     else:
-        message = f"[[{link.written}]] is no link in markdown, and no file has that name."
+        message = phrase(
+            "[[{written}]] is no link in markdown, and no file has that name.", written=link.written
+        )
         hint = "Create the file and link to it. If this is only text, write \\[[ for the brackets."
     return Fault("wikilink", path, link.line, link.column, message, hint)
 
@@ -74,10 +85,15 @@ def _broken_paths(document: Document, bundle: Bundle) -> Iterator[Fault]:
     for key, written, line, column in document.frontmatter.paths:
         if file_named(written, document.path, bundle) is None:
             target = next(iter(field_targets(written, document.path)), "")
-            problem = "does not exist"
+            problem = phrase("does not exist")
             if target.startswith("../") or _is_hidden(target) or bundle.is_excluded(target):
-                problem = "is outside the bundle"
-            message = f"'{key}' names '{written}', which {problem}."
+                problem = phrase("is outside the bundle")
+            message = phrase(
+                "'{key}' names '{written}', which {problem}.",
+                key=key,
+                written=written,
+                problem=problem,
+            )
             hint = "Give a path from this file or from the bundle's root, or a full URL."
             yield Fault("broken-path", document.path, line, column, message, hint)
 
@@ -87,19 +103,27 @@ def _is_hidden(target: str) -> bool:
 
 
 def _hidden(path: str, link: Link) -> Fault:
-    message = f"'{link.written}' is outside the bundle, as is every name that starts with '.'."
+    message = phrase(
+        "'{written}' is outside the bundle, as is every name that starts with '.'.",
+        written=link.written,
+    )
     hint = "Rename it without the dot, or remove the link."
     return Fault("broken-link", path, link.line, link.column, message, hint)
 
 
 def _excluded(path: str, link: Link) -> Fault:
-    message = f"'{link.written}' is excluded by the settings, so it is no part of the bundle."
+    message = phrase(
+        "'{written}' is excluded by the settings, so it is no part of the bundle.",
+        written=link.written,
+    )
     hint = "Remove the link, or take the file out of lint.exclude."
     return Fault("broken-link", path, link.line, link.column, message, hint)
 
 
 def _outside(path: str, link: Link) -> Fault:
-    message = f"'{link.written}' leaves the bundle, so a run cannot follow it."
+    message = phrase(
+        "'{written}' leaves the bundle, so a run cannot follow it.", written=link.written
+    )
     hint = "Copy the file into the bundle, or link to it by its full URL."
     return Fault("link-outside-bundle", path, link.line, link.column, message, hint)
 
@@ -107,31 +131,35 @@ def _outside(path: str, link: Link) -> Fault:
 def _broken(path: str, link: Link, matches: list[str]) -> Fault:
     hint = "Create the file, or correct or remove the link."
     if len(matches) == 1:
-        hint = f"Did you mean '{corrected(path, link, matches[0])}'?"
+        hint = phrase("Did you mean '{name}'?", name=corrected(path, link, matches[0]))
     elif matches:
-        hint = f"Did you mean one of these? {join_names(matches, most=3)}"
+        hint = phrase("Did you mean one of these? {names}", names=join_names(matches, most=3))
     elif "\\" in link.written:
         hint = "Write '/' between folders, on Windows too, and keep inside the bundle."
     elif link.written.startswith("www."):
-        hint = f"For a web address, write 'https://{link.written}'."
-    message = f"'{link.written}' does not exist."
+        hint = phrase("For a web address, write 'https://{written}'.", written=link.written)
+    message = phrase("'{written}' does not exist.", written=link.written)
     return Fault("broken-link", path, link.line, link.column, message, hint)
 
 
 def _broken_anchor(path: str, link: Link, page: Document, suggestion: str) -> Fault:
-    where = "This file" if page.path == path else page.path
-    message = f"{where} has no heading with the id '{link.fragment}'."
-    hint = suggestion.strip() or "Link to a heading that exists, or drop the part from '#'."
+    where = phrase("This file") if page.path == path else page.path
+    message = phrase(
+        "{where} has no heading with the id '{fragment}'.", where=where, fragment=link.fragment
+    )
+    hint = as_sentence(suggestion) or "Link to a heading that exists, or drop the part from '#'."
     return Fault("broken-anchor", path, link.line, link.column, message, hint)
 
 
 def check_reachability(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
     if INDEX not in bundle.documents:
         if INDEX not in bundle.refused:
-            message = f"The bundle has no {INDEX}, so a run would read none of it."
+            message = "The bundle has no index.md, so a run would read none of it."
             hint = "Create one that links the concepts."
             if misnamed := [path for path in bundle.files if path.lower() == INDEX]:
-                hint = f"Rename {misnamed[0]} to {INDEX}; letter case counts."
+                hint = phrase(
+                    "Rename {misnamed} to index.md; letter case counts.", misnamed=misnamed[0]
+                )
             yield Fault("missing-index", INDEX, 1, 1, message, hint)
         return
     if len(bundle.reading_order) == len(bundle.concepts):
@@ -141,7 +169,7 @@ def check_reachability(bundle: Bundle, near: NearMatches) -> Iterator[Fault]:
     if any(page.is_unreadable and not page.size for page in walk):
         return
     reached = {page.path for page in walk}
-    message = f"No chain of links from {INDEX} leads here, so no run reads this concept."
+    message = "No chain of links from index.md leads here, so no run reads this concept."
     hint = "Link it from an index or from a concept that is reached."
     for path in bundle.concepts:
         if path not in reached:

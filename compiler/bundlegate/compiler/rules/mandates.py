@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from bundlegate.base.phrases import first_suggestions
-from bundlegate.formats.bundle import BASELINE, MANDATE
+from bundlegate.base.phrases import first_suggestions, phrase
+from bundlegate.formats.bundle import MANDATE
 from bundlegate.formats.findings import Fault
 
 if TYPE_CHECKING:
@@ -25,9 +25,11 @@ def check_routing(file: "JsonFile[Mandate]", bundle_ids: Sequence[str]) -> Itera
     """Report each approach that names a bundle other than these."""
     for place, approach in enumerate(file.value.approaches):
         if approach.bundle_id not in (None, *bundle_ids):
-            message = (
-                f"Approach '{approach.id}' is routed to '{approach.bundle_id}',"
-                f" but the bundle is '{bundle_ids[0]}'."
+            message = phrase(
+                "Approach '{id}' is routed to '{named}', but the bundle is '{actual}'.",
+                id=approach.id,
+                named=approach.bundle_id,
+                actual=bundle_ids[0],
             )
             at = file.position("approaches", place, "bundle_id")
             yield Fault("bundle-id-mismatch", MANDATE, *at, message, "Correct or remove the id.")
@@ -45,7 +47,9 @@ def check_codes(
         for code_place, code in enumerate(approach.affected_codes):
             if code not in baseline.items:
                 unknown = unknown_code(code, baseline, suggest)
-                message = f"Approach '{approach.id}' names an {unknown}"
+                message = phrase(
+                    "Approach '{id}' names an {unknown}", id=approach.id, unknown=unknown
+                )
                 at = file.position("approaches", place, "affected_codes", code_place)
-                hint = f"Use a code from {BASELINE}, or add the line there."
+                hint = "Use a code from cost-baseline.json, or add the line there."
                 yield Fault("mandate-unknown-code", MANDATE, *at, message, hint)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bundlegate.base.phrases import first_suggestions, format_number
+from bundlegate.base.phrases import first_suggestions, format_number, phrase
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, Bundle
 from bundlegate.formats.findings import Fault
 
@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 _MISSING = {
     CANDIDATE: (
         "missing-validator-input",
-        f"IR projection not found in bundle: '{CANDIDATE}'",
+        ("IR projection not found in bundle: 'validator-input.json'"),
         "Add it: the project id, one projected measure, its cost lines and its saving.",
     ),
     BASELINE: (
         "missing-cost-baseline",
-        f"Cost baseline not found in bundle: '{BASELINE}'",
+        ("Cost baseline not found in bundle: 'cost-baseline.json'"),
         "Add it. Without the real cost lines, a proposal could invent its own.",
     ),
 }
@@ -49,38 +49,43 @@ def check_candidate(file: "JsonFile[Candidate]", baseline: "Baseline") -> Iterat
 
     candidate = file.value
     if candidate.project_id != baseline.project_id:
-        message = (
-            f"The project id is '{candidate.project_id}' here,"
-            f" but '{baseline.project_id}' in {BASELINE}."
+        message = phrase(
+            "The project id is '{here}' here, but '{there}' in cost-baseline.json.",
+            here=candidate.project_id,
+            there=baseline.project_id,
         )
         hint = "Use one id in both, after checking that they describe the same project."
         yield Fault("project-id-mismatch", CANDIDATE, *file.position("project_id"), message, hint)
         return
     suggest = first_suggestions()
     off_baseline: list[tuple[tuple[str | int, ...], str]] = [
-        (("affected_items", place, field), reason.text)
+        (("affected_items", place, field), phrase("{reason}", reason=reason))
         for place, item in enumerate(candidate.affected_items)
         for field, reason in mismatches(item, baseline, suggest)
     ]
     for code in sorted(candidate.assumptions.keys() - set(candidate.codes)):
         low, high = candidate.assumptions[code]
         if code not in baseline.items:
-            off_baseline.append((("assumptions", code), unknown_code(code, baseline, suggest).text))
+            unknown = unknown_code(code, baseline, suggest)
+            off_baseline.append((("assumptions", code), phrase("{reason}", reason=unknown)))
         elif not low <= (price := baseline.items[code].unit_cost) <= high:
-            reason = (
-                f"{code}: the band does not hold the baseline's unit cost {format_number(price)}"
+            reason = phrase(
+                "{code}: the band does not hold the baseline's unit cost {price}",
+                code=code,
+                price=format_number(price),
             )
             off_baseline.append((("assumptions", code), reason))
     for location, reason in off_baseline:
-        hint = f"Take the code, quantity and unit cost from {BASELINE}."
+        hint = "Take the code, quantity and unit cost from cost-baseline.json."
         yield Fault("candidate-off-baseline", CANDIDATE, *file.position(*location), reason, hint)
     if off_baseline:
         return
     most = ceiling((baseline.items[code] for code in candidate.codes), baseline)
     if candidate.claimed_saving_nok > most:
-        message = (
-            f"The claim of {format_number(candidate.claimed_saving_nok)} exceeds the ceiling of"
-            f" {format_number(most)} on its cost lines."
+        message = phrase(
+            "The claim of {claim} exceeds the ceiling of {most} on its cost lines.",
+            claim=format_number(candidate.claimed_saving_nok),
+            most=format_number(most),
         )
         hint = "Lower it, or check that the baseline holds the whole cost line."
         at = file.position("claimed_saving_nok")
