@@ -10,9 +10,10 @@ from typing import NamedTuple
 from bundlegate.authoring.prices.header import ABOVE
 from bundlegate.compiler import markup
 
-_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|(?:kr|Kr|Rs)\.?|[A-Z]{3}\b)"
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|(?:kr|Kr|Rs)\.?|[A-Z]{3}\b|[A-Z][a-z]{1,2}(?= \d+[.,]\d\d))"
+_UNIT = r"(?:[kMG]?Wh?|k?m[²³]?|kg|stk\.?|øre)"
 _FIGURE = re.compile(
-    rf"[(\-–−+]? ?{_CURRENCY}?\s*[(\-–−+]?[.,]?\d[\d\s.,'’]*(?:[,/]-|\)|%|\*|{_CURRENCY}|\s)*"
+    rf"[(\-–−+]? ?{_CURRENCY}?\s*[(\-–−+]?[.,]?\d[\d\s.,'’]*(?:[,/]-|\)|%|\*|{_CURRENCY}|\s)*{_UNIT}?"
     r"(?:[²³]|\^\w+\^)?"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\*|[²³]|\^\w+\^)?")
@@ -43,6 +44,14 @@ class Grid(NamedTuple):
 def is_figure(text: str) -> bool:
     """Whether a cell holds just a number, perhaps with a currency. A year may be a heading."""
     return len(text) < 40 and bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
+
+
+def has_figures(texts: Sequence[str]) -> bool:
+    """Whether a row holds figures. Numbers that count 1, 2, 3, 4 are headings, as of months."""
+    figures = [text for text in texts if is_figure(text)]
+    if len(figures) > 3 and all(text.isdecimal() for text in figures):
+        return any(int(b) != int(a) + 1 for a, b in pairwise(figures))
+    return bool(figures)
 
 
 def grids_of(cells: Sequence[Cell], header_rows: int | None = None) -> list[Grid]:
@@ -113,7 +122,7 @@ def _count_titles(rows: Sequence[_Row]) -> int:
     """The rows of one text that stand above a header."""
     for count, row in enumerate(rows[:_MOST_HEADER_ROWS]):
         if len(row) > 1 or row[0].columns.start > 0:
-            return 0 if _has_figures(row) else count
+            return 0 if has_figures([it.text for it in row]) else count
     return 0
 
 
@@ -127,14 +136,7 @@ def _count_header_rows(rows: Sequence[_Row]) -> int:
     for count, row in enumerate(rows[: _MOST_HEADER_ROWS + 1]):
         divides = any(sum(it.columns.start in cell.columns for it in row) > 1 for cell in above)
         is_beside = any(row[0].rows.start in cell.rows for cell in above)
-        if _has_figures(row) or (count and not (divides or is_beside)):
+        if has_figures([it.text for it in row]) or (count and not (divides or is_beside)):
             return count
         above = [*(cell for cell in above if row[0].rows.start in cell.rows), *row]
     return 1
-
-
-def _has_figures(row: _Row) -> bool:
-    """Headings may count 1, 2, 3, as of months."""
-    figures = [cell.text for cell in row if is_figure(cell.text)]
-    is_count = len(figures) > 3 and figures == [str(n + 1) for n in range(len(figures))]
-    return bool(figures) and not is_count

@@ -1,9 +1,10 @@
 """Finds tables with no ruled cells in a PDF page's lines, by how their figures line up."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from bundlegate.authoring.ingest.cell_grid import Cell, grids_of
 from bundlegate.authoring.ingest.pdf_lines import Line, Phrase, joined_text
@@ -13,6 +14,7 @@ from bundlegate.compiler import markup
 # Distances between baselines are multiples of the font's size.
 _ROW_DISTANCE = 4.5
 _HEADER_LINE_DISTANCE = 2.1
+_WRAPPED_DISTANCE = 1.3
 _MOST_LINES_BETWEEN_ROWS = 8  # wrapped descriptions and the names of sections
 _MOST_HEADER_LINES = 7
 
@@ -24,6 +26,10 @@ class _Column:
     has_figures: bool = False
     has_heading: bool = False
     rows: set[int] = field(default_factory=set)
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
 
     def overlaps(self, phrase: Phrase) -> bool:
         return phrase.left < self.right and self.left < phrase.right
@@ -62,6 +68,7 @@ def _runs_of_rows(lines: Sequence[Line]) -> Iterator[list[int]]:
             line.baseline - lines[at - 1].baseline > _ROW_DISTANCE * line.size
             or at - rows[-1] > _MOST_LINES_BETWEEN_ROWS
             or (not line.is_table_row and _interrupts(line, lines[rows[-1]]))
+            or (not line.is_table_row and any(_heads(line, it) for it in lines[at + 1 : at + 2]))
         ):
             yield rows
             rows = []
@@ -72,12 +79,21 @@ def _runs_of_rows(lines: Sequence[Line]) -> Iterator[list[int]]:
 
 def _interrupts(line: Line, row: Line) -> bool:
     """Whether a line without figures is prose that runs across a row's, or has new headings."""
-    figures = [it for it in row.phrases[1:] if it.is_figure]
-    over = [p for p in line.phrases if any(p.left < f.right and f.left < p.right for f in figures)]
-    if any(phrase.left < row.phrases[0].right for phrase in over):
-        return True
+    is_prose = any(it.left < row.phrases[0].right for it in _over_figures(line, row))
+    return is_prose or _heads(line, row)
+
+
+def _heads(line: Line, row: Line) -> bool:
+    """Whether a line has a text of its own for most of a row's figures."""
     is_bolder = line.is_bold and not row.is_bold and len(line.phrases) > 1
-    return len({it.text for it in over}) >= max(1 if is_bolder else 2, len(figures) * 0.75)
+    figures = sum(it.is_figure for it in row.phrases[1:])
+    texts = {it.text for it in _over_figures(line, row) if re.search(r"\w", it.text)}
+    return len(texts) >= max(1 if is_bolder else 2, figures * 0.75)
+
+
+def _over_figures(line: Line, row: Line) -> list[Phrase]:
+    figures = [it for it in row.phrases[1:] if it.is_figure]
+    return [p for p in line.phrases if any(p.left < f.right and f.left < p.right for f in figures)]
 
 
 def _columns(rows: Sequence[Line]) -> list[_Column] | None:
@@ -94,8 +110,9 @@ def _columns(rows: Sequence[Line]) -> list[_Column] | None:
             if phrase.is_figure:
                 return None
             continue
-        has_figures = phrase.is_figure or any(column.has_figures for column in touched)
-        joined = _Column(phrase.left, phrase.right, has_figures, rows=set(filled))
+        if not phrase.is_figure and any(column.has_figures for column in touched):
+            continue
+        joined = _Column(phrase.left, phrase.right, phrase.is_figure, rows=set(filled))
         for column in touched:
             joined.widen(column)
             columns.remove(column)
@@ -118,6 +135,7 @@ def _header_lines(
             or line.is_table_row
             or line.size > 1.3 * lines[body - 1 if body else first_row].size + (0 if body else 2)
             or (is_title and len(line.phrases) == 1 and (body or first.right > columns[-1].left))
+            or (body and any(_is_caption(phrase, columns) for phrase in line.phrases))
         ):
             break
         # A line that stays left of the figures names a section, or is part of one heading.
@@ -129,10 +147,14 @@ def _header_lines(
     return header, body
 
 
+def _is_caption(phrase: Phrase, columns: Sequence[_Column]) -> bool:
+    return phrase.is_prose and phrase.left < columns[1].left and phrase.right > columns[1].right
+
+
 def _is_wrapped_text(above: Line, line: Line, columns: Sequence[_Column]) -> bool:
     """Whether the line below a table's last row goes on with that row's text."""
     return (
-        line.baseline - above.baseline < 1.3 * line.size
+        line.baseline - above.baseline < _WRAPPED_DISTANCE * line.size
         and line.size == above.size
         and not line.is_table_row
         and all(
@@ -149,7 +171,8 @@ def _table(header: Sequence[Line], body: Sequence[Line], columns: list[_Column])
             placed[row, (_body_column(phrase, line, columns),)].append(phrase)
     for row, line in reversed(list(enumerate(header))):
         for phrase in line.phrases:
-            placed[row, _headed_columns(phrase, line, columns)].append(phrase)
+            span = _group_under(phrase, line, header[row + 1 :], columns)
+            placed[row, span or _headed_columns(phrase, line, columns)].append(phrase)
     numbers = {column: number for number, column in enumerate(columns)}
     cells = [
         Cell(
@@ -177,6 +200,31 @@ def _body_column(phrase: Phrase, line: Line, columns: Sequence[_Column]) -> _Col
     )
 
 
+def _group_under(
+    phrase: Phrase, line: Line, lower: Sequence[Line], columns: Sequence[_Column]
+) -> tuple[_Column, ...]:
+    """The widest group of columns that a heading is centred over, if it stands clear of their
+    own headings. The first line of a wrapped heading stands close to the next."""
+    middle = (phrase.left + phrase.right) / 2
+    near = [it for it in lower if it.baseline - line.baseline < _WRAPPED_DISTANCE * line.size]
+    if not lower or any(p.left < middle < p.right for it in near for p in it.phrases):
+        return ()
+    others = [(it.left + it.right) / 2 for it in line.phrases if it is not phrase]
+    own = [
+        column
+        for column in columns[1:]
+        if column.has_heading
+        and all(abs(column.middle - middle) < abs(column.middle - it) for it in others)
+    ]
+    groups = (
+        own[start:end]
+        for start, end in combinations(range(len(own) + 1), 2)
+        if end - start > 1
+        and abs((own[start].left + own[end - 1].right) / 2 - middle) < line.size * 1.5
+    )
+    return tuple(max(groups, key=len, default=()))
+
+
 def _headed_columns(phrase: Phrase, line: Line, columns: list[_Column]) -> tuple[_Column, ...]:
     """The columns under a heading. One with nothing below it gets a new, empty column."""
     under = [column for column in columns if column.overlaps(phrase)]
@@ -191,7 +239,12 @@ def _headed_columns(phrase: Phrase, line: Line, columns: list[_Column]) -> tuple
         # A heading at the left of its cell, above figures at the right.
         bare = [it for it in beside if not it.has_heading]
         if bare:
-            under = [min(bare, key=lambda it: (not it.has_figures, abs(it.left - phrase.left)))]
+            under = [
+                min(
+                    bare,
+                    key=lambda it: (not it.has_figures, -it.left if it.has_figures else it.left),
+                )
+            ]
         elif len(beside) == 2 and all(it.has_heading for it in beside):
             under = beside
         else:

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from bundlegate.authoring.ingest.cell_grid import is_figure
+from bundlegate.authoring.ingest.cell_grid import has_figures, is_figure
 from bundlegate.authoring.ingest.pdf_words import Word
 
 # Distances are shares of the font's size.
-_WIDEST_SPACE = 0.8  # in justified or fixed-width text
-_WIDEST_GAP_IN_A_NUMBER = 0.4  # so that the cells 10 and 250 do not become `10 250`
+_WIDEST_SPACE = 0.8  # in justified text
+_FIXED_WIDTH_SPACE = 0.62
+_NARROW_SPACE = 0.4
+_TOUCHING = 0.1
 _CELL_GAP = 1.5
 _SAME_LINE = 0.45
 _CURRENCY_SIGNS = ("$", "£", "€", "₹", "kr", "kr.")
-_LEADER = re.compile(r"(?:[.·] ?){4,}|(?:… ?){2,}")  # the dots that lead the eye to a figure
 _LIST_LABEL = re.compile(r"\W|\(?\w{1,2}[.)]|\d{1,2}(?:\.\d{1,2})*\.?")
 _PROSE_CHARACTERS, _PROSE_LINES = 28, 6
 
@@ -53,7 +54,7 @@ class Line(NamedTuple):
     @property
     def is_table_row(self) -> bool:
         """Whether a figure stands apart, after something else."""
-        return any(phrase.is_figure for phrase in self.phrases[1:])
+        return has_figures([phrase.text for phrase in self.phrases[1:] if phrase.is_figure])
 
 
 def joined_text(phrases: Sequence[Phrase]) -> str:
@@ -80,8 +81,8 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
     lines = []
     for row in rows:
         longest = max(row, key=len)[0]
-        if phrases := _phrases(_joined(sorted(row, key=lambda it: it[0].left))):
-            lines.append(Line(phrases, longest.baseline, longest.size))
+        phrases = _phrases(_joined(sorted(row, key=lambda it: it[0].left)))
+        lines.append(Line(phrases, longest.baseline, longest.size))
     return lines
 
 
@@ -134,19 +135,19 @@ def _continues(before: Word, word: Word) -> bool:
     gap = (word.left - before.right) / min(before.size, word.size)
     if not -0.2 < gap < _WIDEST_SPACE or not _share_a_line(before, word):
         return False
-    if before.text[-1] in "0123456789)%" and (word.text[0] in "0123456789$£(-"):
-        # A typed space is as wide as a digit at most, and only thousands follow one.
-        is_group = word.follows_space and re.match(r"\d{3}(?!\d)", word.text) and gap < 0.62
-        return bool(is_group) or (gap < _WIDEST_GAP_IN_A_NUMBER and word.text != "$")
+    if not word.follows_space:  # a spreadsheet's cells may all but touch
+        has_figure = is_figure(before.text) or is_figure(word.text)
+        return gap < (_TOUCHING if has_figure else _NARROW_SPACE)
+    if is_figure(before.text) and (is_figure(word.text) or word.text in ("$", "£")):
+        # The cells 10 and 250 must not become `10 250`.
+        return gap < (_FIXED_WIDTH_SPACE if re.match(r"\d{3}(?!\d)", word.text) else _NARROW_SPACE)
     return True
 
 
 def _phrases(pieces: Iterable[list[Word]]) -> list[Phrase]:
     phrases: list[Phrase] = []
     for words in pieces:
-        if not (text := _LEADER.sub(" ", " ".join(word.text for word in words)).strip()):
-            continue
-        words = [word for word in words if word.text.strip(".·…")] or words
+        text = " ".join(word.text for word in words)
         # Accounts put the sign at the cell's left edge, and the number at its right.
         if phrases and phrases[-1].text in _CURRENCY_SIGNS and (is_figure(text) or text == "-"):
             sign = phrases.pop()

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from ctypes import c_double, create_string_buffer
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
@@ -16,6 +17,7 @@ from bundlegate.base.errors import Refusal
 
 # Distances are shares of the font's size.
 _LETTER_GAP = 0.3  # a wider gap ends a word, even with no space in it
+_SPACE = 0.45
 _RAISED = 0.15
 _NEAR = 16  # points
 _SKEW_DEGREES = 4  # as in a scan with recognised text
@@ -25,6 +27,7 @@ _TICK_FIELDS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _WITH_TEXT = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP)
 _WITHOUT_CONTENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
 _UNREADABLE = "\ufffd"
+_LEADER = re.compile(r"[.·…](?:[\s\ufffd]*[.·…]){3,}")  # the dots that lead the eye to a figure
 
 
 class Word(NamedTuple):
@@ -37,7 +40,7 @@ class Word(NamedTuple):
     size: float
     angle: int = 0  # in degrees, anticlockwise
     is_bold: bool = False
-    follows_space: bool = False  # a space that was typed, and not just a gap
+    follows_space: bool = False  # a space between words, and not just a gap
 
     def centre(self, angle: int) -> tuple[float, float]:
         """Its middle on a page turned so that text at this angle is upright."""
@@ -102,7 +105,17 @@ def _page_words(name: str, page: Any, left_out: Counter[str]) -> list[Word]:
                 words.append(run)
     left_out["image"] += sum(1 for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     left_out["unreadable character"] += sum(word.text.count(_UNREADABLE) for word in words)
-    return _with_superscripts(words)
+    return _with_superscripts(_with_spaces(words))
+
+
+def _with_spaces(words: list[Word]) -> list[Word]:
+    """Some programs draw no spaces at all. On their pages, a narrow gap counts as one."""
+    if sum(word.follows_space for word in words) > len(words) / 10:
+        return words
+    return words[:1] + [
+        word._replace(follows_space=0 < word.left - before.right < word.size * _SPACE)
+        for before, word in pairwise(words)
+    ]
 
 
 def _is_same_word(word: Word, run: Word) -> bool:
@@ -145,11 +158,10 @@ def _runs(text_page: Any) -> Iterator[Word]:
     """Letters that follow each other on one baseline with no space between them."""
     x, y, box = c_double(), c_double(), raw.FS_RECTF()
     run: Word | None = None
-    codes: list[int] = []
+    letters = ""
     right, follows_space = 0.0, False
-    for index in range(raw.FPDFText_CountChars(text_page)):
-        code = raw.FPDFText_GetUnicode(text_page, index)
-        is_space = code <= 0x10FFFF and chr(code).isspace()
+    for index, letter in enumerate(_letters(text_page)):
+        is_space = letter.isspace()
         if not is_space:
             raw.FPDFText_GetCharOrigin(text_page, index, x, y)
             raw.FPDFText_GetLooseCharBox(text_page, index, box)
@@ -157,22 +169,24 @@ def _runs(text_page: Any) -> Iterator[Word]:
             left, baseline = upright(x.value, y.value, run.angle)
             is_near = run.left - run.size < left < right + run.size * _LETTER_GAP
             if is_space or not is_near or abs(baseline - run.baseline) > run.size * 0.1:
-                yield run._replace(text=_text_of(codes), right=right)
-                run, codes, follows_space = None, [], False
+                yield run._replace(text=_whole(letters), right=right)
+                run, letters, follows_space = None, "", False
         if is_space:
-            follows_space = follows_space or not raw.FPDFText_IsGenerated(text_page, index)
+            follows_space = follows_space or (
+                letter != "\n" and not raw.FPDFText_IsGenerated(text_page, index)
+            )
             continue
         if not run:
             run = _run_at(text_page, index, x.value, y.value)._replace(follows_space=follows_space)
             right = run.left
-        codes.append(code)
+        letters += letter
         if run.angle:  # the box is not turned with the letter, but has the same middle
             middle, _ = upright((box.left + box.right) / 2, (box.bottom + box.top) / 2, run.angle)
             right = max(right, 2 * middle - upright(x.value, y.value, run.angle)[0])
         else:
             right = max(right, box.right)
     if run:
-        yield run._replace(text=_text_of(codes), right=right)
+        yield run._replace(text=_whole(letters), right=right)
 
 
 def _run_at(text_page: Any, index: int, x: float, y: float) -> Word:
@@ -188,10 +202,24 @@ def _run_at(text_page: Any, index: int, x: float, y: float) -> Word:
     return Word("", left, left, baseline, size, angle, bool(_BOLD.search(font.value)))
 
 
-def _text_of(codes: list[int]) -> str:
-    letters = (
-        "-" if it in _LINE_END_HYPHEN else chr(it) if 0x20 <= it <= 0x10FFFF else _UNREADABLE
-        for it in codes
-    )
-    # PDFium gives an emoji as two halves.
-    return "".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+def _letters(text_page: Any) -> str:
+    """The page's text, one letter for each of PDFium's indexes. Leader dots become line breaks."""
+    count = raw.FPDFText_CountChars(text_page)
+    text = "".join(_letter(raw.FPDFText_GetUnicode(text_page, index)) for index in range(count))
+
+    def blanked(dots: re.Match[str]) -> str:
+        is_decimal_point = dots[0][-2].isspace() and text[dots.end() : dots.end() + 1].isdigit()
+        return "\n" * (len(dots[0]) - 1) + ("." if is_decimal_point else "\n")
+
+    return _LEADER.sub(blanked, text)
+
+
+def _letter(code: int) -> str:
+    if code in _LINE_END_HYPHEN:
+        return "-"
+    return chr(code) if 0x20 <= code <= 0x10FFFF or code in (9, 10, 13) else _UNREADABLE
+
+
+def _whole(letters: str) -> str:
+    """Join the two halves in which PDFium gives an emoji."""
+    return letters.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
