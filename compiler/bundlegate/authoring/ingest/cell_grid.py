@@ -13,11 +13,13 @@ from bundlegate.compiler import markup
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|(?:kr|Kr|Rs)\.?|[A-Z]{3}\b|[A-Z][a-z]{1,2}(?= \d+[.,]\d\d))"
 _UNIT = r"(?:[kMG]?Wh?|k?m[²³]?|kg|stk\.?|øre)"
 _FIGURE = re.compile(
-    rf"[(\-–−+]? ?{_CURRENCY}?\s*[(\-–−+]?[.,]?\d[\d\s.,'’]*(?:[,/]-|\)|%|\*|{_CURRENCY}|\s)*{_UNIT}?"
-    r"(?:[²³]|\^\w+\^)?"
+    rf"[(\-–−+]? ?{_CURRENCY}?\s*[(\-–−+]?[.,]?\d[\d\s.,'’]*(?:[,/]-|\)|%|\*|{_CURRENCY}|\s)*"
+    rf"{_UNIT}?(?:[²³]|\^\w+\^)?"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\*|[²³]|\^\w+\^)?")
+_NO_VALUE = re.compile(r"(?i)\W*(?:n/?a|tb[acd]|in[ck]l\w*|none|nil|ingen|utgår|x)?\W*")
 _MOST_HEADER_ROWS = 5
+_LONGEST_GROUP_HEADING = 80  # a longer text over several columns is a title
 
 
 class Cell(NamedTuple):
@@ -46,6 +48,11 @@ def is_figure(text: str) -> bool:
     return len(text) < 40 and bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
 
 
+def is_heading(text: str) -> bool:
+    """Whether a text could head a column of figures, and does not just stand in for one."""
+    return not is_figure(text) and not _NO_VALUE.fullmatch(text)
+
+
 def has_figures(texts: Sequence[str]) -> bool:
     """Whether a row holds figures. Numbers that count 1, 2, 3, 4 are headings, as of months."""
     figures = [text for text in texts if is_figure(text)]
@@ -72,10 +79,17 @@ def _grid(rows: Sequence[_Row], columns: Sequence[range], header_rows: int | Non
     repeated in each, before the headings below it."""
     titles = 0
     if header_rows is None:
-        titles = _count_titles(rows)
+        titles = _count_titles(rows, len(columns))
         header_rows = _count_header_rows(rows[titles:])
+        headed = {it for cell in chain(*rows[titles:][:header_rows]) for it in cell.columns}
+        if len(headed) * 2 < len(columns):  # such as the end of a cell from the page before
+            titles = header_rows = 0
     headings = [""] * len(columns)
+    above = [row[0].text for row in rows[:titles]]
     for cell in chain(*rows[titles : titles + header_rows]):
+        if len(cell.columns) > 1 and len(cell.text) > _LONGEST_GROUP_HEADING and header_rows > 1:
+            above.append(cell.text)
+            continue
         for column in cell.columns:
             headings[column] += cell.text.replace("<br>", " ")
             headings[column] += ABOVE if len(cell.columns) > 1 else " "
@@ -84,7 +98,7 @@ def _grid(rows: Sequence[_Row], columns: Sequence[range], header_rows: int | Non
         texts = {cell.columns.start: cell.text for cell in row}
         body.append([texts.get(column, "") for column in range(len(columns))])
     header = [heading.removesuffix(ABOVE).strip() for heading in headings] if header_rows else []
-    return Grid([row[0].text for row in rows[:titles]], header, body, columns)
+    return Grid(above, header, body, columns)
 
 
 def _without_spare_columns(cells: Sequence[Cell]) -> tuple[list[Cell], list[range]]:
@@ -112,25 +126,32 @@ def _later_headers(rows: Sequence[_Row]) -> Iterator[int]:
         if figures[at]:
             last_figures = at
         elif last_figures is not None and len(below := figures[at + 1] - {0}) > 1:
-            texts = {it.text for it in row if it.columns.start in below}
+            texts = {it.text for it in row if it.columns.start in below and is_heading(it.text)}
             if len(texts) == len(below) and below <= figures[last_figures]:
                 yield last_figures + 1 if len(rows[at - 1]) == 1 == at - last_figures - 1 else at
                 last_figures = None
 
 
-def _count_titles(rows: Sequence[_Row]) -> int:
+def _count_titles(rows: Sequence[_Row], width: int) -> int:
     """The rows of one text that stand above a header."""
     for count, row in enumerate(rows[:_MOST_HEADER_ROWS]):
-        if len(row) > 1 or row[0].columns.start > 0:
+        if len(row) > 1 or (row[0].columns.start > 0 and (len(row[0].columns) > 1 or width == 2)):
             return 0 if has_figures([it.text for it in row]) else count
     return 0
 
 
+def _is_form(rows: Sequence[_Row]) -> bool:
+    """Whether each row is a name and its value, with figures and words mixed among the values."""
+    if len(rows[0]) != 2 or max(map(len, rows)) != 2:
+        return False
+    values = [row[1].text for row in rows[1:] if len(row) == 2]
+    words = sum(not re.search(r"\d", value) for value in values)
+    return any(map(is_figure, values)) and words > len(values) / 4
+
+
 def _count_header_rows(rows: Sequence[_Row]) -> int:
     """The first row, and each further one that divides a heading or stands beside a tall one."""
-    values = [is_figure(row[1].text) for row in rows[1:] if len(row) == 2]
-    is_form = max(map(len, rows)) == 2 and 0 < sum(values) < len(values) / 2  # names and values
-    if len(rows) < 2 or is_form:
+    if len(rows) < 2 or _is_form(rows):
         return 0
     above: list[Cell] = []
     for count, row in enumerate(rows[: _MOST_HEADER_ROWS + 1]):

@@ -1,12 +1,11 @@
 """Finds tables with no ruled cells in a PDF page's lines, by how their figures line up."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise
 
-from bundlegate.authoring.ingest.cell_grid import Cell, grids_of
+from bundlegate.authoring.ingest.cell_grid import Cell, grids_of, has_figures, is_heading
 from bundlegate.authoring.ingest.pdf_lines import Line, Phrase, joined_text
 from bundlegate.authoring.ingest.pdf_ruled_tables import PageTable
 from bundlegate.compiler import markup
@@ -15,8 +14,8 @@ from bundlegate.compiler import markup
 _ROW_DISTANCE = 4.5
 _HEADER_LINE_DISTANCE = 2.1
 _WRAPPED_DISTANCE = 1.3
-_MOST_LINES_BETWEEN_ROWS = 8  # wrapped descriptions and the names of sections
-_MOST_HEADER_LINES = 7
+_MOST_LINES_BETWEEN_ROWS = 12  # wrapped descriptions and the names of sections
+_MOST_HEADER_LINES = 9
 
 
 @dataclass(eq=False)
@@ -61,33 +60,40 @@ def aligned_tables(lines: Sequence[Line]) -> Iterator[PageTable]:
 
 
 def _runs_of_rows(lines: Sequence[Line]) -> Iterator[list[int]]:
-    """The indexes of lines with figures that follow each other with no prose or header between."""
+    """The indexes of the lines with figures, in one list for each table."""
     rows: list[int] = []
     for at, line in enumerate(lines):
-        if rows and (
-            line.baseline - lines[at - 1].baseline > _ROW_DISTANCE * line.size
-            or at - rows[-1] > _MOST_LINES_BETWEEN_ROWS
-            or (not line.is_table_row and _interrupts(line, lines[rows[-1]]))
-            or (not line.is_table_row and any(_heads(line, it) for it in lines[at + 1 : at + 2]))
-        ):
-            yield rows
-            rows = []
         if line.is_table_row:
+            if rows and not _same_table(lines[rows[-1] : at + 1]):
+                yield rows
+                rows = []
             rows.append(at)
     yield from [rows] if rows else []
 
 
-def _interrupts(line: Line, row: Line) -> bool:
-    """Whether a line without figures is prose that runs across a row's, or has new headings."""
-    is_prose = any(it.left < row.phrases[0].right for it in _over_figures(line, row))
-    return is_prose or _heads(line, row)
+def _same_table(lines: Sequence[Line]) -> bool:
+    """Whether the first and last of these lines, which are rows, belong together. New headings
+    always part them. Prose or space does too, unless the two rows line up cell for cell."""
+    above, *between, row = lines
+    if len(between) > _MOST_LINES_BETWEEN_ROWS or any(
+        _heads(line, above) or _heads(line, row) for line in between
+    ):
+        return False
+    has_space = any(b.baseline - a.baseline > _ROW_DISTANCE * b.size for a, b in pairwise(lines))
+    over = (phrase for line in between for phrase in _over_figures(line, above))
+    if not has_space and not any(it.left < above.phrases[0].right for it in over):
+        return True
+    return len(above.phrases) == len(row.phrases) > 2 and all(
+        a.left < b.right and b.left < a.right and a.is_figure == b.is_figure
+        for a, b in zip(above.phrases, row.phrases, strict=True)
+    )
 
 
 def _heads(line: Line, row: Line) -> bool:
     """Whether a line has a text of its own for most of a row's figures."""
     is_bolder = line.is_bold and not row.is_bold and len(line.phrases) > 1
     figures = sum(it.is_figure for it in row.phrases[1:])
-    texts = {it.text for it in _over_figures(line, row) if re.search(r"\w", it.text)}
+    texts = {it.text for it in _over_figures(line, row) if is_heading(it.text)}
     return len(texts) >= max(1 if is_bolder else 2, figures * 0.75)
 
 
@@ -124,27 +130,45 @@ def _header_lines(
     lines: Sequence[Line], first_free: int, first_row: int, columns: Sequence[_Column]
 ) -> tuple[Sequence[Line], int]:
     """The lines above the first row that hold headings, and the index at which the body starts."""
-    top = body = None
+    top = body = 0
     for at in range(first_row - 1, max(first_free, first_row - _MOST_HEADER_LINES) - 1, -1):
         line, below = lines[at], lines[at + 1]
         distance = _HEADER_LINE_DISTANCE if body else _ROW_DISTANCE
-        first = line.phrases[0]
-        is_title = first.left < columns[0].right and first.right > columns[1].left
+        is_alone = len(line.phrases) == 1 and line.phrases[0].left < columns[0].right
         if (
             below.baseline - line.baseline > distance * line.size
             or line.is_table_row
-            or line.size > 1.3 * lines[body - 1 if body else first_row].size + (0 if body else 2)
-            or (is_title and len(line.phrases) == 1 and (body or first.right > columns[-1].left))
+            or line.size > (1.3 if body else 1.6) * below.size
+            or (is_alone and line.phrases[0].right > columns[1 if body else -1].left)
             or (body and any(_is_caption(phrase, columns) for phrase in line.phrases))
         ):
             break
-        # A line that stays left of the figures names a section, or is part of one heading.
-        if len(line.phrases) > 1 or not (is_title or first.left < columns[0].right):
+        if not is_alone and (body or _reaches_figures(line, columns)):
             top, body = at, body or at + 1
-    header = lines[top:body] if body else []
-    if not body or sum(len(line.phrases) for line in header) * 2 < len(columns):
+    # The last line of a wrapped heading is nearer to the header than to what follows.
+    while 0 < body < first_row and _distance(lines, body) < min(
+        _WRAPPED_DISTANCE, _distance(lines, body + 1) - 0.1
+    ):
+        body += 1
+    header = lines[top:body]
+    if sum(len(line.phrases) for line in header) * 2 < len(columns):
         return [], first_row
     return header, body
+
+
+def _distance(lines: Sequence[Line], at: int) -> float:
+    """From a line to the one above it."""
+    return (lines[at].baseline - lines[at - 1].baseline) / lines[at].size
+
+
+def _reaches_figures(line: Line, columns: Sequence[_Column]) -> bool:
+    """Whether a line has a heading for a column of figures. If not, it is a row of text."""
+    return any(
+        is_heading(phrase.text) and phrase.right > before.right and phrase.left < column.right
+        for before, column in pairwise(columns)
+        for phrase in line.phrases
+        if column.has_figures and phrase.left > before.left
+    ) and not has_figures([phrase.text for phrase in line.phrases])
 
 
 def _is_caption(phrase: Phrase, columns: Sequence[_Column]) -> bool:
@@ -222,7 +246,9 @@ def _group_under(
         if end - start > 1
         and abs((own[start].left + own[end - 1].right) / 2 - middle) < line.size * 1.5
     )
-    return tuple(max(groups, key=len, default=()))
+    group = max(groups, key=len, default=[])
+    is_over_one_of_two = [it.overlaps(phrase) for it in group] in ([True, False], [False, True])
+    return () if is_over_one_of_two else tuple(group)
 
 
 def _headed_columns(phrase: Phrase, line: Line, columns: list[_Column]) -> tuple[_Column, ...]:

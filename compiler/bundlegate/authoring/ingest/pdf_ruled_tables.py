@@ -75,7 +75,7 @@ def _filled(
         if place:
             content[place].append(word)
     lines = {place: _cell_lines(inside) for place, inside in content.items()}
-    grids = grids_of(list(_cells(lines)))
+    grids = grids_of(list(_cells(_with_missing_rules(lines))))
     if not grids or len(grids[0].columns) < 2 or len({rows.start for rows, _ in lines}) < 2:
         return None
     if _hides_columns(lines):
@@ -98,15 +98,41 @@ def _cell_lines(words: Sequence[Word]) -> list[Line]:
 def _hides_columns(cells: dict[_Place, list[Line]]) -> bool:
     """Whether the rules leave some columns or rows undivided, with figures in them."""
     lines = [line for cell in cells.values() for line in cell]
+    apart = [
+        (before, phrase)
+        for line in lines
+        for before, phrase in pairwise(line.phrases)
+        if phrase.is_figure and phrase.left - before.right > line.size * 0.7
+    ]
     return (
-        any(sum(it.is_figure for it in line.phrases) > 1 for line in lines)
-        or sum(line.is_table_row for line in lines) > max(2, len(lines) / 20)
+        any(before.is_figure for before, _ in apart)
+        or len(apart) > max(2, len(lines) / 20)
         or any(len(rows) > 1 and _count_figures(cell) > 2 for (rows, _), cell in cells.items())
     )
 
 
 def _count_figures(lines: Sequence[Line]) -> int:
-    return sum(line.phrases[0].is_figure for line in lines if len(line.phrases) == 1)
+    """The lines that are figures, or none if the cell is mostly text."""
+    count = sum(line.phrases[0].is_figure for line in lines if len(line.phrases) == 1)
+    return count if count * 2 > len(lines) else 0
+
+
+def _with_missing_rules(cells: dict[_Place, list[Line]]) -> dict[_Place, list[Line]]:
+    """Divide a cell that spans rows, if each of its lines is level with another row's figure."""
+    row_at = {
+        round(lines[0].baseline): rows
+        for (rows, _), lines in cells.items()
+        if len(rows) == 1 and _count_figures(lines)
+    }
+    divided = {}
+    for (rows, columns), lines in cells.items():
+        near = ([row_at.get(round(it.baseline) + step) for step in (0, -1, 1)] for it in lines)
+        own = [next((it for it in found if it and it.start in rows), None) for found in near]
+        if len(lines) > 1 and len(set(own) - {None}) == len(lines):
+            divided |= {(row, columns): [it] for row, it in zip(own, lines, strict=True) if row}
+        else:
+            divided[rows, columns] = lines
+    return divided
 
 
 def _cells(cells: dict[_Place, list[Line]]) -> Iterator[Cell]:

@@ -22,7 +22,7 @@ _RAISED = 0.15
 _NEAR = 16  # points
 _SKEW_DEGREES = 4  # as in a scan with recognised text
 _BOLD = re.compile(rb"(?i)bold|black|heavy|cmbx|demi")
-_LINE_END_HYPHEN = (0x02, 0xFFFE)  # PDFium's own marks
+_HYPHENS = (0x02, 0xFFFE, 0xAD)  # PDFium's marks for one at a line's end, and a soft one
 _TICK_FIELDS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _WITH_TEXT = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP)
 _WITHOUT_CONTENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
@@ -98,8 +98,12 @@ def _page_words(name: str, page: Any, left_out: Counter[str]) -> list[Word]:
         if text_page.count_chars() > limits.PDF_PAGE_CHARACTERS:
             limit = limits.PDF_PAGE_CHARACTERS
             raise Refusal(f"{name} has a page past the limit of {limit} characters")
+        left, bottom, right, top = page.get_bbox()
         for run in _runs(text_page.raw):
-            if words and not run.follows_space and _is_same_word(words[-1], run):
+            x, y = run.centre(0)
+            if not (left <= x <= right and bottom <= -y <= top):
+                left_out["off-page word"] += 1  # as a browser prints the pages before and after
+            elif words and not run.follows_space and _is_same_word(words[-1], run):
                 words[-1] = words[-1]._replace(text=words[-1].text + run.text, right=run.right)
             else:
                 words.append(run)
@@ -215,7 +219,7 @@ def _letters(text_page: Any) -> str:
 
 
 def _letter(code: int) -> str:
-    if code in _LINE_END_HYPHEN:
+    if code in _HYPHENS:
         return "-"
     return chr(code) if 0x20 <= code <= 0x10FFFF or code in (9, 10, 13) else _UNREADABLE
 
