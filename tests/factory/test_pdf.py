@@ -211,3 +211,36 @@ def test_no_layout_loses_or_invents_a_number(cells, is_ruled):
     text = from_pdf("a.pdf", drawn(page)).markdown.removeprefix("(p.1)")
     printed = Counter(str(value) for _, value in cells.values() if isinstance(value, int))
     assert Counter(re.findall(r"\d+(?: \d+)*", text)) == printed
+
+
+def test_slanted_figures_that_nearly_touch_stay_two(convert):
+    def page(canvas):
+        canvas.transform(1, 0, 0.4, 1, -280, 0)
+        canvas.drawString(100, 700, "Gebyr")
+        canvas.drawRightString(200, 700, "0,26")
+        canvas.drawString(203.5, 700, "21")
+        canvas.drawString(100, 680, "En linje med mellomrom")
+
+    assert "0,26 \\| 21" in convert(page)[0]
+
+
+def test_what_cannot_be_seen_does_not_change_a_figure(convert):
+    def page(canvas):
+        table(canvas, [HEADER, *ROWS])
+        canvas.drawString(100, 900, "Forrige side: 500")
+        canvas.setFillAlpha(0)
+        canvas.drawString(310, 684, "(")
+        canvas.drawString(395, 684, ")")
+
+    text, notes = convert(page)
+    assert (tables_in(text), notes) == ([[HEADER, *ROWS]], ["left out: 3 off-page words"])
+
+
+def test_rows_with_prose_between_them_are_one_table(convert):
+    def page(canvas):
+        table(canvas, [HEADER, ["Mast", "3", "900"]])
+        canvas.drawString(105, 668, "Leveres ferdig montert, med fundament og kabel til skapet.")
+        table(canvas, [["Kabel", "40", "75"]], top=652)
+
+    [[header, *_, last]] = tables_in(convert(page)[0])
+    assert (header, last) == (HEADER, ["Kabel", "40", "75"])

@@ -4,13 +4,14 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
+from bundlegate.authoring.prices.cell_numbers import CURRENCY
 from bundlegate.authoring.prices.header import ABOVE
 from bundlegate.compiler import markup
 
-_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|(?:kr|Kr|Rs)\.?|[A-Z]{3}\b|[A-Z][a-z]{1,2}(?= \d+[.,]\d\d))"
+_CURRENCY = rf"(?i:(?:{CURRENCY})\.?)"
 _UNIT = r"(?:[kMG]?Wh?|k?m[²³]?|kg|stk\.?|øre)"
 _FIGURE = re.compile(
     rf"[(\-–−+]? ?{_CURRENCY}?\s*[(\-–−+]?[.,]?\d[\d\s.,'’]*(?:[,/]-|\)|%|\*|{_CURRENCY}|\s)*"
@@ -32,7 +33,7 @@ _Row = Sequence[Cell]
 
 
 class Grid(NamedTuple):
-    titles: Sequence[str]  # the rows above the header that hold one text each
+    titles: Sequence[str]  # the rows above the header that name no columns
     header: Sequence[str]  # a heading for each column; none if the table starts with figures
     body: Sequence[Sequence[str]]
     columns: Sequence[range]  # of the document's own, those that each column joins
@@ -79,13 +80,14 @@ def _grid(rows: Sequence[_Row], columns: Sequence[range], header_rows: int | Non
     repeated in each, before the headings below it."""
     titles = 0
     if header_rows is None:
-        titles = _count_titles(rows, len(columns))
+        titles = _count_titles(rows)
         header_rows = _count_header_rows(rows[titles:])
         headed = {it for cell in chain(*rows[titles:][:header_rows]) for it in cell.columns}
-        if len(headed) * 2 < len(columns):  # such as the end of a cell from the page before
+        filled = {it.columns.start for it in chain(*rows[titles + header_rows :][:3])}
+        if len(headed) * 2 < len(filled):  # such as the end of a cell from the page before
             titles = header_rows = 0
     headings = [""] * len(columns)
-    above = [row[0].text for row in rows[:titles]]
+    above = [" \\| ".join(it.text for it in row) for row in rows[:titles]]
     for cell in chain(*rows[titles : titles + header_rows]):
         if len(cell.columns) > 1 and len(cell.text) > _LONGEST_GROUP_HEADING and header_rows > 1:
             above.append(cell.text)
@@ -132,11 +134,17 @@ def _later_headers(rows: Sequence[_Row]) -> Iterator[int]:
                 last_figures = None
 
 
-def _count_titles(rows: Sequence[_Row], width: int) -> int:
-    """The rows of one text that stand above a header."""
-    for count, row in enumerate(rows[:_MOST_HEADER_ROWS]):
-        if len(row) > 1 or (row[0].columns.start > 0 and (len(row[0].columns) > 1 or width == 2)):
-            return 0 if has_figures([it.text for it in row]) else count
+def _count_titles(rows: Sequence[_Row]) -> int:
+    """The rows above a header that have less than half as many texts, and divide no columns."""
+    top = list(
+        takewhile(lambda row: not has_figures([it.text for it in row]), rows[:_MOST_HEADER_ROWS])
+    )
+    widest = max(map(len, top), default=0)
+    for count, row in enumerate(top):
+        heads_a_group = any(len(it.columns) > 1 and it.columns.start > 0 for it in row)
+        is_lone = len(row) == 1 < widest and row[0].columns.start == 0
+        if heads_a_group or not (is_lone or len(row) * 2 < widest):
+            return count
     return 0
 
 

@@ -162,7 +162,9 @@ def _distance(lines: Sequence[Line], at: int) -> float:
 
 
 def _reaches_figures(line: Line, columns: Sequence[_Column]) -> bool:
-    """Whether a line has a heading for a column of figures. If not, it is a row of text."""
+    """Whether a line has a heading for a column of figures. If not, it is a row or a title."""
+    if len(line.phrases) == 1 and not any(it.overlaps(line.phrases[0]) for it in columns):
+        return False
     return any(
         is_heading(phrase.text) and phrase.right > before.right and phrase.left < column.right
         for before, column in pairwise(columns)
@@ -218,8 +220,8 @@ def _body_column(phrase: Phrase, line: Line, columns: Sequence[_Column]) -> _Col
     return min(
         columns,
         key=lambda it: (
-            not phrase.is_figure and any(map(it.overlaps, figures)),
             max(0, it.left - phrase.right, phrase.left - it.right),
+            not phrase.is_figure and any(map(it.overlaps, figures)),
         ),
     )
 

@@ -12,7 +12,6 @@ from bundlegate.authoring.ingest.pdf_words import Word
 _WIDEST_SPACE = 0.8  # in justified text
 _FIXED_WIDTH_SPACE = 0.62
 _NARROW_SPACE = 0.4
-_TOUCHING = 0.1
 _CELL_GAP = 1.5
 _SAME_LINE = 0.45
 _CURRENCY_SIGNS = ("$", "£", "€", "₹", "kr", "kr.")
@@ -61,10 +60,11 @@ def joined_text(phrases: Sequence[Phrase]) -> str:
     """Phrases as one text, with ` | ` at each gap that may divide cells."""
     text = phrases[0].text
     for before, phrase in pairwise(phrases):
-        is_wide = phrase.left - before.right > _CELL_GAP * phrase.words[0].size
-        has_figure = phrase.is_figure or (text[-1].isdigit() and phrase.text[0].isdigit())
-        is_label = before is phrases[0] and _LIST_LABEL.fullmatch(text)
-        text += (" | " if has_figure or (is_wide and not is_label) else " ") + phrase.text
+        gap = (phrase.left - before.right) / phrase.words[0].size
+        is_wide = gap > (_FIXED_WIDTH_SPACE if phrase.is_figure else _CELL_GAP)
+        parts_digits = text[-1].isdigit() and phrase.text[0].isdigit()
+        is_label = before is phrases[0] and not phrase.is_figure and _LIST_LABEL.fullmatch(text)
+        text += (" | " if parts_digits or (is_wide and not is_label) else " ") + phrase.text
     return text
 
 
@@ -136,8 +136,10 @@ def _continues(before: Word, word: Word) -> bool:
     if not -0.2 < gap < _WIDEST_SPACE or not _share_a_line(before, word):
         return False
     if not word.follows_space:  # a spreadsheet's cells may all but touch
+        is_unit = word.text.isalpha() and is_figure(f"{before.text} {word.text}")
+        is_sign = before.text in ("-", "−", "(") or word.text in (")", "%")
         has_figure = is_figure(before.text) or is_figure(word.text)
-        return gap < (_TOUCHING if has_figure else _NARROW_SPACE)
+        return gap < _NARROW_SPACE and (is_unit or is_sign or not has_figure)
     if is_figure(before.text) and (is_figure(word.text) or word.text in ("$", "£")):
         # The cells 10 and 250 must not become `10 250`.
         return gap < (_FIXED_WIDTH_SPACE if re.match(r"\d{3}(?!\d)", word.text) else _NARROW_SPACE)

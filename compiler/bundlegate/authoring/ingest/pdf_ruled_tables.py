@@ -124,7 +124,7 @@ def _with_missing_rules(cells: dict[_Place, list[Line]]) -> dict[_Place, list[Li
         for (rows, _), lines in cells.items()
         if len(rows) == 1 and _count_figures(lines)
     }
-    divided = {}
+    divided: dict[_Place, list[Line]] = {}
     for (rows, columns), lines in cells.items():
         near = ([row_at.get(round(it.baseline) + step) for step in (0, -1, 1)] for it in lines)
         own = [next((it for it in found if it and it.start in rows), None) for found in near]

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from ctypes import c_double, create_string_buffer
+from ctypes import c_double, c_uint, create_string_buffer
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -103,7 +103,7 @@ def _page_words(name: str, page: Any, left_out: Counter[str]) -> list[Word]:
             x, y = run.centre(0)
             if not (left <= x <= right and bottom <= -y <= top):
                 left_out["off-page word"] += 1  # as a browser prints the pages before and after
-            elif words and not run.follows_space and _is_same_word(words[-1], run):
+            elif words and _is_same_word(words[-1], run):
                 words[-1] = words[-1]._replace(text=words[-1].text + run.text, right=run.right)
             else:
                 words.append(run)
@@ -123,8 +123,11 @@ def _with_spaces(words: list[Word]) -> list[Word]:
 
 
 def _is_same_word(word: Word, run: Word) -> bool:
+    """By the gap alone: PDFium may put a space of its own in the middle of a number."""
     gap, lift = (run.left - word.right) / word.size, (word.baseline - run.baseline) / word.size
-    return run.angle == word.angle and -0.3 < gap < 0.1 and -0.4 < lift < _RAISED
+    if run.follows_space or run.angle != word.angle or not -0.3 < gap < 0.1:
+        return False
+    return -0.4 < lift < _RAISED
 
 
 def _with_superscripts(words: list[Word]) -> list[Word]:
@@ -163,7 +166,7 @@ def _runs(text_page: Any) -> Iterator[Word]:
     x, y, box = c_double(), c_double(), raw.FS_RECTF()
     run: Word | None = None
     letters = ""
-    right, follows_space = 0.0, False
+    right, slant, follows_space = 0.0, 0.0, False
     for index, letter in enumerate(_letters(text_page)):
         is_space = letter.isspace()
         if not is_space:
@@ -181,19 +184,20 @@ def _runs(text_page: Any) -> Iterator[Word]:
             )
             continue
         if not run:
-            run = _run_at(text_page, index, x.value, y.value)._replace(follows_space=follows_space)
-            right = run.left
+            run, slant = _run_at(text_page, index, x.value, y.value)
+            run, right = run._replace(follows_space=follows_space), run.left
         letters += letter
         if run.angle:  # the box is not turned with the letter, but has the same middle
             middle, _ = upright((box.left + box.right) / 2, (box.bottom + box.top) / 2, run.angle)
             right = max(right, 2 * middle - upright(x.value, y.value, run.angle)[0])
-        else:
-            right = max(right, box.right)
+        else:  # a slanted letter leans out over the gap after it
+            right = max(right, box.right - slant * (box.top - y.value))
     if run:
         yield run._replace(text=_whole(letters), right=right)
 
 
-def _run_at(text_page: Any, index: int, x: float, y: float) -> Word:
+def _run_at(text_page: Any, index: int, x: float, y: float) -> tuple[Word, float]:
+    """An empty word that starts at a letter, and how far its letters lean for their height."""
     matrix, font = raw.FS_MATRIX(), create_string_buffer(128)
     raw.FPDFText_GetMatrix(text_page, index, matrix)
     raw.FPDFText_GetFontInfo(text_page, index, font, len(font), None)
@@ -203,7 +207,8 @@ def _run_at(text_page: Any, index: int, x: float, y: float) -> Word:
     angle = (square if abs(degrees - square) < _SKEW_DEGREES else round(degrees)) % 360
     left, baseline = upright(x, y, angle)
     size = max(abs(size) * math.hypot(matrix.c, matrix.d), 1)
-    return Word("", left, left, baseline, size, angle, bool(_BOLD.search(font.value)))
+    slant = max(matrix.c / matrix.d, 0) if matrix.d else 0
+    return Word("", left, left, baseline, size, angle, bool(_BOLD.search(font.value))), slant
 
 
 def _letters(text_page: Any) -> str:
@@ -215,7 +220,13 @@ def _letters(text_page: Any) -> str:
         is_decimal_point = dots[0][-2].isspace() and text[dots.end() : dots.end() + 1].isdigit()
         return "\n" * (len(dots[0]) - 1) + ("." if is_decimal_point else "\n")
 
-    return _LEADER.sub(blanked, text)
+    def if_visible(bracket: re.Match[str]) -> str:
+        """A spreadsheet pads a positive amount with the unseen brackets of a negative one."""
+        *colour, alpha = (c_uint(255) for _ in "rgba")
+        raw.FPDFText_GetFillColor(text_page, bracket.start(), *colour, alpha)
+        return bracket[0] if alpha.value else "\n"
+
+    return re.sub(r"[()]", if_visible, _LEADER.sub(blanked, text))
 
 
 def _letter(code: int) -> str:
