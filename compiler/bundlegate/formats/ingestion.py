@@ -18,6 +18,11 @@ class IngestResult(NamedTuple):
     notes: Sequence[str] = ()
 
 
+class IngestReport(NamedTuple):
+    inputs: Sequence[IngestResult]
+    changed: Sequence[str]  # the files that were written or removed, from the bundle's root
+
+
 def has_conflicts(results: Sequence[IngestResult]) -> bool:
     """Whether a source could not be written, because a person's work was in the way."""
     return any(result.status == "left alone" for result in results)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from bundlegate.authoring.promotion import Promotion
     from bundlegate.formats.derivation import WrittenBaseline
     from bundlegate.formats.diff import Diff
+    from bundlegate.formats.ingestion import IngestReport
     from bundlegate.formats.proposal import Judgement, Proposal
     from bundlegate.formats.reports import GateReport, LintReport
     from bundlegate.formats.verdict import ReviewQueue
@@ -226,6 +227,27 @@ class Workspace:
         from bundlegate.app.verdicts import promote
 
         return promote(self, verdict_id, self.optional_path(bundle))
+
+    def ingest(self, *paths: AnyPath, into: AnyPath) -> IngestReport:
+        """Turn files and folders of documents into concepts in a bundle."""
+        from bundlegate.app.ingest import ingest
+
+        return ingest(self, self.paths(*paths), self.path(into))
+
+    def ingest_manifest(
+        self,
+        file: AnyPath,
+        *,
+        into: AnyPath,
+        allow_network: bool = False,
+        allow_commands: bool = False,
+    ) -> IngestReport:
+        """Fetch a manifest's extractions, and write each as a concept in a bundle."""
+        from bundlegate.app.ingest import ingest_manifest
+
+        return ingest_manifest(
+            self, self.path(file), self.path(into), allow_network, allow_commands
+        )
 
     # The rest is for the modules that do the work, and is not part of the API.
 

@@ -127,11 +127,6 @@ def without_text(draft: Draft, name: str, path: str | None, conversion: Conversi
     return IngestResult(name, "deprecated" if withdrawn else "skipped", withdrawn, notes)
 
 
-def files_of_source(draft: Draft, path: str) -> list[str]:
-    """The concepts that ingest made of one source, given the first of them."""
-    return [path for path, it in _stored_files(draft, path).items() if "type" in it.fields]
-
-
 def _stored_files(draft: Draft, first: str) -> dict[str, _StoredFile]:
     paths = (first, *draft.markdown_in(first.removesuffix(".md")))
     return {

@@ -29,6 +29,8 @@ def http_get(source: HttpSource, credential: str | None) -> tuple[str, str]:
     """Make one GET request, and return the answer's text and media type."""
     import asyncio
 
+    from bundlegate.base.blocking import run_blocking
+
     name, seconds = public_url(source.url), float(source.timeout_seconds)
     headers = {}
     if credential:
@@ -38,7 +40,7 @@ def http_get(source: HttpSource, credential: str | None) -> tuple[str, str]:
         headers = {header: credential} if header else {"Authorization": f"Bearer {credential}"}
     try:
         # The client's own timeout starts anew with each byte that arrives.
-        return asyncio.run(asyncio.wait_for(_fetch(source.url, headers), seconds))
+        return run_blocking(asyncio.wait_for(_fetch(source.url, headers), seconds))
     except TimeoutError:
         raise ServiceFailure(f"{name} did not finish its answer in {seconds:g} s") from None
 

@@ -18,6 +18,7 @@ from bundlegate.cli.session import open_workspace
 from bundlegate.cli.sheet_options import add_sheet_options, sheet_request, text
 from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.compiler.edits import apply
+from bundlegate.formats.ingestion import has_conflicts
 from bundlegate.github.adoption import ActionOrigin, adopt
 from bundlegate.report.terminal.derivation import account, outcome
 from bundlegate.report.terminal.scaffold import Started, started_json, started_text
@@ -72,7 +73,7 @@ def execute(args: Namespace) -> int:
         show_json(started_json(started))
     else:
         show(started_text(started))
-    return 0
+    return 1 if has_conflicts(started.ingested) else 0
 
 
 def _draft_bundle(draft: Draft, args: Namespace, asks: bool) -> Started:
