@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from bundlegate.app.verdicts import GivenVerdict
     from bundlegate.authoring.prices.sheet_options import SheetOptions
     from bundlegate.authoring.promotion import Promotion
+    from bundlegate.authoring.review import Review
     from bundlegate.formats.derivation import WrittenBaseline
     from bundlegate.formats.diff import Diff
     from bundlegate.formats.ingestion import IngestReport
@@ -248,6 +249,12 @@ class Workspace:
         return ingest_manifest(
             self, self.path(file), self.path(into), allow_network, allow_commands
         )
+
+    def review(self, *paths: AnyPath, by: str) -> list[Review]:
+        """Mark concepts as checked by a person, so that they count as evidence."""
+        from bundlegate.app.review import review
+
+        return review(self, self.paths(*paths), by)
 
     # The rest is for the modules that do the work, and is not part of the API.
 

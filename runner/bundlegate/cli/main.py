@@ -37,6 +37,7 @@ COMMANDS = {
     "init": "Write a new bundle and its mandate from a price sheet, documents and your answers",
     "baseline": "Derive the cost baseline from a price sheet or a bundle's tables",
     "ingest": "Turn documents, or a manifest's extractions, into concepts",
+    "review": "Mark concepts as checked by a person, so that they count as evidence",
     "ci": "Handle a GitHub event; the action calls this",
     "plan": "Share the mandates out over a job matrix",
 }
