@@ -10,7 +10,7 @@ from docx.oxml.ns import nsdecls
 from tests.factory.files import body_of, word
 from tests.support import write_files
 
-NAMESPACES = nsdecls("w", "m", "r") + (
+NAMESPACES = nsdecls("w", "m", "r", "wp", "a") + (
     ' xmlns:v="urn:schemas-microsoft-com:vml"'
     ' xmlns:w14="http://schemas.microsoft.com/office/word/2010/wordml"'
 )
@@ -65,6 +65,12 @@ TEXT_BOX = (
     f"<w:r><w:pict><v:shape><v:textbox><w:txbxContent><w:p>{run('Høyst 900 kr')}</w:p>"
     "</w:txbxContent></v:textbox></v:shape></w:pict></w:r>"
 )
+DRAWN_TEXT_BOX = (
+    '<w:r><w:drawing><wp:anchor><a:graphic><a:graphicData><wps:wsp xmlns:wps="http://schemas.'
+    'microsoft.com/office/word/2010/wordprocessingShape"><wps:txbx><w:txbxContent>'
+    f"<w:p>{run('Minst 5 m')}</w:p></w:txbxContent></wps:txbx></wps:wsp></a:graphicData>"
+    "</a:graphic></wp:anchor></w:drawing></w:r>"
+)
 LIST = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="A"/><w:listEntry w:val="B"/></w:ddList>'
 
 
@@ -73,6 +79,7 @@ LIST = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="A"/><w:listEntry w:va
     [
         (TICK + run(" Brøyting"), "☒ Brøyting"),
         (TEXT_BOX, "Høyst 900 kr"),
+        (DRAWN_TEXT_BOX, "Minst 5 m"),
         (f'<w:fldSimple w:instr="=SUM(ABOVE)">{run("1 250")}</w:fldSimple>', "1 250"),
         (field('<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>') + run("Ja"), "☒Ja"),
         (field('<w:checkBox><w:default w:val="0"/></w:checkBox>') + run("Nei"), "☐Nei"),

@@ -25,7 +25,7 @@ def review(workspace: Workspace, paths: Sequence[Path], by: str) -> list[Review]
     if len(roots) != 1:
         raise Refusal("name concepts, or folders of them, in one bundle")
     [root] = roots
-    draft, now, reviews = Draft(root), workspace.timestamp(), {}
+    draft, now, reviews = Draft(root), workspace.timestamp(), dict[str, str]()
     documents = load_bundle(root).documents
     for path in paths:
         if not path.resolve().is_relative_to(root.resolve()):
