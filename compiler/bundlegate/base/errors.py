@@ -24,6 +24,12 @@ class UsageError(Failure):
     exit_code = 2
 
 
+class FileFailure(Failure):
+    """A file could not be read or written."""
+
+    exit_code = 1
+
+
 class ServiceFailure(Failure):
     """An outside service failed. Finished work is kept."""
 

@@ -4,6 +4,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable
 from importlib.util import source_hash
+from pathlib import PurePath
 
 # Measured on Norwegian markdown with the o200k tokenizer; English needs fewer tokens.
 BYTES_PER_TOKEN = 3.3
@@ -72,3 +73,12 @@ def in_fence(text: str, language: str = "") -> str:
     """Wrap text in a code block whose fence is too long for the text to close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"
+
+
+def without_folder(text: str, folder: PurePath) -> str:
+    """Write each path under an absolute folder from that folder, and the folder itself as `.`."""
+    if folder == folder.parent or folder.name not in text:
+        return text
+    spellings = "|".join(map(re.escape, {str(folder), folder.as_posix()}))
+    whole_name = rf"(?<![\w./-])(?:{spellings})(?:([/\\])|(?![\w-]|\.\w))"
+    return re.sub(whole_name, lambda match: "" if match[1] else ".", text)

@@ -39,13 +39,14 @@ def _on_pull_request(step: Step, pull: PullRequest) -> Result:
     checked, base = _commits(Clone(step.remote, root.resolve()), pull)
     stamp = Stamp(pull.head.sha, checked)
     try:
-        workspace = step.inputs.over(step.checkout)
-        changed = Revision.named(base, root).fork_point().changed_paths()
-        scope = scope_of(workspace, step.inputs.paths, changed)
-        if not scope.found.folders:
-            body = unchecked_comment("✅ bundlegate: nothing to check", f"{scope}.")
-            return _posted(step, pull, stamp, Result("skipped", body), only_update=True)
-        report, output = _gate(step, workspace, scope, base)
+        with step.publishing_failures():
+            workspace = step.inputs.over(step.checkout)
+            changed = Revision.named(base, root).fork_point().changed_paths()
+            scope = scope_of(workspace, step.inputs.paths, changed)
+            if not scope.found.folders:
+                body = unchecked_comment("✅ bundlegate: nothing to check", f"{scope}.")
+                return _posted(step, pull, stamp, Result("skipped", body), only_update=True)
+            report, output = _gate(step, workspace, scope, base)
     except Failure as failure:  # an earlier "may merge" must not be left standing
         body = unchecked_comment("❌ bundlegate: could not check this commit", str(failure))
         failed = Result("failed", body, problems=(str(failure),), exit_code=failure.exit_code)

@@ -100,7 +100,8 @@ def _run_shard(trees: Trees, request: RunRequest) -> None:
         failed = ledger.failure(part.run_id)
         failed.unlink(missing_ok=True)
         try:
-            run = _run(trees, request, part, progress.run)
+            with trees.step.publishing_failures():
+                run = _run(trees, request, part, progress.run)
         except Failure as failure:
             trees.trusted.notify(f"{part.name}: {failure}")
             write_text(failed, PartFailure(reason=str(failure)).to_json())

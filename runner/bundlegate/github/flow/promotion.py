@@ -21,8 +21,8 @@ def promote(trees: Trees, command: Promote, reply: Reply) -> None:
     if not (pull := repository.pull_request_from(branch)):
         base, commit, folder = _home_of(verdict, trees, number)
         clone, title = trees.unpack(commit), f"Promote the verdict on {verdict.verdict_id}"
-        with trees.reading_folder(clone.folder) as workspace:
-            _, written_to, written = workspace.promote(verdict.verdict_id, folder)
+        workspace = trees.workspace_at(clone.folder)
+        _, written_to, written = workspace.promote(verdict.verdict_id, folder)
         concept, paths = workspace.shorten(written_to.as_posix()), list(map(str, written))
         if not (paths and (promotion := clone.commit(commit, title, *paths))):
             reply.confirm(f"`{verdict.verdict_id}` already stands in {text(concept)}.")

@@ -1,7 +1,9 @@
 """One step of a workflow: the action's inputs, its connections to GitHub, and its result."""
 
+import re
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +12,10 @@ from typing import Literal, NamedTuple
 
 from bundlegate.api import Workspace
 from bundlegate.app.ledger import Ledger
-from bundlegate.base.errors import Failure, Refusal, UsageError
+from bundlegate.base.errors import Failure, FileFailure, Refusal, UsageError
 from bundlegate.formats.findings import Finding
 from bundlegate.git.clone import Clone, Remote
-from bundlegate.git.ledger_branch import LedgerBranch
+from bundlegate.git.ledger_branch import BRANCH, LedgerBranch
 from bundlegate.github.api import Api, connect
 from bundlegate.github.payloads import Event
 from bundlegate.github.repository import Repository
@@ -121,6 +123,27 @@ class Step:
         """Make a folder that outlives this step, for later steps to read."""
         on_runner = self.checkout.environment.get("RUNNER_TEMP") or None
         return Path(mkdtemp(prefix="bundlegate-", dir=on_runner))
+
+    @contextmanager
+    def publishing_failures(self) -> Iterator[None]:
+        """Make any failure fit for a comment or a record: it names no folder of this step's."""
+        try:
+            yield
+        except Failure as failure:
+            failure.args = (self._without_own_folders(str(failure)),)
+            raise
+        except OSError as error:
+            raise FileFailure(self._without_own_folders(str(error))) from None
+
+    def _without_own_folders(self, text: str) -> str:
+        def place(match: re.Match[str]) -> str:
+            return f"{BRANCH}:" if match["clone"] == "ledger" else "" if match["slash"] else "."
+
+        parents = {self.scratch, self.scratch.resolve()}
+        spellings = (form for parent in parents for form in (str(parent), parent.as_posix()))
+        parent = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+        clone = r"(?:[/\\](?P<clone>ledger|default|reviewed)\b)?"
+        return re.sub(rf"(?:{parent})[/\\]bundlegate-\w+{clone}(?P<slash>[/\\])?", place, text)
 
     def require_writer(self, login: str, deed: str) -> None:
         if not self.repository.can_write(login):

@@ -6,7 +6,7 @@ is only read. Neither is the runner's working directory, so no checkout step can
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -14,7 +14,7 @@ from typing import Self
 from bundlegate.api import Workspace
 from bundlegate.app.run_target import folder_of_project
 from bundlegate.app.scope import Scope, scope_of
-from bundlegate.base.errors import Failure, Refusal
+from bundlegate.base.errors import Refusal
 from bundlegate.compiler.load.context_set import folder_name
 from bundlegate.formats.settings import Settings
 from bundlegate.git.clone import Clone
@@ -35,12 +35,11 @@ class Trees:
     @classmethod
     @contextmanager
     def on_default_branch(cls, step: Step) -> Iterator[Self]:
-        clone, commit = step.default_branch
-        runner = step.checkout
-        workspace = Workspace.open(
-            clone.folder, use_cache=False, environment=runner.environment, on_event=runner.emit
-        )
-        with _with_short_paths(workspace):
+        with step.publishing_failures():
+            (clone, commit), runner = step.default_branch, step.checkout
+            workspace = Workspace.open(
+                clone.folder, use_cache=False, environment=runner.environment, on_event=runner.emit
+            )
             yield cls(step, clone, commit, step.with_ledger(step.inputs.over(workspace)))
 
     @property
@@ -50,13 +49,14 @@ class Trees:
     @contextmanager
     def reading(self, commit: str) -> Iterator[Workspace]:
         """Open a commit's bundles under the default branch's settings."""
-        if commit not in self._unpacked:
-            self._unpacked[commit] = self.unpack(commit).folder
-        with self.reading_folder(self._unpacked[commit]) as workspace:
-            yield workspace
+        with self.step.publishing_failures():
+            if commit not in self._unpacked:
+                self._unpacked[commit] = self.unpack(commit).folder
+            yield self.workspace_at(self._unpacked[commit])
 
-    def reading_folder(self, folder: Path) -> AbstractContextManager[Workspace]:
-        return _with_short_paths(self.trusted.with_changes(root=folder.resolve()))
+    def workspace_at(self, folder: Path) -> Workspace:
+        """Open a checkout's bundles under the default branch's settings."""
+        return self.trusted.with_changes(root=folder.resolve())
 
     def scope(self, workspace: Workspace, changed: list[str] | None) -> Scope:
         return scope_of(workspace, workspace.paths(*self.step.inputs.paths), changed)
@@ -102,13 +102,3 @@ class Trees:
             if any(link.is_relative_to(root) or root.is_relative_to(link) for root in roots):
                 raise Refusal(f"the symlink {link.as_posix()} leads out of the repository.")
             (top / link).unlink()
-
-
-@contextmanager
-def _with_short_paths(workspace: Workspace) -> Iterator[Workspace]:
-    """Take the scratch folder out of any failure's message, since that may reach a comment."""
-    try:
-        yield workspace
-    except Failure as failure:
-        failure.args = (workspace.shorten(str(failure)),)
-        raise
