@@ -139,3 +139,47 @@ def test_the_manual_names_everything_and_its_examples_run(tmp_path):
     assert done.returncode == 0, done.stderr
     assert b"validated" in done.stdout
     assert Path(tmp_path, "ledger/outbox/run-001-settlement.json").exists()
+
+
+def test_nothing_that_is_published_names_the_workspaces_folder(tmp_path):
+    root = tmp_path / "published"
+    shutil.copytree(EXAMPLES, root / "bundles")
+    shutil.copytree(EXAMPLES / "tunnel-hauglia", root / "bundles/same-id")
+    lost = {"bundle.txt": "name: lost\nbundle_id: lost\n", "mandate.json": {"objective": "Save"}}
+    write_files(root / "bundles/contexts/lost", lost)
+    report = Workspace.open(root).gate()
+    assert "bundles/tunnelkrav has the id tunnelkrav" in report.comment.read_text()
+    assert str(root) not in str(report.lint.findings)
+    published = (path for path in (root / "build").rglob("*") if path.is_file())
+    assert [path for path in published if bytes(root) in path.read_bytes()] == []
+
+
+def test_only_the_workspaces_own_folder_is_taken_out_of_a_text(root):
+    text = f"{root}/a, {root}-old/b and /copy{root}/c are not in {root}."
+    assert Workspace.open(root).shorten(text) == f"a, {root}-old/b and /copy{root}/c are not in .."
+    assert Workspace.open(root.anchor).shorten("a/b, 1/2") == "a/b, 1/2"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"max_tokens": 0}, "max_tokens must be a whole number above zero, not 0"),
+        ({"max_rounds": -1}, "max_rounds must be"),
+        ({"top_k": 1.5}, "top_k must be"),
+        ({"from_mandate": True, "model": "m"}, "model cannot go with from_mandate"),
+        ({"scripted_replies": "replies.json", "profile": "openai"}, "profile cannot go with"),
+    ],
+)
+def test_an_option_that_would_be_ignored_is_refused(root, options, message):
+    with pytest.raises(UsageError, match=message):
+        Workspace.open(root).plan("bundles/depot", **options)
+
+
+def test_values_of_the_wrong_kind_are_expected_failures(root):
+    workspace = Workspace.open(root)
+    with pytest.raises(Refusal, match="the proposal holds a set"):
+        workspace.validate({**PROPOSAL, "citations": {"project.md"}}, "bundles/p")
+    with pytest.raises(UsageError, match="not 'approved'"):
+        workspace.give_verdict("abcdef12", "approved", by="me", reason="Sound")
+    with pytest.raises(Refusal, match="is a path, not a project id"):
+        workspace.plan(project_id="bundles/p")

@@ -10,7 +10,8 @@ from tests.support import project
 
 
 def assert_no_scratch_path(repo, *jobs):
-    texts = (*repo.said(), *map(str, repo.recorded().values()), *(job.summary for job in jobs))
+    records = repo.recorded("outbox") | repo.recorded("requests")
+    texts = (*repo.said(), *map(str, records.values()), *(job.summary for job in jobs))
     assert not [text for text in texts if "/job-" in text]
 
 

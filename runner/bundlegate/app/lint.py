@@ -13,6 +13,7 @@ from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.discover import Found, discover
 from bundlegate.compiler.load.gather import gather
 from bundlegate.compiler.policy import Policy
+from bundlegate.formats.findings import Finding
 from bundlegate.formats.reports import LintReport
 from bundlegate.formats.settings import SETTINGS_FILE, Settings
 
@@ -51,7 +52,33 @@ def lint_found(
         gathered = gather(found, places, policy, cache)
     if gathered.excluded and not gathered.bundles + gathered.context_sets:
         raise Refusal(f"nothing to check: lint.exclude in {SETTINGS_FILE} leaves out all of it")
-    return lint(gathered, policy, workspace.now(), partial(read_template, workspace.root))
+    report = lint(gathered, policy, workspace.now(), partial(read_template, workspace.root))
+    return _with_short_paths(report, workspace) if workspace.root.is_absolute() else report
+
+
+def _with_short_paths(report: LintReport, workspace: Workspace) -> LintReport:
+    """Take the workspace's folder out of the messages, since comments and the site show them."""
+    shorten = workspace.shorten
+
+    def shortened(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+        return tuple(
+            each._replace(message=shorten(each.message), hint=each.hint and shorten(each.hint))
+            for each in findings
+        )
+
+    bundles = {
+        each.bundle.root: each._replace(findings=shortened(each.findings))
+        for each in report.bundles
+    }
+    sets = tuple(
+        each._replace(
+            target=each.target and bundles[each.target.bundle.root],
+            checks=tuple(check._replace(detail=shorten(check.detail)) for check in each.checks),
+            findings=shortened(each.findings),
+        )
+        for each in report.context_sets
+    )
+    return report._replace(bundles=tuple(bundles.values()), context_sets=sets)
 
 
 def read_template(root: Path, name: str) -> bytes | None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from bundlegate.app.workspace import AnyPath, Workspace
-from bundlegate.base.errors import Refusal
+from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_errors import explain
 from bundlegate.base.json_file import read_json
 from bundlegate.base.phrases import did_you_mean, join_names
@@ -26,8 +26,23 @@ class ModelChoice(NamedTuple):
     scripted_replies: AnyPath | None = None
     mcp_config: AnyPath | None = None
 
+    def refuse_unused(self, from_mandate: bool) -> None:
+        """Refuse a choice that the run would ignore, since it asks no model or a scripted one."""
+        if from_mandate:
+            unused, beside = list(self._fields), "from_mandate"
+        else:
+            unused = ["profile", "base_url", "model"] if self.scripted_replies else []
+            beside = "scripted_replies"
+        for name in unused:
+            if getattr(self, name) is not None:
+                raise UsageError(f"{name} cannot go with {beside}")
+
 
 def caps_of(settings: Settings, **flags: int | None) -> Caps:
+    """Work out a run's limits. Those that the caller gives win over the settings."""
+    for cap, value in flags.items():
+        if value is not None and (type(value) is not int or value < 1):
+            raise UsageError(f"{cap} must be a whole number above zero, not {value!r}")
     configured = {cap: getattr(settings.run, cap) for cap in Caps.model_fields}
     given = {cap: flags.get(cap) or value for cap, value in configured.items()}
     try:

@@ -1,5 +1,6 @@
 """Opens what a run is about: the artefact, its project id and the mandate."""
 
+import os
 from collections.abc import Sequence
 from itertools import filterfalse
 from pathlib import Path
@@ -175,6 +176,8 @@ def folder_of_project(workspace: Workspace, project_id: str) -> Path:
             f"several bundles or context sets have the project id '{project_id}':"
             f" {join_names(map(str, matches))}. Use --bundle-dir or --context"
         )
+    if "/" in project_id.replace("\\", "/") and os.path.exists(workspace.path(project_id)):
+        raise Refusal(f"'{project_id}' is a path, not a project id; name it with --bundle-dir")
     raise Refusal(
         f"no bundle or context set under {' or '.join(workspace.settings.roots)}"
         f" has the project id '{project_id}'."

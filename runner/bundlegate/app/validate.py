@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsFloat
 
 from bundlegate.app.artefacts import open_for_run, read_dimension
 from bundlegate.app.workspace import AnyPath, Workspace
+from bundlegate.base.errors import Refusal
 from bundlegate.base.json_file import InvalidJson, parse_json, read_json
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.validator.context import ValidationContext
@@ -42,6 +43,12 @@ def _as_proposal(workspace: Workspace, given: Proposal | Mapping[str, Any] | Any
     if isinstance(given, Proposal):
         return given
     if isinstance(given, Mapping):  # read as a file is, so that both get the same messages
-        content = json.dumps(dict(given), indent=1, default=float).encode()
+        content = json.dumps(dict(given), indent=1, default=_as_number).encode()
         return parse_json("the proposal", content, Proposal).value
     return read_json(workspace.path(given), Proposal).value
+
+
+def _as_number(value: object) -> float:
+    if not isinstance(value, SupportsFloat):
+        raise Refusal(f"the proposal holds a {type(value).__name__}, which JSON has no form for")
+    return float(value)

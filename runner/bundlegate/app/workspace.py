@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from bundlegate.app.events import Listener, Notice, StepEnded, StepStarted
 from bundlegate.app.ledger import Ledger
-from bundlegate.base.errors import Refusal
+from bundlegate.base.errors import Refusal, UsageError
+from bundlegate.base.text import without_folder
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.formats.settings import SETTINGS_FILE, Settings, parse_settings
 
@@ -176,6 +177,7 @@ class Workspace:
             derive_baseline=derive_baseline,
         )
         choice = ModelChoice(profile, base_url, model, scripted_replies, mcp_config)
+        choice.refuse_unused(from_mandate)
         return plan_run(
             self,
             selection,
@@ -221,6 +223,8 @@ class Workspace:
         """Record an expert's `approve`, `adjust` or `reject` in the inbox."""
         from bundlegate.app.verdicts import give
 
+        if decision not in ("approve", "adjust", "reject"):
+            raise UsageError(f"the decision is 'approve', 'adjust' or 'reject', not {decision!r}")
         return give(self, verdict_id, decision, by, reason, str(rate))
 
     def promote(self, verdict_id: str, bundle: AnyPath | None = None) -> Promotion:
@@ -271,8 +275,7 @@ class Workspace:
         """Write each path in the text from the root, for a record or a comment that others read."""
         if self.root == Path():
             return text
-        root = self.root.as_posix()
-        return text.replace(f"{root}/", "").replace(root, ".")
+        return without_folder(text, self.root)
 
     @property
     def settings(self) -> Settings:
