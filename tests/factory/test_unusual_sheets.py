@@ -59,6 +59,12 @@ def hints(refused, total):
         "Part;Qty;Total;Link\nFence;2;400;\nGate;lots;600;https://example.com/a%20b",
         "Part;Qty;Rate;Amount\nFence;10;40;400\nGate;2;300;600\n;0;0;1000",
         "Part;Num;Cost;Cost;Total\nFence;10;40;40;400\nGate;2;;290;580\nLock;2;;10;20",
+        "ID;Task;Cost\n1;Fence;400\n2;Gate;600\n3;State tax (6%);60\n;Total;1060",
+        "Task;Cost;;\nFence;400;Total:;1000\nGate;600;in total two leaves;",
+        "Phase;Hours;Cost\nYard;9;700\nFence;4;400\nPosts;5;300\nGate;2;300\nTotal;11;1000",
+        "Role;Hours;Hourly wage;Salary\nFitter;10;40;400\nSum;;;400\n"
+        "Part;Qty;Unit cost;Total\nGate;2;300;600\nSum;;;600\nTotal;;;1000",
+        "Task;Amount\nFence;400\nGate;600\nTotal;1000",
         "Hva;Beløp\nUTE;1000\nFence;400\nGate;600",
         "Hva;Beløp\nUte;400\nFence;100\nPosts;300\nGate;600\nSum;1000",
         "Hva;Beløp\nFence;500\nPosts;250\nGate;250\nSum;1000",
@@ -226,3 +232,16 @@ def test_other_tables_of_money_in_a_bundle_are_not_added_in(lines, refused):
     prices = "| Code | Qty | Rate |\n|-|-|-|\n| A | 2 | 5 |\n"
     assert lines(budget + prices, name="a.md") == {"A": (2, 5)}
     assert "several tables" in refused(budget + budget, name="a.md")
+
+
+def test_a_lone_amount_may_be_a_count(hints):
+    assert hints("Part;Amount\nScrews;40\nNuts;12") == {"--column total=B": 52}
+
+
+def test_a_larger_total_is_refused_where_figures_outside_the_table_may_be_in_it(refused):
+    sheet = "Fitter;;3;77;700\n" + HEADER + LINES + ";Sum;;;1000\n;Total;;;1700"
+    assert "the sheet's sum is 1700" in refused(sheet)
+
+
+def test_a_running_total_is_never_proposed_as_the_rows_own(hints):
+    assert hints(HEADER + LINES.replace("600", "1000")) == {"--ignore-totals": 1000}

@@ -70,6 +70,10 @@ def decide_by_the_sums(outcomes: Sequence[Outcome]) -> Derivation | None:
     return chosen[0].derivation if len(totals) == 1 else None
 
 
+def decide_if_confirmed(outcomes: Sequence[Outcome]) -> Derivation | None:
+    return decide_by_the_sums(outcomes) if any(it.is_confirmed for it in outcomes) else None
+
+
 class Trials:
     """Reads a sheet, and tries the proposals of each choice that comes up, within a budget."""
 

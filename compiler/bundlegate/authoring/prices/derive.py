@@ -71,8 +71,16 @@ def _derive(
         bool(options.sheets) and all(_has_a_sum_of_all(*it) for it in _by_table(rows, lines))
     )
     items, repeats = build_cost_lines(lines, options, is_one_total=is_one_total)
+    total = sum(line.amount or 0 for line in lines)
+    larger = [
+        it for it in rows if it.mentions_a_sum and it.amount is None and (it.total or 0) > total + 1
+    ]
     # A wrong subtotal is only reported where a sum of all the lines confirms them.
-    is_confirmed = is_one_total and reconciliation.row_totals == reconciliation.row_totals_agreeing
+    is_confirmed = (
+        is_one_total
+        and reconciliation.row_totals == reconciliation.row_totals_agreeing
+        and not (larger and any(it.reason == "figures outside the table" for it in reader.skipped))
+    )
     if reconciliation.differences and not (is_confirmed or options.ignore_totals):
         raise totals_disagree(reconciliation.differences, lines, options)
     unsummed = after_the_last_sum(rows, lines) if reconciliation.sums_agreeing else lines
@@ -86,6 +94,9 @@ def _derive(
             f"Left out as alternates: {join_names(map(str, left_out), 20)}."
             f" Add one with --alternate NAME, or all with --alternate '{EVERY}'."
         )
+    if larger and not left_out:
+        text = quoted(" ".join(larger[-1].source.cells))
+        notes.append(f"A larger sum stands in {larger[-1].place}: {text}.")
     if made := [code for code in items if CODE_FROM_A_ROW.fullmatch(code)]:
         notes.append(
             f"Rows with no code of their own have one from the row: {join_names(made, 4)}."
@@ -117,13 +128,13 @@ def _derive(
 
 def _reconciled(reader: RowReader) -> tuple[list[PricedRow], list[Alternate], Reconciliation]:
     """Tell lines from sums and alternates, in the first way that the sheet's own sums confirm."""
-    is_filtered = any(row.reason in ("filtered out", "hidden") for row in reader.skipped)
+    skipped = {row.reason for row in reader.skipped}
     readings = []
     for reading in readings_of_amounts(mark_chapter_sums(list(mark_numbered_sums(reader.rows)))):
         rows = list(map(with_code, reading))
         left_out = not_asked_for(find_alternates(rows), reader.options.alternates)
         in_alternates = sum(it.amount for it in left_out)
-        rows, checked = reconcile(rows, in_alternates, is_filtered=is_filtered)
+        rows, checked = reconcile(rows, in_alternates, skipped)
         readings.append((rows, left_out, checked))
         if checked.sums_agreeing == checked.sums and any(row.amount for row in rows):
             return readings[-1]
@@ -184,7 +195,7 @@ def _reason(row: PricedRow) -> Reason:
     if row.is_sum or row.is_tax:
         return "tax" if row.is_tax else "sum"
     if row.total:
-        return "sum" if row.says(words.MENTIONS_A_SUM) else "amount without a code"
+        return "sum" if row.mentions_a_sum else "amount without a code"
     if row.unit_cost is not None:
         return "no quantity"
     return "unpriced" if row.quantity is not None or row.cells.unit else "heading or note"

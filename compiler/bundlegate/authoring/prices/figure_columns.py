@@ -6,7 +6,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.cell_numbers import parse_number
+from bundlegate.authoring.prices.cell_numbers import currencies_in, parse_number
 from bundlegate.authoring.prices.sheet_options import Role
 from bundlegate.authoring.tables.table import Row
 
@@ -65,6 +65,9 @@ class Sample:
         """A column with a single figure, such as the sheet's total, holds no lines."""
         fullest = max(map(len, self.numbers.values()), default=0)
         return len(self.numbers.get(column, ())) * 4 > fullest
+
+    def looks_like_money(self, column: int) -> bool:
+        return any(currencies_in(row.cell(column)) for row in self.rows)
 
     def is_money(self, column: int) -> bool:
         return words.names_money(self.names[column])
@@ -226,7 +229,9 @@ def _by_loose_names(sample: Sample, roles: Roles) -> Iterator[FigureColumns]:
             if len(unnamed) <= _MOST_GUESSES:
                 yield from (FigureColumns(n, column, is_guess=True) for n in unnamed)
         if not (is_rate and (counts or words.NAMES_A_UNIT_PRICE.search(name))):
-            yield FigureColumns(counts[0] if len(counts) == 1 else None, total=column)
+            may_count = sample.is_quantity(column) and not sample.looks_like_money(column)
+            quantity = counts[0] if len(counts) == 1 else None
+            yield FigureColumns(quantity, total=column, is_guess=may_count)
 
 
 def _is_close(worked_out: float, stated: float) -> bool:

@@ -9,7 +9,14 @@ from typing import NamedTuple, get_args
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.adjustments import adjustment_named
 from bundlegate.authoring.prices.cell_numbers import parse_number
-from bundlegate.authoring.prices.choices import Choice, Proposal, decide_by_the_sums, propose
+from bundlegate.authoring.prices.choices import (
+    Choice,
+    Decide,
+    Proposal,
+    decide_by_the_sums,
+    decide_if_confirmed,
+    propose,
+)
 from bundlegate.authoring.prices.figure_columns import FigureColumns, Roles, Sample, figure_columns
 from bundlegate.authoring.prices.header import ABOVE, Header, is_known_name, normalised, roles_in
 from bundlegate.authoring.prices.sheet_options import FIGURES, Role, SheetOptions, quoted
@@ -46,7 +53,12 @@ def find_headers(table: Table, options: SheetOptions) -> PriceTable | None:
     if any(role in FIGURES for role in options.columns_by_letter):
         found = list(_under_letters(table, options))
     else:
-        found = list(_with_known_names(table, options)) or _with_other_names(table, options)
+        found = list(_with_known_names(table, options))
+        found = (
+            _blocks_above(table, found[0], options) + found
+            if found
+            else _with_other_names(table, options)
+        )
     if not found:
         return None
     has_quantities = any(it.has_quantities for it in found)
@@ -82,6 +94,17 @@ def _with_other_names(table: Table, options: SheetOptions) -> list[_Found]:
             found.append(it)
     found = [it for it in found if it.has_quantities] or found
     return found[:1] + [it for it in found[1:] if len(it.readings) == 1]
+
+
+def _blocks_above(table: Table, first: _Found, options: SheetOptions) -> list[_Found]:
+    """Blocks such as labour above materials, which have their amounts in the same column."""
+    above = table._replace(rows=list(takewhile(lambda it: it is not first.row, table.rows)))
+    totals = {it.total for it in first.readings} - {None}
+    return [
+        it
+        for it in _with_other_names(above, options)
+        if it.has_quantities and len(it.readings) == 1 and it.readings[0].total in totals
+    ]
 
 
 def _under_letters(table: Table, options: SheetOptions) -> Iterator[_Found]:
@@ -142,7 +165,7 @@ def _header(table: Table, found: _Found, options: SheetOptions) -> Header:
     for role, places in roles.items():
         if role not in FIGURES and (free := [n for n in places if n not in columns.values()]):
             columns[role] = free[0]
-    if "description" not in columns and "code" not in columns:
+    if "description" not in columns and not roles.keys() >= {"code", "quantity", "unit_cost"}:
         columns |= _wordiest_column(sample, set(columns.values()))
     if "total" not in columns:
         _refuse_unchecked_columns(table, row, columns, options)
@@ -180,11 +203,15 @@ def _choice(table: Table, found: _Found, options: SheetOptions) -> Choice:
             for n in dict.fromkeys(prices)
         ],
         [_proposal(table, found, it, prices, options) for it in readings],
-        # Rival prices are the user's to choose among, even if only one of them adds up.
-        decide=decide_by_the_sums
-        if not any(len(it.by_role) == 3 for it in readings) and not is_named
-        else None,
+        decide=_decider(readings, is_named),
     )
+
+
+def _decider(readings: Sequence[FigureColumns], is_named: bool) -> Decide | None:
+    """Rival prices are the user's to choose among, even if only one of them adds up."""
+    if is_named or any(len(it.by_role) == 3 for it in readings):
+        return None
+    return decide_if_confirmed if all(it.is_guess for it in readings) else decide_by_the_sums
 
 
 def _proposal(

@@ -16,14 +16,14 @@ def readings_of_amounts(rows: Sequence[PricedRow]) -> Iterator[list[PricedRow]]:
     """The rows with their lump sums as lines. A less likely reading follows, if there is one."""
     tables = [list(it) for _, it in groupby(rows, lambda row: id(row.header.table))]
     yield [row for table in tables for row in _with_lump_sums(table, is_likely=True)]
-    if any(map(_may_be_a_lump_sum, rows)):
+    if any(map(_may_be_a_lump_sum, rows)) or any(map(_has_no_unit_cost, rows)):
         yield [row for table in tables for row in _with_lump_sums(table, is_likely=False)]
 
 
 def _with_lump_sums(rows: Sequence[PricedRow], is_likely: bool) -> Iterator[PricedRow]:
     """In the less likely reading, fewer amounts are lump sums."""
     suspects = {at for at, row in enumerate(rows) if _may_be_a_lump_sum(row)}
-    if not suspects:
+    if is_likely and not suspects:
         yield from rows
         return
     in_lines = [row.amount and (row.total or row.amount) for row in rows]
@@ -38,7 +38,8 @@ def _with_lump_sums(rows: Sequence[PricedRow], is_likely: bool) -> Iterator[Pric
     for at, row in enumerate(rows):
         amount = row.total or _ZERO
         if at not in suspects:
-            yield row
+            is_sum = not is_likely and _has_no_unit_cost(row) and runs[0].follow(at, amount, 2)
+            yield row._replace(amount=None, is_sum=True, is_chapter=True) if is_sum else row
         elif "quantity" not in row.header.columns:
             heads_a_group = not is_likely or _stands_out(rows, at)
             is_sum = heads_a_group and runs[1].follow(at, amount, fewest=2 - is_likely)
@@ -56,8 +57,13 @@ def _with_lump_sums(rows: Sequence[PricedRow], is_likely: bool) -> Iterator[Pric
 
 def _may_be_a_lump_sum(row: PricedRow) -> bool:
     has_only_an_amount = row.amount is None and (row.total or 0) > 0
-    is_other = row.is_sum or row.is_tax or row.says(words.MENTIONS_A_SUM)
+    is_other = row.is_sum or row.is_tax or row.mentions_a_sum
     return has_only_an_amount and bool(row.label or row.code) and not is_other
+
+
+def _has_no_unit_cost(row: PricedRow) -> bool:
+    """Then a line may be a heading that adds up the hours and amounts below it."""
+    return bool(row.amount and "unit_cost" not in row.header.columns)
 
 
 def _as_line(row: PricedRow) -> PricedRow:

@@ -1,7 +1,7 @@
 """Reads one row of a price table: its code, its figures, and whether it is a line or a sum."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
@@ -23,7 +23,7 @@ ROUNDING = Decimal("0.5")  # totals are often shown in whole kroner
 _ROUNDING_OF_CENTS = Decimal("0.05")
 _ZERO = Decimal(0)
 _HALF_A_CENT = Decimal("0.005")
-_CAPTION = re.compile(r"[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, a rate or a date
+_CAPTION = re.compile(r"\W?[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, a rate or a date
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")  # two ways to stop Excel from changing a code
 _NUMBER_WITH_COMMA = re.compile(r"\d+,\d+")  # a code that Norwegian Excel took for a number
 
@@ -79,6 +79,10 @@ class PricedRow(NamedTuple):
         """The row's first cell with words in it."""
         return next((cell for cell in self.source.cells if words.WORD.search(cell)), "")
 
+    @property
+    def mentions_a_sum(self) -> bool:
+        return any(map(words.MENTIONS_A_SUM.search, _labels(self.header, self.source)))
+
     def says(self, phrase: re.Pattern[str]) -> bool:
         """Whether any cell has the phrase, apart from web addresses."""
         return any(phrase.search(cell) for cell in self.source.cells if "://" not in cell)
@@ -117,13 +121,15 @@ def read_row(header: Header, row: Row, cells: Cells, numbers: NumberReader) -> P
     total, code = numbers.read(cells.total), _code(cells.code)
     if quantity is None and (_is_lump_sum(cells) or (code and total and total == unit_cost)):
         quantity = Decimal(1)
-    is_tax = _is_tax((cells.description, cells.code) if quantity and unit_cost else row.cells)
+    is_tax = _is_tax(
+        (cells.description, cells.code) if quantity and unit_cost else _labels(header, row)
+    )
     if quantity is None or not (code or unit_cost):
-        is_sum = any(map(words.MAY_BE_A_SUM.match, row.cells))
+        is_sum = any(map(words.MAY_BE_A_SUM.match, _labels(header, row)))
     elif any(map(str.isdigit, code)):
         is_sum = bool(words.MAY_BE_A_SUM.match(code))
     else:  # `Total station` is a line, and `Total` may add up the quantities and prices too
-        is_sum = any(map(words.BARE_SUM.match, [code] if code else row.cells))
+        is_sum = any(map(words.BARE_SUM.match, [code] if code else _labels(header, row)))
     is_sum = is_sum and not is_tax
     if quantity == 1 and words.SURELY_A_SUM.match(cells.description):
         is_sum, total = True, total or unit_cost
@@ -153,6 +159,12 @@ def _adjusted(line: PricedRow) -> PricedRow:
     price = min(prices, key=lambda it: abs(quantity * it - total))
     adjusted = line._replace(unit_cost=price, amount=quantity * price, is_adjusted=price != stated)
     return adjusted if adjusted.agrees_with_its_total else line
+
+
+def _labels(header: Header, row: Row) -> Sequence[str]:
+    """The cells that can say what a row is. Those to the right of its figures are only remarks."""
+    filled = [n for n in header.columns.values() if row.cell(n)]
+    return row.cells[: max(header.columns.values()) + 1] if filled else row.cells
 
 
 def _figure_beside_the_label(row: Row, cells: Cells, numbers: NumberReader) -> Decimal | None:

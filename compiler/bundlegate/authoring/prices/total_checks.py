@@ -1,6 +1,7 @@
 """The cases in which a sheet's own sums leave its total in doubt, each with the ways out."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import groupby
 
 from bundlegate.authoring.prices import words
@@ -16,7 +17,11 @@ def totals_disagree(
     proposals = []
     if not options.hidden_rows and any(line.is_hidden for line in lines):
         proposals.append(propose(options, "--hidden-rows", "skip", hidden_rows="skip"))
-    if any(it.total is not None and not it.agrees_with_its_total for it in lines):
+    has_wrong_rows = any(it.total is not None and not it.agrees_with_its_total for it in lines)
+    is_running_total = (
+        abs((lines[-1].total or 0) - sum((it.amount or 0 for it in lines), Decimal(0))) < 1
+    )
+    if has_wrong_rows and not (is_running_total and len(lines) > 1):
         proposals.append(
             propose(options, "--use-totals", label="each row's total", use_totals=True)
         )

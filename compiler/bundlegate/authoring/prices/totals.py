@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from decimal import Decimal
 from itertools import accumulate, pairwise
 
@@ -10,7 +10,7 @@ from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.priced_row import ROUNDING, PricedRow
 from bundlegate.authoring.prices.sheet_options import quoted
 from bundlegate.base.record import to_cents
-from bundlegate.formats.derivation import Reconciliation
+from bundlegate.formats.derivation import Reason, Reconciliation
 
 _ZERO = Decimal(0)
 
@@ -93,9 +93,12 @@ def after_the_last_sum(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) ->
 
 
 def reconcile(
-    rows: Sequence[PricedRow], in_alternates: Decimal | int, *, is_filtered: bool
+    rows: Sequence[PricedRow], in_alternates: Decimal | int, skipped: Set[Reason]
 ) -> tuple[list[PricedRow], Reconciliation]:
-    """Compare the lines with the sheet's totals. A row that proves to be a sum is marked as one."""
+    """Compare the lines with the sheet's totals. A row that proves to be a sum is marked as one.
+
+    `skipped` has the reasons for which other rows of the tables were not read.
+    """
     # A unit cost that was worked out from the total agrees with it, and proves nothing.
     stated = [e for e in rows if e.amount is not None and e.cells.total and e.cells.unit_cost]
     wrong_rows = [
@@ -105,7 +108,7 @@ def reconcile(
         if not e.agrees_with_its_total
     ]
     marked = list(rows)
-    agreeing, wrong_sums = _compare_sums(marked, in_alternates, is_filtered)
+    agreeing, wrong_sums = _compare_sums(marked, in_alternates, skipped)
     return marked, Reconciliation(
         row_totals=len(stated),
         row_totals_agreeing=len(stated) - len(wrong_rows),
@@ -117,7 +120,7 @@ def reconcile(
 
 
 def _compare_sums(
-    rows: list[PricedRow], in_alternates: Decimal | int, is_filtered: bool
+    rows: list[PricedRow], in_alternates: Decimal | int, skipped: Set[Reason]
 ) -> tuple[list[Decimal], list[str]]:
     stated = [
         (at, row, amount)
@@ -135,6 +138,8 @@ def _compare_sums(
     seen: set[Decimal] = set()
     wrong_sums: list[str] = []
     extras = _ZERO  # tax, contingency and the like, which a later sum may take in
+    is_filtered = not skipped.isdisjoint(("filtered out", "hidden"))
+    is_whole = "figures outside the table" not in skipped
     covers_all = False
     partial: list[str] = []  # sums of a chapter's last lines, which hold if a later sum agrees
     for at, row, amount in stated:
@@ -149,12 +154,14 @@ def _compare_sums(
             agreeing.append(amount if is_net else amount - extras)
             seen.add(amount)
             partial.clear()
-            covers_all |= any(abs(agreeing[-1] - it.total) <= ROUNDING for it in (exact, shown))
+            covers_all |= is_whole and any(
+                abs(agreeing[-1] - it.total) <= ROUNDING for it in (exact, shown)
+            )
             if not row.is_sum:
                 rows[at] = row._replace(is_sum=True, is_chapter=shown.starts_a_stretch(at, amount))
-        elif not (row.is_sum or is_bare_total or row.says(words.MENTIONS_A_SUM)):
+        elif not (row.is_sum or is_bare_total or row.mentions_a_sum):
             extras += amount
-        # Once a sum has confirmed every line, a later one takes in something from elsewhere.
+        # Once a sum has confirmed all the sheet's figures, a later one takes in another sheet's.
         elif row.total and not (is_filtered or covers_all or row.says(words.WITH_TAX)):
             (partial if shown.ends_a_run(at, amount) else wrong_sums).append(
                 f"{row.place}: the sheet's sum is {amount}, but the lines above it"

@@ -40,12 +40,14 @@ INCOME = _words(r"^(?:sum |total )?(?:income|revenues?|\w*inntekt(?:er|ar)?)\b")
 WORD = re.compile(r"[^\W\d_]{3}")
 
 # What a column's name says, where it is none of the known ones.
-NAMES_A_TOTAL = _words(r"total|amount|\bamt\b|\bsum|sum\b|beløp|\bext(?:\b|en[sd])|budget|budsjett")
+NAMES_A_TOTAL = _words(
+    r"total|amount|\bamt\b|\bsum|sum\b|beløp|\bext(?:\b|en[sd])|budget|budsjett|salary|lønn"
+)
 NAMES_A_PRICE = _words(
-    rf"price|cost|\brates?\b|pris|kost|\bsats|\bfees?\b|utgift|expense|\b{_MONEY}\b|[$€£₹]"
+    rf"price|cost|\brates?\b|pris|kost|\bsats|\bfees?\b|wage|utgift|expense|\b{_MONEY}\b|[$€£₹]"
 )
 NAMES_A_UNIT_PRICE = _words(
-    r"unit|\brates?\b|\bsats|\bea(?:ch)?\b|enh|eining|stk|stykk|piece|\bpcs?\b"
+    r"unit|hourly|\brates?\b|\bsats|\bea(?:ch)?\b|enh|eining|stk|stykk|piece|\bpcs?\b"
 )
 NAMES_A_RATE = _words(rf"{NAMES_A_UNIT_PRICE.pattern}|\bpe?r\b|/|timepris")
 NAMES_A_QUANTITY = _words(
@@ -80,7 +82,10 @@ WHOLE_BID = _words(
     rf"^(?!.*(?:\+|\b(?:plus|with|and|incl|inkl|med|og)))(?:.*(?:{_BASE_BID})"
     r"|(?:tilbudssum|kontraktssum|grand total|bid total|total bid)(?:\W*$|\W+(?:eks|excl)))"
 )
-TAX_ROW = _words(rf"[\W\d]*+(?:sum |total |herav )?{_TAX}(?:[\W\d]*$|[\W\d]* (?:av|på|on|of) )")
+TAX_ROW = _words(
+    rf"[\W\d]*+(?:sum |total |herav )?{_TAX}(?:[\W\d]*$|[\W\d]* (?:av|på|on|of) )"
+    rf"|(?!in[ck]l|e[kx]|with|med|uten)\w+ {_TAX}\W*[\d.,]+ ?%\W*$"  # `State tax (6%)`
+)
 WITH_TAX = _words(rf"\b(?:inkl\w*|incl\w*|med|with)\b\W*(?:\d+\W*)?{_TAX}")
 IN_HUNDREDTHS = _words(r"%|prosent|percent|(?:øre|cents?)\b")
 DISCOUNT = _words(r"(?:rabatt|discount)(?![ -]?(?:gruppe|group|kode|code))")
