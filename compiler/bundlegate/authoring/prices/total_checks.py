@@ -6,21 +6,82 @@ from itertools import groupby
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.choices import Choice, Proposal, propose
-from bundlegate.authoring.prices.priced_row import PricedRow
+from bundlegate.authoring.prices.priced_row import ROUNDING, PricedRow
+from bundlegate.authoring.prices.row_reader import RowReader
 from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted
+from bundlegate.authoring.prices.totals import after_the_last_sum
 from bundlegate.authoring.tables.table import column_letters
+from bundlegate.formats.derivation import Reconciliation
 
 
-def totals_disagree(
+def are_summed_as_one(
+    rows: Sequence[PricedRow], lines: Sequence[PricedRow], options: SheetOptions
+) -> bool:
+    """Whether one sum covers every line, or one in each of the sheets that the user has named."""
+    return _has_a_sum_of_all(rows, lines) or (
+        bool(options.sheets) and all(_has_a_sum_of_all(*it) for it in _by_table(rows, lines))
+    )
+
+
+def check_totals(
+    reader: RowReader,
+    rows: Sequence[PricedRow],
+    lines: Sequence[PricedRow],
+    checked: Reconciliation,
+    *,
+    is_one_total: bool,
+) -> None:
+    """Refuse lines that the sheet's sums contradict or leave in doubt."""
+    options = reader.options
+    has_unread_figures = any(it.reason == "figures outside the table" for it in reader.skipped)
+    # A wrong subtotal is only reported where a sum of all the lines confirms them.
+    is_confirmed = (
+        is_one_total
+        and checked.row_totals == checked.row_totals_agreeing
+        and not (has_unread_figures and larger_sums(rows, lines))
+    )
+    if checked.differences and not (is_confirmed or options.ignore_totals):
+        raise _totals_disagree(checked.differences, lines, options)
+    are_summed = checked.sums_agreeing and not checked.differences
+    _refuse_hidden_lines(after_the_last_sum(rows, lines) if are_summed else lines, options)
+    if not is_one_total:
+        _refuse_unrelated_parts(rows, lines, options)
+
+
+def larger_sums(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> list[PricedRow]:
+    """The sums that are larger than all the lines together."""
+    limit = sum(line.amount or 0 for line in lines) + 1
+    return [
+        it for it in rows if it.amount is None and (it.total or 0) > limit and it.mentions_a_sum
+    ]
+
+
+def _has_a_sum_of_all(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> bool:
+    exact = sum(line.amount or 0 for line in lines)
+    shown = sum(line.total or line.amount or 0 for line in lines)
+    stated = filter(None, (row.stated_amount for row in rows if row.amount is None))
+    return any(abs(it - exact) <= ROUNDING or abs(it - shown) <= ROUNDING for it in stated)
+
+
+def _by_table(
+    rows: Sequence[PricedRow], lines: Sequence[PricedRow]
+) -> Iterator[tuple[list[PricedRow], list[PricedRow]]]:
+    """The rows and the lines of each table that costs something."""
+    rows_in = {key: list(it) for key, it in groupby(rows, lambda row: id(row.header.table))}
+    for key, group in groupby(lines, lambda row: id(row.header.table)):
+        if priced := [line for line in group if line.amount]:
+            yield rows_in[key], priced
+
+
+def _totals_disagree(
     differences: Sequence[str], lines: Sequence[PricedRow], options: SheetOptions
 ) -> Choice:
     proposals = []
     if not options.hidden_rows and any(line.is_hidden for line in lines):
         proposals.append(propose(options, "--hidden-rows", "skip", hidden_rows="skip"))
     has_wrong_rows = any(it.total is not None and not it.agrees_with_its_total for it in lines)
-    is_running_total = (
-        abs((lines[-1].total or 0) - sum((it.amount or 0 for it in lines), Decimal(0))) < 1
-    )
+    total = sum((it.amount or Decimal(0) for it in lines), Decimal(0))
+    is_running_total = abs(total - (lines[-1].total or 0)) < 1
     if has_wrong_rows and not (is_running_total and len(lines) > 1):
         proposals.append(
             propose(options, "--use-totals", label="each row's total", use_totals=True)
@@ -46,7 +107,7 @@ def totals_disagree(
     return Choice(what, differences, proposals, advice)
 
 
-def refuse_hidden_lines(lines: Sequence[PricedRow], options: SheetOptions) -> None:
+def _refuse_hidden_lines(lines: Sequence[PricedRow], options: SheetOptions) -> None:
     hidden = [f"{line.place}: {line.code}" for line in lines if line.is_hidden and line.amount]
     if hidden and not options.hidden_rows:
         raise Choice(
@@ -56,7 +117,7 @@ def refuse_hidden_lines(lines: Sequence[PricedRow], options: SheetOptions) -> No
         )
 
 
-def refuse_unrelated_parts(
+def _refuse_unrelated_parts(
     rows: Sequence[PricedRow], lines: Sequence[PricedRow], options: SheetOptions
 ) -> None:
     """Refuse to add up parts that the sheet itself keeps apart, such as income and expenses."""
