@@ -74,7 +74,8 @@ def test_a_rebuild_equals_a_clean_build_after_each_of_many_edits(cli):
     for name in NAMES:
         write(name)
     cli("build", "b")
-    for edit in [*choices, "picture", *choices, "picture", "delete", "costs", "site", "language"]:
+    others = ["picture", "delete", "costs", "site", "search", "language"]
+    for edit in [*choices, "picture", *choices, *others]:
         name = chance.choice(NAMES)
         if edit in choices:
             state[name][edit] = chance.choice([v for v in choices[edit] if v != state[name][edit]])
@@ -87,6 +88,8 @@ def test_a_rebuild_equals_a_clean_build_after_each_of_many_edits(cli):
             Path("b/cost-baseline.json").unlink(missing_ok=True)
         elif edit == "site":
             Path("build/site/b/project.html").write_text("tampered")
+        elif edit == "search":
+            Path("build/site/_site/search/index.js").unlink()
         else:
             Path("bundlegate.toml").write_text("[site]\nlanguage = 'nb'")
         shutil.rmtree("clean", ignore_errors=True)

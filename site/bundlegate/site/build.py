@@ -1,6 +1,6 @@
 """Builds the site: lists its pages, draws them on every core, and indexes them for search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -88,19 +88,26 @@ def build_site(
             return False
         return old.state == output.state(page.address) and search_files.issuperset(old.search_files)
 
+    def states_of(addresses: Iterable[str]) -> dict[str, object]:
+        return {address: output.state(address) for address in addresses}
+
     drawn = {address: CachedPage(*old) for address, old in cache.get("pages", {}).items()}
+    indexed_before = [page.indexed for page in drawn.values() if page.indexed]
     changed = [page for page in pages if not is_current(page)]
     drawn.update(zip((page.address for page in changed), parallel_map(draw, changed), strict=True))
     drawn = {page.address: drawn[page.address] for page in pages}
     cache["pages"] = {address: tuple(page) for address, page in drawn.items()}
 
     files.update(copy for page in drawn.values() for copy in page.copies)
-    indexed = [search_index.IndexedPage(*page.indexed) for page in drawn.values() if page.indexed]
-    index = search_index.search_files(indexed)
+    indexed, index = [page.indexed for page in drawn.values() if page.indexed], {}
+    if indexed != indexed_before or cache.get("index") != states_of(cache.get("index", ())):
+        index = search_index.search_files([search_index.IndexedPage(*page) for page in indexed])
+    index_files = list(index or cache["index"])
     text_files = (address for page in drawn.values() for address in page.search_files)
-    output.keep_only({*drawn, *files, *index, *text_files})
+    output.keep_only({*drawn, *files, *index_files, *text_files})
     for address, source in files.items():
         output.copy(address, source)
     for address, script in index.items():
         output.write(address, script)
+    cache["index"] = states_of(index_files)
     return Built(len(pages), len(changed))

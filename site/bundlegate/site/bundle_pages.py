@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from bundlegate.compiler.load.reach import file_named, page_at
 from bundlegate.compiler.wikilinks import WikilinkTargets
-from bundlegate.formats.bundle import INDEX, Bundle, Document
+from bundlegate.formats.bundle import INDEX, Bundle, Document, Frontmatter
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.reports import LintedBundle
 from bundlegate.site.addresses import GENERATED, UniqueNames, list_page_address, safe_file_name, url
@@ -60,7 +60,9 @@ class BundlePages:
             path: self._names.claim(f"{name}/{path[:-3]}", ".html")
             for path in sorted(bundle.documents, key=lambda path: not path.endswith(INDEX))
         }
-        self.titles = _titles(bundle)
+        # Unpacked once, since several passes below read every page's.
+        self.fields = {path: document.frontmatter for path, document in bundle.documents.items()}
+        self.titles = _titles(bundle, self.fields)
         self.title = self.titles.get(INDEX, bundle.bundle_id)
         self.wikilinks = WikilinkTargets(bundle)
         self.folders = {"": self._folder("")}
@@ -160,7 +162,7 @@ class BundlePages:
         for link in document.wikilinks:
             if len(matches := self.wikilinks.matches(document.path, link.written)) == 1:
                 yield matches[0]
-        fields = document.frontmatter
+        fields = self.fields[document.path]
         resources = (source.resource for source in fields.sources)
         for written in (*resources, *fields.origins, fields.superseded_by):
             if "://" not in written and (path := file_named(written, document.path, self.bundle)):
@@ -183,8 +185,8 @@ class BundlePages:
 
     def _tags(self) -> dict[str, list[str]]:
         tags = defaultdict(list)
-        for path, document in self.bundle.documents.items():
-            for tag in dict.fromkeys(document.frontmatter.tags):
+        for path, fields in self.fields.items():
+            for tag in dict.fromkeys(fields.tags):
                 tags[tag].append(path)
         return dict(sorted(tags.items(), key=lambda entry: (-len(entry[1]), entry[0])))
 
@@ -197,17 +199,17 @@ def index_of(folder: str) -> str:
     return f"{folder}/{INDEX}" if folder else INDEX
 
 
-def _titles(bundle: Bundle) -> dict[str, str]:
+def _titles(bundle: Bundle, fields: Mapping[str, Frontmatter]) -> dict[str, str]:
     """Each page's title. An index that has none is named after its folder.
 
     An OKF index is a list in sections, so a heading such as "Subdirectories" or the name of a
     type heads a section and is no title.
     """
     documents = bundle.documents
-    types = {documents[path].frontmatter.type.casefold() for path in bundle.concepts}
+    types = {fields[path].type.casefold() for path in bundle.concepts}
     titles = {path: document.title for path, document in documents.items()}
     for path, document in documents.items():
-        if path == index_of(parent(path)) and not document.frontmatter.title:
+        if path == index_of(parent(path)) and not fields[path].title:
             heading = document.title.casefold()
             if heading in _SECTION_HEADINGS or heading in types:
                 titles[path] = parent(path).rpartition("/")[2] or bundle.bundle_id

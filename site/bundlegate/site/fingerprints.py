@@ -30,7 +30,6 @@ def of_links(bundle_pages: BundlePages, site: Site) -> bytes:
 @cached_per_bundle
 def of_lists(bundle_pages: BundlePages, site: Site) -> bytes:
     """Hash everything that a list shows about each page."""
-    fields = (document.frontmatter for document in bundle_pages.bundle.documents.values())
-    said = [(each.type, each.description, each.tags) for each in fields]
+    said = [(each.type, each.description, each.tags) for each in bundle_pages.fields.values()]
     unparsed = [path for path, d in bundle_pages.bundle.documents.items() if d.is_unparsed]
     return fingerprint(of_menus(bundle_pages, site), said, unparsed, sorted(bundle_pages.reached))

@@ -23,7 +23,7 @@ FOLDER = f"{GENERATED}/search"
 _WORD_FILE_BYTES = 8_000  # only a file with a single entry is larger
 _RESULT_FILE_BYTES = 6_000
 _PASSAGE_BYTES = 8_000
-_LONGEST_INLINE_TEXT = 2_000  # bytes; a longer text gets files of its own
+_LONGEST_INLINE_TEXT = 5_000  # bytes; a longer text gets files of its own
 
 _LONGEST_WORD = 80
 _LONGEST_COPIED_POSTINGS = 30  # characters; a commoner word's parts only point to the word

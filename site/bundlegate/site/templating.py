@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import partial
+from functools import lru_cache, partial
+from html import escape
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from bundlegate.base.text import estimate_tokens
+from bundlegate.formats.findings import Finding
 from bundlegate.formats.reports import Frozen
 from bundlegate.site import labels
 from bundlegate.site.addresses import url
@@ -31,6 +33,7 @@ def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
     # Fingerprints are made before the digests, so a page that shows one has no fingerprint.
     digests = {frozen.bundle_id: frozen.digest for frozen in artefacts}
     templates.globals = {"site": site, "t": t, "labels": labels, "digests": digests}
+    templates.globals["finding_row"] = partial(_finding_row, t)
     templates.filters.update(
         url=url,
         tokens=estimate_tokens,
@@ -66,3 +69,23 @@ def _time(t: Translator, shown: str, moment: str | datetime) -> Markup:
     return Markup('<time datetime="{}" data-local="{}">{}</time>').format(
         f"{utc:%Y-%m-%dT%H:%MZ}", shown, text
     )
+
+
+def _finding_row(
+    t: Translator, finding: Finding, place: str, href: str = "", number: int = 0, line: str = ""
+) -> Markup:
+    """A finding as a list item. Not a template, which would be slow over thousands of them."""
+    id = f' id="finding:{number}"' if number else ""
+    place = f'<a href="{escape(href)}">{escape(place)}</a>' if href else escape(place)
+    quoted = f"<p><code>{escape(line)}</code></p>" if line else ""
+    return Markup(
+        f'<li class="{finding.severity}"{id}>\n<p>{_rule_name(t, finding.severity, finding.rule)}\n'
+        f"<small>{place} · {t('line {n}', n=finding.line)} · <code>{finding.rule}</code></small>"
+        f"</p>\n<p>{escape(t.finding(finding))}</p>{quoted}</li>\n"
+    )
+
+
+@lru_cache(maxsize=128)
+def _rule_name(t: Translator, severity: str, rule: str) -> str:
+    name = f"{t(labels.SEVERITY[severity])}: {t(labels.RULES.get(rule, rule))}"
+    return f"<strong>{escape(name)}</strong>"

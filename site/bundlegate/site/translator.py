@@ -67,6 +67,8 @@ class Translator:
 
     def say(self, text: "str | Reason") -> str:
         """Word a message of lint's or a reason of a run's."""
+        if self.language == "en":
+            return str(text)
         return text.say(self) if hasattr(text, "say") else self(text)
 
     def decimals(self, formula: str) -> str:

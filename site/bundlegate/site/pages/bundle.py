@@ -40,7 +40,7 @@ def _bundle(site: Site, bundle_pages: BundlePages) -> View:
     rendered, linker, findings = (
         render_document(site, bundle_pages, index) if index else (None, None, [])
     )
-    concepts = [bundle.documents[path].frontmatter for path in bundle.concepts]
+    concepts = [bundle_pages.fields[path] for path in bundle.concepts]
     types = Counter(fields.type for fields in concepts).most_common()
     if len(types) > SHOWN:
         types[SHOWN - 1 :] = [(site.t("Other types"), sum(n for _, n in types[SHOWN - 1 :]))]

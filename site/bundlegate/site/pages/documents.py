@@ -54,7 +54,7 @@ def pages(site: Site) -> Iterator[Page]:
                     len(bundle_pages.read_paths),
                 ),
                 (len(sources), sources[:ROWS_PER_PAGE], all_sources, bundle_pages.routes.get(path)),
-                [bundle_pages.tag_addresses[tag] for tag in document.frontmatter.tags],
+                [bundle_pages.tag_addresses[tag] for tag in bundle_pages.fields[path].tags],
             )
             view = partial(_document, site, bundle_pages, document, all_sources)
             yield Page(bundle_pages.addresses[path], view, shown)
@@ -95,7 +95,7 @@ def search_text(
 
 
 def _document(site: Site, bundle_pages: BundlePages, document: Document, all_sources: str) -> View:
-    path, fields = document.path, document.frontmatter
+    path, fields = document.path, bundle_pages.fields[document.path]
     folder, address = parent(path), bundle_pages.addresses[path]
     is_index = path == index_of(folder)
     rendered, linker, findings = render_document(site, bundle_pages, document)
