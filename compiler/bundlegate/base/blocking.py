@@ -13,7 +13,10 @@ T = TypeVar("T")
 
 
 def run_blocking(work: Coroutine[Any, Any, T]) -> T:
-    """Ctrl-C or SIGTERM cancels the work. If it then gives up, KeyboardInterrupt is raised."""
+    """Run a coroutine and wait for its result. Ctrl-C or SIGTERM cancels it.
+
+    If the coroutine does not handle the cancellation, KeyboardInterrupt is raised.
+    """
     if not _is_loop_running():
         with _sigterm_as_ctrl_c():
             return asyncio.run(work)
@@ -31,7 +34,7 @@ def _is_loop_running() -> bool:
 
 @contextmanager
 def _sigterm_as_ctrl_c() -> Iterator[None]:
-    """A container or a job that is told to stop still settles what it has paid for."""
+    """Treat SIGTERM as Ctrl-C, so that a job that is told to stop records what it has paid for."""
 
     def interrupt(number: int, frame: FrameType | None) -> None:
         ctrl_c = signal.getsignal(signal.SIGINT)  # asyncio's, unless a background job ignores it

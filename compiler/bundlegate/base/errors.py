@@ -42,7 +42,7 @@ class Denied(ServiceFailure):
 
 @contextmanager
 def refusing_as(heading: str) -> Iterator[None]:
-    """Puts the heading before the message of any refusal."""
+    """Put the heading before the message of any refusal that is raised inside."""
     try:
         yield
     except Refusal as refusal:

@@ -39,7 +39,7 @@ class MisplacedError(ValueError):
 
 
 def explain(error: ValidationError, model: Any) -> Iterator[tuple[Location, str]]:
-    """One sentence for each mistake, with the place of the value it is about."""
+    """Turn pydantic's errors into one sentence for each mistake, with the place of its value."""
     details = error.errors()
     unknown = [detail["loc"] for detail in details if detail["type"] in _UNKNOWN_KEY]
     known = _keys_of(model) if unknown else set()
@@ -95,7 +95,7 @@ def _keys_of(model: Any) -> set[str]:
 
 
 def _named_tuple_fields(model: Any) -> Iterator[str]:
-    """A named tuple's schema is a list, which leaves out its field names."""
+    """Find a named tuple's field names, which its JSON Schema leaves out."""
     for name in getattr(model, "_fields", ()):
         yield name
         yield from _named_tuple_fields(model.__annotations__[name])
@@ -131,7 +131,7 @@ class Positions:
             self._known[location] = (line, offset - line_start)
 
     def of(self, location: Location) -> tuple[int, int]:
-        """A value that is missing is placed where its parent stands."""
+        """Find where a value starts, or where its parent does if the value is missing."""
         while location not in self._known:
             location = location[:-1]
         return self._known[location]

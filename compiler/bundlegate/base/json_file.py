@@ -56,7 +56,7 @@ def read_json(path: Path, model: type[R]) -> JsonFile[R]:
 
 
 def parse_json(name: str, content: bytes, model: type[R]) -> JsonFile[R]:
-    """Raises InvalidJson with every problem that can be told apart."""
+    """Parse JSON into a model, or raise InvalidJson with every problem that was found."""
     text = _decode(name, content)
     data = _load(name, text)
     _refuse_half_characters(name, text)
@@ -102,7 +102,7 @@ def _load(name: str, text: str) -> Any:
 
 
 def _refuse_half_characters(name: str, text: str) -> None:
-    """JSON can spell half of an emoji, which no file or terminal can then be given."""
+    """Refuse an escape that spells half of a character, which UTF-8 cannot encode."""
     for escape in _ESCAPE.finditer(text):
         if escape["half"]:
             message = phrase("{escape} is only half of a character", escape=escape[0])

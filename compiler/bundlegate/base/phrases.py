@@ -40,7 +40,7 @@ def pluralise(count: int, noun: str, plural: str = "") -> str:
 
 
 def join_names(names: Iterable[str], most: int = 8) -> str:
-    """Names with commas between them. A long list says how many it leaves out."""
+    """Join names with commas. A long list is cut, and says how many it leaves out."""
     names = list(names)
     shown, more = ", ".join(names[:most]), len(names) - most
     return phrase("{names} and {more} more", names=shown, more=more) if more > 0 else shown
@@ -51,7 +51,7 @@ def join_with_and(names: Sequence[str]) -> str:
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A suggestion with a space before it, or nothing if no known word is close."""
+    """Suggest the known word that is closest, after a space. Empty if none is close."""
     from difflib import get_close_matches
 
     by_folded = {name.casefold(): name for name in known}

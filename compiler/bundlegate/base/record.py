@@ -41,7 +41,7 @@ class StoredRecord(Record):
     @model_validator(mode="before")
     @classmethod
     def _is_not_newer(cls, data: Any) -> Any:
-        """Comes before the fields are read, as a newer record's keys are unknown here."""
+        """Refuse a record of a newer format, before its keys can be reported as unknown."""
         version = data.get("format") if isinstance(data, dict) else None
         if (
             isinstance(version, int | Decimal)

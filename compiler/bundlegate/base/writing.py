@@ -1,4 +1,4 @@
-"""Writes that are whole or absent, whenever the process is stopped."""
+"""Writes files atomically, locks them, and marks the folders that hold our output."""
 
 import os
 import sys
@@ -19,8 +19,10 @@ _DRAFT = ".draft-"
 
 @contextmanager
 def atomic_file(path: str | Path, *, replace: bool = True) -> Iterator[BinaryIO]:
-    """A file that takes its name only once written. Without `replace`, an existing name raises
-    FileExistsError, even when two processes race for it."""
+    """Open a temporary file that gets its name only once it is fully written.
+
+    Without `replace`, an existing name raises FileExistsError, even in a race of two processes.
+    """
     folder = os.path.dirname(path) or "."  # not pathlib, which is slow over a site's many pages
     if not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)
@@ -102,14 +104,14 @@ def _lock(descriptor: int, wait: bool) -> None:
 
 
 def clear_drafts(folder: Path, below: str = "") -> None:
-    """Removes the half-written files that a killed process left."""
+    """Remove the half-written files that a killed process left."""
     for draft in list(folder.glob(below + _DRAFT + "[0-9a-f]" * 16)):
         draft.unlink(missing_ok=True)
 
 
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
-    """Waits until no other process builds into the folder, and clears what a killed one left."""
+    """Lock a folder against other builds, and clear what a killed one left there."""
     unfinished = folder / f"{_DRAFT}unfinished"
     with locked(folder):
         if unfinished.exists():
@@ -120,7 +122,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
 
 
 def claim_folder(folder: Path) -> bool:
-    """Mark a new or empty folder as output. Says whether the folder is ours, now or already."""
+    """Mark a new or empty folder as output. Return whether it is ours, now or already."""
     folder.mkdir(parents=True, exist_ok=True)
     marker = folder / OUTPUT_MARKER
     if not any(folder.iterdir()):

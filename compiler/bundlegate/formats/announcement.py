@@ -15,7 +15,7 @@ UNANCHORED = "UNANCHORED"
 
 
 def contacts_row(contacts: tuple[str, ...]) -> tuple[str, str]:
-    """Never left out of an announcement: that nothing is contacted is said too."""
+    """Make the row that lists what is contacted, or says that nothing is."""
     return "Contacts", "; ".join(contacts) or "no external services"
 
 

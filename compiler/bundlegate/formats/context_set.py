@@ -62,7 +62,7 @@ class ContextSet(NamedTuple):
         return any(name in self.files for name in NUMBER_FILES)
 
     def laid_over(self, bundle: Bundle) -> Bundle:
-        """The bundle as this set's run sees it: with the set's number files in place of its own."""
+        """Give the bundle as this set's run sees it, with the set's number files in place of its own."""
         own = {name: self.files[name] for name in NUMBER_FILES if name in self.files}
         if not own:
             return bundle
@@ -91,7 +91,7 @@ class Question(NamedTuple):
 
 
 class RegelU(NamedTuple):
-    """The result of searching a bundle for the anchor words of its unanswerable questions."""
+    """The result of searching a bundle for the words that its answer key says are absent."""
 
     concepts_scanned: int
     questions: tuple[Question, ...]

@@ -9,11 +9,11 @@ class Dimension(Record):
     code_prefixes: tuple[Text, ...] = ()
 
     def admits(self, concept_dimension: str) -> bool:
-        """Concepts of this dimension, or of none, are read."""
+        """Say whether a concept or cost line is in scope: it has this dimension, or none."""
         return concept_dimension.casefold() in ("", self.dimension.casefold())
 
     def covers(self, code: str, line: CostLine | None) -> bool:
-        """A cost line's own dimension decides. Without one, its code does."""
+        """Say whether a cost line is in scope, by its own dimension or else by its code."""
         if line and line.dimension:
             return self.admits(line.dimension)
         return code.startswith(self.code_prefixes)

@@ -109,13 +109,13 @@ class Hypothesis(Approach):
 
     @property
     def approach(self) -> Approach:
-        """Without the citations, which may name other bundles than the one that is run."""
+        """The hypothesis as a mandate's approach, without citations, which may name other bundles."""
         names = Approach.model_fields.keys() - {"citations"}
         return Approach(**{name: getattr(self, name) for name in names})
 
 
 class Exploration(StoredRecord):
-    """Rewritten after every step, so it outlives a failure or a kill."""
+    """An exploration's record. It is rewritten after every step, to outlive a failure or a kill."""
 
     format: int = RUN_FORMAT
     run_id: str

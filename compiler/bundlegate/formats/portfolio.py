@@ -17,7 +17,7 @@ class Collision(Record):
 
 
 class Member(Record):
-    """One bundle's part. Its own records stand under its `run_id`."""
+    """One bundle in a run over several. Its own records are stored under its `run_id`."""
 
     path: str
     bundle_id: str

@@ -6,7 +6,7 @@ from bundlegate.formats.outbox import RUN_FORMAT
 
 
 class Part(Record):
-    """One bundle's or context set's run."""
+    """The planned run of one bundle or context set within a request."""
 
     name: str
     folder: str
@@ -20,7 +20,7 @@ class Part(Record):
 
 
 class RunRequest(StoredRecord):
-    """`requests/<id>.json`"""
+    """`requests/<id>.json`: who ordered live runs on which commit, and the plan for each."""
 
     format: int = RUN_FORMAT
     id: str

@@ -30,7 +30,7 @@ TYPED_FILES: dict[str, Any] = {
 
 
 class _TablesAsObjects(GenerateJsonSchema):
-    """Settings are named tuples, which people write as tables and not as lists."""
+    """Describes named tuples as objects, since people write the settings as tables."""
 
     def named_tuple_schema(self, schema: NamedTupleSchema) -> JsonSchemaValue:
         as_list = super().named_tuple_schema(schema)

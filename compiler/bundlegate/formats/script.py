@@ -6,7 +6,7 @@ from bundlegate.base.record import Record
 
 
 class Script(Record):
-    """A reply is text, an object, or `{"call": {"name": …, "arguments": …}}`."""
+    """The replies for each role. Each is text, an object, or a tool call under `call`."""
 
     proposer: tuple[Any, ...] = ()
     checker: tuple[Any, ...] = ()

@@ -1,4 +1,4 @@
-"""`bundlegate.toml`. Named tuples, so that a run without the file never imports pydantic."""
+"""The settings in `bundlegate.toml`. They are named tuples, to spare importing pydantic."""
 
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple

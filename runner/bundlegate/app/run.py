@@ -78,7 +78,7 @@ async def execute(plan: "RunPlan") -> RunResult:
 
 
 class _Execution:
-    """One sitting of a run, from claiming its id to recording its result."""
+    """One execution of a plan, from claiming the run's id to recording its result."""
 
     def __init__(self, plan: "RunPlan", models: Models | None, locks: ExitStack) -> None:
         self._plan, self._models, self._locks = plan, models, locks

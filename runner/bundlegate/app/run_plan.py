@@ -211,7 +211,7 @@ def _open_one(
 
 
 def _not_run(workspace: Workspace, path: Path, why: str, projects_only: bool) -> PortfolioJob:
-    """Account for a bundle that cannot run. Despite errors it can tell its id and approaches."""
+    """Record why a bundle cannot run, with its id and approaches if those can still be read."""
     try:
         bundle = lint_one(workspace, path).bundle if path.is_dir() else None
     except (Refusal, OSError):

@@ -1,1 +1,1 @@
-"""The command line: alone in reading the environment and the clock."""
+"""The command line: turns arguments into calls on a workspace, and results into text."""

@@ -48,7 +48,7 @@ def conduct(scaffold: Scaffold, read_prices: ReadPrices, request: SheetOptions) 
 
 
 def _put(question: Question, scaffold: Scaffold) -> None:
-    """Ask until the answer is taken or left open."""
+    """Ask a question until it gets a valid answer or is left open."""
     while True:
         try:
             return _put_once(question, scaffold)
@@ -74,7 +74,7 @@ def _put_once(question: Question, scaffold: Scaffold) -> None:
 
 
 def _ask_for_prices(read_prices: ReadPrices, given: SheetOptions) -> None:
-    """A refusal names the option that settles it, so options are answers too."""
+    """Ask for a price sheet. If it is refused, accept the option that the refusal names."""
     sheet, request = Path(), given
     prompt = f"{questions.PRICES.text} Give the path of a CSV or XLSX file."
     while answer := _ask(prompt):
@@ -106,7 +106,7 @@ def _ask(prompt: str) -> str:
 
 
 def _ask_at_length(prompt: str) -> str:
-    """Several lines, or the rest of a pasted text would answer the questions that follow."""
+    """Read an answer of several lines, so that pasted text does not answer the next questions."""
     lines = [_ask(f"{prompt} An empty line ends the answer.")]
     with suppress(EOFError):
         while lines[-1] or (lines[0] and _is_pasting()):

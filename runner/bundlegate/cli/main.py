@@ -44,7 +44,7 @@ COMMANDS = {
 
 
 def run() -> NoReturn:
-    """The installed command."""
+    """Start the installed `bundlegate` command: set up the process, run it and exit."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed, as by `>&-`
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
@@ -60,14 +60,14 @@ def run() -> NoReturn:
 
 
 def _write_utf8() -> None:
-    """Windows gives a pipe its old code page, and git and pre-commit then garble æøå."""
+    """Write output as UTF-8. Windows would give a pipe its old code page, which garbles æøå."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")
 
 
 def _restart_with_utf8_names() -> NoReturn:
-    """File names are UTF-8 in any locale, or a bundle's links and digest would depend on it."""
+    """Restart Python with UTF-8 file names, so that links and digests do not depend on the locale."""
     command = (sys.executable, "-P", "-X", "utf8", "-m", "bundlegate.cli")
     typed = (argument.encode(errors="surrogateescape") for argument in sys.argv[1:])
     console = {"PYTHONIOENCODING": sys.stdout.encoding}

@@ -1,4 +1,4 @@
-"""Asks a person, or a pipe, about a plan. Silence is never approval."""
+"""Asks a person, or a pipe, to approve an exploration's plan. No answer is a refusal."""
 
 import re
 import sys

@@ -8,7 +8,7 @@ from bundlegate.report.terminal.text import printable, without_colour
 
 
 def show(lines: Iterable[str]) -> None:
-    """Print a view. Views pass whatever came from a file or a model through `printable`."""
+    """Print lines to stdout. The caller has passed untrusted text through `printable`."""
     text = "\n".join(lines)
     in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     print(text if in_colour else without_colour(text), flush=True)

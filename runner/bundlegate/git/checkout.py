@@ -196,7 +196,7 @@ def _names(reusable: Mapping[Path, ReusedParses]) -> Iterator[str]:
 
 
 def _write_through_links(index: _Index, paths: Sequence[Path], top: Path) -> Iterator[str]:
-    """Writes every file, and what symlinks and submodules lead to. Yields what it cannot."""
+    """Check out every file, following symlinks and submodules. Yield a note on each that fails."""
     waiting, links = index.load(), []
     while files := _touching(waiting, paths):
         waiting = {name: stored for name, stored in waiting.items() if name not in files}

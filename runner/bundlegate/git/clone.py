@@ -1,4 +1,4 @@
-"""Git against the repository on GitHub, in clones of our own. The token reaches no file."""
+"""Runs git against the repository on GitHub, in our own clones. No file gets the token."""
 
 import os
 import re
@@ -83,7 +83,7 @@ class Clone:
         return self.remote.git(self.folder, *arguments, given=given)
 
     def fetch(self, ref: str) -> str:
-        """One commit, by its full name or sha, with no history. Returns the sha."""
+        """Fetch one commit with no history, by its full name or sha, and return the sha."""
         self._ask("fetch", "--quiet", "--depth=1", "--no-tags", self.remote.url, ref)
         return self.git("rev-parse", "FETCH_HEAD")
 
@@ -104,12 +104,12 @@ class Clone:
         return sha
 
     def worktree(self, commit: str, folder: Path) -> "Clone":
-        """Another commit's files, of which only those that this clone lacks are fetched."""
+        """Check another commit out into a folder, fetching only what this clone lacks."""
         self.git("worktree", "add", "--quiet", "--detach", str(folder), self.fetch(commit))
         return Clone(self.remote, folder)
 
     def commit(self, parent: str | None, message: str, *paths: str) -> str | None:
-        """A commit of the paths as they now are, or None if they are as in the parent."""
+        """Commit the paths as they now are. Return None if they are the same as in the parent."""
         self.git("--literal-pathspecs", "add", "--force", "--all", "--", *paths)
         tree = self.git("write-tree")
         if parent and tree == self.git("rev-parse", f"{parent}^{{tree}}"):
@@ -127,5 +127,5 @@ class Clone:
         return self.git(*arguments)
 
     def push(self, sha: str, branch: str) -> None:
-        """Never forced: it fails unless the commit builds on what the branch holds."""
+        """Push a commit to a branch. It is never forced, so it must build on the branch's tip."""
         self.git("push", "--quiet", self.remote.url, f"{sha}:refs/heads/{branch}")

@@ -40,7 +40,7 @@ class LedgerBranch:
         return self.requests / "failures" / f"{run_id}.json"
 
     def pull(self) -> bool:
-        """Bring in what others recorded, keeping what we wrote. Says whether there was any.
+        """Fetch what other jobs recorded, keeping what we wrote. Return whether there was any.
 
         Where both wrote the same name, the record that reached the branch first stands.
         """

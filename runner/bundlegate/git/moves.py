@@ -38,7 +38,7 @@ def moved_files(folder: Path) -> dict[str, str]:
 
 
 def _uncommitted(folder: Path) -> list[str]:
-    """Uses an index of its own, so that files not yet added count and the user's is untouched."""
+    """List uncommitted changes, new files included, without touching the user's index."""
     with TemporaryDirectory() as scratch:
         own = Path(scratch, "index")
         run_git("read-tree", "HEAD", folder=folder, index_file=own)
@@ -47,7 +47,7 @@ def _uncommitted(folder: Path) -> list[str]:
 
 
 def _changes(listing: list[str]) -> Iterator[list[str]]:
-    """The path of each added or deleted file, and the old and the new path of each moved one."""
+    """Yield the path of each added or deleted file, and both paths of each moved one."""
     fields = iter(listing)
     for status in fields:
         yield [normalize("NFC", next(fields)) for _ in range(2 if "R" in status else 1)]

@@ -59,7 +59,7 @@ class Revision(NamedTuple):
         return next((f.relative_to(self.top) for f in forms if f.is_relative_to(self.top)), None)
 
     def is_tracked(self, path: Path) -> bool:
-        """Whether git now tracks anything at or under it."""
+        """Say whether git now tracks anything at or under the path."""
         return bool(
             run_git("--literal-pathspecs", "ls-files", "--", str(path), folder=self.home).output
         )

@@ -1,1 +1,1 @@
-"""What is said and heard on a pull request."""
+"""Talks to GitHub: reads events and commands, and writes comments."""

@@ -75,7 +75,7 @@ def _repository_of(bundle: Path, here: Path) -> Path:
 
 
 def _cover(draft: Draft, bundle: Path) -> Iterator[str]:
-    """See that the bundle lies under a configured root, or workflow and hook would skip it."""
+    """Make a configured root hold the bundle, or the workflow and the hook would skip it."""
     stored = draft.read(SETTINGS_FILE)
     roots = parse_settings(SETTINGS_FILE, stored or b"").roots
     if any(bundle.is_relative_to(root) for root in roots):

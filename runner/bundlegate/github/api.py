@@ -18,11 +18,11 @@ PAGE = 100
 
 
 class Missing(ServiceFailure):
-    """There is no such thing, or the token may not know of it."""
+    """GitHub answered that the thing does not exist, or that the token may not see it."""
 
 
 class _Unanswered(ServiceFailure):
-    """The request may or may not have taken effect."""
+    """A request got no answer, so it may or may not have taken effect."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Api:
                 return
 
     def post(self, path: str, body: dict[str, Any], look: Callable[[], Any | None]) -> Any:
-        """Create something once. Where a POST's fate is unknown, `look` says if it arrived."""
+        """Create something once. If the answer is lost, `look` checks whether it was created."""
 
         def again() -> Any:
             return look() or self._send("POST", path, json=body).json()
@@ -100,7 +100,7 @@ def connect(url: str, token: str) -> httpx2.Client:
 
 
 def _rate_limit_wait(response: httpx2.Response, earlier: int) -> int | None:
-    """The seconds that GitHub asks for, or None if this is no rate limit."""
+    """Give the seconds that GitHub asks us to wait, or None if this is no rate limit."""
     headers = response.headers
     if response.status_code not in (403, 429):
         return None

@@ -43,7 +43,7 @@ class Promote(NamedTuple):
 
 
 class Help(NamedTuple):
-    """Asked for, or given because a line is nearly a command."""
+    """A request for the list of commands, or a line that is nearly a command."""
 
     line: str
     problem: str = ""
@@ -53,7 +53,7 @@ Command = Run | Judge | Promote | Help
 
 
 def commands_in(body: str) -> list[Command]:
-    """A command starts a line. A verdict's reason goes on to the end of its paragraph."""
+    """Find the commands that start a line. A verdict's reason runs to the end of its paragraph."""
     spoken: list[tuple[Line, list[str]]] = []
     more: list[str] = []
     for line in spoken_lines(body):

@@ -21,7 +21,7 @@ class Repository:
         return f"/repos/{self.repo.full_name}"
 
     def can_write(self, login: str) -> bool:
-        """`author_association` cannot tell: it calls a reader MEMBER, and may hide a writer."""
+        """Ask whether a user may write. `author_association` cannot tell a reader from a writer."""
         try:
             answer = self.api.get(f"{self.path}/collaborators/{quote(login, safe='')}/permission")
         except Missing:
@@ -29,7 +29,7 @@ class Repository:
         return answer["permission"] in ("admin", "write")
 
     def own_login(self) -> str | None:
-        """The token's user. None for an app's token, the workflow's included, which has none."""
+        """Give the token's user, or None for the token of an app or a workflow."""
         try:
             return str(self.api.get("/user")["login"])
         except Denied:
@@ -39,7 +39,7 @@ class Repository:
         return PullRequest.model_validate(self.api.get(f"{self.path}/pulls/{number}"))
 
     def changed_paths(self, number: int) -> list[str] | None:
-        """Old and new names. None if there are more than GitHub lists."""
+        """List a pull request's files, old names included. None if GitHub cannot list them all."""
         files = list(self.api.pages(f"{self.path}/pulls/{number}/files"))
         if len(files) >= MOST_LISTED_FILES:
             return None

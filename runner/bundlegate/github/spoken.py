@@ -1,4 +1,4 @@
-"""Which lines of a comment are its author's own words, and not quoted, fenced or hidden."""
+"""Finds the lines of a comment that its author wrote, and did not quote, fence or hide."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The hidden line by which the gate's comment says which commit it is about."""
+"""The hidden line in the gate's comment that says which commit was checked."""
 
 import re
 from datetime import datetime
@@ -22,7 +22,7 @@ class Stamp(NamedTuple):
         return cls(line[1], line[2], since)
 
     def after(self, earlier: Comment | None) -> Self:
-        """Another result for the same head does not make it new to whoever saw the first."""
+        """Keep the time of an earlier comment on the same head, which a reader may have seen."""
         before = self.of(earlier)
         return self._replace(since=before.since) if before and before.head == self.head else self
 

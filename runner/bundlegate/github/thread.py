@@ -23,7 +23,7 @@ class Thread:
         return self._known().get(marker(key))
 
     def forget(self) -> None:
-        """The next look asks GitHub again."""
+        """Drop the comments that were read, so that the next `find` asks GitHub again."""
         self._ours = None
 
     def say(self, key: str, body: str) -> Comment:
@@ -54,7 +54,7 @@ class Thread:
         return self._ours
 
     def _read(self) -> dict[str, Comment]:
-        """Anyone can type a marker, and other workflows share our name, so both must match."""
+        """Fetch our comments. Both marker and author must match, since anyone can type a marker."""
         ours: dict[str, Comment] = {}
         for comment in map(Comment.model_validate, self.repository.api.pages(self._path)):
             is_marked = comment.body.startswith(MARKER_START)

@@ -1,4 +1,4 @@
-"""What a step says to the runner, apart from annotations on findings."""
+"""Writes a step's log and outputs in the forms that the Actions runner reads."""
 
 import re
 import shutil
@@ -13,7 +13,7 @@ _REFUSED_IN_UPLOADS = re.compile('[":<>|*?\r\n]')
 
 @contextmanager
 def commands_stopped(log: TextIO) -> Iterator[None]:
-    """Whatever is logged inside stays text. After a crash it stays so, for the traceback too."""
+    """Stop the runner from obeying workflow commands in the log. A crash leaves them stopped."""
     token = token_hex(16)
     print(f"::stop-commands::{token}", file=log, flush=True)
     yield
@@ -21,13 +21,13 @@ def commands_stopped(log: TextIO) -> Iterator[None]:
 
 
 def output_lines(outputs: Mapping[str, object]) -> str:
-    """For the file at `GITHUB_OUTPUT`. No value can end early and set another."""
+    """Format outputs for `GITHUB_OUTPUT`, so that no value can end early and set another."""
     end = token_hex(16)
     return "".join(f"{name}<<{end}\n{value}\n{end}\n" for name, value in outputs.items())
 
 
 def uploadable(path: Path) -> Path:
-    """One file such as `Møte: mai.html` would fail the whole upload, so its folder goes zipped."""
+    """Zip a folder if it holds a name that would fail the upload, such as `Møte: mai.html`."""
     if any(_REFUSED_IN_UPLOADS.search(each.name) for each in path.rglob("*")):
         return Path(shutil.make_archive(str(path), "zip", path))
     return path

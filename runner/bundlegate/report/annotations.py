@@ -21,16 +21,16 @@ def annotations(findings: Iterable[Finding], repository: Path) -> Iterator[str]:
 
 
 def errors_first(findings: Iterable[Finding]) -> list[Finding]:
-    """GitHub shows only the first few."""
+    """Sort errors before warnings, since GitHub shows only the first few."""
     return sorted(findings, key=lambda finding: finding.severity != "error")
 
 
 def path_in(repository: Path, path: str) -> Path:
-    """GitHub places a finding only by a path from the repository's root."""
+    """Name a file from the repository's root, which GitHub needs to place a finding."""
     file = Path(path)
     return file.relative_to(repository) if file.is_relative_to(repository) else file
 
 
 def job_annotation(level: str, message: str) -> str:
-    """One that belongs to the job, and to no file."""
+    """Write an annotation that belongs to the job, and to no file."""
     return f"::{level} title=bundlegate::{message[:LONGEST_MESSAGE].translate(_IN_MESSAGE)}"

@@ -33,7 +33,7 @@ class Job:
 
     @cached_property
     def prior_verdicts(self) -> Mapping[str, tuple[Precedent, ...]]:
-        """By approach, best first."""
+        """The earlier verdicts that bear on each approach, the most relevant first."""
         return {a.id: self.experience.bearing_on(a, self.caps.top_k) for a in self.mandate.agenda}
 
     @cached_property

@@ -70,7 +70,7 @@ class Outbox:
         raise self._taken(run_id)
 
     def write_portfolio(self, portfolio: Portfolio) -> None:
-        """In place of its plan."""
+        """Write a portfolio's result in place of its plan."""
         write_text(self.path(portfolio.run_id, "portfolio"), portfolio.to_json())
 
     def start_exploration(
@@ -86,7 +86,7 @@ class Outbox:
         write_text(self.path(record.run_id, "exploration"), record.to_json())
 
     def refuse_taken(self, run_id: str | None) -> None:
-        """An early answer, for a run that would contact a server before it claims its id."""
+        """Refuse a run id that is in use. This is for checking before any server is contacted."""
         if run_id and any(self.path(run_id, kind).exists() for kind in ("runconfig", "portfolio")):
             raise self._taken(run_id)
 
@@ -102,12 +102,14 @@ class Outbox:
         write_text(self.path(failures.run_id, "parse-failures"), failures.to_json())
 
     def write_progress(self, so_far: Settlement) -> None:
-        """The settlement as a sitting starts. What is done after it goes to `write_work`."""
+        """Write the settlement as it stands when a run starts or resumes. `write_work` adds to it."""
         write_text(self.path(so_far.run_id, "progress"), so_far.to_json())
 
     def write_work(self, run_id: str, line: SettledApproach) -> None:
-        """An approach's line as it would stand if the process were killed now. Each has a file, so
-        that a call costs no more to record in a run of a thousand approaches."""
+        """Record an approach's progress, in case the process is killed.
+
+        Each approach has a file, so that recording costs no more in a run of a thousand.
+        """
         write_text(self._work_path(run_id, line.approach_id), _Work(line=line).to_json())
 
     def write_settlement(self, settlement: Settlement) -> None:
@@ -122,7 +124,7 @@ class Outbox:
         write_text(self.path(score.run_id, "score"), score.to_json())
 
     def progress_of(self, run: Run) -> Settlement | None:
-        """The latest word on a run, however it ended."""
+        """Read a run's latest state, whether it finished, stopped or was killed."""
         path = self.path(run.config.run_id, "progress")
         if not path.exists():
             return run.settlement
@@ -160,7 +162,7 @@ class Outbox:
         return not any(line.unfinished for line in run.settlement.approaches)
 
     def runs(self, bundle_ids: Container[str] | None = None) -> list[Run]:
-        """Every run, or those that read one of these bundles. Oldest first."""
+        """Read every run, or those on one of these bundles. The oldest comes first."""
         configs = [read_json(p, RunConfig).value for p in self.folder.glob("*-runconfig.json")]
         if bundle_ids is not None:
             configs = [each for each in configs if each.announcement.reads.bundle_id in bundle_ids]

@@ -24,7 +24,7 @@ INTRODUCTION = (
 
 
 def configure(parser: ArgumentParser) -> None:
-    """It takes no options."""
+    """Add no options, since the demo takes none."""
 
 
 def execute(args: Namespace) -> int:

@@ -1,4 +1,4 @@
-"""Makes sure that a request is paid for once, however many workflows and jobs hear of it.
+"""Makes sure that a request is paid for once, however many workflows and jobs receive it.
 
 The request belongs to one workflow run for good, and each shard to one job in each try of that run.
 GitHub starts another try only when the last has ended, so no claim has to be given back.
@@ -14,7 +14,7 @@ from bundlegate.github.flow.step import Step
 
 
 def lost_claim(step: Step, request_id: str) -> RequestClaim | None:
-    """Claims this job's share of a request. Returns the claim that was there first, if any.
+    """Claim this job's share of a request. Return the claim that was there first, if any.
 
     A call by hand may name no workflow run or no try. It then goes on with what is unfinished.
     """
@@ -33,7 +33,7 @@ def lost_claim(step: Step, request_id: str) -> RequestClaim | None:
 
 
 def _rival(ledger: LedgerBranch, name: str, ours: RequestClaim) -> RequestClaim | None:
-    """Records our claim. Of two records with one name, the ledger keeps the first."""
+    """Record our claim, and return another job's if that reached the ledger first."""
     path = ledger.claim(name)
     if not path.exists():
         write_text(path, ours.to_json())

@@ -53,7 +53,7 @@ def on_comment(step: Step) -> Result:
 
 
 def on_dispatch(step: Step) -> Result:
-    """Runs the commit that the person picked in GitHub's form."""
+    """Run the commit that a person picked when starting the workflow by hand."""
     login, commit = step.event.sender.login, step.variable("GITHUB_SHA")
     step.require_writer(login, "A live run")
     request_id = f"dispatch-{step.variable('GITHUB_RUN_ID')}"

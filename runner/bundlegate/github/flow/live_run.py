@@ -65,7 +65,7 @@ def _announce(trees: Trees, request: RunRequest, is_live: bool) -> str:
 
 
 def _finish(trees: Trees, request: RunRequest) -> Result:
-    """Run and report. Paid work reaches the outputs even if the ledger or comment fails."""
+    """Run this job's parts and report them, also if the ledger or the comment then fails."""
     stage, unrecorded = trees.step.inputs.stage, None
     try:
         if stage in ("all", "run"):

@@ -95,7 +95,7 @@ class Step:
 
     @cached_property
     def default_branch(self) -> tuple[Clone, str]:
-        """A clone of the default branch, and its commit."""
+        """Clone the default branch, and give the clone and its commit."""
         clone = Clone.empty(self.remote, self.new_folder() / "default")
         return clone, clone.check_out(f"refs/heads/{self.event.repository.default_branch}")
 

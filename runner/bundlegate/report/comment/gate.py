@@ -26,7 +26,7 @@ _UNHEARD = (
 
 
 class OnGitHub(NamedTuple):
-    """What only a workflow knows."""
+    """The links and facts that a workflow adds to the gate's comment."""
 
     files_url: str = ""  # as in `https://host/owner/name/blob/SHA`
     job_url: str = ""

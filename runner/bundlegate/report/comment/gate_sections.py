@@ -44,7 +44,7 @@ _TO_REVIEW: dict[ChangeKind, str] = {
 
 
 def change_sections(diff: Diff) -> Iterator[Section]:
-    """The title counts the flips and each kind that needs review, so no fold can hide one."""
+    """Write the sections on changes. Their titles count all that needs review, even when folded."""
     if urgent := diff.for_review:
         kinds = Counter(_TO_REVIEW.get(change.kind, "other change") for change in urgent)
         title = f"⚠️ Review first: {', '.join(pluralise(n, noun) for noun, n in kinds.items())}"
@@ -61,7 +61,7 @@ def change_sections(diff: Diff) -> Iterator[Section]:
 
 
 def _changes(title: str, changes: Sequence[Change]) -> Section:
-    """The kinds take turns, so that a long run of one hides no other."""
+    """List the changes with their kinds in turn, so that many of one kind hide no other."""
     turns: defaultdict[str, Iterator[int]] = defaultdict(count)
     first = sorted(changes, key=lambda change: next(turns[change.kind]))[:MOST_CHANGES]
     subjects = {change.subject for change in changes}
@@ -73,7 +73,7 @@ def _changes(title: str, changes: Sequence[Change]) -> Section:
 
 
 def findings_section(report: GateReport, files_url: str) -> Iterator[Section]:
-    """Whatever fails the gate may be open, and so may whatever is new."""
+    """Write the section on findings. Only those that are new or fail the gate may be unfolded."""
     findings, diff = report.lint.findings, report.diff
     new = set(diff.new_findings) if diff else set()
     groups: dict[tuple[str, bool], list[Finding]] = {}
@@ -120,7 +120,7 @@ class _Settled(NamedTuple):
 
 
 def mandates_section(mandates: Sequence[GatedMandate]) -> Iterator[Section]:
-    """A lone mandate has a row for each approach. Among several, each mandate has one."""
+    """Write the section on mandates: a row for each, or for each approach if there is one mandate."""
     settled = [
         _Settled(each.name, each.run.settlement, each.dry_run)
         for each in mandates

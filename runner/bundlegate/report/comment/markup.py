@@ -1,4 +1,4 @@
-"""Markdown for comments, in which a bundle's or a model's words stay words."""
+"""Builds markdown for comments, escaping whatever came from a bundle or a model."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ def marker(key: str) -> str:
 
 
 def text(words: str) -> str:
-    """One line of plain text."""
+    """Escape words as one line of plain text, with no markup, mention or link."""
     return _LIST_MARK.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", _unlinked(words)))
 
 
@@ -35,13 +35,13 @@ def _unlinked(words: str) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Cells are markdown already."""
+    """Write a table whose cells are already markdown."""
     lines = (header, [":--"] * len(header), *rows)
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def folded(summary: str, detail: str, *, is_title: bool = False, is_open: bool = False) -> str:
-    """The summary is plain text; the detail is markdown already."""
+    """Write a block that opens on a click. The summary is plain text, and the detail markdown."""
     summary = escape(_unlinked(summary), quote=False)
     if is_title:
         summary = f"<strong>{summary}</strong>"
@@ -49,7 +49,7 @@ def folded(summary: str, detail: str, *, is_title: bool = False, is_open: bool =
 
 
 def fenced(lines: str) -> str:
-    """GitHub gives a fenced block a copy button, and nothing in one is a command to us."""
+    """Write a code block. GitHub gives it a copy button, and we read no command in one."""
     return in_fence(lines)
 
 

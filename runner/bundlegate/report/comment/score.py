@@ -7,7 +7,7 @@ MOST_ROWS = 30
 
 
 def score_block(score: Score) -> str:
-    """The marks, with what fell short folded below them."""
+    """Write a run's score, with what fell short folded below it."""
     head = f"{'✅' if score.marks.is_full else '⚠️'} **Against the answer key**, {score.marks}."
     missed = [
         (

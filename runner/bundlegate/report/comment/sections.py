@@ -25,7 +25,7 @@ class Section(NamedTuple):
     weight: int = 1  # rows opened for each one of another section's
 
     def written(self, shown: int, room: int) -> str:
-        """With `shown` rows open, and about `room` bytes for what is folded."""
+        """Write the section with `shown` rows open, and about `room` bytes for what is folded."""
         if not (self.rows or self.details):
             return ""
         inside = fit(self._folded_blocks(shown), room).strip() if room else ""
@@ -64,7 +64,7 @@ class Section(NamedTuple):
 def on_one_screen(
     sections: Sequence[Section], beside: str, room: int, rows: int = SCREEN_ROWS
 ) -> list[str]:
-    """Write the sections in `rows` of the screen, and in `room` bytes with the text `beside`."""
+    """Write the sections to fit `rows` of the screen, and `room` bytes with the text `beside`."""
     shown = _open_rows(sections, rows)
     bare = [section.written(count, 0) for section, count in zip(sections, shown, strict=True)]
     room -= sum(len(markdown.encode()) + 4 for markdown in (beside, *bare))
@@ -91,7 +91,7 @@ def _open_rows(sections: Sequence[Section], budget: int) -> list[int]:
 
 
 def _turns(sections: Sequence[Section]) -> list[tuple[int, int]]:
-    """The order in which rows open, each as its section's place and the rows then open there."""
+    """List the order in which rows are unfolded, each as a section's index and its open rows."""
 
     def lateness(turn: tuple[int, int]) -> tuple[float, int, int]:
         place, rows = turn

@@ -1,4 +1,4 @@
-"""What `build` and `gate` wrote."""
+"""Lists the artefacts and the site that `build` and `gate` wrote, as text and as JSON."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

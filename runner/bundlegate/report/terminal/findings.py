@@ -76,7 +76,7 @@ def lint_text(report: LintReport) -> Iterator[str]:
 
 
 def _findings(linted: LintedBundle | LintedSet, files: Mapping[str, str]) -> Iterator[str]:
-    """Warnings come first, so that the errors are what is left on the screen."""
+    """List the findings with warnings first, so that the errors stay on the screen."""
     for severity in ("warning", "error"):
         by_rule: dict[str, list[Finding]] = {}
         for finding in linted.findings:

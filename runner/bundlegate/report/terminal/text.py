@@ -11,7 +11,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 
 
 def printable(text: str) -> str:
-    """One line that cannot move the cursor, recolour the screen or forge another line."""
+    """Make text one line that cannot move the cursor, change colours or pose as another line."""
     return text if text.isprintable() else _CONTROL.sub(" ", text)
 
 
