@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bundlegate.github.adoption import WORKFLOW, ActionOrigin, workflow
+from bundlegate.github.repository_setup import WORKFLOW, ActionOrigin, workflow
 from tests.github.fake_github import NAME, FakeGitHub, git
 from tests.github.hosted import OFFICE, Hosted, settings
 from tests.models.server import ModelServer

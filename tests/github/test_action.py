@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from bundlegate.github.adoption import WORKFLOW, ActionOrigin, workflow
 from bundlegate.github.flow.step import Inputs
+from bundlegate.github.repository_setup import WORKFLOW, ActionOrigin, workflow
 from tests.support import REPOSITORY, write_files
 
 TOOLS = os.environ.get("BUNDLEGATE_TEST_ACT")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pre_commit.clientlib import load_config
 
-from bundlegate.github.adoption import HOOKS, WORKFLOW, ActionOrigin, workflow
+from bundlegate.github.repository_setup import HOOKS, WORKFLOW, ActionOrigin, workflow
 from tests.github.fake_github import git
 from tests.support import write_files
 

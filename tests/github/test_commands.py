@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bundlegate.github.authored_lines import authored_lines
 from bundlegate.github.commands import Help, Judge, Promote, Run, commands_in
-from bundlegate.github.spoken import spoken_lines
 
 ID = "c91cb2fe1aa139a9"
 
@@ -119,4 +119,4 @@ def test_every_verdict_in_a_comment_keeps_its_own_reason(words, between):
 
 
 def test_a_line_of_nested_lists_is_read_once():
-    assert [line.text for line in spoken_lines("1. " * 1000 + "a")] == ["a"]
+    assert [line.text for line in authored_lines("1. " * 1000 + "a")] == ["a"]

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bundlegate.github.adoption import WORKFLOW, workflow
+from bundlegate.github.repository_setup import WORKFLOW, workflow
 from tests.github.hosted import OFFICE, settings
 from tests.github.rendering import pixels
 from tests.site.conftest import browser  # noqa: F401

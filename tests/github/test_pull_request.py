@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from bundlegate.github.adoption import WORKFLOW, workflow
+from bundlegate.github.repository_setup import WORKFLOW, workflow
 from tests.github.fake_github import Fault, git
 from tests.github.hosted import OFFICE, settings
 from tests.github.rendering import HOSTILE, assert_stays_text

@@ -62,7 +62,7 @@ class ContextSet(NamedTuple):
         return any(name in self.files for name in NUMBER_FILES)
 
     def laid_over(self, bundle: Bundle) -> Bundle:
-        """Give the bundle as this set's run sees it, with the set's number files in place of its own."""
+        """Give the bundle that this set runs on, with the set's number files replacing its own."""
         own = {name: self.files[name] for name in NUMBER_FILES if name in self.files}
         if not own:
             return bundle

@@ -109,7 +109,7 @@ class Hypothesis(Approach):
 
     @property
     def approach(self) -> Approach:
-        """The hypothesis as a mandate's approach, without citations, which may name other bundles."""
+        """The hypothesis as an approach, without its citations, which may name other bundles."""
         names = Approach.model_fields.keys() - {"citations"}
         return Approach(**{name: getattr(self, name) for name in names})
 

@@ -47,7 +47,7 @@ class Mandate(Record):
 
     @property
     def agenda(self) -> tuple[Approach, ...]:
-        """The approaches to evaluate: the mandate's, and then the system's own if that is allowed."""
+        """The approaches to evaluate: the mandate's, then the system's own if it is allowed."""
         own = Approach(id=OWN_PROPOSAL, label="The system's own proposal")
         return (*self.approaches, own) if self.allow_own_proposals else self.approaches
 

@@ -65,7 +65,7 @@ class RunTarget(NamedTuple):
         self, caps: Caps, dimension: Dimension | None = None, inbox: Sequence[Verdict] = ()
     ) -> Job:
         job = Job(self.project_id, self.artefact, self.mandate, caps, dimension, inbox)
-        job.shelf.check_dimension()
+        job.readable_bundle.check_dimension()
         return job
 
 

@@ -67,7 +67,7 @@ def _write_utf8() -> None:
 
 
 def _restart_with_utf8_names() -> NoReturn:
-    """Restart Python with UTF-8 file names, so that links and digests do not depend on the locale."""
+    """Restart Python with UTF-8 file names, so that no link or digest depends on the locale."""
     command = (sys.executable, "-P", "-X", "utf8", "-m", "bundlegate.cli")
     typed = (argument.encode(errors="surrogateescape") for argument in sys.argv[1:])
     console = {"PYTHONIOENCODING": sys.stdout.encoding}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bundlegate.base.phrases import did_you_mean
 from bundlegate.formats.verdict import DECISIONS, Answer
-from bundlegate.github.spoken import Line, spoken_lines
+from bundlegate.github.authored_lines import AuthoredLine, authored_lines
 
 USAGE = """\
 /bundlegate run [project] [commit]
@@ -54,16 +54,16 @@ Command = Run | Judge | Promote | Help
 
 def commands_in(body: str) -> list[Command]:
     """Find the commands that start a line. A verdict's reason runs to the end of its paragraph."""
-    spoken: list[tuple[Line, list[str]]] = []
+    found: list[tuple[AuthoredLine, list[str]]] = []
     more: list[str] = []
-    for line in spoken_lines(body):
+    for line in authored_lines(body):
         if _is_meant_for_us(line.text):
-            spoken.append((line, more := []))
+            found.append((line, more := []))
         elif line.continues:
             more.append(line.text)
         else:
             more = []
-    return [_command(line, more) for line, more in spoken]
+    return [_command(line, more) for line, more in found]
 
 
 def _is_meant_for_us(line: str) -> bool:
@@ -75,7 +75,7 @@ def _is_meant_for_us(line: str) -> bool:
     return bool(first and get_close_matches(first[1].lower(), _NAMES, cutoff=0.75))
 
 
-def _command(line: Line, more: list[str]) -> Command:
+def _command(line: AuthoredLine, more: list[str]) -> Command:
     name, rest = _first_word(line.text[1:])
     if line.text.startswith("`/"):
         return Help(line.text, "Write it without the backticks, which make it a quotation.")

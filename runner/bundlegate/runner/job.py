@@ -37,22 +37,22 @@ class Job:
         return {a.id: self.experience.bearing_on(a, self.caps.top_k) for a in self.mandate.agenda}
 
     @cached_property
-    def ground(self) -> ValidationContext:
+    def validation_context(self) -> ValidationContext:
         return ValidationContext.of(self.artefact, self.dimension)
 
     @cached_property
-    def shelf(self) -> ReadableBundle:
+    def readable_bundle(self) -> ReadableBundle:
         return ReadableBundle(self.artefact, self.dimension)
 
     @cached_property
     def search_index(self) -> SearchIndex:
-        return SearchIndex([self.shelf])
+        return SearchIndex([self.readable_bundle])
 
     @cached_property
     def reading(self) -> Reading:
         used = len({verdict.id for found in self.prior_verdicts.values() for verdict in found})
         counts = {"prior_verdicts": used, "other_verdicts": len(self.experience) - used}
-        return self.shelf.reading.model_copy(update=counts)
+        return self.readable_bundle.reading.model_copy(update=counts)
 
     @property
     def anchored(self) -> bool:

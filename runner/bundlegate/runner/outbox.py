@@ -102,7 +102,7 @@ class Outbox:
         write_text(self.path(failures.run_id, "parse-failures"), failures.to_json())
 
     def write_progress(self, so_far: Settlement) -> None:
-        """Write the settlement as it stands when a run starts or resumes. `write_work` adds to it."""
+        """Write the settlement as it is when a run starts or resumes. `write_work` adds to it."""
         write_text(self.path(so_far.run_id, "progress"), so_far.to_json())
 
     def write_work(self, run_id: str, line: SettledApproach) -> None:

@@ -62,7 +62,7 @@ class PromptBuilder:
 
     @property
     def bundle(self) -> ReadableBundle:
-        return self.job.shelf
+        return self.job.readable_bundle
 
     @cached_property
     def reader(self) -> ReadingTools:

@@ -112,7 +112,9 @@ class Rounds:
         return NotEvaluated(finding)
 
     def _judge(self, proposal: Proposal) -> Judgement:
-        judgement = judge(proposal, self._briefing.job.ground, self._approach.affected_codes)
+        judgement = judge(
+            proposal, self._briefing.job.validation_context, self._approach.affected_codes
+        )
         if judgement.evidence != "ceiling-only":
             return judgement
         rejection = {"outcome_type": "rejected", "evidence": None, "failed_check": "evidence"}

@@ -52,7 +52,7 @@ def evaluate_stated(job: Job, approach: Approach) -> Judged | NotEvaluated:
         ),
         **approach.claim_fields(),
     )
-    return Judged(proposal, judge(proposal, job.ground, codes))
+    return Judged(proposal, judge(proposal, job.validation_context, codes))
 
 
 def _known_lines(job: Job) -> Mapping[str, CostLine | AffectedItem]:

@@ -19,7 +19,7 @@ from bundlegate.cli.sheet_options import add_sheet_options, sheet_request, text
 from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.compiler.edits import apply
 from bundlegate.formats.ingestion import has_conflicts
-from bundlegate.github.adoption import ActionOrigin, adopt
+from bundlegate.github.repository_setup import ActionOrigin, draft_setup
 from bundlegate.report.terminal.derivation import account, outcome
 from bundlegate.report.terminal.scaffold import Started, started_json, started_text
 
@@ -63,7 +63,7 @@ def execute(args: Namespace) -> int:
     notes: list[str] = []
     with refusing_as("init stopped, and nothing was written"):
         if args.github:
-            repository, notes = adopt(Path(), args.folder, args.github_source)
+            repository, notes = draft_setup(Path(), args.folder, args.github_source)
             drafts.append(repository)
         started = _draft_bundle(drafts[0], args, asks)
         apply(args.folder, [edit for draft in drafts for edit in draft.edits()])

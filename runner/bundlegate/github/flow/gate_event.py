@@ -13,9 +13,9 @@ from bundlegate.formats.reports import GateReport
 from bundlegate.formats.settings import SETTINGS_FILE
 from bundlegate.git.clone import Clone, GitFailure
 from bundlegate.git.revision import Revision, parents_of
+from bundlegate.github.commit_marker import CommitMarker
 from bundlegate.github.flow.step import Result, Step
 from bundlegate.github.payloads import PullRequest
-from bundlegate.github.stamp import Stamp
 from bundlegate.report.comment.gate import KEY, OnGitHub, gate_comment, unchecked_comment
 from bundlegate.report.sarif import sarif
 from bundlegate.report.terminal.findings import lint_text
@@ -37,7 +37,7 @@ def on_change(step: Step) -> Result:
 def _on_pull_request(step: Step, pull: PullRequest) -> Result:
     root = step.checkout.root
     checked, base = _commits(Clone(step.remote, root.resolve()), pull)
-    stamp = Stamp(pull.head.sha, checked)
+    marker = CommitMarker(pull.head.sha, checked)
     try:
         with step.publishing_failures():
             workspace = step.inputs.over(step.checkout)
@@ -45,24 +45,24 @@ def _on_pull_request(step: Step, pull: PullRequest) -> Result:
             scope = scope_of(workspace, step.inputs.paths, changed)
             if not scope.found.folders:
                 body = unchecked_comment("✅ bundlegate: nothing to check", f"{scope}.")
-                return _posted(step, pull, stamp, Result("skipped", body), only_update=True)
+                return _posted(step, pull, marker, Result("skipped", body), only_update=True)
             report, output = _gate(step, workspace, scope, base)
     except Failure as failure:  # an earlier "may merge" must not be left standing
         body = unchecked_comment("❌ bundlegate: could not check this commit", str(failure))
         failed = Result("failed", body, problems=(str(failure),), exit_code=failure.exit_code)
-        return _posted(step, pull, stamp, failed)
+        return _posted(step, pull, marker, failed)
     on = OnGitHub(
         files_url=f"{step.web_url}/blob/{checked}",
         job_url=step.job_url,
         commit=pull.head.sha,
         scope=str(scope),
         changes_settings=SETTINGS_FILE in changed,
-        hears_replies=any(
+        handles_comments=any(
             b"issue_comment" in file.read_bytes()
             for file in (root / ".github/workflows").glob("*.y*ml")
         ),
     )
-    result = _posted(step, pull, stamp, _result(step, report, output, on))
+    result = _posted(step, pull, marker, _result(step, report, output, on))
     return _with_site(step, result, report, output, workspace)
 
 
@@ -137,7 +137,7 @@ def _result(step: Step, report: GateReport, output: OutputFolder, on: OnGitHub) 
 
 
 def _posted(
-    step: Step, pull: PullRequest, stamp: Stamp, result: Result, only_update: bool = False
+    step: Step, pull: PullRequest, marker: CommitMarker, result: Result, only_update: bool = False
 ) -> Result:
     """Post the comment. If that fails, the summary and the annotations still appear."""
     thread = step.thread(pull.number)
@@ -148,7 +148,7 @@ def _posted(
         if step.repository.pull_request(pull.number).head.sha != pull.head.sha:
             note = "The comment is left to the check of a newer commit."
         else:
-            thread.say(KEY, stamp.after(earlier).put_in(result.summary))
+            thread.say(KEY, marker.after(earlier).put_in(result.summary))
             return result
     except Denied as denied:
         step.checkout.notify(str(denied))

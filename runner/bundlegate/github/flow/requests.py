@@ -9,10 +9,10 @@ from bundlegate.app.shards import plan_shards
 from bundlegate.base.errors import Refusal
 from bundlegate.formats.request import RunRequest
 from bundlegate.github.commands import Run
+from bundlegate.github.commit_marker import CommitMarker
 from bundlegate.github.flow.trees import Trees
 from bundlegate.github.payloads import Comment, PullRequest
 from bundlegate.github.replies import CounterOffer
-from bundlegate.github.stamp import Stamp
 from bundlegate.github.thread import Thread
 from bundlegate.measures.inbox import Inbox
 from bundlegate.report.comment.gate import KEY
@@ -37,11 +37,11 @@ def _doubt(order: Run, comment: Comment, head: str, thread: Thread) -> str:
     # Two commits can be made to share a short sha, so only a whole one stands by itself.
     if order.commit == head:
         return ""
-    if not (stamp := Stamp.of(thread.find(KEY))):
+    if not (marker := CommitMarker.of(thread.find(KEY))):
         return "There is no gate result here to say which commit you saw."
-    if stamp.head != head:
-        return f"The head moved to {head[:7]} after the gate checked {stamp.head[:7]}."
-    if not stamp.since or stamp.since >= comment.created_at:
+    if marker.head != head:
+        return f"The head moved to {head[:7]} after the gate checked {marker.head[:7]}."
+    if not marker.since or marker.since >= comment.created_at:
         return f"The gate's result for {head[:7]} came after your request."
     return ""
 
@@ -85,8 +85,8 @@ def new_request(
     parts, inbox = [], Inbox(step.ledger.inbox).verdicts()
     for part, target in planned:
         if target and part.caps:
-            rehearsal = dry_run(target.job(part.caps, inbox=inbox), profile, servers)
-            part = part.model_copy(update={"dry_run": rehearsal})
+            expected = dry_run(target.job(part.caps, inbox=inbox), profile, servers)
+            part = part.model_copy(update={"dry_run": expected})
         parts.append(part)
     return RunRequest(
         id=request_id,

@@ -145,9 +145,11 @@ class Step:
         clone = r"(?:[/\\](?P<clone>ledger|default|reviewed)\b)?"
         return re.sub(rf"(?:{parent})[/\\]bundlegate-\w+{clone}(?P<slash>[/\\])?", place, text)
 
-    def require_writer(self, login: str, deed: str) -> None:
+    def require_writer(self, login: str, action: str) -> None:
         if not self.repository.can_write(login):
-            raise Refusal(f"{deed} needs write permission on this repository, which {login} lacks.")
+            raise Refusal(
+                f"{action} needs write permission on this repository, which {login} lacks."
+            )
 
     def _wait(self, seconds: float, why: str) -> None:
         self.checkout.notify(f"{why}; trying again in {seconds:.1f} seconds")

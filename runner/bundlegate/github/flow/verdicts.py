@@ -11,10 +11,10 @@ from bundlegate.formats.settings import Experts
 from bundlegate.formats.verdict import ProposalSummary, Verdict
 from bundlegate.git.clone import GitFailure
 from bundlegate.github.commands import Judge
+from bundlegate.github.commit_marker import CommitMarker
 from bundlegate.github.flow.run_comments import redraw_run, requests_on, until_current
 from bundlegate.github.flow.trees import Trees
 from bundlegate.github.replies import Reply
-from bundlegate.github.stamp import Stamp
 from bundlegate.github.thread import Thread
 from bundlegate.measures.giving import find_subject, verdict_on
 from bundlegate.measures.inbox import Inbox
@@ -30,9 +30,9 @@ def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) ->
         raise Refusal(
             f"A verdict needs write permission or a place on the expert list. {login} has neither."
         )
-    inbox, stamp = Inbox(step.ledger.inbox), Stamp.of(thread.find(KEY))
+    inbox, marker = Inbox(step.ledger.inbox), CommitMarker.of(thread.find(KEY))
     try:
-        gate = _gate_again(trees, thread.number, stamp)
+        gate = _gate_again(trees, thread.number, marker)
     except (Refusal, GitFailure) as failure:
         gate = None
         reply.note("Only live runs' proposals can be answered, as the gate cannot run", failure)
@@ -65,7 +65,7 @@ def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) ->
     for verdict in given:
         reply.acknowledge(verdict)
     reply.post()
-    until_current(step.ledger, lambda: _redraw(trees, thread, stamp, gate))
+    until_current(step.ledger, lambda: _redraw(trees, thread, marker, gate))
 
 
 def _check_routing(login: str, subject: ProposalSummary, experts: Experts) -> None:
@@ -76,19 +76,21 @@ def _check_routing(login: str, subject: ProposalSummary, experts: Experts) -> No
         )
 
 
-def _gate_again(trees: Trees, number: int, stamp: Stamp | None) -> GateReport:
+def _gate_again(trees: Trees, number: int, marker: CommitMarker | None) -> GateReport:
     """Run the gate again to get the proposals in its comment, since it records none."""
     step = trees.step
     pull = step.repository.pull_request(number)
     commit, changed = pull.head.sha, trees.changed_paths(pull)
-    if stamp:  # GitHub keeps a head for good, but may drop the trial merge that the gate saw
-        commit = stamp.checked if trees.default.can_fetch(stamp.checked) else stamp.head
+    if marker:  # GitHub keeps a head for good, but may drop the trial merge that the gate saw
+        commit = marker.checked if trees.default.can_fetch(marker.checked) else marker.head
     with trees.reading(commit) as workspace:
         scope = trees.scope(workspace, changed)
         return workspace.gate(*step.inputs.paths, out=step.new_folder(), site=False, scope=scope)
 
 
-def _redraw(trees: Trees, thread: Thread, stamp: Stamp | None, gate: GateReport | None) -> None:
+def _redraw(
+    trees: Trees, thread: Thread, marker: CommitMarker | None, gate: GateReport | None
+) -> None:
     ledger = trees.step.ledger
     thread.forget()
     for request in requests_on(ledger, thread.number):
@@ -96,8 +98,8 @@ def _redraw(trees: Trees, thread: Thread, stamp: Stamp | None, gate: GateReport 
         if comment and RUNNING not in comment.body.splitlines():  # else its own job will draw it
             redraw_run(trees, request)
     comment = thread.find(KEY)
-    now = Stamp.of(comment)
-    if gate and comment and now and stamp and now.checked == stamp.checked:
+    now = CommitMarker.of(comment)
+    if gate and comment and now and marker and now.checked == marker.checked:
         recorded, verdicts = subjects_in(ledger.outbox), Inbox(ledger.inbox).verdicts()
         body = with_docket(comment.body, review_queue(gate, recorded, verdicts, trees.settings))
         thread.say(KEY, now.put_in(body))

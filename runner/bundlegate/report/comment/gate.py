@@ -33,7 +33,7 @@ class OnGitHub(NamedTuple):
     commit: str = ""  # a pull request's head
     scope: str = ""
     changes_settings: bool = False
-    hears_replies: bool = True
+    handles_comments: bool = True
 
 
 def gate_comment(report: GateReport, on: OnGitHub | None = None) -> str:
@@ -90,7 +90,7 @@ def _offer(report: GateReport, on: OnGitHub) -> str:
         lines.append("The mandates share one budget; put a project's id after `run` for one alone.")
     if on.changes_settings:
         lines.append("That run uses the default branch's settings, not those changed here.")
-    if not on.hears_replies:
+    if not on.handles_comments:
         lines.append(_UNHEARD)
     return "<br>".join(lines)
 

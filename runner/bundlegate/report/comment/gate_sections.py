@@ -120,7 +120,7 @@ class _Settled(NamedTuple):
 
 
 def mandates_section(mandates: Sequence[GatedMandate]) -> Iterator[Section]:
-    """Write the section on mandates: a row for each, or for each approach if there is one mandate."""
+    """Write the section on mandates: a row for each, or for each approach of a lone mandate."""
     settled = [
         _Settled(each.name, each.run.settlement, each.dry_run)
         for each in mandates

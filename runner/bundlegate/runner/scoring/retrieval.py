@@ -28,7 +28,7 @@ def retrieval_of(job: Job, key: AnswerKey) -> Retrieval:
     return Retrieval(
         project_id=job.project_id,
         artefact_digest=job.artefact.manifest.digest,
-        concepts_searched=len(job.shelf.concepts),
+        concepts_searched=len(job.readable_bundle.concepts),
         depth=DEPTH,
         found=sum(concept.rank is not None for concept in concepts),
         required=len(concepts),

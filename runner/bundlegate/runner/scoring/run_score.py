@@ -69,7 +69,7 @@ def score_run(
     questions = [entry.question for entry in key.unanswerable]
     if models is None or not questions:
         return _score(run, job, key, [unasked(q, NO_MODEL) for q in questions], scored_at)
-    asker = UnanswerableQuestions(run.config.run_id, questions, job.shelf, models)
+    asker = UnanswerableQuestions(run.config.run_id, questions, job.readable_bundle, models)
     announce(asker.announcement)
     score, session = _score(run, job, key, asker.ask_all(), scored_at), asker.session
     return score.model_copy(
@@ -153,7 +153,7 @@ def _work_without_outcome(run: Run) -> list[tuple[str, ModelActivity]]:
 
 def _invented(run: Run, job: Job) -> Iterator[InventedPrice]:
     """Find invented prices in an unanchored run. In any other, the validator checked them."""
-    readable = job.shelf.concepts
+    readable = job.readable_bundle.concepts
     ordered = {approach.id: approach.description for approach in job.mandate.agenda}
     for record, _ in () if run.config.anchored else run.evaluations:
         proposal, name = record.proposal, record.approach_id

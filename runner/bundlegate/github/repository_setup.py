@@ -48,7 +48,7 @@ def hooks(source: ActionOrigin) -> str:
     )
 
 
-def adopt(home: Path, bundle: Path, given: ActionOrigin | None) -> tuple[Draft, list[str]]:
+def draft_setup(home: Path, bundle: Path, given: ActionOrigin | None) -> tuple[Draft, list[str]]:
     """Draft the files for the bundle's repository, and list what its owner has to know."""
     top = _repository_of(bundle.resolve(), home.resolve())
     draft, notes = Draft(home if top == home.resolve() else top), []

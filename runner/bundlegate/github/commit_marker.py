@@ -9,7 +9,7 @@ from bundlegate.github.payloads import Comment
 _LINE = re.compile(r"[^\n]*\n<!-- commit ([0-9a-f]{40}) as ([0-9a-f]{40})(?: since (\S+))? -->")
 
 
-class Stamp(NamedTuple):
+class CommitMarker(NamedTuple):
     head: str
     checked: str  # the head merged into its base
     since: datetime | None = None  # when the comment first showed this head, by GitHub's clock
@@ -28,7 +28,7 @@ class Stamp(NamedTuple):
 
     def put_in(self, body: str) -> str:
         since = f" since {self.since.isoformat()}" if self.since else ""
-        stamped = _LINE.match(body)
+        marked = _LINE.match(body)
         first, _, rest = body.partition("\n")
-        rest = body[stamped.end() + 1 :] if stamped else rest
+        rest = body[marked.end() + 1 :] if marked else rest
         return f"{first}\n<!-- commit {self.head} as {self.checked}{since} -->\n{rest}"

@@ -17,13 +17,13 @@ _ANSWERED_MAIL = re.compile(
 )
 
 
-class Line(NamedTuple):
+class AuthoredLine(NamedTuple):
     text: str  # as typed
     continues: bool  # it is in the same paragraph as the line before it
     is_listed: bool
 
 
-def spoken_lines(body: str) -> Iterator[Line]:
+def authored_lines(body: str) -> Iterator[AuthoredLine]:
     source = _ANSWERED_MAIL.sub("", re.sub("\r\n?", "\n", encodable(body))).encode()
     inside: Counter[str] = Counter()  # the open elements, by name
     set_apart = 0
@@ -49,4 +49,4 @@ def spoken_lines(body: str) -> Iterator[Line]:
             if kind != "End" and element != "List" and not is_quoted:
                 end = source.find(b"\n", span["start"])
                 line = source[span["start"] : None if end < 0 else end].decode()
-                yield Line(line.strip(), continues, inside["Item"] > 0)
+                yield AuthoredLine(line.strip(), continues, inside["Item"] > 0)
