@@ -244,3 +244,21 @@ def test_rows_with_prose_between_them_are_one_table(convert):
 
     [[header, *_, last]] = tables_in(convert(page)[0])
     assert (header, last) == (HEADER, ["Kabel", "40", "75"])
+
+
+def test_columns_that_share_one_ruled_cell_stay_apart(convert):
+    rows = [[f"Post {n}", *(["", "20"] if n % 2 else ["10", ""])] for n in range(6)]
+
+    def page(canvas):
+        table(canvas, [HEADER, *rows])
+        canvas.grid([100, 200, 400], [712 - 16 * row for row in range(8)])
+
+    assert tables_in(convert(page)[0]) == [[HEADER, *rows]]
+
+
+def test_a_bold_header_is_found_between_bold_totals(convert):
+    def page(canvas):
+        canvas.setFont("Helvetica-Bold", 10)
+        table(canvas, [["Ramme", "", "9 000"], HEADER, ["Veg", "", "900"], ["Mast", "3", ""]])
+
+    assert tables_in(convert(page)[0]) == [[HEADER, ["Veg", "", "900"], ["Mast", "3", ""]]]

@@ -154,7 +154,7 @@ def _is_form(rows: Sequence[_Row]) -> bool:
         return False
     values = [row[1].text for row in rows[1:] if len(row) == 2]
     words = sum(not re.search(r"\d", value) for value in values)
-    return any(map(is_figure, values)) and words > len(values) / 4
+    return any(map(is_figure, values)) and words > max(1, len(values) / 4)
 
 
 def _count_header_rows(rows: Sequence[_Row]) -> int:

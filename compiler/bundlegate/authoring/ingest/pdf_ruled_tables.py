@@ -17,6 +17,7 @@ from bundlegate.authoring.ingest.pdf_words import Word, upright
 from bundlegate.base import limits
 from bundlegate.compiler import markup
 
+_COLUMN_GAP = 5  # points
 _LINES_IN_A_ROW = 1000  # row numbers are this far apart, so that a row can be divided
 
 Span = tuple[float, float]
@@ -106,8 +107,22 @@ def _hides_columns(cells: dict[_Place, list[Line]]) -> bool:
     ]
     return (
         any(before.is_figure for before, _ in apart)
+        or _has_figures_side_by_side(cells)
         or len(apart) > max(2, len(lines) / 20)
         or any(len(rows) > 1 and _count_figures(cell) > 2 for (rows, _), cell in cells.items())
+    )
+
+
+def _has_figures_side_by_side(cells: dict[_Place, list[Line]]) -> bool:
+    """Whether several figures in one ruled column stand well to the left of several others."""
+    figures = defaultdict(list)
+    for (_, columns), lines in cells.items():
+        if _count_figures(lines):
+            figures[columns] += [line.phrases[0] for line in lines if line.phrases[0].is_figure]
+    return any(
+        sorted(it.right for it in column)[2] + _COLUMN_GAP < sorted(it.left for it in column)[-3]
+        for column in figures.values()
+        if len(column) > 5
     )
 
 
