@@ -256,9 +256,8 @@ def test_columns_that_share_one_ruled_cell_stay_apart(convert):
     assert tables_in(convert(page)[0]) == [[HEADER, *rows]]
 
 
-def test_a_bold_header_is_found_between_bold_totals(convert):
+def test_a_header_is_found_between_rows_of_one_figure(convert):
     def page(canvas):
-        canvas.setFont("Helvetica-Bold", 10)
         table(canvas, [["Ramme", "", "9 000"], HEADER, ["Veg", "", "900"], ["Mast", "3", ""]])
 
     assert tables_in(convert(page)[0]) == [[HEADER, ["Veg", "", "900"], ["Mast", "3", ""]]]

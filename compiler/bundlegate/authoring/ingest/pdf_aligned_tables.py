@@ -91,7 +91,8 @@ def _same_table(lines: Sequence[Line]) -> bool:
 
 def _heads(line: Line, row: Line) -> bool:
     """Whether a line has a text of its own for most of a row's figures."""
-    stands_out = line.is_bold and len(line.phrases) > (2 if row.is_bold else 1)
+    is_bolder = line.is_bold and not row.is_bold and len(line.phrases) > 1
+    stands_out = is_bolder or (len(row.phrases) == 2 and len(line.phrases) > 2)
     figures = sum(it.is_figure for it in row.phrases[1:])
     texts = {it.text for it in _over_figures(line, row) if is_heading(it.text)}
     return len(texts) >= max(1 if stands_out else 2, figures * 0.75)

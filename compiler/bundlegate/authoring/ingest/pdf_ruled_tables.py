@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import tablers
 
 from bundlegate.authoring.ingest.cell_grid import Cell, Grid, grids_of
-from bundlegate.authoring.ingest.pdf_lines import Line, lines_of
+from bundlegate.authoring.ingest.pdf_lines import Line, Phrase, lines_of
 from bundlegate.authoring.ingest.pdf_words import Word, upright
 from bundlegate.base import limits
 from bundlegate.compiler import markup
@@ -115,7 +115,7 @@ def _hides_columns(cells: dict[_Place, list[Line]]) -> bool:
 
 def _has_figures_side_by_side(cells: dict[_Place, list[Line]]) -> bool:
     """Whether several figures in one ruled column stand well to the left of several others."""
-    figures = defaultdict(list)
+    figures: dict[range, list[Phrase]] = defaultdict(list)
     for (_, columns), lines in cells.items():
         if _count_figures(lines):
             figures[columns] += [line.phrases[0] for line in lines if line.phrases[0].is_figure]
