@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -62,3 +63,12 @@ def test_every_dependency_has_a_wheel_for_the_newest_python(platform):
         "uv", "pip", "compile", REPOSITORY / "pyproject.toml", *target, *wheels_only, *development
     )
     assert "pydantic==" in pins
+
+
+def test_every_package_in_the_wheel_is_marked_as_typed(source):
+    """A type checker takes what the API imports from an unmarked package to be `Any`."""
+    with ZipFile(wheel(source)) as archive:
+        names = set(archive.namelist())
+    packages = {name.split("/")[1] for name in names if name.startswith("bundlegate/")}
+    assert {"api", "app", "formats"} <= packages
+    assert {f"bundlegate/{package}/py.typed" for package in packages} <= names
