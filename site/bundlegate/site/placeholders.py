@@ -28,7 +28,7 @@ _LINK_RULES = ("broken-link", "broken-anchor", "link-outside-bundle", "wikilink"
 
 
 class Placeholders:
-    """Those of one page. `placed` gathers the numbers of the findings shown in its text."""
+    """One page's placeholders for HTML and findings. `placed` numbers the findings shown."""
 
     def __init__(self, t: Translator) -> None:
         self._t = t
