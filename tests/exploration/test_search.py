@@ -21,6 +21,7 @@ def ranked(query, *bodies):
     [
         ("viftene", "en vifte", "en vinter"),
         ("kalibrering", "den kalibreres", "den kalkes"),
+        ("vifter", "en vifte", "to minutter"),
         ("retried", "three retries", "three retorts"),
         ("tunnelvask", "vask av tunnelen", "tining av rør"),
         ("armatur", "tunnelarmaturene", "armering"),

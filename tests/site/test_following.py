@@ -1,6 +1,7 @@
 """In Chromium, every link lands on the very place, and every page says what is so."""
 
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -176,6 +177,12 @@ def test_callouts_formulas_diagrams_and_heading_ids_are_drawn(page, visit):
     assert content.locator(".diagram img").evaluate("picture => picture.naturalWidth") > 0
     expect(content.get_by_text("This diagram could not be drawn")).to_have_count(1)
     expect(content.locator("h2#pay")).to_have_text("Payback time#")
+
+
+def test_drawing_a_diagram_prints_nothing(cli):
+    write_files("b", {"index.md": "```mermaid\ngraph LR; A-->B\n```"})
+    command = Path(sys.executable).with_name("bundlegate"), "build", "b"
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b""
 
 
 def test_without_the_extra_a_diagram_is_its_source_and_says_why(shown, monkeypatch):

@@ -55,7 +55,8 @@ def run() -> NoReturn:
     # A plugin would be shown every record, and looking for one reads every installed package.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     exit_code = main()
-    gc.freeze()  # or leaving would search all that was loaded for cycles, several times over
+    if "mmdr" not in sys.modules:  # which would report its frozen objects as leaks
+        gc.freeze()  # or leaving would search all that was loaded for cycles, several times over
     sys.exit(exit_code)
 
 

@@ -144,11 +144,15 @@ class Vocabulary:
             return ()
         cuts = range(SHORTEST_PART, len(word) - SHORTEST_PART + 1)
         known = (tuple(filter(self._knows, (word[:cut], word[cut:]))) for cut in cuts)
-        best = max(known, key=self._evidence, default=())
+        best = tuple(filter(self._is_telling, max(known, key=self._evidence, default=())))
         return best if sum(map(len, best)) > SHORTEST_PART else ()
 
     def _knows(self, part: str) -> bool:
         return any(f"\n{root}" in self._text or f"{root}\n" in self._text for root in _roots(part))
+
+    def _is_telling(self, part: str) -> bool:
+        """Three letters start or end some word by chance, so they must be a word themselves."""
+        return len(part) > SHORTEST_PART or max(self.forms(part).values(), default=0) >= INFLECTED
 
     def _evidence(self, parts: tuple[str, ...]) -> float:
         """Most for the cut whose parts are long, and are words in their own right."""

@@ -36,6 +36,7 @@ _LANGUAGE = re.compile(r'<pre><code class="language-([^"]*)">')
 _CODE = re.compile(r'<pre lang="([^"]*)"><code>([^<]*)</code></pre>')
 _LONG_CELL = re.compile(r"<td(?=[^>]*>(?:[^<]|<(?!/td)[^>]*>){40})")
 _TAG = re.compile(r"<[^>]*+>")
+_WRAPPED_LINE = re.compile(r"\n(?!</?(?:p|pre|li|[uo]l|h[1-6r]|t[a-z]+|d[dlt]|div|blockquote)\b)")
 _FOOTNOTE_NUMBER = re.compile(r'<sup class="footnote-.*?</sup>')
 
 
@@ -73,8 +74,9 @@ def render(
 
 
 def _searchable_text(html: str) -> str:
-    """The text without footnote numbers, and with a space between a row's cells."""
-    return text_of(_FOOTNOTE_NUMBER.sub("", html).replace("</t", " </t"))
+    """The text with a line for each paragraph or row, and without footnote numbers."""
+    html = _WRAPPED_LINE.sub(" ", _FOOTNOTE_NUMBER.sub("", html))
+    return text_of(html.replace("</t", " </t"))
 
 
 def text_of(html: str) -> str:

@@ -149,7 +149,8 @@ window.siteSearch = (() => {
         const evidence = Math.min(...roots.map((root) => root.length)) * best(forms, ([, worth]) => worth)?.[1];
         return isKnown ? [{ part, evidence }] : [];
       }));
-      const parts = (best(cuts, (cut) => sum(cut.map(({ evidence }) => evidence))) ?? []).map(({ part }) => part);
+      const parts = (best(cuts, (cut) => sum(cut.map(({ evidence }) => evidence))) ?? []).map(({ part }) => part)
+        .filter((part) => part.length > this.analyser.shortestPart || this.forms(part).some(([, worth]) => worth >= this.analyser.inflected));
       return parts.join("").length > this.analyser.shortestPart ? parts : [];
     }
   }
