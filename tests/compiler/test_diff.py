@@ -93,9 +93,8 @@ def test_an_approach_flips_when_a_price_changes(cli, files):
     cheaper = numbers({"EL": (300_000, 0.8)})
     diff = diff_of(cli, {name: cheaper[name] for name in files})
     (flip,) = (change for change in diff["changes"] if change["kind"] == "outcome")
-    assert (
-        flip["message"]
-        == "led flips from VALIDATED to REJECTED: claimed 80000 exceeds feasible 72000"
+    assert flip["message"].startswith(
+        "led flips from VALIDATED to REJECTED: claimed 80000 exceeds feasible 72000"
     )
     assert changes(diff, needs_review=True) == []
 

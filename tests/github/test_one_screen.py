@@ -101,7 +101,7 @@ def unfolded(comment):
 @pytest.mark.parametrize(
     ("change", "seen"),
     [
-        (usual, ["flips from REJECTED", "**NOT EVALUATED** own-proposal", "/verdict"]),
+        (usual, ["flips from REJECTED", "**VALIDATED** led-retrofit", "/verdict"]),
         (
             flip_beside_an_error,
             ["1 flipped outcome", "flips from REJECTED", "New error", "/verdict"],

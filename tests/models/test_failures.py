@@ -260,7 +260,7 @@ def two_projects():
 
 
 def test_what_a_since_changed_bundle_spent_still_counts_against_the_cap(cli, server):
-    run = *two_projects(), "--base-url", server.url, "--max-tokens", 8000
+    run = *two_projects(), "--base-url", server.url, "--max-tokens", 7200
     server.answer = lambda _: Completion(
         UNSUPPORTED, usage={"prompt_tokens": 1500, "completion_tokens": 3000}
     )

@@ -206,7 +206,7 @@ def test_a_model_that_never_stops_reading_is_made_to_answer(cli, server):
 def test_finding_nothing_for_want_of_budget_is_no_finding_about_the_bundle(cli, server):
     run = "run", "--bundle-dir", large_bundle(), "--base-url", server.url
     server.replies = [UNSUPPORTED]
-    result = cli(*run, "--max-tokens", 7000)
+    result = cli(*run, "--max-tokens", 6000)
     assert "tools" not in server.requests[0].body
     assert "NOT EVALUATED  budget exhausted" in result.out
     assert "having read 0 of 61 concepts" in result.out
@@ -264,7 +264,7 @@ def test_what_is_kept_for_the_checker_stops_no_run_that_fits(cli, server, approa
 
 
 def test_in_a_small_window_a_result_is_cut_and_says_so(cli, server):
-    write_files(".", {"bundlegate.toml": "[profiles.local]\ncontext_window = 4096"})
+    write_files(".", {"bundlegate.toml": "[profiles.local]\ncontext_window = 3700"})
     write_files(large_bundle(), {"notes/n1.md": concept("| 1234 | 5678 |\n" * 400)})
     server.replies = [call("read_file", path="notes/n1.md"), "DONE", UNSUPPORTED]
     result = cli("run", "--bundle-dir", "b", "--base-url", server.url)

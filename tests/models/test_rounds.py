@@ -7,6 +7,8 @@ from tests.models.server import APPROVE, LED, REJECT, UNSUPPORTED
 
 ONE = ("--mandate", "one.json")
 TOO_MUCH = {**LED, "claimed_saving_nok": 240000}
+FORMULA = {"measure": "LED", "citations": ["led-retrofit.md"]}
+FORMULA["affected_items"] = [{"code": "ENERGI-TOTAL-EL", "saving": ""}]
 pytestmark = pytest.mark.usefixtures("micro")
 
 
@@ -34,10 +36,23 @@ def test_an_approved_proposal_is_validated_and_recorded(scripted):
 def test_no_checker_is_asked_about_what_the_validator_rejects(scripted):
     result = scripted(*ONE, "--max-rounds", 2, proposer=[TOO_MUCH] * 3, checker=[APPROVE])
     [outcome] = result.json["outcomes"]
-    assert outcome["reason"] == "claimed 240000 exceeds feasible 90000"
+    assert outcome["reason"].endswith("= 30000, not 240000")
     assert outcome["checker_verdict"] is None
     assert [attempt["round"] for attempt in outcome["attempts"]] == [1, 2]
     assert "1 scripted reply of the checker went unused" in result.err
+
+
+def test_a_model_need_give_only_codes_citations_and_a_formula(scripted):
+    draft = FORMULA | {"calculation": "200 * 60 W * 2,500 hours * 1.00 NOK/kWh"}
+    [line] = lines(scripted(*ONE, proposer=[draft], checker=[APPROVE]))
+    assert (line["evidence"], line["claimed_saving_nok"]) == ("traced", 30000)
+
+
+def test_a_saving_above_the_ceiling_is_not_retried(scripted):
+    draft = FORMULA | {"calculation": "300000 kWh * 1.00 NOK/kWh"}
+    [outcome] = scripted(*ONE, proposer=[draft, LED], checker=[APPROVE]).json["outcomes"]
+    assert (outcome["outcome_type"], outcome["evidence"]) == ("rejected", "traced")
+    assert (outcome["above_ceiling"], len(outcome["attempts"])) == (True, 1)
 
 
 def test_the_checker_can_reject_what_the_validator_passed(scripted):
@@ -51,7 +66,7 @@ def test_the_proposer_is_told_who_rejected_each_round_and_why(live, server):
     server.replies = [TOO_MUCH, LED, REJECT]
     [outcome] = live(*ONE).json["outcomes"]
     told = server.requests[3].text
-    assert "Round 1: the validator rejected it, so no checker saw it: claimed 240000" in told
+    assert "Round 1: the validator rejected it, so no checker saw it: the calculation" in told
     assert "Round 2: the figures held, but the checker rejected the reasoning: The hours" in told
     assert REJECT["reason"] in server.requests[4].text  # the checker is reminded too
     assert outcome["outcome_type"] == "validated"
@@ -74,7 +89,7 @@ def test_a_faulty_proposal_is_rejected(scripted, change, reason):
 
 
 def test_a_ceiling_rejection_stands_when_the_proposer_then_declines(scripted):
-    [line] = lines(scripted(*ONE, proposer=[TOO_MUCH, UNSUPPORTED]))
+    [line] = lines(scripted(*ONE, proposer=[{**TOO_MUCH, "calculation": None}, UNSUPPORTED]))
     assert (line["status"], "exceeds feasible" in line["reason"]) == ("rejected", True)
     uncalculated = {**LED, "calculation": None}
     [line] = lines(scripted(*ONE, proposer=[uncalculated, UNSUPPORTED]))
@@ -105,7 +120,7 @@ def test_every_approach_gets_a_line_and_scripts_are_named(cli, scripted):
     assert "own-proposal  NOT EVALUATED  the script has no more replies for the proposer" in out
     assert "scripted replies, not a model's" in out
     assert "Contacts:    no external services" in out
-    assert "200 * 60 * 2500 / 1000 * 1 = 30000" in out.replace("×", "*")
+    assert "200 * 60 W * 2500 h/year / 1000 * 1 NOK/kWh = 30000" in out.replace("×", "*")
 
 
 def test_prompts_share_their_start_and_hold_the_description_verbatim(live, server):

@@ -94,7 +94,7 @@ def test_bounds_go_only_to_a_server_that_takes_them(live, server):
     live("--mandate", "one.json")
     fields = sent_schemas(server)[0]["properties"]
     assert fields["citations"]["maxItems"] == 8
-    assert fields["calculation"]["properties"]["inputs"]["maxItems"] == 16
+    assert fields["calculation"]["maxLength"] == 600
 
 
 VALUES = st.recursive(

@@ -29,8 +29,9 @@ def test_every_approach_gets_one_line_and_none_are_added_up(cli, examples):
     assert result.code == 0
     assert (
         "Mandate outcome\n"
-        "  led-retrofit  VALIDATED      30000 NOK  LED retrofit of office lighting (ceiling-only)\n"
-        "  driftsavtale  REJECTED       claimed 240000 exceeds feasible 90000\n"
+        "  led-retrofit  VALIDATED      30000 NOK  LED retrofit of office lighting (traced)\n"
+        "  driftsavtale  REJECTED       claimed 240000 exceeds feasible 90000. Add a calculation"
+        " for an expert, or raise the line's or the baseline's max_saving_share\n"
         "  own-proposal  NOT EVALUATED  the system's own proposal needs a model,"
         " and none was used\n"
         "  Validated: 1 of 3 approaches — best 30000 NOK (the outcome this run carries)\n"

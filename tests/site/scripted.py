@@ -33,12 +33,13 @@ LED = proposal(
 DIMMING = proposal(
     "Adaptiv dimming ved lite trafikk",
     42525,
-    "forbruk * andel * 0.5",
+    "forbruk * andel * 0.5 * pris",
     "adaptive-dimming",
     forbruk=(708750, "tiltak-led.md"),
     andel=(0.12, "assumption"),
+    pris=(1.0, "cost-baseline.json"),
 )
 GREEDY = proposal(
-    "Halver hele strømforbruket", 2193075, "forbruk / 2", forbruk=(4386150, "cost-baseline.json")
+    "Halver hele strømforbruket", 2193075, "forbruk / 2", forbruk=(4386150, "tiltak-led.md")
 )
 REPLIES = {"proposer": [LED, DIMMING, GREEDY, GREEDY, GREEDY], "checker": [APPROVE, APPROVE]}

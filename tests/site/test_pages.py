@@ -9,6 +9,7 @@ from string import Formatter
 import pytest
 
 from bundlegate.compiler.rules.catalogue import LEVELS
+from bundlegate.formats.reasons import WORDING
 from bundlegate.site import labels
 from tests.models.server import ModelServer
 from tests.site.crawl import Html, content, dead_ends
@@ -97,11 +98,11 @@ def test_a_run_and_its_memos(example_site):
     says(run_page(example_site), "Settlement", "round 3", "Proposing model5", "No call to an out")
     says(
         run_page(example_site, "led-trinn-1"),
-        "2,500 × 44 × 4,050 / 1000 × 1 = 445,500 NOK",
+        "2,500 × 44 W × 4,050 h/year / 1000 × 1 NOK/kWh = 445,500 NOK",
         *("Traced", "1,315,845 NOK", "P10–P90", "not that the saving is promised"),
-        *("Spart effekt per punkt · 44 W", "Realisation rate 81%"),
+        *("Spart effekt per punkt · Verdi: 44 W", "Realisation rate 81%"),
     )
-    says(run_page(example_site, "adaptiv-dimming"), "andel = 0.12 is not in", "The number 0.5")
+    says(run_page(example_site, "adaptiv-dimming"), "andel = 0.12 is assumed", "0.5 is assumed")
     says(run_page(example_site), "The system's own proposalround 3")
     says(example_site / "index.html", "Best in the last run: LED-utskifting av de 2")
     says(run_page(example_site, "own-proposal"), "Rejected", "has not confirmed them")
@@ -209,7 +210,11 @@ def test_the_norwegian_site_is_norwegian(cli, record_run):
     Path("bundlegate.toml").write_text('[site]\nlanguage = "nb"\n')
     cli("build")
     site = Path("build/site")
-    says(run_page(site, "adaptiv-dimming"), "708 750 × 0,12 × 0,5 = 42 525 NOK", "står ikke i")
+    says(
+        run_page(site, "adaptiv-dimming"),
+        "708 750 kWh × 0,12 × 0,5 × 1 NOK/kWh = 42 525 NOK",
+        "er antatt",
+    )
     for file in (*site.glob("_site/runs/**/*.html"), site / "veglys-fv-soer/index.html"):
         assert not re.findall(r"\b(?:the|of|is|and|not)\b", content(file).text), file
     assert '<html lang="nb"' in (site / "index.html").read_text("utf-8")
@@ -230,7 +235,14 @@ def test_english_on_the_norwegian_site_is_marked_and_follows_a_norwegian_line(cl
         assert not re.findall(r"\b(?:the|of|is|and|not)\b", unmarked.text), file
 
 
-@pytest.mark.parametrize(("file", "wanted"), [("nb", english_phrases), ("nb-lint", lint_phrases)])
+@pytest.mark.parametrize(
+    ("file", "wanted"),
+    [
+        ("nb", english_phrases),
+        ("nb-lint", lint_phrases),
+        ("nb-reasons", lambda: dict.fromkeys(WORDING.values())),
+    ],
+)
 def test_every_phrase_is_translated_with_the_same_fields(file, wanted):
     norwegian = tomllib.loads((PACKAGE / f"translations/{file}.toml").read_text("utf-8"))
     assert norwegian.keys() == wanted().keys()

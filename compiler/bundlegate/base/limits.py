@@ -14,6 +14,7 @@ YAML_CHARACTERS_PER_VALUE = 32  # a longer text counts as several
 UNPACKED_BYTES = 2048 * MEGABYTE
 CONCEPT_TOKENS = 100_000  # a warning, not a refusal
 EXPRESSION_CHARACTERS = 2_000
+EXPRESSION_NUMBERS = 100  # each may have several meanings, which are tried against each other
 EXPRESSION_DEPTH = 30
 VERDICT_CHARACTERS = 65_536  # of a reason or a free text; as much as a comment holds
 HIGHEST_RATE = 2  # a measure may beat its estimate, but `81` is a slip for `81%`

@@ -113,7 +113,8 @@ def _entry(content: bytes, document: Document | None) -> ManifestFile:
         adjudication=fields.adjudication,
         status=fields.status,
         superseded_by=fields.superseded_by,
-        stale_at=fields.stale_at,
+        # A date that cannot be read counts as passed.
+        stale_at=0 if fields.stale_after and fields.stale_at is None else fields.stale_at,
         verdict=SeedVerdict.model_validate(verdict) if verdict else None,
     )
 

@@ -5,6 +5,7 @@ import json
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from lzma import LZMAError
 from pathlib import Path
@@ -21,6 +22,7 @@ from bundlegate.base.visible_text import visible_text
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, is_read_by_runs
 from bundlegate.formats.context import context_tokens, join_context, section
 from bundlegate.formats.costs import Baseline, Candidate
+from bundlegate.formats.current import not_current_mark
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.manifest import (
     FILES_FOLDER,
@@ -56,13 +58,14 @@ class Artefact:
     def text(self, path: str) -> str:
         """A markdown file's frontmatter, and then its body as a model is shown it."""
         written = self.contents[path].decode()
-        return written.removesuffix(self._written_body(path)) + self.body(path)
+        return written.removesuffix(self.written_body(path)) + self.body(path)
 
     def body(self, path: str) -> str:
         """A markdown file's body as a model is shown it. It starts at the entry's `body_line`."""
-        return visible_text(self._written_body(path))
+        return visible_text(self.written_body(path))
 
-    def _written_body(self, path: str) -> str:
+    def written_body(self, path: str) -> str:
+        """With what its page hides, so not for a model."""
         return from_line(self.contents[path].decode(), self.manifest.files[path].body_line)
 
     def readable(self, dimension: Dimension | None = None) -> dict[str, ManifestFile]:
@@ -74,13 +77,19 @@ class Artefact:
             if not entry.is_verdict and (dimension is None or dimension.admits(entry.dimension))
         }
 
-    def context(self, dimension: Dimension | None = None) -> str:
-        return join_context(self.index_body, self._sections(dimension, self.body))
+    def context(self, dimension: Dimension | None = None, as_of: datetime | None = None) -> str:
+        """Concepts that are not current on the date are marked."""
+
+        def marked(path: str) -> str:
+            mark = not_current_mark(self.manifest.files[path], as_of)
+            return f"{mark}\n\n{self.body(path).lstrip()}" if mark else self.body(path)
+
+        return join_context(self.index_body, self._sections(dimension, marked))
 
     def context_tokens(self, dimension: Dimension | None = None) -> int:
         """An estimate from the text as it is written, so that no file has to be parsed for it."""
-        index = self._written_body(INDEX) if INDEX in self.contents else ""
-        return context_tokens(index, self._sections(dimension, self._written_body))
+        index = self.written_body(INDEX) if INDEX in self.contents else ""
+        return context_tokens(index, self._sections(dimension, self.written_body))
 
     def _sections(self, dimension: Dimension | None, body: Callable[[str], str]) -> Iterator[str]:
         for path, entry in self.readable(dimension).items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -13,6 +13,8 @@ from bundlegate.base.record import Amount, Number, PositiveAmount, Record, Text
 DEFAULT_CURRENCY = "NOK"
 DEFAULT_SAVING_SHARE = Decimal("0.30")
 
+Share = Annotated[PositiveAmount, Field(le=1)]
+Period = Literal["year", "total"]
 Band = tuple[Amount, Amount]  # the lowest and highest unit cost
 
 
@@ -23,6 +25,7 @@ class CostLine(Record):
     unit: str | None = None
     dimension: str | None = None
     source: str | None = None
+    max_saving_share: Share | None = None  # in place of the baseline's
 
     @property
     def total(self) -> Decimal:
@@ -30,7 +33,7 @@ class CostLine(Record):
 
 
 class AffectedItem(Record):
-    """A cost line as a proposal states it. The validator, not the type, judges its values."""
+    """A cost line with the quantity and price that a measure states for it."""
 
     code: Text
     quantity: Number
@@ -42,7 +45,8 @@ class Baseline(Record):
 
     project_id: Text
     currency: Text = DEFAULT_CURRENCY
-    max_saving_share: Annotated[PositiveAmount, Field(le=1)] = DEFAULT_SAVING_SHARE
+    period: Period = "year"  # what the quantities cover
+    max_saving_share: Share = DEFAULT_SAVING_SHARE
     items: Annotated[Mapping[str, CostLine], Field(min_length=1)]
 
     @property

@@ -9,8 +9,8 @@ from bundlegate.base.phrases import format_number, pluralise
 from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import UNANCHORED, Announcement
 from bundlegate.formats.claim import Claim
-from bundlegate.formats.proposal import Evidence, Judgement, Proposal
-from bundlegate.formats.reasons import Explained
+from bundlegate.formats.proposal import Evidence, Graded, Judgement, Proposal
+from bundlegate.formats.reasons import Explained, Reason
 from bundlegate.formats.verdict import Expectation, Precedent, ProposalSummary
 from bundlegate.formats.work import (
     Attempt,
@@ -70,7 +70,7 @@ class Provenance(Record):
     models: Mapping[str, str] = {}  # by role
 
 
-class Outcome(Explained, RunRecord):
+class Outcome(Graded, Explained, RunRecord):
     """`<run>-<approach>-outcome.json`"""
 
     run_id: str
@@ -107,6 +107,10 @@ class _Line(Record):
 
 
 class SettledApproach(Claim, Explained, _Line):
+    """`claimed_saving_nok` is the saving here: the claim if one was given, else its sum."""
+
+    doubts: tuple[Reason, ...] = ()
+    above_ceiling: bool = False
     evidence: Evidence | None = None
     verdict_id: str | None = None
     expected_saving: Expectation | None = None
@@ -156,12 +160,12 @@ class Settlement(RunRecord):
 
     def detail_of(self, line: SettledApproach) -> str:
         if line.status != "validated":
-            return line.reason
+            return f"({line.evidence}) {line.reason}" if line.above_ceiling else line.reason
         return f"{self.amount_of(line)}  {line.measure} ({line.evidence})"
 
-    def experience_of(self, line: SettledApproach) -> list[str]:
-        """What experts' verdicts add to a line."""
-        notes = []
+    def notes_on(self, line: SettledApproach) -> list[str]:
+        """What the validator's doubts and experts' verdicts add to a line."""
+        notes = [f"doubt: {doubt}" for doubt in line.doubts if line.evidence]
         if expected := line.expected_saving:
             notes.append(f"{self.amount_of(line)} modelled; {expected.in_words(self.currency)}")
         if answer := line.expert_verdict:

@@ -17,46 +17,97 @@ WORDING = {
     "text": "{text}",
     "suggestion": " Did you mean '{name}'?",
     # A proposal is validated
-    "within-ceiling": "claimed {claim} is within feasible {feasible}{note}; {basis}",
+    "within-ceiling": "claimed {claim} is within feasible {feasible}; {basis}",
     "no-calculation": "no calculation was given",
-    "assumes": "it assumes {assumptions}",
-    "traced": "{inputs} traced to the bundle",
+    "doubted": "the calculation is open to doubt",
+    "traced": "every figure is traced to the bundle",
+    # Doubts
+    "assumed": "{input} is assumed: no cited source holds it{hint}",
+    "other-unit": ". {path} has '{words}'",
+    "no-conversion": ", and it is no conversion that the units call for",
+    "not-current": "{input} comes from {path}, which {why}",
+    "draft": "is a draft",
+    "deprecated": "is deprecated",
+    "status": "has the status '{status}'",
+    "superseded": "is superseded by {successor}",
+    "stale": "is past its stale_after",
+    "undated": "has a stale_after, and no date was given to hold it against",
+    "two-readings": "'{words}' in {path} can be read as two different numbers",
+    "unit-not-stated": "{path} does not say what unit '{words}' has",
+    "ambiguous-figure": "{input} may be any of these: {places}",
+    "place": "'{words}' ({path}, line {line})",
+    "many-places": "{input} stands in too many rows of {path} for all of them to be read",
+    "unread-rows": "the column '{column}' in {path} has no single figure for {rows}",
+    "no-line-unit": "{code} has no unit, so units were not checked and the sum is taken as written",
+    "other-period": "{formula} is money per {period}, and the cost lines are {wanted}",
+    "mixed-periods": "{formula} joins periods that cannot be converted into each other",
+    "many-years": "{input} is a length of time that does not fit in one year's saving",
+    "for-a-year": "for a year",
+    "for-the-whole": "totals",
+    "not-tied": "the saving on {code} uses none of that line's quantity, unit cost or total",
+    "other-price": "{input} is another price than that of {code}, which is {price}",
+    "ambiguous-line": "{formula} may be saved on any of {codes}, and is held against {code}",
     # A proposal is rejected
     "not-positive": "the claimed saving must be above zero, not {claim}",
+    "no-saving": "the calculation gives no saving: {formula} = {result}",
+    "no-amount": "the proposal gives neither claimed_saving_nok nor a calculation",
     "no-line": "the proposal names no cost line",
+    "no-item-figures": (
+        "{code} needs its quantity and unit_cost, unless there is a calculation and a baseline"
+    ),
+    "no-expression": "the calculation has no expression",
+    "no-item-saving": "{code} has no saving of its own, as the other items have",
+    "several-lines": (
+        "a saving on several cost lines needs a calculation, or a mandate that names the lines"
+    ),
     "two-bands": "cost code '{code}' has two bands",
     "stray-band": "cost code '{code}' has a band but is not an affected item",
     "long-expression": "the expression is past the limit of {limit} characters",
+    "many-numbers": "the expression is past the limit of {limit} numbers and names",
     "deep-expression": "the expression is past the limit of {limit} levels",
     "unfinished-expression": "the expression ends where a number or a name should follow",
     "open-bracket": "the expression opens a bracket that it never closes",
     "unexpected": (
         "the expression has '{token}' where it cannot stand;"
-        " use only + - * /, brackets, input names and numbers such as 1000 or 0.5"
+        " use only + - * /, brackets, input names and numbers such as 1000, 0,5 or 44 W"
     ),
     "repeated-input": "the input '{name}' is given twice",
     "unknown-names": "the expression uses names that are no inputs: {names}",
+    "outside-range": "{input} is not between its low, {low}, and its high, {high}",
     "division-by-zero": "the expression divides by zero",
+    "too-large": "the expression gives a number that is too large to be money",
     "unknown-code": "unknown cost code '{code}': the baseline has no such line.{suggestion}",
     "off-baseline": "{code}: {field} {stated} is more than 5% off the baseline's {real}",
     "outside-approach": "cost code '{code}' is not among the approach's codes: {codes}",
     "off-dimension": "cost code '{code}' is off the run's dimension, {dimension}",
-    "no-line-counts": (
-        "none of its cost lines counts towards the ceiling: with several lines,"
-        " only those whose quantity or unit cost the calculation uses do"
-    ),
-    "above-p90": "claimed saving {claim} exceeds P90 feasible {p90}{note}",
-    "above-ceiling": "claimed {claim} exceeds feasible {feasible}{note}",
     "unknown-citation": "the citation '{path}' is not a concept that this run reads.{suggestion}",
     "unknown-source": (
         "the source of {input}, '{path}', is not a file that this run reads.{suggestion}"
     ),
     "name-a-source": " Name one, or write 'assumption'.",
-    "wrong-sum": "the calculation does not add up: {formula} = {result}, not {claim}",
     "not-in-source": "{path} does not hold the figure {input}{hint}",
-    "other-scale": (
-        "; it holds {value}. If that is the one, give it as written"
-        " and convert it in the expression"
+    "other-scale": "; it holds '{words}'. If that is the one, give it as written",
+    "not-at-quote": " at the words '{quote}'",
+    "no-column": "no table in {path} has figures in a column called '{column}'.{suggestion}",
+    "other-aggregate": "the {aggregate} of '{column}' in {path} is {real}, and not {input}",
+    "unlike-units": "{formula} adds unlike units: {left} and {right}",
+    "mixed-currencies": "{formula} mixes currencies: {currencies}",
+    "no-reading": "the units of the expression cannot be made to fit",
+    "not-money": "{formula} gives {unit}, and not {currency}",
+    "wrong-sum": "the calculation does not add up: {formula} = {result}, not {claim}",
+    "wrong-conversion": (
+        "the claim of {claim} rests on a wrong or missing conversion. The units call for"
+        " {conversion}: {formula} = {result}"
+    ),
+    "none-called-for": "none",
+    "items-disagree": "the items' savings add up to {total}, but the calculation gives {result}",
+    "above-cost": "the saving of {saving} is more than {code} costs, which is {cost}",
+    "above-p90": "claimed saving {claim} exceeds P90 feasible {p90}{where}. {ways_out}",
+    "above-ceiling": "claimed {claim} exceeds feasible {feasible}{where}. {ways_out}",
+    "on-line": " on {code}",
+    "ways-out": "An expert can approve it, or raise the line's or the baseline's max_saving_share",
+    "ways-out-uncalculated": (
+        "Add a calculation for an expert, or raise the line's or the baseline's max_saving_share"
     ),
     "model-without-calculation": "it gives no calculation, which a model's proposal must",
     "vetoed": "the checker rejected it: {objection}",
@@ -75,7 +126,7 @@ WORDING = {
     "interrupted": "interrupted before this approach was evaluated",
     "unanswered": "{failure}{so_far}",
     "unsupported": "the proposer found no support for a figure{reading}: {why}{so_far}",
-    "partly-read": ", having read {read} of {concepts}",
+    "partly-read": ", having read {read} of {concepts} concepts",
     "rushed": "budget exhausted before the lookups were done; until then, {finding}",
     "unreviewed-round": "; the figures of round {round} held, but no checker has reviewed them",
     "rejected-round": "; round {round} was rejected: {why}",

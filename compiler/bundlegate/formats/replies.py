@@ -1,37 +1,64 @@
 """What the proposer and the checker answer. A model writes the fields in this order."""
 
-from decimal import Decimal
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from bundlegate.base.record import Number, Record
-from bundlegate.formats.claim import Calculation, Claim
-from bundlegate.formats.costs import AffectedItem
+from bundlegate.base.record import Number, Record, Text
+from bundlegate.formats.claim import Claim, TypedCalculation
 from bundlegate.formats.proposal import PriceBand, Proposal
 from bundlegate.formats.work import CheckerVerdict
+
+# The schema asks a model only for codes, citations and formulas: the validator finds the figures
+# and does the arithmetic. A reply may still give all that a proposal can.
+_Formula = Annotated[
+    TypedCalculation | None,
+    BeforeValidator(
+        lambda formula: formula.strip() or None if isinstance(formula, str) else formula
+    ),
+    WithJsonSchema({"type": "string"}),
+]
+
+
+class _Item(Record):
+    code: Text
+    quantity: SkipJsonSchema[Number | None] = None
+    unit_cost: SkipJsonSchema[Number | None] = None
+    saving: _Formula = None
+
+
+class _PricedItem(_Item):
+    quantity: Number
+    unit_cost: Number
 
 
 class _Answer(Record):
     rationale: str = ""
     answer: Literal["proposal", "unsupported"] = "proposal"
     measure: str = ""
-    affected_items: tuple[AffectedItem, ...] = ()
-    assumptions: tuple[PriceBand, ...] = ()
+    affected_items: tuple[_Item, ...] = ()
+    assumptions: SkipJsonSchema[tuple[PriceBand, ...]] = ()
 
 
 class Draft(Claim, _Answer):
     """A proposal, or the answer that the bundle supports none."""
 
     measure_type: str | SkipJsonSchema[None] = None
-    calculation: Calculation | SkipJsonSchema[None] = None
-    claimed_saving_nok: Number = Decimal(0)
+    calculation: _Formula = None
+    claimed_saving_nok: SkipJsonSchema[Number | None] = None
 
     @property
     def proposal(self) -> Proposal:
+        """Without what a strict schema made the model fill in for no reason."""
         fields = {name: getattr(self, name) for name in Proposal.model_fields}
-        return Proposal(**fields | {"measure_type": (self.measure_type or "").strip() or None})
+        is_split = len(self.affected_items) > 1 or not self.calculation
+        fields["affected_items"] = [
+            dict(item) | {"saving": item.saving if is_split else None}
+            for item in self.affected_items
+        ]
+        fields["measure_type"] = (self.measure_type or "").strip() or None
+        return Proposal(**fields)
 
     @model_validator(mode="before")
     @classmethod
@@ -46,11 +73,17 @@ class Draft(Claim, _Answer):
 
     @model_validator(mode="after")
     def _proposes_something(self) -> Self:
-        needed = {"affected_items", "claimed_saving_nok"} - self.model_fields_set
+        needed = {"affected_items"} - self.model_fields_set
         lacking = sorted(needed | (set() if self.measure.strip() else {"measure"}))
         if self.answer == "proposal" and lacking:
             raise ValueError(f"lacks {', '.join(lacking)}")
         return self
+
+
+class UnanchoredDraft(Draft):
+    """With no baseline, the model must state each line's quantity and price."""
+
+    affected_items: tuple[_PricedItem, ...] = ()
 
 
 class Review(Record):

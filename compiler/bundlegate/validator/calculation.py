@@ -1,110 +1,237 @@
-"""A proposal's calculation, parsed once, and what it can be said to use."""
+"""Checks one expression: finds its figures, fits their units, and names what stays in doubt."""
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from fractions import Fraction
 from typing import Self
 
+from bundlegate.base import limits
 from bundlegate.base.phrases import join_names
-from bundlegate.formats.claim import ASSUMPTION, Calculation, Input
+from bundlegate.formats.claim import Input
+from bundlegate.formats.costs import Period
+from bundlegate.formats.reasons import Reason
 from bundlegate.validator.context import Rejection
-from bundlegate.validator.expression import Chain, Expression, evaluate, names_in, parse
+from bundlegate.validator.conversions import conversions, looks_like_conversion
+from bundlegate.validator.expression import (
+    Chain,
+    ColumnTotal,
+    Expression,
+    Leaf,
+    Literal,
+    Name,
+    evaluate,
+    leaves_in,
+    parse,
+)
+from bundlegate.validator.figures.reader import plain_value
+from bundlegate.validator.inference import Choices, Reading, as_money
+from bundlegate.validator.lookup import TOLERANCE, Lookup
+from bundlegate.validator.meaning import Meaning, together
+from bundlegate.validator.units import COUNT, PERCENT, money
 
-TOLERANCE = Decimal("0.01")
+LARGEST_AMOUNT = 10**24
+MOST_PLACES_LISTED = 6
+_MOST_IN_A_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 53, "day": 366}
 
 
 @dataclass(frozen=True)
 class ParsedCalculation:
-    text: str
     expression: Expression
-    inputs: tuple[Input, ...]
-    result: Decimal
+    inputs: Mapping[str, Input]
 
     @classmethod
-    def of(cls, calculation: Calculation) -> Self:
-        expression = parse(calculation.expression)
-        values: dict[str, Decimal] = {}
-        for given in calculation.inputs:
-            if given.name in values:
-                raise Rejection("repeated-input", name=given.name)
-            values[given.name] = given.value
-        if undefined := sorted(set(names_in(expression)) - values.keys()):
+    def of(cls, text: str | None, inputs: Sequence[Input], label: str = "") -> Self:
+        if text is None:
+            raise Rejection("no-expression")
+        for name, times in Counter(given.name for given in inputs).items():
+            if times > 1:
+                raise Rejection("repeated-input", name=name)
+        by_name = {given.name: given for given in inputs}
+        expression = parse(text, by_name, label)
+        if sum(1 for _ in leaves_in(expression)) > limits.EXPRESSION_NUMBERS:
+            raise Rejection("many-numbers", limit=limits.EXPRESSION_NUMBERS)
+        names = {leaf.text for leaf in leaves_in(expression) if isinstance(leaf, Name)}
+        if undefined := sorted(names - by_name.keys()):
             raise Rejection("unknown-names", names=join_names(undefined))
+        return cls(expression, by_name)
+
+
+def find_meanings(parsed: ParsedCalculation, lookup: Lookup) -> dict[Leaf, list[Meaning]]:
+    """Everything that each name and number may stand for. An unused input is looked up too."""
+    choices: dict[Leaf, list[Meaning]] = {
+        Name(name): lookup.of_input(given) for name, given in parsed.inputs.items()
+    }
+    for leaf in leaves_in(parsed.expression):
+        if isinstance(leaf, ColumnTotal):
+            choices[leaf] = lookup.of_total(leaf)
+        elif isinstance(leaf, Literal):
+            choices[leaf] = lookup.of_literal(leaf)
+    units = {meaning.unit for meanings in choices.values() for meaning in meanings}
+    for leaf, sign, leads in _literals_in(parsed.expression):
+        value, found = leaf.values[0], choices[leaf]
+        is_bare = not leaf.unit and not leaf.currency
+        if sign in "+-" and value >= 1 and any(each.places for each in found):
+            found = [each for each in found if each.places]  # no term is a factor of its own
+        if is_bare and looks_like_conversion(value, divides=sign == "/"):
+            found = [_as_stray_conversion(leaf, each) for each in found if not each.is_guess]
+        if sign in "*/" and (is_bare or all(each.unit["month"] > 0 for each in found)):
+            found = [each for v in leaf.values for each in conversions(v, units)] + found
+        if leads and sign == "*" and value == 1 and is_bare:  # as in `1 / 3.2`
+            found = [Meaning(value, COUNT, "whole"), *(each for each in found if each.places)]
+        if (
+            leads
+            and sign == "+"
+            and ((value == 1 and is_bare) or (value == 100 and leaf.unit.strip() in ("", "%")))
+        ):
+            found = [Meaning(value, COUNT if value == 1 else PERCENT, "whole"), *found]
+        choices[leaf] = found
+    return choices
+
+
+def check_units(
+    expression: Expression, choices: Choices, currency: str, period: Period, claim: Decimal | None
+) -> Reading:
+    """The reading that the calculation is taken to have. Raises Rejection if no reading fits."""
+    best = as_money(expression, choices, money(currency), period)
+    readings, chosen = [best], dict(best.chosen)
+    for leaf, meaning in best.chosen.items():
+        rivals = list(_rivals(leaf, best, expression, choices, currency, period))
+        readings += rivals
+        if meaning.origin != "assumption":
+            chosen[leaf] = _with_rivals(leaf, best, rivals)
+    # A claim shows which was meant. Without one, figures that are in doubt give the least.
+    claimed = [each for each in readings if claim and is_close(each.value, claim)]
+    sourced = (each for each in readings if not _guesses(each) - _guesses(best))
+    taken = claimed[0] if claimed else min(sourced, key=lambda each: each.value)
+    for leaf, meaning in taken.chosen.items():
+        if meaning is not best.chosen[leaf]:
+            places = dict.fromkeys((*meaning.places, *chosen[leaf].places))
+            chosen[leaf] = replace(meaning, places=tuple(places), doubts=chosen[leaf].doubts)
+    taken = replace(taken, chosen=chosen)
+    for leaf, meaning in chosen.items():
+        if period == "year" and _outlasts_a_year(meaning):
+            taken = taken.doubted(Reason.of("many-years", input=described(leaf, meaning)))
+    return _of_bounded_size(taken)
+
+
+def as_written(expression: Expression, choices: Choices) -> Reading:
+    """The reading where no units can be checked. Only a `%` or `mill.` that is typed counts."""
+    chosen = {}
+    for leaf in leaves_in(expression):
+        meaning = min(choices[leaf], key=lambda each: each.cost)
+        same = (m for m in choices[leaf] if (m.cost, m.value) == (meaning.cost, meaning.value))
+        meaning = together(meaning, same)
+        if isinstance(leaf, Literal) and leaf.unit:
+            plain = plain_value(meaning.value, meaning.unit)
+            meaning = replace(meaning, value=plain, unit=meaning.unit.plain, range=None)
+        chosen[leaf] = meaning
+    value = value_of(expression, chosen)
+    if value is None:
+        raise Rejection("division-by-zero")
+    return _of_bounded_size(Reading(expression, chosen, value, COUNT))
+
+
+def value_of(expression: Expression, chosen: Mapping[Leaf, Meaning]) -> Fraction | None:
+    """None if it divides by zero."""
+    try:
+        return Fraction(evaluate(expression, lambda leaf: Fraction(chosen[leaf].value)))
+    except ArithmeticError:
+        return None
+
+
+def doubts_of(reading: Reading) -> list[Reason]:
+    return [*(doubt for each in reading.chosen.values() for doubt in each.doubts), *reading.doubts]
+
+
+def described(leaf: Leaf, meaning: Meaning) -> str:
+    return str(meaning) if isinstance(leaf, Literal) else f"{leaf.text} = {meaning}"
+
+
+def is_close(value: Fraction, claim: Decimal | Fraction) -> bool:
+    return abs(value - Fraction(claim)) <= abs(Fraction(claim)) * Fraction(TOLERANCE)
+
+
+def as_decimal(value: Fraction) -> Decimal:
+    return Decimal(value.numerator) / Decimal(value.denominator)
+
+
+def _of_bounded_size(reading: Reading) -> Reading:
+    if abs(reading.value) > LARGEST_AMOUNT:
+        raise Rejection("too-large")
+    return reading
+
+
+def _literals_in(expression: Expression) -> Iterator[tuple[Literal, str, bool]]:
+    """Each with the operator before it, and whether it leads a sum or a quotient."""
+    operands = expression.operands if isinstance(expression, Chain) else ()
+    for place, (sign, operand) in enumerate(operands):
+        if isinstance(operand, Literal):
+            yield operand, sign, place == 0 and (sign == "+" or operands[-1][0] == "/")
+        yield from _literals_in(operand)
+
+
+def _as_stray_conversion(literal: Literal, meaning: Meaning) -> Meaning:
+    if meaning.origin != "assumption":
+        return meaning
+    doubt = Reason.of("assumed", input=literal.text, hint=Reason.of("no-conversion"))
+    return replace(meaning, doubts=(doubt,))
+
+
+def _rivals(
+    leaf: Leaf,
+    best: Reading,
+    expression: Expression,
+    choices: Choices,
+    currency: str,
+    period: Period,
+) -> Iterator[Reading]:
+    """The readings that fit as well when this one number means something else."""
+    meaning = best.chosen[leaf]
+    for other in choices[leaf] if meaning.origin not in ("conversion", "whole") else ():
+        is_peer = other.origin == meaning.origin and len(other.doubts) <= len(meaning.doubts)
+        if other is meaning or not is_peer or other.unit["unknown"]:
+            continue
+        swapped = {each: [chosen] for each, chosen in best.chosen.items()} | {leaf: [other]}
         try:
-            result = evaluate(expression, values)
-        except ArithmeticError:
-            raise Rejection("division-by-zero") from None
-        return cls(calculation.expression, expression, calculation.inputs, result)
-
-    @property
-    def values(self) -> dict[str, Decimal]:
-        return {given.name: given.value for given in self.inputs}
-
-    def values_used(self) -> set[Decimal]:
-        """The sourced values that move the result. `+ 0 * q` and `* q / q` mention q in vain."""
-        named = set(names_in(self.expression))
-        sourced = {i.value for i in self.inputs if i.name in named and not is_assumed(i)}
-        return {value for value in sourced if self.moves_with(value)}
-
-    def assumed_literals(self) -> list[Decimal]:
-        return list(dict.fromkeys(_assumed_literals(self.expression, self.values)))
-
-    def moves_with(self, value: Decimal, without: Collection[Decimal] = ()) -> bool:
-        """Whether doubling the value moves the result, once the values `without` are zero."""
-        kept = {name: Decimal(0) if v in without else v for name, v in self.values.items()}
-        doubled = {name: v * 2 if v == value else v for name, v in kept.items()}
-        try:
-            change = evaluate(self.expression, doubled) - evaluate(self.expression, kept)
-        except ArithmeticError:
-            return True
-        return abs(change) > abs(self.result) * TOLERANCE
-
-    def part_of(self, value: Decimal) -> Decimal:
-        """What doubling the value adds to the result. Numbers next to it are doubled too, so that
-        the part of `old` in `old - new` is their difference where that is slight."""
-        values = self.values
-        numbers = {*values.values(), *self.assumed_literals()}
-        near = {number for number in numbers if abs(number - value) < value * TOLERANCE}
-
-        def doubled(expression: Expression) -> Expression:
-            if isinstance(expression, Chain):
-                return Chain(tuple((sign, doubled(each)) for sign, each in expression.operands))
-            number = evaluate(expression, values)
-            return number * 2 if number in near else number
-
-        try:
-            return evaluate(doubled(self.expression), values) - self.result
-        except ArithmeticError:
-            return self.result
+            rival = as_money(expression, swapped, money(currency), period)
+        except Rejection:
+            continue
+        # Years fit anywhere as a factor, but are no rival to a share that gives another sum.
+        if len(rival.doubts) <= len(best.doubts) and (
+            rival.value == best.value or not _outlasts_a_year(other)
+        ):
+            yield rival
 
 
-def is_assumed(given: Input) -> bool:
-    return given.source.casefold() == ASSUMPTION
+def _with_rivals(leaf: Leaf, best: Reading, rivals: Iterable[Reading]) -> Meaning:
+    """Rivals that give the same sum are the same quantity. Any other is a doubt."""
+    meaning, is_ambiguous = best.chosen[leaf], False
+    for rival in rivals:
+        other = rival.chosen[leaf]
+        is_other = rival.value != best.value or _outlasts_a_year(other) != _outlasts_a_year(meaning)
+        is_ambiguous |= is_other and not meaning.doubts
+        meaning = together(meaning, [other])
+    if not is_ambiguous:
+        return meaning
+    places = tuple(
+        Reason.of("place", words=place.words, path=place.source, line=place.line)
+        for place in meaning.places[:MOST_PLACES_LISTED]
+    )
+    return meaning.doubted(Reason.of("ambiguous-figure", input=leaf.text, places=places))
 
 
-def _assumed_literals(expression: Expression, values: Mapping[str, Decimal]) -> Iterator[Decimal]:
-    """Every literal but a power of ten that scales an input, and the 1 in `1 - share`."""
-    if isinstance(expression, Decimal):
-        yield expression
-    elif isinstance(expression, Chain):
-        operands = [operand for _, operand in expression.operands]
-        has_input = any(names_in(expression))
-        if has_input and expression.is_product:
-            operands = [operand for operand in operands if not _is_power_of_ten(operand)]
-        elif has_input and _is_one_minus_share(expression, values):
-            operands = operands[1:]
-        for operand in operands:
-            yield from _assumed_literals(operand, values)
+def _guesses(reading: Reading) -> set[Leaf]:
+    return {leaf for leaf, meaning in reading.chosen.items() if meaning.is_guess}
 
 
-def _is_power_of_ten(operand: Expression) -> bool:
-    return isinstance(operand, Decimal) and operand == Decimal(10) ** operand.adjusted()
-
-
-def _is_one_minus_share(chain: Chain, values: Mapping[str, Decimal]) -> bool:
-    first, *rest = chain.operands
-    return (
-        first == ("+", Decimal(1))
-        and all(sign == "-" for sign, _ in rest)
-        and 0 <= evaluate(chain, values) <= 1
+def _outlasts_a_year(meaning: Meaning) -> bool:
+    """A factor in years, or in more months, weeks or days than a year has."""
+    if meaning.origin == "conversion" or meaning.equals or meaning.unit.dimension:
+        return False
+    if meaning.unit.period.below:
+        return False
+    return any(
+        meaning.unit[name] > 0 and meaning.value > most for name, most in _MOST_IN_A_YEAR.items()
     )

@@ -8,7 +8,8 @@ from bundlegate.formats.costs import DEFAULT_SAVING_SHARE, Baseline, CostLine
 
 def saving_share(line: CostLine, baseline: Baseline | None) -> Decimal:
     """The share of the line's cost that may be saved."""
-    return baseline.max_saving_share if baseline else DEFAULT_SAVING_SHARE
+    default = baseline.max_saving_share if baseline else DEFAULT_SAVING_SHARE
+    return line.max_saving_share or default
 
 
 def ceiling(lines: Iterable[CostLine], baseline: Baseline | None) -> Decimal:

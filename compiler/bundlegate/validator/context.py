@@ -1,66 +1,92 @@
 """What a proposal is held against."""
 
-import json
-import re
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
-from functools import cached_property
+from datetime import datetime
+from functools import cached_property, partial
 from typing import Self
+from unicodedata import normalize
 
+from bundlegate.base.json_file import JsonFile
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import INDEX, NUMBER_FILES
-from bundlegate.formats.costs import Band, Baseline
+from bundlegate.formats.costs import DEFAULT_CURRENCY, Band, Baseline, Candidate
+from bundlegate.formats.current import why_not_current
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.reasons import Reason, Value
-from bundlegate.validator.figures import Mention, figures_in
+from bundlegate.validator.figures.reader import FigureReader
 
 
 @dataclass(frozen=True)
 class CitedFile:
-    """A file that may supply a figure."""
+    """A concept that may supply a figure. It is not read until one is asked for."""
 
     path: str
-    content: bytes
-    body_line: int
+    read_body: Callable[[], str]
+    body_line: int = 1
+    currency: str = DEFAULT_CURRENCY
+    weakness: Reason | None = None  # it is a draft, or not current
 
     @cached_property
-    def figures(self) -> dict[Decimal, Mention]:
-        return figures_in(self.path, self.content.decode(), self.body_line)
-
-    def figures_under(self, key: str) -> dict[Decimal, Mention]:
-        """Those of one object in a JSON file."""
-        text = self.content.decode()
-        found = re.search(rf"{re.escape(json.dumps(key, ensure_ascii=False))}\s*:\s*(?=\{{)", text)
-        if not found:
-            return {}
-        _, end = json.JSONDecoder().raw_decode(text, found.end())
-        above = text.count("\n", 0, found.start())
-        figures = figures_in(self.path, text[found.start() : end])
-        return {value: m._replace(line=above + m.line) for value, m in figures.items()}
+    def reader(self) -> FigureReader:
+        return FigureReader(self.read_body(), self.body_line, self.currency)
 
 
 @dataclass(frozen=True)
 class ValidationContext:
     baseline: Baseline | None  # None in an unanchored run
     bands: Mapping[str, Band] = field(default_factory=dict)
-    concepts: Set[str] = frozenset()  # those that may be cited
-    sources: Mapping[str, CitedFile] = field(default_factory=dict)
+    files: Mapping[str, CitedFile] = field(default_factory=dict)  # by the name that cites them
     dimension: Dimension | None = None
+    as_of: datetime | None = None
+    candidate: Candidate | None = None
+    number_files: Mapping[str, JsonFile[Baseline | Candidate]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, artefact: Artefact, dimension: Dimension | None = None) -> Self:
-        concepts = artefact.readable(dimension).keys()
-        contents, entries = artefact.contents, artefact.manifest.files
-        paths = (path for path in (*concepts, INDEX, *NUMBER_FILES) if path in contents)
-        sources = {path: CitedFile(path, contents[path], entries[path].body_line) for path in paths}
+    def of(cls, artefact: Artefact, dimension: Dimension | None, as_of: datetime | None) -> Self:
+        baseline, candidate = artefact.baseline, artefact.candidate
+        currency = baseline.currency if baseline else DEFAULT_CURRENCY
         return cls(
-            baseline=artefact.baseline,
-            bands=artefact.candidate.assumptions if artefact.candidate else {},
-            concepts=concepts,
-            sources=sources,
+            baseline=baseline,
+            bands=candidate.assumptions if candidate else {},
+            files=cited_files(artefact, dimension, as_of, currency),
             dimension=dimension,
+            as_of=as_of,
+            candidate=candidate,
+            number_files={
+                name: JsonFile(record, artefact.contents[name].decode())
+                for name, record in zip(NUMBER_FILES, (baseline, candidate), strict=True)
+                if record
+            },
         )
+
+    @property
+    def currency(self) -> str:
+        return self.baseline.currency if self.baseline else DEFAULT_CURRENCY
+
+    def path_of(self, reference: str) -> str:
+        """The one lookup of a citation or a source, which may be written `./note.md#prices`."""
+        return reference if reference in self.files else as_path(reference)
+
+
+def as_path(reference: str) -> str:
+    return normalize("NFC", reference).removeprefix("./").removeprefix("/").partition("#")[0]
+
+
+def cited_files(
+    artefact: Artefact, dimension: Dimension | None, as_of: datetime | None, currency: str
+) -> dict[str, CitedFile]:
+    """The root index and the concepts that a run reads."""
+    entries = artefact.manifest.files
+    files = {}
+    for path in (*artefact.readable(dimension), *([INDEX] if INDEX in entries else [])):
+        entry = entries[path]
+        weakness = why_not_current(entry, as_of)
+        if not weakness and entry.status == "draft":
+            weakness = Reason.of("draft")
+        read = partial(artefact.written_body, path)
+        files[path] = CitedFile(path, read, entry.body_line, currency, weakness)
+    return files
 
 
 class Rejection(Exception):

@@ -1,19 +1,56 @@
-"""Arithmetic with `+ - * /`, brackets, numbers and names. Nothing here can run code."""
+"""Arithmetic with `+ - * /`, brackets, names and numbers with units. Nothing here runs code."""
 
 import operator
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
+from typing import Any
 
 from bundlegate.base import limits
-from bundlegate.base.phrases import format_number
+from bundlegate.base.numerals import readings_of
+from bundlegate.formats.claim import Aggregate
 from bundlegate.validator.context import Rejection
+from bundlegate.validator.figures.numbers import CURRENCY, DIGITS, LONGEST_NUMBER
+from bundlegate.validator.figures.unit_phrases import phrase_after
+from bundlegate.validator.figures.vocabulary import Dialect
 
 _NAME = r"[^\W\d]\w*"
-_TOKEN = re.compile(rf"[0-9]+(?:\.[0-9]+)?|{_NAME}|\S")
-_PRINTED_OPERATORS = str.maketrans("×·÷−", "**/-")
+_TOKEN = re.compile(
+    rf"""(?P<currency>{CURRENCY}\ ?)?(?P<digits>(?a:{DIGITS}))(?P<dash>[,.][-–](?!\ ?[\w(]))?
+    | (?P<aggregate>sum|mean)\((?P<column>(?:[^()]|\([^()]*\))+)\)
+    | {_NAME} | \S""",
+    re.VERBOSE,
+)
+_UNIT_PART = re.compile(rf"(?P<joint>\s*/\s*|-|\.?\s*)(?P<word>(?:100 (?=km))?{_NAME}|[%‰$€£])")
+_PRINTED_OPERATORS = str.maketrans("×·÷−–", "**/--")
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+
+
+@dataclass(frozen=True)
+class Name:
+    text: str
+
+
+@dataclass(frozen=True)
+class Literal:
+    """A number that is written in the expression."""
+
+    text: str
+    values: tuple[Decimal, ...]  # two for `2,500`
+    currency: str  # as written before the digits
+    unit: str  # as written after them
+    at: tuple[str, int]  # tells equal numbers apart, since each may mean something else
+
+
+@dataclass(frozen=True)
+class ColumnTotal:
+    """`sum(Forbruk)` or `mean(Forbruk)`, of a table in one of the citations."""
+
+    text: str
+    aggregate: Aggregate
+    column: str
 
 
 @dataclass(frozen=True)
@@ -28,60 +65,138 @@ class Chain:
         return self.operands[0][0] == "*"
 
 
-Expression = Decimal | str | Chain  # a literal, a name, or several
+Leaf = Name | Literal | ColumnTotal
+Expression = Leaf | Chain | Fraction  # a fraction is a conversion that the validator put in
 
 
-def parse(text: str) -> Expression:
+def parse(text: str, names: Collection[str] = (), label: str = "") -> Expression:
+    """`names` are the inputs, which are never read as units. `label` tells expressions apart."""
     if len(text) > limits.EXPRESSION_CHARACTERS:
-        limit = limits.EXPRESSION_CHARACTERS
-        raise Rejection("long-expression", limit=limit)
-    waiting = _TOKEN.findall(text.translate(_PRINTED_OPERATORS))[::-1]
+        raise Rejection("long-expression", limit=limits.EXPRESSION_CHARACTERS)
+    waiting = list(_tokens(text.translate(_PRINTED_OPERATORS), names, label))[::-1]
     expression = _sum(waiting, depth=0)
     if waiting:
         raise _unexpected(waiting[-1])
     return expression
 
 
-def evaluate(expression: Expression, values: Mapping[str, Decimal]) -> Decimal:
-    """Raises ArithmeticError on a division by zero."""
-    if isinstance(expression, Decimal):
-        return expression
-    if isinstance(expression, str):
-        return values[expression]
-    result = Decimal(1 if expression.is_product else 0)
+def evaluate(
+    expression: Expression, value_of: Callable[[Leaf], Any], number: Any = Fraction
+) -> Any:
+    """Exactly, or with `number=float` on arrays. Raises ArithmeticError on a division by zero."""
+    if isinstance(expression, Fraction):
+        return number(expression)
+    if not isinstance(expression, Chain):
+        return value_of(expression)
+    result = number(1 if expression.is_product else 0)
     for sign, operand in expression.operands:
-        result = _OPERATIONS[sign](result, evaluate(operand, values))
+        result = _OPERATIONS[sign](result, evaluate(operand, value_of, number))
     return result
 
 
-def names_in(expression: Expression) -> Iterator[str]:
-    if isinstance(expression, str):
-        yield expression
-    elif isinstance(expression, Chain):
+def leaves_in(expression: Expression) -> Iterator[Leaf]:
+    if isinstance(expression, Chain):
         for _, operand in expression.operands:
-            yield from names_in(operand)
+            yield from leaves_in(operand)
+    elif not isinstance(expression, Fraction):
+        yield expression
 
 
-def with_values(text: str, values: Mapping[str, Decimal]) -> str:
-    """The expression as written, with each name replaced by its value."""
-    return " ".join(re.sub(_NAME, lambda name: format_number(values[name[0]]), text).split())
+def terms_of(expression: Expression) -> list[Expression]:
+    """The top-level terms, each with its sign."""
+    if not isinstance(expression, Chain) or expression.is_product:
+        return [expression]
+    return [each if sign == "+" else Chain(((sign, each),)) for sign, each in expression.operands]
 
 
-def _sum(waiting: list[str], depth: int) -> Expression:
+def sum_of(terms: Collection[Expression]) -> Chain:
+    operands = [
+        operand
+        for term in terms
+        for operand in (
+            term.operands if isinstance(term, Chain) and not term.is_product else [("+", term)]
+        )
+    ]
+    return Chain(tuple(operands))
+
+
+def scaled(expression: Expression, factor: Fraction) -> Expression:
+    """The expression with a conversion after it."""
+    if factor == 1:
+        return expression
+    is_product = isinstance(expression, Chain) and expression.is_product
+    operands = expression.operands if isinstance(expression, Chain) and is_product else None
+    steps = (("*", factor.numerator), ("/", factor.denominator))
+    conversion = tuple((sign, Fraction(number)) for sign, number in steps if number != 1)
+    return Chain((operands or (("*", expression),)) + conversion)
+
+
+def pieces_of(expression: Expression, in_brackets: bool = False) -> Iterator[Leaf | str]:
+    """The expression as it is printed, with its leaves left for the caller to word."""
+    if not isinstance(expression, Chain):
+        yield str(expression) if isinstance(expression, Fraction) else expression
+        return
+    yield "(" * in_brackets
+    for place, (sign, operand) in enumerate(expression.operands):
+        yield f" {sign} " if place else "-" * (sign == "-")
+        is_product = isinstance(operand, Chain) and operand.is_product
+        yield from pieces_of(operand, sign == "/" if is_product else True)
+    yield ")" * in_brackets
+
+
+def _tokens(text: str, names: Collection[str], label: str) -> Iterator[Leaf | str]:
+    at = 0
+    while token := _TOKEN.search(text, at):
+        at = token.end()
+        if token[0] in names:
+            yield Name(token[0])
+        elif token["digits"]:
+            if len(token["digits"]) > LONGEST_NUMBER or not readings_of(token["digits"]):
+                raise _unexpected(token["digits"])
+            at = _end_of_unit(text, at, names)
+            values = tuple(dict.fromkeys(readings_of(token["digits"]).values()))
+            currency, unit = (token["currency"] or "").strip(". "), text[token.end("digits") : at]
+            yield Literal(text[token.start() : at], values, currency, unit, (label, token.start()))
+        elif token["aggregate"]:
+            how: Aggregate = "sum" if token["aggregate"] == "sum" else "mean"
+            yield ColumnTotal(token[0], how, token["column"].strip("'\" "))
+        elif token[0] == "x":
+            yield "*"
+        else:
+            yield Name(token[0]) if re.fullmatch(_NAME, token[0]) else token[0]
+
+
+def _end_of_unit(text: str, start: int, names: Collection[str]) -> int:
+    """The words after a number are its unit, up to an operator or an input's name."""
+    end = start
+    while part := _UNIT_PART.match(text, end):
+        follows = _TOKEN.match(text, part.start("word"))
+        is_operand = follows and (follows["currency"] or follows["aggregate"])
+        if is_operand or part["word"] in (*names, "x"):
+            break
+        # Straight after the digits, only a known unit: not the `e3` of `1e3`, nor `/ typo`.
+        is_attached = end == start and not part["joint"].isspace()
+        if is_attached and not phrase_after(text[start : part.end()], 0, Dialect()).units[0]:
+            break
+        end = part.end()
+    return end
+
+
+def _sum(waiting: list[Leaf | str], depth: int) -> Expression:
     terms = [("+", _product(waiting, depth))]
     while waiting and waiting[-1] in ("+", "-"):
-        terms.append((waiting.pop(), _product(waiting, depth)))
+        terms.append((str(waiting.pop()), _product(waiting, depth)))
     return Chain(tuple(terms)) if len(terms) > 1 else terms[0][1]
 
 
-def _product(waiting: list[str], depth: int) -> Expression:
+def _product(waiting: list[Leaf | str], depth: int) -> Expression:
     factors = [("*", _operand(waiting, depth))]
     while waiting and waiting[-1] in ("*", "/"):
-        factors.append((waiting.pop(), _operand(waiting, depth)))
+        factors.append((str(waiting.pop()), _operand(waiting, depth)))
     return Chain(tuple(factors)) if len(factors) > 1 else factors[0][1]
 
 
-def _operand(waiting: list[str], depth: int) -> Expression:
+def _operand(waiting: list[Leaf | str], depth: int) -> Expression:
     if depth > limits.EXPRESSION_DEPTH:
         raise Rejection("deep-expression", limit=limits.EXPRESSION_DEPTH)
     if not waiting:
@@ -96,12 +211,10 @@ def _operand(waiting: list[str], depth: int) -> Expression:
         if (closing := waiting.pop()) != ")":
             raise _unexpected(closing)
         return inner
-    if token[0] in "0123456789":
-        return Decimal(token)
-    if re.fullmatch(_NAME, token):
-        return token
-    raise _unexpected(token)
+    if isinstance(token, str):
+        raise _unexpected(token)
+    return token
 
 
-def _unexpected(token: str) -> Rejection:
-    return Rejection("unexpected", token=token)
+def _unexpected(token: Leaf | str) -> Rejection:
+    return Rejection("unexpected", token=token if isinstance(token, str) else token.text)

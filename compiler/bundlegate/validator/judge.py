@@ -1,129 +1,225 @@
-"""The six checks, in order. The first that fails gives the reason."""
+"""Judges a proposal. The checks run in order, and the first that fails gives the reason.
+
+Only what is surely wrong is rejected. `traced` means that nothing is in doubt.
+"""
 
 from collections.abc import Collection, Mapping
 from decimal import Decimal
+from fractions import Fraction
+from typing import Any
 
-from bundlegate.base.json_errors import MisplacedError
-from bundlegate.base.phrases import join_names, pluralise
-from bundlegate.formats.costs import Band, CostLine, check_shape
-from bundlegate.formats.proposal import Check, Evidence, Judgement, Proposal, Trace
+from bundlegate.base.record import to_cents
+from bundlegate.formats.costs import Band, CostLine
+from bundlegate.formats.proposal import Check, Evidence, Judgement, LineSaving, Proposal
 from bundlegate.formats.reasons import Reason, because
-from bundlegate.validator.baseline import mismatches
-from bundlegate.validator.calculation import ParsedCalculation
+from bundlegate.validator import scope
+from bundlegate.validator.amount import check_claim
+from bundlegate.validator.calculation import (
+    ParsedCalculation,
+    as_decimal,
+    as_written,
+    check_units,
+    doubts_of,
+    find_meanings,
+    is_close,
+)
 from bundlegate.validator.ceiling import ceiling
 from bundlegate.validator.context import Rejection, ValidationContext
-from bundlegate.validator.evidence import check_citations, trace
+from bundlegate.validator.inference import Reading
+from bundlegate.validator.line_savings import Part, doubts_about, split
+from bundlegate.validator.lookup import Lookup, cited
 from bundlegate.validator.risk import Spread, simulate
-from bundlegate.validator.scope import check_scope, padding_parts, used_lines
+from bundlegate.validator.saving_range import saving_range
+from bundlegate.validator.trace import trace_of
+
+_WHOLE = ""  # in place of a cost code, for the calculation of all the lines together
+_BASIS: dict[Evidence, str] = {
+    "traced": "traced",
+    "assumed": "doubted",
+    "ceiling-only": "no-calculation",
+}
 
 
 def judge(
-    proposal: Proposal, ground: ValidationContext, approach_codes: Collection[str] = ()
+    proposal: Proposal, context: ValidationContext, approach_codes: Collection[str] = ()
 ) -> Judgement:
-    claim = proposal.claimed_saving_nok
-    so_far = Judgement(outcome_type="rejected", reason="", anchored=ground.baseline is not None)
-    check: Check = "shape"
-    try:
-        own_bands = _sound_bands(proposal)
-        calculation = ParsedCalculation.of(proposal.calculation) if proposal.calculation else None
-
-        check = "baseline"
-        listed_lines = lines = _anchored_lines(proposal, ground)
-
-        check = "scope"
-        check_scope(lines, approach_codes, ground.dimension)
-        not_counted = ""
-        if not approach_codes:
-            lines, not_counted = _counted_lines(lines, calculation, claim, own_bands, ground)
-
-        check = "risk"
-        feasible, spread = _feasible(lines, own_bands, ground)
-        figures = {"feasible": feasible, "counted_codes": tuple(lines), **spread._asdict()}
-        so_far = so_far.model_copy(update=figures)
-        if {*own_bands, *ground.bands} & lines.keys() and claim > spread.p90:
-            raise Rejection("above-p90", claim=claim, p90=spread.p90, note=not_counted)
-
-        check = "ceiling"
-        if claim > feasible:
-            raise Rejection("above-ceiling", claim=claim, feasible=feasible, note=not_counted)
-
-        check = "evidence"
-        check_citations(proposal.citations, ground)
-        traced = trace(calculation, claim, ground, listed_lines) if calculation else None
-    except (Rejection, MisplacedError) as error:
-        why = error.reason if isinstance(error, Rejection) else Reason.from_text(str(error))
-        return so_far.model_copy(update={**because(why), "failed_check": check})
-    evidence, basis = _evidence(traced)
-    why = Reason.of("within-ceiling", claim=claim, feasible=feasible, note=not_counted, basis=basis)
-    verdict = {"outcome_type": "validated", **because(why), "evidence": evidence, "trace": traced}
-    return so_far.model_copy(update=verdict)
+    return _Checks(proposal, context).judgement(approach_codes)
 
 
-def _sound_bands(proposal: Proposal) -> dict[str, Band]:
-    if proposal.claimed_saving_nok <= 0:
-        raise Rejection("not-positive", claim=proposal.claimed_saving_nok)
-    if not proposal.affected_items:
-        raise Rejection("no-line")
-    codes = {item.code for item in proposal.affected_items}
-    bands: dict[str, Band] = {}
-    for band in proposal.assumptions:
-        if band.code in bands:
-            raise Rejection("two-bands", code=band.code)
-        if band.code not in codes:
-            raise Rejection("stray-band", code=band.code)
-        bands[band.code] = (band.low, band.high)
-    check_shape(proposal.affected_items, bands)
-    return bands
+class _Checks:
+    """Gathers the judgement's fields as the checks go, so a rejection keeps what was found."""
+
+    def __init__(self, proposal: Proposal, context: ValidationContext) -> None:
+        self.proposal, self.context = proposal, context
+        self.check: Check = "shape"
+        self.bands: Mapping[str, Band] = {}  # the proposal's own
+        self.found: dict[str, Any] = {
+            "anchored": context.baseline is not None,
+            "as_of": context.as_of and context.as_of.date(),
+            "saving": proposal.claimed_saving_nok,
+        }
+
+    def judgement(self, approach_codes: Collection[str]) -> Judgement:
+        try:
+            evidence = self._run(approach_codes)
+        except Rejection as rejection:
+            check = "baseline" if rejection.reason.kind == "unknown-code" else self.check
+            why = because(rejection.reason)
+            return Judgement(outcome_type="rejected", failed_check=check, **why, **self.found)
+        within = Reason.of(
+            "within-ceiling",
+            claim=self.found["saving"],
+            feasible=self.found["feasible"],
+            basis=Reason.of(_BASIS[evidence]),
+        )
+        return Judgement(
+            outcome_type="validated", evidence=evidence, **because(within), **self.found
+        )
+
+    def _run(self, approach_codes: Collection[str]) -> Evidence:
+        proposal, context = self.proposal, self.context
+        scope.check_claim_shape(proposal)
+        self.bands = scope.own_bands(proposal)
+        items = scope.stated_items(proposal, self.bands, context.baseline)
+        calculations = _parsed(proposal)
+
+        self.check = "baseline"
+        lines = scope.anchored_lines(items, context.baseline)
+
+        self.check = "scope"
+        scope.check_scope(lines, approach_codes, context.dimension)
+        if len(lines) > 1 and not calculations and not approach_codes:
+            raise Rejection("several-lines")
+        self._note_ceiling(lines, {})
+
+        if calculations:
+            return self._check_calculated(calculations, lines)
+        self._check_ceiling(self.found["saving"], lines, "", Reason.of("ways-out-uncalculated"))
+        self.check = "evidence"
+        cited(proposal.citations, context)
+        return "ceiling-only"
+
+    def _check_calculated(
+        self, calculations: Mapping[str, ParsedCalculation], lines: Mapping[str, CostLine]
+    ) -> Evidence:
+        claim = self.proposal.claimed_saving_nok
+        readings = {code: self._read(code, each, lines) for code, each in calculations.items()}
+        whole = readings.pop(_WHOLE) if len(readings) > 1 and _WHOLE in readings else None
+        parts, doubts = self._parts(readings, lines)
+        trace = trace_of(list(readings.values()))
+        total = sum((reading.value for reading in readings.values()), Fraction(0))
+        self.found |= {"trace": trace, "doubts": tuple(doubts), "saving": claim or trace.result}
+
+        self.check = "evidence"
+        if whole and not is_close(whole.value, total):
+            result = to_cents(as_decimal(whole.value))
+            raise Rejection("items-disagree", total=trace.result, result=result)
+        if trace.result <= 0:
+            raise Rejection("no-saving", formula=trace.formula, result=trace.result)
+        if claim:
+            check_claim(claim, list(readings.values()), trace)
+
+        # A cautious claim lowers the saving on each line alike.
+        share = Fraction(claim) / total if claim else 1
+        savings = {part.code: as_decimal(part.value * share) for part in parts}
+        self._note_ceiling({part.code: part.line for part in parts}, savings)
+        self.check = "ceiling"
+        for part in parts:
+            if (saving := to_cents(as_decimal(part.value))) > to_cents(part.line.total):
+                raise Rejection("above-cost", saving=saving, code=part.code, cost=part.line.total)
+
+        evidence: Evidence = "assumed" if doubts else "traced"
+        self.found["range"] = saving_range(parts, {**self.bands, **self.context.bands})
+        try:
+            for code, line, *_ in parts:
+                where = Reason.of("on-line", code=code) if len(lines) > 1 else ""
+                self._check_ceiling(savings[code], {code: line}, where, Reason.of("ways-out"))
+        except Rejection:
+            self.found |= {"above_ceiling": True, "evidence": evidence}
+            raise
+        return evidence
+
+    def _read(self, code: str, parsed: ParsedCalculation, lines: Mapping[str, CostLine]) -> Reading:
+        context = self.context
+        own = {code: lines[code]} if code else lines
+        self.check = "evidence"
+        citations = cited(self.proposal.citations, context)
+        choices = find_meanings(parsed, Lookup(context, citations, {**own, **lines}))
+        self.check = "units"
+        if not context.baseline or not all(line.unit for line in own.values()):
+            return as_written(parsed.expression, choices)
+        claim = None if code and len(lines) > 1 else self.proposal.claimed_saving_nok
+        period = context.baseline.period
+        return check_units(parsed.expression, choices, context.currency, period, claim)
+
+    def _parts(
+        self, readings: Mapping[str, Reading], lines: Mapping[str, CostLine]
+    ) -> tuple[list[Part], list[Reason]]:
+        parts, doubts = [], []
+        for code, reading in readings.items():
+            own = {code: lines[code]} if code else lines
+            own_parts, unsure = split(reading, own, self.context)
+            parts += own_parts
+            doubts += [*doubts_of(reading), *unsure]
+            unitless = [code for code, line in own.items() if not line.unit]
+            doubts += [Reason.of("no-line-unit", code=code) for code in unitless]
+            for part in () if unitless else own_parts:
+                doubts += doubts_about(part, self.context.currency)
+        return parts, list({doubt.text: doubt for doubt in doubts}.values())
+
+    def _note_ceiling(self, lines: Mapping[str, CostLine], savings: Mapping[str, Decimal]) -> None:
+        baseline = self.context.baseline
+        self.found |= self._spread(lines)._asdict() | {
+            "feasible": ceiling(lines.values(), baseline),
+            "counted_codes": tuple(lines),
+            "lines": tuple(
+                LineSaving(
+                    code=code,
+                    quantity=line.quantity,
+                    unit=line.unit,
+                    unit_cost=line.unit_cost,
+                    ceiling=ceiling([line], baseline),
+                    saving=to_cents(savings[code]) if code in savings else None,
+                )
+                for code, line in lines.items()
+            ),
+        }
+
+    def _check_ceiling(
+        self, saving: Decimal, lines: Mapping[str, CostLine], where: Reason | str, ways_out: Reason
+    ) -> None:
+        claim = saving if saving == self.found["saving"] else to_cents(saving)
+        self.check = "risk"
+        has_band = any(code in self.bands or code in self.context.bands for code in lines)
+        if has_band and claim > (p90 := self._spread(lines).p90):
+            raise Rejection("above-p90", claim=claim, p90=p90, where=where, ways_out=ways_out)
+        self.check = "ceiling"
+        if claim > (most := ceiling(lines.values(), self.context.baseline)):
+            raise Rejection(
+                "above-ceiling", claim=claim, feasible=most, where=where, ways_out=ways_out
+            )
+
+    def _spread(self, lines: Mapping[str, CostLine]) -> Spread:
+        """Of the ceiling, as prices vary in their bands."""
+        baseline, bands = self.context.baseline, self.context.bands
+        spread = simulate(lines, {**self.bands, **bands}, baseline)
+        if bands.keys() & lines.keys() and self.bands.keys() - bands.keys():
+            # A wide band of its own on one line must not undo the bundle's band on another.
+            spread = min(spread, simulate(lines, bands, baseline), key=lambda each: each.p90)
+        return spread
 
 
-def _anchored_lines(proposal: Proposal, ground: ValidationContext) -> dict[str, CostLine]:
-    """The baseline's own lines, so that a proposal gains nothing from the tolerance."""
-    items, baseline = proposal.affected_items, ground.baseline
-    if baseline is None:
-        return {i.code: CostLine(quantity=i.quantity, unit_cost=i.unit_cost) for i in items}
-    for item in items:
-        for _, reason in mismatches(item, baseline):
-            raise Rejection(reason.kind, **reason.values)
-    return {item.code: baseline.items[item.code] for item in items}
-
-
-def _counted_lines(
-    lines: Mapping[str, CostLine],
-    calculation: ParsedCalculation | None,
-    claim: Decimal,
-    own_bands: Mapping[str, Band],
-    ground: ValidationContext,
-) -> tuple[dict[str, CostLine], str]:
-    """Those that the calculation uses, less any padding that the claim leans on; and a note."""
-    used = used_lines(lines, calculation)
-    padding = padding_parts(lines, calculation) if calculation else {}
-    if 0 < len(padding) < len(lines):
-        others = used_lines({c: line for c, line in lines.items() if c not in padding}, calculation)
-        feasible, spread = _feasible(others, own_bands, ground)
-        if claim - sum(part for part in padding.values() if part > 0) > min(feasible, spread.p90):
-            return others, _not_counted(lines, others, "saves next to nothing on")
-    return used, _not_counted(lines, used, "does not use")
-
-
-def _not_counted(codes: Collection[str], counted_codes: Collection[str], why: str) -> str:
-    left_out = [code for code in codes if code not in counted_codes]
-    return f" (not counted, as the calculation {why}: {join_names(left_out)})" if left_out else ""
-
-
-def _feasible(
-    lines: Mapping[str, CostLine], own_bands: Mapping[str, Band], ground: ValidationContext
-) -> tuple[Decimal, Spread]:
-    """At the baseline's prices, and over the bands."""
-    spread = simulate(lines, {**own_bands, **ground.bands}, ground.baseline)
-    if ground.bands.keys() & lines.keys() and own_bands.keys() - ground.bands.keys():
-        # A wide band of its own on one line must not undo the bundle's band on another.
-        spread = min(spread, simulate(lines, ground.bands, ground.baseline), key=lambda s: s.p90)
-    return ceiling(lines.values(), ground.baseline), spread
-
-
-def _evidence(traced: Trace | None) -> tuple[Evidence, Reason]:
-    if traced is None:
-        return "ceiling-only", Reason.of("no-calculation")
-    if traced.assumptions:
-        return "assumed", Reason.of("assumes", assumptions="; ".join(traced.assumptions))
-    return "traced", Reason.of("traced", inputs=pluralise(len(traced.inputs), "input"))
+def _parsed(proposal: Proposal) -> dict[str, ParsedCalculation]:
+    """By cost code. The items' own savings may use the inputs of the proposal's calculation."""
+    whole = proposal.calculation
+    shared = whole.inputs if whole else ()
+    parsed = {}
+    if any(item.saving for item in proposal.affected_items):
+        for item in proposal.affected_items:
+            if item.saving is None:
+                raise Rejection("no-item-saving", code=item.code)
+            inputs = (*shared, *item.saving.inputs)
+            parsed[item.code] = ParsedCalculation.of(item.saving.expression, inputs, item.code)
+    if whole and (whole.expression or not parsed):
+        parsed[_WHOLE] = ParsedCalculation.of(whole.expression, shared)
+    return parsed

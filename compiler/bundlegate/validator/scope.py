@@ -1,16 +1,61 @@
-"""Which of a proposal's cost lines it may touch, and which count towards its ceiling."""
+"""Checks the shape of a proposal, and which cost lines it may touch."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping
-from decimal import Decimal
 
+from bundlegate.base.json_errors import MisplacedError
 from bundlegate.base.phrases import join_names
-from bundlegate.formats.costs import CostLine
+from bundlegate.formats.costs import AffectedItem, Band, Baseline, CostLine, check_shape
 from bundlegate.formats.dimension import Dimension
-from bundlegate.validator.calculation import TOLERANCE, ParsedCalculation
+from bundlegate.formats.proposal import Proposal, ProposedItem
+from bundlegate.validator.baseline import mismatches, unknown_code
 from bundlegate.validator.context import Rejection
 
-PADDING_SHARE = Decimal("0.1")  # of the result
+
+def check_claim_shape(proposal: Proposal) -> None:
+    claim = proposal.claimed_saving_nok
+    if claim is None and not proposal.is_calculated:
+        raise Rejection("no-amount")
+    if claim is not None and claim <= 0:
+        raise Rejection("not-positive", claim=claim)
+    if not proposal.affected_items:
+        raise Rejection("no-line")
+
+
+def own_bands(proposal: Proposal) -> dict[str, Band]:
+    bands: dict[str, Band] = {}
+    codes = set(proposal.codes)
+    for band in proposal.assumptions:
+        if band.code in bands:
+            raise Rejection("two-bands", code=band.code)
+        if band.code not in codes:
+            raise Rejection("stray-band", code=band.code)
+        bands[band.code] = (band.low, band.high)
+    return bands
+
+
+def stated_items(
+    proposal: Proposal, bands: Mapping[str, Band], baseline: Baseline | None
+) -> list[AffectedItem]:
+    """The proposal's items, with what they leave out taken from the baseline."""
+    source = baseline if proposal.is_calculated else None
+    items = [_completed(item, source) for item in proposal.affected_items]
+    try:
+        check_shape(items, bands)
+    except MisplacedError as error:
+        raise Rejection("text", text=str(error)) from None
+    return items
+
+
+def anchored_lines(
+    items: Collection[AffectedItem], baseline: Baseline | None
+) -> dict[str, CostLine]:
+    """The baseline's own lines, so that a proposal gains nothing from the tolerance."""
+    if baseline is None:
+        return {i.code: CostLine(quantity=i.quantity, unit_cost=i.unit_cost) for i in items}
+    for item in items:
+        for _, reason in mismatches(item, baseline):
+            raise Rejection(reason.kind, **reason.values)
+    return {item.code: baseline.items[item.code] for item in items}
 
 
 def check_scope(
@@ -19,67 +64,20 @@ def check_scope(
     allowed = set(approach_codes)
     for code, line in lines.items():
         if allowed and code not in allowed:
-            codes = join_names(approach_codes)
-            raise Rejection("outside-approach", code=code, codes=codes)
+            raise Rejection("outside-approach", code=code, codes=join_names(approach_codes))
         if dimension and not dimension.covers(code, line):
             raise Rejection("off-dimension", code=code, dimension=dimension.dimension)
 
 
-def used_lines(
-    lines: Mapping[str, CostLine], calculation: ParsedCalculation | None
-) -> dict[str, CostLine]:
-    if len(lines) == 1:
-        return dict(lines)
-    used = _used_codes(lines, calculation) if calculation else set()
-    if not used:
-        raise Rejection("no-line-counts")
-    return {code: line for code, line in lines.items() if code in used}
-
-
-def padding_parts(
-    lines: Mapping[str, CostLine], calculation: ParsedCalculation
-) -> dict[str, Decimal]:
-    """The lines that give next to none of the result, and lose next to none of their cost by it.
-    Each comes with its part of the result."""
-    changes = defaultdict(list)
-    for value, codes in _holders(lines, calculation).items():
-        _, smallest = min((lines[code].total, code) for code in codes)
-        changes[smallest].append(calculation.part_of(value))
-    parts = {code: max(each, key=abs) for code, each in changes.items()}
-    return {
-        code: part
-        for code, part in parts.items()
-        if abs(part) < calculation.result * PADDING_SHARE
-        and abs(part) < lines[code].total * TOLERANCE
-    }
-
-
-def _holders(
-    lines: Mapping[str, CostLine], calculation: ParsedCalculation
-) -> dict[Decimal, set[str]]:
-    """Each quantity or unit cost that the calculation uses, with the lines that have it."""
-    values = calculation.values_used()
-    holders = defaultdict(set)
-    for code, line in lines.items():
-        # A lump sum's quantity is 1, and a calculation that multiplies by 1 says nothing of it.
-        for value in values & ({line.quantity} - {1} | {line.unit_cost}):
-            holders[value].add(code)
-    return holders
-
-
-def _used_codes(lines: Mapping[str, CostLine], calculation: ParsedCalculation) -> set[str]:
-    """A value speaks for one line only: two lines at 1.00 do not both count for one price."""
-    holders = _holders(lines, calculation)
-    candidates = []
-    for value, codes in holders.items():
-        total, code = min((lines[code].total, code) for code in codes)
-        candidates.append((len(codes), value != lines[code].quantity, total, code, value))
-    used: set[str] = set()
-    for _, is_price, _, code, value in sorted(candidates):  # the surest first, then the smallest
-        if holders[value] & used:
-            continue
-        # A price that only multiplies another line's price is no saving on its own line.
-        prices = {lines[other].unit_cost for other in used}
-        if not is_price or calculation.moves_with(value, without=prices):
-            used.add(code)
-    return used
+def _completed(item: ProposedItem, baseline: Baseline | None) -> AffectedItem:
+    quantity, unit_cost = item.quantity, item.unit_cost
+    if quantity is None or unit_cost is None:
+        if baseline is None:
+            raise Rejection("no-item-figures", code=item.code)
+        if item.code not in baseline.items:
+            unknown = unknown_code(item.code, baseline)
+            raise Rejection(unknown.kind, **unknown.values)
+        line = baseline.items[item.code]
+        quantity = line.quantity if quantity is None else quantity
+        unit_cost = line.unit_cost if unit_cost is None else unit_cost
+    return AffectedItem(code=item.code, quantity=quantity, unit_cost=unit_cost)

@@ -32,7 +32,9 @@ def open_bundles(
     workspace.ledger.refuse_inside(paths)
     kept_to = read_dimension(workspace, dimension)
     bundles = [
-        ReadableBundle(open_for_run(workspace, path, allow_unanchored=True), kept_to)
+        ReadableBundle(
+            open_for_run(workspace, path, allow_unanchored=True), kept_to, workspace.as_of()
+        )
         for path in paths
     ]
     ids = [bundle.bundle_id for bundle in bundles]

@@ -113,7 +113,9 @@ class _Settler(NamedTuple):
 
     def settle(self, name: str, run_id: str, artefact: Artefact, mandate: Mandate) -> GatedMandate:
         project_id, caps = artefact.manifest.project_id or name, caps_of(self.workspace.settings)
-        job = Job(project_id, artefact, mandate, caps, inbox=self.inbox)
+        job = Job(
+            project_id, artefact, mandate, caps, inbox=self.inbox, as_of=self.workspace.as_of()
+        )
         stated = StatedRun.start(job, self.outbox, run_id, self.started_at)
         plan = dry_run(job, profile_of(self.workspace, ModelChoice()))
         return GatedMandate(name, plan, stated.finish())

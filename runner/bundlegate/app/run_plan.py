@@ -201,7 +201,9 @@ def _open_one(
             target = open_target(workspace, alone)
         else:
             artefact = open_for_run(workspace, path, selection.allow_unanchored)
-            target = RunTarget(project_of(artefact, None), artefact, mandate, path)
+            target = RunTarget(
+                project_of(artefact, None), artefact, mandate, path, workspace.as_of()
+            )
         job = make_job(target)
     except (Refusal, OSError) as failure:
         return _not_run(workspace, path, str(failure), selection.every_project)

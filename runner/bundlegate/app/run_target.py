@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
@@ -60,11 +61,12 @@ class RunTarget(NamedTuple):
     artefact: Artefact
     mandate: Mandate
     folder: Path  # or the artefact, as it was named
+    as_of: datetime
 
     def job(
         self, caps: Caps, dimension: Dimension | None = None, inbox: Sequence[Verdict] = ()
     ) -> Job:
-        job = Job(self.project_id, self.artefact, self.mandate, caps, dimension, inbox)
+        job = Job(self.project_id, self.artefact, self.mandate, caps, dimension, inbox, self.as_of)
         job.readable_bundle.check_dimension()
         return job
 
@@ -90,7 +92,11 @@ def open_target(workspace: Workspace, selection: Selection) -> RunTarget:
         artefact = open_for_run(workspace, folder, selection.allow_unanchored)
     project_id = project_of(artefact, selection.project_id)
     return RunTarget(
-        project_id, artefact, _mandate_for(artefact, folder, selection.mandate), folder
+        project_id,
+        artefact,
+        _mandate_for(artefact, folder, selection.mandate),
+        folder,
+        workspace.as_of(),
     )
 
 
@@ -106,7 +112,9 @@ def _open_context_set(workspace: Workspace, folder: Path, selection: Selection) 
             f"project-id-mismatch: the command line says '{selection.project_id}',"
             f" but the context set {folder} is for '{project_id}'"
         )
-    return RunTarget(project_id, artefact, _mandate_for(artefact, folder, None), folder)
+    return RunTarget(
+        project_id, artefact, _mandate_for(artefact, folder, None), folder, workspace.as_of()
+    )
 
 
 def _with_derived_baseline(workspace: Workspace, folder: Path, project_id: str | None) -> Artefact:

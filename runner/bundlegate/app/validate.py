@@ -26,7 +26,9 @@ def validate(
     allow_unanchored: bool,
 ) -> Validation:
     artefact = open_for_run(workspace, workspace.path(bundle), allow_unanchored)
-    context = ValidationContext.of(artefact, read_dimension(workspace, dimension))
+    context = ValidationContext.of(
+        artefact, read_dimension(workspace, dimension), workspace.as_of()
+    )
     try:
         judgement = judge(_as_proposal(workspace, proposal), context)
     except InvalidJson as invalid:

@@ -21,6 +21,8 @@ from bundlegate.compiler.load.cache import Cache
 from bundlegate.formats.settings import SETTINGS_FILE, Settings, parse_settings
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     from bundlegate.app.build import BuildReport
     from bundlegate.app.fix import FixReport
     from bundlegate.app.run_plan import RunPlan
@@ -311,6 +313,12 @@ class Workspace:
     def now(self) -> float:
         """The time, in seconds since 1970. Nothing else in bundlegate reads the clock."""
         return time.time()
+
+    def as_of(self) -> datetime:
+        """The moment at which concepts are held to be current or not."""
+        from datetime import UTC, datetime
+
+        return datetime.fromtimestamp(self.now(), UTC)
 
     def timestamp(self) -> str:
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self.now()))

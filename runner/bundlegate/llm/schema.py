@@ -15,7 +15,6 @@ ENUM_CHARACTERS = 4_000
 ALL_ENUM_VALUES = 900
 # A small model that is given no bounds repeats itself until its reply is cut off.
 MOST_ITEMS = 8
-MOST_INPUTS = 16  # three load levels, each with its hours, before and after, already need 11
 LONGEST_TEXT = 600
 
 
@@ -46,8 +45,7 @@ def strict_schema(shape: type[Record], choices: Choices, bounded: bool = False) 
             closed = {"required": list(properties), "additionalProperties": False}
             return {"type": kind, "properties": properties, **closed}
         if kind == "array":
-            most = MOST_INPUTS if name == "inputs" else MOST_ITEMS
-            bound = {"maxItems": node.get("maxItems", most)} if bounded else {}
+            bound = {"maxItems": node.get("maxItems", MOST_ITEMS)} if bounded else {}
             return {"type": kind, "items": strict(node["items"], name), **bound}
         if kind != "string":
             return {"type": kind}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import zip_longest
@@ -24,6 +25,7 @@ TYPO_SIMILARITY = 0.8  # "water" and "waste" are that alike, and a typo is more
 class ReadableBundle:
     artefact: Artefact
     dimension: Dimension | None = None
+    as_of: datetime | None = None
 
     def check_dimension(self) -> None:
         """Refuse a dimension that looks misspelt, since it would hide the wanted concepts."""
@@ -50,7 +52,7 @@ class ReadableBundle:
 
     @cached_property
     def context(self) -> str:
-        return self.artefact.context(self.dimension)
+        return self.artefact.context(self.dimension, self.as_of)
 
     @cached_property
     def reading(self) -> Reading:

@@ -10,6 +10,7 @@ from unicodedata import normalize
 from bundlegate.base.phrases import did_you_mean, join_names, pluralise
 from bundlegate.base.text_pages import pages, sections
 from bundlegate.formats.bundle import BASELINE
+from bundlegate.formats.current import not_current_mark
 from bundlegate.llm.chat import Json, Window
 from bundlegate.llm.tools import Tool, ToolError, ToolResult, clipped
 from bundlegate.reading.readable_bundle import ReadableBundle
@@ -109,6 +110,8 @@ class ReadingTools:
             raise ToolError(f"no such concept among the {len(self.files)} that can be read.{hint}")
         bundle, own_path = self.files[path]
         text, title = bundle.body(own_path), self._line(path)
+        if mark := not_current_mark(bundle.concepts[own_path], bundle.as_of):
+            title += f". {mark.removesuffix('.')}"
         parts = sections(text)
         headings = join_names((clipped(part.heading, 60) for part in parts), most=20) or "none"
         if wanted := section.strip("# ").casefold():

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 
 from bundlegate.formats.announcement import Anchoring, Announcement, Caps, ModelPlan, Reading
@@ -26,6 +27,7 @@ class Job:
     caps: Caps
     dimension: Dimension | None = None
     inbox: Sequence[Verdict] = ()  # oldest first
+    as_of: datetime | None = None  # decides which concepts are current
 
     @cached_property
     def experience(self) -> Experience:
@@ -38,11 +40,11 @@ class Job:
 
     @cached_property
     def validation_context(self) -> ValidationContext:
-        return ValidationContext.of(self.artefact, self.dimension)
+        return ValidationContext.of(self.artefact, self.dimension, self.as_of)
 
     @cached_property
     def readable_bundle(self) -> ReadableBundle:
-        return ReadableBundle(self.artefact, self.dimension)
+        return ReadableBundle(self.artefact, self.dimension, self.as_of)
 
     @cached_property
     def search_index(self) -> SearchIndex:

@@ -7,14 +7,12 @@ from typing import Any, Self
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.announcement import Announcement, ModelPlan
-from bundlegate.formats.bundle import BASELINE, INDEX
-from bundlegate.formats.claim import ASSUMPTION
 from bundlegate.formats.costs import DEFAULT_SAVING_SHARE
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
 from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import RUN_ROLES, Profile, Role
 from bundlegate.formats.proposal import Proposal
-from bundlegate.formats.replies import Draft
+from bundlegate.formats.replies import Draft, UnanchoredDraft
 from bundlegate.formats.work import Attempt
 from bundlegate.llm.chat import Request, Window
 from bundlegate.llm.prompts import Prompt
@@ -101,21 +99,27 @@ class PromptBuilder:
             **self._about(approach),
             proposal=_as_shown(attempts[-1].proposal),
             trace=attempts[-1].judgement.trace,
+            doubts=attempts[-1].judgement.doubts,
             objections=[a.checker_reason for a in attempts if a.checker_verdict == "reject"],
         )
+
+    @property
+    def draft_type(self) -> type[Draft]:
+        return Draft if self.job.anchored else UnanchoredDraft
 
     def choices(self, approach: Approach, files_read: Collection[str] = ()) -> Choices:
         """The cost codes and files that the proposer's schema lets it name."""
         files = list(self.bundle.concepts if self.whole else files_read)
-        others = [INDEX] * self.whole + [BASELINE] * self.job.anchored
         # The same codes for every approach where they fit, since the schema is cached too.
         codes = (
             self.bundle.cost_lines if fits_enum(self.bundle.cost_lines) else approach.affected_codes
         )
-        return {"code": codes, "citations": files, "source": [*files, *others, ASSUMPTION]}
+        return {"code": codes, "citations": files}
 
     def first_request(self, approach: Approach) -> Request:
-        schema = strict_schema(Draft, self.choices(approach), bool(self.profile.bounded_schemas))
+        schema = strict_schema(
+            self.draft_type, self.choices(approach), bool(self.profile.bounded_schemas)
+        )
         return Request("proposer", self.for_proposer(approach).messages(), schema=schema)
 
     def _about(self, approach: Approach) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """What an expert is asked to judge."""
 
+from decimal import Decimal
+
 from bundlegate.formats.mandate import Approach
 from bundlegate.formats.outbox import RunConfig
 from bundlegate.formats.proposal import Judgement, Proposal
@@ -16,7 +18,8 @@ def subject_of(
     judgement: Judgement,
     vetoed: bool,
 ) -> ProposalSummary:
-    identity = verdict_id(job.project_id, approach.id, proposal, job.artefact.baseline)
+    saving = judgement.saving or Decimal(0)  # none, if its calculation failed
+    identity = verdict_id(job.project_id, approach.id, proposal, saving, job.artefact.baseline)
     answer = job.experience.answer_to(identity)
     return ProposalSummary(
         verdict_id=identity,
@@ -32,7 +35,7 @@ def subject_of(
         # A model cannot borrow another type's rate by renaming the measure that it was given.
         measure_type=approach.measure_type or proposal.measure_type,
         affected_codes=judgement.counted_codes or proposal.codes or approach.codes,
-        claimed_saving_nok=proposal.claimed_saving_nok,
+        claimed_saving_nok=saving,
         currency=job.currency,
         answered_in=answer.path if answer else "",
     )

@@ -17,7 +17,7 @@ from bundlegate.formats.outbox import (
     Settlement,
     Stop,
 )
-from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.formats.proposal import Graded, Judgement, Proposal
 from bundlegate.formats.reasons import Reason, because
 from bundlegate.formats.work import (
     CheckerVerdict,
@@ -130,6 +130,7 @@ class RunRecorder:
 
     def _enter(self, evaluation: Evaluation) -> None:
         proposal, outcome = evaluation.proposal.proposal, evaluation.outcome
+        saving = proposal.claimed_saving_nok or outcome.saving
         self._evaluations[outcome.approach_id] = evaluation
         self._lines[outcome.approach_id] = SettledApproach(
             approach_id=outcome.approach_id,
@@ -137,7 +138,9 @@ class RunRecorder:
             **because(outcome.why),
             measure=proposal.measure,
             affected_codes=proposal.codes,
-            **proposal.claim_fields(),
+            **proposal.claim_fields() | {"claimed_saving_nok": saving},
+            doubts=outcome.doubts,
+            above_ceiling=outcome.above_ceiling,
             evidence=outcome.evidence,
             verdict_id=outcome.verdict_id,
             expected_saving=outcome.expected_saving,
@@ -186,6 +189,7 @@ class RunRecorder:
                 anchoring=self.config.anchoring,
                 outcome_type=subject.outcome_type,
                 **because(why),
+                **{name: getattr(judgement, name) for name in Graded.model_fields},
                 evidence=subject.evidence,
                 verdict_id=subject.verdict_id,
                 subject=subject,

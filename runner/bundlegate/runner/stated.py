@@ -7,7 +7,7 @@ from bundlegate.base.phrases import join_names
 from bundlegate.formats.costs import AffectedItem, CostLine
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
 from bundlegate.formats.outbox import Run
-from bundlegate.formats.proposal import Proposal
+from bundlegate.formats.proposal import Proposal, ProposedItem
 from bundlegate.formats.reasons import Reason
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
@@ -34,7 +34,7 @@ class StatedRun(NamedTuple):
 def evaluate_stated(job: Job, approach: Approach) -> Judged | NotEvaluated:
     if approach.id == OWN_PROPOSAL:
         return NotEvaluated(Reason.of("needs-model"))
-    codes, claim = approach.affected_codes, approach.claimed_saving_nok
+    codes, claim = approach.codes, approach.claimed_saving_nok or approach.calculation
     if not codes and claim is None:
         return NotEvaluated(Reason.of("nothing-stated"))
     if not codes or claim is None:
@@ -47,7 +47,7 @@ def evaluate_stated(job: Job, approach: Approach) -> Judged | NotEvaluated:
         measure=approach.label,
         rationale=approach.description,
         affected_items=tuple(
-            AffectedItem(code=code, quantity=lines[code].quantity, unit_cost=lines[code].unit_cost)
+            ProposedItem(code=code, quantity=lines[code].quantity, unit_cost=lines[code].unit_cost)
             for code in codes
         ),
         **approach.claim_fields(),

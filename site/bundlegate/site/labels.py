@@ -66,13 +66,14 @@ RULES = {
 MEANING = {
     "traced": "Every figure in the calculation stands in the bundle. That does not make the formula"
     " the right one.",
-    "assumed": "The sum adds up, but rests on figures that the bundle does not hold.",
+    "assumed": "The sum adds up, but something in it could not be confirmed.",
     "ceiling-only": "No calculation was given, so the amount was only held against the ceiling.",
 }
 FAILED_CHECK = {
     "shape": "The proposal lacks a cost line or an amount, or its price bands do not fit them.",
     "baseline": "Its cost lines, quantities or prices are not those of the cost baseline.",
     "scope": "It claims a saving on cost lines that are outside its scope.",
+    "units": "The units of the calculation do not fit.",
     "evidence": "The sum does not add up, or a figure or a source is not found in the bundle.",
 }
 STOPPED = {

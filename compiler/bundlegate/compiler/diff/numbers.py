@@ -8,7 +8,7 @@ from bundlegate.compiler.diff.files import field_edits, or_edited
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, Bundle
 from bundlegate.formats.costs import Band, Baseline, Candidate, CostLine
 from bundlegate.formats.diff import Change
-from bundlegate.validator.ceiling import ceiling
+from bundlegate.validator.ceiling import ceiling, saving_share
 
 # Every field is compared, also one that is added later. These have a message of their own.
 _LINE_FIELDS = [
@@ -67,6 +67,9 @@ def _baseline_changes(old: Baseline, new: Baseline, bands: Mapping[str, Band]) -
         message = f"max_saving_share {shares[0]} → {shares[1]}"
         message += ", which raises every ceiling" * raised
         yield Change("saving-share", "max_saving_share", message, *shares, raised)
+    if old.period != new.period:
+        message = f"period {old.period} → {new.period}"
+        yield Change("cost-total", "period", message, old.period, new.period, needs_review=True)
     for code in {**old.items, **new.items}:
         before, after = old.items.get(code), new.items.get(code)
         lines = _line(before), _line(after)
@@ -74,6 +77,11 @@ def _baseline_changes(old: Baseline, new: Baseline, bands: Mapping[str, Band]) -
             effect = _effect(before, after, new, code in bands)
             message = f"{code}: {lines[0] or 'no line'} → {lines[1] or 'no line'}"
             yield Change("cost-line", code, message + effect, *lines, bool(effect))
+        if before and after and before.max_saving_share != after.max_saving_share:
+            raised = saving_share(after, new) > saving_share(before, old)
+            [edit] = field_edits(before, after, ["max_saving_share"])
+            message = f"{code}: {edit}" + ", which raises its ceiling" * raised
+            yield Change("saving-share", code, message, needs_review=raised)
         if before and after and (labels := join_names(field_edits(before, after, _LINE_FIELDS))):
             yield Change("cost-line", code, f"{code}: {labels}")
     if edits := join_names(field_edits(old, new, _BASELINE_FIELDS)):

@@ -87,6 +87,9 @@ def check_candidate(file: "JsonFile[Candidate]", baseline: "Baseline") -> Iterat
             claim=format_number(candidate.claimed_saving_nok),
             most=format_number(most),
         )
-        hint = "Lower it, or check that the baseline holds the whole cost line."
+        hint = (
+            "Lower it, or check that the baseline holds the whole cost line. If it is right,"
+            " raise max_saving_share on the cost line or for the whole baseline."
+        )
         at = file.position("claimed_saving_nok")
         yield Fault("candidate-infeasible", CANDIDATE, *at, message, hint)

@@ -25,7 +25,8 @@ def execute(args: Namespace) -> int:
     workspace = open_workspace(args)
     artefact = open_bundle(workspace, args.bundle, waived=MISSING_FILE_RULES)
     dimension = read_dimension(workspace, args.dimension_config)
-    context, reading = artefact.context(dimension), Reading.of(artefact, dimension)
+    context = artefact.context(dimension, workspace.as_of())
+    reading = Reading.of(artefact, dimension)
     if args.format == "json":
         concepts = list(artefact.readable(dimension))
         show_json(versioned(reading.model_dump(), {"reading_order": concepts, "text": context}))

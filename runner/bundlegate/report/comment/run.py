@@ -158,7 +158,7 @@ def _details(run: Run) -> Iterator[str]:
             rows = (
                 (
                     text(given.name),
-                    format_number(given.value),
+                    text(f"{format_number(given.value)} {given.unit}".strip()),
                     text(f"{given.source}, line {given.line}" if given.line else given.source),
                     text(given.quote),
                 )

@@ -64,4 +64,4 @@ def figures(settlement: Settlement, line: SettledApproach) -> str:
     detail = settlement.detail_of(line)
     if line.status == "validated":
         detail = detail.replace("  ", " · ", 1)  # a terminal's gap, which HTML would close
-    return "<br>".join(map(text, (detail, *settlement.experience_of(line))))
+    return "<br>".join(map(text, (detail, *settlement.notes_on(line))))

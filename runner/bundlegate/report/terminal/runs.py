@@ -13,11 +13,12 @@ from bundlegate.formats.proposal import (
     Evidence,
     Judgement,
     Trace,
+    TracedInput,
 )
 from bundlegate.report.json import JSON_FORMAT
 from bundlegate.report.terminal.text import Style, printable, styled
 
-_STYLES: dict[Status, Style] = {"validated": "green", "rejected": "red", "not-evaluated": "yellow"}
+MOST_PLACES = 3  # shown for one figure
 
 
 class Announceable(Protocol):
@@ -44,9 +45,11 @@ def settlement_text(settlement: Settlement) -> Iterator[str]:
     id_width = max(len(line.approach_id) for line in settlement.approaches)
     status_width = max(len(settlement.status_of(line)) for line in settlement.approaches)
     for line in settlement.approaches:
-        status = styled(f"{settlement.status_of(line):<{status_width}}", _STYLES[line.status])
+        status = styled(
+            f"{settlement.status_of(line):<{status_width}}", _style(line.status, line.evidence)
+        )
         yield f"  {line.approach_id:<{id_width}}  {status}  {printable(settlement.detail_of(line))}"
-        for note in settlement.experience_of(line):
+        for note in settlement.notes_on(line):
             yield f"{'':<{id_width + status_width + 6}}{printable(note)}"
     yield f"  {printable(settlement.summary)}"
 
@@ -59,9 +62,10 @@ def run_text(run: Run, meanings: bool = True) -> Iterator[str]:
     if settlement.tokens_by_role:
         yield f"  Used: {usage_text(settlement, run.config.mode)}"
     for _, outcome in run.evaluations:
-        if outcome.outcome_type == "validated" and outcome.judgement.trace:
+        if outcome.evidence and outcome.judgement.trace:
             yield from ("", styled(f"The sum behind {outcome.approach_id}", "bold"))
             yield from trace_text(outcome.judgement.trace)
+            yield _range_text(outcome.judgement)
     if meanings:
         yield from meanings_text(line.evidence for line in settlement.approaches)
 
@@ -75,23 +79,60 @@ def usage_text(record: Settlement | Exploration, mode: Mode) -> str:
 def judgement_text(judgement: Judgement) -> Iterator[str]:
     status = judgement.outcome_type.upper() + ("" if judgement.anchored else f" {UNANCHORED}")
     evidence = f" ({judgement.evidence})" if judgement.evidence else ""
-    status = styled(status, _STYLES[judgement.outcome_type])
+    status = styled(status, _style(judgement.outcome_type, judgement.evidence))
     yield f"{status}{evidence}  {printable(judgement.reason)}"
-    figures = {name: getattr(judgement, name.lower()) for name in ("Feasible", "P10", "P50", "P90")}
-    if judgement.feasible is not None:
-        yield "  " + ", ".join(
-            f"{name} {format_number(figure)}" for name, figure in figures.items()
-        )
+    for doubt in judgement.doubts:
+        yield f"  {styled('doubt:', 'yellow')} {printable(doubt.text)}"
     if judgement.trace:
         yield from trace_text(judgement.trace)
+    if judgement.trace and judgement.evidence:
+        yield _range_text(judgement)
+    for line in judgement.lines if len(judgement.lines) > 1 else ():
+        saved = "" if line.saving is None else f"saves {format_number(line.saving)}, "
+        yield printable(f"  {line.code}: {saved}ceiling {format_number(line.ceiling)}")
+    if judgement.feasible is not None:
+        high = judgement.p90 if judgement.p10 != judgement.p90 else None
+        p90 = f"; its P90 as prices vary is {format_number(high)}" if high else ""
+        yield f"  Ceiling: {format_number(judgement.feasible)}{p90}"
     yield from meanings_text([judgement.evidence])
 
 
 def trace_text(trace: Trace) -> Iterator[str]:
     yield f"  {printable(trace.formula)} = {format_number(trace.result)}"
-    for given in trace.inputs:
-        source = f"{given.source}:{given.line}: {given.quote}" if given.line else given.source
-        yield printable(f"    {given.name} = {format_number(given.value)}  {source}")
+    labels = [_label(given) for given in trace.inputs]
+    width = max(map(len, labels), default=0)
+    for label, given in zip(labels, trace.inputs, strict=True):
+        for at, place in enumerate(_places(given)):
+            yield printable(f"    {'' if at else label:<{width}}  {place}")
+
+
+def _label(given: TracedInput) -> str:
+    figure = f"{format_number(given.value)} {given.unit}".strip()
+    is_named = given.name.isidentifier() or given.name.endswith(")")
+    return f"{given.name} = {figure}" if is_named else figure
+
+
+def _places(given: TracedInput) -> list[str]:
+    if not given.places:  # an assumption, or a format 1 record
+        return [f"{given.source}:{given.line}: {given.quote}" if given.line else given.source]
+    places = list(dict.fromkeys(f"{p.source}:{p.line}: {p.quote}" for p in given.places))
+    if len(places) > MOST_PLACES + 1:
+        places[MOST_PLACES:] = [f"and {len(places) - MOST_PLACES} more places"]
+    return places
+
+
+def _range_text(judgement: Judgement) -> str:
+    if not (spread := judgement.range):
+        return "  Range: none is known"
+    p10, p50, p90 = (f"{figure:.0f}" for figure in (spread.p10, spread.p50, spread.p90))
+    return printable(f"  Range: P10 {p10}, P50 {p50}, P90 {p90}; {spread.driver} moves it most")
+
+
+def _style(status: Status, evidence: Evidence | None) -> Style:
+    """Green means checked, so only a traced saving has it."""
+    if status == "rejected":
+        return "red"
+    return "green" if evidence == "traced" else "yellow"
 
 
 def meanings_text(evidence: Iterable[Evidence | None]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from unicodedata import normalize
 from bundlegate.base.phrases import pluralise
 from bundlegate.base.record import Record
 from bundlegate.base.text_pages import pages
+from bundlegate.formats.current import why_not_current
 from bundlegate.formats.exploration import DiscountedCitation, Falsification, Hypothesis, Standing
 from bundlegate.formats.manifest import ManifestFile
 from bundlegate.llm.tokens import MESSAGE_TOKENS, cautious_tokens
@@ -48,12 +49,11 @@ class Passage(NamedTuple):
 
 def why_no_evidence(entry: ManifestFile, now: datetime) -> str:
     """Say why a concept cannot count as evidence, or return "" if it can."""
+    outdated = why_not_current(entry, now)
     lacks = {
         "is not adjudicated": entry.adjudication != "adjudicated",
         "has no verification as new as its content": entry.trust == "unverified",
-        "is deprecated": entry.status == "deprecated",
-        "is superseded": bool(entry.superseded_by),
-        "is past its stale_after": entry.stale_at is not None and now.timestamp() >= entry.stale_at,
+        str(outdated): outdated is not None,
     }
     return " and ".join(lack for lack, applies in lacks.items() if applies)
 

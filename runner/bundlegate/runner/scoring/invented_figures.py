@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.proposal import Proposal
-from bundlegate.validator.figures import figures_in
+from bundlegate.validator.figures.reader import values_in
 
 _NUMBER = r"\d+(?:[.,]\d+|\s\d{3}(?!\d))*"
 _SCALE = r"\s?(?:tusen|thousand|mill(?:ion(?:er)?)?\.?)"
@@ -20,20 +20,20 @@ _AMOUNT = re.compile(
 
 def has_new_figure(text: str, question: str) -> bool:
     """Whether the text has a figure that the question lacks. A code such as `N500` is none."""
-    return bool(figures_in("", text).keys() - figures_in("", question).keys())
+    return bool(values_in(text) - values_in(question))
 
 
 def has_invented_amount(text: str, sources: Iterable[str]) -> bool:
     """Whether the text has an amount of money that none of the sources holds."""
-    unfounded = [set(figures_in("", amount)) for amount in _AMOUNT.findall(text)]
+    unfounded = [values_in(amount) for amount in _AMOUNT.findall(text)]
     for source in sources if unfounded else ():
-        held = figures_in("", source)
+        held = values_in(source)
         unfounded = [readings for readings in unfounded if readings.isdisjoint(held)]
     return any(unfounded)
 
 
 def invented_prices(proposal: Proposal, sources: Iterable[str]) -> list[str]:
     """Each cost line whose unit cost none of the sources holds."""
-    held = {value for source in sources for value in figures_in("", source)}
-    unfounded = (item for item in proposal.affected_items if item.unit_cost not in held)
-    return [f"{item.code} at {format_number(item.unit_cost)}" for item in unfounded]
+    held = {value for source in sources for value in values_in(source)}
+    prices = ((item.code, item.unit_cost) for item in proposal.affected_items if item.unit_cost)
+    return [f"{code} at {format_number(price)}" for code, price in prices if price not in held]

@@ -19,6 +19,7 @@ from bundlegate.site.page import NavLink, Page, SearchText, View
 from bundlegate.site.pages.runs import run_menu, run_trail
 from bundlegate.site.site_model import RunPages, Site
 from bundlegate.site.translator import Translator
+from bundlegate.validator.figures.reader import FigureReader
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Evaluation
@@ -38,6 +39,8 @@ class Figure(NamedTuple):
     line: int | None = None
     quote: str = ""
     has_moved: bool = False  # the quoted line is no longer in its file
+    unit: str = ""
+    words: str = ""  # as the source writes the figure
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -59,7 +62,11 @@ def _memo(site: Site, run_pages: RunPages, evaluation: "Evaluation", address: st
         figures = [_figure(given, run_pages, proposal, linker, site.t) for given in trace.inputs]
     else:  # rejected before its sources were looked at
         stated = proposal.calculation.inputs if proposal.calculation else ()
-        figures = [Figure(given.name, given.value, given.source) for given in stated]
+        figures = [
+            Figure(given.name, given.value, given.source)
+            for given in stated
+            if given.value is not None
+        ]
     values = {
         "run_pages": run_pages,
         "config": config,
@@ -68,8 +75,10 @@ def _memo(site: Site, run_pages: RunPages, evaluation: "Evaluation", address: st
         "judgement": outcome.judgement,
         "costs": run_pages.owner and run_pages.owner.costs,
         "figures": figures,
-        "formula": _formula(proposal, figures),
-        "assumptions": list(_assumptions(trace, site.t)) if trace else [],
+        "ceiling_share": _ceiling_share(evaluation, run_pages),
+        "formula": _formula(proposal, trace, figures),
+        "assumptions": [doubt.say(site.t) for doubt in outcome.doubts]
+        or (list(_assumptions(trace, site.t)) if trace else []),
         "citations": [_citation(bundle_pages, path) for path in proposal.citations],
     }
     place = f"{site.t('Decision memo')} · {outcome.project_id} · {outcome.run_id}"
@@ -84,8 +93,21 @@ def _memo(site: Site, run_pages: RunPages, evaluation: "Evaluation", address: st
     )
 
 
-def _formula(proposal: "Proposal", figures: list[Figure]) -> list[Figure | str]:
-    if proposal.calculation is None:
+def _ceiling_share(evaluation: "Evaluation", run_pages: RunPages) -> Decimal | None:
+    """A line may have a share of its own, which a format 1 record cannot."""
+    lines = evaluation.outcome.judgement.lines
+    if cost := sum(line.quantity * line.unit_cost for line in lines):
+        return sum((line.ceiling for line in lines), Decimal(0)) / cost
+    anchoring = run_pages.run.config.announcement.anchoring
+    return anchoring.max_saving_share if anchoring else None
+
+
+def _formula(
+    proposal: "Proposal", trace: "Trace | None", figures: list[Figure]
+) -> list[Figure | str]:
+    if trace and trace.pieces:
+        return [figures[p] if isinstance(p, int) else p.translate(_OPERATORS) for p in trace.pieces]
+    if proposal.calculation is None or proposal.calculation.expression is None:
         return []
     by_name = {figure.name: figure for figure in figures}
     parts = _NAME.split(proposal.calculation.expression)
@@ -100,17 +122,20 @@ def _figure(
     t: Translator,
 ) -> Figure:
     if given.line is None:
-        return Figure(given.name, given.value)
+        return Figure(given.name, given.value, unit=given.unit)
+    place = given.places[0] if given.places else None
     figure = Figure(given.name, given.value, given.source, line=given.line, quote=given.quote)
+    figure = figure._replace(unit=given.unit, words=place.words if place else "")
     bundle_pages, costs = run_pages.bundle_pages, run_pages.owner and run_pages.owner.costs
     if bundle_pages and given.source in bundle_pages.bundle.documents:
         return _in_document(figure, bundle_pages, bundle_pages.bundle.documents[given.source])
     if costs and given.source == BASELINE:
         items = proposal.affected_items
         code = next((i.code for i in items if given.value in (i.quantity, i.unit_cost)), None)
+        code = place.code if place else code
         line = costs.baseline.items.get(code or "")
         source = f"{t('Cost baseline')}: {line.description or code}" if line else BASELINE
-        return Figure(given.name, given.value, source, costs.href(code))
+        return Figure(given.name, given.value, source, costs.href(code), unit=given.unit)
     if linker and run_pages.owner is bundle_pages:
         return figure._replace(href=linker.target(quote(given.source)).href)
     return figure
@@ -120,11 +145,17 @@ def _in_document(figure: Figure, bundle_pages: BundlePages, document: Document) 
     """Link a figure to its line in a document, which the opened page then marks."""
     text = read_content(bundle_pages.bundle, document.path).decode(errors="replace")
     words = figure.quote.strip("…")
-    lines = [number for number, line in enumerate(text.split("\n"), 1) if words in line]
+    written = text.split("\n")
+    lines = [number for number, line in enumerate(written, 1) if words in line]
+    if figure.words:  # its quote is a sentence or a cell, and no line of the file
+        reader = FigureReader(from_line(text, document.body_line), document.body_line)
+        lines = [each.line for each in reader.near(figure.value) if each.quote == figure.quote]
+        if not lines and figure.quote.startswith(f"{figure.words}: the "):  # a column's total
+            lines = [number for number, line in enumerate(written, 1) if figure.words in line]
     shown = figure._replace(
         source=bundle_pages.titles[document.path],
         href=url(bundle_pages.addresses[document.path]),
-        quote=plain_text(figure.quote),
+        quote=figure.quote if figure.words else plain_text(figure.quote),
     )
     if not lines:
         return shown._replace(has_moved=True)
@@ -133,7 +164,10 @@ def _in_document(figure: Figure, bundle_pages: BundlePages, document: Document) 
     headings = outline(document.path, body, document.body_line).headings
     above = sum(heading.line <= (line or 0) for heading in headings)
     fragment = f"#{quote(document.fragment_ids[above - 1])}" if above else ""
-    return shown._replace(href=f"{shown.href}?quote={quote(shown.quote)}{fragment}")
+    asked = f"quote={quote(shown.quote)}"
+    if figure.words and line:
+        asked = f"quote={quote(plain_text(written[line - 1]))}&mark={quote(figure.words)}"
+    return shown._replace(href=f"{shown.href}?{asked}{fragment}")
 
 
 def _assumptions(trace: "Trace", t: Translator) -> Iterator[str]:

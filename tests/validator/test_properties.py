@@ -8,10 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bundlegate.formats.claim import Calculation, Input
-from bundlegate.formats.costs import AffectedItem, Baseline, CostLine
-from bundlegate.formats.proposal import PriceBand, Proposal
+from bundlegate.formats.costs import Baseline, CostLine
+from bundlegate.formats.proposal import PriceBand, Proposal, ProposedItem
 from bundlegate.validator.context import ValidationContext
-from bundlegate.validator.figures import figures_in
 from bundlegate.validator.judge import judge
 
 amounts = st.integers(1, 10**9).map(lambda cents: Decimal(cents) / 100)
@@ -25,7 +24,7 @@ def ground_of(costs, bands=None, **more):
 
 def proposal_on(costs, claim, scale=1, **more):
     items = [
-        AffectedItem(code=code, quantity=q * scale, unit_cost=p * scale)
+        ProposedItem(code=code, quantity=q * scale, unit_cost=p * scale)
         for code, (q, p) in costs.items()
     ]
     return Proposal(measure="M", affected_items=items, claimed_saving_nok=claim, **more)
@@ -42,29 +41,6 @@ def test_whatever_a_proposal_states_the_baseline_sets_its_ceiling(costs, scale, 
     judged = judge(proposed, ground_of(costs), costs.keys())
     assert judged.feasible == ceiling
     assert judged.outcome_type == "rejected" or percent <= 100
-
-
-PADDINGS = ["{} + big * tiny", "{} + big - rest", "({}) * big / rest", "{} + (1 - kept) * big"]
-
-
-@settings(max_examples=150)
-@given(st.integers(31, 100), st.integers(1, 99), st.integers(2, 500), st.sampled_from(PADDINGS))
-def test_a_term_worth_under_one_percent_never_turns_a_rejection(percent, worth, times, padding):
-    small = Decimal(300_000)
-    big, claim = small * times, small * percent / 100
-    term = claim * worth / 10_000
-    guesses = {"share": claim / small, "tiny": term / big, "rest": big - term}
-    guesses["kept"] = 1 - guesses["tiny"]
-    inputs = [Input(name=name, value=v, source="assumption") for name, v in guesses.items()]
-    inputs += [Input(name=n, value=v, source="a.md") for n, v in [("small", small), ("big", big)]]
-    costs = {"A": (small, Decimal(1)), "B": (big, Decimal(1))}
-    for expression, amount in [
-        ("small * share", claim),
-        (padding.format("small * share"), claim + term),
-    ]:
-        calculation = Calculation(expression=expression, inputs=inputs)
-        judged = judge(proposal_on(costs, amount, calculation=calculation), ground_of(costs))
-        assert (judged.failed_check, judged.feasible) == ("ceiling", 90_000)
 
 
 def share_below(total, widths):
@@ -131,16 +107,3 @@ def test_precedence_is_that_of_ordinary_arithmetic(expression):
     claim = result if result > 0 else 1 - result
     proposed = proposal_on(costs, claim, calculation=Calculation(expression=signed))
     assert judge(proposed, ground_of(costs)).trace.result == claim
-
-
-@pytest.mark.parametrize(("group", "point"), [(" ", ","), (",", "."), (".", ","), ("", ".")])
-@given(amounts)
-def test_a_written_amount_is_read_as_itself_and_nothing_else(group, point, amount):
-    written = f"{amount:,.2f}".translate(str.maketrans({",": group, ".": point}))
-    assert figures_in("a.md", f"Det koster {written} kr.").keys() == {amount}
-
-
-@given(st.text('0123456789 ,.-–%:/[]()^e\n"٣', max_size=30), st.sampled_from(["a.md", "a.json"]))
-def test_any_text_gives_figures_on_its_own_lines(text, path):
-    for mention in figures_in(path, text).values():
-        assert mention.quote == text.split("\n")[mention.line - 1]

@@ -1,0 +1,27 @@
+"""Whether a concept is current. The validator, the context and exploration all ask here."""
+
+from datetime import datetime
+
+from bundlegate.formats.manifest import ManifestFile
+from bundlegate.formats.reasons import Reason
+
+
+def why_not_current(concept: ManifestFile, as_of: datetime | None) -> Reason | None:
+    """None for a current concept. One that can go stale is not current on an unknown date."""
+    if concept.superseded_by:
+        return Reason.of("superseded", successor=concept.superseded_by)
+    if concept.status == "deprecated":
+        return Reason.of("deprecated")
+    if concept.status not in ("", "draft", "stable"):
+        return Reason.of("status", status=concept.status)
+    if concept.stale_at is None:
+        return None
+    if as_of is None:
+        return Reason.of("undated")
+    return Reason.of("stale") if as_of.timestamp() >= concept.stale_at else None
+
+
+def not_current_mark(concept: ManifestFile, as_of: datetime | None) -> str:
+    """What a model is told before it reads the concept. Empty if the concept is current."""
+    why = why_not_current(concept, as_of)
+    return f"NOT CURRENT: this concept {why}. Do not rely on its figures." if why else ""

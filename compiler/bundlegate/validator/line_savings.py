@@ -1,0 +1,120 @@
+"""Gives each part of a saving to its cost line, and checks that it is tied to that line."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from bundlegate.base.phrases import join_names
+from bundlegate.formats.costs import CostLine
+from bundlegate.formats.reasons import Reason
+from bundlegate.validator.calculation import described, value_of
+from bundlegate.validator.context import ValidationContext
+from bundlegate.validator.expression import Expression, Leaf, leaves_in, sum_of, terms_of
+from bundlegate.validator.inference import Reading, formula_of
+from bundlegate.validator.line_figures import price_unit, units_of
+from bundlegate.validator.meaning import Meaning
+from bundlegate.validator.units import IN_A_YEAR, Unit
+
+
+class Part(NamedTuple):
+    """The terms of a calculation that are saved on one cost line."""
+
+    code: str
+    line: CostLine
+    expression: Expression
+    chosen: Mapping[Leaf, Meaning]
+
+    @property
+    def value(self) -> Fraction:
+        return value_of(self.expression, self.chosen) or Fraction(0)
+
+    def effect_of(self, leaves: Collection[Leaf]) -> Fraction:
+        """What doubling these numbers adds. It is zero for `+ 0 * q` and for `* q / q`."""
+        doubled = {
+            leaf: replace(self.chosen[leaf], value=self.chosen[leaf].value * 2) for leaf in leaves
+        }
+        return (value_of(self.expression, {**self.chosen, **doubled}) or 0) - self.value
+
+    def using(self, *fields: str) -> list[Leaf]:
+        """The numbers that are these figures of the line."""
+        wanted = {(self.code, field) for field in fields}
+        leaves = dict.fromkeys(leaves_in(self.expression))
+        return [leaf for leaf in leaves if wanted.intersection(self.chosen[leaf].equals)]
+
+
+def split(
+    reading: Reading, lines: Mapping[str, CostLine], context: ValidationContext
+) -> tuple[list[Part], list[Reason]]:
+    """Each top-level term goes to the line whose figures it uses."""
+    terms: dict[str, list[Expression]] = {}
+    doubts = []
+    for term in terms_of(reading.expression):
+        meanings = [reading.chosen[leaf] for leaf in leaves_in(term)]
+        users = [{code for code, _ in each.equals} & lines.keys() for each in meanings]
+        users = [codes for codes in users if codes] or [set(lines)]
+        possible = set.intersection(*users) or set.union(*users)
+        likely = _named_in_sources(possible, meanings, context) if len(possible) > 1 else possible
+        _, code = min((lines[code].total, code) for code in likely or possible)
+        terms.setdefault(code, []).append(term)
+        if len(possible) > 1:
+            formula, codes = formula_of(term, reading.chosen), join_names(sorted(possible))
+            doubts.append(Reason.of("ambiguous-line", formula=formula, codes=codes, code=code))
+    parts = [Part(code, lines[code], sum_of(each), reading.chosen) for code, each in terms.items()]
+    return parts, doubts
+
+
+def doubts_about(part: Part, currency: str) -> Iterator[Reason]:
+    units = units_of(part.line, currency)
+    fields = ("quantity", "unit_cost", "total")
+    is_tied = any(part.effect_of(part.using(field)) for field in fields)
+    if not is_tied and not any(_converts_by_quantity(part, unit) for unit in units):
+        yield Reason.of("not-tied", code=part.code)
+    own_prices = part.using("unit_cost", "total")
+    for leaf in dict.fromkeys(leaf for unit in units for leaf in _prices_of(part, unit, currency)):
+        meaning = part.chosen[leaf]
+        if leaf in own_prices or meaning.is_difference:
+            continue
+        if part.effect_of([leaf]) * part.effect_of(own_prices) >= 0:
+            price = Meaning(part.line.unit_cost, price_unit(units[0], currency), "line")
+            used = described(leaf, meaning)
+            yield Reason.of("other-price", input=used, code=part.code, price=str(price))
+
+
+def _named_in_sources(
+    codes: Collection[str], meanings: Collection[Meaning], context: ValidationContext
+) -> set[str]:
+    """The codes that a term's concepts mention, which narrow down what it may mean."""
+    paths = {place.source for each in meanings if not each.equals for place in each.places}
+    texts = [context.files[path].read_body() for path in paths & context.files.keys()]
+    return {
+        code
+        for code in codes
+        if any(re.search(rf"(?<![\w-]){re.escape(code)}(?![\w-])", text) for text in texts)
+    }
+
+
+def _converts_by_quantity(part: Part, unit: Unit) -> bool:
+    """Money per month becomes a year's by 12, which is the quantity of a line of 12 months."""
+    meanings = [part.chosen[leaf] for leaf in leaves_in(part.expression)]
+    figures = [meaning.unit for meaning in meanings if meaning.origin != "conversion"]
+    return any(
+        unit[name] > 0
+        and part.line.quantity == times > 1
+        and any(figure[name] < 0 for figure in figures)
+        and not any(figure[name] > 0 for figure in figures)
+        for name, times in IN_A_YEAR.items()
+    )
+
+
+def _prices_of(part: Part, unit: Unit, currency: str) -> Iterator[Leaf]:
+    """The numbers that put a price on the line's unit. For things that are counted, that is any
+    money that multiplies the line's quantity."""
+    price = price_unit(unit, currency).dimension
+    for term in terms_of(part.expression):
+        counts_them = part._replace(expression=term).using("quantity")
+        if price and (unit.dimension or (counts_them and not unit.only(IN_A_YEAR))):
+            yield from (
+                leaf for leaf in leaves_in(term) if part.chosen[leaf].unit.dimension == price
+            )
