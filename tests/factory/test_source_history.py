@@ -175,3 +175,23 @@ def test_concepts_with_no_recorded_path_are_recognised(ingest):
     assert fields("sources/0.md").trust == "human-reviewed"
     write_files(".", {"annen/docs/a.txt": "Fire"})
     assert list(ingest("annen/docs/a.txt").values()) == ["added"]
+
+
+def test_a_source_that_shares_its_name_is_withdrawn_when_it_moves_and_changes(ingest):
+    write_files(".", {"lev/dok/tilbud.txt": "Pris 200", "x/dok/tilbud.txt": "Pris 1"})
+    ingest("lev/dok")
+    ingest("x/dok")
+    Path("x").rename("y")
+    write_files(".", {"y/dok/tilbud.txt": "Pris 2"})
+    ingest("y/dok")
+    assert in_force() == ["Pris 2", "Pris 200"]
+
+
+def test_a_concept_whose_frontmatter_is_broken_is_not_ingested_a_second_time(cli, ingest):
+    write_files(".", {"dok/tilbud.txt": "Pris 1"})
+    ingest("dok")
+    replace("b/sources/tilbud-txt.md", "adjudication:", "adjudication: adjudicated\nadjudication:")
+    write_files(".", {"dok/tilbud.txt": "Pris 2"})
+    before, result = snapshot("b"), cli("ingest", "dok", "--into", "b")
+    assert (result.code, snapshot("b")) == (1, before)
+    assert "tilbud-txt.md does not load" in result.err

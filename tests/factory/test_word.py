@@ -173,3 +173,8 @@ def test_clauses_have_the_numbers_that_word_shows(convert):
 
     expected = ["# 1. x", "1.1 x", "a) x", "I. x", "x", "1.2 x"]
     assert convert(fill) == ("\n\n".join(expected), [])
+
+
+def test_a_hidden_digit_does_not_join_the_figure_beside_it(convert):
+    paragraph = run("Pris 15") + run("00", "<w:vanish/>") + run("kr")
+    assert "Pris 15 (hidden: 00) kr" in convert(lambda it: add_xml(it, "p", paragraph))[0]

@@ -8,6 +8,7 @@ from bundlegate.authoring.concept_text import ConceptText, parse_concept
 from bundlegate.authoring.draft import Draft
 from bundlegate.authoring.ingest.conversion import Conversion
 from bundlegate.authoring.ingest.parts import part_titles, split_into_parts, with_page_marks
+from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names
 from bundlegate.compiler import markup
 from bundlegate.formats.bundle import INDEX
@@ -127,12 +128,24 @@ def without_text(draft: Draft, name: str, path: str | None, conversion: Conversi
     return IngestResult(name, "deprecated" if withdrawn else "skipped", withdrawn, notes)
 
 
+def ingested_fields(draft: Draft, path: str) -> dict[str, str]:
+    """Read the frontmatter of a file that ingest wrote. Any other file gives nothing."""
+    content = draft.read(path) or b""
+    fields = markup.fields_of(content)
+    if not fields and f"\n{EDIT_HASH}:".encode() in content:
+        raise Refusal(
+            f"the frontmatter of {draft.root / path} does not load, so its source cannot be told."
+            " `bundlegate lint` says what to mend"
+        )
+    return fields if EDIT_HASH in fields else {}
+
+
 def _stored_files(draft: Draft, first: str) -> dict[str, _StoredFile]:
     paths = (first, *draft.markdown_in(first.removesuffix(".md")))
     return {
         path: _StoredFile(fields, parse_concept(path, draft.text(path)))
         for path in paths
-        if EDIT_HASH in (fields := markup.fields_of(draft.read(path)))
+        if (fields := ingested_fields(draft, path))
     }
 
 

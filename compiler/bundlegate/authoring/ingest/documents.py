@@ -8,9 +8,9 @@ from pathlib import Path
 
 from bundlegate.authoring.draft import Draft
 from bundlegate.authoring.ingest.concept_files import (
-    EDIT_HASH,
     SOURCE_PATH,
     ConvertedSource,
+    ingested_fields,
     withdraw_source,
     without_text,
     write_source,
@@ -94,7 +94,7 @@ def _known_sources(draft: Draft) -> list[KnownSource]:
     return [
         KnownSource(path, *(fields.get(key, "") for key in keys))
         for path in draft.markdown_in(FOLDER)
-        if EDIT_HASH in (fields := markup.fields_of(draft.read(path)))
+        if (fields := ingested_fields(draft, path))
     ]
 
 

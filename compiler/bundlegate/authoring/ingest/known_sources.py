@@ -72,7 +72,11 @@ def match_sources(
     gone = [
         it
         for it in missing
-        if it in free and (it.name in new_names or _is_inside(_after(moves, it.location), named))
+        if it in free
+        and (
+            not new_names.isdisjoint(_endings(it.name))  # it may have its folders in front
+            or _is_inside(_after(moves, it.location), named)
+        )
     ]
     folder_names = {folder.name for folder in named}
     return Matches(

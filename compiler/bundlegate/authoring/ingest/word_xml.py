@@ -67,7 +67,7 @@ def prepare_word(name: str, content: bytes) -> PreparedWord:
             _rewrite_form_fields(root)
             for run in root.iter("{*}r"):
                 _rewrite_run(run, raised_styles)
-                has_hidden_text |= _setting(run, "vanish") in ("", "1", "true")
+                has_hidden_text |= _is_hidden(run)
             shown = "".join(it.text or "" for it in root.iter("{*}t") if _is_shown(it))
             letters.update(filter(str.isalnum, shown))
             left_out["symbol"] += shown.count(_UNKNOWN_SYMBOL)
@@ -135,6 +135,12 @@ def _rewrite_run(run: Any, raised_styles: set[str]) -> None:
             it.text = "".join(_symbol(font, ord(letter)) for letter in it.text or "")
         if is_raised and _tag(it) == "t" and it.text:
             it.text = RAISE + it.text + LOWER
+        if _is_hidden(run) and _tag(it) == "t" and it.text:  # or its digits would join a figure
+            _become_text(it, f" (hidden: {it.text}) ")
+
+
+def _is_hidden(run: Any) -> bool:
+    return _setting(run, "vanish") in ("", "1", "true", "on")
 
 
 def _symbol(font: str, code: int) -> str:
