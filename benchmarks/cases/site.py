@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from shutil import copytree, ignore_patterns
+from shutil import copytree, ignore_patterns, rmtree
 
 from benchmarks.bench import BUNDLEGATE, Bench, Table
 
@@ -29,8 +29,10 @@ def tables(bench: Bench) -> Iterator[Table]:
     # The peers take minutes over the whole corpus.
     part = bench.scratch / "cricket-part"
     copytree(bench.corpus("cricket"), part, ignore=ignore_patterns("dossier"))
-    name = "`cricket` without `dossier`"
-    yield _table(bench, "Site build of real pages, seconds", {name: part})
+    small = copytree(part, bench.scratch / "cricket-small")
+    rmtree(small / "scorebook" / "players")
+    real = {"`cricket` without `dossier`": part, "And without `scorebook/players`": small}
+    yield _table(bench, "Site build of real pages, seconds", real)
 
     cricket = bench.time(
         *_build(bench, bench.corpus("cricket")), before=bench.remover("build", CACHE)
