@@ -31,7 +31,7 @@ def test_the_front_page_and_a_bundles_page(cli, examples):
     says(
         "build/site/bygg-energi-mikro/index.html",
         "Run-ready",
-        "Saving ceiling90,000 NOK",
+        "Saving ceiling, per year90,000 NOK",
         "The claim of 240,000 NOK is above the ceiling of 90,000 NOK.",
         "Not evaluated",
         digests["bygg-energi-mikro"],
@@ -251,6 +251,19 @@ def test_every_phrase_is_translated_with_the_same_fields(file, wanted):
         english, translated = ({f[1] for f in Formatter().parse(p) if f[1]} for p in phrases)
         assert english == translated
     assert labels.RULES.keys() == LEVELS.keys()
+
+
+def test_costs_have_their_period(build):
+    site = build(project(period="total"))
+    says(site / "index.html", "Cost today, in total")
+    says(site / "_site/bundles/b/costs.html", "Cost, NOK in total")
+
+
+def test_a_finding_that_the_validator_words_is_norwegian(build):
+    Path("bundlegate.toml").write_text('[site]\nlanguage = "nb"')
+    mandate = {"objective": "x", "approaches": [{"id": "a", "label": "A", "affected_codes": ["Z"]}]}
+    site = build(project() | {"mandate.json": mandate})
+    says(site / "_site/bundles/b/findings.html", "Tiltaket «a» nevner en ukjent kostnadskode «Z»")
 
 
 def test_lints_messages_are_norwegian_also_from_the_cache(cli):

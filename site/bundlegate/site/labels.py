@@ -97,3 +97,4 @@ CALENDAR = {
     "months": "January February March April May June July August September October November"
     " December",
 }
+PERIODS = {"year": "per year", "total": "in total"}
