@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -15,6 +16,7 @@ from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import Bundle, Document, is_read_by_runs
 from bundlegate.formats.manifest import (
     FILES_FOLDER,
+    FORMAT,
     MANIFEST,
     ZIP_COMMENT,
     Manifest,
@@ -23,6 +25,8 @@ from bundlegate.formats.manifest import (
     manifest_hashes,
 )
 from bundlegate.formats.reports import Frozen, LintedBundle, LintedSet, LintReport
+
+SETS_FOLDER = "sets"
 
 
 def freeze(
@@ -49,6 +53,12 @@ def freeze(
     return Artefact(manifest, contents)
 
 
+def with_references(artefact: Artefact, bundle: Bundle) -> Artefact:
+    """Freeze the bundle's reference bundles in memory, and attach them to its artefact."""
+    frozen = {name: freeze(each, run_ready=False) for name, each in bundle.references.items()}
+    return replace(artefact, references=frozen)
+
+
 def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:
     """Writes every bundle's artefact, and holds one file's text at a time."""
     frozen = []
@@ -62,7 +72,7 @@ def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:
 def claim_artefact(linted: LintedBundle | LintedSet, folder: Path) -> Path | None:
     """The path to write a bundle's or set's artefact to. If it gets none, remove any old one."""
     if isinstance(linted, LintedSet):
-        path = folder / "sets" / f"{linted.context_set.name}.zip"
+        path = folder / SETS_FOLDER / f"{linted.context_set.name}.zip"
         gets_one = linted.run_ready and linted.context_set.has_own_numbers
     else:
         path, gets_one = folder / f"{linted.bundle.bundle_id}.zip", not linted.errors
@@ -123,7 +133,10 @@ def _manifest(
     bundle: Bundle, entries: dict[str, ManifestFile], run_ready: bool, is_derived: bool
 ) -> tuple[Manifest, dict[str, Any]]:
     """Build the manifest with its hashes, both as a record and as the JSON to store."""
+    found = {name: reference.bundle_id for name, reference in bundle.references.items()}
+    references = {name: found.get(name, name) for name in bundle.named_references}
     unhashed = Manifest(
+        format=FORMAT if references else 1,
         digest="",
         checksum="",
         bundle_id=bundle.bundle_id,
@@ -133,6 +146,7 @@ def _manifest(
         anchored=bundle.baseline is not None,
         run_ready=run_ready,
         baseline_derived=is_derived,
+        references=references,
         reading_order=bundle.reading_order,
         files=entries,
     )

@@ -18,6 +18,7 @@ from bundlegate.compiler.rules.links import check_links, check_reachability
 from bundlegate.compiler.rules.mandates import check_mandate
 from bundlegate.compiler.rules.near_match import NearMatches
 from bundlegate.compiler.rules.numbers import check_numbers
+from bundlegate.compiler.rules.references import check_references
 from bundlegate.formats.bundle import INDEX, SET_POINTER, Bundle
 from bundlegate.formats.context_set import ContextSet
 from bundlegate.formats.findings import Fault
@@ -29,16 +30,25 @@ def lint(gathered: Gathered, policy: Policy, now: float, read_template: ReadTemp
     namesakes = defaultdict(list)
     for bundle in gathered.bundles:
         namesakes[bundle.bundle_id.casefold()].append(bundle)
-    bundles = []
+    faults, bundles = {}, []
     for bundle in gathered.bundles:
-        faults = (
+        faults[bundle.root] = (
             *_faults(bundle, now),
             *check_templates(bundle, read_template),
             *_shared_id(bundle, namesakes[bundle.bundle_id.casefold()]),
         )
-        bundles.append(LintedBundle(bundle, *policy.grade(faults, bundle.root, bundle.kind)))
+        bundles.append(_graded(bundle, faults[bundle.root], policy))
+    errors = {linted.bundle.root: linted.errors for linted in bundles}
+    for place, bundle in enumerate(gathered.bundles):
+        if more := tuple(check_references(bundle, errors, gathered.searched)):
+            bundles[place] = _graded(bundle, faults[bundle.root] + more, policy)
     sets = tuple(_lint_sets(gathered.context_sets, bundles, policy))
-    return LintReport(tuple(bundles), sets, gathered.excluded, policy.settings.strict)
+    strict = policy.settings.strict
+    return LintReport(tuple(bundles), sets, gathered.excluded, strict, gathered.unasked)
+
+
+def _graded(bundle: Bundle, faults: Sequence[Fault], policy: Policy) -> LintedBundle:
+    return LintedBundle(bundle, *policy.grade(faults, bundle.root, bundle.kind))
 
 
 def _lint_sets(

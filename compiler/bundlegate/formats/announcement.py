@@ -19,31 +19,55 @@ def contacts_row(contacts: tuple[str, ...]) -> tuple[str, str]:
     return "Contacts", "; ".join(contacts) or "no external services"
 
 
-class Reading(Record):
+class BundleRead(Record):
+    """One version of a bundle, and how much of it a model may see."""
+
     bundle_id: str
     artefact_digest: str
     concepts_read: int
     concepts: int  # verdicts apart, which are never context
-    tokens: int
+
+    def __str__(self) -> str:
+        concepts = f"{self.concepts_read} of {pluralise(self.concepts, 'concept')}"
+        return f"{self.bundle_id}@{self.artefact_digest[:12]}, {concepts}"
+
+
+def _bundle_read(artefact: Artefact, dimension: Dimension | None) -> BundleRead:
+    entries = artefact.manifest.files.values()
+    return BundleRead(
+        bundle_id=artefact.manifest.bundle_id,
+        artefact_digest=artefact.manifest.digest,
+        concepts_read=len(artefact.own_readable(dimension)),
+        concepts=sum(bool(entry.type) and not entry.is_verdict for entry in entries),
+    )
+
+
+class Reading(BundleRead):
+    """All that a run reads: its bundle, that bundle's references, and earlier verdicts."""
+
+    tokens: int  # with the reference bundles
     prior_verdicts: int  # that bear on some approach
     other_verdicts: int = 0
+    references: Mapping[str, BundleRead] = {}  # by name
 
     @classmethod
     def of(cls, artefact: Artefact, dimension: Dimension | None) -> Self:
-        manifest = artefact.manifest
+        manifest, references = artefact.manifest, artefact.references.items()
         return cls(
-            bundle_id=manifest.bundle_id,
-            artefact_digest=manifest.digest,
-            concepts_read=len(artefact.readable(dimension)),
-            concepts=sum(bool(e.type) and not e.is_verdict for e in manifest.files.values()),
+            **dict(_bundle_read(artefact, dimension)),
             tokens=artefact.context_tokens(dimension),
             prior_verdicts=sum(manifest.files[path].is_verdict for path in manifest.reading_order),
+            references={name: _bundle_read(each, dimension) for name, each in references},
         )
 
+    @property
+    def reference_digests(self) -> dict[str, str]:
+        return {name: read.artefact_digest for name, read in self.references.items()}
+
     def __str__(self) -> str:
+        references = "".join(f" with reference {read}," for read in self.references.values())
         return (
-            f"{self.bundle_id}@{self.artefact_digest[:12]},"
-            f" {self.concepts_read} of {pluralise(self.concepts, 'concept')},"
+            f"{super().__str__()},{references}"
             f" about {self.tokens} tokens, {pluralise(self.prior_verdicts, 'prior verdict')}"
         ) + (f" of {self.prior_verdicts + self.other_verdicts}" if self.other_verdicts else "")
 

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from lzma import LZMAError
@@ -19,8 +20,16 @@ from bundlegate.base.json_file import parse_json
 from bundlegate.base.phrases import join_names
 from bundlegate.base.text import from_line
 from bundlegate.base.visible_text import visible_text
-from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, is_read_by_runs
-from bundlegate.formats.context import context_tokens, join_context, section
+from bundlegate.formats.bundle import (
+    BASELINE,
+    CANDIDATE,
+    INDEX,
+    cited_as,
+    is_folder_name,
+    is_read_by_runs,
+    split_citation,
+)
+from bundlegate.formats.context import context_tokens, join_context, reference_opening, section
 from bundlegate.formats.costs import Baseline, Candidate
 from bundlegate.formats.current import not_current_mark
 from bundlegate.formats.dimension import Dimension
@@ -33,13 +42,19 @@ from bundlegate.formats.manifest import (
     manifest_hashes,
 )
 
+_LINK = re.compile(r"\][(\[:]|\.md\b|<a\s", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Artefact:
-    """A frozen bundle in memory: its manifest, and the files that a run may read."""
+    """A frozen bundle in memory: its manifest, and the files that a run may read.
+
+    Once its reference bundles are attached, a path may also be `NAME:path`.
+    """
 
     manifest: Manifest
     contents: Mapping[str, bytes]  # the markdown and number files; other assets stay in the zip
+    references: Mapping[str, "Artefact"] = field(default_factory=dict)  # by name
 
     @cached_property
     def baseline(self) -> Baseline | None:
@@ -55,9 +70,18 @@ class Artefact:
     def index_body(self) -> str:
         return self.body(INDEX) if INDEX in self.contents else ""
 
+    @cached_property
+    def introduction(self) -> str:
+        """The index's paragraphs that hold no link, since links may name hidden files."""
+        # An indented part belongs to the item above it.
+        parts = re.split(r"\n\s*\n(?=\S)", self.index_body.strip())
+        prose = (part for part in parts if not _LINK.search(part))
+        return "\n\n".join(part for part in prose if not re.fullmatch(r"#.*", part))
+
     def text(self, path: str) -> str:
         """A markdown file's frontmatter, and then its body as a model is shown it."""
-        written = self.contents[path].decode()
+        holder, own_path = self._locate(path)
+        written = holder.contents[own_path].decode()
         return written.removesuffix(self.written_body(path)) + self.body(path)
 
     def body(self, path: str) -> str:
@@ -66,10 +90,27 @@ class Artefact:
 
     def written_body(self, path: str) -> str:
         """With what its page hides, so not for a model."""
-        return from_line(self.contents[path].decode(), self.manifest.files[path].body_line)
+        holder, own_path = self._locate(path)
+        return from_line(holder.contents[own_path].decode(), self.entry(path).body_line)
+
+    def entry(self, path: str) -> ManifestFile:
+        holder, own_path = self._locate(path)
+        return holder.manifest.files[own_path]
+
+    def _locate(self, path: str) -> tuple["Artefact", str]:
+        name, own_path = split_citation(path, self.references)
+        return self.references.get(name, self), own_path
 
     def readable(self, dimension: Dimension | None = None) -> dict[str, ManifestFile]:
-        """The concepts that a model may see, in reading order. No verdict is among them."""
+        """The concepts that a model may see: its own, then those of its reference bundles."""
+        return self.own_readable(dimension) | {
+            cited_as(name, path): entry
+            for name, reference in self.references.items()
+            for path, entry in reference.own_readable(dimension).items()
+        }
+
+    def own_readable(self, dimension: Dimension | None = None) -> dict[str, ManifestFile]:
+        """Its own concepts that a model may see, in reading order. No verdict is among them."""
         reached = ((path, self.manifest.files[path]) for path in self.manifest.reading_order)
         return {
             path: entry
@@ -81,7 +122,7 @@ class Artefact:
         """Concepts that are not current on the date are marked."""
 
         def marked(path: str) -> str:
-            mark = not_current_mark(self.manifest.files[path], as_of)
+            mark = not_current_mark(self.entry(path), as_of)
             return f"{mark}\n\n{self.body(path).lstrip()}" if mark else self.body(path)
 
         return join_context(self.index_body, self._sections(dimension, marked))
@@ -92,8 +133,12 @@ class Artefact:
         return context_tokens(index, self._sections(dimension, self.written_body))
 
     def _sections(self, dimension: Dimension | None, body: Callable[[str], str]) -> Iterator[str]:
-        for path, entry in self.readable(dimension).items():
+        for path, entry in self.own_readable(dimension).items():
             yield section(entry, entry.title, body(path))
+        for name, reference in self.references.items():
+            yield reference_opening(name, reference.introduction)
+            for path, entry in reference.own_readable(dimension).items():
+                yield section(entry, entry.title, body(cited_as(name, path)))
 
 
 class _Damaged(Exception):
@@ -162,6 +207,8 @@ def _check_members(archive: ZipFile, manifest: Manifest) -> None:
         raise _Damaged("a member stands in it twice")
     if any(part in ("", ".", "..") for path in manifest.files for part in path.split("/")):
         raise _Damaged("a path in it leaves the bundle")
+    if not all(map(is_folder_name, manifest.references.values())):
+        raise _Damaged("it names a reference bundle by a path")
     if not all(path in manifest.files and path.endswith(".md") for path in manifest.reading_order):
         raise _Damaged("its reading order names a file that it does not hold")
 

@@ -5,7 +5,7 @@ and importing pydantic takes longer than linting a small bundle.
 """
 
 import marshal
-from collections.abc import Mapping, Set
+from collections.abc import Container, Mapping, Set
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
@@ -44,6 +44,22 @@ def is_reserved(path: str) -> bool:
 
 def is_read_by_runs(path: str) -> bool:
     return path.endswith(".md") or path in NUMBER_FILES
+
+
+def is_folder_name(name: str) -> bool:
+    """Whether a bundle can be named so: it is neither a path nor an address."""
+    return bool(name) and not name.startswith(".") and set(name).isdisjoint("/\\:\0")
+
+
+def cited_as(reference: str, path: str) -> str:
+    """The name by which a run cites a file of one of its reference bundles."""
+    return f"{reference}:{path}"
+
+
+def split_citation(citation: str, references: Container[str]) -> tuple[str, str]:
+    """Split `NAME:path`. The name is empty for a file of the project itself."""
+    name, colon, path = citation.partition(":")
+    return (name, path) if colon and name in references else ("", citation)
 
 
 def is_at_or_under(path: str, paths: Set[str]) -> bool:
@@ -114,6 +130,7 @@ class Frontmatter(NamedTuple):
     derived_from: tuple[str, str] | None = None  # the template's path and sha256
     verdict: VerdictFields | None = None  # None also if the verdict is invalid
     paths: tuple[tuple[str, str, int, int], ...] = ()  # each file named: key, value, line, column
+    references: tuple[tuple[str, int, int], ...] = ()  # each bundle named: name, line, column
     lines: Mapping[str, int] = {}  # where each of these keys stands
 
 
@@ -233,6 +250,7 @@ class Bundle(NamedTuple):
     in_memory: Mapping[str, bytes] = {}  # the canonical content of files that are not on disk
     # If it was read from an artefact: the SHA-256 of each file that the artefact holds.
     artefact_hashes: Mapping[str, str] = {}
+    references: Mapping[str, "Bundle"] = {}  # those of `named_references` that were found
 
     def is_excluded(self, path: str) -> bool:
         return is_at_or_under(path, self.excluded)
@@ -241,6 +259,19 @@ class Bundle(NamedTuple):
     def is_meant_to_run(self) -> bool:
         """Whether it has a number file or a mandate. If not, its types mean nothing special."""
         return any(name in self.files or name in self.refused for name in (*NUMBER_FILES, MANDATE))
+
+    @property
+    def named_references(self) -> dict[str, tuple[int, int]]:
+        """Each reference bundle that the root index names, with the name's line and column.
+
+        In an ordinary bundle, `references` may also hold addresses, which are not ours to judge.
+        """
+        index = self.documents.get(INDEX)
+        return {
+            name: (line, column)
+            for name, line, column in (index.frontmatter.references if index else ())
+            if self.is_meant_to_run or is_folder_name(name)
+        }
 
     @property
     def project_id(self) -> str | None:

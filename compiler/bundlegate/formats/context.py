@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from bundlegate.base.text import estimate_tokens
-from bundlegate.formats.bundle import Document, Frontmatter
+from bundlegate.formats.bundle import Document, Frontmatter, cited_as
 
 if TYPE_CHECKING:
     from bundlegate.formats.manifest import ManifestFile
@@ -20,6 +20,11 @@ def section(concept: "Frontmatter | ManifestFile", title: str, body: str) -> str
 def section_size(concept: Document) -> int:
     """The size of a concept's section in bytes, worked out without reading its file."""
     return len(section(concept.frontmatter, concept.title, "").encode()) + concept.body_size
+
+
+def reference_opening(name: str, introduction: str) -> str:
+    """What stands in the context before the concepts of a reference bundle."""
+    return f"\n# Reference bundle {name}, cited as {cited_as(name, '<path>')}\n\n{introduction}\n"
 
 
 def join_context(index_body: str, sections: Iterable[str]) -> str:

@@ -22,6 +22,7 @@ ChangeKind = Literal[
     "candidate",
     "mandate",
     "answer-key",
+    "reference",
     "context-left",
     "context-entered",
     "trust",

@@ -11,7 +11,7 @@ from bundlegate.base.record import Figure, Record, StoredRecord
 from bundlegate.base.visible_text import without_invisible_characters
 from bundlegate.formats.bundle import Adjudication, Decision, Kind, Trust
 
-FORMAT = 1
+FORMAT = 2  # adds `references`; an artefact without any is still written as format 1
 MANIFEST = "manifest.json"
 FILES_FOLDER = "bundle/"
 ZIP_COMMENT = b"bundlegate artefact"
@@ -58,6 +58,7 @@ class ManifestFile(Record):
 
 
 class Manifest(StoredRecord):
+    format: int = FORMAT
     digest: str
     checksum: str
     bundle_id: str
@@ -67,6 +68,7 @@ class Manifest(StoredRecord):
     anchored: bool
     run_ready: bool
     baseline_derived: bool = False  # from the bundle's tables, for one run
+    references: Mapping[str, str] = {}  # the id of each reference bundle, by its name
     reading_order: tuple[str, ...]
     files: Mapping[str, ManifestFile]
 

@@ -37,6 +37,7 @@ class RunRecord(StoredRecord):
     anchored: bool
     # In a word, for whoever reads or searches the file; "derived" if the baseline was.
     anchoring: str = Field(default_factory=lambda r: "anchored" if r["anchored"] else UNANCHORED)
+    reference_digests: Mapping[str, str] = {}  # of the reference bundles that it read, by name
 
 
 class RunConfig(RunRecord):

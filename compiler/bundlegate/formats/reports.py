@@ -31,9 +31,19 @@ class LintedBundle(NamedTuple):
         return _errors(self.findings)
 
     @property
+    def reference_problem(self) -> str:
+        """Why no run can read its reference bundles, at whatever level lint reported that."""
+        missing = self.bundle.named_references.keys() - self.bundle.references.keys()
+        invalid = (each.message for each in self.findings if each.rule == "invalid-reference")
+        if missing:
+            return f"the reference bundle '{min(missing)}' was not found"
+        return next(invalid, "").removesuffix(".")
+
+    @property
     def run_ready(self) -> bool:
         # The settings can silence a missing number file, but no run can do without it.
-        return bool(self.bundle.baseline and self.bundle.candidate) and not self.errors
+        has_numbers = self.bundle.baseline and self.bundle.candidate
+        return bool(has_numbers) and not self.errors and not self.reference_problem
 
     @property
     def readiness(self) -> str:
@@ -62,7 +72,7 @@ class LintedSet(NamedTuple):
 
     @property
     def run_ready(self) -> bool:
-        if self.errors or not self.target or self.target.errors:
+        if self.errors or not self.target or self.target.errors or self.target.reference_problem:
             return False
         return bool((bundle := self.bundle) and bundle.baseline and bundle.candidate)
 
@@ -76,6 +86,7 @@ class LintReport(NamedTuple):
     context_sets: tuple[LintedSet, ...] = ()
     excluded: tuple[Path, ...] = ()  # whole bundles and sets that the settings leave out
     strict: bool = False
+    unasked: frozenset[Path] = frozenset()  # the bundles that are here only because they are named
 
     def made_strict(self, strict: bool) -> "LintReport":
         """Let warnings fail too, if the caller or the settings ask for it."""

@@ -76,11 +76,10 @@ def as_path(reference: str) -> str:
 def cited_files(
     artefact: Artefact, dimension: Dimension | None, as_of: datetime | None, currency: str
 ) -> dict[str, CitedFile]:
-    """The root index and the concepts that a run reads."""
-    entries = artefact.manifest.files
+    """The root index and the concepts that a run reads, also those of reference bundles."""
     files = {}
-    for path in (*artefact.readable(dimension), *([INDEX] if INDEX in entries else [])):
-        entry = entries[path]
+    for path in (*artefact.readable(dimension), *([INDEX] if INDEX in artefact.contents else [])):
+        entry = artefact.entry(path)
         weakness = why_not_current(entry, as_of)
         if not weakness and entry.status == "draft":
             weakness = Reason.of("draft")

@@ -70,7 +70,8 @@ def diff(
         old, new = _narrowed(old, new), _narrowed(new, old)
         if not old.lint.parts and not new.lint.parts:
             raise Refusal(f"nothing to compare: no bundle in {old.label} or in {new.label}")
-        if mandate and max(len(old.lint.parts), len(new.lint.parts)) > 1:
+        counts = (len(each.main_bundles) + len(each.lint.context_sets) for each in (old, new))
+        if mandate and max(counts) > 1:
             raise UsageError("--mandate needs OLD and NEW to be one bundle each")
         revisions = [side.revision for side in (before, after) if side.revision]
         if before.artefact or after.artefact:

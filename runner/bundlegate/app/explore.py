@@ -15,7 +15,7 @@ from bundlegate.base.json_file import read_json
 from bundlegate.base.text import encodable
 from bundlegate.base.writing import write_text
 from bundlegate.compiler.load.discover import is_context_set
-from bundlegate.formats.bundle import MANDATE
+from bundlegate.formats.bundle import INDEX, MANDATE
 from bundlegate.formats.exploration import Exploration, ExploreConfig, PlanReview
 from bundlegate.formats.mandate import Mandate
 from bundlegate.reading.readable_bundle import ReadableBundle
@@ -31,10 +31,9 @@ def open_bundles(
         raise Refusal(f"{sets[0]} is a context set, which has its mandate; name its bundle")
     workspace.ledger.refuse_inside(paths)
     kept_to = read_dimension(workspace, dimension)
+    folders = list(filter(Path.is_dir, paths))
     bundles = [
-        ReadableBundle(
-            open_for_run(workspace, path, allow_unanchored=True), kept_to, workspace.as_of()
-        )
+        ReadableBundle(open_for_run(workspace, path, True, folders), kept_to, workspace.as_of())
         for path in paths
     ]
     ids = [bundle.bundle_id for bundle in bundles]
@@ -61,6 +60,7 @@ def explore(
     run_id: str | None,
     review_plan: Callable[[tuple[str, ...]], PlanReview] | None,
 ) -> Exploration:
+    bundles = _without_named_references(workspace, bundles)
     config = read_json(config_file, ExploreConfig).value if config_file else ExploreConfig()
     caps = caps_of(
         workspace.settings,
@@ -80,6 +80,31 @@ def explore(
     record = Explorer(record, bundles, models, outbox.write_exploration).explore(review_plan)
     report_unused_replies(workspace, models)
     return record
+
+
+def _without_named_references(
+    workspace: Workspace, bundles: Sequence[ReadableBundle]
+) -> list[ReadableBundle]:
+    """A bundle that a project names is explored as part of it, under the paths that a run uses."""
+    projects = [bundle for bundle in bundles if bundle.artefact.manifest.kind == "project"]
+    others = []
+    for bundle in bundles:
+        manifest, is_named = bundle.artefact.manifest, False
+        for project in projects if manifest.kind == "reference" else ():
+            read = {r.bundle_id: r.artefact_digest for r in project.reading.references.values()}
+            if bundle.bundle_id not in read:
+                workspace.notify(
+                    f"A run of {project.bundle_id} will not read {bundle.bundle_id}. If it should,"
+                    f" list that bundle's folder under 'references' in the project's {INDEX}."
+                )
+            elif read[bundle.bundle_id] != manifest.digest:
+                raise Refusal(
+                    f"{project.bundle_id} reads another version of {bundle.bundle_id} than the one"
+                    " given; give both as folders, or as artefacts that lie side by side"
+                )
+            is_named |= bundle.bundle_id in read
+        others += [] if is_named else [bundle]
+    return others
 
 
 def check_destination(workspace: Workspace, out: Path, bundles: Sequence[Path]) -> None:

@@ -12,7 +12,7 @@ from bundlegate.app.stale_output import clearing_when_refused, remove_stale_arte
 from bundlegate.app.workspace import Workspace
 from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.base.writing import COMMENT_FILE, not_ours, sole_writer, write_text
-from bundlegate.compiler.freeze import claim_artefact, freeze
+from bundlegate.compiler.freeze import claim_artefact, freeze, with_references
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, Bundle
 from bundlegate.formats.findings import Finding
@@ -153,6 +153,9 @@ def _of_bundle(linted: LintedBundle, artefact: Artefact | None, settler: _Settle
         return _refused(name, "the bundle", linted.errors)
     if reason := _lacking_numbers(bundle):
         return GatedMandate(name, not_run=reason)
+    if linted.reference_problem:
+        return GatedMandate(name, not_run=linted.reference_problem, refused=True)
+    artefact = with_references(artefact, bundle)
     return settler.settle(name, f"gate-{name}", artefact, bundle.mandate.value)
 
 
@@ -167,7 +170,9 @@ def _of_set(linted: LintedSet, folder: Path, settler: _Settler) -> GatedMandate:
         return _refused(name, f"its bundle {bundle.bundle_id}", linted.target.errors)
     if reason := _lacking_numbers(bundle):
         return GatedMandate(name, not_run=reason)
-    artefact = freeze(bundle, path, run_ready=linted.run_ready)
+    if linted.target.reference_problem:
+        return GatedMandate(name, not_run=linted.target.reference_problem, refused=True)
+    artefact = with_references(freeze(bundle, path, run_ready=linted.run_ready), bundle)
     return settler.settle(name, f"gate-set-{name}", artefact, mandate.value)
 
 

@@ -38,6 +38,11 @@ def policy_of(workspace: Workspace) -> Policy:
     return Policy(workspace.settings.lint, workspace.root)
 
 
+def places_to_search(workspace: Workspace, paths: Sequence[Path]) -> list[Path]:
+    """Where to look for a bundle that a context set or a project names."""
+    return [*paths, *workspace.paths(*workspace.settings.roots), *workspace.extra_roots]
+
+
 def lint_paths(workspace: Workspace, paths: Sequence[Path], cache: Cache | None) -> LintReport:
     return lint_found(workspace, find(workspace, paths), paths, cache)
 
@@ -45,9 +50,9 @@ def lint_paths(workspace: Workspace, paths: Sequence[Path], cache: Cache | None)
 def lint_found(
     workspace: Workspace, found: Found, paths: Sequence[Path], cache: Cache | None
 ) -> LintReport:
-    """Lint what was found, and the bundles that its sets name. `paths` are searched first."""
+    """Lint what was found, and the bundles that it names. `paths` are searched first."""
     policy = policy_of(workspace)
-    places = [*paths, *workspace.paths(*workspace.settings.roots), *workspace.extra_roots]
+    places = places_to_search(workspace, paths)
     with workspace.step("Reading"):
         gathered = gather(found, places, policy, cache)
     if gathered.excluded and not gathered.bundles + gathered.context_sets:

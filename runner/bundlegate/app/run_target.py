@@ -13,7 +13,7 @@ from bundlegate.app.workspace import Workspace
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_file import parse_json, read_json
 from bundlegate.base.phrases import did_you_mean, join_names
-from bundlegate.compiler.freeze import freeze
+from bundlegate.compiler.freeze import freeze, with_references
 from bundlegate.compiler.load.context_set import folder_name, load_context_set
 from bundlegate.compiler.load.discover import bundles_under, is_context_set
 from bundlegate.compiler.load.json_files import load_json_files
@@ -66,9 +66,21 @@ class RunTarget(NamedTuple):
     def job(
         self, caps: Caps, dimension: Dimension | None = None, inbox: Sequence[Verdict] = ()
     ) -> Job:
+        _refuse_invalid_verdicts(self.artefact)
         job = Job(self.project_id, self.artefact, self.mandate, caps, dimension, inbox, self.as_of)
         job.readable_bundle.check_dimension()
         return job
+
+
+def _refuse_invalid_verdicts(artefact: Artefact) -> None:
+    """Lint only warns of these in a bundle with no numbers, but a run must not pass them over."""
+    manifest = artefact.manifest
+    entries = ((path, manifest.files[path]) for path in manifest.reading_order)
+    if invalid := [path for path, entry in entries if entry.is_verdict and not entry.verdict]:
+        raise Refusal(
+            f"invalid-verdict: a run of {manifest.bundle_id} would go on without"
+            f" {join_names(invalid)}. Correct each as `bundlegate lint` says, or change its type"
+        )
 
 
 def open_target(workspace: Workspace, selection: Selection) -> RunTarget:
@@ -148,7 +160,7 @@ def _with_derived_baseline(workspace: Workspace, folder: Path, project_id: str |
         in_memory={BASELINE: content},
         baseline=parse_json(BASELINE, content, Baseline),
     )
-    return freeze(derived, run_ready=False, is_derived=True)
+    return with_references(freeze(derived, run_ready=False, is_derived=True), derived)
 
 
 def _check_is_named(bundle: Path, context: Path) -> None:

@@ -57,13 +57,15 @@ def scope_of(workspace: Workspace, paths: Sequence[Path], changed: Sequence[str]
         elif places[0] in above_places:
             return everything  # a submodule or a symlink that holds bundles
         elif not (home / path).is_file() and root_places.intersection(places):
-            return everything  # a bundle is gone, and any set may have named it
+            return everything  # a bundle is gone, and any set or project may have named it
         else:
-            names.update(places[0].parts)  # a set may name a bundle that is not gated itself
+            names.update(places[0].parts)  # a bundle that is named need not be gated itself
     ids = {folder: _id_of(folder) for folder in everything.found.folders}
     taken = {ids[folder] for folder in touched}
     names.update(map(folder_name, touched))
-    bundles = tuple(folder for folder in found.bundles if ids[folder] in taken)
+    dependent = [folder for folder in found.bundles if not names.isdisjoint(_references(folder))]
+    names.update(map(folder_name, dependent))
+    bundles = tuple(f for f in found.bundles if ids[f] in taken or f in dependent)
     sets = tuple(folder for folder in sets if ids[folder] in taken or _named_by(folder) in names)
     return Scope(Found(bundles, sets), everything.out_of)
 
@@ -122,6 +124,12 @@ def _id_of(folder: Path) -> tuple[bool, str]:
     has_index = not is_set and index.is_file()
     declared = has_index and read_document(INDEX, str(index)).frontmatter.bundle_id
     return is_set, (declared or folder_name(folder)).casefold()
+
+
+def _references(bundle: Path) -> list[str]:
+    index = bundle / INDEX
+    named = read_document(INDEX, str(index)).frontmatter.references if index.is_file() else ()
+    return [name for name, _, _ in named]
 
 
 def _named_by(context_set: Path) -> str | None:

@@ -15,7 +15,7 @@ from bundlegate.validator.judge import judge
 
 class Validation(NamedTuple):
     judgement: Judgement
-    artefact_digest: str
+    digests: Mapping[str, object]  # of the artefact and its reference bundles, by JSON key
 
 
 def validate(
@@ -38,7 +38,9 @@ def validate(
             anchored=context.baseline is not None,
             failed_check="shape",
         )
-    return Validation(judgement, artefact.manifest.digest)
+    references = {name: each.manifest.digest for name, each in artefact.references.items()}
+    digests = {"artefact_digest": artefact.manifest.digest, "reference_digests": references}
+    return Validation(judgement, digests)
 
 
 def _as_proposal(workspace: Workspace, given: Proposal | Mapping[str, Any] | AnyPath) -> Proposal:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from bundlegate.app.artefacts import with_stored_references
 from bundlegate.app.lint import read_template
 from bundlegate.app.workspace import Workspace
 from bundlegate.base.errors import Refusal
@@ -60,23 +61,34 @@ def revision_version(
     )
     notes = (*revision.notes, *notes, *checkout.notes, *unversioned)
     report = lint(gathered, policy, workspace.now(), revision.read)
-    unasked = {bundle.root for bundle in gathered.bundles}.difference(found.bundles)
-    return Version(str(revision), report, settings, checkout.home, notes=notes, unasked=unasked)
+    return Version(str(revision), report, settings, checkout.home, notes=notes)
 
 
 def artefact_version(workspace: Workspace, path: Path, beside: Version | None) -> Version:
     settings = workspace.settings
     with workspace.step(f"Reading {path}"):
         artefact = open_artefact(path)
-        others = [linted.bundle for linted in beside.lint.bundles] if beside else []
+        others = [linted.bundle for linted in beside.main_bundles] if beside else []
         namesakes = [each for each in others if each.bundle_id == artefact.manifest.bundle_id]
         counterparts = others if len(others) == 1 else namesakes
         bundle = bundle_from_artefact(artefact, counterparts[0] if counterparts else None)
+    notes: tuple[str, ...] = ()
+    try:
+        references = with_stored_references(workspace, artefact, path).references
+    except Refusal as why:
+        references, notes = {}, (f"Its reference bundles were not compared: {why}.",)
+    known = counterparts[0].references if counterparts else {}
+    bundle = bundle._replace(
+        references={
+            name: bundle_from_artefact(each, known.get(name))._replace(root=Path(name))
+            for name, each in references.items()
+        }
+    )
     home = beside.home if beside and counterparts else workspace.root
     policy = Policy(settings.lint, home)
     template = partial(read_template, workspace.root)
     report = lint(Gathered((bundle,), (), ()), policy, workspace.now(), template)
-    return Version(str(path), report, settings, home, is_artefact=True)
+    return Version(str(path), report, settings, home, is_artefact=True, notes=notes)
 
 
 def without_sparse_parts(old: Version, new: Version, revision: Revision) -> tuple[Version, Version]:

@@ -79,7 +79,7 @@ def check_out(
     parsed: Mapping[Path, Bundle],
     scratch: Path,
 ) -> Checkout:
-    """Check out the folders, and also the roots if a context set may look for its bundle there.
+    """Check out the folders, and also the roots if a set or a project may name a bundle there.
 
     `parsed` holds the other version's bundles, by their folder in the repository.
     """
@@ -89,7 +89,7 @@ def check_out(
     index = _Index(revision, scratch / "index")
     listing = index.load()
     files = _touching(listing, folders)
-    if not _has_no_links(files) or any(name.endswith(SET_POINTER) for name in files):
+    if not _has_no_links(files) or _may_name_a_bundle(revision, files):
         folders = [*folders, *roots]
         files = _touching(listing, folders)
     if _has_no_links(files):
@@ -102,6 +102,14 @@ def check_out(
     home = top / (revision.inside(revision.home) or "")
     home.mkdir(parents=True, exist_ok=True)
     return Checkout(revision, top, home, reused, tuple(notes))
+
+
+def _may_name_a_bundle(revision: Revision, files: _Listing) -> bool:
+    if any(name.endswith(SET_POINTER) for name in files):
+        return True
+    search = "grep", "-l", "-z", "-F", "references", revision.commit, "--", f"*{INDEX}"
+    found = run_git(*search, folder=revision.top).names
+    return any(name.partition(":")[2] in files for name in found)
 
 
 def _touching(listing: _Listing, paths: Sequence[Path]) -> _Listing:

@@ -16,7 +16,6 @@ from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.manifest import ManifestFile
 from bundlegate.llm.tools import clipped
 
-_LINK = re.compile(r"\][(\[:]|\.md\b|<a\s", re.IGNORECASE)
 _PART = re.compile(r"[^\W\d_]+|\d")
 TYPO_SIMILARITY = 0.8  # "water" and "waste" are that alike, and a typo is more
 
@@ -63,14 +62,6 @@ class ReadableBundle:
         if path not in self.concepts:
             raise KeyError(path)
         return self.artefact.body(path)
-
-    @cached_property
-    def introduction(self) -> str:
-        """The index's paragraphs that hold no link, since links may name hidden files."""
-        body = self.artefact.index_body
-        parts = re.split(r"\n\s*\n(?=\S)", body.strip())  # an indented part belongs to its item
-        prose = (part for part in parts if not _LINK.search(part))
-        return "\n\n".join(part for part in prose if not re.fullmatch(r"#.*", part))
 
     @cached_property
     def cost_lines(self) -> dict[str, CostLine]:

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from bundlegate.base.phrases import did_you_mean, join_names, pluralise
 from bundlegate.base.text_pages import pages, sections
-from bundlegate.formats.bundle import BASELINE
+from bundlegate.formats.bundle import BASELINE, cited_as
 from bundlegate.formats.current import not_current_mark
 from bundlegate.llm.chat import Json, Window
 from bundlegate.llm.tools import Tool, ToolError, ToolResult, clipped
@@ -35,6 +35,11 @@ class ReadingTools:
         self.bundles = {bundle.bundle_id: bundle for bundle in bundles}
         self.index = index or SearchIndex(bundles)
         self.files = {self.path_of(s, path): (s, path) for s in bundles for path in s.concepts}
+        self._references = {  # by how their paths start
+            self.path_of(bundle, cited_as(name, "")): reference
+            for bundle in bundles
+            for name, reference in bundle.artefact.references.items()
+        }
         self._page_size = min(PAGE_CHARACTERS, window.tokens // 2) if window else PAGE_CHARACTERS
 
     @cached_property
@@ -58,25 +63,38 @@ class ReadingTools:
     def list_bundles(self, page: int = 1) -> ToolResult:
         lines = [
             f"{name} ({pluralise(len(bundle.concepts), 'concept')}):"
-            f" {clipped(bundle.introduction, INDEX_CHARACTERS)}"
+            f" {clipped(bundle.artefact.introduction, INDEX_CHARACTERS)}"
             for name, bundle in self.bundles.items()
         ]
+        lines += (
+            f"Reference bundle, with paths that start '{start}':"
+            f" {clipped(reference.introduction, INDEX_CHARACTERS)}"
+            for start, reference in self._references.items()
+        )
         return ToolResult(self._page(pluralise(len(lines), "bundle"), "\n".join(lines), page))
 
     def read_bundle(self, bundle_id: str = "", page: int = 1) -> ToolResult:
         if not bundle_id and len(self.bundles) == 1:
             [bundle_id] = self.bundles
-        if bundle_id not in self.bundles:
-            raise ToolError(f"no such bundle. Bundles: {join_names(self.bundles)}")
-        bundle = self.bundles[bundle_id]
-        listing = "\n".join(self._listing(self.path_of(bundle, "")))
-        text = f"{listing}\n\nIts index, without headings and links:\n{bundle.introduction}"
-        title = f"{bundle_id}, {pluralise(len(bundle.concepts), 'concept')}"
+        if bundle := self.bundles.get(bundle_id):
+            start, artefact = self.path_of(bundle, ""), bundle.artefact
+        elif (start := cited_as(bundle_id.removesuffix(":"), "")) in self._references:
+            artefact = self._references[start]
+        else:
+            known = join_names([*self.bundles, *self._references])
+            raise ToolError(f"no such bundle. Bundles: {known}")
+        listing = "\n".join(self._listing(start))
+        text = f"{listing}\n\nIts index, without headings and links:\n{artefact.introduction}"
+        concepts = sum(path.startswith(start) for path in self.files)
+        title = f"{bundle_id}, {pluralise(concepts, 'concept')}"
         return ToolResult(self._page(title, text, page), f"showed {title}")
 
     def read_dir(self, path: str = "", page: int = 1) -> ToolResult:
         folder = tidy_path(path).removesuffix("index.md").rstrip("/")
         folder = "" if folder in ("", ".") else f"{folder}/"
+        start = cited_as(folder.rstrip(":/"), "")
+        if start in self._references and not self._listing(folder):
+            folder = start
         lines = self._listing(folder)
         if not lines and folder:
             raise ToolError(f"no folder '{clipped(path, 200)}' holds a concept; try search")
@@ -100,7 +118,7 @@ class ReadingTools:
     def read_file(self, path: str, section: str = "", page: int = 1) -> ToolResult:
         path = tidy_path(path)
         if path not in self.files:
-            if path.rpartition("/")[2] == "index.md":
+            if path == "index.md" or path.endswith(("/index.md", ":index.md")):
                 return self.read_dir(path, page)
             # The same words for a file that is hidden and one that does not exist.
             near = [

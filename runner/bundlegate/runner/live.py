@@ -121,6 +121,9 @@ def run_to_resume(job: Job, outbox: Outbox, run_id: str | None) -> Run:
     for what, is_same in {
         "project": then.project_id == now.project_id,
         "bundle": then.reads.artefact_digest == now.reads.artefact_digest,
+        "version of a reference bundle": (
+            then.reads.reference_digests == now.reads.reference_digests
+        ),
         "mandate": then.mandate.model_dump_json() == now.mandate.model_dump_json(),
         "dimension": then.dimension == now.dimension,
     }.items():

@@ -56,6 +56,7 @@ class Outbox:
                 anchored=announcement.anchoring is not None,
                 anchoring=announcement.anchoring_word,
                 artefact_digest=announcement.reads.artefact_digest,
+                reference_digests=announcement.reads.reference_digests,
                 announcement=announcement,
             )
             if self._claim(config, name, "runconfig"):

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from bundlegate.formats.bundle import Document, split_citation
 from bundlegate.formats.reports import LintedSet, LintReport
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site.addresses import FRONT, GENERATED, UniqueNames, safe_file_name
@@ -40,6 +41,14 @@ class RunPages(NamedTuple):
     memos: Mapping[str, str]  # the address for each evaluated approach
     bundle_pages: BundlePages | None  # of the bundle that it read, if that is on this site
     owner: BundlePages | SetPages | None  # whose project it is
+    references: Mapping[str, BundlePages] = {}  # those that it read and that are on this site
+
+    def locate(self, citation: str) -> tuple[BundlePages, Document] | None:
+        """Find a cited file, which may be in a reference bundle."""
+        name, path = split_citation(citation, self.references)
+        bundle_pages = self.references.get(name, self.bundle_pages)
+        document = bundle_pages and bundle_pages.bundle.documents.get(path)
+        return (bundle_pages, document) if bundle_pages and document else None
 
     @property
     def currency(self) -> str:
@@ -47,7 +56,10 @@ class RunPages(NamedTuple):
         return priced.currency if priced else ""
 
     def has_changed(self, digests: Mapping[str, str]) -> bool:
-        """Whether the bundle on the site is known to differ from the one that the run read."""
+        """Whether a bundle on the site is known to differ from the one that the run read."""
+        for read in self.run.config.announcement.reads.references.values():
+            if digests.get(read.bundle_id, read.artefact_digest) != read.artefact_digest:
+                return True
         if self.bundle_pages is None or self.bundle_pages is not self.owner:
             return False
         digest = digests.get(self.bundle_pages.bundle.bundle_id)
@@ -124,7 +136,13 @@ class Site:
         same_id = [s for s in self.bundles if s.bundle.bundle_id == announcement.reads.bundle_id]
         if len(same_id) != 1:
             return RunPages(run, address, memos, None, None)
-        return RunPages(run, address, memos, same_id[0], self._owner(run, same_id[0]))
+        references = {
+            name: bundle_pages
+            for name, read in announcement.reads.references.items()
+            for bundle_pages in self.bundles
+            if bundle_pages.bundle.bundle_id == read.bundle_id
+        }
+        return RunPages(run, address, memos, same_id[0], self._owner(run, same_id[0]), references)
 
     def _owner(self, run: "Run", bundle_pages: BundlePages) -> BundlePages | SetPages | None:
         """Find the bundle or set that a run was made for. A record does not name its set."""

@@ -1,7 +1,7 @@
 """Pairs up two versions' bundles and context sets, and gathers their changes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -9,6 +9,7 @@ from bundlegate.compiler.diff.concepts import context_changes, verdict_changes
 from bundlegate.compiler.diff.files import file_changes
 from bundlegate.compiler.diff.mandates import EvaluateStated, mandate_changes, outcome_changes
 from bundlegate.compiler.diff.numbers import number_changes
+from bundlegate.compiler.diff.references import reference_changes
 from bundlegate.compiler.diff.settings import settings_changes
 from bundlegate.compiler.load.context_set import folder_name
 from bundlegate.formats.bundle import ANSWER_KEY, Bundle
@@ -16,7 +17,7 @@ from bundlegate.formats.context_set import ContextSet
 from bundlegate.formats.diff import Change, ChangeKind, Diff
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.mandate import Mandate
-from bundlegate.formats.reports import LintReport
+from bundlegate.formats.reports import LintedBundle, LintReport
 from bundlegate.formats.settings import SETTINGS_FILE, Settings
 
 
@@ -29,7 +30,14 @@ class Version(NamedTuple):
     home: Path = Path()  # where it was unpacked, which no message shows
     is_artefact: bool = False  # and so holds no mandate
     notes: tuple[str, ...] = ()
-    unasked: Set[Path] = frozenset()  # the bundles that are here only because a set names them
+
+    @property
+    def main_bundles(self) -> list[LintedBundle]:
+        """Its bundles, without those that are here only as another's reference."""
+        bundles = self.lint.bundles
+        named = {each.root for linted in bundles for each in linted.bundle.references.values()}
+        only_named = named & self.lint.unasked
+        return [linted for linted in bundles if linted.bundle.root not in only_named]
 
 
 class _Side(NamedTuple):
@@ -53,7 +61,7 @@ def compare(
     notes = [*old.notes, *new.notes]
     pairs = [
         (before, after)
-        for before, after in _paired(_bundles(old), _bundles(new))
+        for before, after in _paired(*_bundles_to_compare(old, new))
         if after or not (before and before.bundle and _is_only_unnamed_now(before.bundle, old, new))
     ]
     pairs += _paired(_sets(old), _sets(new))
@@ -83,11 +91,20 @@ def compare(
     )
 
 
+def _bundles_to_compare(old: Version, new: Version) -> tuple[list[_Side], list[_Side]]:
+    """Leave out a bundle that is only a reference. Its changes are told under who names it."""
+    sets = (*old.lint.context_sets, *new.lint.context_sets)
+    targets = [linted.target for linted in sets if linted.target]
+    wanted = {each.bundle.bundle_id for each in (*old.main_bundles, *new.main_bundles, *targets)}
+    before, after = ([s for s in _bundles(each) if s.name in wanted] for each in (old, new))
+    return before, after
+
+
 def _is_only_unnamed_now(bundle: Bundle, old: Version, new: Version) -> bool:
     """Whether a bundle is missing from `new` only because no context set names it any more."""
     pointers = (linted.context_set.pointer for linted in new.lint.context_sets)
     named = {pointer.name for pointer in pointers if pointer}
-    return bundle.root in old.unasked and folder_name(bundle.root) not in named
+    return bundle.root in old.lint.unasked and folder_name(bundle.root) not in named
 
 
 def _with_subject(subject: str, changes: Iterable[Change]) -> list[Change]:
@@ -102,6 +119,7 @@ def _changes(old: _Side | None, new: _Side | None, evaluate: EvaluateStated) -> 
     is_reported_elsewhere = len(named) == 1
     if not is_reported_elsewhere:
         yield from _content_changes(before, after)
+        yield from reference_changes(before, after) if before and after else ()
     if after and (not is_reported_elsewhere or any(each.has_own_numbers for each in sets)):
         yield from number_changes(before, after)
     if new:

@@ -7,7 +7,7 @@ from unicodedata import normalize
 from bundlegate.base.phrases import did_you_mean, phrase
 from bundlegate.compiler.load.json_files import load_json_files
 from bundlegate.compiler.load.tree import scan
-from bundlegate.formats.bundle import MANDATE, SET_POINTER
+from bundlegate.formats.bundle import MANDATE, SET_POINTER, is_folder_name
 from bundlegate.formats.context_set import ContextSet, Pointer
 from bundlegate.formats.findings import Fault
 
@@ -92,7 +92,7 @@ def _read_pointer(on_disk: str) -> tuple[Pointer | None, list[Fault]]:
             )
         elif key in values:
             faults.append(_invalid(number, phrase("The key '{key}' is repeated.", key=key)))
-        elif key == "name" and (value.startswith(".") or set(value) & set("/\\:\0")):
+        elif key == "name" and not is_folder_name(value):
             faults.append(
                 _invalid(
                     number, phrase("'{value}' is a path, not the name of a folder.", value=value)

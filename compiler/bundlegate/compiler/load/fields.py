@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import get_args
+from unicodedata import normalize
 
 from yaml import MappingNode, Node, ScalarNode
 
@@ -71,6 +72,7 @@ def read_fields(path: str, block: bytes) -> tuple[Frontmatter, list[Fault]]:
         derived_from=_template(values, nodes.get("derived_from")),
         verdict=verdict,
         paths=tuple(_paths(values, nodes)),
+        references=tuple(_references(values, nodes.get("references"))) if path == INDEX else (),
         lines={key: position(pairs[key][0])[0] for key in _LOCATED_KEYS if key in pairs},
     )
     return frontmatter, values.faults + verdict_faults
@@ -99,6 +101,13 @@ def _paths(values: FieldReader, nodes: Mapping[str, Node]) -> Iterator[tuple[str
         is_concept_id = key == "superseded_by" and _ONE_WORD.fullmatch(written)
         if is_concept_id or _LOOKS_LIKE_A_PATH.fullmatch(written):
             yield key, written, *position(node)
+
+
+def _references(values: FieldReader, node: Node | None) -> Iterator[tuple[str, int, int]]:
+    """Each item with its position. One that is not text gets an empty name."""
+    for item in values.items(node):
+        name = values.line(item, "references") if type(item) is ScalarNode else ""
+        yield normalize("NFC", name), *position(item)
 
 
 def _status(values: FieldReader, node: Node | None) -> str:

@@ -1,7 +1,8 @@
-"""Loads what was found, and the bundles that its context sets name."""
+"""Loads what was found, and the bundles that its context sets and projects name."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache as memoised
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from bundlegate.compiler.load.context_set import folder_name, load_context_set
 from bundlegate.compiler.load.discover import Found, bundles_under, is_bundle, is_context_set
 from bundlegate.compiler.load.word_search import find_words
 from bundlegate.compiler.policy import Policy
-from bundlegate.formats.bundle import Bundle
+from bundlegate.formats.bundle import Bundle, is_folder_name
 from bundlegate.formats.context_set import ContextSet, Occurrence, Pointer
 
 
@@ -19,6 +20,8 @@ class Gathered(NamedTuple):
     bundles: tuple[Bundle, ...]
     context_sets: tuple[ContextSet, ...]
     excluded: tuple[Path, ...]  # whole bundles and sets
+    unasked: frozenset[Path] = frozenset()  # the bundles that are here only because they are named
+    searched: tuple[str, ...] = ()  # where named bundles were looked for
 
 
 def gather(
@@ -28,7 +31,7 @@ def gather(
     cache: Cache | None = None,
     reused: Mapping[Path, ReusedParses] = {},
 ) -> Gathered:
-    """A set's bundle is looked for among those found, then under each folder of `search`."""
+    """A named bundle is looked for among those found, then under each folder of `search`."""
     loaded: dict[Path, Bundle] = {}
 
     def load(folder: Path) -> Bundle:
@@ -37,10 +40,18 @@ def gather(
         return loaded[real]
 
     def named_by(pointer: Pointer) -> Path | None:
-        for folders in _namesakes(pointer.name, asked_for, search):
-            if bundles := [load(folder) for folder in folders if not policy.excludes(folder)]:
-                return min(bundles, key=lambda bundle: bundle.bundle_id != pointer.bundle_id).root
-        return None
+        bundles = map(load, folders_named(pointer.name, asked_for, search, policy))
+        best = min(bundles, key=lambda bundle: bundle.bundle_id != pointer.bundle_id, default=None)
+        return best and best.root
+
+    @memoised
+    def reference_called(name: str) -> Bundle | None:
+        return next(map(load, folders_named(name, asked_for, search, policy)), None)
+
+    def with_references(bundle: Bundle) -> Bundle:
+        names = filter(is_folder_name, bundle.named_references)
+        references = {name: found for name in names if (found := reference_called(name))}
+        return bundle._replace(references=references)
 
     excluded = tuple(filter(policy.excludes, found.folders))
     asked_for = [folder for folder in found.bundles if folder not in excluded]
@@ -51,8 +62,22 @@ def gather(
         each._replace(bundle_root=each.pointer and named_by(each.pointer), searched=searched)
         for each in (load_context_set(f) for f in set_folders.values() if f not in excluded)
     )
-    bundles = tuple(loaded.values())
-    return Gathered(bundles, _searched_for_anchors(sets, bundles, cache), excluded)
+    bundles: tuple[Bundle, ...] = ()
+    while len(bundles) < len(loaded):  # a reference bundle is linted too, so it needs its own
+        bundles += tuple(map(with_references, list(loaded.values())[len(bundles) :]))
+    unasked = frozenset(bundle.root for bundle in bundles).difference(asked_for)
+    sets = _searched_for_anchors(sets, bundles, cache)
+    return Gathered(bundles, sets, excluded, unasked, searched)
+
+
+def folders_named(
+    name: str, found: Sequence[Path], search: Sequence[Path], policy: Policy
+) -> list[Path]:
+    """The bundles with this folder name, in the nearest place that has any."""
+    for folders in _namesakes(name, found, search):
+        if included := [folder for folder in folders if not policy.excludes(folder)]:
+            return included
+    return []
 
 
 def _searched_for_anchors(

@@ -14,7 +14,16 @@ from bundlegate.formats.findings import Severity
 
 Subject = Kind | Literal["context-set"]
 
-_PAGES = ("concepts", "links", "files", "numbers", "mandates", "context_sets", "answer_key")
+_PAGES = (
+    "concepts",
+    "links",
+    "files",
+    "numbers",
+    "mandates",
+    "references",
+    "context_sets",
+    "answer_key",
+)
 # Each level as a page words it, with where it is an error.
 _ERROR_IN: dict[str, tuple[Subject, ...]] = {
     "error": ("project", "reference", "context-set"),

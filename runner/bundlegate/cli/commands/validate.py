@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     with refusing_as("validate refused"):
-        judgement, digest = validate(
+        judgement, digests = validate(
             open_workspace(args),
             args.proposal,
             args.bundle_dir,
@@ -30,7 +30,7 @@ def execute(args: Namespace) -> int:
             args.allow_unanchored,
         )
     if args.format == "json":
-        show_json(versioned(judgement.model_dump(mode="json"), {"artefact_digest": digest}))
+        show_json(versioned(judgement.model_dump(mode="json"), digests))
     else:
         show(judgement_text(judgement))
     return int(judgement.outcome_type != "validated")

@@ -39,6 +39,7 @@ _TO_REVIEW: dict[ChangeKind, str] = {
     "candidate": _CEILING,
     "cost-total": "baseline change",
     "bundle": "removed bundle",
+    "reference": "reference bundle change",
     "trust": "raised trust level",
 }
 

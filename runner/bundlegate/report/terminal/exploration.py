@@ -42,7 +42,8 @@ def _hypothesis_text(hypothesis: Hypothesis) -> Iterator[str]:
 def _facts(record: Exploration) -> Iterator[tuple[str, str]]:
     yield from (("Corrected", correction) for correction in record.corrections)
     if last := record.rounds[-1] if record.rounds else None:
-        concepts = pluralise(sum(r.concepts_read for r in record.announcement.reads), "concept")
+        reads = [r for own in record.announcement.reads for r in (own, *own.references.values())]
+        concepts = pluralise(sum(read.concepts_read for read in reads), "concept")
         opened = f"{len(last.files_read)} of {concepts}, in {pluralise(last.round, 'round')}"
         yield "Opened", opened + (f": {join_names(last.files_read)}" if last.files_read else "")
         yield "Reading", _CUT_SHORT.get(last.reading_ended, "")

@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 from bundlegate.base.phrases import join_names
 from bundlegate.base.slugs import in_ascii
+from bundlegate.formats.bundle import split_citation
 from bundlegate.formats.exploration import Falsification, Hypothesis
 from bundlegate.formats.mandate import OWN_PROPOSAL, Mandate
 from bundlegate.reading.readable_bundle import ReadableBundle
@@ -42,7 +43,7 @@ def hypotheses_of(
             )
         sources = (
             own_path
-            if cited_bundle is bundle
+            if cited_bundle is bundle or _is_shared_reference(own_path, bundle)
             else f"{own_path} in the bundle {cited_bundle.bundle_id}"
             for cited_bundle, own_path in map(reader.files.__getitem__, citations)
         )
@@ -79,6 +80,11 @@ def _bundle_of_costs(
             bool(bundle.cost_lines),
         ),
     )
+
+
+def _is_shared_reference(path: str, bundle: ReadableBundle) -> bool:
+    """Whether the path is in a reference bundle that this bundle names too."""
+    return bool(split_citation(path, bundle.artefact.references)[0])
 
 
 def _free_id(label: str, taken: Collection[str]) -> str:

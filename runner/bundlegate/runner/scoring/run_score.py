@@ -49,6 +49,9 @@ def run_to_score(job: Job, outbox: Outbox, run_id: str | None) -> Run:
         "read another version of the bundle; run the set again": (
             then.reads.artefact_digest != now.reads.artefact_digest
         ),
+        "read another version of a reference bundle; run the set again": (
+            then.reads.reference_digests != now.reads.reference_digests
+        ),
         f"had {'the dimension ' + then.dimension if then.dimension else 'no dimension'};"
         " --dimension-config must say the same": then.dimension != now.dimension,
         "has no settlement; finish it with `bundlegate run --resume`": not run.settlement,
@@ -106,6 +109,7 @@ def _score(
         project_id=config.announcement.project_id,
         anchored=config.anchored,
         artefact_digest=config.artefact_digest,
+        reference_digests=config.reference_digests,
         scored_at=scored_at,
         marks=Marks(
             cited=sum(concept.cited for concept in concepts),

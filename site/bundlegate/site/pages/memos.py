@@ -79,7 +79,7 @@ def _memo(site: Site, run_pages: RunPages, evaluation: "Evaluation", address: st
         "formula": _formula(proposal, trace, figures),
         "assumptions": [doubt.say(site.t) for doubt in outcome.doubts]
         or (list(_assumptions(trace, site.t)) if trace else []),
-        "citations": [_citation(bundle_pages, path) for path in proposal.citations],
+        "citations": [_citation(run_pages, path) for path in proposal.citations],
     }
     place = f"{site.t('Decision memo')} · {outcome.project_id} · {outcome.run_id}"
     return View(
@@ -127,8 +127,8 @@ def _figure(
     figure = Figure(given.name, given.value, given.source, line=given.line, quote=given.quote)
     figure = figure._replace(unit=given.unit, words=place.words if place else "")
     bundle_pages, costs = run_pages.bundle_pages, run_pages.owner and run_pages.owner.costs
-    if bundle_pages and given.source in bundle_pages.bundle.documents:
-        return _in_document(figure, bundle_pages, bundle_pages.bundle.documents[given.source])
+    if located := run_pages.locate(given.source):
+        return _in_document(figure, *located)
     if costs and given.source == BASELINE:
         items = proposal.affected_items
         code = next((i.code for i in items if given.value in (i.quantity, i.unit_cost)), None)
@@ -186,8 +186,8 @@ def _assumptions(trace: "Trace", t: Translator) -> Iterator[str]:
             yield sentence
 
 
-def _citation(bundle_pages: BundlePages | None, written: str) -> NavLink:
-    path = written.removeprefix("./").removeprefix("/")
-    if bundle_pages is None or path not in bundle_pages.bundle.documents:
+def _citation(run_pages: RunPages, written: str) -> NavLink:
+    if not (located := run_pages.locate(written.removeprefix("./").removeprefix("/"))):
         return NavLink(written, "")
+    bundle_pages, path = located[0], located[1].path
     return NavLink(bundle_pages.titles[path], bundle_pages.addresses[path])
