@@ -99,7 +99,7 @@ def test_a_changed_member_is_refused(cli, built, change, reason):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"format": 2}, "format 2 is newer"),
+        ({"format": 3}, "format 3 is newer"),
         ({"reading_order": []}, "manifest.json was changed"),
         ({"bundle_id": "other"}, "manifest.json was changed"),
         ({"run_ready": False}, "manifest.json was changed"),

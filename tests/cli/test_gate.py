@@ -19,7 +19,9 @@ def test_the_examples_pass_and_show_every_outcome(cli, examples):
         assert status in result.out
         assert f"**{status}**" in comment()
     assert result.out.count("LIVE-DRY-RUN OK") == 3
-    assert "0 errors and 2 warnings" in result.out  # the example set has no number files
+    # The example set has no number files, and one calculation is wrong on purpose.
+    assert "0 errors and 3 warnings" in result.out
+    assert "[broken-calculation] The calculation of 'one-fan-fewer'" in result.out
     assert "may merge" in comment()
     assert Path(re.search(r"Site: +(.+)", result.out)[1]).is_file()
     assert not Path("ledger").exists()

@@ -84,7 +84,8 @@ def test_a_scan_of_zero_concepts_fails(cli):
 
 def test_a_bundle_kept_elsewhere_is_found_through_the_environment(cli, monkeypatch):
     shutil.move(BUNDLE, "elsewhere/tunnelkrav")
-    (error,), checks = errors_and_checks(cli)
+    (of_project, error), checks = errors_and_checks(cli)
+    assert of_project["rule"] == "reference-missing"
     assert "in bundles, contexts. Not checked:" in error["message"]
     assert checks == dict.fromkeys(("bundle-id", "answer-key", "regel-u"), "not-run")
     assert errors_and_checks(cli, SET, "elsewhere") == ([], {})

@@ -49,7 +49,7 @@ def test_a_model_that_reads_whole_is_shown_the_standard_and_nothing_hidden(cli, 
         assert SECRET not in json.dumps(request.body)
 
 
-def test_a_model_with_tools_searches_lists_and_reads_the_standard(run):
+def test_a_model_with_tools_searches_lists_and_reads_the_standard(cli, server):
     long = concept("Nothing of note stands on this line.\n" * 900)
     write_files("bundles/p", {"project.md": PROJECT["project.md"] + "\n[l](l.md)", "l.md": long})
     lookups = [
@@ -60,14 +60,20 @@ def test_a_model_with_tools_searches_lists_and_reads_the_standard(run):
         call("read_file", path=NIGHT),
         call("read_file", path="project.md"),
     ]
-    run("bundles/p", "--max-tokens", 30_000, *ENERGY, proposer=[*lookups, proposal()])
+    server.replies = [*lookups, proposal(), APPROVE]
+    write_files(".", {"bundlegate.toml": "[profiles.local]\ncontext_window = 8000\n"})
+    cli("run", "--bundle-dir", "bundles/p", "--base-url", server.url, *ENERGY)
     assert record("runconfig")["announcement"]["model"]["navigates"]
     assert_traced_in_both()
-    found, listed, shown, refused, *_ = map(json.dumps, record("outcome")["tool_calls"])
-    assert f"found {NIGHT}" in found
-    assert "listed rules:: 1 entry" in listed
-    assert "showed rules, 1 concept" in shown
+    assert "paths that start 'rules:': Rules for lighting." in server.requests[0].text
+    found, listed, shown, refused = (
+        r.body["messages"][-1]["content"] for r in server.requests[1:5]
+    )
+    assert f"{NIGHT} — reference: Night level" in found
+    assert "rules:light/ (1 concept)" in listed
+    assert "rules:light/ (1 concept)" in shown
     assert "no such concept" in refused
+    assert not any(SECRET in request.text for request in server.requests)
 
 
 @pytest.mark.parametrize("path", ["verdict.md", "paving.md", "unlinked.md", "fasit.json"])

@@ -52,12 +52,18 @@ def join_with_and(names: Sequence[str]) -> str:
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """Suggest the known word that is closest, after a space. Empty if none is close."""
+    name = closest(word, known)
+    return phrase(" Did you mean '{name}'?", name=name) if name else ""
+
+
+def closest(word: str, known: Iterable[str]) -> str:
+    """Find the known word that is most like this one. Empty if none is close."""
     from difflib import get_close_matches
 
     by_folded = {name.casefold(): name for name in known}
     word = word.casefold()
     close = get_close_matches(word, _likeliest(word, by_folded), n=1, cutoff=0.7)
-    return phrase(" Did you mean '{name}'?", name=by_folded[close[0]]) if close else ""
+    return by_folded[close[0]] if close else ""
 
 
 def as_sentence(suggestion: str) -> str:

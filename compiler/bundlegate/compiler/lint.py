@@ -15,7 +15,7 @@ from bundlegate.compiler.rules.concepts import (
 )
 from bundlegate.compiler.rules.files import check_files
 from bundlegate.compiler.rules.links import check_links, check_reachability
-from bundlegate.compiler.rules.mandates import check_mandate
+from bundlegate.compiler.rules.mandates import check_calculations, check_mandate, check_units
 from bundlegate.compiler.rules.near_match import NearMatches
 from bundlegate.compiler.rules.numbers import check_numbers
 from bundlegate.compiler.rules.references import check_references
@@ -42,7 +42,7 @@ def lint(gathered: Gathered, policy: Policy, now: float, read_template: ReadTemp
     for place, bundle in enumerate(gathered.bundles):
         if more := tuple(check_references(bundle, errors, gathered.searched)):
             bundles[place] = _graded(bundle, faults[bundle.root] + more, policy)
-    sets = tuple(_lint_sets(gathered.context_sets, bundles, policy))
+    sets = tuple(_lint_sets(gathered.context_sets, bundles, policy, now))
     strict = policy.settings.strict
     return LintReport(tuple(bundles), sets, gathered.excluded, strict, gathered.unasked)
 
@@ -52,7 +52,7 @@ def _graded(bundle: Bundle, faults: Sequence[Fault], policy: Policy) -> LintedBu
 
 
 def _lint_sets(
-    context_sets: Sequence[ContextSet], bundles: Sequence[LintedBundle], policy: Policy
+    context_sets: Sequence[ContextSet], bundles: Sequence[LintedBundle], policy: Policy, now: float
 ) -> Iterator[LintedSet]:
     by_root = {linted.bundle.root: linted for linted in bundles}
     first_named: dict[str, ContextSet] = {}
@@ -60,7 +60,9 @@ def _lint_sets(
         from bundlegate.compiler.rules.context_sets import check_context_set
 
         target = by_root[context_set.bundle_root] if context_set.bundle_root else None
-        faults, checks, regel_u = check_context_set(context_set, target.bundle if target else None)
+        faults, checks, regel_u = check_context_set(
+            context_set, target.bundle if target else None, now
+        )
         first = first_named.setdefault(context_set.name.casefold(), context_set)
         if first is not context_set:
             message = phrase(
@@ -87,6 +89,8 @@ def _faults(bundle: Bundle, now: float) -> Iterator[Fault]:
     if bundle.mandate:
         baseline = bundle.baseline.value if bundle.baseline else None
         yield from check_mandate(bundle.mandate, bundle.bundle_id, baseline)
+        yield from check_units(bundle.mandate, bundle.baseline) if bundle.baseline else ()
+        yield from check_calculations(bundle.mandate, bundle, now)
 
 
 def _shared_id(bundle: Bundle, namesakes: Sequence[Bundle]) -> Iterator[Fault]:

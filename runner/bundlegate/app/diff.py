@@ -1,8 +1,6 @@
 """Compares two versions: folders, artefacts or git revisions."""
 
 from collections.abc import Sequence
-from datetime import datetime
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
@@ -20,21 +18,12 @@ from bundlegate.app.workspace import AnyPath, Workspace
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_file import read_json
 from bundlegate.compiler.diff.compare import Version, compare
-from bundlegate.compiler.diff.mandates import StatedOutcome
-from bundlegate.compiler.freeze import freeze
 from bundlegate.compiler.load.discover import is_bundle
-from bundlegate.formats.announcement import Caps
-from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, Bundle
 from bundlegate.formats.diff import Change, Diff
 from bundlegate.formats.mandate import Mandate
-from bundlegate.formats.reasons import Reason
 from bundlegate.formats.reports import LintReport
 from bundlegate.formats.settings import Settings
 from bundlegate.git.revision import Revision
-from bundlegate.runner.job import Job
-from bundlegate.runner.recorder import NotEvaluated
-from bundlegate.runner.stated import evaluate_stated
-from bundlegate.validator.context import as_path
 
 
 class _Side(NamedTuple):
@@ -105,7 +94,7 @@ def _compare(
     with workspace.step("Comparing"):
         if len(revisions) == 1:
             old, new = without_sparse_parts(old, new, revisions[0])
-        diff = compare(old, new, partial(_settle_stated, workspace.as_of()), mandate)
+        diff = compare(old, new, workspace.now(), mandate)
         in_ledger = _ledger_changes(workspace, *revisions) if revisions else ()
     return diff._replace(changes=(*in_ledger, *diff.changes))
 
@@ -149,7 +138,7 @@ def _version(
     if not side.revision:
         paths = _folders(workspace, workspace.path(side.name))
         lint = lint_paths(workspace, paths, workspace.trusted_cache)
-        label = WORKING_TREE if side.path == workspace.root else side.name
+        label = WORKING_TREE if side.path == workspace.root else workspace.shorten(side.name)
         return Version(label, lint, workspace.settings, workspace.root)
     if side.path:
         paths = [side.path]
@@ -179,33 +168,3 @@ def _narrowed(version: Version, other: Version) -> Version:
     if not bundles:
         return version
     return version._replace(lint=version.lint._replace(bundles=bundles, context_sets=()))
-
-
-def _settle_stated(as_of: datetime, bundle: Bundle, mandate: Mandate) -> dict[str, StatedOutcome]:
-    """Settle stated figures against the files that they use, so that no lint error hides a flip."""
-    if not bundle.baseline:
-        unanchored = StatedOutcome("not-evaluated", "no cost baseline loads")
-        return dict.fromkeys((approach.id for approach in mandate.approaches), unanchored)
-    names = (BASELINE, CANDIDATE) if bundle.candidate else (BASELINE,)
-    cited = {as_path(source) for approach in mandate.approaches for source in approach.sources}
-    concepts = tuple(path for path in bundle.reading_order if path in cited)
-    files = {
-        name: bundle.files[name]
-        for name in (*names, *concepts, *cited & {INDEX} & bundle.files.keys())
-    }
-    used = freeze(
-        bundle._replace(files=files, reading_order=concepts, artefact_hashes={}), run_ready=False
-    )
-    job = Job(bundle.baseline.value.project_id, used, mandate, Caps(), as_of=as_of)
-    answers = {approach.id: evaluate_stated(job, approach) for approach in mandate.approaches}
-    return {
-        name: StatedOutcome("not-evaluated", answer.reason.text)
-        if isinstance(answer, NotEvaluated)
-        else StatedOutcome(answer.judgement.outcome_type, _brief(answer.judgement.why))
-        for name, answer in answers.items()
-    }
-
-
-def _brief(why: Reason) -> str:
-    """Leave out the advice on a ceiling, which the mandate's own outcome gives."""
-    return why.text.removesuffix(f". {why.values.get('ways_out')}")

@@ -56,6 +56,8 @@ RULES = {
     "bundle-id-mismatch": "The bundle ids disagree",
     "context-bundle-missing": "The set's bundle is missing",
     "mandate-unknown-code": "The mandate names an unknown cost line",
+    "broken-calculation": "A calculation does not hold",
+    "missing-unit": "A cost line has no unit",
     "reference-missing": "A reference bundle is missing",
     "invalid-reference": "A reference bundle cannot be used",
     "fasit-drift": "The answer key no longer fits the bundle",

@@ -7,8 +7,9 @@ from typing import NamedTuple, get_args
 
 from bundlegate.compiler.diff.concepts import context_changes, verdict_changes
 from bundlegate.compiler.diff.files import file_changes
-from bundlegate.compiler.diff.mandates import EvaluateStated, mandate_changes, outcome_changes
+from bundlegate.compiler.diff.mandates import mandate_changes
 from bundlegate.compiler.diff.numbers import number_changes
+from bundlegate.compiler.diff.outcomes import outcome_changes
 from bundlegate.compiler.diff.references import reference_changes
 from bundlegate.compiler.diff.settings import settings_changes
 from bundlegate.compiler.load.context_set import folder_name
@@ -51,9 +52,7 @@ class _Side(NamedTuple):
     context_set: ContextSet | None = None
 
 
-def compare(
-    old: Version, new: Version, evaluate: EvaluateStated, mandate: Mandate | None = None
-) -> Diff:
+def compare(old: Version, new: Version, now: float, mandate: Mandate | None = None) -> Diff:
     """List the changes from `old` to `new`. With `mandate`, evaluate that one on both sides."""
     changes = _with_subject(SETTINGS_FILE, settings_changes(old.settings, new.settings))
     appeared: list[Finding] = []
@@ -73,8 +72,10 @@ def compare(
                 notes.append(
                     "No outcome was compared: an artefact holds no mandate. Use --mandate."
                 )
+        if before and after and (old.is_artefact or new.is_artefact):
+            before, after = _without_mandate_findings(before), _without_mandate_findings(after)
         if part := after or before:
-            changes += _with_subject(part.name, _changes(before, after, evaluate))
+            changes += _with_subject(part.name, _changes(before, after, now))
         if after:  # a bundle that is gone has fixed nothing
             appeared += _only_in(after, before)
             fixed += _only_in(before, after) if before else ()
@@ -107,11 +108,17 @@ def _is_only_unnamed_now(bundle: Bundle, old: Version, new: Version) -> bool:
     return bundle.root in old.lint.unasked and folder_name(bundle.root) not in named
 
 
+def _without_mandate_findings(part: _Side) -> _Side:
+    """An artefact holds no mandate, so beside one these would all count as new or as fixed."""
+    kept = (f for f in part.findings if f.rule not in ("broken-calculation", "missing-unit"))
+    return part._replace(findings=tuple(kept))
+
+
 def _with_subject(subject: str, changes: Iterable[Change]) -> list[Change]:
     return [change._replace(subject=subject) for change in changes]
 
 
-def _changes(old: _Side | None, new: _Side | None, evaluate: EvaluateStated) -> Iterator[Change]:
+def _changes(old: _Side | None, new: _Side | None, now: float) -> Iterator[Change]:
     before, after = old and old.bundle, new and new.bundle
     sets = [part.context_set for part in (old, new) if part and part.context_set]
     # A change in the bundle that a set names is reported once, under that bundle.
@@ -135,8 +142,7 @@ def _changes(old: _Side | None, new: _Side | None, evaluate: EvaluateStated) -> 
             ids = before.bundle_id, after.bundle_id
             yield Change("bundle", "bundle_id", f"the bundle id: {ids[0]} → {ids[1]}", *ids)
         if old.mandate and new.mandate:
-            outcomes = evaluate(before, old.mandate), evaluate(after, new.mandate)
-            yield from outcome_changes(old.mandate, new.mandate, *outcomes)
+            yield from outcome_changes(before, old.mandate, after, new.mandate, now)
     keys = [each.answer_key and each.answer_key.value for each in sets]
     if keys and keys[0] != keys[1]:
         yield Change("answer-key", ANSWER_KEY, "the answer key changed")

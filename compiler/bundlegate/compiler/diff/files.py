@@ -11,6 +11,7 @@ from bundlegate.compiler.load import yaml_nodes
 from bundlegate.compiler.load.bundle import read_body, read_content
 from bundlegate.compiler.load.frontmatter import BadFrontmatter, split
 from bundlegate.formats.bundle import NUMBER_FILES, Bundle
+from bundlegate.formats.claim import Calculation
 from bundlegate.formats.diff import Change
 
 LONGEST_SHOWN = 60  # characters; prose is read in the file
@@ -95,6 +96,8 @@ def _shown(value: object) -> str | None:
             return format_number(value)
         case str() if len(value) <= LONGEST_SHOWN:
             return value
+        case Calculation(expression=expression, inputs=()):
+            return expression
         case (str(), *_):
             return f"[{join_names(map(str, value))}]"
     return None

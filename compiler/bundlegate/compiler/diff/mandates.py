@@ -1,24 +1,11 @@
-"""Changes to a mandate, and approaches whose stated figures now settle otherwise."""
+"""Changes to a mandate and its approaches."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from bundlegate.base.phrases import format_number, join_names
 from bundlegate.compiler.diff.files import field_edits
-from bundlegate.formats.bundle import Bundle
 from bundlegate.formats.diff import Change
 from bundlegate.formats.mandate import Approach, Mandate
-
-
-class StatedOutcome(NamedTuple):
-    """How the validator answered an approach's stated figures."""
-
-    status: str
-    reason: str
-
-
-# Gives the outcomes by approach id. It is passed in, since the compiler may not import the runner.
-EvaluateStated = Callable[[Bundle, Mandate], Mapping[str, StatedOutcome]]
 
 
 def mandate_changes(old: Mandate | None, new: Mandate | None) -> Iterator[Change]:
@@ -34,7 +21,7 @@ def mandate_changes(old: Mandate | None, new: Mandate | None) -> Iterator[Change
     elif edits := join_names(field_edits(old, new, fields)):
         opens_up = new.allow_own_proposals and not old.allow_own_proposals
         yield Change("mandate", "", f"the mandate changed: {edits}", needs_review=opens_up)
-    for before, after in _paired(old.approaches if old else (), new.approaches):
+    for before, after in paired_approaches(old.approaches if old else (), new.approaches):
         if before and after:
             yield from _approach_edit(before, after)
         elif approach := before or after:
@@ -43,23 +30,7 @@ def mandate_changes(old: Mandate | None, new: Mandate | None) -> Iterator[Change
             yield Change("mandate", approach.id, message, needs_review=True)
 
 
-def outcome_changes(
-    old: Mandate,
-    new: Mandate,
-    before: Mapping[str, StatedOutcome],
-    after: Mapping[str, StatedOutcome],
-) -> Iterator[Change]:
-    """List each approach whose status differs. `before` and `after` are by approach id."""
-    for earlier, approach in _paired(old.approaches, new.approaches):
-        if earlier and approach and before[earlier.id].status != after[approach.id].status:
-            was, now = before[earlier.id], after[approach.id]
-            states = (each.status.upper().replace("-", " ") for each in (was, now))
-            why = f"before, {was.reason}" if now.status == "validated" else now.reason
-            message = f"{approach.id} flips from {' to '.join(states)}: {why}"
-            yield Change("outcome", approach.id, message, was.status, now.status)
-
-
-def _paired(
+def paired_approaches(
     old: Sequence[Approach], new: Sequence[Approach]
 ) -> Iterator[tuple[Approach | None, Approach | None]]:
     """Match approaches by id, and then by label, so that a new id hides no other change."""

@@ -11,10 +11,9 @@ from bundlegate.formats.diff import Change
 from bundlegate.validator.ceiling import ceiling, saving_share
 
 # Every field is compared, also one that is added later. These have a message of their own.
-_LINE_FIELDS = [
-    it for it in CostLine.model_fields if it not in ("quantity", "unit_cost", "dimension")
-]
-_BASELINE_FIELDS = [it for it in Baseline.model_fields if it not in ("max_saving_share", "items")]
+_TOLD_APART = ("quantity", "unit_cost", "dimension", "unit", "max_saving_share", "period", "items")
+_LINE_FIELDS = [name for name in CostLine.model_fields if name not in _TOLD_APART]
+_BASELINE_FIELDS = [name for name in Baseline.model_fields if name not in _TOLD_APART]
 
 
 def number_changes(old: Bundle | None, new: Bundle) -> Iterator[Change]:
@@ -82,6 +81,8 @@ def _baseline_changes(old: Baseline, new: Baseline, bands: Mapping[str, Band]) -
             [edit] = field_edits(before, after, ["max_saving_share"])
             message = f"{code}: {edit}" + ", which raises its ceiling" * raised
             yield Change("saving-share", code, message, needs_review=raised)
+        for edit in field_edits(before, after, ["unit"]) if before and after else ():
+            yield Change("unit", code, f"{code}: {edit}", needs_review=True)
         if before and after and (labels := join_names(field_edits(before, after, _LINE_FIELDS))):
             yield Change("cost-line", code, f"{code}: {labels}")
     if edits := join_names(field_edits(old, new, _BASELINE_FIELDS)):

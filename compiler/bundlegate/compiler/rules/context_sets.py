@@ -7,7 +7,12 @@ from bundlegate.base.phrases import join_names, phrase, pluralise
 from bundlegate.compiler.load.context_set import DOCS
 from bundlegate.compiler.rules.answer_key import check_answer_key, check_regel_u, regel_u
 from bundlegate.compiler.rules.files import check_names
-from bundlegate.compiler.rules.mandates import check_codes, check_routing
+from bundlegate.compiler.rules.mandates import (
+    check_calculations,
+    check_codes,
+    check_routing,
+    check_units,
+)
 from bundlegate.compiler.rules.numbers import check_candidate, missing_file
 from bundlegate.formats.bundle import (
     ANSWER_KEY,
@@ -27,12 +32,13 @@ class CheckedSet(NamedTuple):
     regel_u: RegelU | None
 
 
-def check_context_set(context_set: ContextSet, bundle: Bundle | None) -> CheckedSet:
+def check_context_set(context_set: ContextSet, bundle: Bundle | None, now: float) -> CheckedSet:
     """Run all checks on a set. `bundle` is the one that it names, if that was found."""
     pointer, mandate, key = context_set.pointer, context_set.mandate, context_set.answer_key
     faults = [*context_set.faults, *_unread_docs(context_set), *_numbers(context_set, bundle)]
     faults += check_names(context_set.files, (ANSWER_KEY, *NUMBER_FILES))
     faults += _invalid_verdicts(context_set, bundle) if bundle else ()
+    faults += _calculations(context_set, bundle, now) if bundle else ()
     checks: list[Check] = []
 
     def ran(name: CheckName, found: Iterable[Fault], detail: str) -> None:
@@ -123,6 +129,21 @@ def _invalid_verdicts(context_set: ContextSet, bundle: Bundle) -> Iterator[Fault
                 )
                 hint = "Correct it as the bundle's own findings say, or give it another type."
                 yield Fault("invalid-verdict", SET_POINTER, 1, 1, message, hint)
+
+
+def _calculations(context_set: ContextSet, bundle: Bundle, now: float) -> Iterator[Fault]:
+    seen, mandate = context_set.laid_over(bundle), context_set.mandate
+    if not (mandate and seen.baseline):
+        return
+    yield from check_calculations(mandate, seen, now)
+    for fault in check_units(mandate, seen.baseline):
+        message = phrase(
+            "In the bundle's cost-baseline.json, line {line}: {message}",
+            line=fault.line,
+            message=fault.message,
+        )
+        in_mandate = fault._replace(path=MANDATE, line=1, column=1, message=message)
+        yield fault if context_set.baseline else in_mandate
 
 
 def _unread_docs(context_set: ContextSet) -> Iterator[Fault]:

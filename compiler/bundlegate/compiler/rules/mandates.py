@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from bundlegate.base.phrases import first_suggestions, phrase
-from bundlegate.formats.bundle import MANDATE
+from bundlegate.base.phrases import first_suggestions, join_names, phrase
+from bundlegate.formats.bundle import BASELINE, MANDATE, Bundle
 from bundlegate.formats.findings import Fault
 
 if TYPE_CHECKING:
     from bundlegate.base.json_file import JsonFile
     from bundlegate.formats.costs import Baseline
-    from bundlegate.formats.mandate import Mandate
+    from bundlegate.formats.mandate import Approach, Mandate
+    from bundlegate.formats.proposal import Judgement
+
+MOST_LINES_WITHOUT_UNIT = 10
 
 
 def check_mandate(
@@ -53,3 +56,72 @@ def check_codes(
                 at = file.position("approaches", place, "affected_codes", code_place)
                 hint = "Use a code from cost-baseline.json, or add the line there."
                 yield Fault("mandate-unknown-code", MANDATE, *at, message, hint)
+
+
+def check_units(file: "JsonFile[Mandate]", baseline: "JsonFile[Baseline]") -> Iterator[Fault]:
+    """Report the cost lines with no unit that an approach names. The others may do without."""
+    users: dict[str, list[str]] = {}
+    for approach in file.value.approaches:
+        for code in approach.codes:
+            if (line := baseline.value.items.get(code)) and not line.unit:
+                users.setdefault(code, []).append(f"'{approach.id}'")
+    shown = list(users)[:MOST_LINES_WITHOUT_UNIT]
+    for code in shown:
+        message = phrase(
+            "'{code}' has no unit, so no saving for {names} can be traced.",
+            code=code,
+            names=join_names(users[code]),
+        )
+        if code == shown[-1] and (more := len(users) - len(shown)):
+            message = phrase("{message} Further lines like it: {more}.", message=message, more=more)
+        hint = 'Add what its quantity counts, as in "unit": "kWh".'
+        yield Fault("missing-unit", BASELINE, *baseline.position("items", code), message, hint)
+
+
+def check_calculations(file: "JsonFile[Mandate]", bundle: Bundle, now: float) -> Iterator[Fault]:
+    """Report each calculation that is rejected, or that uses a figure which no source holds."""
+    # Where the baseline, a code or a reference bundle is missing, another rule says so.
+    if not bundle.baseline or bundle.named_references.keys() - bundle.references.keys():
+        return
+    lines = bundle.baseline.value.items
+    calculated = {
+        place: approach
+        for place, approach in enumerate(file.value.approaches)
+        if approach.calculation and all(code in lines for code in approach.codes)
+    }
+    if not calculated:
+        return
+    from bundlegate.compiler.calculations import judge_approaches  # loads the whole validator
+    from bundlegate.formats.reasons import Reason
+
+    answers = judge_approaches(bundle, list(calculated.values()), now).by_approach
+    for place, approach in calculated.items():
+        answer = answers[approach.id]
+        hint = "Correct the calculation, or the source if that is what is wrong."
+        if isinstance(answer, Reason):
+            message = phrase(
+                "The calculation of '{id}' is never checked: {why}.", id=approach.id, why=answer
+            )
+            hint = "Name its cost lines."
+        elif answer.outcome_type == "rejected" and not answer.above_ceiling:
+            message = phrase(
+                "The calculation of '{id}' is rejected: {why}", id=approach.id, why=answer.why
+            )
+        elif unsourced := _unsourced(approach, answer):
+            message = phrase(
+                "The calculation of '{id}' uses {figures}, which no cited source holds.",
+                id=approach.id,
+                figures=join_names(unsourced),
+            )
+            hint = "Take the source's figure, or make it an input with the source 'assumption'."
+        else:
+            continue
+        at = file.position("approaches", place, "calculation")
+        yield Fault("broken-calculation", MANDATE, *at, message, hint)
+
+
+def _unsourced(approach: "Approach", judgement: "Judgement") -> list[str]:
+    """The figures that had to be taken as assumptions, though the approach declares none such."""
+    declared = {given.name for given in approach.calculation.inputs} if approach.calculation else ()
+    inputs = judgement.trace.inputs if judgement.trace else ()
+    return [each.name for each in inputs if not each.places and each.name not in declared]

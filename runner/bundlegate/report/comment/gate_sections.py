@@ -27,6 +27,11 @@ MOST_FINDINGS = 30  # of each severity, new or earlier
 FIRST_ROWS = 3  # of what stops a merge, for each row of anything else
 
 _CEILING = "new or raised ceiling"
+_COUNTED: dict[ChangeKind, str] = {
+    "figure": "changed figure",
+    "outcome": "flipped outcome",
+    "grade": "changed grade",
+}
 _TO_REVIEW: dict[ChangeKind, str] = {
     "rule-lowered": "lowered rule",
     "settings": "changed setting",
@@ -40,6 +45,8 @@ _TO_REVIEW: dict[ChangeKind, str] = {
     "cost-total": "baseline change",
     "bundle": "removed bundle",
     "reference": "reference bundle change",
+    "saving": "raised saving",
+    "unit": "changed unit",
     "trust": "raised trust level",
 }
 
@@ -52,8 +59,9 @@ def change_sections(diff: Diff) -> Iterator[Section]:
         yield _changes(title, urgent)._replace(weight=FIRST_ROWS)
     others = [change for change in diff.changes if not change.needs_review]
     title = f"{pluralise(len(others), 'change')} for a run"
-    if flips := sum(change.kind == "outcome" for change in others):
-        title += f", with {pluralise(flips, 'flipped outcome')}"
+    kinds = Counter(_COUNTED[change.kind] for change in others if change.kind in _COUNTED)
+    if kinds:
+        title += f", with {', '.join(pluralise(n, noun) for noun, n in kinds.items())}"
         yield _changes(title, others)._replace(weight=FIRST_ROWS)
     elif others:
         yield _changes(title, others)
