@@ -37,12 +37,12 @@ def test_an_advisers_five_minutes(page, front):
     expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
 
     content.get_by_role("link", name="LED-utskifting av de 2 500").click()
-    page.locator(".formula").get_by_role("link", name="44", exact=True).click()
+    page.locator(".formula").get_by_role("link", name="44 W").click()
     expect(title).to_have_text("LED-utskifting, trinn 1")
     expect(page.locator(".quoted")).to_have_text(re.compile(r"Spart effekt per punkt\s*44 W"))
     expect(page.locator(".quoted")).to_be_in_viewport()
     page.go_back()
-    page.locator(".formula").get_by_role("link", name="1", exact=True).click()
+    page.locator(".formula").get_by_title("pris").click()
     expect(page.locator("tr:target")).to_contain_text("ENERGI-VEGLYS-EL")
 
     expect(search(page, "brannvent").first).to_be_visible()
