@@ -105,7 +105,10 @@ def check_calculations(file: "JsonFile[Mandate]", bundle: Bundle, now: float) ->
             hint = "Name its cost lines."
         elif answer.outcome_type == "rejected" and not answer.above_ceiling:
             message = phrase(
-                "The calculation of '{id}' is rejected: {why}", id=approach.id, why=answer.why
+                "The calculation of '{id}' is rejected: {why}{stop}",
+                id=approach.id,
+                why=answer.why,
+                stop="" if answer.reason.endswith((".", "?")) else ".",
             )
         elif unsourced := _unsourced(approach, answer):
             message = phrase(
