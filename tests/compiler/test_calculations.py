@@ -202,10 +202,16 @@ def test_the_comment_shows_a_figure_edited_in_a_standard_unfolded(cli, git):
     write_files("bundles/rules", lamps() | {"index.md": index("lamps.md")})
     git("add", "--all")
     git("commit", "--message", "start")
-    write_files("bundles/rules", lamps("96 W", "90 W"))
+    write_files("bundles/rules", lamps("96 W", "90 W", LAMPS.replace("200", "180")))
     cli("gate", "--base", "HEAD", "--no-site")
     comment = Path("build/comment.md").read_text(encoding="utf-8")
     above, _, _ = comment.partition("96 W → 90 W; it breaks led")
     assert above != comment
+    assert "200 lamps → 180 lamps; it breaks led" in above
     assert above.count("<details") == above.count("<details open>") == 1
-    assert "with 1 changed figure" in above
+    assert "with 2 changed figures" in above
+
+
+def test_a_figure_that_is_edited_alike_in_two_places_is_listed_once(diff):
+    twice = f"{LAMPS}\nEach old one is rated at 96 W.\n"
+    assert len(messages(diff(lamps("96", "90", twice), lamps(text=twice)), "figure")) == 1

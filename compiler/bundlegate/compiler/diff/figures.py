@@ -31,12 +31,16 @@ def figure_edits(
     """List the figures of the old calculation that no longer stand in their place."""
     later = {given.name: given for given in _inputs(new)}
     for given in _inputs(old):
+        told = set()  # a figure that is edited alike in several places of a file is listed once
         for place in given.places:
             before, after = old_files.get(place.source), new_files.get(place.source)
             if not (before and after) or before.read_body() == after.read_body():
                 continue
             if figure := _figure_at(place, given, before):
-                yield from _edit_of(figure, before, after)
+                for edit in _edit_of(figure, before, after):
+                    if (key := (edit.path, *_NUMBER.findall(edit.after or ""))) not in told:
+                        told.add(key)
+                        yield edit
             elif (total := later.get(given.name)) and total.value != given.value:
                 # The sum or mean of a column, which stands nowhere in the file.
                 amounts = f"{given.name} = {_amount(given)}", _amount(total)

@@ -70,9 +70,13 @@ def change_sections(diff: Diff) -> Iterator[Section]:
 
 
 def _changes(title: str, changes: Sequence[Change]) -> Section:
-    """List the changes with their kinds in turn, so that many of one kind hide no other."""
+    """List figures and flips first, and the kinds in turn, so that many of one hide no other."""
     turns: defaultdict[str, Iterator[int]] = defaultdict(count)
-    first = sorted(changes, key=lambda change: next(turns[change.kind]))[:MOST_CHANGES]
+
+    def lateness(change: Change) -> tuple[bool, int]:
+        return change.kind not in ("figure", "outcome"), next(turns[change.kind])
+
+    first = sorted(changes, key=lateness)[:MOST_CHANGES]
     subjects = {change.subject for change in changes}
     if len(subjects) == 1:
         title, rows = f"{title}, in {first[0].subject}", [text(each.message) for each in first]
