@@ -105,7 +105,7 @@ def test_a_lint_with_no_calculation_loads_no_checker(cli):
     ours = {
         name.split(".")[2] for name in loaded.split() if name.startswith("bundlegate.validator.")
     }
-    assert ours == {"baseline", "ceiling"}
+    assert ours == {"approach_links", "baseline", "ceiling"}
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ COMPILER = REPOSITORY / "compiler" / "bundlegate"
 LINT_FILES = [
     *("compiler/lint", "compiler/rules/*", "compiler/load/*"),
     *("base/json_*", "base/phrases", "base/record"),
-    *("formats/answer_key", "formats/costs", "formats/mandate"),
+    *("formats/answer_key", "formats/costs", "formats/mandate", "validator/approach_links"),
 ]
 SENTENCE = re.compile(r"[A-Z'x].* .*(?:[.?]|json')")
 QUOTED = r"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""

@@ -305,8 +305,8 @@ def test_an_investment_is_checked_as_plain_money():
     def amount(expression):
         return check_amount(Calculation(expression=expression), ["note.md"], context_of())
 
-    assert amount("0,3 mill. kr + 200 * 1350 kr").trace.result == 570_000
-    assert [doubt.kind for doubt in amount("17500").doubts] == ["other-period"]
+    assert amount("0,3 mill. kr + 200 * 1350 kr")[0].result == 570_000
+    assert [doubt.kind for doubt in amount("17500")[1]] == ["other-period"]
     with pytest.raises(Rejection, match="gives W"):
         amount("200 * 80 W")
 
@@ -382,6 +382,7 @@ def test_the_gate_traces_the_example_mandates_with_no_model(cli, examples):
         "entrance-control": "traced",
         "interior-night-level": "traced",
         "one-fan-fewer": "not-money",
+        "entrance-thresholds": "traced",
     }
 
 

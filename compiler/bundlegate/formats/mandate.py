@@ -1,5 +1,6 @@
 """`mandate.json`: what a run is ordered to evaluate. It never decides what is approved."""
 
+from decimal import Decimal
 from typing import Self
 
 from pydantic import StrictBool, model_validator
@@ -22,6 +23,10 @@ class _Named(Record):
 
 class Approach(Claim, _Named):
     claimed_saving_nok: PositiveAmount | None = None
+    # Ids of other approaches. Lint checks them.
+    requires: tuple[Text, ...] = ()
+    excludes: tuple[Text, ...] = ()
+    combines_with: tuple[Text, ...] = ()
 
     @property
     def codes(self) -> tuple[str, ...]:
@@ -36,6 +41,14 @@ class Approach(Claim, _Named):
                     phrase("cost code '{code}' is listed twice", code=code), "affected_codes", place
                 )
             seen.add(code)
+        return self
+
+    @model_validator(mode="after")
+    def _grant_is_within_investment(self) -> Self:
+        grant, investment = self.grant, self.investment
+        if isinstance(grant, Decimal) and isinstance(investment, Decimal) and grant > investment:
+            reason = phrase("the grant of '{id}' is more than its investment", id=self.id)
+            raise MisplacedError(reason, "grant")
         return self
 
 

@@ -4,11 +4,11 @@ from datetime import date
 from typing import Literal
 
 from bundlegate.base.record import Figure, Number, Record, Text
-from bundlegate.formats.claim import Claim, TypedCalculation
+from bundlegate.formats.claim import Claim, Recurs, TypedCalculation
 from bundlegate.formats.reasons import Explained, Reason
 
 Evidence = Literal["traced", "assumed", "ceiling-only"]
-Check = Literal["shape", "baseline", "scope", "evidence", "units", "risk", "ceiling"]
+Check = Literal["shape", "baseline", "scope", "evidence", "units", "economics", "risk", "ceiling"]
 LineFigure = Literal["quantity", "unit_cost", "total"]
 
 MEANING_OF_VALIDATED = "VALIDATED means that the figures held, not that the saving is promised."
@@ -109,6 +109,27 @@ class SavingRange(Record):
     driver: str  # the name of the input that moves the saving most
 
 
+class CheckedAmount(Record):
+    amount: Figure
+    trace: Trace | None = None  # None for a plain amount, which is taken as stated
+    doubts: tuple[Reason, ...] = ()
+
+
+class Economics(Record):
+    """What a measure costs and how long it lasts, with each calculation worked out."""
+
+    investment: CheckedAmount | None = None  # None is unknown, not zero
+    grant: CheckedAmount | None = None
+    added_cost: CheckedAmount | None = None  # a year
+    lifetime_years: Figure | None = None
+    recurs: Recurs = "yearly"
+
+    @property
+    def costs(self) -> dict[str, CheckedAmount]:
+        """The amounts that are stated, by key."""
+        return {key: cost for key, cost in self if isinstance(cost, CheckedAmount)}
+
+
 class Graded(Record):
     """What a judgement and an outcome both say of the saving."""
 
@@ -133,3 +154,10 @@ class Judgement(Graded, Explained):
     counted_codes: tuple[str, ...] = ()  # the lines that make up `feasible`
     lines: tuple[LineSaving, ...] = ()
     trace: Trace | None = None
+    economics: Economics = Economics()  # empty if the proposal failed before that check
+
+    @property
+    def traced_inputs(self) -> list[TracedInput]:
+        """The figures of the saving, and those of the investment, grant and added cost."""
+        traces = (self.trace, *(cost.trace for cost in self.economics.costs.values()))
+        return [given for trace in traces if trace for given in trace.inputs]

@@ -111,6 +111,12 @@ WORDING = {
     ),
     "model-without-calculation": "it gives no calculation, which a model's proposal must",
     "vetoed": "the checker rejected it: {objection}",
+    "negative-amount": "{formula} = {result}, which is below zero",
+    "grant-above-investment": "the grant of {grant} is more than the investment of {investment}",
+    # A doubt or a rejection that is not about the saving
+    "in-investment": "in the investment, {why}",
+    "in-grant": "in the grant, {why}",
+    "in-added_cost": "in the added cost, {why}",
     # An approach is not evaluated
     "needs-model": "the system's own proposal needs a model, and none was used",
     "not-stated": "the mandate states no {key} for it, and no model was used",

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from bundlegate.base.record import Number, Record, Text
-from bundlegate.formats.claim import Claim, TypedCalculation
+from bundlegate.formats.claim import Claim, Cost, Lifetime, Recurs, TypedCalculation
 from bundlegate.formats.proposal import PriceBand, Proposal
 from bundlegate.formats.work import CheckerVerdict
 
@@ -47,6 +47,12 @@ class Draft(Claim, _Answer):
     measure_type: str | SkipJsonSchema[None] = None
     calculation: _Formula = None
     claimed_saving_nok: SkipJsonSchema[Number | None] = None
+    # A strict schema would make the model invent these. They come from the mandate instead.
+    investment: SkipJsonSchema[Cost | None] = None
+    grant: SkipJsonSchema[Cost | None] = None
+    added_cost: SkipJsonSchema[Cost | None] = None
+    lifetime_years: SkipJsonSchema[Lifetime | None] = None
+    recurs: SkipJsonSchema[Recurs | None] = None
 
     @property
     def proposal(self) -> Proposal:

@@ -1,6 +1,7 @@
 """The settings in `bundlegate.toml`. They are named tuples, to spare importing pydantic."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
 from bundlegate.base.errors import Refusal
@@ -31,11 +32,19 @@ class RunSettings(NamedTuple):
     top_k: int | None = None
 
 
+class EconomicsSettings(NamedTuple):
+    discount_rate: Decimal = Decimal("0.04")  # real; the Norwegian state's rate
+    price_growth: Decimal = Decimal(0)  # real
+    budget: Decimal | None = None
+    goals: str | None = None  # a file, from the folder of the settings
+
+
 class Settings(NamedTuple):
     roots: tuple[str, ...] = ("bundles", "contexts")
     lint: LintSettings = LintSettings()
     site: SiteSettings = SiteSettings()
     run: RunSettings = RunSettings()
+    economics: EconomicsSettings = EconomicsSettings()
     experts: Mapping[str, tuple[str, ...]] = {}  # by cost code prefix
     profiles: Mapping[str, Mapping[str, Any]] = {}  # checked as `Profile` by whatever uses a model
 
@@ -51,8 +60,18 @@ def parse_settings(name: str, content: bytes) -> Settings:
         table = tomllib.loads(content.decode("utf-8-sig"))
         if isinstance(experts := table.get("experts"), dict):  # one name needs no brackets
             experts |= {prefix: [who] for prefix, who in experts.items() if type(who) is not list}
-        return TypeAdapter(Settings).validate_python(table)
+        settings = TypeAdapter(Settings).validate_python(table)
     except ValidationError as error:
         raise Refusal("\n".join(f"{name}: {why}" for _, why in explain(error, Settings))) from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise Refusal(f"{name} is not valid TOML in UTF-8: {error}") from None
+    _check_economics(name, settings.economics)
+    return settings
+
+
+def _check_economics(name: str, economics: EconomicsSettings) -> None:
+    for key in ("discount_rate", "price_growth"):
+        if not -1 < getattr(economics, key) < 1:
+            raise Refusal(f"{name}: economics.{key}: must be between -1 and 1; write 4% as 0.04")
+    if economics.budget is not None and economics.budget < 0:
+        raise Refusal(f"{name}: economics.budget: must not be negative")

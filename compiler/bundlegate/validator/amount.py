@@ -5,7 +5,6 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from math import prod
-from typing import NamedTuple
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.claim import Calculation
@@ -29,28 +28,24 @@ from bundlegate.validator.trace import trace_of
 from bundlegate.validator.units import STEPS
 
 
-class CheckedAmount(NamedTuple):
-    trace: Trace  # its `result` is the amount
-    doubts: tuple[Reason, ...]
-
-
 def check_amount(
     calculation: Calculation,
     citations: Iterable[str],
     context: ValidationContext,
     period: Period = "total",
     codes: Iterable[str] = (),
-) -> CheckedAmount:
+) -> tuple[Trace, list[Reason]]:
     """Checks money that is saved on no line: an investment, or with `period="year"` a yearly cost.
 
-    It may use the figures of the lines in `codes`. Raises Rejection if it is surely wrong.
+    Gives the trace, whose `result` is the amount, and the doubts. It may use the figures of the
+    lines in `codes`. Raises Rejection if it is surely wrong.
     """
     items = context.baseline.items if context.baseline else {}
     lines = {code: items[code] for code in codes if code in items}
     parsed = ParsedCalculation.of(calculation.expression, calculation.inputs)
     choices = find_meanings(parsed, Lookup(context, cited(citations, context), lines))
     reading = check_units(parsed.expression, choices, context.currency, period, claim=None)
-    return CheckedAmount(trace_of([reading]), tuple(doubts_of(reading)))
+    return trace_of([reading]), doubts_of(reading)
 
 
 def check_claim(claim: Decimal, readings: Sequence[Reading], trace: Trace) -> None:

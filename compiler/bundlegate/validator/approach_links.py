@@ -1,9 +1,12 @@
 """Checks `requires`, `excludes` and `combines_with` among one project's approaches."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
-from bundlegate.base.phrases import first_suggestions, join_names
+from bundlegate.base.phrases import first_suggestions, join_names, phrase
+
+if TYPE_CHECKING:
+    from bundlegate.formats.mandate import Approach
 
 
 class Links(NamedTuple):
@@ -12,6 +15,10 @@ class Links(NamedTuple):
     requires: Sequence[str] = ()
     excludes: Sequence[str] = ()
     combines_with: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, approach: "Approach") -> Self:
+        return cls(approach.requires, approach.excludes, approach.combines_with)
 
 
 class LinkProblem(NamedTuple):
@@ -44,10 +51,17 @@ def _wrong_ids(links: Mapping[str, Links]) -> Iterator[LinkProblem]:
         for key, others in zip(Links._fields, own, strict=True):
             for other in dict.fromkeys(others):
                 if other == name:
-                    yield LinkProblem("itself", name, key, f"'{name}' names itself in {key}.")
+                    message = phrase("'{id}' names itself in {key}.", id=name, key=key)
+                    yield LinkProblem("itself", name, key, message)
                 elif other not in links:
-                    message = f"'{name}' names '{other}' in {key}, but no approach has that id."
-                    yield LinkProblem("unknown", name, key, message + suggest(other, links))
+                    message = phrase(
+                        "'{id}' names '{other}' in {key}, but no approach has that id.{suggestion}",
+                        id=name,
+                        other=other,
+                        key=key,
+                        suggestion=suggest(other, links),
+                    )
+                    yield LinkProblem("unknown", name, key, message)
 
 
 def _cycles(links: Mapping[str, Links], needs: Mapping[str, set[str]]) -> Iterator[LinkProblem]:
@@ -57,9 +71,10 @@ def _cycles(links: Mapping[str, Links], needs: Mapping[str, set[str]]) -> Iterat
             members = sorted(other for other in needs[name] if name in needs.get(other, ()))
             reported.update(members)
             if len(members) > 1:
-                message = (
-                    f"{_quoted(members)} require each other, so none can come first."
-                    " Remove one of the requirements, or make them one approach."
+                message = phrase(
+                    "{names} require each other, so none can come first."
+                    " Remove one of the requirements, or make them one approach.",
+                    names=_quoted(members),
                 )
                 yield LinkProblem("cycle", name, "requires", message)
 
@@ -71,20 +86,30 @@ def _contradictions(
         """Says which exclusion keeps these approaches from being carried out together."""
         together = set(names).union(*(needs[name] for name in names)) & links.keys()
         pairs = [(a, b) for a in together for b in links[a].excludes if b in together and a != b]
-        return "'{}' excludes '{}'".format(*min(pairs)) if pairs else ""
+        if not pairs:
+            return ""
+        one, other = min(pairs)
+        return phrase("'{one}' excludes '{other}'", one=one, other=other)
 
     clashes = {name: clash(name) for name in links}
     for name, own in links.items():
         if clashes[name]:
-            message = (
-                f"'{name}' can never be chosen: it requires {_quoted(sorted(needs[name]))},"
-                f" but {clashes[name]}."
+            message = phrase(
+                "'{id}' can never be chosen: it requires {names}, but {clash}.",
+                id=name,
+                names=_quoted(sorted(needs[name])),
+                clash=clashes[name],
             )
             yield LinkProblem("contradiction", name, "requires", message)
             continue
         for other in dict.fromkeys(own.combines_with):
             if other in links and not clashes[other] and (reason := clash(name, other)):
-                message = f"'{name}' combines with '{other}', but {reason}."
+                message = phrase(
+                    "'{id}' combines with '{other}', but {clash}.",
+                    id=name,
+                    other=other,
+                    clash=reason,
+                )
                 yield LinkProblem("contradiction", name, "combines_with", message)
 
 

@@ -25,6 +25,7 @@ from bundlegate.validator.calculation import (
 )
 from bundlegate.validator.ceiling import ceiling
 from bundlegate.validator.context import Rejection, ValidationContext
+from bundlegate.validator.economics import check_economics
 from bundlegate.validator.inference import Reading
 from bundlegate.validator.line_savings import Part, doubts_about, split
 from bundlegate.validator.lookup import Lookup, cited
@@ -94,6 +95,7 @@ class _Checks:
 
         if calculations:
             return self._check_calculated(calculations, lines)
+        self._check_economics()
         self._check_ceiling(self.found["saving"], lines, "", Reason.of("ways-out-uncalculated"))
         self.check = "evidence"
         cited(proposal.citations, context)
@@ -128,7 +130,8 @@ class _Checks:
             if (saving := to_cents(as_decimal(part.value))) > to_cents(part.line.total):
                 raise Rejection("above-cost", saving=saving, code=part.code, cost=part.line.total)
 
-        evidence: Evidence = "assumed" if doubts else "traced"
+        self._check_economics()
+        evidence: Evidence = "assumed" if self.found["doubts"] else "traced"
         self.found["range"] = saving_range(parts, {**self.bands, **self.context.bands})
         try:
             for code, line, *_ in parts:
@@ -138,6 +141,12 @@ class _Checks:
             self.found |= {"above_ceiling": True, "evidence": evidence}
             raise
         return evidence
+
+    def _check_economics(self) -> None:
+        self.check = "economics"
+        economics = check_economics(self.proposal, self.context)
+        doubts = (doubt for cost in economics.costs.values() for doubt in cost.doubts)
+        self.found |= {"economics": economics, "doubts": (*self.found.get("doubts", ()), *doubts)}
 
     def _read(self, code: str, parsed: ParsedCalculation, lines: Mapping[str, CostLine]) -> Reading:
         context = self.context

@@ -6,14 +6,22 @@ from year one, for savings and added costs alike. All rates are real.
 
 from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple, Self
+
+from bundlegate.formats.claim import Recurs
+from bundlegate.formats.proposal import Economics
+from bundlegate.formats.settings import EconomicsSettings
 
 ZERO, ONE = Decimal(0), Decimal(1)
 
 
 class Rates(NamedTuple):
-    discount_rate: Decimal = Decimal("0.04")  # the Norwegian state's rate
-    price_growth: Decimal = ZERO
+    discount_rate: Decimal = EconomicsSettings().discount_rate
+    price_growth: Decimal = EconomicsSettings().price_growth
+
+    @classmethod
+    def of(cls, settings: EconomicsSettings) -> Self:
+        return cls(settings.discount_rate, settings.price_growth)
 
 
 class CashFlow(NamedTuple):
@@ -22,7 +30,15 @@ class CashFlow(NamedTuple):
     lifetime_years: Decimal | int | None = None
     grant: Decimal = ZERO
     added_cost: Decimal = ZERO  # a year, also where the saving comes once
-    recurs: Literal["yearly", "once"] = "yearly"
+    recurs: Recurs = "yearly"
+
+    @classmethod
+    def of(cls, saving: Decimal, economics: Economics) -> Self:
+        """Join a saving with what the validator worked out for the same proposal."""
+        costs = {key: cost.amount for key, cost in economics.costs.items()}
+        return cls(
+            saving, **costs, lifetime_years=economics.lifetime_years, recurs=economics.recurs
+        )
 
     @property
     def yearly_saving(self) -> Decimal:

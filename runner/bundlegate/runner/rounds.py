@@ -67,6 +67,7 @@ class Rounds:
         # Asking again about a saving above the ceiling would only get a figure trimmed.
         last = self._attempts[-1]
         is_final = last.checker_verdict == "approve" or last.judgement.above_ceiling
+        is_final |= last.judgement.failed_check == "economics"  # the mandate's to put right
         return is_final or len(self._attempts) >= self._prompts.job.caps.max_rounds
 
     def _so_far(self) -> Reason | str:
@@ -93,7 +94,7 @@ class Rounds:
             seen = prompts.choices(approach, history.files_read)["citations"]
             self._session.amend(declined_citing=tuple(p for p in draft.citations if p in seen))
             return self._declined(draft.rationale.strip() or "it gave no reason")
-        proposal, number = draft.proposal, len(self._attempts) + 1
+        proposal, number = draft.proposal.with_economics_of(approach), len(self._attempts) + 1
         attempt = Attempt(round=number, proposal=proposal, judgement=self._judge(proposal))
         self._keep(*self._attempts, attempt)
         return None

@@ -53,6 +53,7 @@ RULES = {
     "unfilled-placeholder": "A placeholder is not filled in",
     "invalid-mandate": "The mandate is malformed",
     "invalid-context-set": "The context set is malformed",
+    "approach-links": "The links between approaches do not hold",
     "bundle-id-mismatch": "The bundle ids disagree",
     "context-bundle-missing": "The set's bundle is missing",
     "mandate-unknown-code": "The mandate names an unknown cost line",
@@ -77,6 +78,7 @@ FAILED_CHECK = {
     "shape": "The proposal lacks a cost line or an amount, or its price bands do not fit them.",
     "baseline": "Its cost lines, quantities or prices are not those of the cost baseline.",
     "scope": "It claims a saving on cost lines that are outside its scope.",
+    "economics": "The investment, the grant or the added cost does not hold.",
     "units": "The units of the calculation do not fit.",
     "evidence": "The sum does not add up, or a figure or a source is not found in the bundle.",
 }

@@ -48,7 +48,7 @@ def figure_edits(
 
 
 def _inputs(answer: Judgement | Reason) -> Sequence[TracedInput]:
-    return answer.trace.inputs if isinstance(answer, Judgement) and answer.trace else ()
+    return answer.traced_inputs if isinstance(answer, Judgement) else ()
 
 
 def _amount(given: TracedInput) -> str:

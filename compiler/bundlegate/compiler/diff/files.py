@@ -82,7 +82,7 @@ def field_edits(old: object, new: object, names: Iterable[str]) -> Iterator[str]
         values = getattr(old, name), getattr(new, name)
         if values[0] != values[1]:
             was, now = map(_shown, values)
-            yield f"{name} {was} → {now}" if was and now else name
+            yield f"{name} {was} → {now}" if was and now and was != now else name
 
 
 def _shown(value: object) -> str | None:

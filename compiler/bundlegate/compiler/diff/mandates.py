@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from bundlegate.base.phrases import format_number, join_names
 from bundlegate.compiler.diff.files import field_edits
+from bundlegate.formats.claim import ECONOMIC_KEYS
 from bundlegate.formats.diff import Change
 from bundlegate.formats.mandate import Approach, Mandate
+from bundlegate.validator.approach_links import Links
 
 
 def mandate_changes(old: Mandate | None, new: Mandate | None) -> Iterator[Change]:
@@ -49,9 +51,10 @@ def _approach_edit(old: Approach, new: Approach) -> Iterator[Change]:
     before, after = set(old.affected_codes), set(new.affected_codes)
     reaches_further = bool(before and (after - before or not after))
     claims_more = (new.claimed_saving_nok or 0) > (old.claimed_saving_nok or 0)
+    changes_funding = any(field_edits(old, new, (*ECONOMIC_KEYS, *Links._fields)))
     message = f"the approach {old.id} changed: {edits}"
     message += ", which can raise its ceiling" * reaches_further
-    needs_review = reaches_further or claims_more or old.id != new.id
+    needs_review = reaches_further or claims_more or changes_funding or old.id != new.id
     yield Change("mandate", new.id, message, needs_review=needs_review)
 
 

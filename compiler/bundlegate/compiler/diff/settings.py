@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
+from bundlegate.base.phrases import format_number
 from bundlegate.compiler.rules.catalogue import LEVELS, severity_of
 from bundlegate.formats.diff import Change
 from bundlegate.formats.settings import Settings
@@ -50,4 +52,6 @@ def _level(key: Key, values: Mapping[Key, Any]) -> str:
 
 
 def _shown(value: Any) -> str:
+    if isinstance(value, Decimal):
+        return format_number(value)
     return "not set" if value is None else json.dumps(value, ensure_ascii=False, default=str)

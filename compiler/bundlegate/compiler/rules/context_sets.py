@@ -8,6 +8,7 @@ from bundlegate.compiler.load.context_set import DOCS
 from bundlegate.compiler.rules.answer_key import check_answer_key, check_regel_u, regel_u
 from bundlegate.compiler.rules.files import check_names
 from bundlegate.compiler.rules.mandates import (
+    check_approach_links,
     check_calculations,
     check_codes,
     check_routing,
@@ -49,7 +50,8 @@ def check_context_set(context_set: ContextSet, bundle: Bundle | None, now: float
     no_pointer = "" if pointer else f"{SET_POINTER} does not load"
     no_bundle = no_pointer or ("" if bundle else "the bundle was not found")
     if mandate:
-        ran("mandate", (), pluralise(len(mandate.value.approaches), "approach", "approaches"))
+        count = pluralise(len(mandate.value.approaches), "approach", "approaches")
+        ran("mandate", check_approach_links(mandate), count)
     else:
         checks.append(Check("mandate", "failed", f"{MANDATE} does not load"))
 

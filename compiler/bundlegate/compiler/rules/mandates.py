@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from bundlegate.base.phrases import first_suggestions, join_names, phrase
 from bundlegate.formats.bundle import BASELINE, MANDATE, Bundle
 from bundlegate.formats.findings import Fault
+from bundlegate.validator.approach_links import Links, check_links
 
 if TYPE_CHECKING:
     from bundlegate.base.json_file import JsonFile
@@ -20,8 +21,19 @@ def check_mandate(
     file: "JsonFile[Mandate]", bundle_id: str, baseline: "Baseline | None"
 ) -> Iterator[Fault]:
     yield from check_routing(file, [bundle_id])
+    yield from check_approach_links(file)
     if baseline:
         yield from check_codes(file, [bundle_id], baseline)
+
+
+def check_approach_links(file: "JsonFile[Mandate]") -> Iterator[Fault]:
+    """Report unknown ids, cycles and contradictions in `requires`, `excludes`, `combines_with`."""
+    approaches = file.value.approaches
+    places = {approach.id: place for place, approach in enumerate(approaches)}
+    for problem in check_links({approach.id: Links.of(approach) for approach in approaches}):
+        at = file.position("approaches", places[problem.approach_id], problem.key)
+        hint = "Name other approaches' ids, in a way that lets each be carried out."
+        yield Fault("approach-links", MANDATE, *at, problem.message, hint)
 
 
 def check_routing(file: "JsonFile[Mandate]", bundle_ids: Sequence[str]) -> Iterator[Fault]:
@@ -87,7 +99,8 @@ def check_calculations(file: "JsonFile[Mandate]", bundle: Bundle, now: float) ->
     calculated = {
         place: approach
         for place, approach in enumerate(file.value.approaches)
-        if approach.calculation and all(code in lines for code in approach.codes)
+        if (approach.calculation or (approach.claimed_saving_nok and approach.cost_calculations))
+        and all(code in lines for code in approach.codes)
     }
     if not calculated:
         return
@@ -103,7 +116,9 @@ def check_calculations(file: "JsonFile[Mandate]", bundle: Bundle, now: float) ->
                 "The calculation of '{id}' is never checked: {why}.", id=approach.id, why=answer
             )
             hint = "Name its cost lines."
-        elif answer.outcome_type == "rejected" and not answer.above_ceiling:
+        elif (
+            answer.failed_check not in (None, "risk", "ceiling") or answer.why.kind == "above-cost"
+        ):
             message = phrase(
                 "The calculation of '{id}' is rejected: {why}{stop}",
                 id=approach.id,
@@ -125,6 +140,7 @@ def check_calculations(file: "JsonFile[Mandate]", bundle: Bundle, now: float) ->
 
 def _unsourced(approach: "Approach", judgement: "Judgement") -> list[str]:
     """The figures that had to be taken as assumptions, though the approach declares none such."""
-    declared = {given.name for given in approach.calculation.inputs} if approach.calculation else ()
-    inputs = judgement.trace.inputs if judgement.trace else ()
+    calculations = filter(None, (approach.calculation, *approach.cost_calculations.values()))
+    declared = {given.name for calculation in calculations for given in calculation.inputs}
+    inputs = judgement.traced_inputs
     return [each.name for each in inputs if not each.places and each.name not in declared]

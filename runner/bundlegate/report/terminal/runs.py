@@ -10,6 +10,7 @@ from bundlegate.formats.outbox import Mode, Run, Settlement, Status
 from bundlegate.formats.proposal import (
     MEANING_OF_EVIDENCE,
     MEANING_OF_VALIDATED,
+    Economics,
     Evidence,
     Judgement,
     Trace,
@@ -66,6 +67,7 @@ def run_text(run: Run, meanings: bool = True) -> Iterator[str]:
             yield from ("", styled(f"The sum behind {outcome.approach_id}", "bold"))
             yield from trace_text(outcome.judgement.trace)
             yield _range_text(outcome.judgement)
+            yield from economics_text(outcome.judgement.economics)
     if meanings:
         yield from meanings_text(line.evidence for line in settlement.approaches)
 
@@ -87,6 +89,7 @@ def judgement_text(judgement: Judgement) -> Iterator[str]:
         yield from trace_text(judgement.trace)
     if judgement.trace and judgement.evidence:
         yield _range_text(judgement)
+    yield from economics_text(judgement.economics)
     for line in judgement.lines if len(judgement.lines) > 1 else ():
         saved = "" if line.saving is None else f"saves {format_number(line.saving)}, "
         yield printable(f"  {line.code}: {saved}ceiling {format_number(line.ceiling)}")
@@ -95,6 +98,19 @@ def judgement_text(judgement: Judgement) -> Iterator[str]:
         p90 = f"; its P90 as prices vary is {format_number(high)}" if high else ""
         yield f"  Ceiling: {format_number(judgement.feasible)}{p90}"
     yield from meanings_text([judgement.evidence])
+
+
+def economics_text(economics: Economics) -> Iterator[str]:
+    """One line with what the measure costs and how long it lasts, if any of that is stated."""
+    parts = [
+        f"{key.replace('_', ' ')} {format_number(cost.amount)}{' a year' * (key == 'added_cost')}"
+        f" ({cost.trace.formula if cost.trace else 'as stated'})"
+        for key, cost in economics.costs.items()
+    ]
+    if economics.lifetime_years:
+        parts.append(f"lifetime in years {format_number(economics.lifetime_years)}")
+    if parts:
+        yield printable(f"  Economics: {'; '.join(parts)}")
 
 
 def trace_text(trace: Trace) -> Iterator[str]:
