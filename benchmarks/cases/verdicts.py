@@ -10,6 +10,7 @@ from tests.site.scripted import REPLIES
 from tests.support import EXAMPLES
 
 RECORDS = 10_000
+MEASURES = 500
 RUN = BUNDLEGATE, "run", "--bundle-dir", EXAMPLES / "veglys-fv-soer"
 
 
@@ -31,7 +32,7 @@ def tables(bench: Bench) -> Iterator[Table]:
 
 
 def _ledger(root: Path) -> tuple[Path, Path, Path]:
-    """Copies of a real outcome and verdict. Each has a key of its own, and all match the run."""
+    """Copies of a real outcome and verdict. They are spread over MEASURES measures."""
     outbox, inbox, _ = folders = root / "outbox", root / "inbox", root / "empty"
     for folder in folders:
         folder.mkdir(parents=True)
@@ -42,9 +43,14 @@ def _ledger(root: Path) -> tuple[Path, Path, Path]:
     answer = outcome["verdict_id"], "adjust", "--rate", "0.8", "--reason", "Ikke målt. " * 10
     subprocess.run([BUNDLEGATE, "verdict", *answer, "--by", "x"], **quiet)
     verdict = json.loads(next((root / "ledger/inbox").iterdir()).read_text())
+    proposal = (root / "ledger/outbox/run-001-led-trinn-1-proposal.json").read_text()
     for number in range(RECORDS):
         identity = {"verdict_id": f"{number:016x}"}
-        codes = {"affected_codes": ["ENERGI-VEGLYS-EL", f"C{number}"]}
+        (outbox / f"run-{number}-led-proposal.json").write_text(proposal)
+        codes = {
+            "approach_id": f"led-{number % MEASURES}",
+            "affected_codes": ["ENERGI-VEGLYS-EL", f"C{number}"],
+        }
         subject = outcome["subject"] | identity | codes
         for path, record in (
             (outbox / f"run-{number}-led-outcome.json", outcome | {"subject": subject}),

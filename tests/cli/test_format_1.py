@@ -29,13 +29,13 @@ def test_the_artefact_opens_with_its_digest(cli):
 
 
 def test_the_outbox_and_inbox_open(cli, examples):
-    unanswered = stored("ledger/outbox/stated-adaptiv-dimming-outcome.json")["verdict_id"]
-    pending = cli("pending")
-    assert (
-        pending.out.splitlines()[0]
-        == f"stated {unanswered} validated [adaptiv-dimming] ceiling-only"
-    )
-    assert pending.out.count("\n") == 1
+    measures = {m["approach_id"]: m for m in cli("portfolio", "--format", "json").json["measures"]}
+    led, dimming = measures["led-trinn-1"], measures["adaptiv-dimming"]
+    assert (led["state"], dimming["state"]) == ("rejected", "waiting")
+    assert [answer["reason"] for answer in led["answers"]] == [
+        "Ingen beregning.",
+        "Brukstiden er ikke målt.",
+    ]
     assert cli("build").code == 0
     site = "".join(page.read_text("utf-8") for page in Path("build/site").rglob("*.html"))
     for words in ("Brukstiden er ikke målt.", "De 2 500 eldste armaturene", "could not be read: 1"):
@@ -43,11 +43,36 @@ def test_the_outbox_and_inbox_open(cli, examples):
 
 
 def test_the_same_proposal_keeps_its_id_and_its_verdict(cli):
+    next(Path("ledger/inbox").glob("edda*")).unlink()  # a later rejection of the same measure
     before = stored("ledger/outbox/scripted-led-trinn-1-outcome.json")["verdict_id"]
     again = "--mandate", "mandate.json", "--scripted-replies", "replies.json", "--format", "json"
     outcome = cli("run", "--bundle-dir", ARTEFACT, *again).json["outcomes"][0]
     assert outcome["verdict_id"] == before
     assert "334125" in json.dumps(outcome["expected_saving"])  # 445500 at the verdict's 0.75
+
+
+def test_an_old_approval_holds_for_the_same_sum_and_an_old_proposal_can_be_outdated(cli, examples):
+    for rejected in (*Path("ledger").glob("inbox/edda*"), *Path("ledger").glob("outbox/stated-*")):
+        rejected.unlink()
+    bundle = examples / "veglys-fv-soer"
+
+    def led():
+        measures = cli("portfolio", bundle, "--format", "json").json["measures"]
+        found = next(each for each in measures if each["approach_id"] == "led-trinn-1")
+        return found["run_id"], found["state"], found["expected"], found["changes"]
+
+    assert led() == ("scripted", "approved", 334_125, [])
+    (bundle / "mandate.json").unlink()
+    concept = bundle / "tiltak-led.md"
+    written = concept.read_text("utf-8")
+    concept.write_text(written.replace("| 44 W |", "| 40 W |"), "utf-8")
+    assert led()[1:] == ("outdated", None, ["a figure in tiltak-led.md was 44 and is now 40"])
+
+    concept.write_text(written, "utf-8")
+    replies = Path("replies.json")
+    replies.write_text(replies.read_text("utf-8").replace("watts", "power"), "utf-8")
+    cli("run", "VEGLYS-FV-SOER", "--mandate", "mandate.json", "--scripted-replies", replies)
+    assert led() == ("run-001", "approved", 334_125, [])
 
 
 @pytest.mark.parametrize("records", ["outbox/*-outcome.json", "inbox/*.json"])

@@ -13,7 +13,7 @@ from tests.github.fake_github import Fault, git
 from tests.github.hosted import OFFICE, settings
 from tests.github.rendering import HOSTILE, assert_stays_text
 from tests.models.server import LED
-from tests.support import project
+from tests.support import project, write_files
 
 ROUTES = '[experts]\n"ENERGI-" = "Energy-Adviser"\n"VEG-" = "road-adviser"'
 
@@ -55,6 +55,40 @@ def test_a_verdict_is_recorded_once_shown_and_learnt_from(repo, ci, model, state
     assert "Kortere brukstid" in model.requests[0].text
 
 
+def test_a_dispute_is_in_both_comments_until_it_is_overruled(repo, ci, stated):
+    stated()
+    ci(repo.comment("writer", "/bundlegate run"))
+    first, *_ = waiting(repo.said("pr1")[0])
+    ci(repo.comment("writer", f"/verdict {first} reject The lamps are rented"))
+    ci(repo.comment("owner", f"/verdict {first} adjust 0,5 Half are ours"))
+    for comment in (*repo.said("pr1"), *repo.said("gate"), repo.said("reply")[-1]):
+        for words in ("disputed", "The lamps are rented", "Half are ours"):
+            assert words in comment
+    ci(repo.comment("owner", f"/verdict {first} adjust 0,5 overrule We bought them"))
+    for comment in (*repo.said("pr1"), *repo.said("gate")):
+        assert "15000 NOK expected (expert)" in comment
+        assert "disputed" not in comment
+
+
+def test_a_comment_replaces_an_answer_from_a_fast_clock_but_not_a_newer_comment(repo, ci, stated):
+    good, _ = stated()
+    late = repo.comment("writer", f"/verdict {good} approve")
+    ci(repo.comment("writer", f"/verdict {good} reject No"))
+    ci(late)
+    assert "**Rejected:**" in repo.said("gate")[0]
+
+    [first, *_] = repo.recorded("inbox").values()
+    ahead = {"given_at": "2999-01-01T00:00:00Z", "origin": "form", "replaces": []}
+    ledger = repo.folder / "clone"
+    git(repo.folder, "clone", "--quiet", "--branch=bundlegate-ledger", repo.github.origin, ledger)
+    write_files(ledger, {"inbox/form.json": first | ahead})
+    git(ledger, "add", "--all")
+    git(ledger, "commit", "--quiet", "-m", "Add an answer from the form")
+    git(ledger, "push", "--quiet")
+    ci(repo.comment("writer", f"/verdict {good} adjust 0,5"))
+    assert "15000 NOK expected (expert)" in repo.said("gate")[0]
+
+
 def test_several_verdicts_in_one_comment_each_get_an_answer(repo, ci, stated):
     good, bad = stated()
     lines = (f"{good} reject No", f"{good} approve", f"{bad} adjust 81", "0000 approve")
@@ -65,7 +99,7 @@ def test_several_verdicts_in_one_comment_each_get_an_answer(repo, ci, stated):
     assert waiting(repo.said("gate")[0]) == [bad]
     ci(repo.propose())
     assert waiting(repo.said("gate")[0]) == [bad]
-    assert "**Approved** by writer" in repo.said("gate")[0]
+    assert "approved by writer" in repo.said("gate")[0]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +135,7 @@ def test_ten_verdicts_at_once(repo, stated):
     assert sorted(each["verdict_id"] for each in repo.recorded("inbox").values()) == sorted(ids)
     assert len(repo.said("reply")) == 10
     assert waiting(repo.said("gate")[0]) == []
-    assert "10 verdicts given" in repo.said("gate")[0]
+    assert "10 approved" in repo.said("gate")[0]
 
 
 def test_a_verdict_that_was_not_stored_is_not_acknowledged(repo, ci, stated):

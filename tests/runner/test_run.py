@@ -30,13 +30,15 @@ def test_every_approach_gets_one_line_and_none_are_added_up(cli, examples):
     assert (
         "Mandate outcome\n"
         "  led-retrofit  VALIDATED      30000 NOK  LED retrofit of office lighting (traced)\n"
+        f"{'':31}waiting: 30000 NOK modelled; 30000 NOK expected (unreviewed)\n"
         "  driftsavtale  REJECTED       claimed 240000 exceeds feasible 90000. Add a calculation"
         " for an expert, or raise the line's or the baseline's max_saving_share\n"
+        f"{'':31}failed: 240000 NOK modelled, which does not count\n"
         "  own-proposal  NOT EVALUATED  the system's own proposal needs a model,"
         " and none was used\n"
-        "  Validated: 1 of 3 approaches — best 30000 NOK (the outcome this run carries)\n"
+        "  Validated: 1 of 3 approaches\n"
     ) in result.out
-    assert "2 of 3 approaches — best 445500 NOK" in cli("run", "VEGLYS-FV-SOER", STATED).out
+    assert "2 of 3 approaches\n" in cli("run", "VEGLYS-FV-SOER", STATED).out
 
 
 def test_the_announcement_comes_first(cli, examples):

@@ -112,7 +112,7 @@ def test_model_output_stays_text(cli, record_run):
     checks = [APPROVE, {"verdict": "reject", "reason": MARKUP}]
     record_run({"proposer": proposals, "checker": checks}, "--max-rounds", 1)
     cli("build")
-    pages = list(Path("build/site/_site/runs").rglob("*.html"))
+    pages = list(Path("build/site/_site/runs/run-001").rglob("*.html"))
     assert len(pages) == 4
     for file in pages:
         assert MARKUP in content(file).text

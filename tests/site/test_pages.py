@@ -27,7 +27,7 @@ def test_the_front_page_and_a_bundles_page(cli, examples):
     digests = {
         a["bundle_id"]: a["digest"] for a in cli("gate", "--format", "json").json["artefacts"]
     }
-    says("build/site/index.html", "ready for a run: 3 of 3", "4,386,150 NOK", "445,500 NOK")
+    says("build/site/index.html", "ready for a run: 3 of 3", "4,386,150 NOK", "360,855 NOK")
     says(
         "build/site/bygg-energi-mikro/index.html",
         "Run-ready",
@@ -104,7 +104,7 @@ def test_a_run_and_its_memos(example_site):
     )
     says(run_page(example_site, "adaptiv-dimming"), "andel = 0.12 is assumed", "0.5 is assumed")
     says(run_page(example_site), "The system's own proposalround 3")
-    says(example_site / "index.html", "Best in the last run: LED-utskifting av de 2")
+    says(example_site / "index.html", "LED-utskifting av de 2 500 eldste armaturene Waiting")
     says(run_page(example_site, "own-proposal"), "Rejected", "has not confirmed them")
     assert dead_ends(example_site) == []
 
@@ -215,7 +215,7 @@ def test_the_norwegian_site_is_norwegian(cli, record_run):
         "708 750 kWh × 0,12 × 0,5 × 1 NOK/kWh = 42 525 NOK",
         "er antatt",
     )
-    for file in (*site.glob("_site/runs/**/*.html"), site / "veglys-fv-soer/index.html"):
+    for file in (*site.glob("_site/runs/run-*/*.html"), site / "veglys-fv-soer/index.html"):
         assert not re.findall(r"\b(?:the|of|is|and|not)\b", content(file).text), file
     assert '<html lang="nb"' in (site / "index.html").read_text("utf-8")
 
@@ -306,7 +306,7 @@ def test_an_approach_that_no_model_was_asked_about_is_not_said_to_lack_support(c
     assert "no model was asked" in ran.out, ran.err
     cli("build", "b")
     page = content(Path("build/site/_site/runs/run-001/index.html"))
-    assert "No model was asked about this." in page.text
+    assert "so no model was asked." in page.text
 
 
 def test_only_the_theme_names_materials_classes():

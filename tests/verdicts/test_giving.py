@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bundlegate.formats.verdict import ProposalSummary, parse_rate
-from bundlegate.measures.giving import verdict_on
 from bundlegate.measures.inbox import Inbox
+from bundlegate.measures.new_verdict import verdict_on
 from tests.models.server import Http, ModelServer
 from tests.support import write_files
 from tests.verdicts.conftest import approach, inbox_files, stored, write_project
@@ -24,8 +24,10 @@ def test_pending_lists_each_unanswered_proposal_once_rejected_ones_too(cli, sett
     settle("a")
     led, greedy = settle("a").values()
     assert sorted(cli("pending").out.splitlines(), key=len) == [
-        f"run-002 {greedy['verdict_id']} rejected [greedy]",
-        f"run-002 {led['verdict_id']} validated [led] ceiling-only",
+        f"run-002 {greedy['verdict_id']} rejected [greedy]"
+        " | Measure greedy | failed: 200000 NOK modelled, which does not count",
+        f"run-002 {led['verdict_id']} validated [led] ceiling-only"
+        " | Measure led | waiting: 30000 NOK modelled; 30000 NOK expected (unreviewed)",
     ]
     give(greedy, "reject")
     assert "greedy" not in cli("pending").out

@@ -73,7 +73,7 @@ DAMAGE = {
     "percent.json": lambda text: text.replace("0.81", "81"),
     "comma.json": lambda text: text.replace("0.81", "0,81"),
     "quoted.json": lambda text: text.replace("0.81", '"0.81"'),
-    "newer.json": lambda text: text.replace('"format": 1', '"format": 2'),
+    "newer.json": lambda text: text.replace('"format": 2', '"format": 3'),
     "twice.json": lambda text: text.replace('"by"', '"realization_rate": 1, "by"'),
     "misspelt.json": lambda text: text.replace('"reason"', '"raeson"'),
     "utf16.json": lambda text: text.encode("utf-16"),

@@ -16,10 +16,10 @@ def priors(outcome):
 def test_the_street_lights_expect_360855_and_dimming_inherits_nothing(cli, examples, settle):
     out = cli("run", "VEGLYS-FV-SOER", "--proposals-from-mandate").out
     assert (
-        "445500 NOK modelled; 360855 NOK expected,"
+        "445500 NOK modelled; 360855 NOK expected (borrowed),"
         " at the rate 0.81 of the verdict in vurdering-led-trinn-1.md"
     ) in out
-    assert out.count("expected") == 1
+    assert out.count("borrowed") == 1
     assert settle("veglys-fv-soer")["adaptiv-dimming"]["expected_saving"] is None
 
 
@@ -76,23 +76,6 @@ def test_what_has_no_key_uses_the_projected_candidates(prompts):
     seed = concept(type="verdict", decision="approved", description="Keyless.")
     write_files(root, {"index.md": index("project.md", "v.md"), "v.md": seed})
     assert ["Keyless." in prompt for prompt in prompts("a")] == [True, False]
-
-
-def test_the_expected_saving_is_this_claim_at_the_best_approvals_rate(settle, give, led):
-    give(led, "adjust", rate="50%")
-    same_type = {"measure_type": "led"}
-    write_project(
-        "b",
-        approach("mine", "HEAT", claim=1_001, **same_type),
-        approach("refused", "HEAT", claim=2_000, **same_type),
-        approach("greedy", "EL", claim=200_000, **same_type),
-        approach("untyped", "EL"),
-    )
-    give(settle("b")["refused"], "reject")
-    expected = {name: o["expected_saving"] for name, o in settle("b", "--top-k", "1").items()}
-    mine = expected.pop("mine")
-    assert (mine["expected_saving_nok"], mine["rate_from"]["project_id"]) == (500.5, "A")
-    assert not any(expected.values())
 
 
 def test_a_proposal_approved_as_it_stands_borrows_no_rate(examples, settle, give):

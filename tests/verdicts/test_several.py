@@ -134,16 +134,17 @@ def test_goals_count_each_projects_best_and_never_add_alternatives(cli, order, g
 
     give(result["runs"][0]["outcomes"][1], "reject")
     text = cli("run", "--mandate", "m.json", *flags).out
-    assert "80000 of 200000 NOK modelled (40%), 120000 short; from 2 of 3 projects" in text
+    assert "80000 of 200000 NOK expected (40%), 120000 short: 80000 unreviewed" in text
+    assert "from 2 of 3 projects" in text
     alone = cli("run", "A", "--mandate", "m.json", *flags[1:]).out
-    assert "30000 of 40000 NOK modelled (75%)" in alone
+    assert "30000 of 40000 NOK expected (75%)" in alone
 
 
-def test_a_goal_that_only_the_model_reaches_says_so(cli, examples):
+def test_a_goal_is_reached_by_what_is_expected_and_not_by_what_is_claimed(cli, examples):
     write_files(".", {"goals.json": {"target_saving_nok": 500_000}})
     text = cli("run", "--portfolio", STATED, "--goals", "goals.json").out
-    assert "516900 of 500000 NOK modelled (103%), reached" in text
-    assert "at experts' rates 432255 (86%), 67745 short" in text
+    assert "432255 of 500000 NOK expected (86%), 67745 short: 360855 borrowed" in text
+    assert "71400 unreviewed; 516900 modelled" in text
 
 
 def test_bundles_whose_records_would_share_a_name_stop_no_other(cli):

@@ -26,23 +26,15 @@ def test_the_lists_are_by_expert_and_the_memo_says_whose_rate_it_is(cli, example
     settle("bygg-energi-mikro")
     cli("build")
     waiting, given = ((SITE / f"verdicts{end}.html").read_text("utf-8") for end in ("", "-given"))
-    mine, unassigned = waiting.partition("<h2>electrician")[2].split("Not assigned to anyone")
+    mine, unassigned = waiting.partition(">electrician</h2>")[2].split("Not assigned to anyone")
     assert ("led-trinn-1.html" in mine, "driftsavtale.html" in unassigned) == (True, True)
-    assert ("3 of 4" in waiting, "adaptiv-dimming" in waiting) == (True, False)
-    assert "&lt;script&gt;No" in given.partition("<h2>expert")[2]
+    assert ("6 of 7" in waiting, "adaptiv-dimming" in waiting) == (True, False)
+    assert "&lt;script&gt;No" in given.partition(">expert</h2>")[2]
     assert "1 waiting for a verdict" in Path("build/site/index.html").read_text("utf-8")
     led, dimming = (memo(name).read_text("utf-8") for name in ("led-trinn-1", "adaptiv-dimming"))
     expected = led.partition("Expected saving")[2].partition("</p>")[0]
     assert ("360,855" in expected, "vurdering-led-trinn-1.html" in expected) == (True, True)
     assert ("Expected saving" in dimming, "An expert has rejected" in dimming) == (False, True)
-
-
-def test_a_memo_drops_a_rate_that_a_later_approval_superseded(cli, settle, give, led):
-    give(led, "adjust", rate="0,5")
-    settle("a")
-    give(led, "approve")
-    cli("build")
-    assert "Expected saving" not in (SITE / "runs/run-002/led.html").read_text("utf-8")
 
 
 def test_a_verdict_is_listed_though_no_recorded_run_holds_its_proposal(cli, give, led):

@@ -25,8 +25,7 @@ class Promotion(NamedTuple):
 
 
 def promote(verdict: Verdict, bundle: Bundle) -> Promotion:
-    """Takes what `promotable` returned. An earlier promotion on the same proposal is kept, and
-    runs use the later."""
+    """Write the concept and its link. An earlier promotion on the same proposal is kept."""
     if bundle.project_id not in (None, verdict.proposal.project_id):
         raise Refusal(
             f"the verdict is on {verdict.proposal.project_id}, but {bundle.root} is the bundle of"
@@ -79,6 +78,8 @@ def _concept(verdict: Verdict, name: str) -> str:
         "run": on.run_id,
         "approach": on.approach_id,
         "outcome": on.status,
+        "sum": on.sum_id,
+        "replaces": " ".join(verdict.replaces),
     }
     fields = {
         "type": "verdict",

@@ -42,7 +42,7 @@ def freeze(
     with _archive(path) as archive:
         for name in frozen_files(bundle):
             content = read_content(bundle, name)
-            entries[name] = _entry(content, bundle.documents.get(name))
+            entries[name] = manifest_entry(content, bundle.documents.get(name))
             if keeps_text and is_read_by_runs(name):
                 contents[name] = content
             if archive:
@@ -102,7 +102,7 @@ def _member(name: str) -> ZipInfo:
     return member
 
 
-def _entry(content: bytes, document: Document | None) -> ManifestFile:
+def manifest_entry(content: bytes, document: Document | None) -> ManifestFile:
     sha256 = hashlib.sha256(content).hexdigest()
     if document is None:
         return ManifestFile(sha256=sha256, size=len(content))

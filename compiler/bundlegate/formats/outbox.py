@@ -11,7 +11,7 @@ from bundlegate.formats.announcement import UNANCHORED, Announcement
 from bundlegate.formats.claim import Claim
 from bundlegate.formats.proposal import Evidence, Graded, Judgement, Proposal
 from bundlegate.formats.reasons import Explained, Reason
-from bundlegate.formats.verdict import Expectation, Precedent, ProposalSummary
+from bundlegate.formats.verdict import EarlierVerdict, Expectation, ProposalSummary
 from bundlegate.formats.work import (
     Attempt,
     CheckerVerdict,
@@ -82,7 +82,7 @@ class Outcome(Graded, Explained, RunRecord):
     verdict_id: str
     subject: ProposalSummary
     expected_saving: Expectation | None = None
-    earlier_verdicts: tuple[Precedent, ...] = ()  # those that bear on the approach, best first
+    earlier_verdicts: tuple[EarlierVerdict, ...] = ()  # those that bear on the approach, best first
     checker_verdict: CheckerVerdict | None = None  # None if no checker was asked
     token_usage: TokenUsage = TokenUsage()
     judgement: Judgement  # the validator's own; a checker's no makes the outcome `rejected`
@@ -115,7 +115,9 @@ class SettledApproach(Claim, Explained, _Line):
     evidence: Evidence | None = None
     verdict_id: str | None = None
     expected_saving: Expectation | None = None
-    expert_verdict: Precedent | None = None  # if the same proposal was answered before this run
+    expert_verdict: EarlierVerdict | None = (
+        None  # if the same proposal was answered before this run
+    )
     unfinished: bool = False  # cut short, so `--resume` takes it up
     work: ModelActivity | None = None  # only where there is no outcome to hold it
 
@@ -125,10 +127,7 @@ class SettledApproach(Claim, Explained, _Line):
 
 
 class Settlement(RunRecord):
-    """`<run>-settlement.json`: exactly one line for each approach.
-
-    Approaches are alternatives on the same cost lines, so there is a best one and never a sum.
-    """
+    """`<run>-settlement.json`: exactly one line for each approach, as the run left it."""
 
     run_id: str
     project_id: str
@@ -147,10 +146,6 @@ class Settlement(RunRecord):
     def validated(self) -> list[SettledApproach]:
         return [line for line in self.approaches if line.status == "validated"]
 
-    @property
-    def best(self) -> SettledApproach | None:
-        return max(self.validated, key=lambda line: line.claimed_saving_nok or 0, default=None)
-
     def status_of(self, line: SettledApproach) -> str:
         status = line.status.upper().replace("-", " ")
         return status if self.anchored else f"{status} {UNANCHORED}"
@@ -165,20 +160,13 @@ class Settlement(RunRecord):
         return f"{self.amount_of(line)}  {line.measure} ({line.evidence})"
 
     def notes_on(self, line: SettledApproach) -> list[str]:
-        """What the validator's doubts and experts' verdicts add to a line."""
-        notes = [f"doubt: {doubt}" for doubt in line.doubts if line.evidence]
-        if expected := line.expected_saving:
-            notes.append(f"{self.amount_of(line)} modelled; {expected.in_words(self.currency)}")
-        if answer := line.expert_verdict:
-            notes.append(f"already {answer.decision.replace('_', ' ')}: {answer.whose}")
-        return notes
+        """List the validator's doubts about a line."""
+        return [f"doubt: {doubt}" for doubt in line.doubts if line.evidence]
 
     @property
     def summary(self) -> str:
         out_of = pluralise(len(self.approaches), "approach", "approaches")
         summary = f"Validated: {len(self.validated)} of {out_of}"
-        if self.best:
-            summary += f" — best {self.amount_of(self.best)} (the outcome this run carries)"
         return summary if self.anchored else f"{summary} — {UNANCHORED}"
 
 

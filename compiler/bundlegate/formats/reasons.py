@@ -117,6 +117,23 @@ WORDING = {
     "in-investment": "in the investment, {why}",
     "in-grant": "in the grant, {why}",
     "in-added_cost": "in the added cost, {why}",
+    # A measure is outdated
+    "bundle-gone": "its bundle {bundle} is gone",
+    "proposal-gone": "neither the mandate nor the outbox holds its proposal",
+    "line-gone": "the cost line {code} is gone",
+    "quantity-changed": "the quantity of {code} was {old} and is now {new}",
+    "price-changed": "the unit cost of {code} was {old} and is now {new}",
+    "currency-changed": "the currency was {old} and is now {new}",
+    "lines-changed": "its cost lines have changed",
+    "source-gone": "its source {path} is gone",
+    "figure-gone": "{path} no longer holds the figure {old}",
+    "figure-changed": "a figure in {path} was {old} and is now {new}",
+    # An answer does not count as it says
+    "verdict-void": "the verdict in {path} gives no rate, as it {why}",
+    "verdict-changed": "was replaced by a later answer",
+    "measure-rejected": "is on a measure that an expert has since rejected",
+    "verdict-in-future": "the answer by {by} on {id} is dated in the future, {date}",
+    "overrule-void": "{by} may not judge {id}, so that answer overrules no rejection",
     # An approach is not evaluated
     "needs-model": "the system's own proposal needs a model, and none was used",
     "not-stated": "the mandate states no {key} for it, and no model was used",

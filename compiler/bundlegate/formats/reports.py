@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from bundlegate.formats.announcement import DryRun
     from bundlegate.formats.diff import Diff
     from bundlegate.formats.outbox import Run
-    from bundlegate.formats.verdict import ReviewQueue, Verdict
+    from bundlegate.formats.portfolio import Portfolio
+    from bundlegate.formats.standing import Standings
 
 
 def _errors(findings: tuple[Finding, ...]) -> list[Finding]:
@@ -159,8 +160,7 @@ class GateReport(NamedTuple):
     artefacts: tuple[Frozen, ...]
     mandates: tuple[GatedMandate, ...]
     diff: "Diff | None" = None  # against the base, if one was given
-    docket: "ReviewQueue | None" = None  # which of its proposals wait for a verdict
-    verdicts: "Sequence[Verdict]" = ()  # the inbox, as the gate read it
+    standings: "Standings | None" = None  # of its bundles' measures; None if it only linted
     comment: Path | None = None
     site: Path | None = None  # the front page
 
@@ -171,3 +171,12 @@ class GateReport(NamedTuple):
     @property
     def passed(self) -> bool:
         return self.lint.passed and not any(mandate.refused for mandate in self.mandates)
+
+
+class SiteMeasures(NamedTuple):
+    """What a site shows beside its bundles."""
+
+    runs: "Sequence[Run]" = ()  # those that the outbox holds
+    checks: "Sequence[Run]" = ()  # the mandates' stated figures, as they settle today
+    portfolios: "Sequence[Portfolio]" = ()
+    standings: "Standings | None" = None

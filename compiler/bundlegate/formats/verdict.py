@@ -3,9 +3,10 @@
 import hashlib
 import json
 import re
-from datetime import UTC
+from collections.abc import Iterable
+from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AwareDatetime, StrictBool, StringConstraints, model_validator
 
@@ -16,22 +17,24 @@ from bundlegate.base.phrases import format_number
 from bundlegate.base.record import Figure, Number, Record, StoredRecord, to_cents
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.bundle import Decision
+from bundlegate.formats.mandate import OWN_PROPOSAL
 from bundlegate.formats.proposal import Evidence
 
-Answer = Literal["approve", "adjust", "reject"]
-DECISIONS: dict[Answer, Decision] = {
+Choice = Literal["approve", "adjust", "reject"]
+DECISIONS: dict[Choice, Decision] = {
     "approve": "approved",
     "adjust": "approved_with_adjustment",
     "reject": "rejected",
 }
 NO_TYPE = "unspecified"  # completes the key of a promoted verdict whose proposal had no type
 
+MeasureKey = tuple[str, str]  # the project's id and the measure's
 VerdictId = Annotated[str, StringConstraints(pattern="^[0-9a-f]{16}$")]
 Words = Annotated[str, StringConstraints(max_length=VERDICT_CHARACTERS)]
 
 
 def parse_rate(typed: str) -> Decimal:
-    """`0.81`, `0,81` and `81 %` are the same rate."""
+    """Read a typed rate. `0.81`, `0,81` and `81 %` are the same one."""
     match = re.fullmatch(r"([0-9]{0,3}[.,]?[0-9]{1,6})\s*(%?)", typed.strip())
     if match and (number := Decimal(match[1].replace(",", "."))):
         digits, is_percent, may_be_share = match[1], bool(match[2]), number <= HIGHEST_RATE
@@ -56,6 +59,24 @@ def realised(claim: Decimal, rate: Decimal) -> Decimal:
     return to_cents(claim * rate)
 
 
+def type_key(measure_type: str | None) -> str:
+    """Spell a measure type for comparing. An unknown type is empty."""
+    return "" if measure_type in (None, NO_TYPE) else str(measure_type).casefold()
+
+
+def measure_id(approach_id: str, measure_type: str | None, codes: Iterable[str]) -> str:
+    """Name a measure in its project. The system's own are one for each type and set of codes."""
+    if approach_id != OWN_PROPOSAL:
+        return approach_id
+    return f"{OWN_PROPOSAL}:{type_key(measure_type)}:{','.join(sorted(codes))}"
+
+
+def answer_name(verdict_id: str, given_at: datetime) -> str:
+    """Name an answer, for a later one to replace. verdict.js makes the same name."""
+    moment = given_at.astimezone(UTC).isoformat(timespec="microseconds")
+    return f"{verdict_id}@{moment.removesuffix('+00:00')}Z"
+
+
 class ProposalSummary(Record):
     """A proposal in brief. A verdict holds a copy, so that it can be read without the outbox."""
 
@@ -74,6 +95,21 @@ class ProposalSummary(Record):
     claimed_saving_nok: Figure
     currency: str
     answered_in: str = ""  # the concept, if a promoted verdict on it stood in the bundle
+    sum_id: str = ""  # what an approval holds for; format 1 has none
+    above_ceiling: bool = False
+
+    @property
+    def measure_id(self) -> str:
+        return measure_id(self.approach_id, self.measure_type, self.affected_codes)
+
+    @property
+    def measure_key(self) -> MeasureKey:
+        return self.project_id, self.measure_id
+
+    @property
+    def age(self) -> tuple[str, str, str]:
+        """Sorts proposals, the oldest first."""
+        return self.started_at, self.run_id, self.verdict_id
 
     @property
     def amount(self) -> str:
@@ -86,8 +122,9 @@ class ProposalSummary(Record):
 
 
 class Verdict(StoredRecord):
-    """One file in the inbox. It is never changed: a later one supersedes it."""
+    """One file in the inbox. It is never changed: a later one replaces it."""
 
+    format: int = 2
     verdict_id: VerdictId
     decision: Decision
     realization_rate: Number | None = None
@@ -98,7 +135,13 @@ class Verdict(StoredRecord):
     confirmed: StrictBool = True  # a model's draft counts for nothing until a person confirms it
     drafted_by: str = ""
     source_text: Words = ""  # the expert's own words, if a model drafted the verdict from them
+    replaces: tuple[str, ...] = ()  # names: the author's earlier answers, and what it overrules
+    overrule: StrictBool = False  # it lifts other people's rejections among those
     proposal: ProposalSummary
+
+    @property
+    def name(self) -> str:
+        return answer_name(self.verdict_id, self.given_at)
 
     @property
     def file_name(self) -> str:
@@ -133,10 +176,16 @@ class Verdict(StoredRecord):
             raise MisplacedError("a rejection takes no rate", "realization_rate")
         if self.decision == "rejected" and not self.reason.strip():
             raise MisplacedError("a rejection needs a reason", "reason")
+        if self.overrule and self.decision == "rejected":
+            raise MisplacedError("only an approval or an adjustment can overrule", "overrule")
+        if self.overrule and not self.reason.strip():
+            raise MisplacedError("overruling a rejection needs a reason", "reason")
+        if not 1 < self.given_at.year < 9999:  # in another zone, it would leave the calendar
+            raise MisplacedError("given_at is not a date that a clock shows", "given_at")
         return self
 
 
-class Precedent(Record):
+class EarlierVerdict(Record):
     """An earlier verdict as a run uses it, whether from the bundle or from the inbox."""
 
     id: str  # its proposal's verdict id; for a concept that has none, the path
@@ -159,34 +208,8 @@ class Precedent(Record):
 
 
 class Expectation(Record):
-    """This claim, at the rate of an earlier verdict on the same type of measure."""
+    """The saving that was expected when a run was recorded, where a verdict gave a rate."""
 
     expected_saving_nok: Figure
     realization_rate: Figure
-    rate_from: Precedent
-
-    def in_words(self, currency: str) -> str:
-        return (
-            f"{format_number(self.expected_saving_nok)} {currency} expected, at the rate"
-            f" {format_number(self.realization_rate)} of {self.rate_from.whose}"
-        )
-
-
-class Pending(NamedTuple):
-    subject: ProposalSummary
-    experts: tuple[str, ...]  # empty if the settings route none of its codes
-    has_draft: bool = False
-
-
-class ReviewQueue(NamedTuple):
-    """Every proposal once: those that wait, and the verdicts that stand on the others."""
-
-    waiting: tuple[Pending, ...] = ()
-    answered: tuple[Verdict, ...] = ()
-    proposals: int = 0  # also those that only a concept in their bundle answers
-
-    @property
-    def summary(self) -> str:
-        waiting, proposals = len(self.waiting), self.proposals
-        noun = "proposal waits" if proposals == 1 else "proposals wait"
-        return f"{waiting} of {proposals} {noun} for a verdict"
+    rate_from: EarlierVerdict

@@ -19,6 +19,7 @@ from bundlegate.formats.reports import GateReport, LintReport
 
 if TYPE_CHECKING:
     from bundlegate.app.build import BuildReport
+    from bundlegate.app.portfolio import PortfolioReport
     from bundlegate.app.run import RunResult
     from bundlegate.app.run_plan import RunPlan
     from bundlegate.authoring.prices.sheet_options import SheetOptions
@@ -38,6 +39,7 @@ __all__ = [
     "ModelProgress",
     "Notice",
     "PortfolioPlanned",
+    "PortfolioReport",
     "Proposal",
     "Refusal",
     "RunPlan",
@@ -55,6 +57,7 @@ _MODULE_OF = {
     "BuildReport": "app.build",
     "Diff": "formats.diff",
     "Judgement": "formats.proposal",
+    "PortfolioReport": "app.portfolio",
     "Proposal": "formats.proposal",
     "RunPlan": "app.run_plan",
     "RunResult": "app.run",

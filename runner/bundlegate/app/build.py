@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bundlegate.app.ledger import recorded_runs, recorded_verdicts
 from bundlegate.app.lint import lint_paths
-from bundlegate.app.output import OutputFolder, lay_out_site
+from bundlegate.app.output import OutputFolder, lay_out_site, surveyed_measures
 from bundlegate.app.stale_output import clearing_when_refused, remove_stale_artefacts
 from bundlegate.app.workspace import Workspace
 from bundlegate.compiler.parallel import in_background
-from bundlegate.formats.reports import Frozen, LintReport
+from bundlegate.formats.reports import Frozen, LintReport, SiteMeasures
 
 
 class BuildReport(NamedTuple):
@@ -20,10 +19,9 @@ class BuildReport(NamedTuple):
 
 
 def build(workspace: Workspace, out: Path, paths: Sequence[Path], site: bool) -> BuildReport:
-    runs = recorded_runs(workspace) if site else []
-    verdicts = recorded_verdicts(workspace) if site else []
     with clearing_when_refused(workspace, out, paths):
         report = lint_paths(workspace, paths, workspace.cache)
+    measures = surveyed_measures(workspace, report, not paths) if site else SiteMeasures()
     output = OutputFolder.claim(out, report)
     with output.locked():
         remove_stale_artefacts(workspace, output, paths, report)
@@ -34,7 +32,7 @@ def build(workspace: Workspace, out: Path, paths: Sequence[Path], site: bool) ->
             workspace.step("Building the site"),
             in_background(lambda: _freeze(report, output)) as frozen,
         ):
-            layout = lay_out_site(workspace.settings, report, runs, verdicts)
+            layout = lay_out_site(workspace.settings, report, measures)
             artefacts = frozen()
             return BuildReport(
                 report, artefacts, output.write_site(layout, artefacts, workspace.cache)

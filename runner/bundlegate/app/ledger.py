@@ -15,7 +15,7 @@ from bundlegate.formats.bundle import INDEX, NUMBER_FILES
 if TYPE_CHECKING:
     from bundlegate.app.workspace import Workspace
     from bundlegate.formats.outbox import Run
-    from bundlegate.formats.verdict import ProposalSummary, Verdict
+    from bundlegate.measures.history import History
 
 OUTBOX = Path("ledger/outbox")
 INBOX = Path("ledger/inbox")
@@ -42,11 +42,14 @@ class Ledger(NamedTuple):
     def folders(self) -> tuple[Path, Path]:
         return self.outbox, self.inbox
 
-    def has_outbox(self) -> bool:
-        """Say whether any run is recorded. An outbox that the user named must exist."""
+    def require_outbox(self) -> None:
+        """Refuse an outbox that the user named for reading, if it does not exist."""
         if self.outbox in self.chosen and not self.outbox.is_dir():
             raise Refusal(f"there is no outbox at {self.outbox}")
-        return self.outbox.is_dir()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.chosen or self.outbox.exists() or self.inbox.exists())
 
     def refuse_inside(self, bundles: Iterable[Path]) -> None:
         """Refuse records that a bundle would take for its own files, which change its digest."""
@@ -69,7 +72,8 @@ class Ledger(NamedTuple):
 
 def recorded_runs(workspace: Workspace, bundle_ids: Container[str] | None = None) -> list[Run]:
     """Read every run in the outbox, or those on the given bundles. The oldest comes first."""
-    if not workspace.ledger.has_outbox():
+    workspace.ledger.require_outbox()
+    if not workspace.ledger.outbox.is_dir():
         return []
     from bundlegate.runner.outbox import Outbox
 
@@ -77,27 +81,19 @@ def recorded_runs(workspace: Workspace, bundle_ids: Container[str] | None = None
         return Outbox(workspace.ledger.outbox).runs(bundle_ids)
 
 
-def recorded_proposals(workspace: Workspace) -> list[ProposalSummary]:
-    """Read the summary of every recorded proposal, which is quicker than reading whole runs."""
-    if not workspace.ledger.has_outbox():
-        return []
-    from bundlegate.measures.pending import subjects_in
-
-    with workspace.step("Reading the outbox"):
-        return subjects_in(workspace.ledger.outbox)
-
-
-def recorded_verdicts(workspace: Workspace) -> list[Verdict]:
-    """Read every verdict in the inbox. The oldest comes first."""
-    inbox = workspace.ledger.inbox
-    if not inbox.exists():
-        if inbox in workspace.ledger.chosen:
-            workspace.notify(f"There is no inbox at {inbox} yet, so no verdict is read from it")
-        return []
+def read_history(workspace: Workspace) -> History:
+    """Read the verdicts, the results and the proposals, as far as a standing needs them."""
+    from bundlegate.measures.history import History
     from bundlegate.measures.inbox import Inbox
+    from bundlegate.measures.recorded_proposals import proposals_in
 
-    with workspace.step("Reading the inbox"):
-        return Inbox(inbox).verdicts()
+    ledger, inbox = workspace.ledger, Inbox(workspace.ledger.inbox)
+    if ledger.inbox in ledger.chosen and not ledger.inbox.exists():
+        workspace.notify(f"There is no inbox at {ledger.inbox} yet, so no verdict is read from it")
+    with workspace.step("Reading the ledger"):
+        verdicts, results = inbox.verdicts(), inbox.results()
+        proposals = proposals_in(ledger.outbox, verdicts)
+    return History(proposals, verdicts, results, workspace.settings.experts, workspace.as_of())
 
 
 def _is_content(folder: Path, root: Path) -> bool:

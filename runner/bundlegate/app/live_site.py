@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from bundlegate.app.ledger import recorded_runs, recorded_verdicts
-from bundlegate.app.output import lay_out_site
+from bundlegate.app.output import lay_out_site, surveyed_measures
 from bundlegate.app.workspace import Workspace
 from bundlegate.base.writing import OUTPUT_MARKER, claim_folder
 from bundlegate.compiler.load.tree import is_output
@@ -37,10 +36,9 @@ class LiveSite:
         report = workspace.lint(*self._paths)
         self._watch(linted.bundle.root for linted in report.bundles)
         self._watch(linted.context_set.root for linted in report.context_sets)
-        runs = recorded_runs(workspace)
-        verdicts = recorded_verdicts(workspace)
+        measures = surveyed_measures(workspace, report, not self._paths)
         with workspace.step("Building the site"):
-            layout = lay_out_site(settings, report, runs, verdicts)
+            layout = lay_out_site(settings, report, measures)
             built = build_site(layout, (), self._folder, self._cache)
         seconds = time.monotonic() - started
         pages = f"{built.drawn} of {built.pages} pages"

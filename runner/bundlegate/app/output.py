@@ -2,37 +2,64 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from bundlegate.app.ledger import recorded_runs
 from bundlegate.base.errors import Refusal
 from bundlegate.base.writing import claim_folder, not_ours, sole_writer
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.tree import is_output
-from bundlegate.formats.reports import Frozen, LintReport
+from bundlegate.formats.reports import Frozen, LintReport, SiteMeasures
 from bundlegate.formats.settings import Settings
 
 if TYPE_CHECKING:
+    from bundlegate.app.workspace import Workspace
     from bundlegate.formats.outbox import Run
-    from bundlegate.formats.verdict import Verdict
+    from bundlegate.formats.standing import Standings
     from bundlegate.site.build import Layout
 
 
-def lay_out_site(
-    settings: Settings, report: LintReport, runs: Sequence[Run], verdicts: Sequence[Verdict]
-) -> Layout:
-    """List the site's pages. Every verdict is shown, also one on a proposal that no run holds."""
+def lay_out_site(settings: Settings, report: LintReport, measures: SiteMeasures) -> Layout:
     from bundlegate.site.build import lay_out
 
-    queue = None
-    if runs or verdicts:
-        from bundlegate.measures.pending import docket, subjects_of
+    return lay_out(report, measures, settings.site)
 
-        proposals = [*(verdict.proposal for verdict in verdicts), *subjects_of(runs)]
-        queue = docket(proposals, verdicts, settings.experts)
-    return lay_out(report, runs, queue, settings.site)
+
+def surveyed_measures(workspace: Workspace, report: LintReport, is_whole: bool) -> SiteMeasures:
+    """Settle the mandates as the gate does, for a site that is built without it."""
+    has_mandate = report.context_sets or any(each.bundle.mandate for each in report.bundles)
+    has_verdict = any(d.is_verdict for b in report.bundles for d in b.bundle.documents.values())
+    if workspace.ledger.is_empty and not (has_mandate or has_verdict):
+        return SiteMeasures()  # and so a plain site is built without loading pydantic
+    from bundlegate.app.portfolio import survey
+
+    # No page shows this time, and with the day alone two builds give the same bytes.
+    today = f"{workspace.timestamp()[:10]}T00:00:00Z"
+    found = survey(workspace, report, is_whole=is_whole, started_at=today)
+    return site_measures(workspace, found.checks, found.standings)
+
+
+def site_measures(
+    workspace: Workspace,
+    checks: Sequence[Run],
+    standings: Standings | None,
+    bundle_ids: Container[str] | None = None,
+) -> SiteMeasures:
+    """Add the recorded runs: all of them, or those on the given bundles."""
+    from bundlegate.runner.outbox import Outbox
+
+    taken = {run.config.run_id for run in checks}  # --outbox-dir may name the gate's outbox
+    runs = [run for run in recorded_runs(workspace, bundle_ids) if run.config.run_id not in taken]
+    shown = {run.config.run_id for run in runs}
+    portfolios = [
+        portfolio
+        for portfolio in Outbox(workspace.ledger.outbox).portfolios()
+        if any(member.run_id in shown for member in portfolio.bundles)
+    ]
+    return SiteMeasures(runs, checks, portfolios, standings)
 
 
 class OutputFolder(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from bundlegate.app.events import Announced, PortfolioPlanned
@@ -12,10 +13,15 @@ from bundlegate.base.writing import locked
 from bundlegate.formats.goals import Progress
 from bundlegate.formats.outbox import Run, Stop
 from bundlegate.formats.portfolio import Member, Portfolio
+from bundlegate.formats.standing import Standings
 from bundlegate.llm.client import Models
 from bundlegate.llm.tokens import SMALL_WINDOW, WINDOW_HINT
+from bundlegate.measures.history import History, proposals_of
+from bundlegate.measures.standing import work_out_standings
+from bundlegate.measures.totals import progress_towards
 from bundlegate.runner.job import Job
 from bundlegate.runner.live import LiveRun, run_to_resume
+from bundlegate.runner.outbox import NoOutbox
 from bundlegate.runner.portfolio import PortfolioJob, refuse_clashing_records, with_collisions
 from bundlegate.runner.stated import StatedRun
 
@@ -29,6 +35,7 @@ class RunResult(NamedTuple):
     portfolio: Portfolio | None  # for a run over several bundles
     goals: tuple[Progress, ...]
     models: Models | None  # with what is left of the budget
+    standings: Standings  # of every measure in the projects that ran
 
     @property
     def stopped(self) -> Stop | None:
@@ -97,13 +104,14 @@ class _Execution:
         for place, each in started.items():
             runs.append(await self._finish(each, gravest_stop(runs) == "interrupted"))
             members[place] = members[place].model_copy(update={"settlement": runs[-1].settlement})
-        goals = self._goals(members)
+        standings = self._standings(runs)
+        goals = self._goals(members, standings)
         if portfolio:
             changes = {"bundles": tuple(members), "goals": goals}
             portfolio = with_collisions(portfolio.model_copy(update=changes))
             self._outbox.write_portfolio(portfolio)
         run_id = portfolio.run_id if portfolio else runs[0].config.run_id
-        return RunResult(run_id, tuple(runs), portfolio, goals, self._models)
+        return RunResult(run_id, tuple(runs), portfolio, goals, self._models, standings)
 
     def _claim_portfolio(self) -> Portfolio:
         plan = self._plan
@@ -169,12 +177,28 @@ class _Execution:
             return started.abandon() if is_interrupted else await started.finish()
         return started.finish() if isinstance(started, StatedRun) else started
 
-    def _goals(self, members: Sequence[Member]) -> tuple[Progress, ...]:
+    def _standings(self, runs: Sequence[Run]) -> Standings:
+        """Work out the standings as `portfolio` would, now that this run is recorded."""
+        jobs = [job for _, job in self._plan.jobs if job]
+        projects, history = [job.project for job in jobs], jobs[0].history
+        own = proposals_of(runs)
+        checks = []
+        if self._models and self._plan.has_own_mandates:
+            now = self._workspace.timestamp()
+            for job in jobs:
+                whole = replace(job, dimension=None, history=History())
+                run_id = f"gate-{job.project.bundle_id}"
+                checks.append(StatedRun.start(whole, NoOutbox(), run_id, now).finish())
+        with_own = replace(history, proposals=[*history.proposals, *own])
+        standings = work_out_standings(with_own, projects, proposals_of(checks))
+        ids = {project.project_id for project in projects}
+        return standings.where(lambda each: each.summary.project_id in ids)
+
+    def _goals(self, members: Sequence[Member], standings: Standings) -> tuple[Progress, ...]:
         if not self._plan.goals:
             return ()
         projects = {m.project_id or m.path for m in members if m.settlement or m.refused}
-        settlements = [member.settlement for member in members if member.settlement]
-        return self._plan.goals.progress(settlements, len(projects))
+        return progress_towards(self._plan.goals, standings.measures, len(projects))
 
     def _lock(self, run_id: str) -> None:
         """Keep other processes from spending this run's budget. A portfolio covers its parts."""

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bundlegate.app.artefacts import lint_one, open_for_run, read_dimension
-from bundlegate.app.ledger import recorded_verdicts
+from bundlegate.app.ledger import read_history
 from bundlegate.app.lint import find, policy_of
 from bundlegate.app.models import mcp_servers
+from bundlegate.app.portfolio import read_goals
 from bundlegate.app.profiles import ModelChoice, profile_of
 from bundlegate.app.run import RunResult, execute
 from bundlegate.app.run_target import RunTarget, Selection, open_target, project_of
@@ -18,7 +19,6 @@ from bundlegate.app.workspace import AnyPath, Workspace
 from bundlegate.base.blocking import run_blocking
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_file import read_json
-from bundlegate.base.phrases import did_you_mean, join_names
 from bundlegate.base.record import safe_in_file_name
 from bundlegate.compiler.load.discover import is_context_set
 from bundlegate.formats.announcement import Caps, DryRun
@@ -55,6 +55,7 @@ class RunPlan:
     run_id: str | None
     resume: bool
     goals: Goals | None
+    has_own_mandates: bool  # the bundles', and not one that was given for this run
 
     def dry_run(self) -> DryRuns:
         """Work out what the run would read, contact and spend, and contact nothing."""
@@ -99,10 +100,10 @@ def plan_run(
     goals: AnyPath | None,
 ) -> RunPlan:
     _check_usage(selection, choice, run_id, resume)
-    cost_dimension, inbox = read_dimension(workspace, dimension), recorded_verdicts(workspace)
+    cost_dimension, history = read_dimension(workspace, dimension), read_history(workspace)
 
     def make_job(target: RunTarget) -> Job:
-        return target.job(caps, cost_dimension, inbox)
+        return target.job(caps, cost_dimension, history)
 
     if selection.is_several:
         jobs, unrouted = _open_several(workspace, selection, make_job)
@@ -111,7 +112,7 @@ def plan_run(
         workspace.ledger.refuse_inside([target.folder])
         jobs, unrouted = [_portfolio_job(workspace, target, make_job(target))], ()
     projects = {member.project_id for member, job in jobs if job or member.refused}
-    targets = _read_goals(workspace.optional_path(goals), list(projects))
+    targets = read_goals(workspace.optional_path(goals), list(projects), "run")
     outbox = Outbox(workspace.ledger.outbox)
     if not resume:
         outbox.refuse_taken(run_id)
@@ -130,6 +131,7 @@ def plan_run(
         run_id=run_id,
         resume=resume,
         goals=targets,
+        has_own_mandates=selection.mandate is None,
     )
 
 
@@ -229,15 +231,3 @@ def _not_run(workspace: Workspace, path: Path, why: str, projects_only: bool) ->
         )
     agenda = bundle.mandate.value.agenda if bundle and bundle.mandate else ()
     return PortfolioJob(member).stopped(workspace.shorten(why), agenda=agenda)
-
-
-def _read_goals(path: Path | None, project_ids: Sequence[str | None]) -> Goals | None:
-    """Read the goals, and refuse one for an unknown project. A broken bundle's id is None."""
-    if path is None:
-        return None
-    goals, known = read_json(path, Goals).value, [name for name in project_ids if name]
-    for name in () if None in project_ids else goals.projects:
-        if name not in known:
-            hint = did_you_mean(name, known) or f" Projects: {join_names(known)}."
-            raise Refusal(f"{path} sets a goal for '{name}', which is not in this run.{hint}")
-    return goals

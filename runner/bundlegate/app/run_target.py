@@ -1,7 +1,6 @@
 """Opens what a run is about: the artefact, its project id and the mandate."""
 
 import os
-from collections.abc import Sequence
 from datetime import datetime
 from itertools import filterfalse
 from pathlib import Path
@@ -25,7 +24,7 @@ from bundlegate.formats.bundle import BASELINE, CANDIDATE, MANDATE, NUMBER_FILES
 from bundlegate.formats.costs import Baseline
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import Mandate
-from bundlegate.formats.verdict import Verdict
+from bundlegate.measures.history import History
 from bundlegate.runner.job import NO_MANDATE, Job
 
 _DERIVE = "--derive-cost-baseline"
@@ -64,10 +63,13 @@ class RunTarget(NamedTuple):
     as_of: datetime
 
     def job(
-        self, caps: Caps, dimension: Dimension | None = None, inbox: Sequence[Verdict] = ()
+        self, caps: Caps, dimension: Dimension | None = None, history: History | None = None
     ) -> Job:
         _refuse_invalid_verdicts(self.artefact)
-        job = Job(self.project_id, self.artefact, self.mandate, caps, dimension, inbox, self.as_of)
+        history = history or History(as_of=self.as_of)
+        job = Job(
+            self.project_id, self.artefact, self.mandate, caps, dimension, history, self.as_of
+        )
         job.readable_bundle.check_dimension()
         return job
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bundlegate.app.artefacts import lint_set
-from bundlegate.app.gate import NO_NUMBER_FILES
+from bundlegate.app.mandates import NO_NUMBER_FILES
 from bundlegate.app.run_target import RunTarget, Selection, open_target
 from bundlegate.app.score import answer_key_in
 from bundlegate.app.workspace import Workspace

@@ -1,18 +1,32 @@
 """Lists the proposals that wait for an expert, and records and promotes verdicts."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from bundlegate.app.ledger import recorded_proposals, recorded_verdicts
+from bundlegate.app.ledger import read_history
+from bundlegate.app.portfolio import Survey, project_of_bundle, survey_of_ledger
 from bundlegate.app.workspace import Workspace
 from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
-from bundlegate.formats.verdict import ProposalSummary, ReviewQueue, Verdict
-from bundlegate.measures.giving import confirmed, find_subject, promotable, verdict_on
-from bundlegate.measures.inbox import Inbox, open_drafts, standing
-from bundlegate.measures.pending import docket, subjects_in
+from bundlegate.formats.standing import Answer, Standing, Standings
+from bundlegate.formats.verdict import Choice, ProposalSummary, Verdict
+from bundlegate.measures.answers import MeasureAnswers
+from bundlegate.measures.history import History, Project, proposals_of
+from bundlegate.measures.inbox import Inbox
+from bundlegate.measures.new_verdict import (
+    answered_proposal,
+    confirmed,
+    find_proposal,
+    naming_replaced,
+    open_drafts,
+    promotable,
+    verdict_on,
+)
+from bundlegate.measures.project_history import ProjectHistory
+from bundlegate.measures.recorded_proposals import summaries_in
+from bundlegate.measures.standing import ProjectLookup, work_out_standings
 
 if TYPE_CHECKING:
     from bundlegate.app.profiles import ModelChoice
@@ -24,31 +38,41 @@ GATE_OUTBOX = "build/outbox"  # where `gate` leaves the proposals that its comme
 class GivenVerdict(NamedTuple):
     verdict: Verdict
     path: Path
-    superseded: Verdict | None  # the earlier verdict on the same proposal
+    replaced: tuple[Answer, ...]  # its author's earlier answer, and any that it overrules
+    standing: Standing | None  # of its measure, now that it is recorded
 
 
-def pending(workspace: Workspace) -> ReviewQueue:
-    experts, verdicts = workspace.settings.experts, recorded_verdicts(workspace)
-    queue = docket(recorded_proposals(workspace), verdicts, experts)
-    listed = {each.subject.verdict_id for each in queue.waiting}
-    for unlisted in sorted(open_drafts(verdicts).keys() - listed):
+def pending(workspace: Workspace, paths: Sequence[Path]) -> Standings:
+    found = survey_of_ledger(workspace, paths)
+    for mandate in found.mandates:
+        if mandate.refused:
+            workspace.notify(f"The mandate of {mandate.name} was not settled: {mandate.not_run}")
+    listed = {each.summary.verdict_id for each in found.standings.pending}
+    for unlisted in sorted(open_drafts(found.history.verdicts).keys() - listed):
         workspace.notify(f"A draft awaits confirmation: bundlegate verdict {unlisted} confirm")
-    return queue
+    return found.standings
 
 
 def give(
     workspace: Workspace,
     typed_id: str,
-    decision: Literal["approve", "adjust", "reject"],
+    choice: Choice,
     by: str,
     reason: str,
     rate: str,
+    overrule: bool,
 ) -> GivenVerdict:
-    earlier = recorded_verdicts(workspace)
-    proposal = _proposal(workspace, typed_id, earlier)
-    now = _moment_after(workspace, typed_id, earlier)
-    verdict = verdict_on(proposal, decision, rate=rate, reason=reason, by=by, given_at=now)
-    return _record(workspace, verdict, earlier)
+    found = survey_of_ledger(workspace)
+    verdict = verdict_on(
+        _proposal(workspace, typed_id, found),
+        choice,
+        rate=rate,
+        reason=reason,
+        by=by,
+        given_at=workspace.as_of(),
+        overrule=overrule,
+    )
+    return _record(workspace, verdict, found)
 
 
 def draft(
@@ -60,19 +84,18 @@ def draft(
     from bundlegate.base.blocking import run_blocking
     from bundlegate.runner.verdict_draft import draft_verdict
 
-    earlier = recorded_verdicts(workspace)
-    proposal = _proposal(workspace, typed_id, earlier)
+    found = survey_of_ledger(workspace)
+    proposal = _proposal(workspace, typed_id, found)
     text, cap = _read_text(workspace.path(text_file)), caps_of(workspace.settings).max_tokens
     models = run_blocking(open_models(workspace, choice, cap, ("drafter",)))
-    now = _moment_after(workspace, typed_id, earlier)
-    return _record(workspace, draft_verdict(proposal, text, models, by, now), earlier)
+    return _record(workspace, draft_verdict(proposal, text, models, by, workspace.as_of()), found)
 
 
 def confirm(workspace: Workspace, typed_id: str, by: str) -> GivenVerdict:
     """Make a verdict of a model's draft."""
-    earlier = recorded_verdicts(workspace)
-    now = _moment_after(workspace, typed_id, earlier)
-    return _record(workspace, confirmed(typed_id, earlier, by, now), earlier)
+    found = survey_of_ledger(workspace)
+    verdict = confirmed(typed_id, found.history.verdicts, by, workspace.as_of())
+    return _record(workspace, verdict, found)
 
 
 def promote(workspace: Workspace, typed_id: str, folder: Path | None) -> "Promotion":
@@ -82,8 +105,9 @@ def promote(workspace: Workspace, typed_id: str, folder: Path | None) -> "Promot
     from bundlegate.authoring import promotion
     from bundlegate.compiler.load.discover import is_context_set
 
-    verdict = promotable(typed_id, recorded_verdicts(workspace))
-    folder = folder or folder_of_project(workspace, verdict.proposal.project_id)
+    history = read_history(workspace)
+    proposal = answered_proposal(typed_id, history.verdicts)
+    folder = folder or folder_of_project(workspace, proposal.project_id)
     if folder.is_file():
         raise Refusal(f"{folder} is a file; a verdict is promoted into a bundle's folder")
     if is_context_set(folder):
@@ -91,30 +115,43 @@ def promote(workspace: Workspace, typed_id: str, folder: Path | None) -> "Promot
             f"{folder} is a context set, which holds no concepts. Runs still learn from the"
             " verdict in the inbox"
         )
-    return promotion.promote(verdict, lint_one(workspace, folder).bundle)
+    bundle = lint_one(workspace, folder).bundle
+    own = ProjectHistory(proposal.project_id, history, project_of_bundle(bundle))
+    return promotion.promote(promotable(proposal, own.answers_to(proposal)), bundle)
 
 
-def _proposal(workspace: Workspace, typed_id: str, earlier: Sequence[Verdict]) -> ProposalSummary:
-    known = [*(verdict.proposal for verdict in earlier), *recorded_proposals(workspace)]
+def answers_before(
+    verdict: Verdict, history: History, projects: Sequence[Project]
+) -> MeasureAnswers:
+    """Sort out the answers that the verdict's measure has, in the inbox and in its bundle."""
+    proposal = verdict.proposal
+    own = ProjectHistory(proposal.project_id, history, ProjectLookup(projects).find(proposal))
+    return own.answers_to(proposal)
+
+
+def _proposal(workspace: Workspace, typed_id: str, found: Survey) -> ProposalSummary:
+    """Find a proposal. The current one is meant, if others have had its id."""
+    known = [*found.history.summaries, *(each.summary for each in proposals_of(found.checks))]
     if workspace.ledger.outbox not in workspace.ledger.chosen:
-        known += subjects_in(workspace.path(GATE_OUTBOX))
-    return find_subject(typed_id, known)
+        known += summaries_in(workspace.path(GATE_OUTBOX)).values()
+    return find_proposal(typed_id, known, found.standings)
 
 
-def _moment_after(workspace: Workspace, typed_id: str, earlier: Sequence[Verdict]) -> datetime:
-    """Give the time now, or just after an earlier verdict whose clock ran ahead."""
-    prefix = typed_id.strip().lower()
-    same = (verdict for verdict in earlier if verdict.verdict_id.startswith(prefix))
-    later = (verdict.given_at + datetime.resolution for verdict in same)
-    return max((datetime.fromtimestamp(workspace.now(), UTC), *later))
-
-
-def _record(workspace: Workspace, verdict: Verdict, earlier: Sequence[Verdict]) -> GivenVerdict:
+def _record(workspace: Workspace, verdict: Verdict, found: Survey) -> GivenVerdict:
+    history = found.history
+    earlier = answers_before(verdict, history, found.projects)
+    verdict = naming_replaced(verdict, earlier, open_drafts(history.verdicts), history.experts)
     workspace.ledger.keep_out_of_bundles()
     inbox = Inbox(workspace.ledger.inbox)
     inbox.add(verdict)
-    superseded = standing(earlier).get(verdict.verdict_id) if verdict.confirmed else None
-    return GivenVerdict(verdict, inbox.path(verdict), superseded)
+    after = work_out_standings(
+        replace(history, verdicts=[*history.verdicts, verdict]),
+        found.projects,
+        proposals_of(found.checks),
+        missing_is_gone=found.has_bundles,
+    )
+    replaced = tuple(answer for answer in earlier.all if answer.name in verdict.replaces)
+    return GivenVerdict(verdict, inbox.path(verdict), replaced, after.of(verdict.proposal))
 
 
 def _read_text(path: Path) -> str:

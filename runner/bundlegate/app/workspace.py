@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from bundlegate.app.build import BuildReport
     from bundlegate.app.fix import FixReport
+    from bundlegate.app.portfolio import PortfolioReport
     from bundlegate.app.run_plan import RunPlan
     from bundlegate.app.scope import Scope
     from bundlegate.app.verdicts import GivenVerdict
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from bundlegate.formats.ingestion import IngestReport
     from bundlegate.formats.proposal import Judgement, Proposal
     from bundlegate.formats.reports import GateReport, LintReport
-    from bundlegate.formats.verdict import ReviewQueue
+    from bundlegate.formats.standing import Standings
 
 AnyPath = str | os.PathLike[str]
 
@@ -207,11 +208,17 @@ class Workspace:
         target, options = self.optional_path(out), options or SheetOptions()
         return write_baseline(self, self.path(source), project_id, target, options, replace)
 
-    def pending(self) -> ReviewQueue:
-        """List the recorded proposals that wait for an expert's verdict."""
+    def portfolio(self, *paths: AnyPath, goals: AnyPath | None = None) -> PortfolioReport:
+        """Work out where every measure stands. No model is asked, and nothing is written."""
+        from bundlegate.app.portfolio import portfolio
+
+        return portfolio(self, self.paths(*paths), self.optional_path(goals))
+
+    def pending(self, *paths: AnyPath) -> Standings:
+        """Give the standings, whose `pending` lists the measures that wait for a verdict."""
         from bundlegate.app.verdicts import pending
 
-        return pending(self)
+        return pending(self, self.paths(*paths))
 
     def give_verdict(
         self,
@@ -221,13 +228,14 @@ class Workspace:
         by: str,
         reason: str,
         rate: str | float = "",
+        overrule: bool = False,
     ) -> GivenVerdict:
         """Record an expert's `approve`, `adjust` or `reject` in the inbox."""
         from bundlegate.app.verdicts import give
 
         if decision not in ("approve", "adjust", "reject"):
             raise UsageError(f"the decision is 'approve', 'adjust' or 'reject', not {decision!r}")
-        return give(self, verdict_id, decision, by, reason, str(rate))
+        return give(self, verdict_id, decision, by, reason, str(rate), overrule)
 
     def promote(self, verdict_id: str, bundle: AnyPath | None = None) -> Promotion:
         """Write an approved verdict into its bundle, as a concept."""

@@ -29,6 +29,7 @@ COMMANDS = {
     "explore": "Turn a question about large bundles into a mandate, and test each approach",
     "score": "Hold a context set's run against its answer key",
     "preflight": "Check that a model profile works, cheapest step first",
+    "portfolio": "Show where every measure stands, and what it is expected to save",
     "pending": "List the proposals that wait for an expert's verdict",
     "verdict": "Record an expert's verdict on a proposal",
     "promote": "Write an approved verdict into its bundle",

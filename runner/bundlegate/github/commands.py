@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from bundlegate.base.phrases import did_you_mean
-from bundlegate.formats.verdict import DECISIONS, Answer
+from bundlegate.formats.verdict import DECISIONS, Choice
 from bundlegate.github.authored_lines import AuthoredLine, authored_lines
 
 USAGE = """\
@@ -13,10 +13,11 @@ USAGE = """\
 /verdict <id> approve [reason]
 /verdict <id> adjust 0,81 [reason]
 /verdict <id> reject <reason>
+/verdict <id> approve overrule <reason>
 /bundlegate promote <id>"""
 
 _NAMES = ("bundlegate", "verdict")
-_DECISIONS: dict[str, Answer] = {answer: answer for answer in DECISIONS}
+_DECISIONS: dict[str, Choice] = {answer: answer for answer in DECISIONS}
 _COMMIT = re.compile("[0-9a-f]{7,40}", re.IGNORECASE)
 _ID = re.compile("[0-9a-f]{1,16}", re.IGNORECASE)
 # As after a greeting, or when a row of our list is copied whole.
@@ -33,9 +34,10 @@ class Run(NamedTuple):
 
 class Judge(NamedTuple):
     verdict_id: str
-    decision: Answer
+    decision: Choice
     rate: str  # as typed
     reason: str
+    overrule: bool = False
 
 
 class Promote(NamedTuple):
@@ -108,6 +110,7 @@ def _command(line: AuthoredLine, more: list[str]) -> Command:
 
 def _verdict(line: str, rest: str, more: list[str]) -> Command:
     verdict_id, rest = _first_word(rest)
+    overrule, rest = _without_overrule(rest)
     word, rest = _first_word(rest)
     verdict_id, decision = verdict_id.strip("`").lower(), _DECISIONS.get(word.lower().rstrip(".,:"))
     if not _ID.fullmatch(verdict_id):
@@ -124,10 +127,19 @@ def _verdict(line: str, rest: str, more: list[str]) -> Command:
         rate, rest = figure.groups()
     elif decision == "approve" and figure and not figure[1].isdecimal():
         return Help(line, "To approve at a rate, say adjust.")
+    if not overrule:
+        overrule, rest = _without_overrule(rest)
     reason = "\n".join((rest, *more)).strip()
-    if reason in ("<reason>", "[reason]") or (decision == "reject" and not reason):
+    if reason in ("<reason>", "[reason]") or ((decision == "reject" or overrule) and not reason):
         return Help(line, "Say why, in your own words: the next run learns from the reason.")
-    return Judge(verdict_id, decision, rate, reason)
+    return Judge(verdict_id, decision, rate, reason, overrule)
+
+
+def _without_overrule(text: str) -> tuple[bool, str]:
+    """Take off the word `overrule`, which stands before the decision or before the reason."""
+    word, rest = _first_word(text)
+    is_there = word.lower().removeprefix("--").rstrip(".,:") == "overrule"
+    return is_there, rest if is_there else text
 
 
 def _first_word(text: str) -> tuple[str, str]:

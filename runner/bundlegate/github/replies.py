@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 
 from bundlegate.base.errors import Failure, Refusal
 from bundlegate.base.phrases import format_number, pluralise
+from bundlegate.formats.standing import Standing
 from bundlegate.formats.verdict import Verdict
 from bundlegate.github.commands import USAGE, Help
 from bundlegate.github.payloads import Comment
 from bundlegate.github.thread import Thread
 from bundlegate.report.comment.markup import fenced, fit, text
+from bundlegate.report.standing import standing_of_proposal
 
 MOST_SLIPS = 10
 
@@ -47,8 +49,13 @@ class Reply:
     def confirm(self, markdown: str) -> None:
         self.blocks.append(f"✅ {markdown}")
 
-    def acknowledge(self, verdict: Verdict) -> None:
-        self.confirm(f"**Recorded:** {verdict_words(verdict)}")
+    def acknowledge(self, verdict: Verdict, standing: Standing | None) -> None:
+        """Confirm a verdict, and say so if its measure does not now stand as the verdict says."""
+        words = f"**Recorded:** {verdict_words(verdict)}"
+        if standing and [each.name for each in standing.deciding_answers] != [verdict.name]:
+            notes = standing_of_proposal(standing, verdict.proposal)
+            words += f"\n\nThe measure is now {'<br>'.join(map(text, notes))}"
+        self.confirm(words)
 
     @contextmanager
     def catching(self, if_failed: str, if_refused: str) -> Iterator[None]:

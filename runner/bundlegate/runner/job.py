@@ -1,7 +1,7 @@
 """One mandate against one artefact: checked and announced before anything is spent."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
@@ -10,8 +10,10 @@ from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.costs import DEFAULT_CURRENCY
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import Mandate
-from bundlegate.formats.verdict import Precedent, Verdict
-from bundlegate.measures.retrieval import Experience
+from bundlegate.formats.verdict import EarlierVerdict
+from bundlegate.measures.earlier_verdicts import EarlierVerdicts
+from bundlegate.measures.history import History, Project
+from bundlegate.measures.project_history import ProjectHistory
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.search import SearchIndex
 from bundlegate.validator.context import ValidationContext
@@ -26,17 +28,26 @@ class Job:
     mandate: Mandate
     caps: Caps
     dimension: Dimension | None = None
-    inbox: Sequence[Verdict] = ()  # oldest first
+    history: History = field(default_factory=History)
     as_of: datetime | None = None  # decides which concepts are current
 
     @cached_property
-    def experience(self) -> Experience:
-        return Experience(self.project_id, self.artefact, self.inbox)
+    def project(self) -> Project:
+        return Project.of_artefact(self.project_id, self.artefact)
 
     @cached_property
-    def prior_verdicts(self) -> Mapping[str, tuple[Precedent, ...]]:
+    def project_history(self) -> ProjectHistory:
+        return ProjectHistory(self.project_id, self.history, self.project)
+
+    @cached_property
+    def earlier_verdicts(self) -> EarlierVerdicts:
+        return EarlierVerdicts(self.project, self.project_history, self.history)
+
+    @cached_property
+    def prior_verdicts(self) -> Mapping[str, tuple[EarlierVerdict, ...]]:
         """The earlier verdicts that bear on each approach, the most relevant first."""
-        return {a.id: self.experience.bearing_on(a, self.caps.top_k) for a in self.mandate.agenda}
+        verdicts, most = self.earlier_verdicts, self.caps.top_k
+        return {each.id: verdicts.bearing_on(each, most) for each in self.mandate.agenda}
 
     @cached_property
     def validation_context(self) -> ValidationContext:
@@ -52,8 +63,8 @@ class Job:
 
     @cached_property
     def reading(self) -> Reading:
-        used = len({verdict.id for found in self.prior_verdicts.values() for verdict in found})
-        counts = {"prior_verdicts": used, "other_verdicts": len(self.experience) - used}
+        used = len({(v.id, v.by) for found in self.prior_verdicts.values() for v in found})
+        counts = {"prior_verdicts": used, "other_verdicts": len(self.earlier_verdicts) - used}
         return self.readable_bundle.reading.model_copy(update=counts)
 
     @property

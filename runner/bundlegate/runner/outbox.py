@@ -1,5 +1,6 @@
 """The outbox folder: one file for each record, and none ever overwritten."""
 
+import os
 import re
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
@@ -169,6 +170,10 @@ class Outbox:
             configs = [each for each in configs if each.announcement.reads.bundle_id in bundle_ids]
         return [self._read(c) for c in sorted(configs, key=lambda c: (c.started_at, c.run_id))]
 
+    def portfolios(self) -> list[Portfolio]:
+        """Read the record of every run over several bundles."""
+        return [read_json(p, Portfolio).value for p in sorted(self.folder.glob("*-portfolio.json"))]
+
     def run(self, run_id: str) -> Run | None:
         path = self.path(run_id, "runconfig")
         return self._read(read_json(path, RunConfig).value) if path.exists() else None
@@ -216,3 +221,16 @@ class Outbox:
     def _last_number(self) -> int:
         numbers = (re.match(r"run-(\d+)-", path.name) for path in self.folder.glob("run-*"))
         return max((int(number[1]) for number in numbers if number), default=0)
+
+
+@dataclass(frozen=True)
+class NoOutbox(Outbox):
+    """For a run with no model whose records are only wanted in memory."""
+
+    folder: Path = Path(os.devnull)
+
+    def write_settlement(self, settlement: Settlement) -> None:
+        pass
+
+    def _write(self, record: Record, *name: str) -> None:
+        pass

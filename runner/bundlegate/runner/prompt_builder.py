@@ -18,7 +18,7 @@ from bundlegate.llm.chat import Request, Window
 from bundlegate.llm.prompts import Prompt
 from bundlegate.llm.schema import Choices, fits_enum, strict_schema
 from bundlegate.llm.tokens import likely_tokens, most_tokens, prompt_room, window_tokens
-from bundlegate.measures.retrieval import as_told
+from bundlegate.measures.earlier_verdicts import as_told
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.reading_tools import ReadingTools
 from bundlegate.runner.job import Job

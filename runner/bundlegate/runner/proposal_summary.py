@@ -6,11 +6,12 @@ from bundlegate.formats.mandate import Approach
 from bundlegate.formats.outbox import RunConfig
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.verdict import ProposalSummary
+from bundlegate.measures.same_sum import sum_id
 from bundlegate.measures.verdict_id import verdict_id
 from bundlegate.runner.job import Job
 
 
-def subject_of(
+def summarise(
     job: Job,
     config: RunConfig,
     approach: Approach,
@@ -20,8 +21,7 @@ def subject_of(
 ) -> ProposalSummary:
     saving = judgement.saving or Decimal(0)  # none, if its calculation failed
     identity = verdict_id(job.project_id, approach.id, proposal, saving, job.artefact.baseline)
-    answer = job.experience.answer_to(identity)
-    return ProposalSummary(
+    summary = ProposalSummary(
         verdict_id=identity,
         run_id=config.run_id,
         started_at=config.started_at,
@@ -37,5 +37,9 @@ def subject_of(
         affected_codes=judgement.counted_codes or proposal.codes or approach.codes,
         claimed_saving_nok=saving,
         currency=job.currency,
-        answered_in=answer.path if answer else "",
+        sum_id=sum_id(proposal, judgement, saving),
+        above_ceiling=judgement.above_ceiling and not vetoed,
     )
+    approvals = job.project_history.answers_to(summary).approvals_of(summary)
+    promoted = next((each.path for each in approvals if each.path), "")
+    return summary.model_copy(update={"answered_in": promoted}) if promoted else summary

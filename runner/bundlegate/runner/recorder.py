@@ -19,6 +19,8 @@ from bundlegate.formats.outbox import (
 )
 from bundlegate.formats.proposal import Graded, Judgement, Proposal
 from bundlegate.formats.reasons import Reason, because
+from bundlegate.formats.standing import Proposed, Standing
+from bundlegate.formats.verdict import EarlierVerdict, Expectation, ProposalSummary
 from bundlegate.formats.work import (
     CheckerVerdict,
     ModelActivity,
@@ -26,9 +28,10 @@ from bundlegate.formats.work import (
     TokenUsage,
     sum_by_role,
 )
+from bundlegate.measures.standing import standing_of
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import Outbox
-from bundlegate.runner.proposal_summary import subject_of
+from bundlegate.runner.proposal_summary import summarise
 
 KILLED = Reason.of("killed")
 
@@ -145,8 +148,11 @@ class RunRecorder:
             evidence=outcome.evidence,
             verdict_id=outcome.verdict_id,
             expected_saving=outcome.expected_saving,
-            expert_verdict=self.job.experience.answer_to(outcome.verdict_id),
+            expert_verdict=_deciding_verdict(self._standing(outcome.subject)),
         )
+
+    def _standing(self, summary: ProposalSummary) -> Standing:
+        return standing_of(Proposed(summary), self.job.project_history)
 
     def _parse_failures(self) -> tuple[ParseFailure, ...]:
         return tuple(failure for failures in self._failures.values() for failure in failures)
@@ -170,7 +176,7 @@ class RunRecorder:
         job, config, plan = self.job, self.config, self.announcement.model
         proposal, judgement = answer.proposal, answer.judgement
         vetoed = answer.checker_verdict == "reject"
-        subject = subject_of(job, config, approach, proposal, judgement, vetoed)
+        subject = summarise(job, config, approach, proposal, judgement, vetoed)
         why = Reason.of("vetoed", objection=answer.checker_reason) if vetoed else judgement.why
         earlier = job.prior_verdicts[approach.id]
         return Evaluation(
@@ -197,7 +203,7 @@ class RunRecorder:
                 evidence=subject.evidence,
                 verdict_id=subject.verdict_id,
                 subject=subject,
-                expected_saving=job.experience.expectation(subject),
+                expected_saving=_expectation(self._standing(subject)),
                 earlier_verdicts=earlier,
                 checker_verdict=answer.checker_verdict,
                 token_usage=work.token_usage,
@@ -217,6 +223,24 @@ class RunRecorder:
                 tool_calls=work.tool_calls,
             ),
         )
+
+
+def _deciding_verdict(standing: Standing) -> EarlierVerdict | None:
+    return next((answer.as_earlier_verdict() for answer in standing.deciding_answers), None)
+
+
+def _expectation(standing: Standing) -> Expectation | None:
+    """Record the expected saving as it is now, if a verdict makes it differ from the claim."""
+    expected, claim = standing.expected, standing.summary.claimed_saving_nok
+    if not (expected and expected.source and (expected.rate is not None or expected.is_capped)):
+        return None
+    return Expectation(
+        expected_saving_nok=expected.amount,
+        realization_rate=round(expected.amount / claim, 6)
+        if expected.rate is None
+        else expected.rate,
+        rate_from=expected.source.as_earlier_verdict(),
+    )
 
 
 def _unanswered(

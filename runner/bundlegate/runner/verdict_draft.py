@@ -9,7 +9,7 @@ from bundlegate.formats.verdict import ProposalSummary, Verdict
 from bundlegate.llm.chat import Unanswered
 from bundlegate.llm.client import Models
 from bundlegate.llm.session import ModelSession
-from bundlegate.measures.giving import verdict_on
+from bundlegate.measures.new_verdict import verdict_on
 from bundlegate.runner.prompts import prompt
 
 

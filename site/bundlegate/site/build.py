@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from bundlegate.compiler.parallel import parallel_map
-from bundlegate.formats.reports import Frozen, LintReport
+from bundlegate.formats.reports import Frozen, LintReport, SiteMeasures
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site import search_index
 from bundlegate.site.addresses import GENERATED, with_relative_urls
@@ -16,10 +16,6 @@ from bundlegate.site.pages import PAGE_KINDS
 from bundlegate.site.site_model import Site
 from bundlegate.site.templating import environment
 from bundlegate.site.theme.frame import Frame
-
-if TYPE_CHECKING:
-    from bundlegate.formats.outbox import Run
-    from bundlegate.formats.verdict import ReviewQueue
 
 _ASSETS = Path(__file__).parent / "assets"
 
@@ -38,13 +34,8 @@ class Built(NamedTuple):
     drawn: int  # the others were as the last build left them
 
 
-def lay_out(
-    report: LintReport,
-    runs: "Sequence[Run]",
-    queue: "ReviewQueue | None",
-    settings: SiteSettings,
-) -> Layout:
-    site = Site(report, runs, settings, queue)
+def lay_out(report: LintReport, measures: SiteMeasures, settings: SiteSettings) -> Layout:
+    site = Site(report, measures, settings)
     pages = [page for kind in PAGE_KINDS for page in kind.pages(site)]
     version = code_version()
     return Layout(site, Frame(settings.title, site.t, version), pages, version)

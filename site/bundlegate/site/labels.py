@@ -13,6 +13,30 @@ DECISION = {
     "approved_with_adjustment": "Approved with adjustment",
     "rejected": "Rejected",
 }
+STATE = {
+    "waiting": "Waiting for a verdict",
+    "approved": "Approved",
+    "rejected": "Rejected by an expert",
+    "disputed": "Disputed",
+    "failed": "Failed the checks",
+    "outdated": "Outdated",
+    "measured": "Measured",
+}
+STATE_MEANING = {
+    "waiting": "No expert has answered this proposal yet.",
+    "approved": "An expert has approved it, and nobody's rejection stands.",
+    "rejected": "An expert has rejected this measure, so it counts in no total.",
+    "disputed": "One expert approves it and another rejects it, so it counts in no total.",
+    "failed": "The proposal did not pass its checks, so it counts in no total.",
+    "outdated": "What the proposal used has changed, so it counts in no total.",
+    "measured": "It has been carried out, and its saving is measured.",
+}
+BASIS = {
+    "measured": "measured",
+    "expert": "judged by an expert",
+    "borrowed": "at an earlier rate",
+    "unreviewed": "unreviewed",
+}
 OUTCOME = {"validated": "Validated", "rejected": "Rejected", "not-evaluated": "Not evaluated"}
 EVIDENCE = {"traced": "Traced", "assumed": "Rests on assumptions", "ceiling-only": "Ceiling only"}
 MODE = {

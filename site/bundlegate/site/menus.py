@@ -19,7 +19,7 @@ def site_menu(site: Site, here: str, heading: str = "", entries: Sequence[NavLin
     menu = menu_link(t("All bundles"), FRONT)
     if site.runs:
         menu += menu_link(t("Runs"), RUNS)
-    if site.verdict_pages:
+    if site.measures and site.measures.standings.measures:
         menu += menu_link(t("Verdicts waiting"), WAITING) + menu_link(t("Verdicts given"), GIVEN)
     if heading:
         menu += _group(heading, entries, here)

@@ -1,12 +1,12 @@
 """Everything that the site shows, with the addresses by which pages link to each other."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from bundlegate.formats.bundle import Document, split_citation
-from bundlegate.formats.reports import LintedSet, LintReport
+from bundlegate.formats.reports import LintedSet, LintReport, SiteMeasures
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site.addresses import FRONT, GENERATED, UniqueNames, safe_file_name
 from bundlegate.site.bundle_pages import BundlePages
@@ -16,7 +16,9 @@ from bundlegate.site.translator import Translator
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Run
-    from bundlegate.formats.verdict import ReviewQueue
+    from bundlegate.formats.portfolio import Portfolio
+    from bundlegate.formats.standing import Answer
+    from bundlegate.site.measure_pages import MeasurePages
 
 RUNS = f"{GENERATED}/runs.html"
 WAITING = f"{GENERATED}/verdicts.html"
@@ -42,6 +44,7 @@ class RunPages(NamedTuple):
     bundle_pages: BundlePages | None  # of the bundle that it read, if that is on this site
     owner: BundlePages | SetPages | None  # whose project it is
     references: Mapping[str, BundlePages] = {}  # those that it read and that are on this site
+    is_check: bool = False  # the mandate's stated figures as they settle today, and no recorded run
 
     def locate(self, citation: str) -> tuple[BundlePages, Document] | None:
         """Find a cited file, which may be in a reference bundle."""
@@ -66,28 +69,18 @@ class RunPages(NamedTuple):
         return digest not in (None, self.run.config.artefact_digest)
 
 
-class VerdictPages:
-    """The review queue, arranged so that a page can look up a proposal's verdict."""
+class PortfolioPages(NamedTuple):
+    """A run over several bundles, with the address of its page."""
 
-    def __init__(self, queue: "ReviewQueue", address: str, memos: dict[str, str]) -> None:
-        self.waiting, self.answered, self.proposals = queue
-        self.address = address
-        self.memos = memos  # by verdict id: the memo of the latest run that made the proposal
-        self.pending = {pending.subject.verdict_id: pending for pending in queue.waiting}
-        self.given = {verdict.verdict_id: verdict for verdict in queue.answered}
-        self.waiting_in = Counter(pending.subject.bundle_id for pending in queue.waiting)
+    portfolio: "Portfolio"
+    address: str
+    parts: Mapping[str, RunPages]  # by run id
 
 
 class Site:
     """The bundles, context sets, runs and verdicts of one build."""
 
-    def __init__(
-        self,
-        report: LintReport,
-        runs: "Sequence[Run]",
-        settings: SiteSettings,
-        queue: "ReviewQueue | None",
-    ) -> None:
+    def __init__(self, report: LintReport, measures: SiteMeasures, settings: SiteSettings) -> None:
         self.report, self.settings = report, settings
         self.t = Translator(settings.language)
         names = UniqueNames(
@@ -97,23 +90,41 @@ class Site:
             BundlePages(linted, names.claim(linted.bundle.bundle_id)) for linted in report.bundles
         ]
         self.sets = [self._set_pages(linted, names) for linted in report.context_sets]
-        oldest_first = sorted(runs, key=lambda run: run.config.started_at)
+        oldest_first = sorted(measures.runs, key=lambda run: run.config.started_at)
         self.runs = [self._run_pages(run, names) for run in oldest_first][::-1]
         self._runs_of: dict[BundlePages | SetPages | None, list[RunPages]] = defaultdict(list)
         for run_pages in self.runs:
             self._runs_of[run_pages.owner].append(run_pages)
-        memos = {
-            outcome.verdict_id: run_pages.memos[outcome.approach_id]
-            for run_pages in reversed(self.runs)
-            for _, outcome in run_pages.run.evaluations
-        }
-        self.verdict_pages = (
-            VerdictPages(queue, WAITING, memos) if queue and queue.proposals else None
-        )
+        self.checks = [self._run_pages(r, names)._replace(is_check=True) for r in measures.checks]
+        self.check_of = {run_pages.owner: run_pages for run_pages in self.checks}
+        by_id = {run_pages.run.config.run_id: run_pages for run_pages in self.runs}
+        self.portfolios = [
+            PortfolioPages(
+                portfolio,
+                names.claim(f"{GENERATED}/runs/{safe_file_name(portfolio.run_id)}") + "/index.html",
+                {m.run_id: by_id[m.run_id] for m in portfolio.bundles if m.run_id in by_id},
+            )
+            for portfolio in measures.portfolios
+        ]
+        self.portfolio_of = {run_id: each for each in self.portfolios for run_id in each.parts}
+        self.measures: MeasurePages | None = None
+        if measures.standings and (measures.standings.measures or measures.standings.remarks):
+            from bundlegate.site import measure_pages  # with pydantic, which a plain site can spare
+
+            self.measures = measure_pages.MeasurePages(
+                measures.standings, [*self.runs, *self.checks], report
+            )
 
     def runs_of(self, owner: BundlePages | SetPages) -> Sequence[RunPages]:
         """The runs of a bundle or a set, newest first."""
         return self._runs_of.get(owner, ())
+
+    def address_of_answer(self, answer: "Answer") -> str | None:
+        """Find the page of an answer's concept, or else the memo of the proposal that it is on."""
+        for each in self.bundles if answer.path else ():
+            if (each.bundle.project_id or each.bundle.bundle_id) == answer.project_id:
+                return each.addresses.get(answer.path)
+        return self.measures.memos.get(answer.verdict_id) if self.measures else None
 
     def _set_pages(self, linted: LintedSet, names: UniqueNames) -> SetPages:
         folder = names.claim(f"{GENERATED}/sets/{safe_file_name(linted.context_set.name)}")

@@ -36,6 +36,7 @@ def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
     templates.globals["finding_row"] = partial(_finding_row, t)
     templates.filters.update(
         url=url,
+        sentence=lambda words: f"{words[:1].upper()}{words[1:]}.",
         tokens=estimate_tokens,
         number=t.number,
         amount=t.amount,

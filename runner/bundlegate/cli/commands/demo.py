@@ -5,11 +5,11 @@ from pathlib import Path
 from shutil import copytree
 from tempfile import TemporaryDirectory
 
-from bundlegate.api import Workspace
+from bundlegate.api import RunResult, Workspace
 from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show
-from bundlegate.formats.outbox import Run
 from bundlegate.llm.scripted import Scripted
+from bundlegate.report.standing import standing_notes
 from bundlegate.report.terminal.runs import run_text, settlement_text
 from bundlegate.report.terminal.text import styled
 from bundlegate.report.terminal.verdicts import pending_line, verdict_text
@@ -39,33 +39,34 @@ def execute(args: Namespace) -> int:
 def _tell_the_story(workspace: Workspace) -> None:
     show(INTRODUCTION)
     _step("1. Run A (scripted): no expert has spoken yet")
-    run, task = _run(workspace, "run-a")
-    show([*run_text(run), "", "The task in run A's prompt:", *task])
+    result, task = _run(workspace, "run-a")
+    show([*run_text(result.runs[0], result.standings), "", "The task in run A's prompt:", *task])
 
     _step("2. The proposal waits for an expert: bundlegate pending")
-    (pending,) = workspace.pending().waiting
+    (pending,) = workspace.pending("bundle").pending
     show([pending_line(pending, is_routed=False)])
 
-    short_id = pending.subject.verdict_id[:6]
+    short_id = pending.summary.verdict_id[:6]
     _step(f"3. The expert answers: bundlegate verdict {short_id} adjust --rate {RATE}")
     given = workspace.give_verdict(short_id, "adjust", by="the demo", reason=REASON, rate=RATE)
     show(verdict_text(given.verdict))
 
     _step("4. Run B (scripted): the verdict stands in its prompt")
-    run, task = _run(workspace, "run-b")
+    result, task = _run(workspace, "run-b")
     show(["The task in run B's prompt:", *task, ""])
+    (run,) = result.runs
     if run.settlement:
-        show(settlement_text(run.settlement))
+        show(settlement_text(run.settlement, standing_notes(run, result.standings)))
 
 
-def _run(workspace: Workspace, run_id: str) -> tuple[Run, list[str]]:
+def _run(workspace: Workspace, run_id: str) -> tuple[RunResult, list[str]]:
     """Run the bundle. Also return the task as it was sent to the proposer."""
     result = workspace.plan("bundle", scripted_replies=REPLIES, run_id=run_id).run()
     assert result.models
     script = result.models.transport
     assert isinstance(script, Scripted)
     task = str(script.requests[0].messages[-1]["content"])
-    return result.runs[0], [f"  | {line}".rstrip() for line in task.splitlines()]
+    return result, [f"  | {line}".rstrip() for line in task.splitlines()]
 
 
 def _step(title: str) -> None:

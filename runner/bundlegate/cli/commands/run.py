@@ -14,10 +14,10 @@ from bundlegate.cli.session import model_choice, open_workspace
 from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.formats.announcement import Caps
 from bundlegate.report.json import versioned
+from bundlegate.report.terminal.measures import goals_text, remarks_text, standings_json
 from bundlegate.report.terminal.portfolio import (
     dry_runs_json,
     dry_runs_text,
-    goals_text,
     portfolio_runs_text,
 )
 from bundlegate.report.terminal.runs import dry_run_text, run_json, run_text
@@ -128,16 +128,17 @@ def _show_dry_runs(dry_runs: DryRuns, is_json: bool) -> int:
 
 
 def _show_result(result: RunResult, is_json: bool) -> None:
-    runs, portfolio = result.runs, result.portfolio
+    runs, portfolio, standings = result.runs, result.portfolio, result.standings
     if portfolio and is_json:
-        show_json(portfolio.model_dump(mode="json") | {"runs": list(map(run_json, runs))})
+        more = {"runs": list(map(run_json, runs))} | standings_json(standings)
+        show_json(portfolio.model_dump(mode="json") | more)
     elif portfolio:
-        show(portfolio_runs_text(portfolio, runs))
+        show([*portfolio_runs_text(portfolio, runs, standings), *remarks_text(standings)])
     elif is_json:
         goals = [goal.model_dump(mode="json") for goal in result.goals]
-        show_json(run_json(runs[0]) | {"goals": goals})
+        show_json(run_json(runs[0]) | {"goals": goals} | standings_json(standings))
     else:
-        show([*run_text(runs[0]), *goals_text(result.goals)])
+        show([*run_text(runs[0], standings), *remarks_text(standings), *goals_text(result.goals)])
 
 
 def _say_where(result: RunResult, plan: RunPlan) -> None:

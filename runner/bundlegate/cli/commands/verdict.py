@@ -10,6 +10,7 @@ from bundlegate.cli import options
 from bundlegate.cli.session import model_choice, open_workspace
 from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.formats.verdict import DECISIONS
+from bundlegate.report.terminal.measures import measure_json
 from bundlegate.report.terminal.verdicts import verdict_text
 
 _MODEL_FLAGS = ("profile", "base_url", "model", "scripted_replies")
@@ -28,6 +29,12 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--rate", help="the share of the saving to expect: 0.81, 0,81 or 81%%")
     parser.add_argument("--by", metavar="NAME", help="whose verdict it is (default: your login)")
     parser.add_argument(
+        "--overrule",
+        action="store_true",
+        default=None,
+        help="lift other experts' rejections of the measure",
+    )
+    parser.add_argument(
         "--from-text", type=Path, metavar="FILE", help="have a model draft it from free text"
     )
     options.add_model(parser)
@@ -39,11 +46,12 @@ def configure(parser: ArgumentParser) -> None:
 def execute(args: Namespace) -> int:
     _check_usage(args)
     with refusing_as("verdict refused"):
-        verdict, path, superseded = _record(args)
+        verdict, path, replaced, standing = _record(args)
     if args.format == "json":
-        show_json({**verdict.model_dump(mode="json"), "path": path.as_posix()})
+        more = {"path": path.as_posix(), "measure": standing and measure_json(standing)}
+        show_json(verdict.model_dump(mode="json") | more)
     else:
-        show(verdict_text(verdict, superseded))
+        show(verdict_text(verdict, replaced, standing))
     warn(f"Recorded as {path}")
     if not verdict.confirmed:
         warn(f"It counts once a person has checked it: bundlegate verdict {args.id} confirm")
@@ -54,21 +62,21 @@ def _check_usage(args: Namespace) -> None:
     if args.from_text:
         if args.answer:
             raise UsageError(f"--from-text cannot go with {args.answer}")
-        options.refuse_flags(args, "--from-text", "reason", "rate")
+        options.refuse_flags(args, "--from-text", "reason", "rate", "overrule")
         return
     if args.answer is None:
         raise UsageError("say approve, adjust or reject, or give --from-text")
     options.refuse_flags(args, f"{args.answer}, which needs no model", *_MODEL_FLAGS)
     if args.answer == "confirm":
         options.refuse_flags(
-            args, "confirm; to change a draft, give the verdict anew", "reason", "rate"
+            args, "confirm; to change a draft, give the verdict anew", "reason", "rate", "overrule"
         )
     elif not (args.reason or "").strip():
         raise UsageError(f"{args.answer} needs a --reason: later runs learn from it")
     if args.answer == "adjust" and not args.rate:
         raise UsageError("adjust needs a --rate, such as 0,81 or 81%")
     if args.answer == "reject":
-        options.refuse_flags(args, "reject", "rate")
+        options.refuse_flags(args, "reject", "rate", "overrule")
 
 
 def _record(args: Namespace) -> GivenVerdict:
@@ -79,7 +87,12 @@ def _record(args: Namespace) -> GivenVerdict:
     if args.from_text:
         return draft(workspace, args.id, args.from_text, by, model_choice(args))
     return workspace.give_verdict(
-        args.id, args.answer, by=by, reason=args.reason, rate=args.rate or ""
+        args.id,
+        args.answer,
+        by=by,
+        reason=args.reason,
+        rate=args.rate or "",
+        overrule=bool(args.overrule),
     )
 
 

@@ -125,8 +125,8 @@ def _result(step: Step, report: GateReport, output: OutputFolder, on: OnGitHub) 
         outputs["validated"] = sum(
             len(run.settlement.validated) for run in report.runs if run.settlement
         )
-    if report.docket:
-        outputs["pending"] = len(report.docket.waiting)
+    if report.standings:
+        outputs["pending"] = len(report.standings.pending)
     return Result(
         "passed" if report.passed else "failed",
         gate_comment(report, on),

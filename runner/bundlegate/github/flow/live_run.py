@@ -78,10 +78,10 @@ def _finish(trees: Trees, request: RunRequest) -> Result:
     if stage == "run":
         return result
     try:
-        summary, proposals = until_current(trees.step.ledger, lambda: redraw_run(trees, request))
+        summary, standings = until_current(trees.step.ledger, lambda: redraw_run(trees, request))
     except Failure as failure:
         return result.with_failure("The comment may be out of date", failure)
-    outputs = {**result.outputs, "pending": len(proposals.waiting)}
+    outputs = {**result.outputs, "pending": len(standings.pending)}
     return result._replace(summary=summary, outputs=outputs)
 
 

@@ -3,19 +3,23 @@
 from pathlib import Path
 
 from bundlegate.api import Workspace
+from bundlegate.app.ledger import read_history
 from bundlegate.base.errors import Refusal
 from bundlegate.formats.verdict import Verdict
 from bundlegate.github.commands import Promote
 from bundlegate.github.flow.trees import Trees
 from bundlegate.github.replies import Reply, verdict_words
-from bundlegate.measures.giving import promotable
-from bundlegate.measures.inbox import Inbox
+from bundlegate.measures.new_verdict import answered_proposal, promotable
+from bundlegate.measures.project_history import ProjectHistory
 from bundlegate.report.comment.markup import text
 
 
 def promote(trees: Trees, command: Promote, reply: Reply) -> None:
     repository, number = trees.step.repository, reply.thread.number
-    verdict = promotable(command.verdict_id, Inbox(trees.step.ledger.inbox).verdicts())
+    history = read_history(trees.trusted)
+    proposal = answered_proposal(command.verdict_id, history.verdicts)
+    answers = ProjectHistory(proposal.project_id, history, None).answers_to(proposal)
+    verdict = promotable(proposal, answers)
     # A later verdict on the same proposal gets a branch of its own.
     branch = f"bundlegate/promote-{Path(verdict.file_name).stem}"
     if not (pull := repository.pull_request_from(branch)):

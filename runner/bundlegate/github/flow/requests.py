@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from bundlegate.app.ledger import read_history
 from bundlegate.app.models import mcp_servers
 from bundlegate.app.profiles import ModelChoice, caps_of, profile_of
 from bundlegate.app.shards import plan_shards
@@ -14,7 +15,6 @@ from bundlegate.github.flow.trees import Trees
 from bundlegate.github.payloads import Comment, PullRequest
 from bundlegate.github.replies import CounterOffer
 from bundlegate.github.thread import Thread
-from bundlegate.measures.inbox import Inbox
 from bundlegate.report.comment.gate import KEY
 from bundlegate.runner.dry_run import dry_run
 
@@ -82,10 +82,10 @@ def new_request(
         planned = plan_shards(
             workspace, request_id, list(dict.fromkeys(folders)), caps, step.inputs.shards
         )
-    parts, inbox = [], Inbox(step.ledger.inbox).verdicts()
+    parts, history = [], read_history(trees.trusted)
     for part, target in planned:
         if target and part.caps:
-            expected = dry_run(target.job(part.caps, inbox=inbox), profile, servers)
+            expected = dry_run(target.job(part.caps, history=history), profile, servers)
             part = part.model_copy(update={"dry_run": expected})
         parts.append(part)
     return RunRequest(

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from bundlegate.app.ledger import read_history
+from bundlegate.app.portfolio import projects_of
 from bundlegate.base.json_file import read_json
 from bundlegate.formats.request import PartFailure, RunRequest
-from bundlegate.formats.verdict import ReviewQueue
+from bundlegate.formats.standing import Standings
 from bundlegate.git.ledger_branch import LedgerBranch
 from bundlegate.github.flow.trees import Trees
-from bundlegate.measures.inbox import Inbox
-from bundlegate.measures.pending import docket
+from bundlegate.measures.standing import work_out_standings
 from bundlegate.report.comment.run import PartProgress, settled_comment
 from bundlegate.runner.outbox import Outbox
 
@@ -47,15 +48,22 @@ def until_current(ledger: LedgerBranch, redraw: Callable[[], T]) -> T:
     return drawn
 
 
-def redraw_run(trees: Trees, request: RunRequest) -> tuple[str, ReviewQueue]:
+def redraw_run(trees: Trees, request: RunRequest) -> tuple[str, Standings]:
     ledger = trees.step.ledger
     parts = progress_of_parts(ledger, request)
-    # Listed in the plan's order, whichever shard happened to start first.
-    subjects = [
-        subject.model_copy(update={"started_at": ""}) for s in parts for subject in s.finished
-    ]
-    proposals = docket(subjects, Inbox(ledger.inbox).verdicts(), trees.settings.experts)
-    body = settled_comment(request, parts, proposals)
+    standings = _standings(trees, request, parts)
+    body = settled_comment(request, parts, standings)
     if request.pull_request:
         trees.step.thread(request.pull_request).say(request.id, body)
-    return body, proposals
+    return body, standings
+
+
+def _standings(trees: Trees, request: RunRequest, parts: list[PartProgress]) -> Standings:
+    """Work out where the run's measures stand, against the bundles that it read."""
+    history, projects = read_history(trees.trusted), []
+    folders = [each.part.folder for each in parts if each.finished]
+    if folders:
+        with trees.reading(request.commit) as workspace:
+            projects = projects_of(workspace.lint(*folders))
+    standings = work_out_standings(history, projects, missing_is_gone=False)
+    return standings.of_proposals(summary for each in parts for summary in each.finished)

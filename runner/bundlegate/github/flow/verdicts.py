@@ -1,9 +1,12 @@
 """Handles `/verdict`: records it in the ledger, replies, and updates the comments that wait."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
-from bundlegate.app.gate import review_queue
+from bundlegate.app.ledger import read_history
+from bundlegate.app.portfolio import projects_of, standings_in
+from bundlegate.app.verdicts import answers_before
 from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names
 from bundlegate.formats.reports import GateReport
@@ -16,11 +19,12 @@ from bundlegate.github.flow.run_comments import redraw_run, requests_on, until_c
 from bundlegate.github.flow.trees import Trees
 from bundlegate.github.replies import Reply
 from bundlegate.github.thread import Thread
-from bundlegate.measures.giving import find_subject, verdict_on
+from bundlegate.measures.history import proposals_of
 from bundlegate.measures.inbox import Inbox
-from bundlegate.measures.pending import subjects_in, subjects_of
-from bundlegate.measures.routing import all_experts, experts_for, is_among
-from bundlegate.report.comment.gate import KEY, with_docket
+from bundlegate.measures.new_verdict import find_proposal, naming_replaced, open_drafts, verdict_on
+from bundlegate.measures.routing import all_experts, experts_for, is_among, may_judge
+from bundlegate.measures.standing import work_out_standings
+from bundlegate.report.comment.gate import KEY, with_standings
 from bundlegate.report.comment.run import RUNNING
 
 
@@ -36,25 +40,31 @@ def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) ->
     except (Refusal, GitFailure) as failure:
         gate = None
         reply.note("Only live runs' proposals can be answered, as the gate cannot run", failure)
-    stated = subjects_of(gate.runs) if gate else []
-    known = [*(v.proposal for v in inbox.verdicts()), *subjects_in(step.ledger.outbox), *stated]
+    history = read_history(trees.trusted)
+    known = [
+        *history.summaries,
+        *(each.summary for each in proposals_of(gate.runs if gate else ())),
+    ]
+    projects = projects_of(gate.lint) if gate else []
     given: list[Verdict] = []
     for place, command in enumerate(commands):
         try:
-            subject = find_subject(command.verdict_id, known)
-            _check_routing(login, subject, experts)
-            given.append(
-                verdict_on(
-                    subject,
-                    command.decision,
-                    rate=command.rate,
-                    reason=command.reason,
-                    by=login,
-                    # GitHub's time, so that a replay gives the same record.
-                    given_at=reply.to.created_at + place * datetime.resolution,
-                    origin=reply.to.html_url,
-                )
+            proposal = find_proposal(command.verdict_id, known, gate and gate.standings)
+            _check_routing(login, proposal, experts)
+            verdict = verdict_on(
+                proposal,
+                command.decision,
+                rate=command.rate,
+                reason=command.reason,
+                by=login,
+                # GitHub's time, so that a replay gives the same record.
+                given_at=reply.to.created_at + place * datetime.resolution,
+                origin=reply.to.html_url,
+                overrule=command.overrule,
             )
+            seen = [each for each in (*history.verdicts, *given) if not _is_later(each, verdict)]
+            earlier = answers_before(verdict, replace(history, verdicts=seen), projects)
+            given.append(naming_replaced(verdict, earlier, open_drafts(seen), experts))
         except Refusal as refusal:
             reply.refuse(f"The verdict on {command.verdict_id} was not recorded", refusal)
     if not given:
@@ -62,18 +72,25 @@ def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) ->
     for verdict in given:
         inbox.add(verdict)
     step.ledger.push(f"Record verdicts from comment {reply.to.id}")
+    after = replace(history, verdicts=[*history.verdicts, *given])
+    checks = proposals_of(gate.runs if gate else ())
+    standings = work_out_standings(after, projects, checks, missing_is_gone=False)
     for verdict in given:
-        reply.acknowledge(verdict)
+        reply.acknowledge(verdict, standings.of(verdict.proposal))
     reply.post()
     until_current(step.ledger, lambda: _redraw(trees, thread, marker, gate))
 
 
-def _check_routing(login: str, subject: ProposalSummary, experts: Experts) -> None:
-    routed = experts_for(subject.affected_codes, experts)
-    if routed and not is_among(login, routed):
-        raise Refusal(
-            f"the settings route {join_names(subject.affected_codes)} to {join_names(routed)}."
-        )
+def _is_later(other: Verdict, verdict: Verdict) -> bool:
+    """Two comments have GitHub's own times, so a job that runs late cannot undo a newer one."""
+    return other.origin.startswith("http") and other.given_at >= verdict.given_at
+
+
+def _check_routing(login: str, proposal: ProposalSummary, experts: Experts) -> None:
+    codes = proposal.affected_codes
+    if not may_judge(login, codes, experts):
+        routed = join_names(experts_for(codes, experts))
+        raise Refusal(f"the settings route {join_names(codes)} to {routed}.")
 
 
 def _gate_again(trees: Trees, number: int, marker: CommitMarker | None) -> GateReport:
@@ -100,6 +117,6 @@ def _redraw(
     comment = thread.find(KEY)
     now = CommitMarker.of(comment)
     if gate and comment and now and marker and now.checked == marker.checked:
-        recorded, verdicts = subjects_in(ledger.outbox), Inbox(ledger.inbox).verdicts()
-        body = with_docket(comment.body, review_queue(gate, recorded, verdicts, trees.settings))
+        standings = standings_in(gate.lint, read_history(trees.trusted), gate.runs, is_whole=False)
+        body = with_standings(comment.body, standings)
         thread.say(KEY, now.put_in(body))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from bundlegate.base.phrases import pluralise
 from bundlegate.formats.reports import GateReport
-from bundlegate.formats.verdict import ReviewQueue
+from bundlegate.formats.standing import Standings
 from bundlegate.report.comment.gate_sections import (
     change_sections,
     findings_section,
@@ -12,7 +12,7 @@ from bundlegate.report.comment.gate_sections import (
 )
 from bundlegate.report.comment.markup import COMMENT_BYTES, HIDDEN_BYTES, marker, table, text
 from bundlegate.report.comment.sections import Section, on_one_screen
-from bundlegate.report.comment.verdicts import verdict_section
+from bundlegate.report.comment.verdicts import verdict_sections
 
 KEY = "gate"
 MARKER = marker(KEY)
@@ -43,32 +43,31 @@ def gate_comment(report: GateReport, on: OnGitHub | None = None) -> str:
         *findings_section(report, on.files_url),
         *mandates_section(report.mandates),
     ]
-    verdicts = verdict_section(report.docket or ReviewQueue())
+    verdicts = verdict_sections(report.standings or Standings())
     head, offer = _head(report, on), _offer(report, on)
-    *answers, waiting, checked = on_one_screen(
-        [*sections, verdicts, _checked(report, on.scope)],
+    *answers, remarks, measures, checked = on_one_screen(
+        [*sections, *verdicts, _checked(report, on.scope)],
         f"{head}\n\n{offer}",
         _ROOM - _FOR_LATER_VERDICTS,
     )
-    if report.docket:
-        waiting = _between_markers(waiting)
+    waiting = _between_markers(remarks, measures) if report.standings else ""
     return "\n\n".join(filter(None, (head, *answers, offer, waiting, checked))) + "\n"
 
 
-def with_docket(comment: str, docket: ReviewQueue) -> str:
-    """A posted comment, with only its list of verdicts made anew."""
+def with_standings(comment: str, standings: Standings) -> str:
+    """Redraw the part of a posted comment that says where the measures stand."""
     before, _, rest = comment.partition(_VERDICTS_START)
     _, is_there, after = rest.partition(_VERDICTS_END)
-    [waiting] = on_one_screen([verdict_section(docket)], before + after, _ROOM, _VERDICT_ROWS)
-    return before + _between_markers(waiting) + after if is_there else comment
+    written = on_one_screen(verdict_sections(standings), before + after, _ROOM, _VERDICT_ROWS)
+    return before + _between_markers(*written) + after if is_there else comment
 
 
 def unchecked_comment(answer: str, why: str) -> str:
     return f"{MARKER}\n## {answer}\n\nThe gate says: {text(why)}\n"
 
 
-def _between_markers(verdicts: str) -> str:
-    return f"{_VERDICTS_START}\n\n{verdicts}\n\n{_VERDICTS_END}"
+def _between_markers(*sections: str) -> str:
+    return "\n\n".join(filter(None, (_VERDICTS_START, *sections, _VERDICTS_END)))
 
 
 def _head(report: GateReport, on: OnGitHub) -> str:

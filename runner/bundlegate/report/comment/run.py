@@ -6,7 +6,8 @@ from typing import NamedTuple
 from bundlegate.base.phrases import format_number, join_names, pluralise
 from bundlegate.formats.outbox import Run, Settlement
 from bundlegate.formats.request import Part, RunRequest
-from bundlegate.formats.verdict import ProposalSummary, ReviewQueue
+from bundlegate.formats.standing import Standings
+from bundlegate.formats.verdict import ProposalSummary
 from bundlegate.formats.work import TokenUsage
 from bundlegate.report.comment.markup import COMMENT_BYTES, fit, folded, table, text
 from bundlegate.report.comment.run_blocks import (
@@ -17,7 +18,8 @@ from bundlegate.report.comment.run_blocks import (
     unrun_block,
 )
 from bundlegate.report.comment.score import score_block
-from bundlegate.report.comment.verdicts import verdict_section
+from bundlegate.report.comment.verdicts import verdict_sections
+from bundlegate.report.standing import standing_notes
 
 RUNNING = "## ⏳ bundlegate: running"
 MOST_OPEN_MANDATES = 2
@@ -83,34 +85,35 @@ def announcing_comment(request: RunRequest, is_live: bool, job_url: str) -> str:
 
 
 def settled_comment(
-    request: RunRequest, standings: Sequence[PartProgress], proposals: ReviewQueue
+    request: RunRequest, parts: Sequence[PartProgress], standings: Standings
 ) -> str:
-    settlements = [each.settlement for each in standings if each.settlement]
-    finished = [subject for each in standings for subject in each.finished]
-    validated = sum(subject.outcome_type == "validated" for subject in finished)
-    planned = (each.part.dry_run for each in standings if each.part.dry_run)
+    settlements = [each.settlement for each in parts if each.settlement]
+    finished = [summary for each in parts for summary in each.finished]
+    validated = sum(summary.outcome_type == "validated" for summary in finished)
+    planned = (each.part.dry_run for each in parts if each.part.dry_run)
     approaches = sum(len(dry_run.announcement.mandate.agenda) for dry_run in planned)
     answer = f"{validated} of {pluralise(approaches, 'approach', 'approaches')} validated"
-    short = [each.part.name for each in standings if _fell_short(each)]
-    if not any(each.run for each in standings):
+    short = [each.part.name for each in parts if _fell_short(each)]
+    if not any(each.run for each in parts):
         answer = "nothing ran"
     head = f"## {'⚠️' if short else '🧮'} bundlegate: {answer}"
-    head += f"\n\n{_ordered(request)} {_tokens_used(standings)}"
+    head += f"\n\n{_ordered(request)} {_tokens_used(parts)}"
     if short:
-        head += (
-            f"\n\n**{len(short)} of {len(standings)} did not finish:** {text(join_names(short))}."
-        )
-    outcomes = [_outcomes(each, request) for each in standings]
-    details = [block for each in standings if each.run for block in _details(each.run)]
-    shown = min(len(proposals.waiting), OPEN_VERDICTS)
-    verdicts = verdict_section(proposals).written(shown, COMMENT_BYTES // 4)
+        head += f"\n\n**{len(short)} of {len(parts)} did not finish:** {text(join_names(short))}."
+    outcomes = [_outcomes(each, request, standings) for each in parts]
+    details = [block for each in parts if each.run for block in _details(each.run)]
+    written = (
+        section.written(min(len(section.rows), OPEN_VERDICTS), COMMENT_BYTES // 8)
+        for section in verdict_sections(standings)
+    )
+    verdicts = "\n\n".join(filter(None, written))
     return fit([head, *outcomes, meanings(settlements), verdicts, *details], always=[verdicts])
 
 
-def _tokens_used(standings: Sequence[PartProgress]) -> str:
+def _tokens_used(parts: Sequence[PartProgress]) -> str:
     """State the tokens used: exactly where the records show that, and otherwise as a bound."""
-    usage = TokenUsage.sum_of(usage for each in standings for usage in each.token_usages)
-    if any(each.may_lack_calls for each in standings):
+    usage = TokenUsage.sum_of(usage for each in parts for usage in each.token_usages)
+    if any(each.may_lack_calls for each in parts):
         counted = usage.total - usage.estimated_tokens
         return (
             f"It used at least {counted}; a job that ended early may not have recorded every call."
@@ -125,27 +128,30 @@ def _ordered(request: RunRequest) -> str:
     )
 
 
-def _fell_short(standing: PartProgress) -> bool:
-    if standing.settlement and not standing.failure:
-        return any(line.unfinished for line in standing.settlement.approaches)
-    return standing.part.refused or not standing.part.not_run
+def _fell_short(progress: PartProgress) -> bool:
+    if progress.settlement and not progress.failure:
+        return any(line.unfinished for line in progress.settlement.approaches)
+    return progress.part.refused or not progress.part.not_run
 
 
-def _outcomes(standing: PartProgress, request: RunRequest) -> str:
-    part = standing.part
-    if standing.settlement:
-        score = standing.run and standing.run.score
+def _outcomes(progress: PartProgress, request: RunRequest, standings: Standings) -> str:
+    part = progress.part
+    if progress.settlement:
+        score = progress.run and progress.run.score
         scored = score_block(score) if score else ""
         is_folded = len(request.parts) > MOST_OPEN_MANDATES
-        block = mandate_block(part.name, standing.settlement, scored, is_folded=is_folded)
-        return f"{block}\n\n**Stopped:** {text(standing.failure)}" if standing.failure else block
+        notes = progress.run and standing_notes(progress.run, standings)
+        block = mandate_block(
+            part.name, progress.settlement, scored, is_folded=is_folded, notes=notes
+        )
+        return f"{block}\n\n**Stopped:** {text(progress.failure)}" if progress.failure else block
     if not part.dry_run:
         return unrun_block(part.name, part.not_run, part.refused)
     job = f"shard {part.shard} of {request.shards}" if request.shards > 1 else "its job"
-    reason = standing.failure or f"{job} left no settlement; run that job again"
+    reason = progress.failure or f"{job} left no settlement; run that job again"
     agenda = part.dry_run.announcement.mandate.agenda
     cells = {approach.id: ("**NOT EVALUATED**", text(reason)) for approach in agenda}
-    for done in standing.finished:
+    for done in progress.finished:
         cells[done.approach_id] = f"**{done.status}**", text(f"{done.amount} · {done.measure}")
     rows = [(text(approach_id), *rest) for approach_id, rest in cells.items()]
     return outcomes_table(part.name, rows)

@@ -1,6 +1,6 @@
 """Announcements and settlements, as the gate's comment and a live run's both show them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 
 from bundlegate.formats.announcement import Announcement
@@ -28,9 +28,20 @@ def _cell(lines: Sequence[str]) -> str:
     return f"{shown}<br>and {rest} more" if rest > 0 else shown
 
 
-def mandate_block(name: str, settlement: Settlement, more: str, *, is_folded: bool) -> str:
+def mandate_block(
+    name: str,
+    settlement: Settlement,
+    more: str,
+    *,
+    is_folded: bool,
+    notes: Mapping[str, Sequence[str]] | None = None,
+) -> str:
     rows = [
-        (text(line.approach_id), f"**{settlement.status_of(line)}**", figures(settlement, line))
+        (
+            text(line.approach_id),
+            f"**{settlement.status_of(line)}**",
+            figures(settlement, line, (notes or {}).get(line.approach_id, ())),
+        )
         for line in settlement.approaches
     ]
     outcomes = outcomes_table(name, rows)
@@ -60,8 +71,10 @@ def meanings(settlements: Iterable[Settlement]) -> str:
     return f"<sub>{' '.join((MEANING_OF_VALIDATED, *kinds, alternatives))}</sub>" if kinds else ""
 
 
-def figures(settlement: Settlement, line: SettledApproach) -> str:
+def figures(settlement: Settlement, line: SettledApproach, notes: Sequence[str] = ()) -> str:
     detail = settlement.detail_of(line)
     if line.status == "validated":
         detail = detail.replace("  ", " · ", 1)  # a terminal's gap, which HTML would close
-    return "<br>".join(map(text, (detail, *settlement.notes_on(line))))
+    return "<br>".join(
+        map(text, (detail, *notes[:MOST_LINES_IN_A_CELL], *settlement.notes_on(line)))
+    )

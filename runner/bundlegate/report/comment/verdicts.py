@@ -1,61 +1,77 @@
-"""The part of a comment that says which verdicts wait, for whom, and which were given."""
+"""The part of a comment that says where each measure stands, and who is waited for."""
 
-from bundlegate.base.phrases import format_number, pluralise
-from bundlegate.formats.verdict import Pending, ProposalSummary, ReviewQueue, Verdict
+from bundlegate.base.phrases import pluralise
+from bundlegate.formats.standing import UNDATED, Standing, Standings
 from bundlegate.report.comment.markup import text
 from bundlegate.report.comment.sections import Section
+from bundlegate.report.standing import amounts, pending_summary, reasons, state_word
 
 MOST_ROWS = 20
+MOST_REASONS = 4  # for one measure
 _OTHER_REPLIES = (
     "In place of `approve`, write `adjust 0,81` to expect that share of the saving,"
     " or `reject` and your reason."
 )
 
 
-def verdict_section(docket: ReviewQueue) -> Section:
-    waiting = sorted(docket.waiting, key=_urgency, reverse=True)
-    given = sorted(docket.answered, key=lambda verdict: verdict.given_at, reverse=True)
-    details = [f"- {_given(verdict)}" for verdict in given[:MOST_ROWS]]
-    if len(given) > MOST_ROWS:
-        details.append(f"These are the newest {MOST_ROWS} of {len(given)}; the site has all.")
+def verdict_sections(standings: Standings) -> list[Section]:
+    """Give a section for any remarks on answers, and one for the measures."""
+    remarks = [text(f"{each.project_id}: {each.reason}") for each in standings.remarks]
+    title = f"⚠️ {pluralise(len(remarks), 'note')} on verdicts"
+    notes = Section(title, remarks[:MOST_ROWS], len(remarks), "`bundlegate portfolio`")
+    return [notes, _measures(standings)]
+
+
+def _measures(standings: Standings) -> Section:
+    waiting = sorted(standings.pending, key=_urgency, reverse=True)
+    others = [each for each in standings.measures if not each.is_pending]
+    others.sort(
+        key=lambda each: each.answers[0].given_at if each.answers else UNDATED, reverse=True
+    )
+    details = [f"- {_settled(each)}" for each in others[:MOST_ROWS]]
+    if len(others) > MOST_ROWS:
+        details.append(f"These are the newest {MOST_ROWS} of {len(others)}; the site has all.")
     return Section(
-        docket.summary,
+        pending_summary(standings),
         [*map(_waiting, waiting[:MOST_ROWS])],
         len(waiting),
         "`bundlegate pending`",
         note=_OTHER_REPLIES,
-        more=f"{pluralise(len(given), 'verdict')} given" if given else "",
+        more=f"Where {pluralise(len(others), 'other stands', 'others stand')}" if others else "",
         details=details,
         weight=2,  # so that a reply to copy is open before any section's second row
     )
 
 
-def _urgency(pending: Pending) -> tuple[bool, str]:
-    return pending.subject.outcome_type == "validated", pending.subject.started_at
+def _urgency(standing: Standing) -> tuple[bool, bool]:
+    """No time is part of it, so the order is the same whichever shard started first."""
+    return standing.state == "waiting", standing.current.is_by_model
 
 
-def _waiting(pending: Pending) -> str:
-    subject, experts = pending.subject, text(", ".join(pending.experts))
+def _waiting(standing: Standing) -> str:
+    summary, experts = standing.summary, text(", ".join(standing.experts))
     whose = f"For {experts}" if experts else "For any expert (unrouted)"
+    is_plain = not standing.expected or standing.expected.basis == "unreviewed"
+    basis = f", {standing.expected.basis}" if standing.expected else ""
+    amount = summary.amount + basis if is_plain else amounts(standing)
     return (
-        f"**{whose}:** {_proposal(subject)}, {text(subject.status)}"
-        f"<br>{_place(subject)}. Reply `/verdict {subject.verdict_id} approve`"
+        f"**{whose}:** {text(summary.measure)}, {text(summary.status)}"
+        f"<br>{state_word(standing).capitalize()}: {text(amount)}."
+        f" {_place(standing)}. Reply `/verdict {summary.verdict_id} approve`"
     )
 
 
-def _given(verdict: Verdict) -> str:
-    subject, saving = verdict.proposal, verdict.expected_saving
-    expected = f"; {format_number(saving)} {text(subject.currency)} expected" if saving else ""
-    reason = f"<br>“{text(verdict.reason)}”" if verdict.reason else ""
-    return (
-        f"**{verdict.summary.capitalize()}** by {text(verdict.by)}: {_proposal(subject)}{expected}"
-        f"<br>{_place(subject)}, `{verdict.verdict_id}`{reason}"
-    )
+def _settled(standing: Standing) -> str:
+    summary, why = standing.summary, reasons(standing)
+    lines = [
+        f"**{standing.state.capitalize()}:** {text(summary.measure)}, {text(amounts(standing))}",
+        f"{_place(standing)}, `{summary.verdict_id}`",
+        *map(text, why[:MOST_REASONS]),
+    ]
+    if len(why) > MOST_REASONS:
+        lines.append(f"and {len(why) - MOST_REASONS} more")
+    return "<br>".join(lines)
 
 
-def _proposal(subject: ProposalSummary) -> str:
-    return f"{text(subject.measure)}, {text(subject.amount)}"
-
-
-def _place(subject: ProposalSummary) -> str:
-    return text(f"{subject.project_id}, {subject.approach_id}")
+def _place(standing: Standing) -> str:
+    return text(f"{standing.summary.project_id}, {standing.summary.approach_id}")

@@ -6,12 +6,14 @@ from typing import Any
 
 from bundlegate.formats.reports import GateReport
 from bundlegate.report.json import versioned
+from bundlegate.report.standing import pending_summary
 from bundlegate.report.terminal.built import built_json, built_text
 from bundlegate.report.terminal.diff import diff_json, diff_text
 from bundlegate.report.terminal.findings import lint_json, lint_text
+from bundlegate.report.terminal.measures import measures_text
 from bundlegate.report.terminal.runs import dry_run_text, meanings_text, run_json, settlement_text
 from bundlegate.report.terminal.text import printable, styled
-from bundlegate.report.terminal.verdicts import docket_json
+from bundlegate.report.terminal.verdicts import pending_json
 
 
 def gate_text(report: GateReport, out: Path) -> Iterator[str]:
@@ -20,8 +22,8 @@ def gate_text(report: GateReport, out: Path) -> Iterator[str]:
         yield from ("", *diff_text(report.diff))
     yield from mandates_text(report)
     yield from ("", *built_text(report.lint, report.artefacts, out, report.site))
-    if report.docket and report.docket.proposals:
-        yield f"Verdicts:  {report.docket.summary}"
+    if report.standings and report.standings.measures:
+        yield f"Verdicts:  {pending_summary(report.standings)}"
     yield printable(f"Comment:   {report.comment}")
     yield styled("Gate passed", "green") if report.passed else styled("Gate failed", "red")
 
@@ -32,7 +34,7 @@ def gate_json(report: GateReport) -> dict[str, Any]:
         built_json(report.artefacts, report.site),
         {"passed": report.passed, "comment": report.comment and report.comment.as_posix()},
         {"mandates": _mandates_json(report), "diff": report.diff and diff_json(report.diff)},
-        docket_json(report.docket) if report.docket else {},
+        pending_json(report.standings) if report.standings else {},
     )
 
 
@@ -48,6 +50,8 @@ def mandates_text(report: GateReport) -> Iterator[str]:
             yield from settlement_text(mandate.run.settlement)
     outcomes = (outcome for run in report.runs for _, outcome in run.evaluations)
     yield from meanings_text(outcome.evidence for outcome in outcomes)
+    if report.standings and (lines := list(measures_text(report.standings))):
+        yield from ("", *lines)
 
 
 def _mandates_json(report: GateReport) -> list[dict[str, Any]]:

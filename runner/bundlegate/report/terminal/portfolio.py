@@ -1,13 +1,14 @@
-"""A run over several bundles, and progress towards goals, as terminal text."""
+"""A run over several bundles, as terminal text."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.formats.announcement import DryRun
-from bundlegate.formats.goals import Progress
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.portfolio import LeftOut, Member, Portfolio
+from bundlegate.formats.standing import Standings
+from bundlegate.report.terminal.measures import goals_text
 from bundlegate.report.terminal.runs import dry_run_text, meanings_text, run_text
 from bundlegate.report.terminal.text import printable, styled
 
@@ -26,9 +27,13 @@ def plan_text(portfolio: Portfolio) -> Iterator[str]:
         yield f"  Reaching no bundle: {join_names(each.approach_id for each in portfolio.unrouted)}"
 
 
-def portfolio_runs_text(portfolio: Portfolio, runs: Sequence[Run]) -> Iterator[str]:
+def portfolio_runs_text(
+    portfolio: Portfolio, runs: Sequence[Run], standings: Standings
+) -> Iterator[str]:
     paths = (member.path for member in portfolio.bundles if member.settlement)
-    lines = {path: list(run_text(run, False)) for path, run in zip(paths, runs, strict=True)}
+    lines = {
+        path: list(run_text(run, standings, False)) for path, run in zip(paths, runs, strict=True)
+    }
     yield from _portfolio_text(portfolio, lines)
     yield from meanings_text(outcome.evidence for run in runs for _, outcome in run.evaluations)
 
@@ -69,18 +74,6 @@ def _portfolio_text(portfolio: Portfolio, results: Mapping[str, Sequence[str]]) 
         summary += f"; {pluralise(len(portfolio.unrouted), 'approach', 'approaches')} reached none"
     yield summary
     yield from goals_text(portfolio.goals)
-
-
-def goals_text(goals: Sequence[Progress]) -> Iterator[str]:
-    if not goals:
-        return
-    yield from ("", styled("Goals", "bold"))
-    names = [goal.project_id or "All projects" for goal in goals]
-    for name, goal in zip(names, goals, strict=True):
-        yield printable(f"  {name:<{max(map(len, names))}}  {goal}")
-    yield "  A project counts once, with its best validated outcome that no expert has rejected."
-    if any(goal.expected_saving_nok is not None for goal in goals):
-        yield "  At experts' rates, a claim that has no rate counts in full."
 
 
 def _member_text(member: Member, result: Sequence[str]) -> Iterator[str]:

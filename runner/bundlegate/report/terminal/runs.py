@@ -1,6 +1,6 @@
 """Announcements, settlements and judgements as terminal text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 from bundlegate.base.phrases import format_number
@@ -16,7 +16,9 @@ from bundlegate.formats.proposal import (
     Trace,
     TracedInput,
 )
+from bundlegate.formats.standing import Standings
 from bundlegate.report.json import JSON_FORMAT
+from bundlegate.report.standing import standing_notes
 from bundlegate.report.terminal.text import Style, printable, styled
 
 MOST_PLACES = 3  # shown for one figure
@@ -41,7 +43,10 @@ def dry_run_text(dry_run: DryRun) -> Iterator[str]:
     yield f"  Expected use: {dry_run.estimate}"
 
 
-def settlement_text(settlement: Settlement) -> Iterator[str]:
+def settlement_text(
+    settlement: Settlement, notes: Mapping[str, Sequence[str]] | None = None
+) -> Iterator[str]:
+    """List the validator's answers. `notes` has lines to put under each approach."""
     yield styled("Mandate outcome", "bold")
     id_width = max(len(line.approach_id) for line in settlement.approaches)
     status_width = max(len(settlement.status_of(line)) for line in settlement.approaches)
@@ -50,16 +55,16 @@ def settlement_text(settlement: Settlement) -> Iterator[str]:
             f"{settlement.status_of(line):<{status_width}}", _style(line.status, line.evidence)
         )
         yield f"  {line.approach_id:<{id_width}}  {status}  {printable(settlement.detail_of(line))}"
-        for note in settlement.notes_on(line):
+        for note in (*(notes or {}).get(line.approach_id, ()), *settlement.notes_on(line)):
             yield f"{'':<{id_width + status_width + 6}}{printable(note)}"
     yield f"  {printable(settlement.summary)}"
 
 
-def run_text(run: Run, meanings: bool = True) -> Iterator[str]:
+def run_text(run: Run, standings: Standings | None = None, meanings: bool = True) -> Iterator[str]:
     """The settlement, what it cost, and the sum behind each validated proposal."""
     if not (settlement := run.settlement):
         return
-    yield from settlement_text(settlement)
+    yield from settlement_text(settlement, standing_notes(run, standings or Standings()))
     if settlement.tokens_by_role:
         yield f"  Used: {usage_text(settlement, run.config.mode)}"
     for _, outcome in run.evaluations:

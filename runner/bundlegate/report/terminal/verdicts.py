@@ -1,38 +1,46 @@
 """Pending and given verdicts as terminal text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.announcement import UNANCHORED
-from bundlegate.formats.verdict import Pending, ReviewQueue, Verdict
+from bundlegate.formats.standing import Answer, Standing, Standings
+from bundlegate.formats.verdict import Verdict
+from bundlegate.report.standing import amounts, answer_words, standing_of_proposal, state_word
+from bundlegate.report.terminal.measures import measure_json, standings_json
 from bundlegate.report.terminal.text import printable
 
 
-def pending_line(pending: Pending, is_routed: bool) -> str:
+def pending_line(standing: Standing, is_routed: bool) -> str:
     """`is_routed` says whether the settings name any expert."""
-    subject = pending.subject
+    summary = standing.summary
     words = (
-        f"{subject.run_id} {subject.verdict_id} {subject.outcome_type} [{subject.approach_id}]",
-        subject.evidence,
-        not subject.anchored and UNANCHORED,
-        is_routed and f"-> {', '.join(pending.experts) or 'unrouted'}",
-        pending.has_draft and "(a draft awaits confirmation)",
+        f"{summary.run_id} {summary.verdict_id} {summary.outcome_type} [{summary.approach_id}]",
+        summary.evidence,
+        not summary.anchored and UNANCHORED,
+        is_routed and f"-> {', '.join(standing.experts) or 'unrouted'}",
+        standing.has_draft and "(a draft awaits confirmation)",
+        f"| {summary.measure} | {state_word(standing)}: {amounts(standing)}",
     )
     return printable(" ".join(word for word in words if word))
 
 
-def docket_json(docket: ReviewQueue) -> dict[str, Any]:
+def pending_json(standings: Standings) -> dict[str, Any]:
     return {
         "pending": [
-            subject.model_dump(mode="json") | {"experts": experts, "has_draft": has_draft}
-            for subject, experts, has_draft in docket.waiting
+            measure_json(each)
+            | each.summary.model_dump(mode="json")
+            | {"experts": each.experts, "has_draft": each.has_draft}
+            for each in standings.pending
         ],
-        "proposals": docket.proposals,
-    }
+        "proposals": len(standings.measures),
+    } | standings_json(standings)
 
 
-def verdict_text(verdict: Verdict, superseded: Verdict | None = None) -> Iterator[str]:
+def verdict_text(
+    verdict: Verdict, replaced: Sequence[Answer] = (), standing: Standing | None = None
+) -> Iterator[str]:
     on, expected = verdict.proposal, verdict.expected_saving
     draft = "" if verdict.confirmed else "DRAFT, not confirmed: "
     yield f"{draft}{verdict.verdict_id} {verdict.summary}"
@@ -43,8 +51,13 @@ def verdict_text(verdict: Verdict, superseded: Verdict | None = None) -> Iterato
         "Reason": verdict.reason,
         "By": verdict.by,
         "Drafted by": verdict.drafted_by,
-        "Supersedes": superseded and f"{superseded.summary} ({superseded.by}), which is kept",
+        "Replaces": "; ".join(map(answer_words, replaced)),
     }
     for label, words in rows.items():
         if words:
             yield f"  {label + ':':<12}{printable(words)}"
+    if standing and verdict.confirmed:
+        first, *why = standing_of_proposal(standing, on)
+        yield f"  {'Now:':<12}{printable(first)}"
+        if standing.state != "approved" or len(why) > 1:
+            yield from (f"{'':<14}{printable(line)}" for line in why)

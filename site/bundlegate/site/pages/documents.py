@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup, escape
 
@@ -22,6 +22,9 @@ from bundlegate.site.page import ROWS_PER_PAGE, ListPage, Page, SearchText, View
 from bundlegate.site.placeholders import Placeholders
 from bundlegate.site.site_model import Site
 from bundlegate.site.translator import Translator
+
+if TYPE_CHECKING:
+    from bundlegate.formats.reasons import Reason
 
 SHOWN = 12  # backlinks in plain view
 
@@ -54,6 +57,7 @@ def pages(site: Site) -> Iterator[Page]:
                     len(bundle_pages.read_paths),
                 ),
                 (len(sources), sources[:ROWS_PER_PAGE], all_sources, bundle_pages.routes.get(path)),
+                document.is_verdict and [each.text for each in _remarks(site, bundle_pages, path)],
                 [bundle_pages.tag_addresses[tag] for tag in bundle_pages.fields[path].tags],
             )
             view = partial(_document, site, bundle_pages, document, all_sources)
@@ -103,6 +107,7 @@ def _document(site: Site, bundle_pages: BundlePages, document: Document, all_sou
     values: dict[str, Any] = {
         "bundle_pages": bundle_pages,
         "document": document,
+        "remarks": _remarks(site, bundle_pages, path),
         "fields": fields,
         "body": Markup(rendered.html),
         "title_id": rendered.title_id,
@@ -131,6 +136,11 @@ def _document(site: Site, bundle_pages: BundlePages, document: Document, all_sou
         search=search_text(bundle_pages, document, rendered),
         copies=tuple(linker.copies.items()),
     )
+
+
+def _remarks(site: Site, bundle_pages: BundlePages, path: str) -> "list[Reason]":
+    """Say why a verdict concept gives no rate, if it gives none."""
+    return site.measures.remarks_on(bundle_pages.bundle, path) if site.measures else []
 
 
 @cached_per_bundle

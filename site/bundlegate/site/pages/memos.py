@@ -44,7 +44,7 @@ class Figure(NamedTuple):
 
 
 def pages(site: Site) -> Iterator[Page]:
-    for run_pages in site.runs:
+    for run_pages in (*site.runs, *site.checks):
         for evaluation in run_pages.run.evaluations:
             address = run_pages.memos[evaluation.outcome.approach_id]
             yield Page(address, partial(_memo, site, run_pages, evaluation, address))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from bundlegate.site.menus import site_menu, trail
 from bundlegate.site.page import ListPage, NavLink, Page, View, paginate
 from bundlegate.site.pages.lists import list_pages
-from bundlegate.site.site_model import RUNS, RunPages, SetPages, Site
+from bundlegate.site.site_model import RUNS, PortfolioPages, RunPages, SetPages, Site
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Outcome
@@ -35,8 +35,10 @@ def pages(site: Site) -> Iterator[Page]:
                 runs,
                 bundle_pages.generated("runs"),
             )
-    for run_pages in site.runs:
+    for run_pages in (*site.runs, *site.checks):
         yield Page(run_pages.address, partial(_run, site, run_pages))
+    for portfolio_pages in site.portfolios:
+        yield Page(portfolio_pages.address, partial(_run_over_several, site, portfolio_pages))
 
 
 def run_menu(site: Site, run_pages: RunPages, here: str) -> str:
@@ -79,8 +81,22 @@ def _run(site: Site, run_pages: RunPages) -> View:
         "tool_calls": sum(len(work.tool_calls) for _, work in activities),
     }
     title = site.t("Run: {id}", id=run.config.run_id)
+    if run_pages.is_check:
+        title = site.t("The mandate's own figures")
     menu = run_menu(site, run_pages, run_pages.address)
     return View(title, "run.html", values, menu, run_trail(site, run_pages))
+
+
+def _run_over_several(site: Site, portfolio_pages: PortfolioPages) -> View:
+    portfolio = portfolio_pages.portfolio
+    values = {
+        "portfolio": portfolio,
+        "part_pages": portfolio_pages.parts,
+        "used": sum(settlement.token_usage.total for settlement in portfolio.settlements),
+        "goals": site.measures.goals_now(portfolio) if site.measures else (),
+    }
+    title, menu = site.t("Run: {id}", id=portfolio.run_id), site_menu(site, RUNS)
+    return View(title, "run_over_several.html", values, menu, trail(site, None))
 
 
 def _work_of(outcome: "Outcome") -> "ModelActivity":

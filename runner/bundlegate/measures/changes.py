@@ -1,0 +1,144 @@
+"""Finds what has changed among the cost lines and figures that a proposal used."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from bundlegate.base.phrases import format_number
+from bundlegate.formats.bundle import BASELINE, CANDIDATE
+from bundlegate.formats.claim import Input
+from bundlegate.formats.costs import DEFAULT_CURRENCY
+from bundlegate.formats.proposal import Judgement, Place, Proposal, TracedInput
+from bundlegate.formats.reasons import Reason
+from bundlegate.formats.standing import Proposed
+from bundlegate.measures.history import Project
+from bundlegate.measures.same_sum import lines_used
+from bundlegate.measures.verdict_id import verdict_id
+from bundlegate.validator.figures.columns import columns_called
+from bundlegate.validator.figures.reader import FigureReader, values_in
+
+_NUMBER = re.compile(r"\d(?:[\d.,\s]*\d)?")
+
+
+class ChangeFinder:
+    """Holds proposals against their projects as they are now, and reads each source once."""
+
+    def __init__(self) -> None:
+        self._sources: dict[tuple[str, str, str], _Source | None] = {}
+
+    def changes(self, proposed: Proposed, project: Project) -> tuple[Reason, ...]:
+        proposal, judgement = proposed.proposal, proposed.judgement
+        if not (proposal and judgement):
+            return (Reason.of("proposal-gone"),)
+        found = [*_changed_lines(proposed, proposal, judgement, project)]
+        stated = {i.name: i for i in proposal.calculation.inputs} if proposal.calculation else {}
+        for used in judgement.trace.inputs if judgement.trace else ():
+            for place in _places(used):
+                if place.source in (BASELINE, CANDIDATE):
+                    is_own_line = place.source == BASELINE and place.code in ("", *proposal.codes)
+                    if not is_own_line and not _is_in_number_file(used.value, place, project):
+                        found.append(Reason.of("figure-gone", path=place.source, old=used.value))
+                elif source := self._source(project, place.source):
+                    found += filter(None, [source.change_in(used, place, stated.get(used.name))])
+                else:
+                    found.append(Reason.of("source-gone", path=place.source))
+        return tuple({reason.text: reason for reason in found}.values())
+
+    def _source(self, project: Project, path: str) -> "_Source | None":
+        key = project.project_id, project.bundle_id, path
+        if key not in self._sources:
+            body = project.read_body(path)
+            currency = project.baseline.currency if project.baseline else DEFAULT_CURRENCY
+            self._sources[key] = None if body is None else _Source(body, currency)
+        return self._sources[key]
+
+
+class _Source:
+    """A concept that figures were taken from. Rewording or moving a figure changes nothing."""
+
+    def __init__(self, body: str, currency: str) -> None:
+        self._body, self._reader = body, FigureReader(body, currency=currency)
+
+    def change_in(self, used: TracedInput, place: Place, stated: Input | None) -> Reason | None:
+        if stated and stated.column and stated.aggregate:
+            columns = columns_called(self._reader, stated.column, stated.aggregate)
+            values = [column.figure.value for column in columns]
+            is_same = any(abs(value - used.value) <= abs(value) / 10**9 for value in values)
+            return None if is_same else _changed(place, used.value, next(iter(values), None))
+        if not place.words:
+            return self._change_in_line(used.value, place)
+        if any(figure.quote == place.quote for figure in self._reader.near(used.value)):
+            return None
+        wording = _without_numbers(place.quote)
+        edited = [f for f in self._reader.figures if _without_numbers(f.quote) == wording]
+        edited = [f for f in edited if f.row == place.row]
+        alike = edited or (f for f in self._reader.figures if f.row == place.row)
+        if any(figure.words.split() == place.words.split() for figure in alike):
+            return None
+        new = next((f.words for f in edited if f.words not in place.quote or f.row), None)
+        return _changed(place, place.words, new)
+
+    def _change_in_line(self, value: Decimal, place: Place) -> Reason | None:
+        """A format 1 record has only the figure's value, and the line as it was written."""
+        if place.quote.strip("…") in self._body:
+            return None
+        wording = _without_numbers(place.quote)
+        lines = [line for line in self._body.split("\n") if _without_numbers(line) == wording]
+        values = values_in("\n\n".join(lines) or self._body)
+        if value in values:
+            return None
+        new = values - values_in(place.quote) if lines else set()
+        return _changed(place, value, max(new, default=None))
+
+
+def _changed_lines(
+    proposed: Proposed, proposal: Proposal, judgement: Judgement, project: Project
+) -> Iterator[Reason]:
+    summary, baseline = proposed.summary, project.baseline
+    if baseline is None and (proposed.has_derived_baseline or not summary.anchored):
+        return  # it had no baseline file then, and has none now
+    if baseline and baseline.currency != summary.currency:
+        yield Reason.of("currency-changed", old=summary.currency, new=baseline.currency)
+    # The id covers the lines as the baseline had them, which a proposal may have misquoted.
+    about = summary.project_id, summary.approach_id, proposal, summary.claimed_saving_nok
+    if verdict_id(*about, baseline) == summary.verdict_id:
+        return
+    found = []
+    for code, quantity, unit_cost in lines_used(proposal, judgement):
+        line = baseline.items.get(code) if baseline else None
+        if line is None:
+            found.append(Reason.of("line-gone", code=code))
+            continue
+        if quantity is not None and quantity != line.quantity:
+            found.append(Reason.of("quantity-changed", code=code, old=quantity, new=line.quantity))
+        if unit_cost is not None and unit_cost != line.unit_cost:
+            found.append(Reason.of("price-changed", code=code, old=unit_cost, new=line.unit_cost))
+    yield from found or [Reason.of("lines-changed")]
+
+
+def _places(used: TracedInput) -> tuple[Place, ...]:
+    if used.places or used.line is None:
+        return used.places
+    return (Place(source=used.source, line=used.line, quote=used.quote),)
+
+
+def _is_in_number_file(value: Decimal, place: Place, project: Project) -> bool:
+    """Look for a figure of another cost line than the proposal's own, or of the candidate."""
+    held: list[Decimal] = []
+    if place.source == BASELINE and project.baseline and place.code in project.baseline.items:
+        line = project.baseline.items[place.code]
+        held = [line.quantity, line.unit_cost, line.total]
+    if place.source == CANDIDATE and (candidate := project.candidate):
+        held = [n for item in candidate.affected_items for n in (item.quantity, item.unit_cost)]
+        held += (end for band in candidate.assumptions.values() for end in band)
+    return value in held or any(format_number(each) == place.words for each in held)
+
+
+def _changed(place: Place, old: Decimal | str, new: Decimal | str | None) -> Reason:
+    if new is None:
+        return Reason.of("figure-gone", path=place.source, old=old)
+    return Reason.of("figure-changed", path=place.source, old=old, new=new)
+
+
+def _without_numbers(text: str) -> str:
+    return " ".join(_NUMBER.sub("#", text).split())

@@ -1,0 +1,213 @@
+"""What has been said and measured in one project, and the saving that it leads one to expect."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from functools import cached_property
+
+from bundlegate.formats.current import why_not_current
+from bundlegate.formats.reasons import Reason
+from bundlegate.formats.result import MeasuredResult, MeasuredShare
+from bundlegate.formats.standing import Answer, Expected, Remark
+from bundlegate.formats.verdict import ProposalSummary, realised, type_key
+from bundlegate.measures.answers import MeasureAnswers, latest_first
+from bundlegate.measures.history import History, Project
+from bundlegate.measures.likeness import Traits
+from bundlegate.measures.routing import may_judge
+from bundlegate.measures.verdict_concepts import concept_answer
+
+Measured = tuple[MeasuredResult, MeasuredShare]
+
+CLOCK_SLACK = timedelta(minutes=5)  # by which two sound clocks may differ
+
+
+class ProjectHistory:
+    """A project's answers from the inbox and from its verdict concepts, and its results."""
+
+    def __init__(self, project_id: str, history: History, project: Project | None) -> None:
+        self._id, self._history = project_id, history
+        self._not_current: dict[str, Reason] = {}  # by the concept's path
+        self._concepts: list[Answer] = []
+        for path, entry in project.verdict_concepts.items() if project else ():
+            assert project
+            self._concepts.append(concept_answer(project, path, entry))
+            if why := why_not_current(entry, history.as_of):
+                self._not_current[path] = why
+        self._by_measure: dict[str, list[Answer]] = defaultdict(list)
+        for answer in self._merged(history.answers.get(project_id, ())):
+            # A concept that was promoted from another project only tells of experience.
+            own_id = answer.measure_id if answer.project_id == project_id else ""
+            self._by_measure[own_id].append(answer)
+        self._loose = self._by_measure.pop("", [])  # concepts that name no measure
+        self._sorted_out: dict[tuple[str, str, tuple[str, ...]], MeasureAnswers] = {}
+
+    def answers_to(self, proposal: ProposalSummary) -> MeasureAnswers:
+        return self.answers_about(
+            proposal.measure_id, proposal.measure_type, proposal.affected_codes
+        )
+
+    def answers_about(
+        self, measure_id: str, measure_type: str | None, codes: tuple[str, ...]
+    ) -> MeasureAnswers:
+        """Sort out a measure's answers. A rejecting concept with its codes and type is one."""
+        key = measure_id, type_key(measure_type), codes
+        if key not in self._sorted_out:
+            concepts = (c for c in self._loose if c.is_rejection and self._covers(c, *key[1:]))
+            answers = (*self._by_measure.get(measure_id, ()), *concepts)
+            self._sorted_out[key] = MeasureAnswers.of(answers, self._history.experts)
+        return self._sorted_out[key]
+
+    def expected_of(self, proposal: ProposalSummary) -> Expected:
+        """Work out the saving to expect of a proposal that is neither measured nor set aside."""
+        claim, answers = proposal.claimed_saving_nok, self.answers_to(proposal)
+        if approvals := answers.approvals_of(proposal):
+            rate = approvals[0].rate
+            return Expected(realised(claim, rate) if rate else claim, "expert", rate, approvals[0])
+        earlier = self._earlier_approval(proposal, answers)
+        expected = self._borrowed(proposal, earlier) or Expected(claim, "unreviewed")
+        limit = earlier and (earlier.claimed if earlier.expected is None else earlier.expected)
+        if not earlier or limit is None:
+            return expected
+        is_reduced_already = claim == earlier.expected and not expected.result
+        if expected.amount > limit or (is_reduced_already and expected.amount != limit):
+            return Expected(limit, "borrowed", source=earlier, is_capped=True)
+        return expected
+
+    @cached_property
+    def results(self) -> Mapping[str, Measured]:
+        """The latest result of each measure that has one."""
+        own = self._history.results_by_project.get(self._id, ())
+        in_order = latest_first(own, lambda result: (result.given_at, -result.saving))
+        return {
+            share.proposal.measure_id: (result, share)
+            for result in reversed(in_order)
+            for share in result.measures
+            if share.proposal.project_id == self._id
+        }
+
+    @cached_property
+    def holding(self) -> list[Answer]:
+        """Every answer that nothing has replaced."""
+        found = [*self._loose]
+        for answers in self._answered.values():
+            found += (a for a in (*answers.rejections, *answers.latest_approvals) if a.measure_id)
+        return found
+
+    def remarks(self) -> Iterator[Remark]:
+        """Name the concepts that no longer count, and the answers that cannot be as they say."""
+        for concept in self._concepts:
+            if why := self._why_void(concept):
+                reason = Reason.of("verdict-void", path=concept.path, why=why)
+                yield Remark(self._id, reason, concept.path)
+        as_of, experts = self._history.as_of, self._history.experts
+        for answer in (a for answers in self._answered.values() for a in answers.all):
+            about = {"by": answer.by, "id": answer.verdict_id}
+            if as_of and answer.given_at > as_of + CLOCK_SLACK:
+                date = f"{answer.given_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+                yield Remark(self._id, Reason.of("verdict-in-future", **about, date=date))
+            if answer.overrule and not may_judge(answer.by, answer.codes, experts):
+                yield Remark(self._id, Reason.of("overrule-void", **about))
+
+    def _merged(self, inbox: Iterable[Answer]) -> Iterator[Answer]:
+        """Join the inbox and the current concepts. A promoted verdict counts once."""
+        concepts = {(concept.name, concept.by): concept for concept in self._concepts}
+        joined = set()
+        for answer in inbox:
+            concept = concepts.get((answer.name, answer.by))
+            if concept is None or answer.is_rejection:
+                yield answer
+                continue
+            joined.add(concept.path)
+            # The concept may have been edited since, and a change to it is reviewed.
+            said = {key: getattr(concept, key) for key in ("decision", "rate", "expected", "path")}
+            yield answer._replace(**said)
+        left_out = joined | self._not_current.keys()
+        yield from (concept for concept in self._concepts if concept.path not in left_out)
+
+    @cached_property
+    def _answered(self) -> Mapping[str, MeasureAnswers]:
+        """Each measure that has an answer, with the codes and type that were last answered."""
+        last = {
+            measure_id: max(answers, key=lambda a: (a.given_at, a.name))
+            for measure_id, answers in sorted(self._by_measure.items())
+        }
+        return {id: self.answers_about(id, a.measure_type, a.codes) for id, a in last.items()}
+
+    def _why_void(self, concept: Answer) -> Reason | None:
+        if concept.path in self._not_current:
+            return self._not_current[concept.path]
+        answers = self._answered.get(concept.measure_id)
+        if not answers or concept.is_rejection or concept.project_id != self._id:
+            return None
+        if answers.rejections:
+            return Reason.of("measure-rejected")
+        is_latest = any(approval.path == concept.path for approval in answers.latest_approvals)
+        return None if is_latest else Reason.of("verdict-changed")
+
+    def _covers(self, concept: Answer, measure_type: str, codes: tuple[str, ...]) -> bool:
+        is_same_type = type_key(concept.measure_type) == measure_type
+        is_own = concept.project_id == self._id
+        return is_own and is_same_type and bool(codes) and set(codes) <= set(concept.codes)
+
+    def _earlier_approval(
+        self, proposal: ProposalSummary, answers: MeasureAnswers
+    ) -> Answer | None:
+        """Find what an expert expected of this same measure, when it was another sum."""
+        for approval in answers.latest_approvals:
+            if approval.path not in self._not_current:
+                return approval
+        measure_type, codes = type_key(proposal.measure_type), proposal.affected_codes
+        concepts = self._lenders.get(measure_type, {}).values()
+        same = (c for c in concepts if not c.measure_id and self._covers(c, measure_type, codes))
+        return next(same, None)
+
+    def _borrowed(self, proposal: ProposalSummary, earlier: Answer | None) -> Expected | None:
+        """Apply a measured rate, else this measure's earlier one, else that of the best match."""
+        claim = proposal.claimed_saving_nok
+        traits = Traits.of(proposal.affected_codes, proposal.measure_type, claim)
+        if measured := self._measured_rates.get(traits.measure_type):
+            result = measured[max(measured, key=traits.likeness)]
+            rate = max(result.rate or Decimal(0), Decimal(0))
+            return Expected(realised(claim, rate), "borrowed", rate, result=result)
+        lender = earlier if earlier and earlier.rate is not None else None
+        if not lender and (lenders := self._lenders.get(traits.measure_type)):
+            lender = lenders[max(lenders, key=traits.likeness)]
+        if lender and lender.rate is not None:
+            return Expected(realised(claim, lender.rate), "borrowed", lender.rate, lender)
+        return None
+
+    @cached_property
+    def _lenders(self) -> Mapping[str, Mapping[Traits, Answer]]:
+        """The approvals that give a rate, by measure type. The latest is first, and wins a tie."""
+        approvals = [c for c in self._loose if c.project_id == self._id and not c.is_rejection]
+        for answers in self._answered.values():
+            approvals += () if answers.rejections else answers.latest_approvals[:1]
+        rated = (a for a in approvals if a.rate is not None and a.path not in self._not_current)
+        lenders: dict[str, dict[Traits, Answer]] = defaultdict(dict)
+        for answer in sorted(rated, key=_precedence, reverse=True):
+            traits = Traits.of(answer.codes, answer.measure_type, answer.claimed)
+            if traits.measure_type:
+                lenders[traits.measure_type].setdefault(traits, answer)
+        return lenders
+
+    @cached_property
+    def _measured_rates(self) -> Mapping[str, Mapping[Traits, MeasuredResult]]:
+        rates: dict[str, dict[Traits, MeasuredResult]] = defaultdict(dict)
+        in_order = sorted(self.results.values(), key=lambda each: (each[0].given_at, each[0].name))
+        for result, share in reversed(in_order):
+            on = share.proposal
+            traits = Traits.of(on.affected_codes, on.measure_type, on.claimed_saving_nok)
+            if result.teaches_a_rate and result.rate is not None and traits.measure_type:
+                rates[traits.measure_type].setdefault(traits, result)
+        return rates
+
+
+def _precedence(answer: Answer) -> tuple[datetime, Decimal, Decimal, str]:
+    """The later one is the greater. Where no date tells them apart, the lower rate is."""
+    return (
+        answer.given_at,
+        -(answer.rate or Decimal(0)),
+        -(answer.expected or Decimal(0)),
+        answer.name,
+    )

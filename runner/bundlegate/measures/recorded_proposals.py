@@ -1,0 +1,95 @@
+"""Reads an outbox's proposals, and of each no more than a standing needs."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from pydantic import ConfigDict, Field, ValidationError
+
+from bundlegate.base.json_file import read_json
+from bundlegate.base.record import Record
+from bundlegate.formats.outbox import RUN_FORMAT, Mode, Outcome, ProposalRecord
+from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.formats.standing import Proposed
+from bundlegate.formats.verdict import ProposalSummary, Verdict
+from bundlegate.measures.same_sum import sum_id
+
+_OUTCOME, _PROPOSAL = "-outcome.json", "-proposal.json"
+
+
+class _Part(Record):
+    """Some keys of a record. Skipping the rest saves most of the time that reading takes."""
+
+    model_config = ConfigDict(extra="ignore")
+    format: Annotated[int, Field(le=RUN_FORMAT)] = RUN_FORMAT
+
+
+class _Summary(_Part):
+    subject: ProposalSummary
+
+
+class _Mode(_Part):
+    mode: Mode
+
+
+class _Judged(_Part):
+    anchoring: str = ""
+    judgement: Judgement
+    provenance: _Mode
+
+
+class _Proposal(_Part):
+    proposal: Proposal
+
+
+P = TypeVar("P", bound=_Part)
+
+
+def summaries_in(outbox: Path) -> dict[str, ProposalSummary]:
+    """Read the summary in every outcome, by the file's path."""
+    names = sorted(os.listdir(outbox)) if outbox.is_dir() else ()
+    paths = (f"{outbox}{os.sep}{n}" for n in names if n.endswith(_OUTCOME) and n[0] != ".")
+    return {path: _read(path, _Summary, Outcome).subject for path in paths}
+
+
+def proposals_in(outbox: Path, verdicts: Collection[Verdict]) -> list[Proposed]:
+    """Read every proposal: whole if it is a measure's latest, and otherwise in summary.
+
+    One of format 1 that has a verdict is read whole too, to find what sum was answered.
+    """
+    summaries = summaries_in(outbox)
+    oldest_first = sorted(summaries, key=lambda path: summaries[path].age)
+    latest = {summaries[path].measure_key: path for path in oldest_first}
+    answered = {(v.proposal.run_id, v.verdict_id) for v in verdicts if not v.proposal.sum_id}
+    wanted = set(latest.values())
+    return [
+        _whole(path, summary)
+        if path in wanted or (summary.run_id, summary.verdict_id) in answered
+        else Proposed(summary)
+        for path, summary in summaries.items()
+    ]
+
+
+def _whole(path: str, summary: ProposalSummary) -> Proposed:
+    outcome = _read(path, _Judged, Outcome)
+    proposal = _read(path.removesuffix(_OUTCOME) + _PROPOSAL, _Proposal, ProposalRecord).proposal
+    if not summary.sum_id:
+        found = sum_id(proposal, outcome.judgement, summary.claimed_saving_nok)
+        summary = summary.model_copy(update={"sum_id": found})
+    return Proposed(
+        summary,
+        proposal,
+        outcome.judgement,
+        is_by_model=outcome.provenance.mode != "from-mandate",
+        has_derived_baseline=outcome.anchoring == "derived",
+    )
+
+
+def _read(path: str, part: type[P], whole: type[Record]) -> P:
+    with open(path, "rb", buffering=0) as file:
+        content = file.readall()
+    try:
+        return part.model_validate_json(content)
+    except ValidationError:  # the slower reader says what is wrong, and accepts a byte order mark
+        return part.model_validate_json(read_json(Path(path), whole).value.to_json())

@@ -1,0 +1,117 @@
+"""Works out where each measure stands, from its history and the bundles as they are now."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from bundlegate.formats.reasons import Reason
+from bundlegate.formats.standing import Expected, Proposed, Standing, Standings, State
+from bundlegate.formats.verdict import ProposalSummary
+from bundlegate.measures.changes import ChangeFinder
+from bundlegate.measures.history import History, Project, latest_by_measure
+from bundlegate.measures.new_verdict import open_drafts
+from bundlegate.measures.project_history import ProjectHistory
+from bundlegate.measures.routing import experts_for
+
+
+def work_out_standings(
+    history: History,
+    projects: Sequence[Project],
+    checks: Iterable[Proposed] = (),
+    *,
+    missing_is_gone: bool = True,
+) -> Standings:
+    """Give every measure its standing. The order of the history's records changes nothing.
+
+    `checks` are the mandates' stated figures, as they settle today. If `projects` is not all
+    that there is, pass `missing_is_gone=False`: the others' proposals are then taken as recorded.
+    """
+    lookup, finder = ProjectLookup(projects), ChangeFinder()
+    routed = cache(lambda codes: experts_for(codes, history.experts))
+    drafts = {draft.proposal.measure_key for draft in open_drafts(history.verdicts).values()}
+    histories: dict[tuple[str, str], ProjectHistory] = {}
+
+    def history_of(project_id: str, project: Project | None) -> ProjectHistory:
+        key = project_id, project.bundle_id if project else ""
+        if key not in histories:
+            histories[key] = ProjectHistory(project_id, history, project)
+        return histories[key]
+
+    def changes_in(proposed: Proposed) -> tuple[Reason, ...]:
+        if project := lookup.find(proposed.summary):
+            return finder.changes(proposed, project)
+        gone = Reason.of("bundle-gone", bundle=proposed.summary.bundle_id)
+        return (gone,) if missing_is_gone else ()
+
+    told_of = [verdict.proposal for verdict in history.verdicts]
+    told_of += (share.proposal for result in history.results for share in result.measures)
+    recorded = latest_by_measure(map(Proposed, told_of)) | latest_by_measure(history.proposals)
+    checked = {check.summary.measure_key: check for check in checks}
+    measures = []
+    for key in sorted(recorded.keys() | checked.keys()):
+        current, check = recorded.get(key) or checked[key], checked.get(key)
+        changes = () if current is check else changes_in(current)
+        if check and (changes or _gives_way(current, check)):
+            current, changes = check, ()
+        summary = current.summary
+        own = history_of(summary.project_id, lookup.find(summary))
+        measures.append(
+            standing_of(current, own, changes)._replace(
+                experts=routed(summary.affected_codes), has_draft=key in drafts
+            )
+        )
+    for project in projects:
+        history_of(project.project_id, project)
+    remarks = (remark for _, own in sorted(histories.items()) for remark in own.remarks())
+    return Standings(
+        tuple(measures), tuple({(r.project_id, r.reason.text): r for r in remarks}.values())
+    )
+
+
+def standing_of(
+    current: Proposed, own: ProjectHistory, changes: tuple[Reason, ...] = ()
+) -> Standing:
+    """Give one measure its standing, when its current proposal is known."""
+    summary = current.summary
+    answers, measured = own.answers_to(summary), own.results.get(summary.measure_id)
+    approvals = answers.approvals_of(summary)
+    state: State
+    expected = None
+    if measured:
+        result, share = measured
+        state, expected = "measured", Expected(share.saving, "measured", result=result)
+    elif answers.rejections:
+        state = "disputed" if approvals else "rejected"
+    elif changes:
+        state = "outdated"
+    elif summary.outcome_type == "rejected" and not summary.above_ceiling:
+        state = "failed"
+    else:
+        state, expected = "approved" if approvals else "waiting", own.expected_of(summary)
+    return Standing(current, state, expected, approvals, answers.rejections, answers.all, changes)
+
+
+def _gives_way(recorded: Proposed, check: Proposed) -> bool:
+    """Say whether today's check takes the place of a recorded proposal that is not outdated."""
+
+    def substance(summary: ProposalSummary) -> tuple[object, ...]:
+        grade = summary.outcome_type, summary.evidence, summary.above_ceiling
+        return summary.verdict_id, summary.sum_id.partition("+")[2], grade
+
+    return not recorded.is_by_model and substance(recorded.summary) != substance(check.summary)
+
+
+class ProjectLookup:
+    """Finds the project that a proposal was made for, also if its bundle has a new name."""
+
+    def __init__(self, projects: Sequence[Project]) -> None:
+        self._exact = {(each.project_id, each.bundle_id): each for each in reversed(projects)}
+        self._by_project = {each.project_id: each for each in reversed(projects)}
+        # A bundle without number files runs under any project id that it is given.
+        self._open = {p.bundle_id: p for p in projects if not (p.baseline or p.candidate)}
+
+    def find(self, proposal: ProposalSummary) -> Project | None:
+        return (
+            self._exact.get((proposal.project_id, proposal.bundle_id))
+            or self._by_project.get(proposal.project_id)
+            or self._open.get(proposal.bundle_id)
+        )

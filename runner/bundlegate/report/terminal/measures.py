@@ -1,0 +1,143 @@
+"""Measures' standings, totals and goals, for a person and for a program."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from bundlegate.base.phrases import format_number, join_names, pluralise
+from bundlegate.base.record import as_json_number
+from bundlegate.formats.announcement import UNANCHORED
+from bundlegate.formats.goals import Progress
+from bundlegate.formats.standing import Answer, Standing, Standings, State, Total
+from bundlegate.report.standing import amounts, basis_split, reasons, state_word
+from bundlegate.report.terminal.text import Style, printable, styled
+
+COUNTING_RULE = "A project counts once, with its best measure; any that are measured come on top."
+
+_STYLES: dict[State, Style] = {
+    "measured": "green",
+    "approved": "green",
+    "waiting": "bold",
+    "outdated": "yellow",
+    "disputed": "yellow",
+    "rejected": "red",
+    "failed": "red",
+}
+
+
+def measures_text(standings: Standings) -> Iterator[str]:
+    for project_id, group in groupby(standings.measures, lambda each: each.summary.project_id):
+        measures = list(group)
+        width = max(len(each.summary.approach_id) for each in measures)
+        yield styled(printable(f"Measures of {project_id}"), "bold")
+        for each in measures:
+            summary = each.summary
+            state = styled(state_word(each), _STYLES[each.state])
+            about = printable(f"{summary.measure} ({summary.verdict_id}, {summary.status})")
+            yield f"  {printable(summary.approach_id):<{width}}  {state}: {about}"
+            for note in (amounts(each), *reasons(each)):
+                yield f"{'':<{width + 4}}{printable(note)}"
+    yield from remarks_text(standings)
+
+
+def remarks_text(standings: Standings) -> Iterator[str]:
+    for remark in standings.remarks:
+        yield f"{styled('Note', 'yellow')}: {printable(f'{remark.project_id}: {remark.reason}')}"
+
+
+def totals_text(total: Total, with_waiting: Total) -> Iterator[str]:
+    yield styled("Expected saving", "bold")
+    for name, each in (("Approved or measured", total), ("With what waits", with_waiting)):
+        split = basis_split(each.by_basis.items())
+        words = f"{format_number(each.expected)} {each.currency}" + (f": {split}" if split else "")
+        yield printable(f"  {name:<20}  {words}{_left_out(each)}")
+    yield f"  {COUNTING_RULE}"
+
+
+def goals_text(goals: Sequence[Progress]) -> Iterator[str]:
+    if not goals:
+        return
+    yield from ("", styled("Goals", "bold"))
+    names = [goal.project_id or "All projects" for goal in goals]
+    for name, goal in zip(names, goals, strict=True):
+        yield printable(f"  {name:<{max(map(len, names))}}  {_progress(goal)}")
+    yield "  Goals count what is measured, approved or waiting, at its expected saving."
+
+
+def standings_json(standings: Standings) -> dict[str, Any]:
+    return {
+        "measures": list(map(measure_json, standings.measures)),
+        "remarks": [
+            {
+                "project_id": project_id,
+                "kind": reason.kind,
+                "text": reason.text,
+                "path": path or None,
+            }
+            for project_id, reason, path in standings.remarks
+        ],
+    }
+
+
+def measure_json(standing: Standing) -> dict[str, Any]:
+    summary, expected = standing.summary, standing.expected
+    return {
+        "project_id": summary.project_id,
+        "approach_id": summary.approach_id,
+        "measure_id": summary.measure_id,
+        "label": summary.measure,
+        "verdict_id": summary.verdict_id,
+        "run_id": summary.run_id,
+        "state": standing.state,
+        "evidence": summary.evidence,
+        "above_ceiling": summary.above_ceiling,
+        "currency": summary.currency,
+        "claimed": as_json_number(summary.claimed_saving_nok),
+        "expected": expected and as_json_number(expected.amount),
+        "basis": expected and expected.basis,
+        "rate": None if not expected or expected.rate is None else as_json_number(expected.rate),
+        "changes": [change.text for change in standing.changes],
+        "answers": [_answer_json(a, a in standing.deciding_answers) for a in standing.answers],
+    }
+
+
+def total_json(total: Total) -> dict[str, Any]:
+    return {
+        "currency": total.currency,
+        "claimed": as_json_number(total.claimed),
+        "expected": as_json_number(total.expected),
+        "by_basis": {basis: as_json_number(amount) for basis, amount in total.by_basis.items()},
+        "counted": [each.summary.verdict_id for each in total.counted],
+        "in_other_currency": total.in_other_currency,
+    }
+
+
+def _answer_json(answer: Answer, holds: bool) -> dict[str, Any]:
+    return {
+        "verdict_id": answer.verdict_id or None,
+        "decision": answer.decision,
+        "realization_rate": None if answer.rate is None else as_json_number(answer.rate),
+        "reason": answer.reason,
+        "by": answer.by,
+        "given_at": answer.given_at.isoformat() if answer.is_dated else None,
+        "path": answer.path or None,
+        "holds": holds,
+    }
+
+
+def _progress(goal: Progress) -> str:
+    expected, target = goal.expected, goal.target_saving_nok
+    gap = "reached" if expected >= target else f"{format_number(target - expected)} short"
+    words = f"{format_number(expected)} of {format_number(target)} {goal.currency} expected"
+    words += f" ({int(100 * expected / target)}%), {gap}"
+    if split := basis_split(goal.by_basis.items()):
+        words += f": {split}; {format_number(goal.saving_nok)} modelled"
+    if goal.project_id is None:
+        words += f"; from {len(goal.counted)} of {pluralise(goal.projects, 'project')}"
+    words += _left_out(goal)
+    return words if goal.anchored else f"{words} — {UNANCHORED}"
+
+
+def _left_out(total: Total | Progress) -> str:
+    others = total.in_other_currency
+    return f"; not in {total.currency}, so left out: {join_names(others)}" if others else ""
