@@ -28,7 +28,11 @@ def test_the_lists_are_by_expert_and_the_memo_says_whose_rate_it_is(cli, example
     waiting, given = ((SITE / f"verdicts{end}.html").read_text("utf-8") for end in ("", "-given"))
     mine, unassigned = waiting.partition(">electrician</h2>")[2].split("Not assigned to anyone")
     assert ("led-trinn-1.html" in mine, "driftsavtale.html" in unassigned) == (True, True)
-    assert ("6 of 7" in waiting, "adaptiv-dimming" in waiting) == (True, False)
+    measures = cli("pending", "--format", "json").json["proposals"]
+    assert (f"{measures - 1} of {measures}" in waiting, "adaptiv-dimming" in waiting) == (
+        True,
+        False,
+    )
     assert "&lt;script&gt;No" in given.partition(">expert</h2>")[2]
     assert "1 waiting for a verdict" in Path("build/site/index.html").read_text("utf-8")
     led, dimming = (memo(name).read_text("utf-8") for name in ("led-trinn-1", "adaptiv-dimming"))

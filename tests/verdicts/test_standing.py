@@ -65,6 +65,19 @@ def test_an_approval_holds_for_the_same_sum_only(cli, change):
     )
 
 
+@pytest.mark.parametrize("key", ["investment", "grant", "added_cost", "lifetime_years"])
+def test_an_approval_waits_again_when_a_term_changes(cli, settle, key):
+    terms = {"investment": 9_000, "grant": 100, "added_cost": 10, "lifetime_years": 10}
+    write_project("a", approach("led", "EL", **terms))
+    answer(cli, settle("a")["led"]["verdict_id"], "kari", "approve")
+    assert measures(cli)["led"]["state"] == "approved"
+    write_project("a", approach("led", "EL", **terms | {key: terms[key] + 1}))
+    assert (measures(cli)["led"]["state"], cli("build").code) == ("waiting", 0)
+    assert "Another proposal" in content(SITE / "_site/runs/run-001/led.html").text
+    answer(cli, measures(cli)["led"]["verdict_id"], "kari", "approve")
+    assert measures(cli)["led"]["state"] == "approved"
+
+
 def test_a_live_run_is_shown_the_rejection_and_reports_it(cli, prompts):
     write_lights(445_500, near=verdict_concept(0.9, provenance="{given_at: 2999-01-01}"))
     answer(cli, current_id(cli), "kari", "reject", reason=WHY)
@@ -267,6 +280,7 @@ def test_a_deleted_bundles_measures_are_outdated(cli):
     shutil.rmtree("bundles/a")
     assert_everywhere(cli, "outdated", says=["its bundle a is gone"])
     shutil.rmtree("bundles/b")
+    Path("bundles/.gitkeep").touch()
     assert measures(cli)["led"]["state"] == "outdated"
 
 

@@ -109,6 +109,11 @@ class Standing(NamedTuple):
     def key(self) -> MeasureKey:
         return self.summary.measure_key
 
+    def is_current(self, proposal: ProposalSummary) -> bool:
+        """Say whether a proposal, from whichever run, is the measure's current one."""
+        own = self.summary
+        return (own.verdict_id, own.terms_id) == (proposal.verdict_id, proposal.terms_id)
+
     @property
     def deciding_answers(self) -> tuple[Answer, ...]:
         return (*self.rejections, *self.approvals)

@@ -107,6 +107,11 @@ class ProposalSummary(Record):
         return self.project_id, self.measure_id
 
     @property
+    def terms_id(self) -> str:
+        """The part of `sum_id` that the verdict id leaves out: investment, lifetime and such."""
+        return self.sum_id.partition("+")[2]
+
+    @property
     def age(self) -> tuple[str, str, str]:
         """Sorts proposals, the oldest first."""
         return self.started_at, self.run_id, self.verdict_id

@@ -14,6 +14,7 @@ from bundlegate.base.json_file import read_json
 from bundlegate.base.phrases import did_you_mean, join_names
 from bundlegate.compiler.freeze import manifest_entry
 from bundlegate.compiler.load.bundle import read_body
+from bundlegate.compiler.load.discover import holds_nothing
 from bundlegate.formats.bundle import Bundle, split_citation
 from bundlegate.formats.goals import Goals, Progress
 from bundlegate.formats.outbox import Run
@@ -95,7 +96,7 @@ def survey_of_ledger(workspace: Workspace, paths: Sequence[Path] = ()) -> Survey
 def lint_or_nothing(workspace: Workspace, paths: Sequence[Path]) -> LintReport:
     """Lint what the paths mean. Roots that are empty, since the last bundle is gone, will do."""
     roots = [root for root in workspace.paths(*workspace.settings.roots) if root.is_dir()]
-    if roots and not paths and not any(any(root.iterdir()) for root in roots):
+    if roots and not paths and all(map(holds_nothing, roots)):
         return LintReport(())
     return lint_paths(workspace, paths, workspace.trusted_cache)
 

@@ -31,8 +31,9 @@ class ChangeFinder:
         if not (proposal and judgement):
             return (Reason.of("proposal-gone"),)
         found = [*_changed_lines(proposed, proposal, judgement, project)]
-        stated = {i.name: i for i in proposal.calculation.inputs} if proposal.calculation else {}
-        for used in judgement.trace.inputs if judgement.trace else ():
+        calculations = (*proposal.cost_calculations.values(), proposal.calculation)
+        stated = {given.name: given for each in calculations if each for given in each.inputs}
+        for used in judgement.traced_inputs:
             for place in _places(used):
                 if place.source in (BASELINE, CANDIDATE):
                     is_own_line = place.source == BASELINE and place.code in ("", *proposal.codes)

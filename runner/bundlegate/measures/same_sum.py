@@ -11,14 +11,11 @@ from bundlegate.formats.standing import Answer
 from bundlegate.formats.verdict import ProposalSummary
 from bundlegate.validator.canonical import canonical_saving
 
-# Beside the saving, these keys of a claim are part of what an expert approves.
-TERMS = {"investment", "grant", "added_cost", "lifetime_years"}
-
 PricedLine = tuple[str, Decimal | None, Decimal | None]  # a code, its quantity and its unit cost
 
 
 def sum_id(proposal: Proposal, judgement: Judgement, amount: Decimal) -> str:
-    """Hash the amount, the calculation and the cost lines, and after a `+` any terms.
+    """Hash the amount, the calculation and the cost lines, and after a `+` any economic terms.
 
     Names, wording and the order of factors are left out. Verdicts store this id, so a change to
     what goes into it makes approvals wait again.
@@ -28,7 +25,7 @@ def sum_id(proposal: Proposal, judgement: Judgement, amount: Decimal) -> str:
         for code, *figures in lines_used(proposal, judgement)
     )
     saving = _hash([format_number(amount), canonical_saving(proposal), lines, judgement.anchored])
-    terms = proposal.model_dump(mode="json", include=TERMS, exclude_none=True)
+    terms = _terms(proposal, judgement)
     return f"{saving}+{_hash(terms)}" if terms else saving
 
 
@@ -40,8 +37,17 @@ def lines_used(proposal: Proposal, judgement: Judgement) -> Iterable[PricedLine]
 
 def is_on_same_sum(answer: Answer, proposal: ProposalSummary) -> bool:
     if answer.verdict_id == proposal.verdict_id:  # which covers everything but the terms
-        return answer.sum_id.partition("+")[2] == proposal.sum_id.partition("+")[2]
+        return answer.sum_id.partition("+")[2] == proposal.terms_id
     return bool(answer.sum_id) and answer.sum_id == proposal.sum_id
+
+
+def _terms(proposal: Proposal, judgement: Judgement) -> dict[str, str]:
+    """List what an expert approves beside the saving, with each amount as it was worked out."""
+    economics = judgement.economics
+    terms = {key: format_number(cost.amount) for key, cost in economics.costs.items()}
+    if economics.lifetime_years is not None:
+        terms["lifetime_years"] = format_number(economics.lifetime_years)
+    return terms | ({"recurs": proposal.recurs} if proposal.recurs else {})
 
 
 def _hash(value: object) -> str:

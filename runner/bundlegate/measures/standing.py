@@ -95,7 +95,7 @@ def _gives_way(recorded: Proposed, check: Proposed) -> bool:
 
     def substance(summary: ProposalSummary) -> tuple[object, ...]:
         grade = summary.outcome_type, summary.evidence, summary.above_ceiling
-        return summary.verdict_id, summary.sum_id.partition("+")[2], grade
+        return summary.verdict_id, summary.terms_id, grade
 
     return not recorded.is_by_model and substance(recorded.summary) != substance(check.summary)
 

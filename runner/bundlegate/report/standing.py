@@ -30,6 +30,8 @@ def state_word(standing: Standing) -> str:
 def amounts(standing: Standing) -> str:
     """Say what was claimed, and what is expected on what basis."""
     summary, expected = standing.summary, standing.expected
+    if not (expected or summary.claimed_saving_nok):
+        return "no saving could be worked out"
     if not expected:
         return f"{summary.amount} modelled, which does not count"
     amount = f"{format_number(expected.amount)} {summary.currency}"
@@ -45,7 +47,7 @@ def reasons(standing: Standing) -> list[str]:
 def standing_of_proposal(standing: Standing, proposal: ProposalSummary) -> list[str]:
     """Word a standing to go under a proposal, which may not be the measure's current one."""
     current, words = standing.summary, f"{state_word(standing)}: {amounts(standing)}"
-    if current.verdict_id != proposal.verdict_id:
+    if not standing.is_current(proposal):
         words += f"; its current proposal is {current.verdict_id}, of {current.run_id}"
     return [words, *reasons(standing)]
 

@@ -176,7 +176,7 @@ class RunRecorder:
         job, config, plan = self.job, self.config, self.announcement.model
         proposal, judgement = answer.proposal, answer.judgement
         vetoed = answer.checker_verdict == "reject"
-        subject = summarise(job, config, approach, proposal, judgement, vetoed)
+        summary = summarise(job, config, approach, proposal, judgement, vetoed)
         why = Reason.of("vetoed", objection=answer.checker_reason) if vetoed else judgement.why
         earlier = job.prior_verdicts[approach.id]
         return Evaluation(
@@ -197,13 +197,13 @@ class RunRecorder:
                 anchored=job.anchored,
                 anchoring=self.config.anchoring,
                 reference_digests=self.config.reference_digests,
-                outcome_type=subject.outcome_type,
+                outcome_type=summary.outcome_type,
                 **because(why),
                 **{name: getattr(judgement, name) for name in Graded.model_fields},
-                evidence=subject.evidence,
-                verdict_id=subject.verdict_id,
-                subject=subject,
-                expected_saving=_expectation(self._standing(subject)),
+                evidence=summary.evidence,
+                verdict_id=summary.verdict_id,
+                subject=summary,
+                expected_saving=_expectation(self._standing(summary)),
                 earlier_verdicts=earlier,
                 checker_verdict=answer.checker_verdict,
                 token_usage=work.token_usage,

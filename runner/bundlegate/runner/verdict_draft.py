@@ -20,10 +20,10 @@ class _DraftedAnswer(Record):
 
 
 def draft_verdict(
-    subject: ProposalSummary, text: str, models: Models, by: str, given_at: datetime
+    summary: ProposalSummary, text: str, models: Models, by: str, given_at: datetime
 ) -> Verdict:
-    session = ModelSession(models, subject.verdict_id)
-    asked = prompt("drafter", subject=subject, text=text)
+    session = ModelSession(models, summary.verdict_id)
+    asked = prompt("drafter", subject=summary, text=text)
     try:
         reading = models.run(lambda: session.ask("drafter", asked, _DraftedAnswer))
     except Unanswered as failure:
@@ -34,7 +34,7 @@ def draft_verdict(
     rate = "" if reading.answer == "reject" else reading.rate
     with refusing_as("the model's draft does not hold"):
         verdict = verdict_on(
-            subject, reading.answer, rate=rate, reason=reading.reason, by=by, given_at=given_at
+            summary, reading.answer, rate=rate, reason=reading.reason, by=by, given_at=given_at
         )
     model = models.profile.model_of("drafter")
     return verdict.model_copy(update={"confirmed": False, "drafted_by": model, "source_text": text})

@@ -27,6 +27,11 @@ class Found(NamedTuple):
         return (*self.bundles, *self.context_sets)
 
 
+def holds_nothing(folder: Path) -> bool:
+    """Say whether a folder has no bundle and no context set in it."""
+    return not any(_top_most(folder))
+
+
 def discover(paths: Sequence[Path]) -> Found:
     folders = []
     for path in paths:

@@ -53,7 +53,9 @@ def _waiting(standing: Standing) -> str:
     whose = f"For {experts}" if experts else "For any expert (unrouted)"
     is_plain = not standing.expected or standing.expected.basis == "unreviewed"
     basis = f", {standing.expected.basis}" if standing.expected else ""
-    amount = summary.amount + basis if is_plain else amounts(standing)
+    amount = (
+        summary.amount + basis if is_plain and summary.claimed_saving_nok else amounts(standing)
+    )
     return (
         f"**{whose}:** {text(summary.measure)}, {text(summary.status)}"
         f"<br>{state_word(standing).capitalize()}: {text(amount)}."
