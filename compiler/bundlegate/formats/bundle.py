@@ -37,6 +37,11 @@ Decision = Literal["approved", "approved_with_adjustment", "rejected"]
 PLACEHOLDER_OPENING = "{{FILL IN"
 
 
+def is_stale(stale_at: float | None, now: float) -> bool:
+    """Whether a `stale_after` has passed. Lint and `why_not_current` both ask here."""
+    return stale_at is not None and now >= stale_at
+
+
 def is_reserved(path: str) -> bool:
     """Whether a path is an index or a log, which is never a concept."""
     return path.rpartition("/")[2] in (INDEX, LOG)

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from bundlegate.formats.bundle import is_stale
 from bundlegate.formats.manifest import ManifestFile
 from bundlegate.formats.reasons import Reason
 
@@ -18,7 +19,7 @@ def why_not_current(concept: ManifestFile, as_of: datetime | None) -> Reason | N
         return None
     if as_of is None:
         return Reason.of("undated")
-    return Reason.of("stale") if as_of.timestamp() >= concept.stale_at else None
+    return Reason.of("stale") if is_stale(concept.stale_at, as_of.timestamp()) else None
 
 
 def not_current_mark(concept: ManifestFile, as_of: datetime | None) -> str:

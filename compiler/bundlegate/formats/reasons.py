@@ -38,6 +38,20 @@ WORDING = {
     "place": "'{words}' ({path}, line {line})",
     "many-places": "{input} stands in too many rows of {path} for all of them to be read",
     "unread-rows": "the column '{column}' in {path} has no single figure for {rows}",
+    "year-or-label": (
+        "{input} is assumed: {path} seems to have that number only as a year or a label"
+    ),
+    "no-count": "'{words}' in {path} is used as a plain number, though it has a unit",
+    "may-be-total": (
+        "in the column '{column}' in {path}, {rows} may be the total of the rows above"
+    ),
+    "not-per-month": (
+        "{formula} multiplies by months, but no source says that the amount is per month"
+    ),
+    "seasonal": (
+        "{input} is counted for a whole year, but its source gives it for some months only"
+    ),
+    "has-minus": "{path} gives '{words}' as a saving with a minus, so it may be a loss",
     "no-line-unit": "{code} has no unit, so units were not checked and the sum is taken as written",
     "other-period": "{formula} is money per {period}, and the cost lines are {wanted}",
     "mixed-periods": "{formula} joins periods that cannot be converted into each other",

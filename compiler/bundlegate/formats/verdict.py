@@ -92,7 +92,7 @@ class ProposalSummary(Record):
     measure: str
     measure_type: str | None  # the mandate's, where it names one
     affected_codes: tuple[str, ...]
-    claimed_saving_nok: Figure
+    claimed_saving_nok: Figure  # zero if it was rejected before it had an amount
     currency: str
     answered_in: str = ""  # the concept, if a promoted verdict on it stood in the bundle
     sum_id: str = ""  # what an approval holds for; format 1 has none
@@ -118,6 +118,8 @@ class ProposalSummary(Record):
 
     @property
     def amount(self) -> str:
+        if not self.claimed_saving_nok:
+            return "no amount"
         return f"{format_number(self.claimed_saving_nok)} {self.currency}"
 
     @property

@@ -23,8 +23,11 @@ _TOKEN = re.compile(
     | {_NAME} | \S""",
     re.VERBOSE,
 )
-_UNIT_PART = re.compile(rf"(?P<joint>\s*/\s*|-|\.?\s*)(?P<word>(?:100 (?=km))?{_NAME}|[%‰$€£])")
-_PRINTED_OPERATORS = str.maketrans("×·÷−–", "**/--")
+_UNIT_PART = re.compile(
+    rf"(?P<joint>\s*/\s*|-|\.?\s*)(?P<word>(?:100 (?=km))?{_NAME}|[%‰$€£]|°[CF]?)"
+)
+_PRINTED_OPERATORS = str.maketrans("×·⋅∙∗÷−–", "*****/--")
+_TIMES = ("x", "X")
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
@@ -74,6 +77,8 @@ def parse(text: str, names: Collection[str] = (), label: str = "") -> Expression
     if len(text) > limits.EXPRESSION_CHARACTERS:
         raise Rejection("long-expression", limit=limits.EXPRESSION_CHARACTERS)
     waiting = list(_tokens(text.translate(_PRINTED_OPERATORS), names, label))[::-1]
+    if waiting and waiting[-1] in ("=", "+"):  # as a formula starts in a spreadsheet
+        waiting.pop()
     expression = _sum(waiting, depth=0)
     if waiting:
         raise _unexpected(waiting[-1])
@@ -107,6 +112,15 @@ def terms_of(expression: Expression) -> list[Expression]:
     if not isinstance(expression, Chain) or expression.is_product:
         return [expression]
     return [each if sign == "+" else Chain(((sign, each),)) for sign, each in expression.operands]
+
+
+def multiplied_out(term: Expression) -> list[Expression]:
+    """The terms `a * b` and `a * c` of `a * (b + c)`. Only the first bracket is opened."""
+    factors = term.operands if isinstance(term, Chain) and term.is_product else ()
+    for at, (sign, factor) in enumerate(factors):
+        if sign == "*" and len(terms := terms_of(factor)) > 1:
+            return [Chain((*factors[:at], ("*", each), *factors[at + 1 :])) for each in terms]
+    return [term]
 
 
 def sum_of(terms: Collection[Expression]) -> Chain:
@@ -160,7 +174,7 @@ def _tokens(text: str, names: Collection[str], label: str) -> Iterator[Leaf | st
         elif token["aggregate"]:
             how: Aggregate = "sum" if token["aggregate"] == "sum" else "mean"
             yield ColumnTotal(token[0], how, token["column"].strip("'\" "))
-        elif token[0] == "x":
+        elif token[0] in _TIMES:
             yield "*"
         else:
             yield Name(token[0]) if re.fullmatch(_NAME, token[0]) else token[0]
@@ -172,7 +186,7 @@ def _end_of_unit(text: str, start: int, names: Collection[str]) -> int:
     while part := _UNIT_PART.match(text, end):
         follows = _TOKEN.match(text, part.start("word"))
         is_operand = follows and (follows["currency"] or follows["aggregate"])
-        if is_operand or part["word"] in (*names, "x"):
+        if is_operand or part["word"] in (*names, *_TIMES):
             break
         # Straight after the digits, only a known unit: not the `e3` of `1e3`, nor `/ typo`.
         is_attached = end == start and not part["joint"].isspace()

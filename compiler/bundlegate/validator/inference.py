@@ -17,6 +17,7 @@ from bundlegate.validator.expression import (
     Chain,
     Expression,
     Leaf,
+    leaves_in,
     pieces_of,
     scaled,
     sum_of,
@@ -33,7 +34,8 @@ from bundlegate.validator.units import (
     Unit,
 )
 
-MOST_READINGS = 100
+MOST_READINGS = 100  # kept for each part of an expression
+_MOST_PAIRS = 12_000  # of a kept reading and a meaning, so that a long expression keeps fewer
 Choices = Mapping[Leaf, Sequence[Meaning]]
 
 
@@ -77,14 +79,15 @@ def formula_of(expression: Expression, chosen: Mapping[Leaf, Meaning]) -> str:
 
 def as_money(expression: Expression, choices: Choices, money: Unit, period: Period) -> Reading:
     """The cheapest reading that is money for the period. Raises Rejection if there is none."""
-    readings = _readings(expression, choices)
+    meanings = sum(len(choices[leaf]) for leaf in leaves_in(expression))
+    readings = _readings(expression, choices, min(MOST_READINGS, _MOST_PAIRS // (meanings + 1) + 1))
     fitting = [each for each in readings if is_called_for(each.written, each.needed)] or [
         each for each in readings if not each.written
     ]
     return _survivors(_as_money(each, money, period) for each in fitting)[0]
 
 
-def _readings(expression: Expression, choices: Choices) -> list[Reading]:
+def _readings(expression: Expression, choices: Choices, kept: int) -> list[Reading]:
     if isinstance(expression, Fraction):
         return [Reading(expression, {}, expression, COUNT)]
     if not isinstance(expression, Chain):
@@ -96,14 +99,14 @@ def _readings(expression: Expression, choices: Choices) -> list[Reading]:
             expression=Chain(((sign, each.expression),)),
             value=-each.value if sign == "-" else each.value,
         )
-        for each in _readings(first, choices)
+        for each in _readings(first, choices, kept)
     ]
     join = _multiply if expression.is_product else _add
     for sign, operand in rest:
-        readings = _readings(operand, choices)
+        readings = _readings(operand, choices, kept)
         so_far = _survivors(
             join(left, sign, right) for left in so_far for right in readings if _agree(left, right)
-        )
+        )[:kept]
     return so_far
 
 
@@ -137,7 +140,7 @@ def _survivors(results: Iterable[Reading | _Misfit | None]) -> list[Reading]:
         elif result and (misfit is None or result.reading.cost < misfit.reading.cost):
             misfit = result
     if best:
-        return sorted(best.values(), key=lambda reading: reading.cost)[:MOST_READINGS]
+        return sorted(best.values(), key=lambda reading: reading.cost)
     if misfit is None:
         raise Rejection("no-reading")
     raise Rejection(misfit.kind, formula=misfit.reading.formula, **misfit.values)
@@ -274,9 +277,21 @@ def _as_money(reading: Reading, money: Unit, period: Period) -> Reading | _Misfi
         name = (per.without(IN_A_YEAR) or per).spelled_out().replace("span", "longer period")
         doubt = Reason.of("other-period", formula=reading.formula, period=name, wanted=wanted)
         return reading.doubted(doubt)
+    if period == "year" and (about_months := _doubt_about_months(reading, unit)):
+        return reading.doubted(about_months)
     if is_mixed or _counts_days_of_a_longer_rate(reading, unit):
         return reading.doubted(Reason.of("mixed-periods", formula=reading.formula))
     return reading
+
+
+def _doubt_about_months(reading: Reading, unit: Unit) -> Reason | None:
+    """Months may multiply only what is per month, and twelve only what lasts all year."""
+    if unit["month"] > 0 and not unit["year"] and not reading.is_unknown:
+        return Reason.of("not-per-month", formula=reading.formula)
+    meanings = reading.chosen.values()
+    has_own_months = any(each.unit["month"] > 0 and each.origin == "figure" for each in meanings)
+    seasonal = next((each for each in meanings if each.is_seasonal), None)
+    return Reason.of("seasonal", input=str(seasonal)) if seasonal and not has_own_months else None
 
 
 def _counts_days_of_a_longer_rate(reading: Reading, unit: Unit) -> bool:

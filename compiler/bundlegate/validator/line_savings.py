@@ -11,7 +11,14 @@ from bundlegate.formats.costs import CostLine
 from bundlegate.formats.reasons import Reason
 from bundlegate.validator.calculation import described, value_of
 from bundlegate.validator.context import ValidationContext
-from bundlegate.validator.expression import Expression, Leaf, leaves_in, sum_of, terms_of
+from bundlegate.validator.expression import (
+    Expression,
+    Leaf,
+    leaves_in,
+    multiplied_out,
+    sum_of,
+    terms_of,
+)
 from bundlegate.validator.inference import Reading, formula_of
 from bundlegate.validator.line_figures import price_unit, units_of
 from bundlegate.validator.meaning import Meaning
@@ -50,11 +57,8 @@ def split(
     """Each top-level term goes to the line whose figures it uses."""
     terms: dict[str, list[Expression]] = {}
     doubts = []
-    for term in terms_of(reading.expression):
+    for term, possible in _with_possible_lines(reading, lines.keys()):
         meanings = [reading.chosen[leaf] for leaf in leaves_in(term)]
-        users = [{code for code, _ in each.equals} & lines.keys() for each in meanings]
-        users = [codes for codes in users if codes] or [set(lines)]
-        possible = set.intersection(*users) or set.union(*users)
         likely = _named_in_sources(possible, meanings, context) if len(possible) > 1 else possible
         _, code = min((lines[code].total, code) for code in likely or possible)
         terms.setdefault(code, []).append(term)
@@ -80,6 +84,22 @@ def doubts_about(part: Part, currency: str) -> Iterator[Reason]:
             price = Meaning(part.line.unit_cost, price_unit(units[0], currency), "line")
             used = described(leaf, meaning)
             yield Reason.of("other-price", input=used, code=part.code, price=str(price))
+
+
+def _with_possible_lines(
+    reading: Reading, codes: Collection[str]
+) -> Iterator[tuple[Expression, set[str]]]:
+    """Each term and the lines that it may mean. `5 % * (a + b)` is split if that settles it."""
+
+    def possible(term: Expression) -> set[str]:
+        used = ({code for code, _ in reading.chosen[leaf].equals} for leaf in leaves_in(term))
+        users = [own for each in used if (own := each.intersection(codes))] or [set(codes)]
+        return set.intersection(*users) or set.union(*users)
+
+    for term in terms_of(reading.expression):
+        parts = multiplied_out(term) if len(possible(term)) > 1 else [term]
+        is_settled = all(len(possible(part)) == 1 for part in parts)
+        yield from ((each, possible(each)) for each in (parts if is_settled else [term]))
 
 
 def _named_in_sources(

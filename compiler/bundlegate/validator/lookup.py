@@ -18,21 +18,24 @@ from bundlegate.validator.expression import ColumnTotal, Literal
 from bundlegate.validator.figures.columns import columns_called, headings_in
 from bundlegate.validator.figures.reader import Figure, plain_value
 from bundlegate.validator.figures.unit_phrases import phrase_after
-from bundlegate.validator.figures.vocabulary import Dialect, Units, units_called
+from bundlegate.validator.figures.vocabulary import OTHER_DIMENSIONS, Dialect, Units, units_called
 from bundlegate.validator.meaning import Meaning, merged, together
 from bundlegate.validator.units import (
     COUNT,
+    DAY,
     HOUR,
     IN_A_YEAR,
     MONTH,
     PLAIN_STEPS,
     STEPS,
     UNKNOWN,
+    WEEK,
     Unit,
     money,
 )
 
 TOLERANCE = Decimal("0.01")
+_OF_A_YEAR = {Decimal(52): [WEEK], Decimal(365): [DAY]}
 
 
 def cited(citations: Iterable[str], context: ValidationContext) -> list[CitedFile]:
@@ -148,6 +151,8 @@ class Lookup:
             each for each in figures if _has_digits_of(each.value, value) and each.unit.only(STEPS)
         ]:
             hint = Reason.of("other-scale", words=close[0].words)
+        elif file.reader.mentions(value):  # the reader may be wrong to take it for a name
+            return _assumed(value, (), Reason.of("year-or-label", input=stated, path=file.path))
         raise Rejection("not-in-source", path=file.path, input=stated, hint=hint)
 
     def _in_number_file(self, path: str, value: Decimal, stated: str) -> list[Meaning]:
@@ -180,13 +185,16 @@ class Lookup:
     ) -> list[Meaning]:
         found = []
         for file in files:
-            for figure, _, unread, caption in columns_called(file.reader, name, how):
+            for figure, unread, unsure, caption in columns_called(file.reader, name, how):
                 if given and given.quote and _folded(given.quote) not in _folded(caption):
                     continue
-                rows = join_names(unread)
-                gap = Reason.of("unread-rows", column=name, path=file.path, rows=rows)
+                doubts = tuple(
+                    Reason.of(kind, column=name, path=file.path, rows=join_names(rows))
+                    for kind, rows in (("unread-rows", unread), ("may-be-total", unsure))
+                    if rows
+                )
                 found += [
-                    self._recognised(meaning.doubted(gap) if unread else meaning)
+                    self._recognised(replace(meaning, doubts=meaning.doubts + doubts))
                     for meaning in self._meanings_of(figure, file, figure.value, stated)
                     if meaning.origin != "plain"
                 ]
@@ -216,12 +224,16 @@ class Lookup:
         keys = ("line", "quote", "words", "start", "end", "row", "column")
         place = Place(source=file.path, **{key: getattr(figure, key) for key in keys})
         meaning = Meaning(figure.value, figure.unit, "figure", (place,), range=figure.range)
-        meaning = replace(meaning, is_difference=figure.is_difference)
+        meaning = replace(
+            meaning, is_difference=figure.is_difference, is_seasonal=figure.is_seasonal
+        )
         if file.weakness:
             doubt = Reason.of("not-current", input=stated, path=file.path, why=file.weakness)
             meaning = meaning.doubted(doubt)
         if figure.reads_two_ways:
             meaning = meaning.doubted(Reason.of("two-readings", words=figure.words, path=file.path))
+        if figure.is_loss and value > 0:
+            meaning = meaning.doubted(Reason.of("has-minus", words=figure.words, path=file.path))
         if value in file.reader.cut_short:
             meaning = meaning.doubted(Reason.of("many-places", input=stated, path=file.path))
         yield meaning
@@ -232,6 +244,9 @@ class Lookup:
     def _with_unstated_unit(self, meaning: Meaning, figure: Figure) -> Iterator[Meaning]:
         """Where a source is silent on the unit, a calculation is not surely wrong to need one."""
         currency = self.context.currency
+        if figure.unit.only(OTHER_DIMENSIONS):  # as in `2 °C * 5 %`, where `per °C` goes unsaid
+            doubt = Reason.of("no-count", words=figure.words, path=meaning.places[0].source)
+            yield replace(meaning, unit=figure.unit.without(OTHER_DIMENSIONS)).doubted(doubt)
         lacks_per = figure.is_price and figure.unit.dimension == money(currency)
         if not figure.is_bare and not lacks_per:
             return
@@ -265,7 +280,8 @@ def _assumed(value: Decimal, written: Units, doubt: Reason) -> list[Meaning]:
     assumed = Meaning(value, COUNT, "assumption", doubts=(doubt,))
     if written:
         return [replace(assumed, unit=unit) for unit in written]
-    guesses = (HOUR, *([MONTH] if value in range(2, 13) else []), UNKNOWN)
+    periods = [MONTH] if value in range(2, 13) else _OF_A_YEAR.get(value, [])
+    guesses = (HOUR, *periods, UNKNOWN)
     return [assumed, *(replace(assumed, unit=unit, is_guess=True) for unit in guesses)]
 
 

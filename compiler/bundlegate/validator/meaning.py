@@ -36,6 +36,7 @@ class Meaning:
     equals: tuple[tuple[str, LineFigure], ...] = ()  # the cost lines' figures that it is
     range: tuple[Decimal, Decimal] | None = None
     is_difference: bool = False  # its source calls it a discount or a reduction
+    is_seasonal: bool = False  # an amount per month, which its source gives for some months only
     is_guess: bool = False  # the unit is one that an assumption might have
 
     @property
@@ -75,4 +76,5 @@ def together(first: Meaning, others: Iterable[Meaning]) -> Meaning:
         equals=tuple(dict.fromkeys(figure for each in alike for figure in each.equals)),
         range=next((each.range for each in alike if each.range), None),
         is_difference=any(each.is_difference for each in alike),
+        is_seasonal=any(each.is_seasonal for each in alike),
     )

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import prod
 
 STEPS = {"kilo": 1000, "ten": 10, "sixty": 60, "thousand": 1000, "hundred": 100}
@@ -18,10 +18,19 @@ IN_A_YEAR = {"year": 1, "quarter": 4, "month": 12}
 # A span is any other stretch of time, as in `over five years`.
 PERIODS = (*IN_A_YEAR, "week", "day", "span")
 
+Powers = frozenset[tuple[str, int]]
+
+
+@lru_cache(maxsize=4096)
+def _product(one: Powers, other: Powers) -> Powers:
+    powers = Counter(dict(one))
+    powers.update(dict(other))
+    return frozenset(item for item in powers.items() if item[1])
+
 
 @dataclass(frozen=True)
 class Unit:
-    powers: frozenset[tuple[str, int]] = frozenset()
+    powers: Powers = frozenset()
     name: str = field(default="", compare=False)
 
     @staticmethod
@@ -35,12 +44,10 @@ class Unit:
         return bool(self.powers)
 
     def __mul__(self, other: "Unit") -> "Unit":
-        powers = Counter(dict(self.powers))
-        powers.update(dict(other.powers))
-        return Unit.of(f"{self.name} {other.name}".strip(), **powers)
+        return Unit(_product(self.powers, other.powers), f"{self.name} {other.name}".strip())
 
     def __pow__(self, exponent: int) -> "Unit":
-        return Unit.of(**{name: power * exponent for name, power in self.powers})
+        return Unit(frozenset((name, power * exponent) for name, power in self.powers if exponent))
 
     def __truediv__(self, other: "Unit") -> "Unit":
         per = f"{self.name}/{other.name}" if self.name else f"per {other.name}"

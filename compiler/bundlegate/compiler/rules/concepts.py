@@ -6,7 +6,7 @@ from functools import cache
 from bundlegate.base import limits
 from bundlegate.base.phrases import phrase
 from bundlegate.base.text import BYTES_PER_TOKEN, canonical, estimate_tokens
-from bundlegate.formats.bundle import INDEX, Bundle, is_reserved
+from bundlegate.formats.bundle import INDEX, Bundle, is_reserved, is_stale
 from bundlegate.formats.findings import Fault
 
 # Files that a repository keeps beside its content, by the name before the first dot.
@@ -63,7 +63,7 @@ def check_concepts(bundle: Bundle, now: float) -> Iterator[Fault]:
             hint = "Retitle one, so that a reader and a model can tell them apart."
             line = document.frontmatter.lines.get("title", 1)
             yield Fault("duplicate-title", path, line, 1, message, hint)
-        if document.stale_at is not None and now >= document.stale_at:
+        if is_stale(document.stale_at, now):
             fields = document.frontmatter
             message = phrase(
                 "This concept has been stale since {stale_after}.", stale_after=fields.stale_after

@@ -27,9 +27,9 @@ _MONTH = (
 MONTH_NAME = re.compile(_MONTH, re.IGNORECASE)
 _NUMBER = re.compile(
     rf"""
-    # What is no figure: page marks, raised text, addresses, dates,
+    # What is no figure: page marks, powers, fractions, addresses, dates,
     # clock times, ordinals, telephone numbers and codes.
-      \(p\.\d+\) | \^[^\s^]+\^
+      \(p\.\d+\) | \^[^\s^]{{1,20}}\^ | \^\d+ | (?<![\d.,/])(?:1/[2348]|2/3|3/[48])(?![\w/]|[.,]\d)
     | ://[^\s)>|]+ | \b\d{{4}}-\d\d-\d\d(?:T[\d:.+Z-]+)? | \b\d\d?[/.]\d\d?[/.]\d{{4}}\b
     | \b(?:19|20)\d\d[-/](?:0\d|1[0-2])\b | \b\d\d?:\d\d(?!\d) | \b\d\d?\ ?[ap]m\b
     | \bkl(?:\.|okk(?:a|en))?\ ?\d\d?(?:\.\d\d)?(?:\ ?(?:[-–]|til|og)\ ?\d\d?(?:\.\d\d)?)?(?![\d:])
@@ -56,6 +56,7 @@ _NAME_BEFORE = re.compile(r"[a-zæøå,] [A-ZÆØÅ][a-zæøå]+ $")  # `accordi
 _DATE_BEFORE = re.compile(
     rf"\b(?:i|in|siden|since|innen|during|until|våren|høsten|utgangen av|{_MONTH}) $", re.IGNORECASE
 )
+_COUNT_BEFORE = re.compile(r"\b(?:antall|number of)\b[^.;\d]*(?::|=| er| is) $", re.IGNORECASE)
 _PLURAL_AFTER = re.compile(r" (?!er\b|was\b|has\b|is\b)[^\W\d]+(?:-?er|ere|s)\b| stk\b")
 YEAR_NUMBER = re.compile(r"19\d\d|20\d\d")
 _RANGE = re.compile(r" ?[-–—] ?| til | to ")
@@ -97,7 +98,7 @@ def _numbers(text: str, dialect: Dialect, is_cell: bool) -> Iterator[Number]:
         if not has_unit and _is_name_or_year(digits, before, text, found.end(), is_cell):
             continue
         start = found.start() - (len(sign[0]) if sign else 0)
-        read_to = end if not units[0]["span"] else found.end()
+        read_to = found.end() if units[0]["span"] else end  # the 5 in `over 5 years` is a figure
         yield Number(digits, units, start, end, is_stated, bool(found["minus"]))
 
 
@@ -111,7 +112,7 @@ def _is_number_word(word: str, has_unit: bool, dialect: Dialect) -> bool:
 def _is_name_or_year(digits: str, before: str, text: str, end: int, is_cell: bool) -> bool:
     if re.fullmatch(r"[\d.]+", digits) and _LABEL_BEFORE.search(before):
         return True
-    is_counting = bool(_PLURAL_AFTER.match(text, end))
+    is_counting = bool(_PLURAL_AFTER.match(text, end) or _COUNT_BEFORE.search(before))
     if YEAR_NUMBER.fullmatch(digits) and not (is_cell and text == digits):
         return not is_counting or bool(_DATE_BEFORE.search(before))
     return len(digits) <= 2 and not is_counting and bool(_NAME_BEFORE.search(before))

@@ -15,6 +15,11 @@ _STARTS_BLOCK = re.compile(r"[ >]*(?:#+ |[-*+] |\d{1,3}[.)] |```|~~~|<(?:tr|li|p
 _CELL = re.compile(r"(?:\\.|[^|\\])*+\\?")
 _MARKUP = re.compile(
     r"""(?P<struck> ~~.+?~~ | (?<![\w~])~(?=\S)[^~]*(?<=\S)~(?![\w~]) )
+    # Footnote marks, and a heading's number. Raised text after `10`, `m` or `ft` is a power.
+    | (?<!\b10)(?<!m)(?<!ft) (?: \^[^\s^]{1,20}\^ | <sup>[^<]*</sup> | [⁰¹²³⁴-⁹]+ )
+    | (?P<power> (?<=\d)<sup> )
+    | \\?\[\d{1,3}(?:[,–-]\ ?\d{1,3})*\\?\](?!\()(?<!000\])
+    | \A\#+\ \d\d?(?:\.\d\d?)*\.?\ (?=[A-ZÆØÅ][a-zæøå]{2})
     | (?P<space> \n[ >]* | \\[,\ ] | <br> | [\u00a0\u2007\u2009\u202f] )
     | (?P<cell> </t[dh]> )
     | (?P<entity> &\#?\w+; )
@@ -23,6 +28,7 @@ _MARKUP = re.compile(
     | (?<![^\W_])[*_]++(?=\S) | (?<=\S)[*_]++(?![^\W_])""",
     re.VERBOSE | re.DOTALL,
 )
+_SHOWN_AS = {"space": " ", "cell": "; ", "power": "^"}
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ class Passage:
             if markup["entity"]:
                 shown = re.sub(r"\s", " ", unescape(markup[0]))
             else:
-                shown = " " if markup["space"] else "; " if markup["cell"] else ""
+                shown = _SHOWN_AS.get(markup.lastgroup or "", "")
             shifts.append(shifts[-1] + len(markup[0]) - len(shown))
             starts.append(markup.end() - shifts[-1])
             return shown
@@ -94,7 +100,8 @@ def blocks(lines: Iterable[NumberedLine]) -> Iterator[Passage | Table]:
         if table:
             yield table
             table, caption = None, ""
-        header = waiting.pop() if waiting and DELIMITER_ROW.match(line) else None
+        has_header = waiting and DELIMITER_ROW.match(line) and cells_of(*waiting[-1])
+        header = waiting.pop() if has_header else None
         if waiting and (header or ends_block or waiting[0][1].startswith("#")):
             passage = Passage("\n".join(text for _, text in waiting), waiting[0][0])
             yield passage

@@ -17,8 +17,14 @@ from bundlegate.validator.figures.passages import (
     blocks,
 )
 from bundlegate.validator.figures.tables import PRICE_WORD, TableLabels
-from bundlegate.validator.figures.unit_phrases import rate_in_label, unit_in_label, with_rate
-from bundlegate.validator.figures.vocabulary import Dialect, units_called
+from bundlegate.validator.figures.unit_phrases import (
+    lasts_some_months,
+    rate_in_label,
+    span_leading,
+    unit_in_label,
+    with_rate,
+)
+from bundlegate.validator.figures.vocabulary import OTHER_DIMENSIONS, Dialect, units_called
 from bundlegate.validator.units import Unit
 
 QUOTE_CHARACTERS = 400
@@ -51,6 +57,7 @@ _DIFFERENCE_BEFORE = re.compile(
     r"|saves)\w*(?: (?:på|er|of|is))?\W*$",
     re.IGNORECASE,
 )
+_SAVING_WORD = re.compile(r"besparelse|innsparing|\bspar|\bsav(?:ing|e)", re.IGNORECASE)
 _DIFFERENCE_AFTER = re.compile(
     r"\b(?:lavere|billigere|mindre|avslag|rabatt|lower|cheaper|less|off|discount|below)\b", re.I
 )
@@ -75,6 +82,8 @@ class Figure:
     is_bare: bool = False  # nothing says what it measures or counts
     is_price: bool = False  # called a price, though perhaps not said to be per anything
     is_difference: bool = False  # called a discount or a reduction
+    is_loss: bool = False  # called a saving, but has a minus
+    is_seasonal: bool = False  # said to last for some months only
 
 
 class FigureReader:
@@ -114,6 +123,13 @@ class FigureReader:
             if isinstance(block, Table) or has_digits(block.text)
         )
         return [figure for block in wanted for figure in self._in_block(block)]
+
+    def mentions(self, value: Decimal) -> bool:
+        """Whether a whole number stands in the text at all, if only as a year or a label."""
+        if value != value.to_integral_value() or len(self._markdown) > READ_WHOLE_CHARACTERS:
+            return False
+        alone = re.compile(rf"(?<![^\s(])(?<!\d ){value:.0f}(?![\w/:-]|[ .,]\d)")
+        return any(alone.search(block.text) for block in self.blocks if isinstance(block, Passage))
 
     def in_cell(self, labels: TableLabels, row: list[Passage], column: int) -> Iterator[Figure]:
         cell, heading = row[column], labels.headings[column]
@@ -199,6 +215,11 @@ class FigureReader:
                 units, is_stated = said, True
             if units[0].dimension:
                 units = with_rate(units, rate_in_label(clause, self.dialect, is_prose=True))
+            if units[0].dimension and not units[0].dimension.below:
+                units = with_rate(units, span_leading(text[start : start + 60]))
+            if units[0].is_share:  # `Hver grad sparer 5 %`
+                rates = rate_in_label(clause, self.dialect)
+                units += tuple(units[0] / each for each in rates if each.only(OTHER_DIMENSIONS))
             if rate := _EXCHANGE.search(text, max(0, number.start - 20), number.start):
                 units = with_rate(units, units_called(rate[1], self.dialect))
             first, last = max(start, number.start - QUOTE_CHARACTERS), number.end + QUOTE_CHARACTERS
@@ -214,6 +235,7 @@ class FigureReader:
         other = number.other_end
         others = self._values(other.digits) if other else []
         after = passage.text[number.start : number.end + 12]
+        is_for_some_months = lasts_some_months(passage.text, number.end)
         for value in values:
             spans = [(value, number.start, number.end)]
             ends = None
@@ -237,6 +259,8 @@ class FigureReader:
                         range=ends,
                         has_minus=number.has_minus,
                         reads_two_ways=len(values) > 1,
+                        is_seasonal=unit["month"] < 0 and is_for_some_months,
+                        is_loss=number.has_minus and bool(_SAVING_WORD.search(before)),
                         is_bare=not number.is_stated,
                         is_price=bool(PRICE_WORD.search(before)),
                         is_difference=bool(

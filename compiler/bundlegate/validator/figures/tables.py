@@ -7,7 +7,7 @@ from bundlegate.validator.figures.numbers import YEAR_NUMBER, Number
 from bundlegate.validator.figures.passages import Passage, Table
 from bundlegate.validator.figures.unit_phrases import rate_in_label, unit_in_label, with_rate
 from bundlegate.validator.figures.vocabulary import Dialect, Units
-from bundlegate.validator.units import COUNT
+from bundlegate.validator.units import COUNT, HOUR
 
 PRICE_WORD = re.compile(r"pris|sats|tariff|koster|price|\brate|\bcosts\b|unit cost", re.IGNORECASE)
 _MONEY_WORD = re.compile(rf"{PRICE_WORD.pattern}|kostnad|beløp|leie|cost|amount|\bsum\b", re.I)
@@ -18,6 +18,7 @@ _NAMING_COLUMN = re.compile(
     re.IGNORECASE,
 )
 _YEAR_WORD = re.compile(r"(?<!per )(?<!/)(?<!a )\b(?:\w*år|årstall|year|built|bygd|bygget)\b", re.I)
+_SET_OFF = re.compile(r"[(\[]")
 _CAPTION = re.compile(
     r"\b(?:beløp|tall|verdier|priser|kostnader|amounts|figures|values|prices|costs)\w*"
     r"(?: \w+){0,3}? (?:i|in) ([^:;]{1,30})|(\([^()]*\))[.:]?$",
@@ -74,9 +75,14 @@ class TableLabels:
 
     def _stated_units(self, row: list[Passage], column: int) -> Units:
         heading = self.headings[column]
+        row_label = self.row_label(row) if column else ""
+        label = _unit_in(row_label, self._dialect)
         if units := _unit_in(heading, self._dialect):
-            return units
-        label = _unit_in(self.row_label(row), self._dialect) if column else ()
+            # A heading such as `Skoledager` may say when, and leave the unit to `Effekt (kW)`.
+            may_say_when = (units[0].period.above or units[0] == HOUR) and not _SET_OFF.search(
+                heading
+            )
+            return units + label if may_say_when and _SET_OFF.search(row_label) else units
         is_count, is_money = _COUNT_WORD.search(heading), _MONEY_WORD.search(heading)
         for units in (self._in_unit_column(row), *(() if is_count else (label, self._of_all))):
             if units and (units[0].currencies or not is_money):

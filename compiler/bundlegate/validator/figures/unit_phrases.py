@@ -13,13 +13,16 @@ from bundlegate.validator.figures.vocabulary import (
 )
 from bundlegate.validator.units import COUNT, DAY, HOUR, MONTH, QUARTER, SPAN, WEEK, YEAR, Unit
 
+LABEL_CHARACTERS = 300  # in which a unit is looked for
+
 _LETTERS = r"[^\W\d_²³]+"
-_WORD = re.compile(rf"\s*-?({_LETTERS}(?:[²³]|[23](?!\d))?|[%‰$€£])")
+_WORD = re.compile(rf"\s*-?({_LETTERS}(?:[²³]|[23](?!\d))?|[%‰$€£]|°(?:[CF]\b)?)")
 _TWO_WORDS = re.compile(rf"\s*({_LETTERS}[ -]{_LETTERS})")
 _NOUN = re.compile(rf"\s+({_LETTERS}(?:-{_LETTERS})*)")
 _SENTENCE_GOES_ON = re.compile(r"\.(?=/| [a-zæøå])")
 _WHOLE_KRONER = re.compile(r"[,.][-–—](?!\d)")
-_SCALE = re.compile(rf"\s*({'|'.join(SCALES)})\b(?:\.(?= ?(?-i:[a-zæøå]|[A-Z]{{3}})))?", re.I)
+_SCALE_WORD = rf"((?a:{'|'.join(SCALES)}))"  # or else a dotless i would match an i
+_SCALE = re.compile(rf"\s*{_SCALE_WORD}\b(?:\.(?= ?(?-i:[a-zæøå]|[A-Z]{{3}})))?", re.I)
 # The small words that can follow a number without naming what it counts.
 _LINKING_WORD = re.compile(
     r"og|eller|men|som|når|hvis|til|mot|i|på|av|for|fra|med|ved|om|per|pr|hver|hvert|er|var|etter"
@@ -51,10 +54,18 @@ _LONGER_PERIOD = re.compile(
     rf"""\s*(?:totalt\ |samlet\ |in\ total\ )?
     (?: (?:over|for|per|every|hvert?|i\ løpet\ av)\ (?:the\ |an?\ |de\ )?(?!12\ m|1\ ){_SEVERAL}
         [ -](?:år|years?|måned(?:er)?|months|uke|weeks)\b
+      | (?:i|in|på)\ (?!1\ |\d{{4}}){_SEVERAL}\ (?:år|years)\b
+      | (?:(?:over|for)\ (?:the|its|an?)\ )?(?!1-){_SEVERAL}-(?:year|års)\b
+      | (?:i\ perioden|over\ the\ period)\ \d{{4}}\ ?[-–]\ ?\d{{4}}
       | annen?t?\ ?hvert?\ (?:år|måned|uke)\b
       | (?:over|i|for)\ (?:hele\ |the\ |its\ )?(?:levetiden|\w+perioden
         |lifetime|contract\ (?:term|period))\b )""",
     re.IGNORECASE | re.VERBOSE,
+)
+_FOR_SOME_MONTHS = re.compile(
+    rf",? (?:i|in|for|over) (?:de |the )?(?!12 )(?:{_SEVERAL}|sju|syv|åtte|ni|seven|eight|nine)"
+    r" \w*(?:måneder|månedene|mnd|months)\b",
+    re.IGNORECASE,
 )
 # What may stand between a unit and its period, as in `kr eks. mva. per måned`.
 _ASIDE = re.compile(
@@ -84,10 +95,12 @@ _LABEL_START = re.compile(
     r"(?<!\d)(?<!\d )[%‰$€£]"
 )
 _ANNOUNCES_UNIT = re.compile(r"(?:[(\[,]|\b(?:i|in|antall|of))\s*$", re.IGNORECASE)
-_OFTEN_NO_UNIT = re.compile(
-    r".|time|meter|min|mål|ha|nok|\w*(?:år|året|dag|dagen|uke|uken|natt|natten|måned|måneden)|mnd|kvartal"
+# In a label these mostly say when, as in `I dag`, `År 1` and `Saving in year 2`.
+_SAYS_WHEN = re.compile(
+    r"\w*(?:år|året|dag|dagen|uke|uken|natt|natten|måned|måneden|kvartal)"
     r"|year|quarter|month|week|day|night"
 )
+_OFTEN_NO_UNIT = re.compile(rf".|time|meter|min|mål|ha|nok|mnd|grad|degree|{_SAYS_WHEN.pattern}")
 
 
 class Phrase(NamedTuple):
@@ -120,14 +133,14 @@ def phrase_after(text: str, at: int, dialect: Dialect, currency: Units = ()) -> 
 def unit_in_label(label: str, dialect: Dialect, is_unit: bool = False) -> Units:
     """The unit in `Effekt [kW]`, `Hours a year` or `1000 kr`. With `is_unit`, the label is known
     to be one, as a cost line's is."""
-    label = _LABEL_THOUSANDS.sub(" thousand ", label)
+    label = _LABEL_THOUSANDS.sub(" thousand ", label[:LABEL_CHARACTERS])
     found: list[tuple[bool, Units]] = []
     for start in _LABEL_START.finditer(label):
         at = start.start()
-        word, is_announced = _WORD.match(label, at), bool(_ANNOUNCES_UNIT.search(label[:at]))
-        units, end = _unit_word(label, at, dialect)
+        word, (units, end) = _WORD.match(label, at), _unit_word(label, at, dialect)
         if not units or not word or (word[1].isalpha() and label[:at].endswith((" a ", " an "))):
             continue
+        is_announced = _announces(label[:at], word[1])
         is_sure = is_unit or (is_announced and not _PER.match(label, max(0, at - 3)))
         is_symbol = not word[1].isalpha() or word[1] in ("NOK", "W")
         if is_sure or is_symbol or not _OFTEN_NO_UNIT.fullmatch(word[1].casefold()):
@@ -138,6 +151,7 @@ def unit_in_label(label: str, dialect: Dialect, is_unit: bool = False) -> Units:
 def rate_in_label(label: str, dialect: Dialect, is_prose: bool = False) -> Units:
     """What a figure is per, by the words before it: `Pris per kWh`, `Månedsleien`. In prose the
     words must be those of a cost, since `monthly cleaning saves 900 kr` says nothing of 900."""
+    label = label[:LABEL_CHARACTERS]
     if compound := _RATE_COMPOUND.search(label):
         first = compound[1].casefold()
         return units_called(_FIRST_PARTS.get(first, first), dialect._replace(is_english=False))
@@ -164,9 +178,27 @@ def with_rate(units: Units, rates: Units) -> Units:
     return tuple(dict.fromkeys(divided(unit, rate) for unit in units for rate in rates or (COUNT,)))
 
 
+def span_leading(sentence: str) -> Units:
+    """What a whole sentence is per, if it opens as `Over tre år sparer vi` does."""
+    return (SPAN,) if _LONGER_PERIOD.match(sentence) else ()
+
+
+def lasts_some_months(text: str, at: int) -> bool:
+    """Whether words such as `i 7 måneder` follow."""
+    return bool(_FOR_SOME_MONTHS.match(text, at))
+
+
+def _announces(before: str, word: str) -> bool:
+    """Whether what stands before a word in a label says that it is the unit."""
+    lead = _ANNOUNCES_UNIT.search(before.casefold())
+    if lead and lead[0].strip() in ("i", "in"):
+        return not _SAYS_WHEN.fullmatch(word.casefold())
+    return bool(lead)
+
+
 def _scaled_in(label: str, units: Units, start: int, end: int, dialect: Dialect) -> Units:
     """A label's scale may stand on either side: `mill. kr`, `NOK thousand`, `£m`."""
-    before = re.search(rf"\b({'|'.join(SCALES)})\.?(?: of)?\s*$", label[:start], re.IGNORECASE)
+    before = re.search(rf"\b{_SCALE_WORD}\.?(?: of)?\s*$", label[:start], re.IGNORECASE)
     scale = SCALES[before[1].casefold()] if before else COUNT
     if units[0].currencies:
         units = phrase_after(label, end + (label[end : end + 2] == " m"), dialect, units).units
@@ -207,7 +239,9 @@ def _with_rates(units: Units, text: str, at: int, dialect: Dialect) -> tuple[Uni
         rates, after = _rate(text, at, dialect, is_first)
         if rates:
             if _is_rate_of(units[0], rates[0]):
-                units = tuple(unit / rate for unit in units for rate in rates)
+                units = tuple(dict.fromkeys(unit / rate for unit in units for rate in rates))
+            elif rates == (SPAN,):  # in `20 hours a week for 34 weeks`, the 34 is the next figure
+                return units, end
             at, end, is_first = after, after, False
             continue
         aside = _ASIDE.match(text, at)

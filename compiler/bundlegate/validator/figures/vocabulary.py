@@ -63,8 +63,28 @@ _WORDS = {
     DAY: "dag dager dagen dagar døgn døgnet natt netter natten natta day days night nights"
     " weekday weekdays workday workdays",
     SPAN: "halvår halvåret half-year fortnight",
-    COUNT: "meter meters mål",  # also a device, and a goal
+    COUNT: "meter meters mål degree-days",  # also a device, and a goal
 }
+# Units that are never converted. They are known so that `19 °C` does not pass as 19 of something.
+_OTHER_WORDS = {
+    "°C": "° °c grad grader degree degrees",
+    "°F": "°f",
+    "V": "v volt volts",
+    "kVA": "kva",
+    "lx": "lx lux",
+    "lumen": "lumen lumens",
+    "dB": "db dba",
+    "ppm": "ppm",
+    "MB": "mb",
+    "GB": "gb",
+    "TB": "tb",
+    "ft": "ft feet fot",
+    "ft²": "ft² ft2 sqft sq-ft square-feet square-foot",
+    "gallon": "gal gallon gallons",
+    "lb": "lb lbs",
+    "therm": "therm therms",
+}
+OTHER_DIMENSIONS = tuple(_OTHER_WORDS)
 _CURRENCIES = {
     "NOK": "nok",
     "SEK": "sek",
@@ -89,6 +109,8 @@ class Dialect(NamedTuple):
 
 
 def units_called(word: str, dialect: Dialect) -> Units:
+    if word == "mW":  # milliwatts, or megawatts carelessly typed
+        return (Unit.of("mW", W=1, kilo=-1), *units_called("MW", dialect))
     word = "-".join(word.casefold().split())
     known = _vocabulary(dialect)
     if word not in known and not dialect.is_english and (compound := _COMPOUND.fullmatch(word)):
@@ -106,6 +128,8 @@ def _vocabulary(dialect: Dialect) -> dict[str, Units]:
 
     for unit, words in _WORDS.items():
         add(unit, words)
+    for name, words in _OTHER_WORDS.items():
+        add(Unit.of(name, **{name: 1}), words)
     for power, (symbol, prefix) in enumerate(_PREFIXES):
         add(Unit.of(f"{symbol}W", W=1, kilo=power), f"{symbol}W {prefix}watt {prefix}watts")
         endings = ("time", "timer", "ime", "imer", "-hour", "-hours")
@@ -123,6 +147,6 @@ def _vocabulary(dialect: Dialect) -> dict[str, Units]:
     for code, words in ((krone, "øre öre"), (cent, "cent cents ct c"), ("GBP", "pence p")):
         add((PERCENT * money(code)).named(words.split()[0]), words)
     if dialect.is_english:
-        for word in ("time", "timer", "mil"):
-            del known[word]
+        del known["time"], known["mil"]
+        add(COUNT, "timer")  # a device, unless the text mixes the languages
     return known
