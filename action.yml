@@ -33,7 +33,7 @@ inputs:
     description: Extras to install, such as `mcp,azure`.
     default: ""
   stage:
-    description: "`all`, or for a sharded run `plan`, `run` or `merge`."
+    description: "`all`, or for a sharded run `plan`, `run` or `merge`. `site` only builds the default branch's site."
     default: all
   shards:
     description: With the stage `plan`, the most jobs to share a run among.
@@ -44,6 +44,9 @@ inputs:
   upload:
     description: The name of the download that holds site, artefacts, SARIF and records. Empty for none.
     default: bundlegate
+  retention-days:
+    description: How long GitHub keeps that download. By default the repository's setting.
+    default: ""
   token:
     description: The token that comments and writes the ledger.
     default: ${{ github.token }}
@@ -124,10 +127,19 @@ runs:
         --max-rounds="$IN_MAX_ROUNDS" --max-tokens="$IN_MAX_TOKENS" --top-k="$IN_TOP_K"
         --mcp-config="$IN_MCP_CONFIG" --stage="$IN_STAGE" --shards="$IN_SHARDS" --shard="$IN_SHARD"
         --app-login="$IN_APP_LOGIN" 2>&1
-    - if: ${{ !cancelled() && inputs.upload != '' && steps.ci.outputs.download != '' }}
+    - id: upload
+      continue-on-error: true # a full storage quota says nothing about the bundles
+      if: ${{ !cancelled() && inputs.upload != '' && steps.ci.outputs.download != '' }}
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: ${{ inputs.upload }}${{ inputs.shard }}
         overwrite: true
         if-no-files-found: ignore
+        include-hidden-files: true # the site's .nojekyll
+        retention-days: ${{ inputs.retention-days }}
         path: ${{ steps.ci.outputs.download }}
+    - if: ${{ !cancelled() && steps.upload.outcome == 'failure' }}
+      shell: bash
+      run: >-
+        echo "::warning title=bundlegate::The upload failed, so this job has no download.
+        If the storage quota is full, delete old artifacts or lower retention-days."

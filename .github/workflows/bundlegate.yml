@@ -2,6 +2,7 @@ name: bundlegate
 
 on: # zizmor: ignore[dangerous-triggers] Commands check their author, and run nothing from a pull request.
   pull_request:
+  merge_group:
   push:
     branches: [main, master]
   issue_comment:
@@ -16,7 +17,8 @@ permissions: {}
 jobs:
   gate:
     name: gate
-    if: github.event_name == 'pull_request' || github.event_name == 'push'
+    # A skipped job counts as passing, so this names only the events that it leaves out.
+    if: github.event_name != 'issue_comment' && github.event_name != 'workflow_dispatch'
     runs-on: ubuntu-latest
     timeout-minutes: 20
     concurrency:

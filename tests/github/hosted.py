@@ -102,6 +102,13 @@ class Hosted:
     def push(self):
         return self._event("push", "push", "owner", {"ref": "refs/heads/main"}, "main")
 
+    def queue(self):
+        """The pull request, as a merge queue asks for its checks."""
+        payload = {"action": "checks_requested"}
+        return self._event(
+            "merge_group", "merge-group-checks-requested", "owner", payload, "refs/pull/1/merge"
+        )
+
     def _event(self, name, schema, login, payload, ref):
         payload = schemas.event(schema, {"repository": REPO, "sender": user(login), **payload})
         sha = git(self.github.origin, "rev-parse", ref)

@@ -20,6 +20,7 @@ from tests.models.server import ModelServer
 from tests.support import REPOSITORY, write_files
 
 SOURCE = ActionOrigin("county/bundlegate", "1" * 40)
+QUOTA_IS_FULL = "quota-is-full"
 PACKAGED = ("action.yml", "pyproject.toml", "constraints.txt", "README.md")
 
 
@@ -37,7 +38,7 @@ def local_actions(scratch, origin):
     fetch = f"git init -q; git fetch -q --depth=2 {origin} $GITHUB_SHA; git checkout -q FETCH_HEAD"
     scripts = {
         "actions/checkout": fetch,  # act's own leaves out .git
-        "actions/upload-artifact": "ls $FILES",
+        "actions/upload-artifact": f"ls $FILES; test ! -e {scratch / QUOTA_IS_FULL}",
         "astral-sh/setup-uv": "uv --version",
     }
     used = workflow(None) + (action / "action.yml").read_text()
@@ -92,17 +93,22 @@ def tell(repo, model, act):
     [comment] = repo.said()
     assert "do not merge yet" in comment
 
-    act(repo.propose({f"{OFFICE}/index.md": index + "\nThe offer is withdrawn.\n"}))
+    (repo.folder / QUOTA_IS_FULL).touch()
+    log = act(repo.propose({f"{OFFICE}/index.md": index + "\nThe offer is withdrawn.\n"}))
+    assert "::warning title=bundlegate::The upload failed" in log
+    (repo.folder / QUOTA_IS_FULL).unlink()
     [comment] = repo.said()
     assert "may merge" in comment
 
-    act(repo.comment("writer", "/bundlegate run"))
+    assert "index.html" in act(repo.comment("writer", "/bundlegate run"))
     [comment] = repo.said("pr1")
     assert "**VALIDATED**" in comment
     verdict_id = re.search(r"/verdict (\w+)", comment)[1]
 
     reason = "Brukstiden er kortere i ferien"
-    act(repo.comment("writer", f"/verdict {verdict_id} adjust 0,81 {reason}"))
+    assert "index.html" in act(
+        repo.comment("writer", f"/verdict {verdict_id} adjust 0,81 {reason}")
+    )
     assert reason in json.dumps(repo.recorded("inbox"))
 
     assert not any(reason in request.text for request in model.requests)
@@ -111,6 +117,10 @@ def tell(repo, model, act):
 
     act(repo.comment("writer", f"/bundlegate promote {verdict_id}"))
     assert reason in git(repo.github.origin, "diff", "main", repo.github.pulls[2]["head"])
+    assert "Approve workflows to run" in repo.said("reply")[-1]
+
+    repo.propose({f"{OFFICE}/index.md": index + "\n[The offer](gone.md)\n"})
+    assert "title=broken-link::" in act(repo.queue(), False)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 import yaml
@@ -22,7 +23,10 @@ def workflows(tmp_path):
     """Our own, the one that `init` writes, and those that the manual shows."""
     manual = (REPOSITORY / "docs/github.md").read_text().replace("@COMMIT", f"@{'1' * 40}")
     shown = re.findall(r"```yaml\n(name: .*?)```", manual, re.DOTALL)
-    texts = [workflow(ActionOrigin("county/bundlegate", "1" * 40)), *shown]
+    whole = workflow(ActionOrigin("county/bundlegate", "1" * 40))
+    [pages_job] = re.findall(r"```yaml\n(  pages:.*?)```", manual, re.DOTALL)
+    [sign_in] = re.findall(r"```yaml\n(- uses: azure.*?)```", manual, re.DOTALL)
+    texts = [whole, whole + indent(sign_in, " " * 6) + pages_job, *shown]
     write_files(tmp_path, {f"{n}.yml": text for n, text in enumerate(texts)})
     assert shown
     return [*REPOSITORY.glob(".github/workflows/*"), *tmp_path.glob("*.yml")]

@@ -18,6 +18,7 @@ from bundlegate.site.templating import environment
 from bundlegate.site.theme.frame import Frame
 
 _ASSETS = Path(__file__).parent / "assets"
+_NO_JEKYLL = ".nojekyll"  # without it, GitHub Pages drops every folder that starts with `_`
 
 
 class Layout(NamedTuple):
@@ -57,7 +58,7 @@ def build_site(
     }
     search_files = output.adopt(search_index.FOLDER)
     reusable = search_files | (attachments & output.listed)
-    output.keep_only({*(page.address for page in pages), *files, *reusable})
+    output.keep_only({*(page.address for page in pages), *files, *reusable, _NO_JEKYLL})
 
     def draw(page: Page) -> CachedPage:
         view = page.view()
@@ -95,7 +96,8 @@ def build_site(
         index = search_index.search_files([search_index.IndexedPage(*page) for page in indexed])
     index_files = list(index or cache["index"])
     text_files = (address for page in drawn.values() for address in page.search_files)
-    output.keep_only({*drawn, *files, *index_files, *text_files})
+    output.keep_only({*drawn, *files, *index_files, *text_files, _NO_JEKYLL})
+    output.write(_NO_JEKYLL, b"")
     for address, source in files.items():
         output.copy(address, source)
     for address, script in index.items():

@@ -16,6 +16,7 @@ from bundlegate.base.limits import SHARDS
 from bundlegate.cli import options
 from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show, warn
+from bundlegate.github.flow.rebuilt_site import site_to_publish
 from bundlegate.github.flow.step import Inputs, Result, Step, required_variable
 from bundlegate.github.payloads import Event
 from bundlegate.github.workflow import commands_stopped, output_lines, uploadable
@@ -32,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     for flag in ("--max-rounds", "--max-tokens", "--top-k", "--shards", "--shard"):
         parser.add_argument(flag, type=_number, metavar="N")
     parser.add_argument("--mcp-config", type=lambda f: Path(f) if f else None, metavar="FILE")
-    parser.add_argument("--stage", choices=("all", "plan", "run", "merge"), default="all")
+    parser.add_argument("--stage", choices=("all", "plan", "run", "merge", "site"), default="all")
     parser.add_argument("--app-login", default="github-actions[bot]", metavar="LOGIN")
 
 
@@ -47,7 +48,9 @@ def execute(args: Namespace) -> int:
     with commands_stopped(sys.stdout), redirect_stderr(sys.stdout), scratch_folder as scratch:
         try:
             checkout = open_workspace(Namespace(no_cache=True))
-            result = _handler(name)(Step(inputs, _event(event), Path(scratch), checkout, show))
+            handle = _handler(name)  # which refuses an unsafe event, whatever the stage
+            step = Step(inputs, _event(event), Path(scratch), checkout, show)
+            result = site_to_publish(step) if inputs.stage == "site" else handle(step)
         except (Failure, OSError) as failure:
             result = Result(
                 "failed",
@@ -58,6 +61,8 @@ def execute(args: Namespace) -> int:
         warn(f"Status: {result.status}")
     for problem in result.problems:
         print(job_annotation("error", problem))
+    for warning in result.warnings:
+        print(job_annotation("warning", warning))
     for line in annotations(result.findings, Path.cwd()):
         print(line)
     outputs = {k: json.dumps(v) if isinstance(v, dict) else v for k, v in result.outputs.items()}

@@ -49,7 +49,9 @@ def _show(report: LintReport, form: str, more: dict[str, Any]) -> None:
     else:
         from importlib.metadata import version
 
-        from bundlegate.report.sarif import sarif
+        from bundlegate.report.sarif import cap_note, sarif
 
         show_json(sarif(report.findings, Path.cwd(), version("bundlegate")))
+        if note := cap_note(report.findings):
+            warn(note)
         warn(report.summary)

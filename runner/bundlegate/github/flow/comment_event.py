@@ -7,6 +7,7 @@ from bundlegate.formats.request import RunRequest
 from bundlegate.github.commands import Help, Judge, Promote, Run, commands_in
 from bundlegate.github.flow.live_run import serve
 from bundlegate.github.flow.promotion import promote
+from bundlegate.github.flow.rebuilt_site import with_site
 from bundlegate.github.flow.requests import check_seen, new_request, with_numbered_projects
 from bundlegate.github.flow.step import Result, Step
 from bundlegate.github.flow.trees import Trees
@@ -39,6 +40,8 @@ def on_comment(step: Step) -> Result:
             Trees.on_default_branch(step) as trees,
         ):
             record(trees, verdicts, login, reply)
+            if reply.has_confirmed:
+                result = with_site(trees, step.repository.pull_request(number).head.sha, result)
     for command in dict.fromkeys(each for each in commands if isinstance(each, Promote)):
         with reply.catching("The promotion stopped", f"{command.verdict_id} was not promoted"):
             step.require_writer(login, "A promotion")

@@ -17,7 +17,7 @@ from bundlegate.github.commit_marker import CommitMarker
 from bundlegate.github.flow.step import Result, Step
 from bundlegate.github.payloads import PullRequest
 from bundlegate.report.comment.gate import KEY, OnGitHub, gate_comment, unchecked_comment
-from bundlegate.report.sarif import sarif
+from bundlegate.report.sarif import cap_note, sarif
 from bundlegate.report.terminal.findings import lint_text
 from bundlegate.report.terminal.gate import mandates_text
 
@@ -133,6 +133,7 @@ def _result(step: Step, report: GateReport, output: OutputFolder, on: OnGitHub) 
         outputs,
         tuple(findings),
         exit_code=int(not report.passed and step.inputs.fail_on != "never"),
+        warnings=tuple(filter(None, [cap_note(findings)])),
     )
 
 

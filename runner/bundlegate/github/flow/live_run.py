@@ -20,6 +20,7 @@ from bundlegate.formats.outbox import Run
 from bundlegate.formats.request import Part, PartFailure, RunRequest
 from bundlegate.github.flow.claims import lost_claim
 from bundlegate.github.flow.pushed_outbox import PushingOutbox
+from bundlegate.github.flow.rebuilt_site import with_site
 from bundlegate.github.flow.run_comments import progress_of_parts, redraw_run, until_current
 from bundlegate.github.flow.step import Result
 from bundlegate.github.flow.trees import Trees
@@ -82,7 +83,7 @@ def _finish(trees: Trees, request: RunRequest) -> Result:
     except Failure as failure:
         return result.with_failure("The comment may be out of date", failure)
     outputs = {**result.outputs, "pending": len(standings.pending)}
-    return result._replace(summary=summary, outputs=outputs)
+    return with_site(trees, request.commit, result._replace(summary=summary, outputs=outputs))
 
 
 def _own(trees: Trees, request: RunRequest) -> list[PartProgress]:

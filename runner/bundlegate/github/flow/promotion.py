@@ -38,7 +38,10 @@ def promote(trees: Trees, command: Promote, reply: Reply) -> None:
             f"\n\nThe verdict: {verdict_words(verdict)}"
         )
         pull = repository.open_pull_request(branch, base, title, body)
-    reply.confirm(f"#{pull.number} adds the verdict on `{verdict.verdict_id}` to its bundle.")
+    reply.confirm(
+        f"#{pull.number} adds the verdict on `{verdict.verdict_id}` to its bundle. If its checks"
+        " wait, someone with write access selects **Approve workflows to run** there."
+    )
 
 
 def _home_of(verdict: Verdict, trees: Trees, number: int) -> tuple[str, str, Path]:

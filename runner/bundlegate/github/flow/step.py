@@ -33,7 +33,7 @@ class Inputs(NamedTuple):
     max_tokens: int | None
     top_k: int | None
     mcp_config: Path | None
-    stage: Literal["all", "plan", "run", "merge"]
+    stage: Literal["all", "plan", "run", "merge", "site"]
     shards: int
     shard: int | None
     app_login: str
@@ -53,6 +53,7 @@ class Result(NamedTuple):
     findings: tuple[Finding, ...] = ()
     problems: tuple[str, ...] = ()  # each is an annotation on the job
     exit_code: int = 0
+    warnings: tuple[str, ...] = ()  # annotations too, which fail nothing
 
     def with_failure(self, what: str, failure: Failure) -> "Result":
         """Add a late failure. It fails the job, and what there was to report is kept."""
