@@ -15,6 +15,7 @@ from pathlib import Path
 
 from bundlegate.github.repository_setup import WORKFLOW, ActionOrigin, workflow
 from tests.github.fake_github import NAME, FakeGitHub, git
+from tests.github.figure_links import lead_to_their_lines
 from tests.github.hosted import OFFICE, Hosted, settings
 from tests.models.server import ModelServer
 from tests.support import REPOSITORY, write_files
@@ -99,10 +100,12 @@ def tell(repo, model, act):
     (repo.folder / QUOTA_IS_FULL).unlink()
     [comment] = repo.said()
     assert "may merge" in comment
+    lead_to_their_lines(comment, repo, 5)  # though this job has no download
 
     assert "index.html" in act(repo.comment("writer", "/bundlegate run"))
     [comment] = repo.said("pr1")
     assert "**VALIDATED**" in comment
+    lead_to_their_lines(comment, repo, 4)
     verdict_id = re.search(r"/verdict (\w+)", comment)[1]
 
     reason = "Brukstiden er kortere i ferien"

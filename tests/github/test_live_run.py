@@ -28,7 +28,7 @@ def test_a_run_is_announced_first_and_then_settled_in_the_same_comment(repo, ci,
     assert "running" in announced
     assert "Contacts" in announced
     assert "**VALIDATED**" in settled
-    assert "200 \\* 60 W \\* 2500" in settled
+    assert "**Formula:** [200](" in settled
     assert (job.code, job.outputs["status"]) == (0, "done")
     kept = {f"outbox/{path.name}" for path in Path(job.outputs["outbox"]).iterdir()}
     assert kept == repo.recorded("outbox").keys()

@@ -21,7 +21,7 @@ def test_a_run_a_verdict_and_the_pages_job_each_build_it(repo, ci):
     verdict_id = re.search(r"/verdict (\w+)", repo.said("pr1")[0])[1]
     answer = repo.comment("writer", f"/verdict {verdict_id} adjust 0,81 {REASON}")
     assert REASON in text_of(ci(answer, site=True))
-    published = text_of(ci(answer, "--stage=site", site=True))
+    published = text_of(ci(answer, "--stage=site", "--paths=bundles", site=True))
     assert REASON in published
     assert "One more line" not in published  # the pull request is not merged
 

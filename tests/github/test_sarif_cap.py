@@ -3,9 +3,12 @@
 import json
 from pathlib import Path
 
-from tests.support import concept, index
+from tests.support import concept, index, project
 
-FILES = {"index.md": index("a.md", "z.md"), "a.md": concept("[[x]] [[y]] [[w]]\n")}
+FILES = project() | {
+    "index.md": index("project.md", "a.md", "z.md"),
+    "a.md": concept("[[x]] [[y]] [[w]]\n"),
+}
 
 
 def test_errors_are_kept_first_and_the_cut_is_said(repo, ci, cli, monkeypatch):

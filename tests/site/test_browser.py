@@ -43,7 +43,7 @@ def test_an_advisers_five_minutes(page, front):
     expect(page.locator(".quoted")).to_be_in_viewport()
     page.go_back()
     page.locator(".formula").get_by_title("pris").click()
-    expect(page.locator("tr:target")).to_contain_text("ENERGI-VEGLYS-EL")
+    expect(page.locator("tr:has(td:target)")).to_contain_text("ENERGI-VEGLYS-EL")
 
     expect(search(page, "brannvent").first).to_be_visible()
     expect(search(page, "RØMNING").first).to_have_text("Rømningslys")

@@ -99,7 +99,7 @@ def test_a_run_and_its_memos(example_site):
     says(
         run_page(example_site, "led-trinn-1"),
         "2,500 × 44 W × 4,050 h/year / 1000 × 1 NOK/kWh = 445,500 NOK",
-        *("Traced", "1,315,845 NOK", "P10–P90", "not that the saving is promised"),
+        *("Traced", "1,315,845 NOK", "P90 · high", "not that the saving is promised"),
         *("Spart effekt per punkt · Verdi: 44 W", "Realisation rate 81%"),
     )
     says(run_page(example_site, "adaptiv-dimming"), "andel = 0.12 is assumed", "0.5 is assumed")

@@ -82,6 +82,13 @@ class TracedInput(Record):
     low: Figure | None = None
     high: Figure | None = None
 
+    @property
+    def known_places(self) -> tuple[Place, ...]:
+        """Its `places`, or the one line that a format 1 record quotes."""
+        if self.places or self.line is None:
+            return self.places
+        return (Place(source=self.source, line=self.line, quote=self.quote),)
+
 
 class Trace(Record):
     formula: str  # with its values and units filled in, and every conversion written out

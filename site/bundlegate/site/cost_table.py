@@ -25,11 +25,10 @@ class CostTable:
 
         return ceiling([self.baseline.items[code] for code in codes], self.baseline)
 
-    def href(self, code: str | None) -> str:
-        """The URL of a cost line's row, or of the table if the code is not in it."""
+    def href(self, code: str | None, field: str = "") -> str:
+        """The URL of a cost line's row or one cell of it, or of the table if it lacks the code."""
         if code not in self.positions:
             return url(self.address)
         place = self.positions[code]
-        return (
-            f"{url(list_page_address(self.address, place // ROWS_PER_PAGE + 1))}#line:{place + 1}"
-        )
+        page = url(list_page_address(self.address, place // ROWS_PER_PAGE + 1))
+        return f"{page}#line:{place + 1}" + (f":{field}" if field else "")

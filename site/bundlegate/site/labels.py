@@ -106,6 +106,21 @@ FAILED_CHECK = {
     "units": "The units of the calculation do not fit.",
     "evidence": "The sum does not add up, or a figure or a source is not found in the bundle.",
 }
+LINE_FIGURE = {
+    "quantity": "Quantity",
+    "unit_cost": "Unit cost",
+    "total": "Cost",
+    "band": "One end of its price band",
+}
+COLUMN_FIGURE = {
+    "sum": "{column}: the sum of {n} rows, {first} to {last}",
+    "mean": "{column}: the mean of {n} rows, {first} to {last}",
+}
+# The validator's words in units and formulas, where they are not the same in every language.
+UNIT_WORDS = {
+    "all": "h,year,quarter,month,week,day,tonne,thousand,million,billion,a plain number,sum,mean"
+    ",quantity,unit_cost"
+}
 STOPPED = {
     "interrupted": "It was interrupted.",
     "service": "An outside service failed.",

@@ -1,5 +1,6 @@
 """The site's own words and numbers, in the reader's language."""
 
+import re
 import tomllib
 from datetime import date
 from decimal import Decimal
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bundlegate.formats.findings import Finding
-from bundlegate.site.labels import CALENDAR
+from bundlegate.site.labels import CALENDAR, UNIT_WORDS
 
 if TYPE_CHECKING:
     from bundlegate.formats.reasons import Reason
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 _TRANSLATIONS = Path(__file__).parent / "translations"
 _NO_BREAK = "\u00a0"
 _NORWEGIAN_MARKS = str.maketrans(",.", _NO_BREAK + ",")
+_UNIT_WORD = re.compile(rf"\b(?:{UNIT_WORDS['all'].replace(',', '|')})\b")
+# The values of a reason that the validator has worded itself. Others are a bundle's own words.
+_WITH_UNITS = {"formula", "unit", "left", "right", "period", "price", "aggregate", "field"}
 
 
 class Translator:
@@ -69,7 +73,19 @@ class Translator:
         """Word a message of lint's or a reason of a run's."""
         if self.language == "en":
             return str(text)
-        return text.say(self) if hasattr(text, "say") else self(text)
+        return text.say(self._with_units) if hasattr(text, "say") else self(text)
+
+    def units(self, text: str) -> str:
+        """Translate the names of units in a text of the validator's."""
+        english = UNIT_WORDS["all"]
+        words = dict(zip(english.split(","), self(english).split(","), strict=True))
+        return _UNIT_WORD.sub(lambda word: words[word[0]], text)
+
+    def _with_units(self, english: str, /, **values: object) -> str:
+        for name in _WITH_UNITS & values.keys():
+            if isinstance(value := values[name], str):
+                values[name] = self.decimals(self.units(value))
+        return self(english, **values)
 
     def decimals(self, formula: str) -> str:
         """A formula with the reader's decimal mark."""

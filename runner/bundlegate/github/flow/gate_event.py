@@ -54,6 +54,7 @@ def _on_pull_request(step: Step, pull: PullRequest) -> Result:
     on = OnGitHub(
         files_url=f"{step.web_url}/blob/{checked}",
         job_url=step.job_url,
+        root=root,
         commit=pull.head.sha,
         scope=str(scope),
         changes_settings=SETTINGS_FILE in changed,
@@ -70,7 +71,9 @@ def _on_push(step: Step) -> Result:
     workspace = step.inputs.over(step.checkout)
     scope = scope_of(workspace, step.inputs.paths, None)
     report, output = _gate(step, workspace, scope, None)
-    on = OnGitHub(f"{step.web_url}/blob/{step.variable('GITHUB_SHA')}", step.job_url)
+    on = OnGitHub(
+        f"{step.web_url}/blob/{step.variable('GITHUB_SHA')}", step.job_url, workspace.root
+    )
     result = _result(step, report, output, on)
     return _with_site(step, result, report, output, workspace)
 

@@ -26,6 +26,6 @@ def site_to_publish(step: Step) -> Result:
 
 def _build(trees: Trees, commit: str) -> Path:
     with trees.reading(commit) as workspace:
-        front = workspace.build(*trees.step.inputs.paths, out=trees.step.output_folder()).site
+        front = workspace.build(trees.step.output_folder(), *trees.step.inputs.paths).site
     assert front
     return front.parent

@@ -11,6 +11,7 @@ from bundlegate.formats.standing import Standings
 from bundlegate.git.ledger_branch import LedgerBranch
 from bundlegate.github.flow.trees import Trees
 from bundlegate.measures.standing import work_out_standings
+from bundlegate.report.comment.calculations import Checkout
 from bundlegate.report.comment.run import PartProgress, settled_comment
 from bundlegate.runner.outbox import Outbox
 
@@ -51,19 +52,25 @@ def until_current(ledger: LedgerBranch, redraw: Callable[[], T]) -> T:
 def redraw_run(trees: Trees, request: RunRequest) -> tuple[str, Standings]:
     ledger = trees.step.ledger
     parts = progress_of_parts(ledger, request)
-    standings = _standings(trees, request, parts)
-    body = settled_comment(request, parts, standings)
+    checkout = _bundles_read(trees, request, parts)
+    standings = _standings(trees, parts, checkout)
+    body = settled_comment(request, parts, standings, checkout)
     if request.pull_request:
         trees.step.thread(request.pull_request).say(request.id, body)
     return body, standings
 
 
-def _standings(trees: Trees, request: RunRequest, parts: list[PartProgress]) -> Standings:
-    """Work out where the run's measures stand, against the bundles that it read."""
-    history, projects = read_history(trees.trusted), []
+def _bundles_read(trees: Trees, request: RunRequest, parts: list[PartProgress]) -> Checkout | None:
     folders = [each.part.folder for each in parts if each.finished]
-    if folders:
-        with trees.reading(request.commit) as workspace:
-            projects = projects_of(workspace.lint(*folders))
+    if not folders:
+        return None
+    files_url = f"{trees.step.web_url}/blob/{request.commit}"
+    with trees.reading(request.commit) as workspace:
+        return Checkout(workspace.lint(*folders), workspace.root, files_url)
+
+
+def _standings(trees: Trees, parts: list[PartProgress], checkout: Checkout | None) -> Standings:
+    """Work out where the run's measures stand, against the bundles that it read."""
+    history, projects = read_history(trees.trusted), projects_of(checkout.lint) if checkout else []
     standings = work_out_standings(history, projects, missing_is_gone=False)
     return standings.of_proposals(summary for each in parts for summary in each.finished)

@@ -1,10 +1,12 @@
 """The gate's pull-request comment."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from bundlegate.base.phrases import pluralise
 from bundlegate.formats.reports import GateReport
 from bundlegate.formats.standing import Standings
+from bundlegate.report.comment.calculations import Checkout
 from bundlegate.report.comment.gate_sections import (
     change_sections,
     findings_section,
@@ -30,6 +32,7 @@ class OnGitHub(NamedTuple):
 
     files_url: str = ""  # as in `https://host/owner/name/blob/SHA`
     job_url: str = ""
+    root: Path | None = None  # where those files are checked out
     commit: str = ""  # a pull request's head
     scope: str = ""
     changes_settings: bool = False
@@ -38,10 +41,11 @@ class OnGitHub(NamedTuple):
 
 def gate_comment(report: GateReport, on: OnGitHub | None = None) -> str:
     on = on or OnGitHub()
+    checkout = Checkout(report.lint, on.root, on.files_url) if on.root else None
     sections = [
         *(change_sections(report.diff) if report.diff else ()),
         *findings_section(report, on.files_url),
-        *mandates_section(report.mandates),
+        *mandates_section(report.mandates, checkout),
     ]
     verdicts = verdict_sections(report.standings or Standings())
     head, offer = _head(report, on), _offer(report, on)

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
-from urllib.parse import quote
 
 from bundlegate.base.phrases import pluralise
 from bundlegate.formats.announcement import DryRun
@@ -12,7 +11,8 @@ from bundlegate.formats.diff import Change, ChangeKind, Diff
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.outbox import Settlement
 from bundlegate.formats.reports import GatedMandate, GateReport
-from bundlegate.report.comment.markup import text
+from bundlegate.report.comment.calculations import Checkout, calculation_blocks
+from bundlegate.report.comment.markup import line_url, text
 from bundlegate.report.comment.run_blocks import (
     announcement_table,
     figures,
@@ -116,8 +116,7 @@ def findings_section(report: GateReport, files_url: str) -> Iterator[Section]:
 def _finding(status: str, finding: Finding, files_url: str) -> str:
     place = f"{text(finding.path)}:{finding.line}"
     if files_url and not finding.path.startswith(("/", "../")):
-        # Without `plain`, GitHub renders a markdown file and has no line to jump to.
-        place = f"[{place}]({files_url}/{quote(finding.path)}?plain=1#L{finding.line})"
+        place = f"[{place}]({line_url(files_url, finding.path, finding.line)})"
     words = f"{text(finding.message)} {text(finding.hint)}"
     return f"**{status.capitalize()}** `{finding.rule}` in {place}<br>{words}"
 
@@ -126,16 +125,24 @@ class _Settled(NamedTuple):
     name: str
     settlement: Settlement
     dry_run: DryRun
+    calculations: Sequence[str]  # folded blocks
 
     @property
     def cost(self) -> str:
         return f"A live run would use {self.dry_run.estimate}"
 
 
-def mandates_section(mandates: Sequence[GatedMandate]) -> Iterator[Section]:
+def mandates_section(
+    mandates: Sequence[GatedMandate], checkout: Checkout | None
+) -> Iterator[Section]:
     """Write the section on mandates: a row for each, or for each approach of a lone mandate."""
     settled = [
-        _Settled(each.name, each.run.settlement, each.dry_run)
+        _Settled(
+            each.name,
+            each.run.settlement,
+            each.dry_run,
+            [*calculation_blocks(each.name, each.run, checkout)],
+        )
         for each in mandates
         if each.dry_run and each.run and each.run.settlement
     ]
@@ -155,8 +162,8 @@ def _approaches(mandate: _Settled) -> Section:
         f"Mandate of {mandate.name}. {settlement.summary}",
         rows,
         note=meanings([settlement]),
-        more=mandate.cost,
-        details=[announcement_table(mandate.dry_run.announcement)],
+        more=f"The calculations. {mandate.cost}" if mandate.calculations else mandate.cost,
+        details=[*mandate.calculations, announcement_table(mandate.dry_run.announcement)],
     )
 
 
@@ -179,11 +186,12 @@ def _several(settled: Sequence[_Settled], unrun: Sequence[GatedMandate]) -> Sect
     ]
     details = [
         mandate_block(name, settlement, announcement_table(dry_run.announcement), is_folded=True)
-        for name, settlement, dry_run in settled
+        for name, settlement, dry_run, _ in settled
     ]
+    details += [block for each in settled for block in each.calculations]
     return Section(
         f"{pluralise(len(settled) + len(unrun), 'mandate')}: {', '.join(filter(None, counts))}",
         [*refused, *rows, *idle],
-        more="Each approach, and what a live run would do" if settled else "",
+        more="Each approach, its calculation, and what a live run would do" if settled else "",
         details=[meanings(settlements), *details],
     )

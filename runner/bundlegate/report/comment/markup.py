@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
+from urllib.parse import quote
 
 from bundlegate.base.text import in_fence
 
@@ -25,6 +26,16 @@ def marker(key: str) -> str:
 def text(words: str) -> str:
     """Escape words as one line of plain text, with no markup, mention or link."""
     return _LIST_MARK.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", _unlinked(words)))
+
+
+def linked(words: str, url: str) -> str:
+    """Escape words, and make them a link if there is an address."""
+    return f"[{text(words)}]({url})" if url else text(words)
+
+
+def line_url(files_url: str, path: str, line: int) -> str:
+    """Link to a file's line. Without `plain`, GitHub renders markdown and has no line to show."""
+    return f"{files_url}/{quote(path)}?plain=1#L{line}"
 
 
 def _unlinked(words: str) -> str:

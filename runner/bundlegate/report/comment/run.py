@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bundlegate.base.phrases import format_number, join_names, pluralise
+from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.formats.outbox import Run, Settlement
 from bundlegate.formats.request import Part, RunRequest
 from bundlegate.formats.standing import Standings
 from bundlegate.formats.verdict import ProposalSummary
 from bundlegate.formats.work import TokenUsage
-from bundlegate.report.comment.markup import COMMENT_BYTES, fit, folded, table, text
+from bundlegate.report.comment.calculations import Checkout, calculation_blocks
+from bundlegate.report.comment.markup import COMMENT_BYTES, fit, folded, text
 from bundlegate.report.comment.run_blocks import (
     announcement_table,
     mandate_block,
@@ -85,7 +86,10 @@ def announcing_comment(request: RunRequest, is_live: bool, job_url: str) -> str:
 
 
 def settled_comment(
-    request: RunRequest, parts: Sequence[PartProgress], standings: Standings
+    request: RunRequest,
+    parts: Sequence[PartProgress],
+    standings: Standings,
+    checkout: Checkout | None,
 ) -> str:
     settlements = [each.settlement for each in parts if each.settlement]
     finished = [summary for each in parts for summary in each.finished]
@@ -101,7 +105,12 @@ def settled_comment(
     if short:
         head += f"\n\n**{len(short)} of {len(parts)} did not finish:** {text(join_names(short))}."
     outcomes = [_outcomes(each, request, standings) for each in parts]
-    details = [block for each in parts if each.run for block in _details(each.run)]
+    details = [
+        block
+        for each in parts
+        if each.run
+        for block in _details(each.part.name, each.run, checkout)
+    ]
     written = (
         section.written(min(len(section.rows), OPEN_VERDICTS), COMMENT_BYTES // 8)
         for section in verdict_sections(standings)
@@ -157,25 +166,9 @@ def _outcomes(progress: PartProgress, request: RunRequest, standings: Standings)
     return outcomes_table(part.name, rows)
 
 
-def _details(run: Run) -> Iterator[str]:
+def _details(name: str, run: Run, checkout: Checkout | None) -> Iterator[str]:
     announcement = run.config.announcement
-    for proposal, outcome in run.evaluations:
-        if trace := outcome.judgement.trace:
-            rows = (
-                (
-                    text(given.name),
-                    text(f"{format_number(given.value)} {given.unit}".strip()),
-                    text(f"{given.source}, line {given.line}" if given.line else given.source),
-                    text(given.quote),
-                )
-                for given in trace.inputs
-            )
-            yield folded(
-                f"The calculation for {outcome.approach_id}, run {run.config.run_id}",
-                f"**Reasoning:** {text(proposal.proposal.rationale) or 'none given'}\n\n"
-                f"**Formula:** {text(trace.formula)} = {format_number(trace.result)}\n\n"
-                + table(("Input", "Value", "Source", "It says"), rows),
-            )
+    yield from calculation_blocks(name, run, checkout)
     if run.settlement and run.settlement.resumptions:
         announcement = run.settlement.resumptions[-1]
     yield folded(

@@ -29,23 +29,73 @@
     return candidates.find((block) => essence(textOf(block)) === quote) ?? candidates[0];
   }
 
-  function markWords(block, words) {
+  // Matches whole words only, so never 12.5 in 112.5, nor 12 in 12.5.
+  function wholeWords(words) {
     const escaped = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+"));
-    const whole = new RegExp(`(?<![\\p{L}\\p{N}]|\\d[.,](?=\\d))(${escaped.join("|")})(?![\\p{L}\\p{N}]|(?<=\\d)[.,]\\d)`, "u");
+    return new RegExp(`(?<![\\p{L}\\p{N}]|\\d[.,](?=\\d))(${escaped.join("|")})(?![\\p{L}\\p{N}]|(?<=\\d)[.,]\\d)`, "gu");
+  }
+
+  function markWords(block, words) {
     for (const node of textNodesIn(block)) {
-      const pieces = node.data.normalize("NFC").split(whole);
+      const pieces = node.data.normalize("NFC").split(wholeWords(words));
       node.replaceWith(...pieces.map((piece, n) => (n % 2 ? Object.assign(document.createElement("mark"), { textContent: piece }) : piece)));
     }
   }
 
-  const quote = essence(asked.get("quote") ?? "");
-  const block = quote && blockThatHolds(quote);
+  // Each paragraph or table row, with its text and the offset in it at which each node starts.
+  function passages() {
+    const found = new Map();
+    for (const node of [...document.querySelectorAll("article h1, .prose")].flatMap(textNodesIn)) {
+      if (node.parentElement.closest("del, s, strike")) continue;
+      const block = node.parentElement.closest("tr") ?? node.parentElement.closest("p, li, dt, dd, pre, summary, h1, h2, h3, h4, h5, h6, div");
+      if (!found.has(block)) found.set(block, { block, text: "", starts: new Map(), cell: null });
+      const passage = found.get(block), cell = node.parentElement.closest("td, th");
+      if (cell !== passage.cell || node.previousSibling?.nodeName === "BR") passage.text += " ";
+      node.data = node.data.normalize("NFC");
+      passage.starts.set(node, passage.text.length);
+      Object.assign(passage, { cell, text: passage.text + node.data });
+    }
+    return [...found.values()];
+  }
+
+  // The length of the start that two lists share. Being equal counts for one more.
+  function agreement(one, other) {
+    const differs = [...one, null].findIndex((item, n) => item !== (other[n] ?? null));
+    return differs < 0 ? one.length + 1 : differs;
+  }
+
+  // A memo names a figure with ?figure=, the text &before= and &after= it, and, if its line is
+  // written more than once, which &repeat= it is. Mark the place whose surroundings agree best.
+  function markFigure(words) {
+    const forwards = (text) => [...essence(text)], backwards = (text) => forwards(text).reverse();
+    const before = backwards(asked.get("before") ?? ""), after = forwards(asked.get("after") ?? "");
+    const places = passages().flatMap((passage) => [...passage.text.matchAll(wholeWords([words]))].map((match) => {
+      const { text } = passage, start = match.index, end = start + match[0].length;
+      const score = agreement(before, backwards(text.slice(Math.max(0, start - 500), start))) + agreement(after, forwards(text.slice(end, end + 500)));
+      return { ...passage, start, end, score };
+    }));
+    const top = places.reduce((most, { score }) => Math.max(most, score), 0);
+    const best = places.filter(({ score }) => score === top);
+    const place = best[Number(asked.get("repeat"))] ?? best[0];
+    for (const [node, at] of place?.starts ?? []) {
+      const from = Math.max(place.start - at, 0), to = Math.min(place.end - at, node.length);
+      if (from >= to) continue;
+      const range = new Range();
+      range.setStart(node, from);
+      range.setEnd(node, to);
+      range.surroundContents(document.createElement("mark"));
+    }
+    return place?.block;
+  }
+
+  const quote = essence(asked.get("quote") ?? ""), figure = asked.get("figure")?.trim();
+  const block = figure ? markFigure(figure) : quote && blockThatHolds(quote);
   if (block) {
     const words = asked.getAll("mark").filter((word) => word.trim());
     if (words.length) markWords(block, words);
     block.classList.add("quoted");
     for (const details of document.querySelectorAll("details")) details.open ||= details.contains(block);
-    addEventListener("load", () => (block.querySelector("mark") ?? block).scrollIntoView({ block: "center" }));
+    addEventListener("load", () => (block.querySelector("mark") ?? block).scrollIntoView({ block: "center", inline: "center" }));
   }
 
   // On the map, the row under the pointer or the focus shows its own links.
@@ -64,6 +114,9 @@
     const style = { dateStyle: "long", timeStyle: time.dataset.local === "time" ? "short" : undefined };
     time.textContent = new Date(time.dateTime).toLocaleString(lang === "en" ? "en-GB" : lang, style);
   }
+
+  // Paper cannot unfold a figure's other places.
+  addEventListener("beforeprint", () => document.querySelectorAll(".sources details").forEach((details) => { details.open = true; }));
 
   for (const button of document.querySelectorAll("button.print")) {
     button.addEventListener("click", () => print());

@@ -1,29 +1,20 @@
 """A decision memo for each proposal, with every figure linked to where it stands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import quote
 
-from bundlegate.base.text import from_line
-from bundlegate.compiler.load.body import outline
-from bundlegate.compiler.load.bundle import read_content
-from bundlegate.formats.bundle import BASELINE, INDEX, Document
-from bundlegate.site.addresses import url
-from bundlegate.site.bundle_pages import BundlePages
-from bundlegate.site.links import Linker
-from bundlegate.site.markdown_html import plain_text
 from bundlegate.site.page import NavLink, Page, SearchText, View
 from bundlegate.site.pages.runs import run_menu, run_trail
 from bundlegate.site.site_model import RunPages, Site
 from bundlegate.site.translator import Translator
-from bundlegate.validator.figures.reader import FigureReader
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Evaluation
-    from bundlegate.formats.proposal import Proposal, Trace, TracedInput
+    from bundlegate.formats.proposal import Proposal, Trace
+    from bundlegate.site.figure_sources import Source
 
 _NAME = re.compile(r"(?<![\w.])([^\W\d]\w*)")
 _OPERATORS = str.maketrans({"*": "×", "-": "−"})
@@ -34,13 +25,19 @@ class Figure(NamedTuple):
 
     name: str
     value: Decimal
-    source: str = ""  # empty for an assumption
-    href: str = ""
-    line: int | None = None
-    quote: str = ""
-    has_moved: bool = False  # the quoted line is no longer in its file
     unit: str = ""
-    words: str = ""  # as the source writes the figure
+    sources: "Sequence[Source]" = ()  # an assumption has none
+    range: tuple[Decimal, Decimal] | None = None
+
+    @property
+    def is_named(self) -> bool:
+        """Whether it has a name of its own, and is not just called by its number."""
+        return self.name.isidentifier() or self.name.endswith(")")
+
+    @property
+    def href(self) -> str:
+        unchanged_first = sorted(self.sources, key=lambda source: source.has_changed)
+        return next((source.href for source in unchanged_first if source.href), "")
 
 
 def pages(site: Site) -> Iterator[Page]:
@@ -52,21 +49,8 @@ def pages(site: Site) -> Iterator[Page]:
 
 def _memo(site: Site, run_pages: RunPages, evaluation: "Evaluation", address: str) -> View:
     proposal, outcome = evaluation.proposal.proposal, evaluation.outcome
-    config, bundle_pages, trace = (
-        run_pages.run.config,
-        run_pages.bundle_pages,
-        outcome.judgement.trace,
-    )
-    linker = Linker(bundle_pages, INDEX, site.t) if bundle_pages else None
-    if trace:
-        figures = [_figure(given, run_pages, proposal, linker, site.t) for given in trace.inputs]
-    else:  # rejected before its sources were looked at
-        stated = proposal.calculation.inputs if proposal.calculation else ()
-        figures = [
-            Figure(given.name, given.value, given.source)
-            for given in stated
-            if given.value is not None
-        ]
+    config, trace = run_pages.run.config, outcome.judgement.trace
+    figures = _figures(run_pages, proposal, trace, site.t)
     values = {
         "run_pages": run_pages,
         "config": config,
@@ -77,7 +61,7 @@ def _memo(site: Site, run_pages: RunPages, evaluation: "Evaluation", address: st
         "figures": figures,
         "ceiling_share": _ceiling_share(evaluation, run_pages),
         "formula": _formula(proposal, trace, figures),
-        "assumptions": [doubt.say(site.t) for doubt in outcome.doubts]
+        "doubts": [site.t.say(doubt) for doubt in outcome.doubts]
         or (list(_assumptions(trace, site.t)) if trace else []),
         "citations": [_citation(run_pages, path) for path in proposal.citations],
     }
@@ -89,7 +73,6 @@ def _memo(site: Site, run_pages: RunPages, evaluation: "Evaluation", address: st
         menu=run_menu(site, run_pages, address),
         trail=[*run_trail(site, run_pages), NavLink(config.run_id, run_pages.address)],
         search=SearchText(place, proposal.rationale, f"{outcome.verdict_id} {proposal.rationale}"),
-        copies=tuple(linker.copies.items()) if linker else (),
     )
 
 
@@ -114,64 +97,38 @@ def _formula(
     return [by_name.get(part) or part.translate(_OPERATORS) for part in parts]
 
 
-def _figure(
-    given: "TracedInput",
-    run_pages: RunPages,
-    proposal: "Proposal",
-    linker: Linker | None,
-    t: Translator,
-) -> Figure:
-    if given.line is None:
-        return Figure(given.name, given.value, unit=given.unit)
-    place = given.places[0] if given.places else None
-    figure = Figure(given.name, given.value, given.source, line=given.line, quote=given.quote)
-    figure = figure._replace(unit=given.unit, words=place.words if place else "")
-    bundle_pages, costs = run_pages.bundle_pages, run_pages.owner and run_pages.owner.costs
-    if located := run_pages.locate(given.source):
-        return _in_document(figure, *located)
-    if costs and given.source == BASELINE:
-        items = proposal.affected_items
-        code = next((i.code for i in items if given.value in (i.quantity, i.unit_cost)), None)
-        code = place.code if place else code
-        line = costs.baseline.items.get(code or "")
-        source = f"{t('Cost baseline')}: {line.description or code}" if line else BASELINE
-        return Figure(given.name, given.value, source, costs.href(code), unit=given.unit)
-    if linker and run_pages.owner is bundle_pages:
-        return figure._replace(href=linker.target(quote(given.source)).href)
-    return figure
+def _figures(
+    run_pages: RunPages, proposal: "Proposal", trace: "Trace | None", t: Translator
+) -> list[Figure]:
+    from bundlegate.formats.claim import ASSUMPTION  # these need pydantic
+    from bundlegate.site.figure_sources import FigureSources, Source
 
-
-def _in_document(figure: Figure, bundle_pages: BundlePages, document: Document) -> Figure:
-    """Link a figure to its line in a document, which the opened page then marks."""
-    text = read_content(bundle_pages.bundle, document.path).decode(errors="replace")
-    words = figure.quote.strip("…")
-    written = text.split("\n")
-    lines = [number for number, line in enumerate(written, 1) if words in line]
-    if figure.words:  # its quote is a sentence or a cell, and no line of the file
-        reader = FigureReader(from_line(text, document.body_line), document.body_line)
-        lines = [each.line for each in reader.near(figure.value) if each.quote == figure.quote]
-        if not lines and figure.quote.startswith(f"{figure.words}: the "):  # a column's total
-            lines = [number for number, line in enumerate(written, 1) if figure.words in line]
-    shown = figure._replace(
-        source=bundle_pages.titles[document.path],
-        href=url(bundle_pages.addresses[document.path]),
-        quote=figure.quote if figure.words else plain_text(figure.quote),
-    )
-    if not lines:
-        return shown._replace(has_moved=True)
-    line = figure.line if figure.line in lines else lines[0]
-    body = from_line(text, document.body_line).encode()
-    headings = outline(document.path, body, document.body_line).headings
-    above = sum(heading.line <= (line or 0) for heading in headings)
-    fragment = f"#{quote(document.fragment_ids[above - 1])}" if above else ""
-    asked = f"quote={quote(shown.quote)}"
-    if figure.words and line:
-        asked = f"quote={quote(plain_text(written[line - 1]))}&mark={quote(figure.words)}"
-    return shown._replace(href=f"{shown.href}?{asked}{fragment}")
+    if not trace:  # rejected before its sources were looked at
+        stated = proposal.calculation.inputs if proposal.calculation else ()
+        return [
+            Figure(
+                given.name,
+                given.value,
+                sources=[] if given.source == ASSUMPTION else [Source(given.source)],
+            )
+            for given in stated
+            if given.value is not None
+        ]
+    sources = FigureSources(run_pages, proposal.codes, t)
+    return [
+        Figure(
+            given.name,
+            given.value,
+            given.unit,
+            sources.of(given),
+            None if given.low is None or given.high is None else (given.low, given.high),
+        )
+        for given in trace.inputs
+    ]
 
 
 def _assumptions(trace: "Trace", t: Translator) -> Iterator[str]:
-    """Word a calculation's assumptions in the site's language, where the record allows it."""
+    """Word a format 1 record's assumptions, which stand in for doubts, in the site's language."""
     inputs = {given.name: given for given in trace.inputs}
     for sentence in trace.assumptions:
         given = inputs.get(sentence.partition(" = ")[0])
