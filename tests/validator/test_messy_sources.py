@@ -1,9 +1,12 @@
 """Sources as people write them, and input that nobody should write."""
 
+from decimal import Decimal
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from bundlegate.formats.verdict import ProposalSummary
 from bundlegate.validator.figures.reader import FigureReader
 from tests.validator.test_calculations import doubts, judged, named
 from tests.validator.test_figures import read
@@ -35,6 +38,11 @@ def test_a_heading_that_says_when_leaves_the_unit_to_the_row(heading):
         ("## 40 LED-rør", "40"),
         ("1/2 kWh", ""),
         ("19 °C og 230 V", "19 °C; 230 V"),
+        ("Se s. 14 om fv. 714, Sak 24/1182 og NS-EN 13201.", ""),
+        ("Ca. 40, med COP 3. Det er alt. 60 av dem er nye.", "40; 3; 60"),
+        ("mellom 07.00 og 16.00", ""),
+        ("(3) Vifter", ""),
+        (table("Rom;t/år;Wattage;m/mva", "A;3 500;44;7"), "3500 h/year; 3500 tonne/year; 44 W; 7"),
         ("4 mW", "4 mW; 4 MW"),
         ("Antall armaturer er 2000.", "2000"),
         ("Antall armaturer i 2019: 40", "40"),
@@ -83,6 +91,8 @@ def test_a_number_that_reads_as_a_name_is_a_doubt_and_one_that_is_absent_is_reje
     note = "Vi bytter i Bergen 14 av dem, av 2 500. Hver sparer 50 kWh."
     calculation = "n * e * 1.25"
     assert doubts(judged(named(calculation, n=14, e=50), note=note)) == ["year-or-label"]
+    in_table = table("Antall;kWh", "2000;50")
+    assert doubts(judged(named(calculation, n=2000, e=50), note=in_table)) == ["year-or-label"]
     assert judged(named(calculation, n=500, e=50), note=note).cause.kind == "not-in-source"
 
 
@@ -100,6 +110,16 @@ def test_a_number_that_reads_as_a_name_is_a_doubt_and_one_that_is_absent_is_reje
 def test_a_total_under_any_label_is_never_counted_twice_in_green(rows, energy, kinds):
     judgement = judged("sum(Bruk) * 1.25", note=table("Del;Bruk (kWh)", *rows.split()))
     assert (judgement.saving, doubts(judgement)) == (energy * 1.25, kinds)
+
+
+def test_an_assumed_number_of_months_is_not_multiplied_by_twelve():
+    judgement = judged("900 * 7 * 1.25", note="Sparer 900 kWh per måned.")
+    assert (judgement.saving, doubts(judgement)) == (7875, ["assumed"])
+
+
+def test_a_proposal_with_no_amount_is_not_said_to_save_zero():
+    summary = ProposalSummary.model_construct(claimed_saving_nok=Decimal(0), currency="NOK")
+    assert summary.amount == "no amount"
 
 
 def test_a_share_of_two_lines_goes_to_each_of_them():

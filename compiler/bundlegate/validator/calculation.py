@@ -223,7 +223,10 @@ def _with_rivals(leaf: Leaf, best: Reading, rivals: Iterable[Reading]) -> Meanin
 
 
 def _guesses(reading: Reading) -> set[Leaf]:
-    return {leaf for leaf, meaning in reading.chosen.items() if meaning.is_guess}
+    """The assumptions whose unit is guessed. Months are not among them, since in
+    `900 kWh/month * 7` it is the bolder guess that the sum should also be multiplied by 12."""
+    chosen = reading.chosen.items()
+    return {leaf for leaf, meaning in chosen if meaning.is_guess and not meaning.unit["month"]}
 
 
 def _outlasts_a_year(meaning: Meaning) -> bool:

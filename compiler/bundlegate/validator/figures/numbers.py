@@ -32,6 +32,7 @@ _NUMBER = re.compile(
       \(p\.\d+\) | \^[^\s^]{{1,20}}\^ | \^\d+ | (?<![\d.,/])(?:1/[2348]|2/3|3/[48])(?![\w/]|[.,]\d)
     | ://[^\s)>|]+ | \b\d{{4}}-\d\d-\d\d(?:T[\d:.+Z-]+)? | \b\d\d?[/.]\d\d?[/.]\d{{4}}\b
     | \b(?:19|20)\d\d[-/](?:0\d|1[0-2])\b | \b\d\d?:\d\d(?!\d) | \b\d\d?\ ?[ap]m\b
+    | \b0\d\.[0-5]\d(?:\ ?(?:[-–]|til|og|to|and)\ ?\d\d?\.[0-5]\d)?\b
     | \bkl(?:\.|okk(?:a|en))?\ ?\d\d?(?:\.\d\d)?(?:\ ?(?:[-–]|til|og)\ ?\d\d?(?:\.\d\d)?)?(?![\d:])
     | \b\d\d?\.?\ (?!may\b(?<!(?-i:May))){_MONTH} | \b\d+(?:st|nd|rd|th)\b
     | \b\d\d?\.(?=\ (?-i:[a-zæøå])) | \b(?:tlf|telefon|phone|tel|org\.?\ ?nr)\b[.:\ +]*[\d\ ]+
@@ -53,6 +54,12 @@ _LABEL_BEFORE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NAME_BEFORE = re.compile(r"[a-zæøå,] [A-ZÆØÅ][a-zæøå]+ $")  # `according to Audit 2`
+# `fv. 714`, `Sak 24/1182` and `NS-EN 13201` name something, but `ca. 40` and `COP 3` do not.
+_CODE_BEFORE = re.compile(
+    r"\b(?!(?i:ca|maks|max|min|ant|antall|qty|s?cop|seer|faktor|factor|total|totalt|sum)\b)"
+    r"(?:[^\W\d]{1,3}\.|[A-ZÆØÅ][^\W\d]*) (?:\d+/)?$"
+)
+_COUNT_GOES_ON = re.compile(r" ?[-–×*=]| (?:av|of|til|to|x|per|pr|i|in)\b")
 _DATE_BEFORE = re.compile(
     rf"\b(?:i|in|siden|since|innen|during|until|våren|høsten|utgangen av|{_MONTH}) $", re.IGNORECASE
 )
@@ -96,6 +103,9 @@ def _numbers(text: str, dialect: Dialect, is_cell: bool) -> Iterator[Number]:
         if word and not _is_number_word(word, has_unit, dialect):
             continue
         if not has_unit and _is_name_or_year(digits, before, text, found.end(), is_cell):
+            continue
+        is_alone = not (is_stated or word or _COUNT_GOES_ON.match(text, found.end()))
+        if is_alone and digits.isdecimal() and _CODE_BEFORE.search(before):
             continue
         start = found.start() - (len(sign[0]) if sign else 0)
         read_to = found.end() if units[0]["span"] else end  # the 5 in `over 5 years` is a figure

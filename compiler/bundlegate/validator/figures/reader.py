@@ -129,7 +129,11 @@ class FigureReader:
         if value != value.to_integral_value() or len(self._markdown) > READ_WHOLE_CHARACTERS:
             return False
         alone = re.compile(rf"(?<![^\s(])(?<!\d ){value:.0f}(?![\w/:-]|[ .,]\d)")
-        return any(alone.search(block.text) for block in self.blocks if isinstance(block, Passage))
+        for block in self.blocks:
+            rows = block.rows() if isinstance(block, Table) else [[block]]
+            if any(alone.search(passage.text) for row in rows for passage in row):
+                return True
+        return False
 
     def in_cell(self, labels: TableLabels, row: list[Passage], column: int) -> Iterator[Figure]:
         cell, heading = row[column], labels.headings[column]

@@ -143,6 +143,8 @@ def unit_in_label(label: str, dialect: Dialect, is_unit: bool = False) -> Units:
         is_announced = _announces(label[:at], word[1])
         is_sure = is_unit or (is_announced and not _PER.match(label, max(0, at - 3)))
         is_symbol = not word[1].isalpha() or word[1] in ("NOK", "W")
+        if len(word[1]) == 1 and label.startswith("/", end):  # `t/år`, but not `m/mva`
+            is_symbol |= any(rate.period for rate in _rate(label, end, dialect, is_first=True)[0])
         if is_sure or is_symbol or not _OFTEN_NO_UNIT.fullmatch(word[1].casefold()):
             found.append((is_announced, _scaled_in(label, units, at, end, dialect)))
     return max(found, key=lambda each: each[0], default=(False, ()))[1]
