@@ -36,7 +36,7 @@ def new_examples(repo, model):
 def flip_beside_an_error(repo, model):
     usual(repo, model)
     numbers = (f"{OFFICE}/{name}.json" for name in ("cost-baseline", "validator-input"))
-    broken = "bundles/veglys-fv-soer/index.md"
+    broken = "bundles/tunnel-hauglia/index.md"  # which also has an old warning
     return {path: repo.read(path).replace("300000", "900000") for path in numbers} | {
         broken: repo.read(broken) + "[x](gone.md)\n"
     }

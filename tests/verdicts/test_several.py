@@ -55,6 +55,17 @@ def test_every_approach_is_routed_or_listed(order):
     assert stored("ledger/outbox/run-001-portfolio.json")["bundles"] == result.json["bundles"]
 
 
+def test_the_norwegian_site_says_in_norwegian_what_was_left_out(cli, order):
+    routes = {"one": "a", "typo": "bb", "none": None}
+    order([approach(name, "EL", bundle_id=to) for name, to in routes.items()], *BOTH, STATED)
+    write_files(".", {"bundlegate.toml": '[site]\nlanguage = "nb"\n'})
+    assert cli("build").code == 0
+    page = Path("build/site/_site/runs/run-001/index.html").read_text("utf-8")
+    wanted = "ingen tiltak gjelder denne", "har id «bb»", "det har ingen bundle_id"
+    assert [words for words in wanted if words not in page] == []
+    assert '<span lang="en">' not in page
+
+
 def test_a_portfolio_tries_each_approach_wherever_its_lines_are(order):
     write_files("bundles/standard", {"index.md": index("x.md"), "x.md": concept()})
     result = order([approach("led", "EL"), approach("pump", "HEAT")], "--portfolio", STATED)

@@ -3,11 +3,11 @@
 from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.goals import Progress
 from bundlegate.formats.outbox import RUN_FORMAT, Settlement
+from bundlegate.formats.reasons import Explained, Reason
 
 
-class LeftOut(Record):
+class LeftOut(Explained):
     approach_id: str
-    reason: str
 
 
 class Collision(Record):
@@ -24,6 +24,7 @@ class Member(Record):
     project_id: str | None = None
     run_id: str | None = None
     not_run: str = ""  # why
+    cause: Reason | None = None  # the same, for other languages
     refused: bool = False  # and so not merely without work
     left_out: tuple[LeftOut, ...] = ()  # meant for this bundle, but not in its settlement
     settlement: Settlement | None = None

@@ -148,6 +148,18 @@ WORDING = {
     "measure-rejected": "is on a measure that an expert has since rejected",
     "verdict-in-future": "the answer by {by} on {id} is dated in the future, {date}",
     "overrule-void": "{by} may not judge {id}, so that answer overrules no rejection",
+    # A run over several bundles leaves out a bundle or an approach
+    "bundle-not-run": "its bundle was not run",
+    "same-bundle-id": "another bundle in this run has the same id",
+    "no-approach-for-bundle": "no approach is for this bundle",
+    "not-a-project": "it is a reference bundle, not a project",
+    "baseline-lacks-lines": "this baseline has no line {codes}",
+    "not-evaluated-in": "it could not be evaluated in {bundle}",
+    "no-such-bundle": "no bundle in this run has the id '{bundle}'.{hint}",
+    "no-bundle-has-lines": "no bundle that was run has its cost lines",
+    "names-no-bundle": (
+        "it names no bundle_id; give it one, or pass --portfolio to try it in every project"
+    ),
     # An approach is not evaluated
     "needs-model": "the system's own proposal needs a model, and none was used",
     "not-stated": "the mandate states no {key} for it, and no model was used",

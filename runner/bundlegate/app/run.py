@@ -13,6 +13,7 @@ from bundlegate.base.writing import locked
 from bundlegate.formats.goals import Progress
 from bundlegate.formats.outbox import Run, Stop
 from bundlegate.formats.portfolio import Member, Portfolio
+from bundlegate.formats.reasons import Reason
 from bundlegate.formats.standing import Standings
 from bundlegate.llm.client import Models
 from bundlegate.llm.tokens import SMALL_WINDOW, WINDOW_HINT
@@ -136,7 +137,8 @@ class _Execution:
             except Refusal as refusal:
                 if not self._plan.is_portfolio:
                     raise
-                members[place] = PortfolioJob(members[place], job).stopped(str(refusal)).member
+                why = Reason.from_text(str(refusal))
+                members[place] = PortfolioJob(members[place], job).stopped(why).member
         return started
 
     def _start(self, job: Job, run_id: str | None) -> StatedRun | LiveRun | Run:

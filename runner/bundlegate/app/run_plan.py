@@ -25,6 +25,7 @@ from bundlegate.formats.announcement import Caps, DryRun
 from bundlegate.formats.goals import Goals
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.portfolio import LeftOut, Member, Portfolio
+from bundlegate.formats.reasons import Reason
 from bundlegate.runner.dry_run import dry_run
 from bundlegate.runner.job import Job
 from bundlegate.runner.live import run_to_resume
@@ -226,8 +227,6 @@ def _not_run(workspace: Workspace, path: Path, why: str, projects_only: bool) ->
         project_id=bundle.project_id if bundle else None,
     )
     if projects_only and (not why or (bundle and bundle.kind == "reference")):
-        return PortfolioJob(member).stopped(
-            "it is a reference bundle, not a project", refused=False
-        )
+        return PortfolioJob(member).stopped(Reason.of("not-a-project"), refused=False)
     agenda = bundle.mandate.value.agenda if bundle and bundle.mandate else ()
-    return PortfolioJob(member).stopped(workspace.shorten(why), agenda=agenda)
+    return PortfolioJob(member).stopped(Reason.from_text(workspace.shorten(why)), agenda=agenda)

@@ -6,10 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bundlegate.base.errors import Refusal
-from bundlegate.base.phrases import did_you_mean, join_names
+from bundlegate.base.phrases import join_names
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach, Mandate
 from bundlegate.formats.portfolio import Collision, LeftOut, Member, Portfolio
+from bundlegate.formats.reasons import Reason, because, suggestion
 from bundlegate.runner.job import Job
+
+_NOT_RUN = Reason.of("bundle-not-run")
 
 
 class PortfolioJob(NamedTuple):
@@ -19,13 +22,13 @@ class PortfolioJob(NamedTuple):
     job: Job | None = None
 
     def stopped(
-        self, why: str, refused: bool = True, agenda: Sequence[Approach] = ()
+        self, why: Reason, refused: bool = True, agenda: Sequence[Approach] = ()
     ) -> "PortfolioJob":
         """Mark the bundle as not run. `agenda` lists its approaches if it has no job."""
         agenda = self.job.mandate.agenda if self.job else agenda
-        unreached = (LeftOut(approach_id=a.id, reason="its bundle was not run") for a in agenda)
+        unreached = (LeftOut(approach_id=a.id, **because(_NOT_RUN)) for a in agenda)
         left_out = (*self.member.left_out, *unreached)
-        changes = {"not_run": why, "refused": refused, "left_out": left_out}
+        changes = {"not_run": why.text, "cause": why, "refused": refused, "left_out": left_out}
         return PortfolioJob(self.member.model_copy(update=changes))
 
 
@@ -33,7 +36,7 @@ def without_namesakes(jobs: Sequence[PortfolioJob]) -> list[PortfolioJob]:
     """Stop both of two bundles with one id, since an approach could mean either."""
     taken = {collision.id for collision in _namesakes(each.member for each in jobs)}
     return [
-        each.stopped("another bundle in this run has the same id")
+        each.stopped(Reason.of("same-bundle-id"))
         if each.member.bundle_id.casefold() in taken
         else each
         for each in jobs
@@ -51,7 +54,7 @@ def share_out(
     reached = {a.id for each in shared if each.job for a in each.job.mandate.approaches}
     bundle_ids = [each.member.bundle_id for each in jobs]
     unrouted = (
-        LeftOut(approach_id=approach.id, reason=_why_unrouted(approach, bundle_ids, to_all))
+        LeftOut(approach_id=approach.id, **because(_why_unrouted(approach, bundle_ids, to_all)))
         for approach in mandate.approaches
         if approach.id not in reached
     )
@@ -97,34 +100,34 @@ def _share(mandate: Mandate, whole: PortfolioJob, to_all: bool) -> PortfolioJob:
         if approach.bundle_id == member.bundle_id
         or (approach.bundle_id is None and (to_all or approach.id == OWN_PROPOSAL))
     ]
-    reasons = {a.id: _misfit(a, job) if job else "its bundle was not run" for a in meant}
-    left_out = tuple(LeftOut(approach_id=name, reason=why) for name, why in reasons.items() if why)
+    reasons = {a.id: _misfit(a, job) if job else _NOT_RUN for a in meant}
+    left_out = tuple(
+        LeftOut(approach_id=name, **because(why)) for name, why in reasons.items() if why
+    )
     member = member.model_copy(update={"left_out": left_out})
     if job is None:
         return PortfolioJob(member)
     if all(reasons.values()):
-        return PortfolioJob(member).stopped("no approach is for this bundle", refused=False)
+        return PortfolioJob(member).stopped(Reason.of("no-approach-for-bundle"), refused=False)
     own = tuple(a for a in meant if a.id != OWN_PROPOSAL and not reasons[a.id])
     return PortfolioJob(
         member, replace(job, mandate=mandate.model_copy(update={"approaches": own}))
     )
 
 
-def _misfit(approach: Approach, job: Job) -> str:
+def _misfit(approach: Approach, job: Job) -> Reason | None:
     baseline = job.artefact.baseline
     unknown = [code for code in approach.affected_codes if baseline and code not in baseline.items]
-    return f"this baseline has no line {join_names(unknown)}" if unknown else ""
+    return Reason.of("baseline-lacks-lines", codes=join_names(unknown)) if unknown else None
 
 
-def _why_unrouted(approach: Approach, bundle_ids: Sequence[str], to_all: bool) -> str:
-    if approach.bundle_id in bundle_ids:
-        return f"it could not be evaluated in {approach.bundle_id}"
-    if approach.bundle_id:
-        hint = did_you_mean(approach.bundle_id, bundle_ids)
-        return f"no bundle in this run has the id '{approach.bundle_id}'.{hint}"
-    if to_all:
-        return "no bundle that was run has its cost lines"
-    return "it names no bundle_id; give it one, or pass --portfolio to try it in every project"
+def _why_unrouted(approach: Approach, bundle_ids: Sequence[str], to_all: bool) -> Reason:
+    name = approach.bundle_id
+    if name is None:
+        return Reason.of("no-bundle-has-lines" if to_all else "names-no-bundle")
+    if name in bundle_ids:
+        return Reason.of("not-evaluated-in", bundle=name)
+    return Reason.of("no-such-bundle", bundle=name, hint=suggestion(name, bundle_ids))
 
 
 def _namesakes(members: Iterable[Member]) -> Iterator[Collision]:

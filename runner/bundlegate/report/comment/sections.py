@@ -23,6 +23,7 @@ class Section(NamedTuple):
     details: Sequence[str] = ()  # markdown blocks that are always folded
     most_open: int = MOST_OPEN_ROWS
     weight: int = 1  # rows opened for each one of another section's
+    least_open: int = 0  # rows that are opened before any other section's
 
     def written(self, shown: int, room: int) -> str:
         """Write the section with `shown` rows open, and about `room` bytes for what is folded."""
@@ -95,8 +96,9 @@ def _turns(sections: Sequence[Section]) -> list[tuple[int, int]]:
 
     def lateness(turn: tuple[int, int]) -> tuple[float, int, int]:
         place, rows = turn
-        weight = sections[place].weight
-        return (rows - 0.5) / weight, -weight, -place  # a tie goes to the weightier, then the lower
+        weight, is_first = sections[place].weight, rows <= sections[place].least_open
+        due = 0 if is_first else (rows - 0.5) / weight
+        return due, -weight, -place  # a tie goes to the weightier, then the lower
 
     turns = [
         (place, rows)

@@ -39,7 +39,8 @@ def _measures(standings: Standings) -> Section:
         note=_OTHER_REPLIES,
         more=f"Where {pluralise(len(others), 'other stands', 'others stand')}" if others else "",
         details=details,
-        weight=2,  # so that a reply to copy is open before any section's second row
+        weight=2,
+        least_open=1,  # so that a reply to copy is always in sight
     )
 
 
