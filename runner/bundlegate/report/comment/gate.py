@@ -13,7 +13,7 @@ from bundlegate.report.comment.gate_sections import (
     mandates_section,
 )
 from bundlegate.report.comment.markup import COMMENT_BYTES, HIDDEN_BYTES, marker, table, text
-from bundlegate.report.comment.sections import Section, on_one_screen
+from bundlegate.report.comment.sections import SCREEN_ROWS, Section, on_one_screen
 from bundlegate.report.comment.verdicts import verdict_sections
 
 KEY = "gate"
@@ -53,6 +53,7 @@ def gate_comment(report: GateReport, on: OnGitHub | None = None) -> str:
         [*sections, *verdicts, _checked(report, on.scope)],
         f"{head}\n\n{offer}",
         _ROOM - _FOR_LATER_VERDICTS,
+        SCREEN_ROWS - offer.count("<br>"),
     )
     waiting = _between_markers(remarks, measures) if report.standings else ""
     return "\n\n".join(filter(None, (head, *answers, offer, waiting, checked))) + "\n"

@@ -1,5 +1,6 @@
 """Sections of a comment. Each title counts what it holds, and rows are open as far as they fit."""
 
+import re
 from collections.abc import Iterable, Sequence
 from math import ceil
 from typing import NamedTuple
@@ -11,6 +12,7 @@ ROW_WIDTH = 120  # characters
 MOST_OPEN_ROWS = 12
 ROWS_IN_A_BLOCK = 10
 _NOTICE_BYTES = 128
+_UNSEEN = re.compile(r"\]\(\S+\)|\*\*")  # a link's address, and the marks for bold
 
 
 class Section(NamedTuple):
@@ -109,7 +111,8 @@ def _turns(sections: Sequence[Section]) -> list[tuple[int, int]]:
 
 
 def _screen_rows(lines: Iterable[str]) -> int:
-    return sum(ceil(len(part) / ROW_WIDTH) for line in lines for part in line.split("<br>"))
+    seen = (_UNSEEN.sub("", line) for line in lines)
+    return sum(ceil(len(part) / ROW_WIDTH) for line in seen for part in line.split("<br>"))
 
 
 def _sentences(*parts: str) -> str:
