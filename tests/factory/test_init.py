@@ -45,7 +45,7 @@ def test_nothing_is_invented_and_what_is_open_is_listed_by_role(cli):
     assert len(report["open_questions"]) == 11
     assert [it.name for it in Path("bundles/fv44").glob("*.json")] == ["mandate.json"]
     assert json.loads(Path("bundles/fv44/mandate.json").read_bytes())["approaches"] == []
-    assert "## Domain expert\n\n- Which one measure" in Path("bundles/fv44/README.md").read_text()
+    assert "## Domain expert\n\n- Which measures" in Path("bundles/fv44/README.md").read_text()
 
 
 def test_the_same_answers_again_change_nothing(cli):
@@ -57,7 +57,7 @@ def test_the_same_answers_again_change_nothing(cli):
 
 
 def test_a_terminal_is_asked_what_it_did_not_say_in_order(cli, monkeypatch):
-    typed = ["FV44", "absent.csv", "priser.xlsx", "LED", "76.3", "5", "LED", "76.30", "120000"]
+    typed = ["FV44", "absent.csv", "priser.xlsx", "LED", "76.3", "76.30", "120000", "", "", ""]
     typed += ["Minst 5 lx", "", "Dimming: lite trafikk", "", "Måler", "", ""]
     typed += ["Godkjent i 2025", "", "all"]
     monkeypatch.setattr("bundlegate.cli.interview.is_possible", lambda: True)

@@ -27,15 +27,8 @@ class Judgements(NamedTuple):
 
 def judge_approaches(bundle: Bundle, approaches: Sequence[Approach], now: float) -> Judgements:
     """`now` is in POSIX time, and decides which concepts are current."""
-    cited = {as_path(source) for approach in approaches for source in approach.sources}
-    known = {INDEX, BASELINE, CANDIDATE, ASSUMPTION, *bundle.reading_order}
-    for name, reference in bundle.references.items():
-        known.update(cited_as(name, path) for path in reference.reading_order)
-    # What a mistyped path may mean is frozen too, so that the validator can suggest it.
-    cited.update([closest(path, known) for path in cited - known])
-    references = {name: _frozen(each, cited, name) for name, each in bundle.references.items()}
-    artefact = replace(_frozen(bundle, cited), references=references)
-    context = ValidationContext.of(artefact, None, datetime.fromtimestamp(now, UTC))
+    sources = [source for approach in approaches for source in approach.sources]
+    context = context_for(bundle, sources, now)
     answers = {approach.id: judge_stated(approach, context) for approach in approaches}
     return Judgements(
         {
@@ -44,6 +37,19 @@ def judge_approaches(bundle: Bundle, approaches: Sequence[Approach], now: float)
         },
         context.files,
     )
+
+
+def context_for(bundle: Bundle, sources: Collection[str] | None, now: float) -> ValidationContext:
+    """Prepare the validator to read these sources, or with None every concept."""
+    known = {INDEX, BASELINE, CANDIDATE, ASSUMPTION, *bundle.reading_order}
+    for name, reference in bundle.references.items():
+        known.update(cited_as(name, path) for path in reference.reading_order)
+    cited = set(known if sources is None else map(as_path, sources))
+    # What a mistyped path may mean is frozen too, so that the validator can suggest it.
+    cited.update([closest(path, known) for path in cited - known])
+    references = {name: _frozen(each, cited, name) for name, each in bundle.references.items()}
+    artefact = replace(_frozen(bundle, cited), references=references)
+    return ValidationContext.of(artefact, None, datetime.fromtimestamp(now, UTC))
 
 
 def _frozen(bundle: Bundle, cited: Collection[str], name: str = "") -> Artefact:

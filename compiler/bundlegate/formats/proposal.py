@@ -168,3 +168,13 @@ class Judgement(Graded, Explained):
         """The figures of the saving, and those of the investment, grant and added cost."""
         traces = (self.trace, *(cost.trace for cost in self.economics.costs.values()))
         return [given for trace in traces if trace for given in trace.inputs]
+
+    @property
+    def is_surely_wrong(self) -> bool:
+        """Whether it is rejected for something that a higher ceiling would not put right."""
+        return self.outcome_type == "rejected" and not self.exceeds_ceiling
+
+    @property
+    def exceeds_ceiling(self) -> bool:
+        """Like `above_ceiling`, but also for a claim with no calculation."""
+        return self.why.kind in ("above-ceiling", "above-p90")

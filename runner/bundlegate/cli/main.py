@@ -35,7 +35,7 @@ COMMANDS = {
     "promote": "Write an approved verdict into its bundle",
     "demo": "Show the verdict loop offline, with scripted replies",
     "validate": "Judge one proposal with the validator alone",
-    "init": "Write a new bundle and its mandate from a price sheet, documents and your answers",
+    "init": "Write a bundle, or add to one, from a price sheet, documents, measures and answers",
     "baseline": "Derive the cost baseline from a price sheet or a bundle's tables",
     "ingest": "Turn documents, or a manifest's extractions, into concepts",
     "review": "Mark concepts as checked by a person, so that they count as evidence",

@@ -1,7 +1,10 @@
 """What a bundle's author is asked, in order, and who is likely to know."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
+
+from bundlegate.authoring.scaffold.language import Language, translated
 
 TECHNICAL = "Technical person"
 COMMISSIONER = "Commissioner"
@@ -37,7 +40,7 @@ PRICES = Question(
 MEASURE = Question(
     "measure",
     EXPERT,
-    "Which one measure is projected, on which cost codes, and what would it save?",
+    "Which measures are planned, on which cost codes, and what would they save?",
     is_needed=True,
 )
 CONSTRAINTS = Question(
@@ -96,7 +99,7 @@ QUESTIONS = (
     DATA_SOURCES,
     JUDGES,
 )
-IN_WORDS = {question: question.page for question in QUESTIONS if question.page}
+PAGE_OF = {question: question.page for question in QUESTIONS if question.page}
 
 
 def by_role(open_questions: Sequence[Question]) -> Mapping[str, Sequence[Question]]:
@@ -104,15 +107,13 @@ def by_role(open_questions: Sequence[Question]) -> Mapping[str, Sequence[Questio
     return {role: [it for it in open_questions if it.role == role] for role in roles}
 
 
-def as_markdown(open_questions: Sequence[Question]) -> str:
-    lines = [
-        "# Open questions",
-        "",
-        "Answer with `bundlegate init` on this folder and the option shown.",
-    ]
+def as_markdown(open_questions: Sequence[Question], language: Language) -> str:
+    say = partial(translated, language=language)
+    how = "Answer with `bundlegate init` on this folder and the option shown."
+    lines = [f"# {say('Open questions')}", "", say(how if open_questions else "None.")]
     for role, asked in by_role(open_questions).items():
-        lines += ["", f"## {role}", ""]
-        lines += [
-            f"- {it.text} (`--{it.flag}`{', needed for a run' * it.is_needed})" for it in asked
-        ]
-    return "\n".join(lines if open_questions else [*lines[:2], "None."]) + "\n"
+        lines += ["", f"## {say(role)}", ""]
+        for question in asked:
+            needed = f", {say('needed for a run')}" * question.is_needed
+            lines.append(f"- {say(question.text)} (`--{question.flag}`{needed})")
+    return "\n".join(lines) + "\n"

@@ -6,6 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from bundlegate.authoring.draft import Draft
+from bundlegate.authoring.scaffold.language import Language, translated
 from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.compiler import markup
@@ -17,8 +18,10 @@ from bundlegate.formats.bundle import ANSWER_KEY, INDEX, LOG, MANDATE, NUMBER_FI
 _NOT_COPIED = (*NUMBER_FILES, MANDATE, ANSWER_KEY, SET_POINTER, LOG, "README.md")
 
 
-def copy_template(draft: Draft, folder: Path, from_repository_root: str) -> Iterator[str]:
-    """Yields what a person should know of the copy."""
+def copy_template(
+    draft: Draft, folder: Path, from_repository_root: str, language: Language
+) -> Iterator[str]:
+    """Copy the template's files, and yield notes on what was and was not copied."""
     template = load_bundle(folder)
     if not template.concepts:
         raise Refusal(f"{folder} holds no concepts, so it is no template")
@@ -36,7 +39,7 @@ def copy_template(draft: Draft, folder: Path, from_repository_root: str) -> Iter
         content = read_content(template, path)
         document = template.documents.get(path)
         if document and document.is_concept:
-            content = _stamped(content, f"{from_repository_root}/{path}")
+            content = _with_origin(content, f"{from_repository_root}/{path}")
             titles[path] = document.title
         if draft.read(path) is None:
             draft.write(path, content)
@@ -46,7 +49,8 @@ def copy_template(draft: Draft, folder: Path, from_repository_root: str) -> Iter
     if any(path in draft.changes for path in titles) and body not in draft.text(INDEX):
         draft.edit(INDEX, f"{draft.text(INDEX)}\n{body}\n")
     unlinked = titles.keys() - set(template.reading_order)
-    draft.link_from_index("From the template", {p: titles[p] for p in sorted(unlinked)})
+    section = translated("From the template", language)
+    draft.link_from_index(section, {p: titles[p] for p in sorted(unlinked)})
     yield f"Template: {pluralise(len(titles), 'concept')} from {from_repository_root}"
     if kept:
         yield f"  not copied, as the bundle has its own: {join_names(kept)}"
@@ -54,7 +58,8 @@ def copy_template(draft: Draft, folder: Path, from_repository_root: str) -> Iter
         yield f"  not copied, as each project has its own: {join_names(own)}"
 
 
-def _stamped(content: bytes, origin: str) -> bytes:
+def _with_origin(content: bytes, origin: str) -> bytes:
+    """Add `derived_from` to a concept, by which lint sees that the template has changed."""
     block, body_start = frontmatter.split(content)
     keys = re.sub(rb"(?m)^derived_from:.*\n(?:[ \t-].*\n)*", b"", block or b"")
     stamp = markup.field("derived_from", {"path": origin, "sha256": sha256(content).hexdigest()})

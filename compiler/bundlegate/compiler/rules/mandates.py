@@ -116,9 +116,7 @@ def check_calculations(file: "JsonFile[Mandate]", bundle: Bundle, now: float) ->
                 "The calculation of '{id}' is never checked: {why}.", id=approach.id, why=answer
             )
             hint = "Name its cost lines."
-        elif (
-            answer.failed_check not in (None, "risk", "ceiling") or answer.why.kind == "above-cost"
-        ):
+        elif answer.is_surely_wrong:
             message = phrase(
                 "The calculation of '{id}' is rejected: {why}{stop}",
                 id=approach.id,

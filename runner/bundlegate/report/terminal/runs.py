@@ -83,11 +83,15 @@ def usage_text(record: Settlement | Exploration, mode: Mode) -> str:
     return f"{scripted if mode == 'scripted' else record.token_usage} ({roles})"
 
 
-def judgement_text(judgement: Judgement) -> Iterator[str]:
+def status_text(judgement: Judgement) -> str:
     status = judgement.outcome_type.upper() + ("" if judgement.anchored else f" {UNANCHORED}")
     evidence = f" ({judgement.evidence})" if judgement.evidence else ""
     status = styled(status, _style(judgement.outcome_type, judgement.evidence))
-    yield f"{status}{evidence}  {printable(judgement.reason)}"
+    return status + evidence
+
+
+def judgement_text(judgement: Judgement) -> Iterator[str]:
+    yield f"{status_text(judgement)}  {printable(judgement.reason)}"
     for doubt in judgement.doubts:
         yield f"  {styled('doubt:', 'yellow')} {printable(doubt.text)}"
     if judgement.trace:
