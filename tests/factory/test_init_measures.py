@@ -19,7 +19,7 @@ Tiltaksliste 2027;;;;;;;;;;
 Nr;Tiltak;Kode;Beregning;Besparelse (kr/år);Investering (kr);Tilskudd;Levetid (år);Krever;Utelukker;Ansvarlig
 1;Nye armaturer, hall;EL;{LED};;200 * 900 kr;kr 20 000,-;15 år;;;Drift
 2;Dimming;el;;4 500,50;12 000;-;10;1;;Drift
-3;Nye lysrør;EL;;9 000;;;;ingen;Nye armaturer, hall;
+3;Nye lysrør;EL;;9E+03;;;;ingen;Nye armaturer, hall;
 ;Sum;;;49 500,50;;;;;;
 """  # noqa: E501
 
@@ -108,7 +108,7 @@ def test_a_sheet_gives_one_measure_to_a_row_and_says_what_it_left_out(cli, init)
     assert (led["investment"], led["grant"], led["lifetime_years"]) == ("200 * 900 kr", 20_000, 15)
     assert (dimming["claimed_saving_nok"], dimming["affected_codes"]) == (4500.5, ["EL"])
     assert dimming["requires"] == tubes["excludes"] == ["nye-armaturer-hall"]
-    assert "investment" not in tubes
+    assert (tubes["claimed_saving_nok"], "investment" in tubes) == (9000, False)
     assert all(words in result.out for words in ("Ansvarlig", "row 7 was left out"))
     assert cli("lint").code == 0
 
@@ -153,6 +153,7 @@ def test_a_workbook_in_english_keeps_a_measure_by_its_id_through_a_new_name(init
         (";el;", ";ELL;", "row 5: unknown cost code 'ELL'"),
         (" * 2 500 timer", "", "row 4: 200 * (96 W - 36 W)"),
         ("12 000", "ca. 12 000", "row 5: the investment"),
+        ("12 000", "#DIV/0!", "the investment '#DIV/0!' is not a number"),
         ("12 000", "€12 000", "baseline's currency"),
         ("12 000", "-12 000", "must not be negative"),
         ("15 år", "2042", "less than or equal to 200"),
@@ -177,14 +178,17 @@ def test_a_sheet_with_a_mistake_is_refused_and_nothing_is_written(init, old, new
 
 
 def test_the_interview_takes_a_measure_one_answer_at_a_time(init, monkeypatch):
-    typed = ["Hallen", "", "LED", "EL", "200 * 60 W", LED, "mye", "180 000", "15"]
+    typed = ["Hallen", "", "LED", "EL", "200 W * 60 W", "200 * 60 W", LED, "mye", "180 000", "15"]
     typed += ["Ny avtale", "EL", "150 000", "50 %", "0", "", "tiltak.csv"]
     monkeypatch.setattr("bundlegate.cli.interview.is_possible", lambda: True)
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
 
     result = init()
 
-    assert all(words in result.err for words in ("and not NOK", "(traced)", "above the ceiling"))
+    assert all(
+        words in result.err
+        for words in ("and not NOK", "(assumed)", "(traced)", "above the ceiling")
+    )
     led, contract, *from_sheet = approaches().values()
     assert (led["investment"], led["lifetime_years"], contract["investment"]) == (180_000, 15, 0)
     assert (len(from_sheet), stored("cost-baseline.json")["max_saving_share"]) == (3, 0.5)

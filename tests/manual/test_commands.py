@@ -82,8 +82,9 @@ def two_revisions(cli):
 
 
 def source_material(_):
-    rows = [["Postnr", "Mengde", "Enhetspris"], ["76.30", 250, 4200]]
-    document = word(lambda it: it.add_paragraph("250 armaturer"))
+    rows = [["Kode", "Enhet", "Mengde", "Enhetspris"], ["EL", "kWh", 300_000, 1.2]]
+    document = word(lambda it: it.add_paragraph("250 armaturer på 150 W, og nye på 90 W"))
+    write_files(".", {"tiltak.csv": blocks(REPOSITORY / "docs/building-a-bundle.md", "csv")[0]})
     write_files(".", {"priser.xlsx": xlsx(rows), "dokumenter/tilstand.docx": document})
 
 

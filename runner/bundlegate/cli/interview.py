@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from heapq import nlargest
 from pathlib import Path
 from select import select
@@ -14,7 +15,12 @@ from bundlegate.authoring.prices.sheet_options import quoted
 from bundlegate.authoring.scaffold import questions
 from bundlegate.authoring.scaffold.measures import GradedMeasure, approach_called
 from bundlegate.authoring.scaffold.questions import QUESTIONS, Question
-from bundlegate.authoring.scaffold.typed_measure import SAVING, TypedMeasure, read_values
+from bundlegate.authoring.scaffold.typed_measure import (
+    SAVING,
+    TypedMeasure,
+    is_calculation,
+    read_values,
+)
 from bundlegate.authoring.tables import delimited, workbook
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.record import to_cents
@@ -116,11 +122,15 @@ def _ask_about_measure(label: str, baseline: Baseline, session: InitSession) -> 
     graded: list[GradedMeasure] = []
     texts: dict[str, str] = {}
 
-    def ask_for(key: str, prompt: str) -> bool:
-        def take(answer: str) -> None:
-            graded.append(session.add_measure(TypedMeasure(label, {**texts, key: answer})))
+    def take(key: str, answer: str) -> None:
+        graded.append(session.add_measure(TypedMeasure(label, {**texts, key: answer})))
 
-        return bool(_ask_until_taken(prompt, take))
+    def ask_for(key: str, prompt: str) -> bool:
+        return bool(_ask_until_taken(prompt, partial(take, key)))
+
+    def take_correction(answer: str) -> None:
+        is_formula = is_calculation(answer) and not answer.endswith(".md")  # a path has a `/` too
+        take("calculation" if is_formula else "citations", answer)
 
     def take_codes(answer: str) -> None:
         read_values(TypedMeasure(label, {"affected_codes": answer}), baseline)
@@ -142,11 +152,10 @@ def _ask_about_measure(label: str, baseline: Baseline, session: InitSession) -> 
     if not ask_for(SAVING, prompt):
         graded.append(session.add_measure(TypedMeasure(label, texts)))
     _show(graded[-1], session)
-    judgement = graded[-1].judgement
-    lacks_source = judgement and not all(given.places for given in judgement.traced_inputs)
-    prompt = "Which documents hold its figures? Put commas between them."
-    if lacks_source and ask_for("citations", prompt):
+    prompt = "Correct the calculation, or name the documents that hold its figures. Enter goes on."
+    while _is_assumed(graded[-1]) and _ask_until_taken(prompt, take_correction):
         _show(graded[-1], session)
+    judgement = graded[-1].judgement
     if judgement and judgement.exceeds_ceiling:
         prompt = "Give the project a higher ceiling, such as 50%, or press Enter to keep it."
         if _ask_until_taken(prompt, session.set_ceiling):
@@ -155,6 +164,10 @@ def _ask_about_measure(label: str, baseline: Baseline, session: InitSession) -> 
     if ask_for("investment", prompt) and graded[-1].approach.cost_calculations:
         _show(graded[-1], session)
     ask_for("lifetime_years", "For how many years will it go on saving?")
+
+
+def _is_assumed(measure: GradedMeasure) -> bool:
+    return measure.judgement is not None and measure.judgement.evidence == "assumed"
 
 
 def _show(measure: GradedMeasure, session: InitSession, with_sources: bool = True) -> None:

@@ -98,8 +98,9 @@ def _holds(file: CitedFile, figure: Literal, expression: str, context: Validatio
     """A copy of the calculation itself, as in an ingested sheet of measures, is no source."""
     meanings = Lookup(context, [file], {}).of_literal(figure)
     quotes = (place.quote for meaning in meanings for place in meaning.places)
-    return any(_squeezed(expression) not in _squeezed(quote) for quote in quotes)
+    copy = _letters_and_digits(expression)
+    return any(copy not in _letters_and_digits(quote) for quote in quotes)
 
 
-def _squeezed(text: str) -> str:
-    return "".join(text.replace("\\", "").split())
+def _letters_and_digits(text: str) -> str:
+    return "".join(filter(str.isalnum, text))

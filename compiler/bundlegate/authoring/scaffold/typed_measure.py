@@ -5,7 +5,13 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from bundlegate.authoring.prices.cell_numbers import Ambiguous, NumberReader, Unreadable
+from bundlegate.authoring.prices.cell_numbers import (
+    Ambiguous,
+    NumberReader,
+    Unreadable,
+    is_failed_calculation,
+    parse_number,
+)
 from bundlegate.authoring.prices.currency_and_scale import fit_one_currency
 from bundlegate.authoring.prices.sheet_options import quoted
 from bundlegate.authoring.tables.table import StoredNumber
@@ -43,6 +49,8 @@ def is_stated(text: str) -> bool:
 
 
 def is_calculation(text: str) -> bool:
+    if parse_number(text) or is_failed_calculation(text.removeprefix("=")):  # `1E+05`, `#DIV/0!`
+        return False
     return bool(_OPERATOR.search(_A_YEAR.sub("", text)))
 
 
