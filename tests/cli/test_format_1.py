@@ -61,8 +61,9 @@ def test_an_old_approval_holds_for_the_same_sum_and_an_old_proposal_can_be_outda
         found = next(each for each in measures if each["approach_id"] == "led-trinn-1")
         return found["run_id"], found["state"], found["expected"], found["changes"]
 
-    assert led() == ("scripted", "approved", 334_125, [])
+    assert led()[:2] == ("gate-veglys-fv-soer", "waiting")  # the mandate has gained an investment
     (bundle / "mandate.json").unlink()
+    assert led() == ("scripted", "approved", 334_125, [])
     concept = bundle / "tiltak-led.md"
     written = concept.read_text("utf-8")
     concept.write_text(written.replace("| 44 W |", "| 40 W |"), "utf-8")

@@ -66,8 +66,7 @@ def test_a_real_building_gives_its_reference_figures():
 
 def test_a_milder_year_is_no_saving_once_temperatures_are_given():
     result, uncorrected = measure(monthly()), measure(monthly(), None)
-    assert (result.saved_quantity, result.teaches_a_rate, result.notes) == (36_500, True, [])
-    assert result.worth(Decimal("1.5")) == 54_750
+    assert (result.saved_quantity, result.is_within_noise, result.notes) == (36_500, False, [])
     assert uncorrected.saved_quantity > 55_000
     assert "not corrected" in notes(uncorrected)["weather"]
 
@@ -79,7 +78,7 @@ def test_the_margin_holds_the_true_saving_about_nine_times_in_ten():
 
 def test_a_saving_within_the_noise_teaches_no_rate():
     result = measure(monthly(saved_a_day=2, noise=1500))
-    assert (result.is_within_noise, result.teaches_a_rate) == (True, False)
+    assert result.is_within_noise
 
 
 @pytest.mark.parametrize(("saved_a_day", "quantity"), [(0, 0), (-10, -3650)])
@@ -90,11 +89,7 @@ def test_use_may_stay_or_rise(saved_a_day, quantity):
 @pytest.mark.parametrize("months", [{"before": 6}, {"after": 4}])
 def test_under_twelve_months_is_provisional_and_scaled_to_a_year(months):
     result = measure(monthly(**months))
-    assert (result.saved_quantity, result.is_provisional, result.teaches_a_rate) == (
-        36_500,
-        True,
-        False,
-    )
+    assert (result.saved_quantity, result.is_provisional) == (36_500, True)
     assert next(iter(months)) in notes(result)["provisional"]
 
 

@@ -154,8 +154,8 @@ def test_goals_count_each_projects_best_and_never_add_alternatives(cli, order, g
 def test_a_goal_is_reached_by_what_is_expected_and_not_by_what_is_claimed(cli, examples):
     write_files(".", {"goals.json": {"target_saving_nok": 500_000}})
     text = cli("run", "--portfolio", STATED, "--goals", "goals.json").out
-    assert "432255 of 500000 NOK expected (86%), 67745 short: 360855 borrowed" in text
-    assert "71400 unreviewed; 516900 modelled" in text
+    assert "475095 of 500000 NOK expected (95%), 24905 short: 360855 borrowed" in text
+    assert "114240 unreviewed; 559740 modelled" in text
 
 
 def test_bundles_whose_records_would_share_a_name_stop_no_other(cli):

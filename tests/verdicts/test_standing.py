@@ -303,7 +303,7 @@ def test_above_the_ceiling_it_waits_and_counts_once_it_is_approved(cli):
 
 def record_result(name, saving, **more):
     (proposal,) = (m.summary for m in Workspace.open().portfolio().measures if m.key[1] == name)
-    shares = [MeasuredShare(proposal=proposal, saving=saving)]
+    shares = [MeasuredShare(proposal=proposal, saving=saving, expected=proposal.claimed_saving_nok)]
     rate, now = saving / proposal.claimed_saving_nok, datetime.now(UTC)
     result = MeasuredResult(
         measures=shares, saving=saving, rate=rate, by="ola", given_at=now, **more

@@ -60,7 +60,7 @@ def model_run(cli, expression="n * w * h / 1000 * p", claim=445_500, price=1.0, 
     run = cli("run", "A", "--scripted-replies", "script.json", "--format", "json").json
     (outcome,) = run["outcomes"]
     assert outcome["outcome_type"] == "validated", outcome["reason"]
-    assert run["measures"] == cli("portfolio", "--format", "json").json["measures"]
+    assert _are_in(run["measures"], cli("portfolio", "--format", "json").json["measures"])
     return outcome["verdict_id"]
 
 
@@ -91,7 +91,7 @@ def assert_everywhere(cli, state, expected=None, basis=None, says=()):
     assert by_basis == ({basis: expected} if counts else {})
     assert report["totals"]["expected"] == (expected if state in ("approved", "measured") else 0)
     for command in (("gate", "--no-site"), ("pending",)):
-        assert cli(*command, "--format", "json").json["measures"] == [measure]
+        assert _are_in(cli(*command, "--format", "json").json["measures"], [measure])
 
     amount = f"{expected} NOK expected ({basis})" if expected else "which does not count"
     for terminal in (cli("portfolio").out, cli("gate").out):
@@ -111,6 +111,11 @@ def assert_everywhere(cli, state, expected=None, basis=None, says=()):
     assert cli("build").code == 0
     _assert_on_site(state, expected, counts, says)
     return measure
+
+
+def _are_in(measures, of_portfolio):
+    """`portfolio` gives the same standings, and adds the economics."""
+    return all(a.items() <= b.items() for a, b in zip(measures, of_portfolio, strict=True))
 
 
 def _assert_on_site(state, expected, counts, says):

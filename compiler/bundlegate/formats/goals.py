@@ -26,10 +26,12 @@ class Progress(Record):
     expected_saving_nok: Figure | None = None  # None if all that counts is unreviewed
     by_basis: Mapping[Basis, Figure] = {}
     currency: str
-    counted: Mapping[str, str]  # for each project, the one approach that counts
+    counted: Mapping[str, str]  # for each project, the approach that saves the most
     projects: int
     anchored: bool
     in_other_currency: tuple[str, ...] = ()  # projects that are left out for it
+    one_off_saving: Figure = Decimal(0)  # beside a yearly saving, and not in it
+    proven: bool = True  # false if the search for the best set ran out of time
 
     @property
     def expected(self) -> Decimal:

@@ -142,6 +142,40 @@ WORDING = {
     "source-gone": "its source {path} is gone",
     "figure-gone": "{path} no longer holds the figure {old}",
     "figure-changed": "a figure in {path} was {old} and is now {new}",
+    "term-changed": "the mandate's {key} has changed",
+    # A measure is not funded
+    "unfunded-done": "it has been carried out, and needs no funds",
+    "unfunded-rejected": "an expert has rejected it",
+    "unfunded-disputed": "one expert approves it and another rejects it",
+    "unfunded-failed": "its proposal did not pass the checks",
+    "unfunded-outdated": "it is outdated: {changes}",
+    "unfunded-above-ceiling": "its claim is above the ceiling, and no expert has approved it",
+    "unfunded-unreviewed": "it waits for an expert's verdict",
+    "unfunded-other-currency": "it is in another currency, {names}",
+    "unfunded-no-investment": "it is not priced: its investment is not stated",
+    "unfunded-no-lifetime-years": "it is not priced: its lifetime is not stated",
+    "unfunded-loses-money": "it loses money",
+    "unfunded-excluded": "it cannot be combined with {others}",
+    "unfunded-alternative": "it is an alternative to {others}, on the cost line {names}",
+    "unfunded-requires": "it requires {others}, which is not funded",
+    "unfunded-above-line-cost": (
+        "with the others it would save {amount} on {names}, which costs only {limit}"
+    ),
+    "unfunded-no-gain": "it gains nothing",
+    "unfunded-over-budget": "it needs {amount}, and {limit} is left of the budget",
+    "unfunded-over-budget-with-others": (
+        "together with {others} it needs {amount}, and {limit} is left of the budget"
+    ),
+    "unfunded-out-of-time": "the search ran out of time before it was added",
+    "unfunded-removed": "it is no longer in the mandate",
+    # What to know about a funding plan, and about a result
+    "plan-not-proven": "the search ran out of time, so this set is valid but not proven to be best",
+    "plan-unsettled": "measures may be missing, since these mandates have errors: {names}",
+    "plan-other-currencies": "currencies are never mixed, so measures in {names} are left out",
+    "plan-unanchored": "these were not held against a cost baseline: {names}",
+    "result-provisional": "provisional",
+    "result-within-noise": "cannot be told from noise",
+    "result-partial": "covers only the metered cost lines",
     # An answer does not count as it says
     "verdict-void": "the verdict in {path} gives no rate, as it {why}",
     "verdict-changed": "was replaced by a later answer",

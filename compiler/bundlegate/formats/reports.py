@@ -12,6 +12,7 @@ from bundlegate.formats.findings import Finding
 if TYPE_CHECKING:
     from bundlegate.formats.announcement import DryRun
     from bundlegate.formats.diff import Diff
+    from bundlegate.formats.funding import FundingChange, FundingPlan
     from bundlegate.formats.outbox import Run
     from bundlegate.formats.portfolio import Portfolio
     from bundlegate.formats.standing import Standings
@@ -163,6 +164,8 @@ class GateReport(NamedTuple):
     standings: "Standings | None" = None  # of its bundles' measures; None if it only linted
     comment: Path | None = None
     site: Path | None = None  # the front page
+    funding: "FundingPlan | None" = None  # None if it only linted
+    funding_change: "FundingChange | None" = None  # against the base
 
     @property
     def runs(self) -> list["Run"]:
@@ -180,3 +183,4 @@ class SiteMeasures(NamedTuple):
     checks: "Sequence[Run]" = ()  # the mandates' stated figures, as they settle today
     portfolios: "Sequence[Portfolio]" = ()
     standings: "Standings | None" = None
+    funding: "FundingPlan | None" = None

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Mapping
-from datetime import UTC
-from typing import Annotated
+from datetime import UTC, date
+from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field, JsonValue, StrictBool
+from pydantic import AwareDatetime, Field, StrictBool
 
 from bundlegate.base.record import Number, Record, StoredRecord
-from bundlegate.formats.verdict import ProposalSummary, Words, answer_name
+from bundlegate.formats.reasons import Reason
+from bundlegate.formats.verdict import MeasureKey, ProposalSummary, Words, answer_name
 
 
 class MeasuredShare(Record):
@@ -16,6 +17,38 @@ class MeasuredShare(Record):
 
     proposal: ProposalSummary  # the one that was carried out
     saving: Number
+    expected: Number  # just before it was measured
+
+
+class MeterReport(Record):
+    """How a result was worked out from readings. Quantities are for one year."""
+
+    method: Literal["degree_days", "like_months"]
+    unit: str
+    saved_quantity: Number
+    baseline_quantity: Number  # what would have been used without the measures
+    margin: Number  # the saved quantity lies within ± this, with 90% confidence
+    uncertainty: Number | None  # the margin as a share of it; None if nothing was saved
+    cv_rmse: Number
+    within_noise: StrictBool
+    provisional: StrictBool
+    covers_every_line: StrictBool  # false if a measure also saves what the meter cannot show
+    unit_costs: tuple[Number, ...]  # for each measure, as when it was proposed
+    installed: tuple[date, date]
+    days_before: int
+    days_after: int
+    notes: tuple[str, ...] = ()
+    files: Mapping[str, str] = {}  # the SHA-256 of each, by name
+
+    @property
+    def caveats(self) -> tuple[Reason, ...]:
+        """What must be said wherever the result is shown. With any, it teaches no rate."""
+        applies = {
+            "result-provisional": self.provisional,
+            "result-within-noise": self.within_noise,
+            "result-partial": not self.covers_every_line,
+        }
+        return tuple(Reason.of(kind) for kind in applies if applies[kind])
 
 
 class MeasuredResult(StoredRecord):
@@ -29,7 +62,14 @@ class MeasuredResult(StoredRecord):
     reason: Words = ""
     given_at: AwareDatetime
     replaces: tuple[str, ...] = ()  # the names of earlier results
-    meter: Mapping[str, JsonValue] | None = None  # how it was worked out from readings
+    meter: MeterReport | None = None
+
+    def share_of(self, key: MeasureKey) -> MeasuredShare:
+        return next(share for share in self.measures if share.proposal.measure_key == key)
+
+    @property
+    def caveats(self) -> tuple[Reason, ...]:
+        return self.meter.caveats if self.meter else ()
 
     @property
     def name(self) -> str:

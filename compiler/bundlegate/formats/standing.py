@@ -9,7 +9,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 from bundlegate.formats.bundle import Decision
-from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.formats.claim import Recurs
+from bundlegate.formats.mandate import Approach
+from bundlegate.formats.proposal import Economics, Judgement, Proposal
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.result import MeasuredResult
 from bundlegate.formats.verdict import EarlierVerdict, MeasureKey, ProposalSummary, Verdict
@@ -29,6 +31,7 @@ class Proposed(NamedTuple):
     judgement: Judgement | None = None
     is_by_model: bool = False
     has_derived_baseline: bool = False
+    approach: Approach | None = None  # as the run was given it
 
 
 class Answer(NamedTuple):
@@ -88,6 +91,12 @@ class Expected(NamedTuple):
     is_capped: bool = False  # it is the amount that an expert expected of this measure before
 
 
+class Savings(NamedTuple):
+    promised: Decimal
+    expected: Decimal | None
+    measured: Decimal | None = None
+
+
 class Standing(NamedTuple):
     """One measure: its current proposal, its state, and the answers behind that."""
 
@@ -100,6 +109,7 @@ class Standing(NamedTuple):
     changes: tuple[Reason, ...] = ()  # in what its proposal used
     experts: tuple[str, ...] = ()  # empty if the settings route none of its codes
     has_draft: bool = False
+    approach: Approach | None = None  # as its mandate has it now, or else as its run was given it
 
     @property
     def summary(self) -> ProposalSummary:
@@ -113,6 +123,18 @@ class Standing(NamedTuple):
         """Say whether a proposal, from whichever run, is the measure's current one."""
         own = self.summary
         return (own.verdict_id, own.terms_id) == (proposal.verdict_id, proposal.terms_id)
+
+    @property
+    def economics(self) -> Economics:
+        return self.current.judgement.economics if self.current.judgement else Economics()
+
+    @property
+    def savings(self) -> Savings:
+        """A measured one is held against the proposal that was carried out."""
+        if self.state == "measured" and self.expected and self.expected.result:
+            share = self.expected.result.share_of(self.key)
+            return Savings(share.proposal.claimed_saving_nok, share.expected, share.saving)
+        return Savings(self.summary.claimed_saving_nok, self.expected and self.expected.amount)
 
     @property
     def deciding_answers(self) -> tuple[Answer, ...]:
@@ -140,6 +162,9 @@ class Total(NamedTuple):
     claimed: Decimal
     by_basis: Mapping[Basis, Decimal]
     in_other_currency: tuple[str, ...] = ()  # the projects that are left out for that
+    recurs: Recurs = "yearly"  # `once` only if every saving in it is
+    one_off: Decimal = Decimal(0)  # beside a yearly sum, and not in it
+    is_proven: bool = True  # false if the search for the best set ran out of time
 
     @property
     def expected(self) -> Decimal:

@@ -77,6 +77,15 @@ def answer_name(verdict_id: str, given_at: datetime) -> str:
     return f"{verdict_id}@{moment.removesuffix('+00:00')}Z"
 
 
+class PricedLine(Record):
+    """A cost line as it stood when a measure was proposed."""
+
+    code: str
+    quantity: Figure
+    unit: str | None = None
+    unit_cost: Figure
+
+
 class ProposalSummary(Record):
     """A proposal in brief. A verdict holds a copy, so that it can be read without the outbox."""
 
@@ -97,6 +106,7 @@ class ProposalSummary(Record):
     answered_in: str = ""  # the concept, if a promoted verdict on it stood in the bundle
     sum_id: str = ""  # what an approval holds for; format 1 has none
     above_ceiling: bool = False
+    lines: tuple[PricedLine, ...] = ()  # so that a result can be valued after prices have changed
 
     @property
     def measure_id(self) -> str:
@@ -215,8 +225,9 @@ class EarlierVerdict(Record):
 
 
 class Expectation(Record):
-    """The saving that was expected when a run was recorded, where a verdict gave a rate."""
+    """The saving that was expected when a run was recorded, where there was a rate."""
 
     expected_saving_nok: Figure
     realization_rate: Figure
-    rate_from: EarlierVerdict
+    rate_from: EarlierVerdict | None = None  # None if the rate was measured
+    measured_in: str = ""  # the name of that result

@@ -20,10 +20,12 @@ from bundlegate.formats.reports import GateReport, LintReport
 if TYPE_CHECKING:
     from bundlegate.app.build import BuildReport
     from bundlegate.app.portfolio import PortfolioReport
+    from bundlegate.app.results import RecordedResult
     from bundlegate.app.run import RunResult
     from bundlegate.app.run_plan import RunPlan
     from bundlegate.authoring.prices.sheet_options import SheetOptions
     from bundlegate.formats.diff import Diff
+    from bundlegate.formats.funding import FundingPlan
     from bundlegate.formats.proposal import Judgement, Proposal
 
 __all__ = [
@@ -33,6 +35,7 @@ __all__ = [
     "Event",
     "Failure",
     "Finding",
+    "FundingPlan",
     "GateReport",
     "Judgement",
     "LintReport",
@@ -41,6 +44,7 @@ __all__ = [
     "PortfolioPlanned",
     "PortfolioReport",
     "Proposal",
+    "RecordedResult",
     "Refusal",
     "RunPlan",
     "RunResult",
@@ -56,9 +60,11 @@ __all__ = [
 _MODULE_OF = {
     "BuildReport": "app.build",
     "Diff": "formats.diff",
+    "FundingPlan": "formats.funding",
     "Judgement": "formats.proposal",
     "PortfolioReport": "app.portfolio",
     "Proposal": "formats.proposal",
+    "RecordedResult": "app.results",
     "RunPlan": "app.run_plan",
     "RunResult": "app.run",
     "SheetOptions": "authoring.prices.sheet_options",

@@ -1,6 +1,7 @@
 """Compares two versions: folders, artefacts or git revisions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
@@ -68,10 +69,14 @@ def diff(
         return _compare(workspace, old, new, revisions, mandate)
 
 
+@contextmanager
 def diff_against(
     workspace: Workspace, base: str, lint: LintReport, paths: Sequence[Path], scope: Scope | None
-) -> Diff:
-    """Say what the working tree has changed since it left `base`, apart from what `base` gained."""
+) -> Iterator[tuple[Diff, Version]]:
+    """Say what the working tree has changed since it left `base`, apart from what `base` gained.
+
+    The version that it left comes along, and its files last as long as the block.
+    """
     if scope and not scope.is_everything:
         # The extra roots are searched anyway, and may lie outside the repository.
         roots, extra = (each.bundle.root for each in lint.bundles), set(workspace.extra_roots)
@@ -80,7 +85,7 @@ def diff_against(
     new = Version(WORKING_TREE, lint, workspace.read_settings(), workspace.root)
     with TemporaryDirectory() as scratch:
         old = revision_version(workspace, revision, paths, Path(scratch), new)
-        return _compare(workspace, old, new, [revision])
+        yield _compare(workspace, old, new, [revision]), old
 
 
 def _compare(

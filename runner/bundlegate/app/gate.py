@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bundlegate.app.gate_funding import at_base, gate_funding
 from bundlegate.app.ledger import read_history
 from bundlegate.app.lint import find, lint_found
 from bundlegate.app.mandates import MandateSettler
 from bundlegate.app.output import OutputFolder, lay_out_site, site_measures
-from bundlegate.app.portfolio import standings_in
+from bundlegate.app.portfolio import survey_of_settled
 from bundlegate.app.stale_output import clearing_when_refused, remove_stale_artefacts
 from bundlegate.app.workspace import Workspace
 from bundlegate.base.writing import COMMENT_FILE, not_ours, sole_writer, write_text
@@ -46,11 +47,12 @@ def gate(
     with clearing_when_refused(workspace, out, paths):
         found = scope.found if scope else find(workspace, paths)
         lint = lint_found(workspace, found, paths, workspace.trusted_cache).made_strict(strict)
-    diff = None
+    diff = before = None
     if base is not None:
         from bundlegate.app.diff import diff_against
 
-        diff = diff_against(workspace, base, lint, paths, scope)
+        with diff_against(workspace, base, lint, paths, scope) as (diff, old):
+            before = at_base(workspace, old, history) if history else None
     output, report = OutputFolder.claim(out, lint), GateReport(lint, (), (), diff)
     with output.locked():
         remove_stale_artefacts(workspace, output, paths, lint)
@@ -58,8 +60,9 @@ def gate(
             report = _freeze_and_settle(workspace, report, history, output)
             # A workflow passes a scope. Its ledger also has bundles that only other branches hold.
             is_whole = not paths and scope is None
-            standings = standings_in(lint, history, report.runs, is_whole)
-            report = report._replace(standings=standings)
+            gated = survey_of_settled(lint, history, report.mandates, is_whole)
+            plan, change = gate_funding(workspace, paths, scope, gated, before)
+            report = report._replace(standings=gated.standings, funding=plan, funding_change=change)
         if comment.exists() and not _is_our_comment(comment):
             raise not_ours(comment)
         write_text(comment, gate_comment(report))
@@ -72,7 +75,7 @@ def write_site(
 ) -> Path:
     """Build the gate's site, with all recorded runs or only those on the gated bundles."""
     gated = {linted.bundle.bundle_id for linted in report.lint.bundles} if only_gated else None
-    measures = site_measures(workspace, report.runs, report.standings, gated)
+    measures = site_measures(workspace, report.runs, report.standings, report.funding, gated)
     with workspace.step("Building the site"):
         layout = lay_out_site(workspace.settings, report.lint, measures)
         return output.write_site(layout, report.artefacts, workspace.trusted_cache)

@@ -33,6 +33,7 @@ class LiveSite:
         workspace = self._workspace
         started, settings = time.monotonic(), workspace.settings
         self._watch(self._paths or workspace.paths(*settings.roots))
+        self._watch(workspace.paths(*filter(None, [settings.economics.goals])))
         report = workspace.lint(*self._paths)
         self._watch(linted.bundle.root for linted in report.bundles)
         self._watch(linted.context_set.root for linted in report.context_sets)

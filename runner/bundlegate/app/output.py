@@ -17,6 +17,7 @@ from bundlegate.formats.settings import Settings
 
 if TYPE_CHECKING:
     from bundlegate.app.workspace import Workspace
+    from bundlegate.formats.funding import FundingPlan
     from bundlegate.formats.outbox import Run
     from bundlegate.formats.standing import Standings
     from bundlegate.site.build import Layout
@@ -34,21 +35,24 @@ def surveyed_measures(workspace: Workspace, report: LintReport, is_whole: bool) 
     has_verdict = any(d.is_verdict for b in report.bundles for d in b.bundle.documents.values())
     if workspace.ledger.is_empty and not (has_mandate or has_verdict):
         return SiteMeasures()  # and so a plain site is built without loading pydantic
-    from bundlegate.app.portfolio import survey
+    from bundlegate.app.portfolio import configured_plan, survey
 
     # No page shows this time, and with the day alone two builds give the same bytes.
     today = f"{workspace.timestamp()[:10]}T00:00:00Z"
     found = survey(workspace, report, is_whole=is_whole, started_at=today)
-    return site_measures(workspace, found.checks, found.standings)
+    plan = configured_plan(workspace, found, is_whole=is_whole)
+    return site_measures(workspace, found.checks, found.standings, plan)
 
 
 def site_measures(
     workspace: Workspace,
     checks: Sequence[Run],
     standings: Standings | None,
+    plan: FundingPlan | None,
     bundle_ids: Container[str] | None = None,
 ) -> SiteMeasures:
-    """Add the recorded runs: all of them, or those on the given bundles."""
+    """Add the plan's chart, and the recorded runs: all of them, or those on the given bundles."""
+    from bundlegate.measures.funding.plan import curve_of
     from bundlegate.runner.outbox import Outbox
 
     taken = {run.config.run_id for run in checks}  # --outbox-dir may name the gate's outbox
@@ -59,7 +63,9 @@ def site_measures(
         for portfolio in Outbox(workspace.ledger.outbox).portfolios()
         if any(member.run_id in shown for member in portfolio.bundles)
     ]
-    return SiteMeasures(runs, checks, portfolios, standings)
+    return SiteMeasures(
+        runs, checks, portfolios, standings, plan and plan._replace(curve=curve_of(plan))
+    )
 
 
 class OutputFolder(NamedTuple):

@@ -5,36 +5,47 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from bundlegate.app.funding import (
+    FundingChoice,
+    chosen_terms,
+    funding_plan,
+    goal_progress,
+    terms_in,
+    write_workbook,
+)
 from bundlegate.app.ledger import read_history
 from bundlegate.app.lint import lint_paths
 from bundlegate.app.mandates import MandateSettler
 from bundlegate.app.workspace import Workspace
-from bundlegate.base.errors import Refusal
-from bundlegate.base.json_file import read_json
-from bundlegate.base.phrases import did_you_mean, join_names
 from bundlegate.compiler.freeze import manifest_entry
 from bundlegate.compiler.load.bundle import read_body
 from bundlegate.compiler.load.discover import holds_nothing
 from bundlegate.formats.bundle import Bundle, split_citation
-from bundlegate.formats.goals import Goals, Progress
+from bundlegate.formats.funding import FundingPlan
+from bundlegate.formats.goals import Progress
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.reports import GatedMandate, LintReport
 from bundlegate.formats.standing import Standing, Standings, Total
-from bundlegate.measures.history import History, Project, proposals_of
+from bundlegate.measures.funding.records import FundingTerms
+from bundlegate.measures.history import History, Project, approaches_in, proposals_of
 from bundlegate.measures.standing import work_out_standings
-from bundlegate.measures.totals import progress_towards, total_of
+from bundlegate.measures.totals import total_of
 
 
 class PortfolioReport(NamedTuple):
     standings: Standings
-    total: Total  # of what is approved or measured
+    funding: FundingPlan
+    total: Total  # of what is approved or measured, whatever the budget
     total_with_waiting: Total
-    goals: tuple[Progress, ...] = ()
     refused: tuple[GatedMandate, ...] = ()  # mandates that lint errors kept from being settled
 
     @property
     def measures(self) -> tuple[Standing, ...]:
         return self.standings.measures
+
+    @property
+    def goals(self) -> tuple[Progress, ...]:
+        return self.funding.goals
 
 
 class Survey(NamedTuple):
@@ -51,36 +62,60 @@ class Survey(NamedTuple):
         """The mandates' stated figures, as they settle today."""
         return [mandate.run for mandate in self.mandates if mandate.run]
 
+    @property
+    def project_ids(self) -> set[str]:
+        with_numbers = {p.project_id for p in self.projects if p.baseline or p.candidate}
+        return with_numbers | {each.summary.project_id for each in self.standings.measures}
 
-def portfolio(workspace: Workspace, paths: Sequence[Path], goals: Path | None) -> PortfolioReport:
+
+def portfolio(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    goals: Path | None,
+    choice: FundingChoice,
+    out: Path | None,
+) -> PortfolioReport:
     found = survey(workspace, lint_or_nothing(workspace, paths), is_whole=not paths)
     measures = found.standings.measures
+    terms = chosen_terms(workspace.settings.economics, measures, choice)
+    plan = _plan(workspace, found, terms, not paths, goals)
+    if out:
+        write_workbook(workspace, plan, out)
+    total = partial(total_of, measures, terms.rates, currency=plan.currency)
     refused = tuple(mandate for mandate in found.mandates if mandate.refused)
-    project_ids = {p.project_id for p in found.projects if p.baseline or p.candidate}
-    project_ids |= {each.summary.project_id for each in measures}
-    targets = read_goals(goals, [*sorted(project_ids), *[None] * bool(refused)], "portfolio")
     return PortfolioReport(
-        found.standings,
-        total_of(measures, with_waiting=False),
-        total_of(measures, with_waiting=True),
-        progress_towards(targets, measures, len(project_ids)) if targets else (),
-        refused,
+        found.standings, plan, total(with_waiting=False), total(with_waiting=True), refused
     )
+
+
+def configured_plan(workspace: Workspace, found: Survey, *, is_whole: bool) -> FundingPlan:
+    """Make the plan with the budget and the goals of the settings."""
+    return _plan(workspace, found, terms_in(workspace.settings.economics), is_whole)
 
 
 def survey(
-    workspace: Workspace, lint: LintReport, *, is_whole: bool, started_at: str | None = None
+    workspace: Workspace,
+    lint: LintReport,
+    *,
+    is_whole: bool,
+    started_at: str | None = None,
+    history: History | None = None,
 ) -> Survey:
     """Settle the mandates and work out the standings. Nothing is written."""
     workspace.ledger.require_outbox()
-    history = read_history(workspace)
+    history = history or read_history(workspace)
     with workspace.step("Settling the mandates"):
         settler = MandateSettler(workspace, history, started_at or workspace.timestamp())
         mandates = settler.of_all(lint)
+    return survey_of_settled(lint, history, mandates, is_whole)
+
+
+def survey_of_settled(
+    lint: LintReport, history: History, mandates: Sequence[GatedMandate], is_whole: bool
+) -> Survey:
     checks = [mandate.run for mandate in mandates if mandate.run]
-    return Survey(
-        history, projects_of(lint), mandates, standings_in(lint, history, checks, is_whole)
-    )
+    standings = standings_in(lint, history, checks, is_whole)
+    return Survey(history, projects_of(lint), mandates, standings)
 
 
 def survey_of_ledger(workspace: Workspace, paths: Sequence[Path] = ()) -> Survey:
@@ -118,9 +153,15 @@ def standings_in(
 
 
 def projects_of(lint: LintReport) -> list[Project]:
-    own = [project_of_bundle(linted.bundle) for linted in lint.bundles]
-    sets = ((each.bundle, each.context_set.project_id) for each in lint.context_sets)
-    return [*own, *(project_of_bundle(bundle, name) for bundle, name in sets if bundle)]
+    projects = [project_of_bundle(linted.bundle) for linted in lint.bundles]
+    for each in lint.context_sets:
+        if bundle := each.bundle:
+            files = each.context_set
+            approaches = approaches_in(files.mandate.value if files.mandate else None)
+            projects.append(
+                project_of_bundle(bundle, files.project_id)._replace(approaches=approaches)
+            )
+    return projects
 
 
 def project_of_bundle(bundle: Bundle, default_id: str | None = None) -> Project:
@@ -133,19 +174,23 @@ def project_of_bundle(bundle: Bundle, default_id: str | None = None) -> Project:
         candidate=bundle.candidate.value if bundle.candidate else None,
         verdict_concepts={each.path: manifest_entry(b"", each) for each in concepts},
         read_body=partial(_body, bundle),
+        approaches=approaches_in(bundle.mandate.value if bundle.mandate else None),
     )
 
 
-def read_goals(path: Path | None, project_ids: Sequence[str | None], noun: str) -> Goals | None:
-    """Read the goals, and refuse one for an unknown project. A broken bundle's id is None."""
-    if path is None:
-        return None
-    goals, known = read_json(path, Goals).value, [name for name in project_ids if name]
-    for name in () if None in project_ids else goals.projects:
-        if name not in known:
-            hint = did_you_mean(name, known) or f" Projects: {join_names(known)}."
-            raise Refusal(f"{path} sets a goal for '{name}', which is not in this {noun}.{hint}")
-    return goals
+def _plan(
+    workspace: Workspace,
+    found: Survey,
+    terms: FundingTerms,
+    is_whole: bool,
+    goals: Path | None = None,
+) -> FundingPlan:
+    measures, mandates = found.standings.measures, found.mandates
+    with workspace.step("Choosing what to fund"):
+        progress = goal_progress(
+            workspace, measures, found.project_ids, mandates, is_whole=is_whole, path=goals
+        )
+        return funding_plan(measures, mandates, terms, progress)
 
 
 def _body(bundle: Bundle, citation: str) -> str | None:

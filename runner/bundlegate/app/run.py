@@ -10,6 +10,7 @@ from bundlegate.app.models import open_models, report_unused_replies
 from bundlegate.base.errors import INTERRUPTED, Refusal, ServiceFailure
 from bundlegate.base.phrases import pluralise
 from bundlegate.base.writing import locked
+from bundlegate.formats.funding import Rates
 from bundlegate.formats.goals import Progress
 from bundlegate.formats.outbox import Run, Stop
 from bundlegate.formats.portfolio import Member, Portfolio
@@ -200,7 +201,8 @@ class _Execution:
         if not self._plan.goals:
             return ()
         projects = {m.project_id or m.path for m in members if m.settlement or m.refused}
-        return progress_towards(self._plan.goals, standings.measures, len(projects))
+        rates = Rates.of(self._workspace.settings.economics)
+        return progress_towards(self._plan.goals, standings.measures, len(projects), rates)
 
     def _lock(self, run_id: str) -> None:
         """Keep other processes from spending this run's budget. A portfolio covers its parts."""

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bundlegate.app.artefacts import lint_one, open_for_run, read_dimension
+from bundlegate.app.funding import read_goals
 from bundlegate.app.ledger import read_history
 from bundlegate.app.lint import find, policy_of
 from bundlegate.app.models import mcp_servers
-from bundlegate.app.portfolio import read_goals
 from bundlegate.app.profiles import ModelChoice, profile_of
 from bundlegate.app.run import RunResult, execute
 from bundlegate.app.run_target import RunTarget, Selection, open_target, project_of

@@ -64,7 +64,7 @@ def give(
 ) -> GivenVerdict:
     found = survey_of_ledger(workspace)
     verdict = verdict_on(
-        _proposal(workspace, typed_id, found),
+        named_proposal(workspace, typed_id, found),
         choice,
         rate=rate,
         reason=reason,
@@ -85,7 +85,7 @@ def draft(
     from bundlegate.runner.verdict_draft import draft_verdict
 
     found = survey_of_ledger(workspace)
-    proposal = _proposal(workspace, typed_id, found)
+    proposal = named_proposal(workspace, typed_id, found)
     text, cap = _read_text(workspace.path(text_file)), caps_of(workspace.settings).max_tokens
     models = run_blocking(open_models(workspace, choice, cap, ("drafter",)))
     return _record(workspace, draft_verdict(proposal, text, models, by, workspace.as_of()), found)
@@ -129,7 +129,7 @@ def answers_before(
     return own.answers_to(proposal)
 
 
-def _proposal(workspace: Workspace, typed_id: str, found: Survey) -> ProposalSummary:
+def named_proposal(workspace: Workspace, typed_id: str, found: Survey) -> ProposalSummary:
     """Find a proposal. The current one is meant, if others have had its id."""
     known = [*found.history.summaries, *(each.summary for each in proposals_of(found.checks))]
     if workspace.ledger.outbox not in workspace.ledger.chosen:

@@ -26,12 +26,14 @@ if TYPE_CHECKING:
     from bundlegate.app.build import BuildReport
     from bundlegate.app.fix import FixReport
     from bundlegate.app.portfolio import PortfolioReport
+    from bundlegate.app.results import RecordedResult
     from bundlegate.app.run_plan import RunPlan
     from bundlegate.app.scope import Scope
     from bundlegate.app.verdicts import GivenVerdict
     from bundlegate.authoring.prices.sheet_options import SheetOptions
     from bundlegate.authoring.promotion import Promotion
     from bundlegate.authoring.review import Review
+    from bundlegate.base.amounts import TypedAmount
     from bundlegate.formats.derivation import WrittenBaseline
     from bundlegate.formats.diff import Diff
     from bundlegate.formats.ingestion import IngestReport
@@ -208,11 +210,40 @@ class Workspace:
         target, options = self.optional_path(out), options or SheetOptions()
         return write_baseline(self, self.path(source), project_id, target, options, replace)
 
-    def portfolio(self, *paths: AnyPath, goals: AnyPath | None = None) -> PortfolioReport:
-        """Work out where every measure stands. No model is asked, and nothing is written."""
+    def portfolio(
+        self,
+        *paths: AnyPath,
+        goals: AnyPath | None = None,
+        budget: TypedAmount | None = None,
+        currency: str | None = None,
+        include_unreviewed: bool = False,
+        out: AnyPath | None = None,
+    ) -> PortfolioReport:
+        """Work out where every measure stands and what to fund. Only `out` is written."""
+        from bundlegate.app.funding import FundingChoice
         from bundlegate.app.portfolio import portfolio
 
-        return portfolio(self, self.paths(*paths), self.optional_path(goals))
+        choice = FundingChoice(budget, currency, include_unreviewed)
+        goals_file, workbook = self.optional_path(goals), self.optional_path(out)
+        return portfolio(self, self.paths(*paths), goals_file, choice, workbook)
+
+    def record_result(
+        self,
+        *verdict_ids: str,
+        by: str,
+        reason: str = "",
+        saving: TypedAmount | None = None,
+        readings: AnyPath | None = None,
+        installed: str | None = None,
+        temperatures: AnyPath | None = None,
+        decimal_mark: str | None = None,
+    ) -> RecordedResult:
+        """Record what measures really saved: a stated `saving`, or what `readings` show."""
+        from bundlegate.app.results import record_result, saving_or_meter
+
+        files = self.optional_path(readings), self.optional_path(temperatures)
+        outcome = saving_or_meter(saving, *files, installed, decimal_mark)
+        return record_result(self, verdict_ids, outcome, by, reason)
 
     def pending(self, *paths: AnyPath) -> Standings:
         """Give the standings, whose `pending` lists the measures that wait for a verdict."""

@@ -6,8 +6,9 @@ from decimal import Decimal
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.bundle import BASELINE, CANDIDATE
-from bundlegate.formats.claim import Input
+from bundlegate.formats.claim import ECONOMIC_KEYS, Input
 from bundlegate.formats.costs import DEFAULT_CURRENCY
+from bundlegate.formats.mandate import Approach
 from bundlegate.formats.proposal import Judgement, Place, Proposal, TracedInput
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.standing import Proposed
@@ -31,6 +32,8 @@ class ChangeFinder:
         if not (proposal and judgement):
             return (Reason.of("proposal-gone"),)
         found = [*_changed_lines(proposed, proposal, judgement, project)]
+        stated_now = project.approaches.get(proposed.summary.approach_id)
+        found += _changed_terms(proposed.approach, stated_now)
         calculations = (*proposal.cost_calculations.values(), proposal.calculation)
         stated = {given.name: given for each in calculations if each for given in each.inputs}
         for used in judgement.traced_inputs:
@@ -90,6 +93,13 @@ class _Source:
             return None
         new = values - values_in(place.quote) if lines else set()
         return _changed(place, value, max(new, default=None))
+
+
+def _changed_terms(then: Approach | None, now: Approach | None) -> Iterator[Reason]:
+    """A model's proposal takes its investment and the like from the mandate that it was given."""
+    for key in ECONOMIC_KEYS if then and now else ():
+        if getattr(then, key) != getattr(now, key):
+            yield Reason.of("term-changed", key=key)
 
 
 def _changed_lines(

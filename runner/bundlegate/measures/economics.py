@@ -9,19 +9,10 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 from bundlegate.formats.claim import Recurs
+from bundlegate.formats.funding import Appraisal, Rates
 from bundlegate.formats.proposal import Economics
-from bundlegate.formats.settings import EconomicsSettings
 
 ZERO, ONE = Decimal(0), Decimal(1)
-
-
-class Rates(NamedTuple):
-    discount_rate: Decimal = EconomicsSettings().discount_rate
-    price_growth: Decimal = EconomicsSettings().price_growth
-
-    @classmethod
-    def of(cls, settings: EconomicsSettings) -> Self:
-        return cls(settings.discount_rate, settings.price_growth)
 
 
 class CashFlow(NamedTuple):
@@ -54,18 +45,6 @@ class CashFlow(NamedTuple):
         if self.investment == 0:
             return ()
         return tuple(key for key in ("investment", "lifetime_years") if getattr(self, key) is None)
-
-
-class Appraisal(NamedTuple):
-    net_investment: Decimal  # less the grant
-    npv: Decimal
-    payback_years: Decimal | None  # None if the savings never cover the investment
-    savings_to_investment: Decimal | None  # None if nothing is invested
-    years: Decimal  # how long the measure was valued for
-
-    @property
-    def loses_money(self) -> bool:
-        return self.npv < 0
 
 
 def appraise(flow: CashFlow, rates: Rates) -> Appraisal | None:

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import split_citation
 from bundlegate.formats.costs import Baseline, Candidate
+from bundlegate.formats.mandate import Approach, Mandate
 from bundlegate.formats.manifest import ManifestFile
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.result import MeasuredResult
@@ -68,6 +69,7 @@ class Project(NamedTuple):
     candidate: Candidate | None
     verdict_concepts: Mapping[str, ManifestFile]  # those that a run reaches, by path
     read_body: Callable[[str], str | None]  # a markdown file's; None if there is no such file
+    approaches: Mapping[str, Approach] = {}  # of its own mandate, by id
 
     @classmethod
     def of_artefact(cls, project_id: str, artefact: Artefact) -> Self:
@@ -91,10 +93,16 @@ def proposals_of(runs: Iterable[Run]) -> list[Proposed]:
             outcome.judgement,
             is_by_model=run.config.mode != "from-mandate",
             has_derived_baseline=outcome.anchoring == "derived",
+            approach=ordered.get(outcome.approach_id),
         )
         for run in runs
+        for ordered in [approaches_in(run.config.announcement.mandate)]
         for record, outcome in run.evaluations
     ]
+
+
+def approaches_in(mandate: Mandate | None) -> dict[str, Approach]:
+    return {approach.id: approach for approach in mandate.approaches} if mandate else {}
 
 
 def latest_by_measure(proposals: Iterable[Proposed]) -> dict[MeasureKey, Proposed]:

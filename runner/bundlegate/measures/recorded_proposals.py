@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -9,11 +10,13 @@ from pydantic import ConfigDict, Field, ValidationError
 
 from bundlegate.base.json_file import read_json
 from bundlegate.base.record import Record
-from bundlegate.formats.outbox import RUN_FORMAT, Mode, Outcome, ProposalRecord
+from bundlegate.formats.mandate import Approach, Mandate
+from bundlegate.formats.outbox import RUN_FORMAT, Mode, Outcome, ProposalRecord, RunConfig
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.standing import Proposed
 from bundlegate.formats.verdict import ProposalSummary, Verdict
-from bundlegate.measures.same_sum import sum_id
+from bundlegate.measures.history import approaches_in
+from bundlegate.measures.same_sum import priced_lines, sum_id
 
 _OUTCOME, _PROPOSAL = "-outcome.json", "-proposal.json"
 
@@ -43,6 +46,14 @@ class _Proposal(_Part):
     proposal: Proposal
 
 
+class _Mandate(_Part):
+    mandate: Mandate | None = None
+
+
+class _Ordered(_Part):
+    announcement: _Mandate
+
+
 P = TypeVar("P", bound=_Part)
 
 
@@ -63,12 +74,19 @@ def proposals_in(outbox: Path, verdicts: Collection[Verdict]) -> list[Proposed]:
     latest = {summaries[path].measure_key: path for path in oldest_first}
     answered = {(v.proposal.run_id, v.verdict_id) for v in verdicts if not v.proposal.sum_id}
     wanted = set(latest.values())
+    ordered = cache(partial(_approaches_of_run, outbox))
     return [
-        _whole(path, summary)
+        _whole(path, summary)._replace(approach=ordered(summary.run_id).get(summary.approach_id))
         if path in wanted or (summary.run_id, summary.verdict_id) in answered
         else Proposed(summary)
         for path, summary in summaries.items()
     ]
+
+
+def _approaches_of_run(outbox: Path, run_id: str) -> dict[str, Approach]:
+    path = outbox / f"{run_id}-runconfig.json"
+    mandate = _read(str(path), _Ordered, RunConfig).announcement.mandate if path.exists() else None
+    return approaches_in(mandate)
 
 
 def _whole(path: str, summary: ProposalSummary) -> Proposed:
@@ -76,7 +94,8 @@ def _whole(path: str, summary: ProposalSummary) -> Proposed:
     proposal = _read(path.removesuffix(_OUTCOME) + _PROPOSAL, _Proposal, ProposalRecord).proposal
     if not summary.sum_id:
         found = sum_id(proposal, outcome.judgement, summary.claimed_saving_nok)
-        summary = summary.model_copy(update={"sum_id": found})
+        lines = priced_lines(proposal, outcome.judgement)
+        summary = summary.model_copy(update={"sum_id": found, "lines": lines})
     return Proposed(
         summary,
         proposal,

@@ -8,10 +8,10 @@ from decimal import Decimal
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.standing import Answer
-from bundlegate.formats.verdict import ProposalSummary
+from bundlegate.formats.verdict import PricedLine, ProposalSummary
 from bundlegate.validator.canonical import canonical_saving
 
-PricedLine = tuple[str, Decimal | None, Decimal | None]  # a code, its quantity and its unit cost
+UsedLine = tuple[str, Decimal | None, Decimal | None]  # a code, its quantity and its unit cost
 
 
 def sum_id(proposal: Proposal, judgement: Judgement, amount: Decimal) -> str:
@@ -29,10 +29,19 @@ def sum_id(proposal: Proposal, judgement: Judgement, amount: Decimal) -> str:
     return f"{saving}+{_hash(terms)}" if terms else saving
 
 
-def lines_used(proposal: Proposal, judgement: Judgement) -> Iterable[PricedLine]:
+def lines_used(proposal: Proposal, judgement: Judgement) -> Iterable[UsedLine]:
     """List the cost lines as they stood. A format 1 record has only the proposal's word."""
     lines = judgement.lines or proposal.affected_items
     return [(line.code, line.quantity, line.unit_cost) for line in lines]
+
+
+def priced_lines(proposal: Proposal, judgement: Judgement) -> tuple[PricedLine, ...]:
+    units = {line.code: line.unit for line in judgement.lines}
+    return tuple(
+        PricedLine(code=code, quantity=quantity, unit=units.get(code), unit_cost=unit_cost)
+        for code, quantity, unit_cost in lines_used(proposal, judgement)
+        if quantity is not None and unit_cost is not None
+    )
 
 
 def is_on_same_sum(answer: Answer, proposal: ProposalSummary) -> bool:

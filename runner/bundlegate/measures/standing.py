@@ -53,10 +53,14 @@ def work_out_standings(
         if check and (changes or _gives_way(current, check)):
             current, changes = check, ()
         summary = current.summary
-        own = history_of(summary.project_id, lookup.find(summary))
+        project = lookup.find(summary)
+        own = history_of(summary.project_id, project)
+        stated_now = project.approaches.get(summary.approach_id) if project else None
         measures.append(
             standing_of(current, own, changes)._replace(
-                experts=routed(summary.affected_codes), has_draft=key in drafts
+                experts=routed(summary.affected_codes),
+                has_draft=key in drafts,
+                approach=stated_now or current.approach,
             )
         )
     for project in projects:

@@ -81,7 +81,8 @@ def measure_count(standings: Standings) -> str:
 
 def _grounds(expected: Expected) -> str:
     if expected.basis == "measured" and expected.result:
-        return f", as recorded by {expected.result.by}"
+        caveats = "".join(f"; {caveat}" for caveat in expected.result.caveats)
+        return f", as recorded by {expected.result.by}{caveats}"
     if expected.is_capped and expected.source:
         return f", the amount of {expected.source.as_earlier_verdict().whose}"
     if expected.rate is None:

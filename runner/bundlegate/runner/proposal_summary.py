@@ -6,7 +6,7 @@ from bundlegate.formats.mandate import Approach
 from bundlegate.formats.outbox import RunConfig
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.verdict import ProposalSummary
-from bundlegate.measures.same_sum import sum_id
+from bundlegate.measures.same_sum import priced_lines, sum_id
 from bundlegate.measures.verdict_id import verdict_id
 from bundlegate.runner.job import Job
 
@@ -39,6 +39,7 @@ def summarise(
         currency=job.currency,
         sum_id=sum_id(proposal, judgement, saving),
         above_ceiling=judgement.above_ceiling and not vetoed,
+        lines=priced_lines(proposal, judgement),
     )
     approvals = job.project_history.answers_to(summary).approvals_of(summary)
     promoted = next((each.path for each in approvals if each.path), "")

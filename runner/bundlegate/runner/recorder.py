@@ -230,16 +230,17 @@ def _deciding_verdict(standing: Standing) -> EarlierVerdict | None:
 
 
 def _expectation(standing: Standing) -> Expectation | None:
-    """Record the expected saving as it is now, if a verdict makes it differ from the claim."""
+    """Record the expected saving as it is now, if a rate makes it differ from the claim."""
     expected, claim = standing.expected, standing.summary.claimed_saving_nok
-    if not (expected and expected.source and (expected.rate is not None or expected.is_capped)):
+    if not (expected and (expected.rate is not None or expected.is_capped)):
         return None
     return Expectation(
         expected_saving_nok=expected.amount,
         realization_rate=round(expected.amount / claim, 6)
         if expected.rate is None
         else expected.rate,
-        rate_from=expected.source.as_earlier_verdict(),
+        rate_from=expected.source.as_earlier_verdict() if expected.source else None,
+        measured_in=expected.result.name if expected.result else "",
     )
 
 

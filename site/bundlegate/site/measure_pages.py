@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bundlegate.formats.bundle import Bundle
+from bundlegate.formats.funding import Rates
 from bundlegate.formats.goals import Goal, Goals, Progress
 from bundlegate.formats.portfolio import Portfolio
 from bundlegate.formats.reasons import Reason
@@ -18,9 +19,11 @@ from bundlegate.site.site_model import WAITING, RunPages, SetPages
 class MeasurePages:
     address = WAITING
 
-    def __init__(self, standings: Standings, runs: Sequence[RunPages], report: LintReport) -> None:
+    def __init__(
+        self, standings: Standings, runs: Sequence[RunPages], report: LintReport, rates: Rates
+    ) -> None:
         """`runs` has the newest first."""
-        self.standings = standings
+        self.standings, self._rates = standings, rates
         outcomes = [(pages, outcome) for pages in runs for _, outcome in pages.run.evaluations]
         self._memo_in_run = {(o.run_id, o.approach_id): p.memos[o.approach_id] for p, o in outcomes}
         # By verdict id: the memo of the latest run that made the proposal.
@@ -46,7 +49,7 @@ class MeasurePages:
         return self._by_project.get((bundle and bundle.project_id) or name, Standings())
 
     def total(self, owner: BundlePages | SetPages) -> Total:
-        return total_of(self.of_owner(owner).measures, with_waiting=True)
+        return total_of(self.of_owner(owner).measures, self._rates, with_waiting=True)
 
     def waiting_from(self, run_pages: RunPages) -> int:
         """Count a run's proposals that are current, and that experts are asked about."""
@@ -69,7 +72,9 @@ class MeasurePages:
         )
         ids = {settlement.project_id for settlement in portfolio.settlements}
         measures = [each for each in self.standings.measures if each.summary.project_id in ids]
-        return progress_towards(goals, measures, max(goal.projects for goal in portfolio.goals))
+        return progress_towards(
+            goals, measures, max(goal.projects for goal in portfolio.goals), self._rates
+        )
 
     def answers_json(self, measure: Standing) -> str:
         """List the answers that one from the form may replace."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bundlegate.site.addresses import FRONT
 from bundlegate.site.bundle_pages import BundlePages, cached_per_bundle, parent
 from bundlegate.site.page import NavLink
-from bundlegate.site.site_model import GIVEN, RUNS, WAITING, Site
+from bundlegate.site.site_model import GIVEN, PORTFOLIO, RUNS, WAITING, Site
 from bundlegate.site.theme.markup import menu_heading, menu_link, with_current
 from bundlegate.site.translator import Translator
 
@@ -17,6 +17,8 @@ def site_menu(site: Site, here: str, heading: str = "", entries: Sequence[NavLin
     """The menu of a page that belongs to no bundle. With no heading, it lists the bundles."""
     t = site.t
     menu = menu_link(t("All bundles"), FRONT)
+    if site.funding:
+        menu += menu_link(t("Portfolio"), PORTFOLIO)
     if site.runs:
         menu += menu_link(t("Runs"), RUNS)
     if site.measures and site.measures.standings.measures:

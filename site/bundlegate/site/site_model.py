@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bundlegate.formats.standing import Answer
     from bundlegate.site.measure_pages import MeasurePages
 
+PORTFOLIO = f"{GENERATED}/portfolio.html"
 RUNS = f"{GENERATED}/runs.html"
 WAITING = f"{GENERATED}/verdicts.html"
 GIVEN = f"{GENERATED}/verdicts-given.html"
@@ -108,11 +109,13 @@ class Site:
         ]
         self.portfolio_of = {run_id: each for each in self.portfolios for run_id in each.parts}
         self.measures: MeasurePages | None = None
-        if measures.standings and (measures.standings.measures or measures.standings.remarks):
+        standings, plan = measures.standings, measures.funding
+        self.funding = plan if standings and standings.measures else None
+        if standings and plan and (standings.measures or standings.remarks):
             from bundlegate.site import measure_pages  # with pydantic, which a plain site can spare
 
             self.measures = measure_pages.MeasurePages(
-                measures.standings, [*self.runs, *self.checks], report
+                standings, [*self.runs, *self.checks], report, plan.rates
             )
 
     def runs_of(self, owner: BundlePages | SetPages) -> Sequence[RunPages]:

@@ -42,6 +42,8 @@ def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
         amount=t.amount,
         price=t.price,
         money=t.money,
+        rate=t.rate,
+        fixed=t.fixed,
         percent=t.percent,
         counted=t.count,
         decimals=t.decimals,

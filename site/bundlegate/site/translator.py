@@ -38,7 +38,7 @@ class Translator:
             {k: self.number(v) if isinstance(v, int | Decimal) else v for k, v in values.items()}
         )
 
-    def count(self, count: int, forms: str) -> str:
+    def count(self, count: int | Decimal, forms: str) -> str:
         """Write a count with its noun. `forms` is the singular and the plural: 'file|files'."""
         return f"{self.number(count)} {self(forms).split('|')[count != 1]}"
 
@@ -58,7 +58,16 @@ class Translator:
         return f"{self.amount(amount)}{_NO_BREAK}{currency}"
 
     def percent(self, share: Decimal | float) -> str:
-        number = self._local(f"{share * 100:,.1f}".removesuffix(".0"))
+        return self._with_percent_sign(self._local(f"{share * 100:,.1f}".removesuffix(".0")))
+
+    def rate(self, rate: Decimal) -> str:
+        """Write a rate in per cent, with every decimal that it has."""
+        return self._with_percent_sign(self.number(rate * 100))
+
+    def fixed(self, number: Decimal, decimals: int) -> str:
+        return self._local(f"{number:z,.{decimals}f}")
+
+    def _with_percent_sign(self, number: str) -> str:
         return f"{number}%" if self.language == "en" else f"{number}{_NO_BREAK}%"
 
     def day(self, day: date) -> str:

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from bundlegate.measures.economics import ZERO, Appraisal, CashFlow, Rates
+from bundlegate.formats.funding import Appraisal, FundingTotals, Rates
+from bundlegate.formats.verdict import MeasureKey
+from bundlegate.measures.economics import CashFlow
 from bundlegate.validator.approach_links import Links
-
-MeasureKey = tuple[str, str]  # the project's id and the approach's
 
 
 class FundingOption(NamedTuple):
     """A measure, as far as the selection needs to know it."""
 
     project_id: str
-    approach_id: str
+    approach_id: str  # the measure's id, which is another for the system's own proposals
     state: str  # its standing; only `approved`, `waiting` and `measured` take part
     currency: str
     flow: CashFlow  # on the expected saving
@@ -61,15 +61,6 @@ class WhyNot(NamedTuple):
     limit: Decimal | None = None
 
 
-class FundingTotals(NamedTuple):
-    """Sums over the selected set. An unpriced measure adds only its saving."""
-
-    investment: Decimal = ZERO  # net of grants
-    npv: Decimal = ZERO
-    yearly_saving: Decimal = ZERO
-    one_off_saving: Decimal = ZERO
-
-
 class Selection(NamedTuple):
     selected: tuple[MeasureKey, ...]  # sorted
     why_not: Mapping[MeasureKey, WhyNot]  # for every other measure
@@ -77,10 +68,3 @@ class Selection(NamedTuple):
     totals: FundingTotals
     currency: str | None  # None if no measure takes part
     is_proven: bool  # false if the solver ran out of time: the set is valid, but may not be best
-
-
-class BudgetPoint(NamedTuple):
-    budget: Decimal
-    investment: Decimal
-    npv: Decimal
-    is_exact: bool  # otherwise within 1% of the best

@@ -6,14 +6,13 @@ from decimal import Decimal
 
 from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import format_number, join_names
+from bundlegate.formats.funding import Appraisal, BudgetPoint, FundingTotals
+from bundlegate.formats.verdict import MeasureKey
 from bundlegate.measures.economics import ZERO, appraise, two_decimals
 from bundlegate.measures.funding.project_rules import ProjectRules
 from bundlegate.measures.funding.records import (
-    BudgetPoint,
     FundingOption,
     FundingTerms,
-    FundingTotals,
-    MeasureKey,
     Selection,
     WhyNot,
 )
@@ -80,6 +79,21 @@ def value_by_budget(
     return points if solver.is_proven else []
 
 
+def totals_of(
+    keys: Sequence[MeasureKey],
+    options: Mapping[MeasureKey, FundingOption],
+    appraisals: Mapping[MeasureKey, Appraisal],
+) -> FundingTotals:
+    priced = [appraisals[key] for key in keys if key in appraisals]
+    flows = [options[key].flow for key in keys]
+    return FundingTotals(
+        investment=sum((it.net_investment for it in priced), ZERO),
+        npv=sum((it.npv for it in priced), ZERO),
+        yearly_saving=sum((two_decimals(it.yearly_saving) for it in flows), ZERO),
+        one_off_saving=sum((two_decimals(it.one_off_saving) for it in flows), ZERO),
+    )
+
+
 class _Problem:
     """The measures that may be chosen, numbered in the order of their ids, and their limits."""
 
@@ -120,14 +134,7 @@ class _Problem:
         return [{item: own[rank] for item, own in worth.items()} for rank in range(count)]
 
     def totals(self, keys: Sequence[MeasureKey]) -> FundingTotals:
-        priced = [self.appraisals[key] for key in keys if key in self.appraisals]
-        flows = [self.options[key].flow for key in keys]
-        return FundingTotals(
-            investment=sum((it.net_investment for it in priced), ZERO),
-            npv=sum((it.npv for it in priced), ZERO),
-            yearly_saving=sum((two_decimals(it.yearly_saving) for it in flows), ZERO),
-            one_off_saving=sum((two_decimals(it.one_off_saving) for it in flows), ZERO),
-        )
+        return totals_of(keys, self.options, self.appraisals)
 
     def reasons(self, selected: Sequence[MeasureKey], spent: Decimal) -> dict[MeasureKey, WhyNot]:
         taken = {project_id: set(rules.done) for project_id, rules in self.rules.items()}

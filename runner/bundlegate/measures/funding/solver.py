@@ -150,6 +150,7 @@ class Solver:
 
         highs = highspy.Highs()  # type: ignore[no-untyped-call]
         highs.setOptionValue("output_flag", False)
+        highs.setOptionValue("threads", 1)  # the site forks, and a child would wait for the others
         # The defaults stop short of the optimum, and let a budget be overspent by a krone.
         highs.setOptionValue("mip_rel_gap", float(gap))
         highs.setOptionValue("mip_feasibility_tolerance", 1e-9)

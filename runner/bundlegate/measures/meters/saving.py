@@ -65,14 +65,6 @@ class MeteredSaving(NamedTuple):
     def is_within_noise(self) -> bool:
         return self.margin >= abs(self.saved_quantity)
 
-    @property
-    def teaches_a_rate(self) -> bool:
-        return not (self.is_provisional or self.is_within_noise)
-
-    def worth(self, unit_price: Decimal) -> Decimal:
-        """Give the line's price when the measure was proposed, not today's."""
-        return two_decimals(self.saved_quantity * unit_price)
-
 
 def metered_saving(
     meter: Meter, installed: Installation, temperatures: Mapping[date, float] | None = None

@@ -7,6 +7,7 @@ from bundlegate.base.phrases import pluralise
 from bundlegate.formats.reports import GateReport
 from bundlegate.formats.standing import Standings
 from bundlegate.report.comment.calculations import Checkout
+from bundlegate.report.comment.funding import funding_sections
 from bundlegate.report.comment.gate_sections import (
     change_sections,
     findings_section,
@@ -44,6 +45,7 @@ def gate_comment(report: GateReport, on: OnGitHub | None = None) -> str:
     checkout = Checkout(report.lint, on.root, on.files_url) if on.root else None
     sections = [
         *(change_sections(report.diff) if report.diff else ()),
+        *funding_sections(report.funding_change),
         *findings_section(report, on.files_url),
         *mandates_section(report.mandates, checkout),
     ]
@@ -77,7 +79,8 @@ def _between_markers(*sections: str) -> str:
 
 def _head(report: GateReport, on: OnGitHub) -> str:
     answer = "✅ bundlegate: may merge" if report.passed else "❌ bundlegate: do not merge yet"
-    if report.passed and report.diff and report.diff.for_review:
+    moves = report.funding_change and report.funding_change.moves
+    if report.passed and report.diff and (report.diff.for_review or moves):
         answer = "⚠️ bundlegate: may merge, after a look at the changes below"
     # The commit is shown, since a conflict stops the checks and leaves this comment standing.
     at = f"At {on.commit[:7]}: " if on.commit else ""

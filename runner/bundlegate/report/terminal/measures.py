@@ -1,6 +1,7 @@
 """Measures' standings, totals and goals, for a person and for a program."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
@@ -8,11 +9,12 @@ from bundlegate.base.phrases import format_number, join_names, pluralise
 from bundlegate.base.record import as_json_number
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.goals import Progress
+from bundlegate.formats.reasons import Reason
 from bundlegate.formats.standing import Answer, Standing, Standings, State, Total
 from bundlegate.report.standing import amounts, basis_split, reasons, state_word
 from bundlegate.report.terminal.text import Style, printable, styled
 
-COUNTING_RULE = "A project counts once, with its best measure; any that are measured come on top."
+COUNTING_RULE = "These count what is measured, and the best compatible set with no budget."
 
 _STYLES: dict[State, Style] = {
     "measured": "green",
@@ -50,7 +52,8 @@ def totals_text(total: Total, with_waiting: Total) -> Iterator[str]:
     for name, each in (("Approved or measured", total), ("With what waits", with_waiting)):
         split = basis_split(each.by_basis.items())
         words = f"{format_number(each.expected)} {each.currency}" + (f": {split}" if split else "")
-        yield printable(f"  {name:<20}  {words}{_left_out(each)}")
+        words += _remarks(each.one_off, each.is_proven) + _left_out(each)
+        yield printable(f"  {name:<20}  {words}")
     yield f"  {COUNTING_RULE}"
 
 
@@ -61,22 +64,21 @@ def goals_text(goals: Sequence[Progress]) -> Iterator[str]:
     names = [goal.project_id or "All projects" for goal in goals]
     for name, goal in zip(names, goals, strict=True):
         yield printable(f"  {name:<{max(map(len, names))}}  {_progress(goal)}")
-    yield "  Goals count what is measured, approved or waiting, at its expected saving."
+    yield "  Goals count measured, approved and waiting measures that can be had together."
 
 
 def standings_json(standings: Standings) -> dict[str, Any]:
     return {
         "measures": list(map(measure_json, standings.measures)),
-        "remarks": [
-            {
-                "project_id": project_id,
-                "kind": reason.kind,
-                "text": reason.text,
-                "path": path or None,
-            }
-            for project_id, reason, path in standings.remarks
-        ],
+        "remarks": remarks_json(standings),
     }
+
+
+def remarks_json(standings: Standings) -> list[dict[str, Any]]:
+    return [
+        {"project_id": project_id, "kind": reason.kind, "text": reason.text, "path": path or None}
+        for project_id, reason, path in standings.remarks
+    ]
 
 
 def measure_json(standing: Standing) -> dict[str, Any]:
@@ -107,6 +109,8 @@ def total_json(total: Total) -> dict[str, Any]:
         "claimed": as_json_number(total.claimed),
         "expected": as_json_number(total.expected),
         "by_basis": {basis: as_json_number(amount) for basis, amount in total.by_basis.items()},
+        "recurs": total.recurs,
+        "expected_once": as_json_number(total.one_off),
         "counted": [each.summary.verdict_id for each in total.counted],
         "in_other_currency": total.in_other_currency,
     }
@@ -134,8 +138,13 @@ def _progress(goal: Progress) -> str:
         words += f": {split}; {format_number(goal.saving_nok)} modelled"
     if goal.project_id is None:
         words += f"; from {len(goal.counted)} of {pluralise(goal.projects, 'project')}"
-    words += _left_out(goal)
+    words += _remarks(goal.one_off_saving, goal.proven) + _left_out(goal)
     return words if goal.anchored else f"{words} — {UNANCHORED}"
+
+
+def _remarks(one_off: Decimal, is_proven: bool) -> str:
+    once = f"; and {format_number(one_off)} saved once" if one_off else ""
+    return once if is_proven else f"{once}; {Reason.of('plan-not-proven')}"
 
 
 def _left_out(total: Total | Progress) -> str:

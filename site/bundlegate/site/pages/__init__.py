@@ -8,8 +8,20 @@ from bundlegate.site.pages import (
     link_map,
     lists,
     memos,
+    portfolio,
     runs,
     verdicts,
 )
 
-PAGE_KINDS = (front, bundle, documents, lists, link_map, context_sets, runs, memos, verdicts)
+PAGE_KINDS = (
+    front,
+    portfolio,
+    bundle,
+    documents,
+    lists,
+    link_map,
+    context_sets,
+    runs,
+    memos,
+    verdicts,
+)

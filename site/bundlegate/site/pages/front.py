@@ -9,7 +9,7 @@ from bundlegate.site.addresses import FRONT, MISSING
 from bundlegate.site.bundle_pages import BundlePages
 from bundlegate.site.menus import site_menu, trail
 from bundlegate.site.page import ListPage, Page, View, paginate
-from bundlegate.site.site_model import SetPages, Site
+from bundlegate.site.site_model import PORTFOLIO, SetPages, Site
 
 
 class Card(NamedTuple):
@@ -49,5 +49,10 @@ def _missing(site: Site) -> View:
 
 def _front(site: Site, list_page: ListPage[Card], projects: list[BundlePages]) -> View:
     ready = sum(bundle_pages.run_ready for bundle_pages in projects)
-    values = {"list_page": list_page, "projects": len(projects), "ready": ready}
+    values = {
+        "list_page": list_page,
+        "projects": len(projects),
+        "ready": ready,
+        "portfolio": PORTFOLIO,
+    }
     return View(site.t("All bundles"), "front.html", values, site_menu(site, FRONT))

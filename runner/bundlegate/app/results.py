@@ -1,0 +1,164 @@
+"""Records what measures really saved: as a stated amount, or from a meter's readings."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from bundlegate.app.portfolio import Survey, survey_of_ledger
+from bundlegate.app.verdicts import named_proposal
+from bundlegate.app.workspace import Workspace
+from bundlegate.base.amounts import TypedAmount, parse_amount
+from bundlegate.base.errors import Refusal, UsageError
+from bundlegate.base.json_errors import explain
+from bundlegate.base.phrases import join_names
+from bundlegate.formats.result import MeasuredResult, MeasuredShare, MeterReport
+from bundlegate.formats.verdict import ProposalSummary
+from bundlegate.measures.economics import two_decimals
+from bundlegate.measures.inbox import Inbox
+from bundlegate.measures.meters.saving import share_by_expected
+from bundlegate.measures.project_history import ProjectHistory
+from bundlegate.measures.standing import ProjectLookup
+
+
+class MeterFiles(NamedTuple):
+    readings: Path
+    installed: str  # a day, or the first and last joined by `..`
+    temperatures: Path | None = None
+    decimal_mark: str | None = None
+
+
+class RecordedResult(NamedTuple):
+    result: MeasuredResult
+    path: Path
+    replaced: tuple[MeasuredResult, ...]
+
+
+class _CarriedOut(NamedTuple):
+    proposal: ProposalSummary
+    expected: Decimal  # before any result of its own
+    earlier: MeasuredResult | None
+    is_yearly: bool
+
+
+def saving_or_meter(
+    saving: TypedAmount | None,
+    readings: Path | None,
+    temperatures: Path | None,
+    installed: str | None,
+    decimal_mark: str | None,
+) -> TypedAmount | MeterFiles:
+    if readings and saving is None:
+        if not installed:
+            raise UsageError("--readings needs --installed, the day or days of the work")
+        return MeterFiles(readings, installed, temperatures, decimal_mark)
+    if readings or saving is None:
+        raise UsageError("give either --saving or --readings")
+    if installed or temperatures or decimal_mark:
+        raise UsageError("--installed, --temperatures and --decimal-mark go with --readings")
+    return saving
+
+
+def record_result(
+    workspace: Workspace,
+    typed_ids: Sequence[str],
+    outcome: TypedAmount | MeterFiles,
+    by: str,
+    reason: str,
+) -> RecordedResult:
+    """Work the result out whole before anything is written, so that a refusal records nothing."""
+    if not typed_ids:
+        raise UsageError("name at least one measure, by the id that `portfolio` prints")
+    if not by.strip():
+        raise UsageError("say who measured it, with --by")
+    found = survey_of_ledger(workspace)
+    measures = [_carried_out(workspace, typed_id, found) for typed_id in typed_ids]
+    _check_together(measures)
+    proposals = [each.proposal for each in measures]
+    expected = {each.proposal.verdict_id: each.expected for each in measures}
+    meter: MeterReport | None = None
+    if isinstance(outcome, MeterFiles):
+        from bundlegate.app.metered_result import metered_shares
+
+        if not measures[0].is_yearly:
+            raise Refusal("readings give a yearly saving, but this one comes once; use --saving")
+        shares, meter = metered_shares(outcome, proposals, expected)
+    else:
+        if not reason.strip():
+            raise UsageError("--saving needs a --reason that says how it was measured")
+        shares = share_by_expected(_stated(outcome, proposals[0].currency), expected)
+    replaced = {each.earlier.name: each.earlier for each in measures if each.earlier}
+    saving = sum(shares.values(), Decimal(0))
+    claimed = sum(proposal.claimed_saving_nok for proposal in proposals)
+    try:
+        result = MeasuredResult(
+            measures=tuple(
+                MeasuredShare(proposal=on, saving=shares[on.verdict_id], expected=amount)
+                for on, amount, *_ in measures
+            ),
+            saving=saving,
+            rate=round(saving / claimed, 4) if claimed > 0 else None,
+            teaches_a_rate=not (meter and meter.caveats),
+            by=by.strip(),
+            reason=reason.strip(),
+            given_at=workspace.as_of(),
+            replaces=tuple(replaced),
+            meter=meter,
+        )
+    except ValidationError as error:
+        raise Refusal("; ".join(why for _, why in explain(error, MeasuredResult))) from None
+    workspace.ledger.keep_out_of_bundles()
+    inbox = Inbox(workspace.ledger.inbox)
+    inbox.add(result)
+    return RecordedResult(result, inbox.path(result), tuple(replaced.values()))
+
+
+def _carried_out(workspace: Workspace, typed_id: str, found: Survey) -> _CarriedOut:
+    named = named_proposal(workspace, typed_id, found)
+    project = ProjectLookup(found.projects).find(named)
+    own = ProjectHistory(named.project_id, found.history, project)
+    proposal = _as_approved(named, own)
+    if proposal is not named:
+        workspace.notify(
+            f"{named.verdict_id} has newer prices than were approved, so the result is recorded"
+            f" for the approved proposal, {proposal.verdict_id}"
+        )
+    earlier, share = own.results.get(proposal.measure_id, (None, None))
+    # A correction is held against what was expected at first, not against its own earlier rate.
+    is_correction = share and share.proposal.verdict_id == proposal.verdict_id
+    expected = share.expected if share and is_correction else own.expected_of(proposal).amount
+    standing = found.standings.of(proposal)
+    is_yearly = not standing or standing.economics.recurs == "yearly"
+    return _CarriedOut(proposal, expected, earlier, is_yearly)
+
+
+def _as_approved(named: ProposalSummary, own: ProjectHistory) -> ProposalSummary:
+    """Go back to the approved proposal, if the named one has no approval and has other prices."""
+
+    def prices(proposal: ProposalSummary) -> dict[str, Decimal]:
+        return {line.code: line.unit_cost for line in proposal.lines}
+
+    answers = own.answers_to(named)
+    if answers.approvals_of(named):
+        return named
+    approved = (each.verdict.proposal for each in answers.latest_approvals if each.verdict)
+    return next((each for each in approved if each.lines and prices(each) != prices(named)), named)
+
+
+def _check_together(measures: Sequence[_CarriedOut]) -> None:
+    proposals = [each.proposal for each in measures]
+    if len({proposal.measure_key for proposal in proposals}) < len(proposals):
+        raise Refusal("two of the ids name the same measure; give each measure once")
+    if len(currencies := sorted({proposal.currency for proposal in proposals})) > 1:
+        raise Refusal(f"measures in {join_names(currencies)} cannot share one result")
+    if len({each.is_yearly for each in measures}) > 1:
+        raise Refusal("a one-off saving and a yearly one cannot share one result")
+
+
+def _stated(typed: TypedAmount, currency: str) -> Decimal:
+    amount, named = parse_amount(typed)
+    if named and named != currency.upper():
+        raise Refusal(f"the saving is in {named}, but the measure is in {currency}")
+    return two_decimals(amount)

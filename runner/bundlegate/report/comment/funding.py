@@ -1,0 +1,31 @@
+"""The part of the gate's comment that says what a change does to the funded set."""
+
+from bundlegate.formats.funding import FundingChange, FundingMove
+from bundlegate.report.comment.markup import text
+from bundlegate.report.comment.sections import Section
+from bundlegate.report.funding import grouped, in_words, rates_words
+
+
+def funding_sections(change: FundingChange | None) -> list[Section]:
+    if not (change and change.moves):
+        return []
+    before, after, moves = change
+    leaving = sum(move.why_not is not None for move in moves)
+    counts = (len(moves) - leaving, "in"), (leaving, "out")
+    title = "The funded set changes: " + ", ".join(f"{n} {way}" for n, way in counts if n)
+    budget = "With no budget" if after.budget is None else f"Within {grouped(after.budget)}"
+    note = (
+        f"{budget}: net present value {grouped(before.totals.npv)} {before.currency} →"
+        f" {grouped(after.totals.npv)} {after.currency}, at {rates_words(after.rates)}."
+    )
+    note += "".join(f" Note: {in_words(each)}." for each in after.notes)
+    rows = map(_row, sorted(moves, key=lambda move: move.why_not is None))
+    return [Section(title, list(rows), note=text(note), weight=2)]
+
+
+def _row(move: FundingMove) -> str:
+    summary = move.standing.summary
+    name = text(f"{summary.measure[:120]} ({summary.project_id})")
+    if move.why_not is None:
+        return f"**Into the funded set**: {name}"
+    return f"**Out of the funded set**: {name}: {text(in_words(move.why_not))}"

@@ -1,0 +1,150 @@
+"""The funding plan as a table of 80 columns, and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import groupby
+from textwrap import wrap
+from typing import Any
+
+from bundlegate.base.phrases import pluralise
+from bundlegate.base.record import as_json_number
+from bundlegate.formats.funding import FundingPlan, FundingRow, FundingTotals
+from bundlegate.formats.standing import Standings, Total
+from bundlegate.report.funding import grouped, in_words, rates_words
+from bundlegate.report.terminal.measures import measure_json, remarks_json, total_json
+from bundlegate.report.terminal.text import printable, styled
+
+_WIDTH = 80
+_NAME_WIDTH = 22
+_COLUMNS = {"Investment": 12, "Saving": 12, "NPV": 12, "Payback": 8, "Ratio": 7}
+
+
+def funding_text(plan: FundingPlan) -> Iterator[str]:
+    """What is left out comes first, so that the answer is on the last screen."""
+    if left_out := plan.left_out:
+        yield from (styled("Not funded", "bold"), *_table(left_out), "")
+    budget = f"within {grouped(plan.budget or Decimal(0))} {plan.currency}"
+    scope = f"in {plan.currency}, with no budget" if plan.budget is None else budget
+    yield styled(printable(f"What to fund, {scope}"), "bold")
+    if selected := plan.selected:
+        yield from _table(selected)
+        yield from _totals(plan)
+    else:
+        yield "  Nothing."
+    explanation = (
+        "Investments are net of grants, savings are for a year, and payback is in years. Net"
+        f" present values (NPV) and savings-to-investment ratios use"
+        f" {rates_words(plan.rates)}."
+    )
+    yield from _wrapped(explanation, 2)
+    if any(row.why_not and row.why_not.kind == "unfunded-unreviewed" for row in left_out):
+        yield "  --include-unreviewed also chooses among the measures that wait for a verdict."
+    for note in plan.notes:
+        yield from (styled(line, "yellow") for line in _wrapped(f"Note: {in_words(note)}.", 2))
+
+
+def portfolio_json(
+    standings: Standings, plan: FundingPlan, total: Total, with_waiting: Total
+) -> dict[str, Any]:
+    """`totals` has the sums of the selected set, and beside them all that is expected."""
+    expected = total_json(total)
+    splits = {
+        key: {basis: _number(getattr(own, key)) for basis, own in plan.by_basis.items()}
+        for key in FundingTotals._fields
+    }
+    return {
+        "measures": list(map(_row_json, plan.rows)),
+        "remarks": remarks_json(standings),
+        "totals": {
+            **{key: _number(amount) for key, amount in plan.totals._asdict().items()},
+            **expected,
+            "by_basis": splits | {"expected": expected["by_basis"]},
+            "with_waiting": total_json(with_waiting),
+        },
+        "budget": _number(plan.budget),
+        **{key: _number(rate) for key, rate in plan.rates._asdict().items()},
+        "include_unreviewed": plan.include_unreviewed,
+        "proven": plan.is_proven,
+        "notes": [note.text for note in plan.notes],
+    }
+
+
+def _row_json(row: FundingRow) -> dict[str, Any]:
+    appraisal, economics = row.appraisal, row.standing.economics
+    stated = {key: cost.amount for key, cost in economics.costs.items()}
+    figures = {
+        **{key: stated.get(key) for key in ("investment", "grant", "added_cost")},
+        "lifetime_years": economics.lifetime_years,
+        **{
+            key: getattr(appraisal, key, None)
+            for key in ("net_investment", "npv", "payback_years", "savings_to_investment")
+        },
+    }
+    why = row.why_not
+    return {
+        **measure_json(row.standing),
+        **{key: _number(figure) for key, figure in figures.items()},
+        "recurs": economics.recurs,
+        "loses_money": row.loses_money,
+        "selected": row.selected,
+        **({"why_not": why.text, "why_not_kind": why.kind.partition("-")[2]} if why else {}),
+    }
+
+
+def _table(rows: Sequence[FundingRow]) -> Iterator[str]:
+    yield styled(_line("", *_COLUMNS), "dim")
+    for project_id, own in groupby(rows, lambda row: row.standing.summary.project_id):
+        yield printable(f"  {project_id}")
+        for row in own:
+            yield from _row(row)
+
+
+def _row(row: FundingRow) -> Iterator[str]:
+    measure, appraisal = row.standing, row.appraisal
+    name, expected = printable(f"  {measure.summary.approach_id}"), measure.expected
+    cells = ["", grouped(expected.amount) if expected else ""]
+    if appraisal:
+        payback, ratio = appraisal.payback_years, appraisal.savings_to_investment
+        cells[0] = grouped(appraisal.net_investment)
+        cells += (grouped(appraisal.npv), "never" if payback is None else f"{payback:.1f}")
+        cells += ("" if ratio is None else f"{ratio:.2f}",)
+    if len(name) > _NAME_WIDTH and expected:
+        yield f"  {name}"
+        name = ""
+    yield _line(name, *cells)
+    remarks = [in_words(row.why_not)] if row.why_not else []
+    if row.selected and measure.state == "waiting":
+        remarks.append("UNREVIEWED: no expert has approved it")
+    if row.loses_money and not (row.why_not and row.why_not.kind == "unfunded-loses-money"):
+        remarks.append("it loses money" + ", but another measure requires it" * row.selected)
+    if expected and measure.economics.recurs == "once":
+        remarks.append("the saving comes once")
+    yield from _wrapped("; ".join(remarks), 6)
+
+
+def _totals(plan: FundingPlan) -> Iterator[str]:
+    def line(name: str, totals: FundingTotals) -> str:
+        return _line(name, *map(grouped, (totals.investment, totals.yearly_saving, totals.npv)))
+
+    yield styled(line(f"Total of {pluralise(len(plan.selected), 'measure')}", plan.totals), "bold")
+    for basis, own in plan.by_basis.items():
+        if any(own):
+            yield line(f"  basis: {basis}", own)
+        if own.one_off_saving:
+            yield _line("    and saved once", "", grouped(own.one_off_saving))
+    if plan.budget is not None:
+        yield _line("Left of the budget", grouped(plan.budget - plan.totals.investment))
+
+
+def _line(name: str, *cells: str) -> str:
+    aligned = (f" {cell:>{width}}" for cell, width in zip(cells, _COLUMNS.values(), strict=False))
+    return f"  {name:<{_NAME_WIDTH}}{''.join(aligned)}".rstrip()
+
+
+def _wrapped(words: str, indent: int) -> list[str]:
+    margin = " " * indent
+    return wrap(printable(words), _WIDTH, initial_indent=margin, subsequent_indent=margin)
+
+
+def _number(number: Decimal | None) -> int | float | None:
+    return None if number is None else as_json_number(number)
