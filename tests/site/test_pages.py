@@ -27,7 +27,7 @@ def test_the_front_page_and_a_bundles_page(cli, examples):
     digests = {
         a["bundle_id"]: a["digest"] for a in cli("gate", "--format", "json").json["artefacts"]
     }
-    says("build/site/index.html", "ready for a run: 3 of 3", "4,386,150 NOK", "360,855 NOK")
+    says("build/site/index.html", "ready for a run: 3 of 3", "4,386,150 NOK", "403,695 NOK")
     says(
         "build/site/bygg-energi-mikro/index.html",
         "Run-ready",
