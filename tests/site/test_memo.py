@@ -87,8 +87,24 @@ def test_each_figure_in_the_example_memos_lands_on_its_own_words_or_cell(cli, ex
         ),
         ("See.[^n] It is 112.5 kWh.\n\n[^n]: The meter shows\n  12.5 kWh.", "12.5 kWh", "shows"),
         ("Not ~~12.5 kWh~~, but [surely](project.md) **12.5** kWh.", "12.5 kWh", "but surely"),
+        ("It saves 12.5^1^ kWh and more.", "12.5^1^ kWh", "saves"),
+        ("It saves 12.5 kWh<sup>1</sup> and more.", "12.5 kWh", "saves"),
+        ("> [!NOTE]\n> It saves 12.5&nbsp;kWh.", "12.5\u00a0kWh", "saves"),
+        ("- Lamps\n  - save<br>12.5 kWh", "12.5 kWh", "save"),
+        ("<table><tr><td>A1</td><td>12.5 kWh</td><td>7</td></tr></table>", "12.5 kWh", "A1"),
     ],
-    ids=["decimal", "equal cell", "equal row", "footnote", "markup"],
+    ids=[
+        "decimal",
+        "cell",
+        "row",
+        "footnote",
+        "markup",
+        "caret",
+        "raised",
+        "callout",
+        "list",
+        "html",
+    ],
 )
 def test_a_figure_lands_on_itself_and_not_on_its_like(build, page, body, words, before):
     build(bundle(body, "200 * 12.5 kWh * 1.25"))

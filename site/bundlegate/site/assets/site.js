@@ -42,20 +42,25 @@
     }
   }
 
+  const FOOTNOTE_MARK = /\^[^\s^]+\^|[⁰¹²³⁴-⁹]+|\[\d{1,3}\]/g;
+  const blank = (text) => " ".repeat(text.length);
+
   // Each paragraph or table row, with its text and the offset in it at which each node starts.
   function passages() {
     const found = new Map();
     for (const node of [...document.querySelectorAll("article h1, .prose")].flatMap(textNodesIn)) {
       if (node.parentElement.closest("del, s, strike")) continue;
       const block = node.parentElement.closest("tr") ?? node.parentElement.closest("p, li, dt, dd, pre, summary, h1, h2, h3, h4, h5, h6, div");
-      if (!found.has(block)) found.set(block, { block, text: "", starts: new Map(), cell: null });
+      if (!found.has(block)) found.set(block, { block, text: "", level: "", starts: new Map(), cell: null });
       const passage = found.get(block), cell = node.parentElement.closest("td, th");
-      if (cell !== passage.cell || node.previousSibling?.nodeName === "BR") passage.text += " ";
+      const gap = cell !== passage.cell || node.previousSibling?.nodeName === "BR" ? " " : "";
       node.data = node.data.normalize("NFC");
-      passage.starts.set(node, passage.text.length);
-      Object.assign(passage, { cell, text: passage.text + node.data });
+      const level = node.parentElement.closest("sup") ? blank(node.data) : node.data.replace(FOOTNOTE_MARK, blank);
+      passage.starts.set(node, passage.text.length + gap.length);
+      Object.assign(passage, { cell, text: passage.text + gap + node.data, level: passage.level + gap + level });
     }
-    return [...found.values()];
+    // Raised text may be part of a figure (m²) or a footnote's mark in it, so give both readings.
+    return [...found.values()].flatMap((it) => (it.level === it.text ? [it] : [it, { ...it, text: it.level }]));
   }
 
   // The length of the start that two lists share. Being equal counts for one more.
