@@ -296,8 +296,7 @@ def test_a_committed_ledger_file_is_reviewed_first(diff, commit, name):
 
 
 def test_a_committed_verdict_changes_the_heading_of_the_gates_comment(cli, commit):
-    cli("gate", "--no-site")
-    waiting = cli("gate", "--no-site", "--format", "json").json["pending"][0]["verdict_id"]
+    waiting = cli("gate", "--no-site", "--format", "json").json["measures"][0]["verdict_id"]
     assert cli("verdict", waiting, "adjust", "--rate=200%", "--by=x", "--reason=y").code == 0
     assert "0 changes" in cli("gate", "--no-site", "--base", "HEAD").out  # one's own, uncommitted
     commit({".gitignore": "build"})
