@@ -15,6 +15,7 @@ from bundlegate.measures.funding import records
 from tests.manual.test_commands import git
 from tests.measures.priced_project import approve, by_id, funded, measure, portfolio, write_project
 from tests.support import REPOSITORY
+from tests.verdicts.views import model_run, write_lights
 
 PAGE = Path("build/site/_site/portfolio.html")
 
@@ -149,6 +150,31 @@ def test_currencies_are_never_mixed(cli):
     report = portfolio(cli)
     assert (funded(report), "EUR" in report["notes"][0]) == ({"small"}, True)
     assert portfolio(cli, "--currency", "eur")["budget"] is None
+
+
+def test_a_mandate_with_errors_is_named_beside_the_plan(cli):
+    write_project(SMALL)
+    write_project(LARGE | {"calculation": "2 kWh + 3 NOK"}, name="q")
+    Path("bundlegate.toml").write_text('[lint.rules]\nbroken-calculation = "error"')
+    result = cli("portfolio", "--format", "json")
+    assert (result.code, result.json["notes"][0].endswith("errors: q")) == (1, True)
+
+
+def test_a_models_proposal_is_outdated_by_a_new_investment_in_the_mandate(cli):
+    write_lights()
+    mandate = json.loads(Path("bundles/a/mandate.json").read_text())
+
+    def invest(amount):
+        mandate["approaches"][0] |= {"investment": amount, "lifetime_years": 20}
+        Path("bundles/a/mandate.json").write_text(json.dumps(mandate))
+
+    invest(1_000_000)
+    model_run(cli)
+    approve(cli)
+    assert portfolio(cli)["totals"]["investment"] == 1_000_000
+    invest(2_000_000)
+    (led,) = portfolio(cli)["measures"]
+    assert led["why_not"] == "it is outdated: the mandate's investment has changed"
 
 
 def test_an_optimum_that_is_not_proven_says_so(cli, monkeypatch):

@@ -25,15 +25,26 @@ from bundlegate.formats.findings import Fault
 from bundlegate.formats.reports import LintedBundle, LintedSet, LintReport
 
 
-def lint(gathered: Gathered, policy: Policy, now: float, read_template: ReadTemplate) -> LintReport:
-    """`now` is in POSIX time, and decides only what is stale."""
+def lint(
+    gathered: Gathered,
+    policy: Policy,
+    now: float,
+    read_template: ReadTemplate,
+    *,
+    for_errors: bool = False,
+) -> LintReport:
+    """`now` is in POSIX time, and decides only what is stale.
+
+    A caller that shows no warnings passes `for_errors`, and is spared the slowest of them.
+    """
+    with_calculations = not for_errors or policy.raises_to_error("broken-calculation")
     namesakes = defaultdict(list)
     for bundle in gathered.bundles:
         namesakes[bundle.bundle_id.casefold()].append(bundle)
     faults, bundles = {}, []
     for bundle in gathered.bundles:
         faults[bundle.root] = (
-            *_faults(bundle, now),
+            *_faults(bundle, now, with_calculations),
             *check_templates(bundle, read_template),
             *_shared_id(bundle, namesakes[bundle.bundle_id.casefold()]),
         )
@@ -76,7 +87,7 @@ def _lint_sets(
         yield LintedSet(context_set, target, checks, regel_u, *graded)
 
 
-def _faults(bundle: Bundle, now: float) -> Iterator[Fault]:
+def _faults(bundle: Bundle, now: float, with_calculations: bool) -> Iterator[Fault]:
     near = NearMatches(bundle)
     yield from bundle.faults
     yield from check_documents(bundle)
@@ -90,7 +101,7 @@ def _faults(bundle: Bundle, now: float) -> Iterator[Fault]:
         baseline = bundle.baseline.value if bundle.baseline else None
         yield from check_mandate(bundle.mandate, bundle.bundle_id, baseline)
         yield from check_units(bundle.mandate, bundle.baseline) if bundle.baseline else ()
-        yield from check_calculations(bundle.mandate, bundle, now)
+        yield from check_calculations(bundle.mandate, bundle, now) if with_calculations else ()
 
 
 def _shared_id(bundle: Bundle, namesakes: Sequence[Bundle]) -> Iterator[Fault]:

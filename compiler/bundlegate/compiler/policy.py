@@ -35,6 +35,11 @@ class Policy:
         pattern, prefix = self._excluded, self._prefix(root)
         return (lambda path: bool(pattern.match(prefix + path))) if pattern else None
 
+    def raises_to_error(self, rule: str) -> bool:
+        """Whether the settings make the rule an error anywhere."""
+        tables = self.settings.rules, *self.settings.paths.values()
+        return any(levels.get(rule) == "error" for levels in tables)
+
     def grade(
         self, faults: Iterable[Fault], root: Path, subject: Subject
     ) -> tuple[tuple[Finding, ...], int, str]:

@@ -1,5 +1,7 @@
 """What a measure is said to save and to cost, and on what grounds."""
 
+from decimal import Decimal
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, WithJsonSchema, model_validator
@@ -64,7 +66,12 @@ def _amount_or_calculation(typed: object) -> object:
     """Check it as the one that it looks like, so that a mistake gets one message and not two."""
     if isinstance(typed, str | dict | CostCalculation):
         return CostCalculation.model_validate(_from_expression(typed))
-    return TypeAdapter(Amount).validate_python(typed)
+    return _amount_checker().validate_python(typed)
+
+
+@cache
+def _amount_checker() -> TypeAdapter[Decimal]:
+    return TypeAdapter(Amount)
 
 
 Cost = Annotated[

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.bundle import BASELINE, CANDIDATE
@@ -29,8 +30,13 @@ def price_unit(unit: Unit, currency: str) -> Unit:
     return money(currency) / (COUNT if unit["day"] or unit["week"] else unit)
 
 
-def figures_of(code: str, line: CostLine, currency: str) -> Iterator[Meaning]:
+@lru_cache(maxsize=256)  # every number in a calculation asks for them
+def figures_of(code: str, line: CostLine, currency: str) -> tuple[Meaning, ...]:
     """Without their places, which take time to look up."""
+    return tuple(_figures_of(code, line, currency))
+
+
+def _figures_of(code: str, line: CostLine, currency: str) -> Iterator[Meaning]:
     for unit in units_of(line, currency):
         yield Meaning(line.quantity, unit, "line", equals=((code, "quantity"),))
         price = price_unit(unit, currency)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from bundlegate.base.phrases import format_number, join_names
 from bundlegate.formats.bundle import BASELINE, INDEX
@@ -217,9 +218,8 @@ class Lookup:
         self, figure: Figure, file: CitedFile, value: Decimal, stated: str, written: Units = ()
     ) -> Iterator[Meaning]:
         """The figure as written and as a plain value, and the units that it may have left out."""
-        sizes = [Fraction(value) * unit.scale for unit in written]
-        is_digits = _has_digits_of(figure.value, value)
-        if written and not is_digits and Fraction(figure.value) * figure.unit.scale not in sizes:
+        is_same_size = _size(figure.value, figure.unit) in (_size(value, unit) for unit in written)
+        if written and not (is_same_size or _has_digits_of(figure.value, value)):
             return
         keys = ("line", "quote", "words", "start", "end", "row", "column")
         place = Place(source=file.path, **{key: getattr(figure, key) for key in keys})
@@ -338,7 +338,18 @@ def _unit_not_stated(meaning: Meaning) -> Reason:
 
 
 def _has_digits_of(one: Decimal, other: Decimal) -> bool:
-    return one.normalize().as_tuple().digits == other.normalize().as_tuple().digits
+    return _digits(one) == _digits(other)
+
+
+# These two are cached, since each number in a calculation is held against every figure in a file.
+@lru_cache(maxsize=4096)
+def _digits(value: Decimal) -> tuple[int, ...]:
+    return value.normalize().as_tuple().digits
+
+
+@lru_cache(maxsize=4096)
+def _size(value: Decimal, unit: Unit) -> Fraction:
+    return Fraction(value) * unit.scale
 
 
 def _is_quoted(quote: str, figure: Figure) -> bool:

@@ -46,7 +46,7 @@ def gate_funding(
     """Make the plan. A budget or a goal spans all projects, also those that were not gated."""
     settings, found = workspace.settings.economics, gated
     if scope and not scope.is_everything and (settings.budget is not None or settings.goals):
-        lint = lint_paths(workspace, paths, workspace.trusted_cache)
+        lint = lint_paths(workspace, paths, workspace.trusted_cache, for_errors=True)
         found = survey(workspace, lint, is_whole=False, history=gated.history)
     plan = configured_plan(workspace, found, is_whole=not paths)
     if base is None:

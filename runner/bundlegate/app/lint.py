@@ -43,12 +43,19 @@ def places_to_search(workspace: Workspace, paths: Sequence[Path]) -> list[Path]:
     return [*paths, *workspace.paths(*workspace.settings.roots), *workspace.extra_roots]
 
 
-def lint_paths(workspace: Workspace, paths: Sequence[Path], cache: Cache | None) -> LintReport:
-    return lint_found(workspace, find(workspace, paths), paths, cache)
+def lint_paths(
+    workspace: Workspace, paths: Sequence[Path], cache: Cache | None, *, for_errors: bool = False
+) -> LintReport:
+    return lint_found(workspace, find(workspace, paths), paths, cache, for_errors=for_errors)
 
 
 def lint_found(
-    workspace: Workspace, found: Found, paths: Sequence[Path], cache: Cache | None
+    workspace: Workspace,
+    found: Found,
+    paths: Sequence[Path],
+    cache: Cache | None,
+    *,
+    for_errors: bool = False,
 ) -> LintReport:
     """Lint what was found, and the bundles that it names. `paths` are searched first."""
     policy = policy_of(workspace)
@@ -57,7 +64,8 @@ def lint_found(
         gathered = gather(found, places, policy, cache)
     if gathered.excluded and not gathered.bundles + gathered.context_sets:
         raise Refusal(f"nothing to check: lint.exclude in {SETTINGS_FILE} leaves out all of it")
-    report = lint(gathered, policy, workspace.now(), partial(read_template, workspace.root))
+    template = partial(read_template, workspace.root)
+    report = lint(gathered, policy, workspace.now(), template, for_errors=for_errors)
     return _with_short_paths(report, workspace) if workspace.root.is_absolute() else report
 
 

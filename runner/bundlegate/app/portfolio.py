@@ -133,7 +133,7 @@ def lint_or_nothing(workspace: Workspace, paths: Sequence[Path]) -> LintReport:
     roots = [root for root in workspace.paths(*workspace.settings.roots) if root.is_dir()]
     if roots and not paths and all(map(holds_nothing, roots)):
         return LintReport(())
-    return lint_paths(workspace, paths, workspace.trusted_cache)
+    return lint_paths(workspace, paths, workspace.trusted_cache, for_errors=True)
 
 
 def standings_in(

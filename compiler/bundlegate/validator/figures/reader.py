@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from bundlegate.base.numerals import GROUP_SPACE, readings_of
 from bundlegate.base.visible_text import visible_text
@@ -286,6 +286,7 @@ def values_in(text: str) -> set[Decimal]:
     return {value for each in figures for value in (each.value, plain_value(each.value, each.unit))}
 
 
+@lru_cache(maxsize=4096)
 def plain_value(value: Decimal, unit: Unit) -> Decimal:
     scale = unit.scale / unit.plain.scale
     return value * scale.numerator / scale.denominator
