@@ -10,6 +10,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from bundlegate.api import Refusal, Workspace
+from bundlegate.app.scope import scope_of
 from bundlegate.base.amounts import parse_amount
 from bundlegate.measures.funding import records
 from tests.manual.test_commands import git
@@ -241,10 +242,12 @@ def test_the_comment_says_what_moves_in_and_out_of_the_funded_set(cli):
     cli("gate", "--base", "main", "--no-site")
     assert "funded set" not in Path("build/comment.md").read_text("utf-8")
     write_project(LARGE | {"investment": 940_000}, name="q")
-    cli("gate", "--base", "main", "--no-site")
-    comment = Path("build/comment.md").read_text("utf-8")
-    assert "**Into the funded set**: Small (P)" in comment
-    assert "**Out of the funded set**: Large (Q): it waits for an expert" in comment
+    workspace = Workspace.open()
+    # A workflow gates only the bundles that changed, but the budget is shared with the others.
+    for scope in (None, scope_of(workspace, (), ["bundles/q/mandate.json"])):
+        comment = workspace.gate(base="main", site=False, scope=scope).comment.read_text("utf-8")
+        assert "**Into the funded set**: Small (P)" in comment
+        assert "**Out of the funded set**: Large (Q): it waits for an expert" in comment
 
 
 def test_a_fresh_clone_builds_a_portfolio_worth_showing(cli, examples):

@@ -34,7 +34,7 @@ PAGES = [
     *(f"_site/bundles/tunnelkrav/{name}" for name in ("findings", "map", "reading", "left-out")),
     *(f"_site/bundles/veglys-fv-soer/{name}" for name in ("costs", "tags", "folders/all")),
     *("_site/sets/tunnel-2027/index", "_site/missing", "_site/verdicts", "_site/runs"),
-    *("_site/runs/run-001/index", "_site/runs/run-001/led-trinn-1"),
+    *("_site/runs/run-001/index", "_site/runs/run-001/led-trinn-1", "_site/portfolio"),
 ]
 SERIOUS = """async () => (await axe.run({ preload: false, resultTypes: ["violations"] })).violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")

@@ -96,10 +96,16 @@ class _Source:
 
 
 def _changed_terms(then: Approach | None, now: Approach | None) -> Iterator[Reason]:
-    """A model's proposal takes its investment and the like from the mandate that it was given."""
-    for key in ECONOMIC_KEYS if then and now else ():
-        if getattr(then, key) != getattr(now, key):
-            yield Reason.of("term-changed", key=key)
+    """A model's proposal takes its investment and the like from the mandate that it was given.
+
+    One that was given none, and other words, may come from another mandate with the same id.
+    """
+    if not (then and now):
+        return
+    changed = [key for key in ECONOMIC_KEYS if getattr(then, key) != getattr(now, key)]
+    had_terms = any(getattr(then, key) is not None for key in ECONOMIC_KEYS)
+    if had_terms or (then.label, then.description) == (now.label, now.description):
+        yield from (Reason.of("term-changed", key=key) for key in changed)
 
 
 def _changed_lines(
