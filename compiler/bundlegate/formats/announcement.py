@@ -113,6 +113,14 @@ class Caps(Record):
     top_k: PositiveInt = 3
 
 
+class RunSource(Record):
+    """What a run was started on, so that its proposals can be held against that later."""
+
+    path: str  # of the bundle, context set or artefact, from the workspace's root if it lies there
+    is_context_set: bool
+    has_own_mandate: bool  # the project's, and not one that was given for this run
+
+
 class Announcement(Record):
     project_id: str
     mandate: Mandate
@@ -122,6 +130,7 @@ class Announcement(Record):
     caps: Caps
     contacts: tuple[str, ...]  # every endpoint and tool; the run contacts nothing else
     model: ModelPlan | None = None
+    source: RunSource | None = None  # format 1 does not say
 
     @property
     def anchoring_word(self) -> str:

@@ -133,6 +133,8 @@ WORDING = {
     "in-added_cost": "in the added cost, {why}",
     # A measure is outdated
     "bundle-gone": "its bundle {bundle} is gone",
+    "bundle-not-found": "its bundle {bundle} is gone, or lies outside the configured roots",
+    "approach-gone": "the mandate no longer has the approach {approach}",
     "proposal-gone": "neither the mandate nor the outbox holds its proposal",
     "line-gone": "the cost line {code} is gone",
     "quantity-changed": "the quantity of {code} was {old} and is now {new}",
@@ -181,6 +183,10 @@ WORDING = {
     "verdict-changed": "was replaced by a later answer",
     "measure-rejected": "is on a measure that an expert has since rejected",
     "verdict-in-future": "the answer by {by} on {id} is dated in the future, {date}",
+    "shared-project-id": (
+        "the bundles {bundles} have the same project id, so their approaches with the same id"
+        " count as one measure"
+    ),
     "overrule-void": "{by} may not judge {id}, so that answer overrules no rejection",
     # A run over several bundles leaves out a bundle or an approach
     "bundle-not-run": "its bundle was not run",

@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
+from bundlegate.formats.announcement import RunSource
 from bundlegate.formats.bundle import Decision
 from bundlegate.formats.claim import Recurs
 from bundlegate.formats.mandate import Approach
@@ -32,6 +33,7 @@ class Proposed(NamedTuple):
     is_by_model: bool = False
     has_derived_baseline: bool = False
     approach: Approach | None = None  # as the run was given it
+    source: RunSource | None = None
 
 
 class Answer(NamedTuple):
@@ -142,7 +144,10 @@ class Standing(NamedTuple):
 
     @property
     def is_pending(self) -> bool:
-        """Whether experts are asked about it. They are about a failed proposal too, once."""
+        """Whether experts are asked about it. They are about a failed proposal too, once, and
+        about one whose bundle may only lie elsewhere."""
+        if self.state == "outdated":
+            return not self.answers and any(c.kind == "bundle-not-found" for c in self.changes)
         return self.state == "waiting" or (self.state == "failed" and not self.approvals)
 
 

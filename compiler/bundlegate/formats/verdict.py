@@ -61,7 +61,9 @@ def realised(claim: Decimal, rate: Decimal) -> Decimal:
 
 def type_key(measure_type: str | None) -> str:
     """Spell a measure type for comparing. An unknown type is empty."""
-    return "" if measure_type in (None, NO_TYPE) else str(measure_type).casefold()
+    if measure_type is None or measure_type == NO_TYPE:
+        return ""
+    return "-".join(measure_type.casefold().replace("_", " ").replace("-", " ").split())
 
 
 def measure_id(approach_id: str, measure_type: str | None, codes: Iterable[str]) -> str:

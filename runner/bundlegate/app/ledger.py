@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -83,6 +84,7 @@ def recorded_runs(workspace: Workspace, bundle_ids: Container[str] | None = None
 
 def read_history(workspace: Workspace) -> History:
     """Read the verdicts, the results and the proposals, as far as a standing needs them."""
+    from bundlegate.app.projects import projects_outside_roots
     from bundlegate.measures.history import History
     from bundlegate.measures.inbox import Inbox
     from bundlegate.measures.recorded_proposals import proposals_in
@@ -93,7 +95,8 @@ def read_history(workspace: Workspace) -> History:
     with workspace.step("Reading the ledger"):
         verdicts, results = inbox.verdicts(), inbox.results()
         proposals = proposals_in(ledger.outbox, verdicts)
-    return History(proposals, verdicts, results, workspace.settings.experts, workspace.as_of())
+    experts, outside = workspace.settings.experts, partial(projects_outside_roots, workspace)
+    return History(proposals, verdicts, results, experts, workspace.as_of(), cache(outside))
 
 
 def _is_content(folder: Path, root: Path) -> bool:

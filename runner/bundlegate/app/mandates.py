@@ -13,7 +13,7 @@ from bundlegate.formats.bundle import MANDATE, NUMBER_FILES, Bundle
 from bundlegate.formats.findings import Finding
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.reports import GatedMandate, LintedBundle, LintedSet, LintReport
-from bundlegate.measures.history import History
+from bundlegate.measures.history import SET_CHECK, History
 from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import NoOutbox, Outbox
 from bundlegate.runner.stated import StatedRun
@@ -59,7 +59,7 @@ class MandateSettler(NamedTuple):
             return GatedMandate(name, not_run=linted.target.reference_problem, refused=True)
         frozen = freeze(bundle, artefact_path, run_ready=linted.run_ready)
         artefact = with_references(frozen, bundle)
-        return self._settle(name, f"gate-set-{name}", artefact, mandate.value)
+        return self._settle(name, SET_CHECK + name, artefact, mandate.value)
 
     def _settle(self, name: str, run_id: str, artefact: Artefact, mandate: Mandate) -> GatedMandate:
         project_id, caps = artefact.manifest.project_id or name, caps_of(self.workspace.settings)

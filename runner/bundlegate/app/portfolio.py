@@ -16,18 +16,16 @@ from bundlegate.app.funding import (
 from bundlegate.app.ledger import read_history
 from bundlegate.app.lint import lint_paths
 from bundlegate.app.mandates import MandateSettler
+from bundlegate.app.projects import projects_of
 from bundlegate.app.workspace import Workspace
-from bundlegate.compiler.freeze import manifest_entry
-from bundlegate.compiler.load.bundle import read_body
 from bundlegate.compiler.load.discover import holds_nothing
-from bundlegate.formats.bundle import Bundle, split_citation
 from bundlegate.formats.funding import FundingPlan
 from bundlegate.formats.goals import Progress
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.reports import GatedMandate, LintReport
 from bundlegate.formats.standing import Standing, Standings, Total
 from bundlegate.measures.funding.records import FundingTerms
-from bundlegate.measures.history import History, Project, approaches_in, proposals_of
+from bundlegate.measures.history import History, Project, proposals_of
 from bundlegate.measures.standing import work_out_standings
 from bundlegate.measures.totals import total_of
 
@@ -152,32 +150,6 @@ def standings_in(
     return Standings(kept.measures, tuple(r for r in standings.remarks if r.project_id in ids))
 
 
-def projects_of(lint: LintReport) -> list[Project]:
-    projects = [project_of_bundle(linted.bundle) for linted in lint.bundles]
-    for each in lint.context_sets:
-        if bundle := each.bundle:
-            files = each.context_set
-            approaches = approaches_in(files.mandate.value if files.mandate else None)
-            projects.append(
-                project_of_bundle(bundle, files.project_id)._replace(approaches=approaches)
-            )
-    return projects
-
-
-def project_of_bundle(bundle: Bundle, default_id: str | None = None) -> Project:
-    reached = (bundle.documents[path] for path in bundle.reading_order)
-    concepts = (each for each in reached if each.is_verdict and each.frontmatter.verdict)
-    return Project(
-        project_id=bundle.project_id or default_id or bundle.bundle_id,
-        bundle_id=bundle.bundle_id,
-        baseline=bundle.baseline.value if bundle.baseline else None,
-        candidate=bundle.candidate.value if bundle.candidate else None,
-        verdict_concepts={each.path: manifest_entry(b"", each) for each in concepts},
-        read_body=partial(_body, bundle),
-        approaches=approaches_in(bundle.mandate.value if bundle.mandate else None),
-    )
-
-
 def _plan(
     workspace: Workspace,
     found: Survey,
@@ -191,9 +163,3 @@ def _plan(
             workspace, measures, found.project_ids, mandates, is_whole=is_whole, path=goals
         )
         return funding_plan(measures, mandates, terms, progress)
-
-
-def _body(bundle: Bundle, citation: str) -> str | None:
-    name, path = split_citation(citation, bundle.references)
-    holder = bundle.references.get(name, bundle)
-    return read_body(holder, path) if path in holder.documents else None

@@ -117,7 +117,7 @@ def record_result(
 
 def _carried_out(workspace: Workspace, typed_id: str, found: Survey) -> _CarriedOut:
     named = named_proposal(workspace, typed_id, found)
-    project = ProjectLookup(found.projects).find(named)
+    project = ProjectLookup(found.projects, found.history).find(named)
     own = ProjectHistory(named.project_id, found.history, project)
     proposal = _as_approved(named, own)
     if proposal is not named:

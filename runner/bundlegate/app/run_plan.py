@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
@@ -104,7 +104,8 @@ def plan_run(
     cost_dimension, history = read_dimension(workspace, dimension), read_history(workspace)
 
     def make_job(target: RunTarget) -> Job:
-        return target.job(caps, cost_dimension, history)
+        source = target.source(workspace, is_mandate_given=selection.mandate is not None)
+        return replace(target.job(caps, cost_dimension, history), source=source)
 
     if selection.is_several:
         jobs, unrouted = _open_several(workspace, selection, make_job)

@@ -18,7 +18,7 @@ from bundlegate.compiler.load.discover import bundles_under, is_context_set
 from bundlegate.compiler.load.json_files import load_json_files
 from bundlegate.compiler.rules.mandates import check_mandate
 from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES, check_candidate
-from bundlegate.formats.announcement import Caps
+from bundlegate.formats.announcement import Caps, RunSource
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, MANDATE, NUMBER_FILES, SET_POINTER
 from bundlegate.formats.costs import Baseline
@@ -72,6 +72,17 @@ class RunTarget(NamedTuple):
         )
         job.readable_bundle.check_dimension()
         return job
+
+    def source(self, workspace: Workspace, *, is_mandate_given: bool) -> RunSource:
+        is_set = is_context_set(self.folder)
+        # A set without numbers of its own is a second mandate for its bundle's project.
+        own_files = (MANDATE, BASELINE) if is_set else (MANDATE,)
+        has_own = all((self.folder / name).is_file() for name in own_files)
+        return RunSource(
+            path=workspace.shorten(self.folder.as_posix()),
+            is_context_set=is_set,
+            has_own_mandate=has_own and not is_mandate_given,
+        )
 
 
 def _refuse_invalid_verdicts(artefact: Artefact) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from bundlegate.app.ledger import read_history
-from bundlegate.app.portfolio import Survey, project_of_bundle, survey_of_ledger
+from bundlegate.app.portfolio import Survey, survey_of_ledger
+from bundlegate.app.projects import project_of_bundle
 from bundlegate.app.workspace import Workspace
 from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
@@ -125,8 +126,8 @@ def answers_before(
 ) -> MeasureAnswers:
     """Sort out the answers that the verdict's measure has, in the inbox and in its bundle."""
     proposal = verdict.proposal
-    own = ProjectHistory(proposal.project_id, history, ProjectLookup(projects).find(proposal))
-    return own.answers_to(proposal)
+    project = ProjectLookup(projects, history).find(proposal)
+    return ProjectHistory(proposal.project_id, history, project).answers_to(proposal)
 
 
 def named_proposal(workspace: Workspace, typed_id: str, found: Survey) -> ProposalSummary:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.bundle import BASELINE, CANDIDATE
@@ -15,6 +16,7 @@ from bundlegate.formats.standing import Proposed
 from bundlegate.measures.history import Project
 from bundlegate.measures.same_sum import lines_used
 from bundlegate.measures.verdict_id import verdict_id
+from bundlegate.validator.canonical import canonical_form
 from bundlegate.validator.figures.columns import columns_called
 from bundlegate.validator.figures.reader import FigureReader, values_in
 
@@ -26,14 +28,16 @@ class ChangeFinder:
 
     def __init__(self) -> None:
         self._sources: dict[tuple[str, str, str], _Source | None] = {}
+        self._derived = cache(lambda derive: derive())
 
     def changes(self, proposed: Proposed, project: Project) -> tuple[Reason, ...]:
         proposal, judgement = proposed.proposal, proposed.judgement
         if not (proposal and judgement):
             return (Reason.of("proposal-gone"),)
+        if proposed.has_derived_baseline and not project.baseline and project.derive_baseline:
+            project = project._replace(baseline=self._derived(project.derive_baseline))
         found = [*_changed_lines(proposed, proposal, judgement, project)]
-        stated_now = project.approaches.get(proposed.summary.approach_id)
-        found += _changed_terms(proposed.approach, stated_now)
+        found += _changes_in_mandate(proposed, project)
         calculations = (*proposal.cost_calculations.values(), proposal.calculation)
         stated = {given.name: given for each in calculations if each for given in each.inputs}
         for used in judgement.traced_inputs:
@@ -95,25 +99,35 @@ class _Source:
         return _changed(place, value, max(new, default=None))
 
 
-def _changed_terms(then: Approach | None, now: Approach | None) -> Iterator[Reason]:
-    """A model's proposal takes its investment and the like from the mandate that it was given.
-
-    One that was given none, and other words, may come from another mandate with the same id.
-    """
-    if not (then and now):
+def _changes_in_mandate(proposed: Proposed, project: Project) -> Iterator[Reason]:
+    """Hold the approach that a run was given against the project's mandate as it is now."""
+    then, source = proposed.approach, proposed.source
+    if not then or project.approaches is None or (source and not source.has_own_mandate):
+        return
+    now = project.approaches.get(then.id)
+    if not now:
+        if source:  # a format 1 run may have been given another mandate
+            yield Reason.of("approach-gone", approach=then.id)
         return
     changed = [key for key in ECONOMIC_KEYS if getattr(then, key) != getattr(now, key)]
-    had_terms = any(getattr(then, key) is not None for key in ECONOMIC_KEYS)
-    if had_terms or (then.label, then.description) == (now.label, now.description):
-        yield from (Reason.of("term-changed", key=key) for key in changed)
+    if source and then.claimed_saving_nok != now.claimed_saving_nok:
+        changed.append("claimed_saving_nok")
+    if source and _stated_sum(then) != _stated_sum(now):
+        changed.append("calculation")
+    yield from (Reason.of("term-changed", key=key) for key in changed)
+
+
+def _stated_sum(approach: Approach) -> object:
+    return approach.calculation and canonical_form(approach.calculation)
 
 
 def _changed_lines(
     proposed: Proposed, proposal: Proposal, judgement: Judgement, project: Project
 ) -> Iterator[Reason]:
     summary, baseline = proposed.summary, project.baseline
-    if baseline is None and (proposed.has_derived_baseline or not summary.anchored):
-        return  # it had no baseline file then, and has none now
+    cannot_derive = proposed.has_derived_baseline and not project.derive_baseline
+    if baseline is None and (cannot_derive or not summary.anchored):
+        return  # there are no cost lines to hold it against
     if baseline and baseline.currency != summary.currency:
         yield Reason.of("currency-changed", old=summary.currency, new=baseline.currency)
     # The id covers the lines as the baseline had them, which a proposal may have misquoted.

@@ -7,9 +7,10 @@ from heapq import nlargest
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
 from bundlegate.formats.standing import Answer
-from bundlegate.formats.verdict import EarlierVerdict
+from bundlegate.formats.verdict import EarlierVerdict, type_key
 from bundlegate.measures.history import History, Project
 from bundlegate.measures.likeness import Traits
+from bundlegate.measures.other_names import Identity
 from bundlegate.measures.project_history import ProjectHistory
 
 LONGEST_DESCRIPTION = 1_200  # characters in a prompt
@@ -56,8 +57,9 @@ class EarlierVerdicts:
 
     def _rejections(self, approach: Approach, most: int) -> tuple[Answer, ...]:
         if approach.id != OWN_PROPOSAL:
-            about = approach.id, approach.measure_type, approach.affected_codes
-            return self._own.answers_about(*about).rejections
+            kind, codes = type_key(approach.measure_type), approach.affected_codes
+            measure = Identity(self._project.project_id, approach.id, kind, codes, approach.label)
+            return self._own.answers_about(measure).rejections
         rejections = (answer for answer in self._own.holding if answer.is_rejection)
         own = (each for each in rejections if each.measure_id.startswith(f"{OWN_PROPOSAL}:"))
         return tuple(nlargest(most, own, key=self._precedence))

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property, partial
 from typing import NamedTuple, Self
 
+from bundlegate.formats.announcement import RunSource
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.bundle import split_citation
 from bundlegate.formats.costs import Baseline, Candidate
@@ -18,6 +19,8 @@ from bundlegate.formats.settings import Experts
 from bundlegate.formats.standing import Answer, Proposed
 from bundlegate.formats.verdict import MeasureKey, ProposalSummary, Verdict
 
+SET_CHECK = "gate-set-"  # starts the id of the run that settles a context set's mandate
+
 
 @dataclass(frozen=True)
 class History:
@@ -28,6 +31,8 @@ class History:
     results: Sequence[MeasuredResult] = ()
     experts: Experts = field(default_factory=dict)
     as_of: datetime | None = None
+    # Opens a run's path, if that is still there and lies outside the configured roots.
+    projects_at: Callable[[str], Sequence["Project"]] = field(default=lambda path: ())
 
     @cached_property
     def answers(self) -> Mapping[str, Sequence[Answer]]:
@@ -54,6 +59,29 @@ class History:
                 by_project[project_id].append(result)
         return by_project
 
+    @cached_property
+    def sources(self) -> Mapping[tuple[str, str], RunSource]:
+        """What each project and bundle was last run from, where a run says."""
+        known = sorted((p for p in self.proposals if p.source), key=lambda p: p.summary.age)
+        return {(p.summary.project_id, p.summary.bundle_id): p.source for p in known if p.source}
+
+    @cached_property
+    def project_ids_by_bundle(self) -> Mapping[str, set[str]]:
+        """The project ids that each bundle has been answered under, apart from its sets'."""
+        found = defaultdict(set)
+        for on in (verdict.proposal for verdict in self.verdicts):
+            source = self.sources.get((on.project_id, on.bundle_id))
+            if not (on.run_id.startswith(SET_CHECK) or (source and source.is_context_set)):
+                found[on.bundle_id].add(on.project_id)
+        return found
+
+    @cached_property
+    def runs_by_measure(self) -> Mapping[MeasureKey, set[str]]:
+        found = defaultdict(set)
+        for each in self.proposals:
+            found[each.summary.measure_key].add(each.summary.run_id)
+        return found
+
     @property
     def summaries(self) -> list[ProposalSummary]:
         """Every proposal that an id can name."""
@@ -69,7 +97,9 @@ class Project(NamedTuple):
     candidate: Candidate | None
     verdict_concepts: Mapping[str, ManifestFile]  # those that a run reaches, by path
     read_body: Callable[[str], str | None]  # a markdown file's; None if there is no such file
-    approaches: Mapping[str, Approach] = {}  # of its own mandate, by id
+    approaches: Mapping[str, Approach] | None = None  # of its own mandate, if that is known
+    is_context_set: bool = False
+    derive_baseline: Callable[[], Baseline | None] | None = None  # from its price tables
 
     @classmethod
     def of_artefact(cls, project_id: str, artefact: Artefact) -> Self:
@@ -94,6 +124,7 @@ def proposals_of(runs: Iterable[Run]) -> list[Proposed]:
             is_by_model=run.config.mode != "from-mandate",
             has_derived_baseline=outcome.anchoring == "derived",
             approach=ordered.get(outcome.approach_id),
+            source=run.config.announcement.source,
         )
         for run in runs
         for ordered in [approaches_in(run.config.announcement.mandate)]

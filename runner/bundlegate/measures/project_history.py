@@ -14,7 +14,8 @@ from bundlegate.formats.verdict import ProposalSummary, realised, type_key
 from bundlegate.measures.answers import MeasureAnswers, latest_first
 from bundlegate.measures.history import History, Project
 from bundlegate.measures.likeness import Traits
-from bundlegate.measures.routing import may_judge
+from bundlegate.measures.other_names import Identity, RejectionsByMark
+from bundlegate.measures.routing import may_judge, person
 from bundlegate.measures.verdict_concepts import concept_answer
 
 Measured = tuple[MeasuredResult, MeasuredShare]
@@ -26,7 +27,7 @@ class ProjectHistory:
     """A project's answers from the inbox and from its verdict concepts, and its results."""
 
     def __init__(self, project_id: str, history: History, project: Project | None) -> None:
-        self._id, self._history = project_id, history
+        self._id, self._history, self._project = project_id, history, project
         self._not_current: dict[str, Reason] = {}  # by the concept's path
         self._concepts: list[Answer] = []
         for path, entry in project.verdict_concepts.items() if project else ():
@@ -40,23 +41,22 @@ class ProjectHistory:
             own_id = answer.measure_id if answer.project_id == project_id else ""
             self._by_measure[own_id].append(answer)
         self._loose = self._by_measure.pop("", [])  # concepts that name no measure
-        self._sorted_out: dict[tuple[str, str, tuple[str, ...]], MeasureAnswers] = {}
+        self._sorted_out: dict[Identity, MeasureAnswers] = {}
 
     def answers_to(self, proposal: ProposalSummary) -> MeasureAnswers:
-        return self.answers_about(
-            proposal.measure_id, proposal.measure_type, proposal.affected_codes
-        )
+        return self.answers_about(Identity.of(proposal))
 
-    def answers_about(
-        self, measure_id: str, measure_type: str | None, codes: tuple[str, ...]
-    ) -> MeasureAnswers:
-        """Sort out a measure's answers. A rejecting concept with its codes and type is one."""
-        key = measure_id, type_key(measure_type), codes
-        if key not in self._sorted_out:
-            concepts = (c for c in self._loose if c.is_rejection and self._covers(c, *key[1:]))
-            answers = (*self._by_measure.get(measure_id, ()), *concepts)
-            self._sorted_out[key] = MeasureAnswers.of(answers, self._history.experts)
-        return self._sorted_out[key]
+    def answers_about(self, measure: Identity) -> MeasureAnswers:
+        """Sort out a measure's answers, with the rejections that it got under other names."""
+        own = self._under_own_name(measure)
+        alike = self._rejections.bearing_on(measure)
+        if not alike:
+            return own
+        answered = {person(answer.by) for answer in own.all}
+        earlier = [
+            r for r in alike if person(r.by) not in answered and not self._beside(r, measure)
+        ]
+        return MeasureAnswers.of((*own.all, *earlier), self._history.experts)
 
     def expected_of(self, proposal: ProposalSummary) -> Expected:
         """Work out the saving to expect of a proposal that is neither measured nor set aside."""
@@ -109,6 +109,36 @@ class ProjectHistory:
             if answer.overrule and not may_judge(answer.by, answer.codes, experts):
                 yield Remark(self._id, Reason.of("overrule-void", **about))
 
+    def _under_own_name(self, measure: Identity) -> MeasureAnswers:
+        """Sort out a measure's own answers. A rejecting concept with its codes and type is one."""
+        key = measure._replace(label="", sum_id="")
+        if key not in self._sorted_out:
+            rejecting = (concept for concept in self._loose if concept.is_rejection)
+            concepts = (c for c in rejecting if self._covers(c, key.measure_type, key.codes))
+            answers = (*self._by_measure.get(key.measure_id, ()), *concepts)
+            self._sorted_out[key] = MeasureAnswers.of(answers, self._history.experts)
+        return self._sorted_out[key]
+
+    @cached_property
+    def _rejections(self) -> RejectionsByMark:
+        """The rejections that stand in this project, and under its bundle's earlier project ids."""
+        project, history = self._project, self._history
+        holding = [*self.holding]
+        if project and project.baseline and not project.is_context_set:
+            ids = history.project_ids_by_bundle.get(project.bundle_id, set())
+            for earlier_id in sorted(ids - {self._id}):
+                holding += ProjectHistory(earlier_id, history, None).holding
+        return RejectionsByMark(a for a in holding if a.is_rejection and a.measure_id)
+
+    def _beside(self, rejection: Answer, measure: Identity) -> bool:
+        """Say whether a mandate lists both approaches, which makes them two however alike."""
+        both = {rejection.measure_id, measure.measure_id}
+        if measure.is_own_proposal or len(both) == 1:
+            return False
+        listed = self._project.approaches if self._project else None
+        one, other = (self._history.runs_by_measure.get((self._id, id), set()) for id in both)
+        return both <= (listed or {}).keys() or not one.isdisjoint(other)
+
     def _merged(self, inbox: Iterable[Answer]) -> Iterator[Answer]:
         """Join the inbox and the current concepts. A promoted verdict counts once."""
         concepts = {(concept.name, concept.by): concept for concept in self._concepts}
@@ -132,7 +162,7 @@ class ProjectHistory:
             measure_id: max(answers, key=lambda a: (a.given_at, a.name))
             for measure_id, answers in sorted(self._by_measure.items())
         }
-        return {id: self.answers_about(id, a.measure_type, a.codes) for id, a in last.items()}
+        return {id: self._under_own_name(Identity.of_answer(a)) for id, a in last.items()}
 
     def _why_void(self, concept: Answer) -> Reason | None:
         if concept.path in self._not_current:

@@ -4,12 +4,13 @@ import os
 from collections.abc import Collection
 from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 from pydantic import ConfigDict, Field, ValidationError
 
 from bundlegate.base.json_file import read_json
 from bundlegate.base.record import Record
+from bundlegate.formats.announcement import RunSource
 from bundlegate.formats.mandate import Approach, Mandate
 from bundlegate.formats.outbox import RUN_FORMAT, Mode, Outcome, ProposalRecord, RunConfig
 from bundlegate.formats.proposal import Judgement, Proposal
@@ -46,12 +47,18 @@ class _Proposal(_Part):
     proposal: Proposal
 
 
-class _Mandate(_Part):
+class _Announcement(_Part):
     mandate: Mandate | None = None
+    source: RunSource | None = None
 
 
 class _Ordered(_Part):
-    announcement: _Mandate
+    announcement: _Announcement
+
+
+class _Order(NamedTuple):
+    approaches: dict[str, Approach]
+    source: RunSource | None
 
 
 P = TypeVar("P", bound=_Part)
@@ -74,22 +81,24 @@ def proposals_in(outbox: Path, verdicts: Collection[Verdict]) -> list[Proposed]:
     latest = {summaries[path].measure_key: path for path in oldest_first}
     answered = {(v.proposal.run_id, v.verdict_id) for v in verdicts if not v.proposal.sum_id}
     wanted = set(latest.values())
-    ordered = cache(partial(_approaches_of_run, outbox))
+    ordered = cache(partial(_order_of_run, outbox))
     return [
-        _whole(path, summary)._replace(approach=ordered(summary.run_id).get(summary.approach_id))
+        _whole(path, summary, ordered(summary.run_id))
         if path in wanted or (summary.run_id, summary.verdict_id) in answered
         else Proposed(summary)
         for path, summary in summaries.items()
     ]
 
 
-def _approaches_of_run(outbox: Path, run_id: str) -> dict[str, Approach]:
+def _order_of_run(outbox: Path, run_id: str) -> _Order:
     path = outbox / f"{run_id}-runconfig.json"
-    mandate = _read(str(path), _Ordered, RunConfig).announcement.mandate if path.exists() else None
-    return approaches_in(mandate)
+    if not path.exists():
+        return _Order({}, None)
+    announcement = _read(str(path), _Ordered, RunConfig).announcement
+    return _Order(approaches_in(announcement.mandate), announcement.source)
 
 
-def _whole(path: str, summary: ProposalSummary) -> Proposed:
+def _whole(path: str, summary: ProposalSummary, order: _Order) -> Proposed:
     outcome = _read(path, _Judged, Outcome)
     proposal = _read(path.removesuffix(_OUTCOME) + _PROPOSAL, _Proposal, ProposalRecord).proposal
     if not summary.sum_id:
@@ -102,6 +111,8 @@ def _whole(path: str, summary: ProposalSummary) -> Proposed:
         outcome.judgement,
         is_by_model=outcome.provenance.mode != "from-mandate",
         has_derived_baseline=outcome.anchoring == "derived",
+        approach=order.approaches.get(summary.approach_id),
+        source=order.source,
     )
 
 

@@ -1,10 +1,11 @@
 """Works out where each measure stands, from its history and the bundles as they are now."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from bundlegate.formats.reasons import Reason
-from bundlegate.formats.standing import Expected, Proposed, Standing, Standings, State
+from bundlegate.formats.standing import Expected, Proposed, Remark, Standing, Standings, State
 from bundlegate.formats.verdict import ProposalSummary
 from bundlegate.measures.changes import ChangeFinder
 from bundlegate.measures.history import History, Project, latest_by_measure
@@ -25,7 +26,7 @@ def work_out_standings(
     `checks` are the mandates' stated figures, as they settle today. If `projects` is not all
     that there is, pass `missing_is_gone=False`: the others' proposals are then taken as recorded.
     """
-    lookup, finder = ProjectLookup(projects), ChangeFinder()
+    lookup, finder = ProjectLookup(projects, history), ChangeFinder()
     routed = cache(lambda codes: experts_for(codes, history.experts))
     drafts = {draft.proposal.measure_key for draft in open_drafts(history.verdicts).values()}
     histories: dict[tuple[str, str], ProjectHistory] = {}
@@ -39,8 +40,8 @@ def work_out_standings(
     def changes_in(proposed: Proposed) -> tuple[Reason, ...]:
         if project := lookup.find(proposed.summary):
             return finder.changes(proposed, project)
-        gone = Reason.of("bundle-gone", bundle=proposed.summary.bundle_id)
-        return (gone,) if missing_is_gone else ()
+        kind = "bundle-gone" if proposed.source or not proposed.proposal else "bundle-not-found"
+        return (Reason.of(kind, bundle=proposed.summary.bundle_id),) if missing_is_gone else ()
 
     told_of = [verdict.proposal for verdict in history.verdicts]
     told_of += (share.proposal for result in history.results for share in result.measures)
@@ -55,7 +56,7 @@ def work_out_standings(
         summary = current.summary
         project = lookup.find(summary)
         own = history_of(summary.project_id, project)
-        stated_now = project.approaches.get(summary.approach_id) if project else None
+        stated_now = (project.approaches or {}).get(summary.approach_id) if project else None
         measures.append(
             standing_of(current, own, changes)._replace(
                 experts=routed(summary.affected_codes),
@@ -65,7 +66,8 @@ def work_out_standings(
         )
     for project in projects:
         history_of(project.project_id, project)
-    remarks = (remark for _, own in sorted(histories.items()) for remark in own.remarks())
+    remarks = [remark for _, own in sorted(histories.items()) for remark in own.remarks()]
+    remarks += _shared_ids(projects)
     return Standings(
         tuple(measures), tuple({(r.project_id, r.reason.text): r for r in remarks}.values())
     )
@@ -104,10 +106,26 @@ def _gives_way(recorded: Proposed, check: Proposed) -> bool:
     return not recorded.is_by_model and substance(recorded.summary) != substance(check.summary)
 
 
-class ProjectLookup:
-    """Finds the project that a proposal was made for, also if its bundle has a new name."""
+def _shared_ids(projects: Sequence[Project]) -> Iterator[Remark]:
+    """Name the bundles that have one project id, as when a copy was made to start a new project."""
+    holders = defaultdict(list)
+    for project in projects:
+        if project.baseline and not project.is_context_set:
+            holders[project.project_id].append(project.bundle_id)
+    for project_id, names in sorted(holders.items()):
+        if len(names) > 1:
+            bundles = ", ".join(sorted(names))
+            yield Remark(project_id, Reason.of("shared-project-id", bundles=bundles))
 
-    def __init__(self, projects: Sequence[Project]) -> None:
+
+class ProjectLookup:
+    """Finds the project that a proposal was made for, also if its bundle has a new name.
+
+    With a `history`, one that is not among `projects` is looked for where it was last run.
+    """
+
+    def __init__(self, projects: Sequence[Project], history: History | None = None) -> None:
+        self._history = history
         self._exact = {(each.project_id, each.bundle_id): each for each in reversed(projects)}
         self._by_project = {each.project_id: each for each in reversed(projects)}
         # A bundle without number files runs under any project id that it is given.
@@ -118,4 +136,11 @@ class ProjectLookup:
             self._exact.get((proposal.project_id, proposal.bundle_id))
             or self._by_project.get(proposal.project_id)
             or self._open.get(proposal.bundle_id)
+            or self._where_it_was_run(proposal)
         )
+
+    def _where_it_was_run(self, proposal: ProposalSummary) -> Project | None:
+        history = self._history
+        if history and (source := history.sources.get((proposal.project_id, proposal.bundle_id))):
+            return ProjectLookup(history.projects_at(source.path)).find(proposal)
+        return None

@@ -5,14 +5,21 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from bundlegate.formats.announcement import Anchoring, Announcement, Caps, ModelPlan, Reading
+from bundlegate.formats.announcement import (
+    Anchoring,
+    Announcement,
+    Caps,
+    ModelPlan,
+    Reading,
+    RunSource,
+)
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.costs import DEFAULT_CURRENCY
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import Mandate
 from bundlegate.formats.verdict import EarlierVerdict
 from bundlegate.measures.earlier_verdicts import EarlierVerdicts
-from bundlegate.measures.history import History, Project
+from bundlegate.measures.history import History, Project, approaches_in
 from bundlegate.measures.project_history import ProjectHistory
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.search import SearchIndex
@@ -30,10 +37,15 @@ class Job:
     dimension: Dimension | None = None
     history: History = field(default_factory=History)
     as_of: datetime | None = None  # decides which concepts are current
+    source: RunSource | None = None
 
     @cached_property
     def project(self) -> Project:
-        return Project.of_artefact(self.project_id, self.artefact)
+        project, source = Project.of_artefact(self.project_id, self.artefact), self.source
+        return project._replace(
+            approaches=approaches_in(self.mandate) if source and source.has_own_mandate else None,
+            is_context_set=bool(source and source.is_context_set),
+        )
 
     @cached_property
     def project_history(self) -> ProjectHistory:
@@ -95,4 +107,5 @@ class Job:
             caps=self.caps,
             contacts=contacts,
             model=model,
+            source=self.source,
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from bundlegate.app.ledger import read_history
-from bundlegate.app.portfolio import projects_of
+from bundlegate.app.projects import projects_of
 from bundlegate.base.json_file import read_json
 from bundlegate.formats.request import PartFailure, RunRequest
 from bundlegate.formats.standing import Standings

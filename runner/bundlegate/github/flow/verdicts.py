@@ -5,7 +5,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from bundlegate.app.ledger import read_history
-from bundlegate.app.portfolio import projects_of, standings_in
+from bundlegate.app.portfolio import standings_in
+from bundlegate.app.projects import projects_of
 from bundlegate.app.verdicts import answers_before
 from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names
