@@ -45,6 +45,11 @@ class Solver:
         Each further goal breaks the ties that are left. Last, the set with the earliest item wins,
         so the answer does not depend on the path that HiGHS takes.
         """
+        # If all that is worth having can be had, HiGHS need not even be loaded.
+        nothing = [0] * len(goals)
+        wanted = {item for item in items if [goal.get(item, 0) for goal in goals] >= nothing}
+        if all(limit.allows(wanted) for limit in limits):
+            return wanted
         chosen = self.maximise(items, limits, goals[0])
         if not self.is_proven:
             return chosen

@@ -20,7 +20,7 @@ def funding_sections(change: FundingChange | None) -> list[Section]:
     )
     note += "".join(f" Note: {in_words(each)}." for each in after.notes)
     rows = map(_row, sorted(moves, key=lambda move: move.why_not is None))
-    return [Section(title, list(rows), note=text(note), weight=2)]
+    return [Section(title, list(rows), note=text(note), weight=4)]
 
 
 def _row(move: FundingMove) -> str:
