@@ -15,6 +15,7 @@ from bundlegate.base.amounts import parse_amount
 from bundlegate.measures.funding import records
 from tests.manual.test_commands import git
 from tests.measures.priced_project import approve, by_id, funded, measure, portfolio, write_project
+from tests.site.crawl import content
 from tests.support import REPOSITORY
 from tests.verdicts.views import model_run, write_lights
 
@@ -176,6 +177,14 @@ def test_a_models_proposal_is_outdated_by_a_new_investment_in_the_mandate(cli):
     invest(2_000_000)
     (led,) = portfolio(cli)["measures"]
     assert led["why_not"] == "it is outdated: the mandate's investment has changed"
+
+
+def test_the_memo_shows_the_costs_that_an_expert_approves(cli):
+    write_project(measure("once", "A", 7_000, "4 * 500 NOK", grant=300, recurs="once"))
+    cli("build")
+    memo = content("build/site/_site/runs/gate-p/once.html").text
+    for words in ("Investment 2,000 NOK", "Grant 300 NOK as stated", "7,000 NOK in total"):
+        assert words in memo
 
 
 def test_an_optimum_that_is_not_proven_says_so(cli, monkeypatch):

@@ -37,6 +37,7 @@ BASIS = {
     "borrowed": "at an earlier rate",
     "unreviewed": "unreviewed",
 }
+COST_NAMES = {"investment": "Investment", "grant": "Grant", "added_cost": "Added cost a year"}
 COSTS = {"grant": "after a grant of {amount}", "added_cost": "adds a cost of {amount} a year"}
 OUTCOME = {"validated": "Validated", "rejected": "Rejected", "not-evaluated": "Not evaluated"}
 EVIDENCE = {"traced": "Traced", "assumed": "Rests on assumptions", "ceiling-only": "Ceiling only"}

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bundlegate.formats.bundle import Bundle
+from bundlegate.formats.costs import Period
 from bundlegate.formats.funding import Rates
 from bundlegate.formats.goals import Goal, Goals, Progress
 from bundlegate.formats.portfolio import Portfolio
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.reports import LintReport
 from bundlegate.formats.standing import Answer, Standing, Standings, Total
+from bundlegate.formats.verdict import ProposalSummary
 from bundlegate.measures.totals import progress_towards, total_of
 from bundlegate.site.bundle_pages import BundlePages
 from bundlegate.site.site_model import WAITING, RunPages, SetPages
@@ -29,7 +31,7 @@ class MeasurePages:
         # By verdict id: the memo of the latest run that made the proposal.
         self.memos = {o.verdict_id: p.memos[o.approach_id] for p, o in reversed(outcomes)}
         baselines = (e.bundle.baseline for e in report.parts if e.bundle and e.bundle.baseline)
-        self.periods = {each.value.project_id: each.value.period for each in baselines}
+        self._periods = {each.value.project_id: each.value.period for each in baselines}
         by_project = defaultdict(list)
         for each in standings.measures:
             by_project[each.summary.project_id].append(each)
@@ -39,6 +41,13 @@ class MeasurePages:
         summary = measure.summary
         in_run = self._memo_in_run.get((summary.run_id, summary.approach_id))
         return in_run if measure.current.proposal else self.memos.get(summary.verdict_id)
+
+    def period_of(self, proposal: ProposalSummary) -> Period | None:
+        """A saving has the period of its project's cost lines, unless it states how it recurs."""
+        measure = self.standings.of(proposal)
+        if measure and measure.current.proposal and (recurs := measure.current.proposal.recurs):
+            return "year" if recurs == "yearly" else "total"
+        return self._periods.get(proposal.project_id)
 
     def of_owner(self, owner: BundlePages | SetPages) -> Standings:
         """Give the measures of a bundle's or a context set's project."""

@@ -46,7 +46,7 @@ class Solver:
         so the answer does not depend on the path that HiGHS takes.
         """
         # If all that is worth having can be had, HiGHS need not even be loaded.
-        nothing = [0] * len(goals)
+        nothing: list[Decimal | int] = [0] * len(goals)
         wanted = {item for item in items if [goal.get(item, 0) for goal in goals] >= nothing}
         if all(limit.allows(wanted) for limit in limits):
             return wanted
