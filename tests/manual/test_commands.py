@@ -17,6 +17,7 @@ from tests.models.server import UNSUPPORTED, call
 from tests.support import REPOSITORY, write_files
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+WALK_THROUGHS = [REPOSITORY / "docs/walk-through.md", REPOSITORY / "docs/gjennomgang.md"]
 PLACEHOLDER = re.compile(
     r"\b(FILE|SOURCE)\b"
 )  # such a line shows a syntax; its options are checked
@@ -110,7 +111,7 @@ def shown_proposal(_):
 # What a page takes for granted, beside the example bundles.
 SCENES = {
     "building-a-bundle.md": source_material,
-    "diff.md": two_revisions,
+    "lint-and-diff.md": two_revisions,
     "models.md": unfinished_runs,
     "running.md": two_projects,
     "validator.md": shown_proposal,
@@ -118,20 +119,55 @@ SCENES = {
 }
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda p: p.name)
+def run_line(cli, monkeypatch, line):
+    words = shlex.split(line, comments=True)
+    arguments = words[words.index("bundlegate") + 1 :]
+    if PLACEHOLDER.search(line) or arguments == ["serve"]:  # it never returns
+        arguments = [arguments[0], "--help"]
+    typed = words[1].replace("\\n", "\n") if words[0] == "printf" else "approve\n"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
+    result = cli(*arguments)
+    assert result.code == 0, f"{line}\n{result.out}{result.err}"
+    return result
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if commands(page) and page not in WALK_THROUGHS],
+    ids=lambda page: page.name,
+)
 def test_the_commands_on_a_page_succeed(cli, examples, server, monkeypatch, page):  # noqa: F811
     server.answer = answer
     Path("bundlegate.toml").write_text(f'[profiles.local]\nbase_url = "{server.url}"\n')
     SCENES.get(page.name, lambda _: None)(cli)
     for line in commands(page):
-        words = shlex.split(line, comments=True)
-        arguments = words[words.index("bundlegate") + 1 :]
-        if PLACEHOLDER.search(line) or arguments == ["serve"]:  # it never returns
-            arguments = [arguments[0], "--help"]
-        typed = words[1].replace("\\n", "\n") if words[0] == "printf" else "approve\n"
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
-        result = cli(*arguments)
-        assert result.code == 0, f"{line}\n{result.out}{result.err}"
+        run_line(cli, monkeypatch, line)
+
+
+@pytest.mark.parametrize("page", WALK_THROUGHS, ids=lambda page: page.name)
+def test_a_walk_through_leads_from_an_empty_folder_to_the_list_it_shows(cli, monkeypatch, page):
+    text = page.read_text("utf-8")
+    write_files(".", dict(re.findall(r"^`([\w.]+)` .*\n\n```(?!sh)\w+\n([^`]*)```", text, re.M)))
+    lines = commands(page)
+    [choice] = (line for line in lines if " portfolio " in line)
+    for line in lines:
+        result = run_line(cli, monkeypatch, line)
+        if line == lines[0]:
+            assert result.out.count("VALIDATED (traced)") == 3
+        if line == choice:
+            plan = run_line(cli, monkeypatch, f"{line} --format json").json
+
+    shown = {
+        (*(int(re.sub(r"\D", "", cell)) for cell in amounts), funded in ("Yes", "Ja"))
+        for *amounts, funded in re.findall(r"\| ([\d, ]+) \| ([\d, ]+) \| (\w+) \|$", text, re.M)
+    }
+    assert shown == {(m["expected"], round(m["npv"]), m["selected"]) for m in plan["measures"]}
+    assert Path("plan.xlsx").exists()
+
+
+def test_the_readme_links_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
 def test_every_option_that_the_manual_names_exists(cli):
