@@ -15,7 +15,8 @@ RUN = BUNDLEGATE, "run", "--bundle-dir", EXAMPLES / "veglys-fv-soer"
 
 
 def tables(bench: Bench) -> Iterator[Table]:
-    outbox, inbox, empty = _ledger(bench.scratch / "verdicts")
+    outbox, inbox, empty = _ledger(bench.scratch / "verdicts", MEASURES)
+    distinct, _, _ = _ledger(bench.scratch / "distinct-measures", RECORDS)
     stated = *RUN, "--proposals-from-mandate", "--outbox-dir", bench.scratch / "verdict-runs"
     pending = BUNDLEGATE, "pending", "--outbox-dir"
     commands = {
@@ -24,6 +25,9 @@ def tables(bench: Bench) -> Iterator[Table]:
         f"`pending`, {RECORDS} outcomes and as many verdicts": (
             (*pending, outbox, "--verdict-dir", inbox)
         ),
+        f"`pending`, {RECORDS} outcomes of as many measures": (
+            (*pending, distinct, "--verdict-dir", empty)
+        ),
         "`run`, empty inbox": (*stated, "--verdict-dir", empty),
         f"`run`, {RECORDS} verdicts": (*stated, "--verdict-dir", inbox),
     }
@@ -31,8 +35,8 @@ def tables(bench: Bench) -> Iterator[Table]:
     yield Table("The verdict loop", ["Command", "Seconds", "CPU seconds", "MB"], rows)
 
 
-def _ledger(root: Path) -> tuple[Path, Path, Path]:
-    """Copies of a real outcome and verdict. They are spread over MEASURES measures."""
+def _ledger(root: Path, measures: int) -> tuple[Path, Path, Path]:
+    """Copies of a real outcome and verdict. They are spread over so many measures."""
     outbox, inbox, _ = folders = root / "outbox", root / "inbox", root / "empty"
     for folder in folders:
         folder.mkdir(parents=True)
@@ -48,7 +52,7 @@ def _ledger(root: Path) -> tuple[Path, Path, Path]:
         identity = {"verdict_id": f"{number:016x}"}
         (outbox / f"run-{number}-led-proposal.json").write_text(proposal)
         codes = {
-            "approach_id": f"led-{number % MEASURES}",
+            "approach_id": f"led-{number % measures}",
             "affected_codes": ["ENERGI-VEGLYS-EL", f"C{number}"],
         }
         subject = outcome["subject"] | identity | codes

@@ -1,6 +1,8 @@
 """Random histories of answers, held against the rules as people would tell them."""
 
+import random
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from bundlegate.formats.standing import Proposed
 from bundlegate.formats.verdict import ProposalSummary
 from bundlegate.measures.history import History
+from bundlegate.measures.likeness import BestMatches, Traits
 from bundlegate.measures.new_verdict import naming_replaced, verdict_on
 from bundlegate.measures.project_history import ProjectHistory
 from bundlegate.measures.standing import work_out_standings
@@ -93,3 +96,19 @@ def test_order_changes_nothing_and_a_rejection_is_lifted_only_by_the_rules(event
     random.shuffle(proposals)
     random.shuffle(with_copies)
     assert standings(proposals, with_copies) == found
+
+
+def test_the_best_match_is_the_one_that_comparing_with_all_would_find():
+    chance = random.Random(17)
+
+    def traits():
+        codes = chance.sample("ABCDEF", chance.randrange(3))
+        amount = chance.choice([None, Decimal(5), Decimal(50), Decimal(500)])
+        return Traits.of(codes, chance.choice([None, "led", "pump"]), amount)
+
+    for _ in range(300):
+        known, wanted = [traits() for _ in range(chance.randrange(12))], traits()
+        kind = wanted.measure_type
+        alike = [n for n, each in enumerate(known) if kind and each.measure_type == kind]
+        best = max(alike, key=lambda n: wanted.likeness(known[n]), default=None)
+        assert BestMatches((each, n) for n, each in enumerate(known)).most_like(wanted) == best

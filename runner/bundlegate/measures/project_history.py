@@ -13,7 +13,7 @@ from bundlegate.formats.standing import Answer, Expected, Remark
 from bundlegate.formats.verdict import ProposalSummary, realised, type_key
 from bundlegate.measures.answers import MeasureAnswers, latest_first
 from bundlegate.measures.history import History, Project
-from bundlegate.measures.likeness import Traits
+from bundlegate.measures.likeness import BestMatches, Traits
 from bundlegate.measures.other_names import Identity, RejectionsByMark
 from bundlegate.measures.routing import may_judge, person
 from bundlegate.measures.verdict_concepts import concept_answer
@@ -188,49 +188,46 @@ class ProjectHistory:
             if approval.path not in self._not_current:
                 return approval
         measure_type, codes = type_key(proposal.measure_type), proposal.affected_codes
-        concepts = self._lenders.get(measure_type, {}).values()
-        same = (c for c in concepts if not c.measure_id and self._covers(c, measure_type, codes))
-        return next(same, None)
+        same = (c for c in self._rated(self._loose) if self._covers(c, measure_type, codes))
+        return next(same, None) if measure_type else None
 
     def _borrowed(self, proposal: ProposalSummary, earlier: Answer | None) -> Expected | None:
         """Apply a measured rate, else this measure's earlier one, else that of the best match."""
         claim = proposal.claimed_saving_nok
         traits = Traits.of(proposal.affected_codes, proposal.measure_type, claim)
-        if measured := self._measured_rates.get(traits.measure_type):
-            result = measured[max(measured, key=traits.likeness)]
+        if result := self._measured_rates.most_like(traits):
             rate = max(result.rate or Decimal(0), Decimal(0))
             return Expected(realised(claim, rate), "borrowed", rate, result=result)
         lender = earlier if earlier and earlier.rate is not None else None
-        if not lender and (lenders := self._lenders.get(traits.measure_type)):
-            lender = lenders[max(lenders, key=traits.likeness)]
+        lender = lender or self._lenders.most_like(traits)
         if lender and lender.rate is not None:
             return Expected(realised(claim, lender.rate), "borrowed", lender.rate, lender)
         return None
 
     @cached_property
-    def _lenders(self) -> Mapping[str, Mapping[Traits, Answer]]:
-        """The approvals that give a rate, by measure type. The latest is first, and wins a tie."""
-        approvals = [c for c in self._loose if c.project_id == self._id and not c.is_rejection]
+    def _lenders(self) -> BestMatches[Answer]:
+        """The approvals that give a rate. The latest wins a tie."""
+        approvals = [*self._loose]
         for answers in self._answered.values():
             approvals += () if answers.rejections else answers.latest_approvals[:1]
-        rated = (a for a in approvals if a.rate is not None and a.path not in self._not_current)
-        lenders: dict[str, dict[Traits, Answer]] = defaultdict(dict)
-        for answer in sorted(rated, key=_precedence, reverse=True):
-            traits = Traits.of(answer.codes, answer.measure_type, answer.claimed)
-            if traits.measure_type:
-                lenders[traits.measure_type].setdefault(traits, answer)
-        return lenders
+        rated = self._rated(approvals)
+        return BestMatches((Traits.of(a.codes, a.measure_type, a.claimed), a) for a in rated)
+
+    def _rated(self, answers: Iterable[Answer]) -> list[Answer]:
+        """Keep this project's current approvals that have a rate, the latest first."""
+        own = (a for a in answers if a.project_id == self._id and not a.is_rejection)
+        rated = (a for a in own if a.rate is not None and a.path not in self._not_current)
+        return sorted(rated, key=_precedence, reverse=True)
 
     @cached_property
-    def _measured_rates(self) -> Mapping[str, Mapping[Traits, MeasuredResult]]:
-        rates: dict[str, dict[Traits, MeasuredResult]] = defaultdict(dict)
+    def _measured_rates(self) -> BestMatches[MeasuredResult]:
         in_order = sorted(self.results.values(), key=lambda each: (each[0].given_at, each[0].name))
-        for result, share in reversed(in_order):
-            on = share.proposal
-            traits = Traits.of(on.affected_codes, on.measure_type, on.claimed_saving_nok)
-            if result.teaches_a_rate and result.rate is not None and traits.measure_type:
-                rates[traits.measure_type].setdefault(traits, result)
-        return rates
+        measured = ((share.proposal, result) for result, share in reversed(in_order))
+        return BestMatches(
+            (Traits.of(on.affected_codes, on.measure_type, on.claimed_saving_nok), result)
+            for on, result in measured
+            if result.teaches_a_rate and result.rate is not None
+        )
 
 
 def _precedence(answer: Answer) -> tuple[datetime, Decimal, Decimal, str]:
