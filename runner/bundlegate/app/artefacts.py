@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from bundlegate.app.lint import lint_found, places_to_search, policy_of
-from bundlegate.app.workspace import AnyPath, Workspace
+from bundlegate.app.workspace import Workspace
+from bundlegate.app.workspace_base import AnyPath
 from bundlegate.base.errors import Refusal
 from bundlegate.base.json_file import read_json
 from bundlegate.base.phrases import join_names, pluralise

@@ -15,7 +15,8 @@ from bundlegate.app.versions import (
     revision_version,
     without_sparse_parts,
 )
-from bundlegate.app.workspace import AnyPath, Workspace
+from bundlegate.app.workspace import Workspace
+from bundlegate.app.workspace_base import AnyPath
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_file import read_json
 from bundlegate.compiler.diff.compare import Version, compare

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from bundlegate.app.workspace import AnyPath, Workspace
+from bundlegate.app.workspace import Workspace
+from bundlegate.app.workspace_base import AnyPath
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_errors import explain
 from bundlegate.base.json_file import read_json

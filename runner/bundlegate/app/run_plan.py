@@ -15,7 +15,8 @@ from bundlegate.app.models import mcp_servers
 from bundlegate.app.profiles import ModelChoice, profile_of
 from bundlegate.app.run import RunResult, execute
 from bundlegate.app.run_target import RunTarget, Selection, open_target, project_of
-from bundlegate.app.workspace import AnyPath, Workspace
+from bundlegate.app.workspace import Workspace
+from bundlegate.app.workspace_base import AnyPath
 from bundlegate.base.blocking import run_blocking
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_file import read_json

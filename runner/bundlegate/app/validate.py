@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, SupportsFloat
 
 from bundlegate.app.artefacts import open_for_run, read_dimension
-from bundlegate.app.workspace import AnyPath, Workspace
+from bundlegate.app.workspace import Workspace
+from bundlegate.app.workspace_base import AnyPath
 from bundlegate.base.errors import Refusal
 from bundlegate.base.json_file import InvalidJson, parse_json, read_json
 from bundlegate.formats.proposal import Judgement, Proposal
