@@ -15,6 +15,14 @@ NAMES = [module.name for module in pkgutil.iter_modules(cases.__path__)]
 parser = argparse.ArgumentParser("python -m benchmarks", description="Prints markdown tables.")
 parser.add_argument("names", nargs="*", metavar="CASE", help=f"default: all of {', '.join(NAMES)}")
 parser.add_argument("--runs", type=int, default=3, help="each figure is the median of this many")
+parser.add_argument(
+    "--sizes",
+    type=int,
+    nargs=3,
+    default=(10, 5_500, 55_000),
+    metavar="FILES",
+    help="for `commands` and `action`",
+)
 parser.add_argument("--corpora", type=Path, default=Path(__file__).parents[2] / "shared/corpora")
 parser.add_argument(
     "--peer-python",
@@ -27,7 +35,7 @@ if unknown := set(args.names) - set(NAMES):
 
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
 with TemporaryDirectory(prefix="bundlegate-bench-") as scratch:
-    bench = Bench(Path(scratch), args.corpora, args.peer_python, args.runs)
+    bench = Bench(Path(scratch), args.corpora, args.peer_python, args.runs, args.sizes)
     for name in args.names or NAMES:
         try:
             for table in import_module(f"benchmarks.cases.{name}").tables(bench):

@@ -53,6 +53,7 @@ class Bench:
     corpora: Path
     peer_python: str
     runs: int
+    sizes: Sequence[int]  # of the bundles on which growth is measured
 
     def corpus(self, name: str) -> Path:
         archive = self.corpora / f"{name}.tar.xz"

@@ -12,7 +12,7 @@ from tempfile import mkdtemp
 import yaml
 
 from benchmarks.bench import BUNDLEGATE, Bench, Table, Timing
-from benchmarks.cases.commands import SHAPES, SIZES, growth_table
+from benchmarks.cases.commands import SHAPES, growth_table
 from benchmarks.synthetic import Shape, write_bundle
 from tests.github.fake_github import FakeGitHub, git
 from tests.github.hosted import Event, Hosted, settings
@@ -24,10 +24,12 @@ RECORDS = (1_000, 10_000)
 
 
 def tables(bench: Bench) -> Iterator[Table]:
-    _column(bench, SIZES[0], SHAPES[0])  # compiles the bytecode, as installing does
+    _column(bench, bench.sizes[0], SHAPES[0])  # compiles the bytecode, as installing does
     for shape in SHAPES:
-        columns = [_column(bench, size, shape) for size in SIZES]
-        yield growth_table(f"The hook and the action on a {shape} bundle", "files", SIZES, columns)
+        columns = [_column(bench, size, shape) for size in bench.sizes]
+        yield growth_table(
+            f"The hook and the action on a {shape} bundle", "files", bench.sizes, columns
+        )
     header = ["Files in each", "Seconds, site included", "CPU seconds", "API calls"]
     title = f"The action's gate: one file changed among {BUNDLES} bundles"
     yield Table(title, header, [_among_many(bench, files) for files in (10, 100)])

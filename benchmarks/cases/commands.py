@@ -1,4 +1,4 @@
-"""Each main command once on 10, 5,500 and 55,000 short files, and how its cost grows."""
+"""Each main command once on three sizes of bundle, and how its cost grows."""
 
 import json
 import os
@@ -10,7 +10,6 @@ from tempfile import mkdtemp
 from benchmarks.bench import BUNDLEGATE, Bench, Table, Timing
 from benchmarks.synthetic import CODE, Shape, write_bundle
 
-SIZES = (10, 5_500, 55_000)
 SHAPES: tuple[Shape, ...] = ("flat", "deep")
 PROPOSAL = {
     "measure": "A tenth less",
@@ -21,10 +20,10 @@ PROPOSAL = {
 
 
 def tables(bench: Bench) -> Iterator[Table]:
-    _column(bench, SIZES[0], SHAPES[0])  # compiles the bytecode, as installing does
+    _column(bench, bench.sizes[0], SHAPES[0])  # compiles the bytecode, as installing does
     for shape in SHAPES:
-        columns = [_column(bench, size, shape) for size in SIZES]
-        yield growth_table(f"Every command on a {shape} bundle", "files", SIZES, columns)
+        columns = [_column(bench, size, shape) for size in bench.sizes]
+        yield growth_table(f"Every command on a {shape} bundle", "files", bench.sizes, columns)
 
 
 def growth_table(
