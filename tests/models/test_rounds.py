@@ -129,8 +129,11 @@ def test_prompts_share_their_start_and_hold_the_description_verbatim(live, serve
     Path("b/mandate.json").write_text(json.dumps(mandate))
     live()
     proposers = [request for request in server.requests if request.role == "proposer"]
-    assert len({request.body["messages"][0]["content"] for request in proposers}) == 1
-    assert len({json.dumps(request.body["response_format"]) for request in proposers}) == 1
+    first, second, own = (request.body for request in proposers[:2] + proposers[-1:])
+    assert first["messages"][:-1] == second["messages"][:-1]
+    assert first["response_format"] == second["response_format"]
+    starts = (body["messages"][0]["content"].partition("# Your role")[0] for body in (first, own))
+    assert len(set(starts)) == 1
     assert words in proposers[0].text
     assert all(mandate["success_criteria"] not in request.text for request in server.requests)
 

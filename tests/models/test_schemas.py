@@ -49,12 +49,13 @@ def code_field(schema):
 
 
 def test_codes_and_files_are_enums(live, server):
-    live("--mandate", "one.json")
-    proposer, checker = sent_schemas(server)
-    check_both_subsets(proposer)
-    check_both_subsets(checker)
-    assert code_field(proposer)["enum"] == ["ENERGI-TOTAL-EL"]
-    assert "led-retrofit.md" in proposer["properties"]["citations"]["items"]["enum"]
+    live()
+    on_one_line, checker, *_, own, _ = sent_schemas(server)
+    for schema in (on_one_line, checker, own):
+        check_both_subsets(schema)
+    assert code_field(own)["enum"] == ["ENERGI-TOTAL-EL"]
+    assert list(on_one_line["properties"]) == ["saved", "citations", "rationale", "measure_type"]
+    assert "led-retrofit.md" in on_one_line["properties"]["citations"]["items"]["enum"]
 
 
 @pytest.mark.parametrize("count", [120, 5000])
@@ -94,7 +95,7 @@ def test_bounds_go_only_to_a_server_that_takes_them(live, server):
     live("--mandate", "one.json")
     fields = sent_schemas(server)[0]["properties"]
     assert fields["citations"]["maxItems"] == 8
-    assert fields["calculation"]["maxLength"] == 600
+    assert fields["saved"]["maxLength"] == 600
 
 
 VALUES = st.recursive(

@@ -218,6 +218,7 @@ WORDING = {
     "partly-read": ", having read {read} of {concepts} concepts",
     "rushed": "budget exhausted before the lookups were done; until then, {finding}",
     "unreviewed-round": "; the figures of round {round} held, but no checker has reviewed them",
+    "doubted-round": "; round {round} was open to doubt: {doubts}",
     "rejected-round": "; round {round} was rejected: {why}",
 }
 

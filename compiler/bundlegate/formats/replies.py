@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, ConfigDict, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from bundlegate.base.record import Number, Record, Text
-from bundlegate.formats.claim import Claim, Cost, Lifetime, Recurs, TypedCalculation
-from bundlegate.formats.proposal import PriceBand, Proposal
+from bundlegate.formats.claim import Calculation, Claim, Cost, Lifetime, Recurs, TypedCalculation
+from bundlegate.formats.mandate import Approach
+from bundlegate.formats.proposal import PriceBand, Proposal, ProposedItem
 from bundlegate.formats.work import CheckerVerdict
 
 # The schema asks a model only for codes, citations and formulas: the validator finds the figures
@@ -69,27 +70,71 @@ class Draft(Claim, _Answer):
     @model_validator(mode="before")
     @classmethod
     def _drops_filler(cls, data: Any) -> Any:
-        """A strict schema makes a model fill every field, also when it declines."""
-        if isinstance(data, dict) and data.get("answer") == "unsupported":
-            cited = data["citations"] if isinstance(data.get("citations"), list) else ()
-            paths = [path for path in cited if isinstance(path, str) and path.strip()]
-            rationale = data.get("rationale", "")
-            return {"answer": "unsupported", "rationale": rationale, "citations": paths}
-        return data
+        declines = isinstance(data, dict) and data.get("answer") == "unsupported"
+        return _without_filler(data) if declines else data
 
     @model_validator(mode="after")
     def _proposes_something(self) -> Self:
-        needed = {"affected_items"} - self.model_fields_set
-        lacking = sorted(needed | (set() if self.measure.strip() else {"measure"}))
-        if self.answer == "proposal" and lacking:
+        if self.answer == "proposal" and (lacking := self._lacking()):
             raise ValueError(f"lacks {', '.join(lacking)}")
         return self
+
+    def _lacking(self) -> list[str]:
+        needed = {"affected_items"} - self.model_fields_set
+        return sorted(needed | (set() if self.measure.strip() else {"measure"}))
 
 
 class UnanchoredDraft(Draft):
     """With no baseline, the model must state each line's quantity and price."""
 
     affected_items: tuple[_PricedItem, ...] = ()
+
+
+UNKNOWN = "unknown"  # in place of a formula, where the bundle supports none
+
+
+def _ask_for_few_keys(schema: dict[str, Any]) -> None:
+    # The formula comes first: a small model that explains first does its own arithmetic, wrongly.
+    keys = ("saved", "citations", "rationale", "measure_type")
+    schema["properties"] = {key: schema["properties"][key] for key in keys}
+
+
+class OneLineDraft(Draft):
+    """For an approach on one cost line. The model says only what is saved, and the program supplies
+    the name, the line and its price. A reply without `saved` is read as a whole draft."""
+
+    model_config = ConfigDict(json_schema_extra=_ask_for_few_keys)
+
+    saved: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _declines_without_a_formula(cls, data: Any) -> Any:
+        saved = data.get("saved") if isinstance(data, dict) else None
+        if isinstance(saved, str) and saved.strip().casefold() in ("", UNKNOWN):
+            return _without_filler(data)
+        return data
+
+    def _lacking(self) -> list[str]:
+        return [] if self.saved else super()._lacking()
+
+    def for_approach(self, approach: Approach) -> Proposal:
+        """The proposal, with `saved` as its calculation and not yet priced."""
+        return Proposal(
+            measure=approach.label,
+            measure_type=approach.measure_type or (self.measure_type or "").strip() or None,
+            rationale=self.rationale,
+            affected_items=tuple(ProposedItem(code=code) for code in approach.affected_codes),
+            citations=tuple(dict.fromkeys(self.citations)),
+            calculation=Calculation(expression=self.saved.strip()),
+        )
+
+
+def _without_filler(data: dict[str, Any]) -> dict[str, Any]:
+    """A strict schema makes a model fill every field, also when it declines."""
+    cited = data["citations"] if isinstance(data.get("citations"), list) else ()
+    paths = [path for path in cited if isinstance(path, str) and path.strip()]
+    return {"answer": "unsupported", "rationale": data.get("rationale", ""), "citations": paths}
 
 
 class Review(Record):

@@ -3,26 +3,27 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.announcement import Announcement, ModelPlan
 from bundlegate.formats.costs import DEFAULT_SAVING_SHARE
+from bundlegate.formats.current import not_current_mark
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
 from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import RUN_ROLES, Profile, Role
-from bundlegate.formats.proposal import Proposal
-from bundlegate.formats.replies import Draft, UnanchoredDraft
+from bundlegate.formats.replies import UNKNOWN, Draft, OneLineDraft, UnanchoredDraft
 from bundlegate.formats.work import Attempt
 from bundlegate.llm.chat import Request, Window
 from bundlegate.llm.prompts import Prompt
 from bundlegate.llm.schema import Choices, fits_enum, strict_schema
 from bundlegate.llm.tokens import likely_tokens, most_tokens, prompt_room, window_tokens
+from bundlegate.llm.tools import clipped
 from bundlegate.measures.earlier_verdicts import as_told
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.reading_tools import ReadingTools
 from bundlegate.runner.job import Job
-from bundlegate.runner.prompts import prompt
+from bundlegate.runner.prompts import line_examples, prompt
 
 LISTED_COST_LINES = 40
 OVERVIEW_CHARACTERS = 1_600
@@ -30,6 +31,13 @@ OVERVIEW_CHARACTERS = 1_600
 PROPOSAL_TOKENS = 700
 # Navigating costs more than reading a bundle this small, whatever the budget.
 SMALL_BUNDLE_TOKENS = 4_000
+# A longer concept is not repeated beside its task, since it would be paid for twice.
+REPEATED_CHARACTERS = 2_400
+
+
+class _Source(NamedTuple):
+    path: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -84,27 +92,35 @@ class PromptBuilder:
     def for_proposer(self, approach: Approach, attempts: Sequence[Attempt] = ()) -> Prompt:
         baseline = self.job.artefact.baseline
         share = baseline.max_saving_share if baseline else DEFAULT_SAVING_SHARE
-        return prompt(
-            "proposer",
+        is_one_line = self._only_code(approach) is not None
+        asked = prompt(
+            "line-proposer" if is_one_line else "proposer",
             **self._about(approach),
             ceiling=format_number(share * 100),
+            period="in all" if baseline and baseline.period == "total" else "in a year",
+            source=self._best_source(approach),
             attempts=attempts,
-            last_proposal=attempts and _as_shown(attempts[-1].proposal),
+            last_proposal=attempts and _last_answer(attempts[-1], is_one_line),
+            declining=UNKNOWN if is_one_line else "unsupported",
         )
+        # A model that reads with tools would pay for examples in every step.
+        return asked._replace(examples=line_examples()) if is_one_line and self.whole else asked
 
     def for_checker(self, approach: Approach, attempts: Sequence[Attempt]) -> Prompt:
         """The prompt for reviewing the last attempt, with the checker's earlier objections."""
         return prompt(
             "checker",
             **self._about(approach),
-            proposal=_as_shown(attempts[-1].proposal),
+            source=None,
+            proposal=attempts[-1].proposal,
             trace=attempts[-1].judgement.trace,
             doubts=attempts[-1].judgement.doubts,
             objections=[a.checker_reason for a in attempts if a.checker_verdict == "reject"],
         )
 
-    @property
-    def draft_type(self) -> type[Draft]:
+    def draft_type(self, approach: Approach) -> type[Draft]:
+        if self._only_code(approach):
+            return OneLineDraft
         return Draft if self.job.anchored else UnanchoredDraft
 
     def choices(self, approach: Approach, files_read: Collection[str] = ()) -> Choices:
@@ -118,15 +134,42 @@ class PromptBuilder:
 
     def first_request(self, approach: Approach) -> Request:
         schema = strict_schema(
-            self.draft_type, self.choices(approach), bool(self.profile.bounded_schemas)
+            self.draft_type(approach), self.choices(approach), bool(self.profile.bounded_schemas)
         )
         return Request("proposer", self.for_proposer(approach).messages(), schema=schema)
+
+    def _only_code(self, approach: Approach) -> str | None:
+        """The approach's cost code, if it has one line and that line's unit is known."""
+        match approach.affected_codes:
+            case [code] if code in self.bundle.cost_lines and self.bundle.cost_lines[code].unit:
+                return code
+        return None
+
+    def _line_in_words(self, approach: Approach) -> str:
+        """Without its figures, since a small model that sees them here multiplies by them."""
+        if (code := self._only_code(approach)) is None:
+            return ""
+        line = self.bundle.cost_lines[code]
+        return f"{clipped(line.description or code, 120)}, in {clipped(line.unit or '', 20)}"
+
+    def _best_source(self, approach: Approach) -> _Source | None:
+        """The concept that the approach cites first, or else the one that search ranks first."""
+        if not self.whole or approach.id == OWN_PROPOSAL:
+            return None
+        paths = [path for path in approach.citations if path in self.bundle.concepts]
+        query = f"{approach.label} {approach.description}"
+        paths = paths or [path for _, path in self.job.search_index.ranked(query)]
+        if not paths or len(body := self.bundle.body(paths[0]).strip()) > REPEATED_CHARACTERS:
+            return None
+        mark = not_current_mark(self.bundle.concepts[paths[0]], self.job.as_of)
+        return _Source(paths[0], f"{mark} {body}".lstrip())
 
     def _about(self, approach: Approach) -> dict[str, Any]:
         own = () if self.lists_every_line else approach.affected_codes[:LISTED_COST_LINES]
         return {
             **self._stable,
             "approach": approach,
+            "line": self._line_in_words(approach),
             "is_own": approach.id == OWN_PROPOSAL,
             "verdicts": list(map(as_told, self.job.prior_verdicts.get(approach.id, ()))),
             "own_lines": [self.bundle.cost_line(c) for c in own if c in self.bundle.cost_lines],
@@ -165,5 +208,7 @@ def model_plan(
     )
 
 
-def _as_shown(proposal: Proposal) -> str:
-    return proposal.model_dump_json(exclude_defaults=True)
+def _last_answer(attempt: Attempt, is_one_line: bool) -> str:
+    calculation = attempt.proposal.calculation
+    formula = calculation.expression if calculation and is_one_line else None
+    return formula or attempt.proposal.model_dump_json(exclude_defaults=True)

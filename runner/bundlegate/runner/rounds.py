@@ -3,7 +3,7 @@
 from bundlegate.formats.mandate import Approach
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.reasons import Reason, because
-from bundlegate.formats.replies import Review
+from bundlegate.formats.replies import Draft, OneLineDraft, Review
 from bundlegate.formats.work import Attempt
 from bundlegate.llm.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable, compact
 from bundlegate.llm.session import CALLS_PER_STEP, ModelSession
@@ -12,6 +12,13 @@ from bundlegate.reading.reading_tools import cost_line_tool, reading_tools
 from bundlegate.runner.prompt_builder import PromptBuilder
 from bundlegate.runner.recorder import Answer, Judged, NotEvaluated
 from bundlegate.validator.judge import judge
+from bundlegate.validator.pricing import priced
+
+# The doubts that a better formula can remove. Others lie in how the bundle is written.
+MENDABLE_DOUBTS = {
+    *("assumed", "year-or-label", "no-count", "not-tied", "other-price"),
+    *("other-period", "mixed-periods", "many-years", "not-per-month", "not-current"),
+}
 
 
 class Rounds:
@@ -47,8 +54,8 @@ class Rounds:
 
     async def _round(self) -> NotEvaluated | None:
         with self._session.models.budget.queued(self._session):
-            declined = None if self._awaits_checker() else await self._propose()
-            if not declined and self._awaits_checker():
+            declined = None if self._is_checkers_turn() else await self._propose()
+            if not declined and self._is_checkers_turn():
                 await self._review()
         return declined
 
@@ -59,6 +66,23 @@ class Rounds:
         return any(
             last.judgement.outcome_type == "validated" and not last.checker_verdict
             for last in self._attempts[-1:]
+        )
+
+    def _is_checkers_turn(self) -> bool:
+        return self._awaits_checker() and not self._doubts_go_back()
+
+    def _doubts_go_back(self) -> bool:
+        """Whether the proposer gets a round to remove the last attempt's doubts before a review.
+
+        It does not if it has stood by them. A script holds no reply for such a round.
+        """
+        *earlier, last = self._attempts
+        doubts = set(map(str, last.judgement.doubts))
+        return (
+            self._session.models.mode == "live"
+            and len(self._attempts) < self._prompts.job.caps.max_rounds
+            and any(doubt.kind in MENDABLE_DOUBTS for doubt in last.judgement.doubts)
+            and not any(doubts == set(map(str, each.judgement.doubts)) for each in earlier)
         )
 
     def _is_decided(self) -> bool:
@@ -75,6 +99,8 @@ class Rounds:
             return ""
         last = self._attempts[-1]
         if self._awaits_checker():
+            if self._doubts_go_back():
+                return Reason.of("doubted-round", round=last.round, doubts=last.judgement.doubts)
             return Reason.of("unreviewed-round", round=last.round)
         why = last.checker_reason if last.checker_verdict else last.judgement.why
         return Reason.of("rejected-round", round=last.round, why=why)
@@ -84,7 +110,7 @@ class Rounds:
         draft = await self._session.ask(
             "proposer",
             prompts.for_proposer(approach, self._attempts),
-            prompts.draft_type,
+            prompts.draft_type(approach),
             lambda: prompts.choices(approach, history.files_read),
             history,
             explore=True,
@@ -94,10 +120,16 @@ class Rounds:
             seen = prompts.choices(approach, history.files_read)["citations"]
             self._session.amend(declined_citing=tuple(p for p in draft.citations if p in seen))
             return self._declined(draft.rationale.strip() or "it gave no reason")
-        proposal, number = draft.proposal.with_economics_of(approach), len(self._attempts) + 1
+        proposal, number = self._proposal_of(draft), len(self._attempts) + 1
         attempt = Attempt(round=number, proposal=proposal, judgement=self._judge(proposal))
         self._keep(*self._attempts, attempt)
         return None
+
+    def _proposal_of(self, draft: Draft) -> Proposal:
+        approach, context = self._approach, self._prompts.job.validation_context
+        if isinstance(draft, OneLineDraft) and draft.saved:
+            return priced(draft.for_approach(approach), context).with_economics_of(approach)
+        return draft.proposal.with_economics_of(approach)
 
     def _declined(self, why: str) -> NotEvaluated:
         """Finding nothing says little of a bundle that the proposer has not read."""

@@ -10,15 +10,26 @@ from bundlegate.base.text import encodable
 from bundlegate.llm.chat import Json
 
 
+class Example(NamedTuple):
+    """A solved task, which the model is shown as an earlier turn."""
+
+    task: str
+    answer: str
+
+
 class Prompt(NamedTuple):
-    """The system message and the user message of one question."""
+    """The messages of one question."""
 
     stable: str  # the same from call to call, and first, so that a provider can cache it
     task: str
+    examples: tuple[Example, ...] = ()
 
     def messages(self, ending: str = "") -> tuple[Json, ...]:
-        task = f"{self.task}\n\n{ending}".strip()
-        return {"role": "system", "content": self.stable}, {"role": "user", "content": task}
+        turns = [("system", self.stable)]
+        for example in self.examples:
+            turns += [("user", example.task), ("assistant", example.answer)]
+        turns.append(("user", f"{self.task}\n\n{ending}".strip()))
+        return tuple({"role": role, "content": content} for role, content in turns)
 
 
 class Templates:
@@ -38,8 +49,11 @@ class Templates:
     def prompt(self, name: str, /, **values: object) -> Prompt:
         """Render a template that has the blocks `stable` and `task`."""
         template = self._environment.get_template(f"{name}.jinja")
-        blocks = (template.blocks[block](template.new_context(values)) for block in Prompt._fields)
-        return Prompt(*(_sendable("".join(block)) for block in blocks))
+        stable, task = (
+            _sendable("".join(template.blocks[block](template.new_context(values))))
+            for block in ("stable", "task")
+        )
+        return Prompt(stable, task)
 
     def render(self, name: str, /, **values: object) -> str:
         """Render a whole template as one text."""
