@@ -86,7 +86,7 @@ class UnanswerableQuestions:
         answer, reason = response.answer.strip(), response.reason.strip()
         if response.status == "answered" or has_new_figure(answer, question):
             return AskedQuestion(question=question, outcome="answered", said=answer or reason)
-        shown = [*asking, *(entry.result.text for entry in history.entries)]
+        shown = [asking.stable, asking.task, *(entry.result.text for entry in history.entries)]
         guessed = has_invented_amount(reason, shown)
         return AskedQuestion(
             question=question, outcome="answered" if guessed else "declined", said=reason
