@@ -138,5 +138,6 @@ def _without_filler(data: dict[str, Any]) -> dict[str, Any]:
 
 
 class Review(Record):
-    reason: str = ""
+    # The verdict comes first: a small model that explains first talks itself into rejecting.
     verdict: CheckerVerdict
+    reason: str = ""

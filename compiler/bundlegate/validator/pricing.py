@@ -10,7 +10,7 @@ from bundlegate.validator.expression import leaves_in, terms_of
 from bundlegate.validator.lookup import Lookup, cited
 from bundlegate.validator.meaning import Meaning
 
-_NAMES = ("quantity", "unit_cost")  # of the line's figures, which the formula may use too
+LINE_NAMES = ("quantity", "unit_cost")  # of the line's figures, which the formula may use too
 
 
 def priced(proposal: Proposal, context: ValidationContext) -> Proposal:
@@ -24,7 +24,7 @@ def priced(proposal: Proposal, context: ValidationContext) -> Proposal:
     if not formula or not baseline or code not in baseline.items:
         return proposal
     line = baseline.items[code]
-    inputs = [Input(name=name, value=getattr(line, name), source=BASELINE) for name in _NAMES]
+    inputs = [Input(name=name, value=getattr(line, name), source=BASELINE) for name in LINE_NAMES]
     try:
         lookup = Lookup(context, cited(proposal.citations, context), {code: line})
         parsed = ParsedCalculation.of(formula, inputs)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Self
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.announcement import Announcement, ModelPlan
+from bundlegate.formats.bundle import BASELINE
+from bundlegate.formats.claim import Calculation
 from bundlegate.formats.costs import DEFAULT_SAVING_SHARE
 from bundlegate.formats.current import not_current_mark
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
@@ -23,7 +25,8 @@ from bundlegate.measures.earlier_verdicts import as_told
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.reading_tools import ReadingTools
 from bundlegate.runner.job import Job
-from bundlegate.runner.prompts import line_examples, prompt
+from bundlegate.runner.prompts import checker_examples, prompt, proposer_examples
+from bundlegate.validator.pricing import LINE_NAMES
 
 LISTED_COST_LINES = 40
 OVERVIEW_CHARACTERS = 1_600
@@ -98,25 +101,30 @@ class PromptBuilder:
             **self._about(approach),
             ceiling=format_number(share * 100),
             period="in all" if baseline and baseline.period == "total" else "in a year",
+            line=self._line_in_words(approach),
             source=self._best_source(approach),
             attempts=attempts,
             last_proposal=attempts and _last_answer(attempts[-1], is_one_line),
             declining=UNKNOWN if is_one_line else "unsupported",
         )
-        # A model that reads with tools would pay for examples in every step.
-        return asked._replace(examples=line_examples()) if is_one_line and self.whole else asked
+        return asked._replace(examples=proposer_examples() if self._has_examples(approach) else ())
 
     def for_checker(self, approach: Approach, attempts: Sequence[Attempt]) -> Prompt:
         """The prompt for reviewing the last attempt, with the checker's earlier objections."""
-        return prompt(
+        attempt, has_examples = attempts[-1], self._has_examples(approach)
+        asked = prompt(
             "checker",
             **self._about(approach),
+            line="",
             source=None,
-            proposal=attempts[-1].proposal,
-            trace=attempts[-1].judgement.trace,
-            doubts=attempts[-1].judgement.doubts,
+            sources=self._sources_of(attempt, in_full=has_examples),
+            proposal=attempt.proposal,
+            formula=_formula_to_review(attempt),
+            doubts=attempt.judgement.doubts,
             objections=[a.checker_reason for a in attempts if a.checker_verdict == "reject"],
+            has_examples=has_examples,
         )
+        return asked._replace(examples=checker_examples() if has_examples else ())
 
     def draft_type(self, approach: Approach) -> type[Draft]:
         if self._only_code(approach):
@@ -145,6 +153,21 @@ class PromptBuilder:
                 return code
         return None
 
+    def _has_examples(self, approach: Approach) -> bool:
+        """They are of one line each, and a model with tools would pay for them in every step."""
+        return self.whole and self._only_code(approach) is not None
+
+    def _sources_of(self, attempt: Attempt, in_full: bool) -> list[str]:
+        """The concepts that hold the figures if they are short, and else each figure's quote."""
+        trace = attempt.judgement.trace
+        places = [place for given in (trace.inputs if trace else ()) for place in given.places[:3]]
+        paths = dict.fromkeys(place.source for place in places if not place.code)
+        if in_full and paths and paths.keys() <= self.bundle.concepts.keys():
+            bodies = [self.bundle.body(path).strip() for path in paths]
+            if sum(map(len, bodies)) <= REPEATED_CHARACTERS:
+                return bodies
+        return list(dict.fromkeys(f"{place.quote} ({place.source})" for place in places))
+
     def _line_in_words(self, approach: Approach) -> str:
         """Without its figures, since a small model that sees them here multiplies by them."""
         if (code := self._only_code(approach)) is None:
@@ -169,7 +192,7 @@ class PromptBuilder:
         return {
             **self._stable,
             "approach": approach,
-            "line": self._line_in_words(approach),
+            "is_one_line": self._only_code(approach) is not None,
             "is_own": approach.id == OWN_PROPOSAL,
             "verdicts": list(map(as_told, self.job.prior_verdicts.get(approach.id, ()))),
             "own_lines": [self.bundle.cost_line(c) for c in own if c in self.bundle.cost_lines],
@@ -206,6 +229,16 @@ def model_plan(
         most_cost=profile.prices and profile.prices.most_for(max_tokens),
         currency=profile.prices and profile.prices.currency,
     )
+
+
+def _formula_to_review(attempt: Attempt) -> str:
+    """As it was written, if it can be read alone: a small model mistrusts added conversions."""
+    proposal, trace = attempt.proposal, attempt.judgement.trace
+    match proposal.calculation:
+        case Calculation(expression=str(written), inputs=inputs) if len(proposal.codes) == 1:
+            if all(each.source == BASELINE and each.name in LINE_NAMES for each in inputs):
+                return written
+    return trace.formula if trace else ""
 
 
 def _last_answer(attempt: Attempt, is_one_line: bool) -> str:

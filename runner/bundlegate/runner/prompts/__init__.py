@@ -1,4 +1,4 @@
-"""The prompt of every role, as Jinja templates beside this file."""
+"""The prompt of every role, as Jinja templates beside this file, and their solved examples."""
 
 import json
 import tomllib
@@ -13,14 +13,30 @@ prompt = Templates(_FOLDER).prompt
 
 
 @cache
-def line_examples() -> tuple[Example, ...]:
-    """Solved tasks for `line-proposer`, laid out as `approach.jinja` lays out a real one."""
-    examples = tomllib.loads((_FOLDER / "examples.toml").read_text("utf-8"))["examples"]
-    return tuple(_example(f"x{number}.md", **each) for number, each in enumerate(examples, 1))
+def proposer_examples() -> tuple[Example, ...]:
+    """Laid out as `line-proposer.jinja` lays out a real task."""
+
+    def example(
+        path: str, source: str, line: str, measure: str, saved: str, **rest: str
+    ) -> Example:
+        task = f"Source {path}: {source}\nCost line: {line}\nMeasure: {measure}"
+        answer = {"saved": saved, "citations": [path], **rest}
+        return Example(task, json.dumps(answer, ensure_ascii=False))
+
+    return tuple(example(f"x{n}.md", **each) for n, each in enumerate(_read("proposer"), 1))
 
 
-def _example(path: str, source: str, line: str, measure: str, saved: str, **rest: str) -> Example:
-    return Example(
-        f"Source {path}: {source}\nCost line: {line}\nMeasure: {measure}",
-        json.dumps({"saved": saved, "citations": [path], **rest}, ensure_ascii=False),
-    )
+@cache
+def checker_examples() -> tuple[Example, ...]:
+    """Laid out as `checker.jinja` lays out a real task."""
+
+    def example(source: str, measure: str, formula: str, **answer: str) -> Example:
+        task = f"Source: {source}\nMeasure: {measure}\nFormula: {formula}"
+        return Example(task, json.dumps(answer, ensure_ascii=False))
+
+    return tuple(example(**each) for each in _read("checker"))
+
+
+def _read(role: str) -> list[dict[str, str]]:
+    text = (_FOLDER / f"{role}-examples.toml").read_text("utf-8")
+    return list(tomllib.loads(text)["examples"])
