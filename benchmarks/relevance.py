@@ -44,16 +44,16 @@ def write_norwegian(root: Path) -> Path:
     return root
 
 
-def shelves_of(folders: Sequence[Path]) -> list[ReadableBundle]:
+def readable_bundles(folders: Sequence[Path]) -> list[ReadableBundle]:
     return [ReadableBundle(open_bundle(Workspace.open(), folder)) for folder in folders]
 
 
-def results(shelves: Sequence[ReadableBundle], asked: Sequence[Query]) -> list[Result]:
-    index = SearchIndex(shelves)
+def results(bundles: Sequence[ReadableBundle], asked: Sequence[Query]) -> list[Result]:
+    index = SearchIndex(bundles)
 
     def rank(query: Query, wanted: str) -> int | None:
-        target = wanted_concept(shelves, wanted)
-        found = [(hit.shelf.bundle_id, hit.path) for hit in index.search(query.text, 100).hits]
+        target = wanted_concept(bundles, wanted)
+        found = [(hit.bundle.bundle_id, hit.path) for hit in index.search(query.text, 100).hits]
         return found.index(target) + 1 if target in found else None
 
     return [Result(query, [rank(query, wanted) for wanted in query.wanted]) for query in asked]

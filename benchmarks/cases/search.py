@@ -23,14 +23,14 @@ def tables(bench: Bench) -> Iterator[Table]:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         for collection, bundles in folders.items():
-            shelves, site = relevance.shelves_of(bundles), bench.scratch / "build" / "site"
+            readable, site = relevance.readable_bundles(bundles), bench.scratch / "build" / "site"
             subprocess.run([BUNDLEGATE, "build", *bundles], cwd=bench.scratch, capture_output=True)
-            concepts = sum(len(shelf.concepts) for shelf in shelves)
+            concepts = sum(len(bundle.concepts) for bundle in readable)
             for name in ("held-out", "held-out-2", "tuning"):
                 asked = relevance.queries(name, collection)
-                results = relevance.results(shelves, asked)
+                results = relevance.results(readable, asked)
                 recalls = [f"{mean(r.recall(at) for r in results):.2f}" for at in (1, 3, 10)]
-                in_box = mean(r.recall(10) for r in box_results(page, site, shelves, asked))
+                in_box = mean(r.recall(10) for r in box_results(page, site, readable, asked))
                 label = f"{collection.title()}, {name}"
                 rows.append([label, concepts, len(results), *recalls, f"{in_box:.2f}"])
     header = ["Queries", "Concepts", "Count", "Recall at 1", "At 3", "At 10", "The site's, at 10"]
@@ -40,10 +40,10 @@ def tables(bench: Bench) -> Iterator[Table]:
 
 
 def _timed(bench: Bench, files: int) -> list[object]:
-    shelves = relevance.shelves_of([bench.synthetic(files)])
-    index, seconds = SearchIndex(shelves), []
+    readable = relevance.readable_bundles([bench.synthetic(files)])
+    index, seconds = SearchIndex(readable), []
     for query in ("", "veglys drift", "Krav 10.4.3—2", "vedlikehold av tunnelbelysningen"):
         start = time.process_time()
         index.search(query, 10)
         seconds.append(time.process_time() - start)
-    return [len(shelves[0].concepts), seconds[0], 1000 * median(seconds[1:])]
+    return [len(readable[0].concepts), seconds[0], 1000 * median(seconds[1:])]

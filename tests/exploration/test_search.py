@@ -51,11 +51,11 @@ def test_the_closer_match_comes_first():
 
 def test_the_snippet_is_the_line_that_matched_in_another_form(cli):
     body = "Innledning.\n\nHer står tunnelviftene, jf. 10.4.3—2.\n"
-    shelves = relevance.shelves_of(
+    bundles = relevance.readable_bundles(
         [write_files("b", {"index.md": index("a.md"), "a.md": concept(body)})]
     )
     for query in ("vifte", "10.4.3-2"):
-        [hit] = SearchIndex(shelves).search(query, 1).hits
+        [hit] = SearchIndex(bundles).search(query, 1).hits
         assert hit.snippet == "Her står tunnelviftene, jf. 10.4.3—2."
 
 
@@ -73,5 +73,5 @@ def test_recall_at_10_on_the_tuning_queries(cli, tmp_path, corpus, collection):
     else:
         folders = [relevance.write_norwegian(tmp_path / "krav")]
     asked = relevance.queries("tuning", collection)
-    results = relevance.results(relevance.shelves_of(folders), asked)
+    results = relevance.results(relevance.readable_bundles(folders), asked)
     assert mean(result.recall(10) for result in results) >= 0.9

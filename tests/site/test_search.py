@@ -75,7 +75,7 @@ def test_the_box_recalls_as_much_as_the_tool(page, cli, tmp_path, corpus, collec
     else:
         folders = [relevance.write_norwegian(tmp_path / "krav")]
     cli("build", *folders)
-    bundles, asked = relevance.shelves_of(folders), relevance.queries("tuning", collection)
+    bundles, asked = relevance.readable_bundles(folders), relevance.queries("tuning", collection)
     box = box_results(page, tmp_path / "build/site", bundles, asked)
     tool = relevance.results(bundles, asked)
     assert mean(r.recall(10) for r in box) >= mean(r.recall(10) for r in tool) - 0.05

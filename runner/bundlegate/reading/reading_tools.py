@@ -108,7 +108,7 @@ class ReadingTools:
         title = f"{total} of {pluralise(len(self.files), 'concept')} match"
         if not total:
             return ToolResult(f"{title}. Try other words, in the bundle's language.")
-        paths = [self.path_of(hit.shelf, hit.path) for hit in hits]
+        paths = [self.path_of(hit.bundle, hit.path) for hit in hits]
         lines = (
             f"{self._line(path)}\n  {hit.snippet}" for path, hit in zip(paths, hits, strict=True)
         )

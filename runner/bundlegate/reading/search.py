@@ -1,4 +1,4 @@
-"""Full-text search over what is on the shelves."""
+"""Full-text search over the bundles that a model may read."""
 
 from collections.abc import Sequence, Set
 from typing import NamedTuple
@@ -12,7 +12,7 @@ SNIPPET_CHARACTERS = 200
 
 
 class Hit(NamedTuple):
-    shelf: ReadableBundle
+    bundle: ReadableBundle
     path: str
     snippet: str
 
@@ -25,14 +25,14 @@ class Found(NamedTuple):
 class SearchIndex:
     """Built at the first search, as many runs never search, unless it is prepared."""
 
-    def __init__(self, shelves: Sequence[ReadableBundle]) -> None:
-        self._rows = [(shelf, path) for shelf in shelves for path in shelf.concepts]
+    def __init__(self, bundles: Sequence[ReadableBundle]) -> None:
+        self._rows = [(bundle, path) for bundle in bundles for path in bundle.concepts]
         self._ranking: Ranking | None = None
 
     def prepare(self) -> Ranking:
         """Starts the indexing, which goes on while the caller does something else."""
         self._ranking = self._ranking or Ranking(
-            fields_of(shelf, path, shelf.body(path)) for shelf, path in self._rows
+            fields_of(bundle, path, bundle.body(path)) for bundle, path in self._rows
         )
         return self._ranking
 
@@ -43,12 +43,12 @@ class SearchIndex:
     def search(self, query: str, limit: int, offset: int = 0) -> Found:
         rows, words = self.prepare().rank(query)
         shown = (self._rows[row] for row in rows[offset : offset + limit])
-        hits = [Hit(shelf, path, _snippet(shelf.body(path), words)) for shelf, path in shown]
+        hits = [Hit(bundle, path, _snippet(bundle.body(path), words)) for bundle, path in shown]
         return Found(hits, len(rows))
 
 
-def fields_of(shelf: ReadableBundle, path: str, body: str) -> Fields:
-    entry = shelf.concepts[path]
+def fields_of(bundle: ReadableBundle, path: str, body: str) -> Fields:
+    entry = bundle.concepts[path]
     about = f"{entry.description} {path.removesuffix('.md')}"
     return Fields(entry.ref, entry.title, about, body)
 
