@@ -51,6 +51,14 @@ def test_the_real_command_freezes_beside_the_site_with_the_same_result(cli, exam
     assert refused.stderr.startswith("build/artefacts/tunnelkrav.zip was not made by bundlegate")
 
 
+def test_a_site_with_no_project_loads_neither_pydantic_nor_the_validator(cli, examples):
+    build = "main(['build', 'bundles/tunnelkrav'])"
+    script = f"import sys; from bundlegate.cli.main import main; {build}; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "Site:" in done.stdout
+    assert not {"pydantic", "bundlegate.validator"} & set(done.stdout.split())
+
+
 def test_a_rebuild_equals_a_clean_build_after_each_of_many_edits(cli):
     chance = random.Random(4)
     choices = {

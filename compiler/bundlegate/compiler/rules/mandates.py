@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from bundlegate.base.phrases import first_suggestions, join_names, phrase
 from bundlegate.formats.bundle import BASELINE, MANDATE, Bundle
 from bundlegate.formats.findings import Fault
-from bundlegate.validator.approach_links import Links, check_links
 
 if TYPE_CHECKING:
     from bundlegate.base.json_file import JsonFile
@@ -28,6 +27,8 @@ def check_mandate(
 
 def check_approach_links(file: "JsonFile[Mandate]") -> Iterator[Fault]:
     """Report unknown ids, cycles and contradictions in `requires`, `excludes`, `combines_with`."""
+    from bundlegate.validator.approach_links import Links, check_links  # only a mandate needs it
+
     approaches = file.value.approaches
     places = {approach.id: place for place, approach in enumerate(approaches)}
     for problem in check_links({approach.id: Links.of(approach) for approach in approaches}):
