@@ -87,7 +87,9 @@ def test_a_doubtful_result_says_so_everywhere_and_teaches_no_rate(cli, readings,
     assert by_id(portfolio(cli))["more-led"]["basis"] == "unreviewed"
     assert says in cli("portfolio").out
     cli("build")
-    assert says in Path("build/site/_site/portfolio.html").read_text("utf-8")
+    page = Path("build/site/_site/portfolio.html").read_text("utf-8")
+    assert says in page
+    assert "not corrected for the weather" in page
 
 
 def test_a_gap_is_reported_and_a_decimal_mark_can_be_given(cli):

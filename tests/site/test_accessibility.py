@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -10,50 +9,25 @@ from selenium.common import JavascriptException
 from selenium.webdriver import ActionChains, Firefox, FirefoxOptions, FirefoxService, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.support import concept, write_files
+from tests.site.every_page import PAGES, build_every_kind_of_page
 
-EVERY_KIND = """Se [her](borte.md), `kode`, $a^2$ og en note[^1].
-
-> [!warning] Nattarbeid
-> Ikke tillatt.
-
-- [x] gjort
-
-| Del | Beskrivelse |
-|--|--|
-| Mast | En lang setning som gjør tabellen bredere enn skjermen på en telefon. |
-
-```python
-def svar(): return "en lang linje som må rulles for å leses, selv på en bred skjerm" * 42  # slik
-```
-
-[^1]: Noten.
-"""
-PAGES = [
-    *("index", "veglys-fv-soer/index", "tunnelkrav/index", "tunnelkrav/drift/alt"),
-    *(f"_site/bundles/tunnelkrav/{name}" for name in ("findings", "map", "reading", "left-out")),
-    *(f"_site/bundles/veglys-fv-soer/{name}" for name in ("costs", "tags", "folders/all")),
-    *("_site/sets/tunnel-2027/index", "_site/missing", "_site/verdicts", "_site/runs"),
-    *("_site/runs/run-001/index", "_site/runs/run-001/led-trinn-1", "_site/portfolio"),
-]
 SERIOUS = """async () => (await axe.run({ preload: false, resultTypes: ["violations"] })).violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 100)} ${nodes[0].failureSummary}`)"""
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
-def test_axe_finds_nothing_serious_on_any_kind_of_page(cli, page, record_run, scheme, width):
+def test_axe_finds_nothing_serious_on_any_kind_of_page(cli, page, examples, scheme, width):
     if not (axe := os.environ.get("BUNDLEGATE_TEST_AXE")):
         pytest.skip("axe-core is not installed")
-    record_run()
-    write_files("bundles/tunnelkrav/drift", {"alt.md": concept(EVERY_KIND)})
-    cli("build")
+    site = build_every_kind_of_page(cli, examples)
     page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
     page.set_viewport_size({"width": width, "height": 800})
     page.add_init_script(path=axe)
     found = {}
     for name in PAGES:
-        page.goto(Path(f"build/site/{name}.html").absolute().as_uri())
+        page.goto((site / f"{name}.html").as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, name
         found |= dict.fromkeys(page.evaluate(SERIOUS), name)
     page.keyboard.type("/lys")
     expect(page.locator(".md-search-result__link").first).to_be_visible()

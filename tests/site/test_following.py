@@ -199,6 +199,24 @@ def test_a_footnote_is_found_in_any_case_and_leads_back(page, visit):
     expect(content.get_by_text("Først")).to_be_in_viewport()
 
 
+def test_an_ingested_footnote_mark_is_raised_and_a_power_in_code_is_not(visit):
+    content = visit({"a.md": concept(r"48 000^1^ kWh, 12^\[2\]^ W, `a^1^` and x^2+y^2.")})
+    expect(content.locator("sup")).to_have_text(["1", "[2]"], use_inner_text=True)
+    expect(content).to_contain_text("a^1^ and x^2+y^2.", use_inner_text=True)
+
+
+def test_the_colours_follow_the_system_until_the_reader_chooses(page, visit):
+    visit({"a.md": concept()})
+    for system, scheme in [("dark", "slate"), ("light", "default")]:
+        page.emulate_media(color_scheme=system)
+        page.reload()
+        expect(page.locator("body")).to_have_attribute("data-md-color-scheme", scheme)
+    page.get_by_title("Switch to dark mode").click()
+    expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
+    page.reload()
+    expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
+
+
 def test_prose_in_a_table_keeps_its_width_and_a_picture_its_white_page(page, visit):
     sentence = "Denne cellen holder en hel setning, som må kunne leses på en telefon."
     table = f"|a|b|c|d|\n|-|-|-|-|\n|{'|'.join([sentence] * 4)}|\n\n![p](p.svg)"

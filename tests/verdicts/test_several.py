@@ -61,7 +61,7 @@ def test_the_norwegian_site_says_in_norwegian_what_was_left_out(cli, order):
     write_files(".", {"bundlegate.toml": '[site]\nlanguage = "nb"\n'})
     assert cli("build").code == 0
     page = Path("build/site/_site/runs/run-001/index.html").read_text("utf-8")
-    wanted = "ingen tiltak gjelder denne", "har id «bb»", "det har ingen bundle_id"
+    wanted = "Ingen tiltak gjelder denne", "har id «bb»", "Det har ingen bundle_id"
     assert [words for words in wanted if words not in page] == []
     assert '<span lang="en">' not in page
 

@@ -190,6 +190,7 @@ WORDING = {
     "overrule-void": "{by} may not judge {id}, so that answer overrules no rejection",
     # A run over several bundles leaves out a bundle or an approach
     "bundle-not-run": "its bundle was not run",
+    "bundle-has-errors": "the bundle had errors, which `bundlegate lint` lists",
     "same-bundle-id": "another bundle in this run has the same id",
     "no-approach-for-bundle": "no approach is for this bundle",
     "not-a-project": "it is a reference bundle, not a project",

@@ -220,9 +220,10 @@ def _open_one(
 def _not_run(workspace: Workspace, path: Path, why: str, projects_only: bool) -> PortfolioJob:
     """Record why a bundle cannot run, with its id and approaches if those can still be read."""
     try:
-        bundle = lint_one(workspace, path).bundle if path.is_dir() else None
+        linted = lint_one(workspace, path) if path.is_dir() else None
     except (Refusal, OSError):
-        bundle = None
+        linted = None
+    bundle = linted.bundle if linted else None
     member = Member(
         path=workspace.shorten(path.as_posix()),
         bundle_id=bundle.bundle_id if bundle else path.stem,
@@ -231,4 +232,7 @@ def _not_run(workspace: Workspace, path: Path, why: str, projects_only: bool) ->
     if projects_only and (not why or (bundle and bundle.kind == "reference")):
         return PortfolioJob(member).stopped(Reason.of("not-a-project"), refused=False)
     agenda = bundle.mandate.value.agenda if bundle and bundle.mandate else ()
-    return PortfolioJob(member).stopped(Reason.from_text(workspace.shorten(why)), agenda=agenda)
+    reason = Reason.from_text(workspace.shorten(why))
+    if linted and linted.errors:  # the text stays whole, and the kind lets the site translate it
+        reason = Reason(kind="bundle-has-errors", text=reason.text)
+    return PortfolioJob(member).stopped(reason, agenda=agenda)

@@ -126,7 +126,7 @@ UNIT_WORDS = {
 STOPPED = {
     "interrupted": "It was interrupted.",
     "service": "An outside service failed.",
-    "budget": "The budget was spent.",
+    "budget": "The token budget had no room for another call.",
     "script": "The scripted replies ran out.",
 }
 ROLES = {"proposer": "Proposing model", "checker": "Checking model"}

@@ -1,4 +1,4 @@
-"""What authors write beyond CommonMark: callouts, footnotes, formulas and diagrams."""
+"""What authors write beyond CommonMark: callouts, footnotes, raised text, formulas and diagrams."""
 
 import re
 from base64 import b64encode
@@ -31,6 +31,9 @@ _FOOTNOTE = re.compile(
     re.DOTALL,
 )
 _FOOTNOTE_REFERENCE = re.compile(r'<sup class="footnote-reference"><a href="#([^"]*)">\d+</a>')
+# Code and tags are matched first, so that they are passed over.
+_RAISED = re.compile(r"(?s)<code\b.*?</code>|<[^>]*>|\^([\w,*†)\[\]+−-]{1,8})\^(?![\w({])")
+_HIDDEN_CARET = "<span hidden>^</span>"
 
 
 def with_callouts(html: str, t: Translator) -> str:
@@ -71,6 +74,18 @@ def with_footnotes_last(html: str, t: Translator) -> str:
             (number, f'<div class="footnote-definition" id="fn:{label}">{head}{text}</div>')
         )
     return f"{html}<hr>" + "".join(note for _, note in sorted(moved))
+
+
+def with_raised_text(html: str) -> str:
+    """Raise `^1^`, which is how `ingest` writes a footnote's mark or a power.
+
+    The carets stay in the page, unseen, since a memo finds its figure by the words as written.
+    """
+
+    def raised(found: re.Match[str]) -> str:
+        return f"<sup>{_HIDDEN_CARET}{found[1]}{_HIDDEN_CARET}</sup>" if found[1] else found[0]
+
+    return _RAISED.sub(raised, html) if "^" in html else html
 
 
 def without_formulas(body: str, placeholder: Callable[[str], str]) -> str:

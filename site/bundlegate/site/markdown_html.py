@@ -15,6 +15,7 @@ from bundlegate.site.markdown_extensions import (
     formula,
     with_callouts,
     with_footnotes_last,
+    with_raised_text,
     without_formulas,
 )
 from bundlegate.site.page import Section
@@ -66,6 +67,7 @@ def render(
     html, title_id = _without_title(with_callouts(html, t), title)
     text = _searchable_text(without_placeholders(html))
     html, sections = _with_sections(relink(html))
+    html = with_raised_text(html)
     if "<td" in html:
         html = _LONG_CELL.sub('<td class="long"', html)
     html = html.replace("<input ", f'<input aria-label="{t("Done")}" ')  # a task list's box

@@ -15,6 +15,7 @@ from bundlegate.formats.reports import Frozen
 from bundlegate.site import labels
 from bundlegate.site.addresses import url
 from bundlegate.site.bundle_pages import BundlePages, cached_per_bundle
+from bundlegate.site.markdown_extensions import with_raised_text
 from bundlegate.site.site_model import Site
 from bundlegate.site.template_cache import bytecode_cache
 from bundlegate.site.translator import Translator
@@ -37,6 +38,7 @@ def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
     templates.filters.update(
         url=url,
         sentence=lambda words: f"{words[:1].upper()}{words[1:]}.",
+        raised=lambda text: Markup(with_raised_text(escape(text))),
         tokens=estimate_tokens,
         number=t.number,
         amount=t.amount,

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _TRANSLATIONS = Path(__file__).parent / "translations"
 _NO_BREAK = "\u00a0"
 _NORWEGIAN_MARKS = str.maketrans(",.", _NO_BREAK + ",")
+_NORWEGIAN_QUOTES = str.maketrans("“”", "«»")
 _UNIT_WORD = re.compile(rf"\b(?:{UNIT_WORDS['all'].replace(',', '|')})\b")
 # The values of a reason that the validator has worded itself. Others are a bundle's own words.
 _WITH_UNITS = {"formula", "unit", "left", "right", "period", "price", "aggregate", "field"}
@@ -94,7 +95,18 @@ class Translator:
         for name in _WITH_UNITS & values.keys():
             if isinstance(value := values[name], str):
                 values[name] = self.decimals(self.units(value))
+        if isinstance(figure := values.get("input"), str):
+            values["input"] = self._input(figure)
+        if isinstance(labels := values.get("others"), str):
+            values["others"] = labels.translate(_NORWEGIAN_QUOTES)
         return self(english, **values)
+
+    def _input(self, figure: str) -> str:
+        """Translate an input's value. One with no name may be in its source's own spelling."""
+        name, equals, value = figure.rpartition(" = ")
+        if equals or value.startswith("0."):
+            value = self.decimals(value)
+        return name + equals + self.units(value)
 
     def decimals(self, formula: str) -> str:
         """A formula with the reader's decimal mark."""

@@ -61,6 +61,11 @@ def _memo(site: Site, run_pages: RunPages, evaluation: "Evaluation", address: st
         "figures": figures,
         "ceiling_share": _ceiling_share(evaluation, run_pages),
         "formula": _formula(proposal, trace, figures),
+        "cost_formulas": {
+            key: _formula(proposal, cost.trace, _figures(run_pages, proposal, cost.trace, site.t))
+            for key, cost in outcome.judgement.economics.costs.items()
+            if cost.trace
+        },
         "doubts": [site.t.say(doubt) for doubt in outcome.doubts]
         or (list(_assumptions(trace, site.t)) if trace else []),
         "citations": [_citation(run_pages, path) for path in proposal.citations],

@@ -1,5 +1,6 @@
 """The lists of runs, and a page for each run."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,6 +9,7 @@ from bundlegate.site.menus import site_menu, trail
 from bundlegate.site.page import ListPage, NavLink, Page, View, paginate
 from bundlegate.site.pages.lists import list_pages
 from bundlegate.site.site_model import RUNS, PortfolioPages, RunPages, SetPages, Site
+from bundlegate.site.translator import Translator
 
 if TYPE_CHECKING:
     from bundlegate.formats.outbox import Outcome
@@ -76,6 +78,7 @@ def _run(site: Site, run_pages: RunPages) -> View:
         "run_pages": run_pages,
         "config": run.config,
         "announcement": run.config.announcement,
+        "contacts": [_contact(each, site.t) for each in run.config.announcement.contacts],
         "attempts": [(id, attempt) for id, work in activities for attempt in work.attempts],
         "outside": [(id, call) for id, work in activities for call in work.external_calls],
         "tool_calls": sum(len(work.tool_calls) for _, work in activities),
@@ -97,6 +100,18 @@ def _run_over_several(site: Site, portfolio_pages: PortfolioPages) -> View:
     }
     title, menu = site.t("Run: {id}", id=portfolio.run_id), site_menu(site, RUNS)
     return View(title, "run_over_several.html", values, menu, trail(site, None))
+
+
+def _contact(english: str, t: Translator) -> str:
+    """Word a contact in the site's language. A record holds only its English text."""
+    if english == "Microsoft Entra, to sign in":
+        return t("Microsoft Entra, to sign in")
+    what, at, where = english.partition(" at ")
+    if server := re.fullmatch("MCP server (.*)", what):
+        what = t("MCP server {name}", name=server[1])
+    if program := re.fullmatch("the program (.*)", where):
+        where = t("the program {name}", name=program[1])
+    return t("{what} at {where}", what=what, where=where) if at else english
 
 
 def _work_of(outcome: "Outcome") -> "ModelActivity":

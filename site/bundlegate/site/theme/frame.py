@@ -37,8 +37,10 @@ def _render_frame(t: Translator) -> str:
         font=False,  # or it calls another host
         icon={"logo": "material/book-check-outline"},
         palette=[
-            _palette("light", "default", "material/weather-night", t("Switch to dark mode")),
-            _palette("dark", "slate", "material/weather-sunny", t("Switch to light mode")),
+            # Without the first, the system's scheme at the first visit would be kept for ever.
+            _palette("", "default", "material/theme-light-dark", t("Switch to dark mode")),
+            _palette("dark", "slate", "material/weather-night", t("Switch to light mode")),
+            _palette("light", "default", "material/weather-sunny", t("Follow the system's mode")),
         ],
     )
     environment = theme.get_env()
@@ -96,7 +98,9 @@ def _slot(name: str) -> str:
 
 def _palette(preference: str, scheme: str, icon: str, label: str) -> dict[str, object]:
     return {
-        "media": f"(prefers-color-scheme: {preference})",
+        "media": f"(prefers-color-scheme: {preference})"
+        if preference
+        else "(prefers-color-scheme)",
         "scheme": scheme,
         "primary": "custom",
         "accent": "custom",
