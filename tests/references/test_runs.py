@@ -161,7 +161,7 @@ def test_the_site_links_from_the_project_the_run_and_the_memo_to_the_standard(cl
     assert 'Its runs also read: <a href="../rules-2027/index.html"' in page("p/index.html")
     assert 'Read by the runs of: <a href="../p/index.html"' in page("rules-2027/index.html")
     assert re.search(r'href="[^"]*rules-2027/[^"]*">rules</a>', page("*/runs/run-001/index.html"))
-    assert "rules-2027/light/night.html?quote=Lighting" in page("*/runs/run-001/dim.html")
+    assert "rules-2027/light/night.html?figure=2000" in page("*/runs/run-001/dim.html")
     assert "has changed since this run" not in page("*/runs/run-001/dim.html")
     write_files("bundles/rules", {"light/night.md": night(1000)})
     cli("build")
