@@ -13,14 +13,14 @@ def comment():
 
 
 def test_the_examples_pass_and_show_every_outcome(cli, examples):
-    result = cli("gate")
+    result = cli("gate", "--verbose")
     assert result.code == 0
     for status in ("VALIDATED", "REJECTED", "NOT EVALUATED"):
         assert status in result.out
         assert f"**{status}**" in comment()
     assert result.out.count("LIVE-DRY-RUN OK") == 3
-    # The example set has no number files, and one calculation is wrong on purpose.
-    assert "0 errors and 3 warnings" in result.out
+    # One calculation is wrong on purpose.
+    assert "0 errors and 1 warning" in result.out
     assert "[broken-calculation] The calculation of 'one-fan-fewer'" in result.out
     assert "may merge" in comment()
     assert Path(re.search(r"Site: +(.+)", result.out)[1]).is_file()
@@ -36,7 +36,7 @@ def test_a_second_gate_replaces_the_first(cli, examples):
 
 def test_one_broken_bundle_fails_the_gate_and_stops_no_other(cli, examples):
     (examples / "veglys-fv-soer/cost-baseline.json").unlink()
-    result = cli("gate", "--no-site")
+    result = cli("gate", "--no-site", "--verbose")
     assert result.code == 1
     assert (
         "veglys-fv-soer: refused: the bundle has 1 lint error (missing-cost-baseline)" in result.out

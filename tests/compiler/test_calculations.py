@@ -164,7 +164,7 @@ def test_a_figure_that_is_edited_with_one_calculation_still_breaks_another(diff)
     changes = diff(new, mandate(other))
     told = "lamps.md, line 6: 36 W → 30 W; it breaks other; it is used by led"
     assert messages(changes, "figure") == [told]
-    assert changes[0]["message"] == "the calculated saving of led rises: 45000 → 49500"
+    assert changes[0]["message"] == "the calculated saving of led rises: 45 000 → 49 500"
     assert changes[0]["needs_review"]
 
 

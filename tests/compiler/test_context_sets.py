@@ -114,7 +114,7 @@ def test_a_set_inside_a_bundle_is_checked_and_is_no_part_of_it(cli):
 def test_a_set_without_numbers_passes_the_gate_but_does_not_run(cli):
     gate = cli("gate", SET, "--no-site")
     assert (gate.code, "tunnel-2027: not runnable" in gate.out) == (0, True)
-    assert "IR projection not found" in cli("run", "tunnel-2027", "--live-dry-run").err
+    assert "--allow-unanchored" in cli("run", "tunnel-2027", "--live-dry-run").err
 
 
 def with_numbers():

@@ -63,7 +63,7 @@ def test_a_new_id_hides_neither_cost_codes_nor_a_claim(cli, label):
     first = diff_of(cli, edits)["changes"][0]
     assert first["needs_review"]
     assert "EL, W" in first["message"]
-    assert "85000" in first["message"]
+    assert "85 000" in first["message"]
 
 
 def test_a_lowered_claim_needs_no_review(cli):
@@ -94,7 +94,7 @@ def test_an_approach_flips_when_a_price_changes(cli, files):
     diff = diff_of(cli, {name: cheaper[name] for name in files})
     (flip,) = (change for change in diff["changes"] if change["kind"] == "outcome")
     assert flip["message"].startswith(
-        "led flips from VALIDATED to REJECTED: claimed 80000 exceeds feasible 72000"
+        "led flips from VALIDATED to REJECTED: claimed 80 000 exceeds the ceiling of 72 000"
     )
     assert changes(diff, needs_review=True) == []
 

@@ -38,7 +38,7 @@ def ordered():
 def test_without_evidence_no_reply_can_decide(tested, files):
     result = tested(files, SURVIVED)
     assert result["outcome"] == "undecided"
-    assert result["reason"] == "provenance absent in lys/natt.md; items_seen=0"
+    assert result["reason"] == "no concept counts as evidence, not even lys/natt.md"
     assert len(ordered()) == 1
 
 

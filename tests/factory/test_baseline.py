@@ -307,7 +307,7 @@ def test_a_run_can_derive_its_baseline_and_says_so(cli):
     assert cli(*run).code == 1
     result = cli(*run, "--derive-cost-baseline")
     assert result.code == 0, result.err
-    assert "3 cost lines, 42486.25 NOK; ceiling 30%; DERIVED" in result.out
+    assert "3 cost lines, 42 486.25 NOK; ceiling 30%; DERIVED" in result.out
     assert "VALIDATED" in result.out
     records = [json.loads(it.read_bytes()) for it in Path("ledger/outbox").glob("*.json")]
     assert {record["anchoring"] for record in records} == {"derived"}

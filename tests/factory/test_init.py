@@ -32,7 +32,7 @@ def test_a_sheet_and_two_documents_become_a_bundle_that_passes_the_gate(cli):
     assert sorted(rules(cli)) == ["missing-validator-input", *["unfilled-placeholder"] * 3]
     assert cli("gate", "--no-site").code == 1
     assert cli("init", "bundles/fv44", *MEASURE, *WORDS).code == 0
-    gate = cli("gate", "--no-site")
+    gate = cli("gate", "--no-site", "--verbose")
     assert (gate.code, rules(cli)) == (0, [])
     assert "VALIDATED" in gate.out
     context = cli("context", "bundles/fv44").out

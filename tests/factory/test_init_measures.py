@@ -44,12 +44,12 @@ def approaches():
 def test_a_calculation_finds_its_source_and_the_gate_agrees_with_the_grade(cli, init):
     result = init(*MEASURE, "--investment", "180 000", "--lifetime", "15", *WORDS)
 
-    assert "VALIDATED (traced)  36000 NOK, from sources/befaring" in result.out
+    assert "VALIDATED (traced)  36 000 NOK a year, from sources/befaring" in result.out
     led = approaches()["projected-measure"]
     assert (led["calculation"], led["investment"], led["lifetime_years"]) == (LED, 180_000, 15)
     assert stored("validator-input.json")["claimed_saving_nok"] == 36_000
     assert cli("lint", "--strict").code == 0
-    assert "(traced)" in cli("gate", "--no-site").out
+    assert "(traced)" in cli("gate", "-v", "--no-site").out
 
 
 def test_a_document_that_comes_in_the_same_command_is_found(init):
@@ -85,7 +85,7 @@ def test_a_claim_above_the_ceiling_warns_with_both_ways_out(init):
     raised = init("--ceiling", "50%")
 
     assert claim.code == 0
-    assert all(words in claim.out for words in ("ceiling of 108000", "expert", "--ceiling"))
+    assert all(words in claim.out for words in ("ceiling of 108 000", "expert", "--ceiling"))
     assert "VALIDATED (ceiling-only)" in raised.out
     assert stored("cost-baseline.json")["max_saving_share"] == 0.5
 

@@ -45,7 +45,7 @@ def test_a_verdict_is_recorded_once_shown_and_learnt_from(repo, ci, model, state
     assert ci(event).code == ci(event).code == 0
     [verdict], [reply] = repo.recorded("inbox").values(), repo.said("reply")
     assert (verdict["realization_rate"], verdict["by"]) == (0.81, "writer")
-    assert "24300 NOK is expected" in reply
+    assert "24 300 NOK is expected" in reply
     assert waiting(repo.said("pr1")[0]) == others
     for comment in (*repo.said("pr1"), *repo.said("gate")):
         assert "Kortere brukstid" in comment
@@ -66,7 +66,7 @@ def test_a_dispute_is_in_both_comments_until_it_is_overruled(repo, ci, stated):
             assert words in comment
     ci(repo.comment("owner", f"/verdict {first} adjust 0,5 overrule We bought them"))
     for comment in (*repo.said("pr1"), *repo.said("gate")):
-        assert "15000 NOK expected (expert)" in comment
+        assert "15 000 NOK expected (expert)" in comment
         assert "disputed" not in comment
 
 
@@ -86,7 +86,7 @@ def test_a_comment_replaces_an_answer_from_a_fast_clock_but_not_a_newer_comment(
     git(ledger, "commit", "--quiet", "-m", "Add an answer from the form")
     git(ledger, "push", "--quiet")
     ci(repo.comment("writer", f"/verdict {good} adjust 0,5"))
-    assert "15000 NOK expected (expert)" in repo.said("gate")[0]
+    assert "15 000 NOK expected (expert)" in repo.said("gate")[0]
 
 
 def test_several_verdicts_in_one_comment_each_get_an_answer(repo, ci, stated):

@@ -162,7 +162,7 @@ def test_a_dry_run_needs_no_key_and_states_the_most_it_can_cost(cli):
     )
     assert "Contacts:    gpt-6.1-terra at https://api.openai.com/v1" in out
     assert "Costs:       at most 0.40 USD" in out
-    assert "profile=openai" in cli("gate", "b", "--no-site").out
+    assert "profile=openai" in cli("gate", "b", "--no-site", "-v").out
 
 
 def test_the_estimate_is_near_what_a_run_then_uses(cli, live, server):

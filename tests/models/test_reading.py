@@ -183,7 +183,7 @@ def test_a_large_bundle_is_navigated_and_old_results_do_not_ride_along(cli, serv
     server.replies = [call("search", query="lamps"), *reads, "DONE", LAMP_PROPOSAL, APPROVE]
     result = cli("run", "--bundle-dir", large_bundle(), "--base-url", server.url)
     assert "searches and reads parts of the bundle" in result.out
-    assert "VALIDATED  30000 NOK" in result.out
+    assert "VALIDATED  30 000 NOK" in result.out
     assert ["Marker7x" in r.text for r in server.requests] == [0, 0, 1, 0, 0, 1, 1]
     assert not any("tools" in r.body and "response_format" in r.body for r in server.requests)
     schema = server.requests[5].body["response_format"]["json_schema"]["schema"]
@@ -211,7 +211,7 @@ def test_finding_nothing_for_want_of_budget_is_no_finding_about_the_bundle(cli, 
     assert "NOT EVALUATED  budget exhausted" in result.out
     assert "having read 0 of 61 concepts" in result.out
     server.replies = [call("read_file", path="project.md"), "DONE", LAMP_PROPOSAL]
-    assert "VALIDATED  30000 NOK" in cli(*run, "--resume").out
+    assert "VALIDATED  30 000 NOK" in cli(*run, "--resume").out
 
 
 @pytest.mark.parametrize("concurrency", [1, 3])

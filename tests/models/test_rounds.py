@@ -90,7 +90,7 @@ def test_a_faulty_proposal_is_rejected(scripted, change, reason):
 
 def test_a_ceiling_rejection_stands_when_the_proposer_then_declines(scripted):
     [line] = lines(scripted(*ONE, proposer=[{**TOO_MUCH, "calculation": None}, UNSUPPORTED]))
-    assert (line["status"], "exceeds feasible" in line["reason"]) == ("rejected", True)
+    assert (line["status"], "exceeds the ceiling of" in line["reason"]) == ("rejected", True)
     uncalculated = {**LED, "calculation": None}
     [line] = lines(scripted(*ONE, proposer=[uncalculated, UNSUPPORTED]))
     assert (line["status"], "found no support" in line["reason"]) == ("not-evaluated", True)
@@ -116,11 +116,13 @@ def test_nothing_is_validated_without_the_checkers_yes(scripted, checker):
 def test_every_approach_gets_a_line_and_scripts_are_named(cli, scripted):
     scripted(proposer=[LED, UNSUPPORTED], checker=[APPROVE])
     out = cli("run", "--bundle-dir", "b", "--scripted-replies", "script.json").out
-    assert "led-retrofit  VALIDATED      30000 NOK" in out
+    assert "led-retrofit  VALIDATED      30 000 NOK" in out
     assert "own-proposal  NOT EVALUATED  the script has no more replies for the proposer" in out
     assert "scripted replies, not a model's" in out
     assert "Contacts:    no external services" in out
-    assert "200 * 60 W * 2500 h/year / 1000 * 1 NOK/kWh = 30000" in out.replace("×", "*")
+    assert "200 * 60 W * 2500 h/year / 1000 * 1 NOK/kWh = 30 000 NOK a year" in out.replace(
+        "×", "*"
+    )
 
 
 def test_prompts_share_their_start_and_hold_the_description_verbatim(live, server):

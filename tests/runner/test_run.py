@@ -29,11 +29,13 @@ def test_every_approach_gets_one_line_and_none_are_added_up(cli, examples):
     assert result.code == 0
     assert (
         "Mandate outcome\n"
-        "  led-retrofit  VALIDATED      30000 NOK  LED retrofit of office lighting (traced)\n"
-        f"{'':31}waiting: 30000 NOK modelled; 30000 NOK expected (unreviewed)\n"
-        "  driftsavtale  REJECTED       claimed 240000 exceeds feasible 90000. Add a calculation"
+        "  led-retrofit  VALIDATED      30 000 NOK a year  LED retrofit of office lighting"
+        " (traced)\n"
+        f"{'':31}waiting: 30 000 NOK a year claimed; 30 000 NOK expected (unreviewed)\n"
+        "  driftsavtale  REJECTED       claimed 240 000 exceeds the ceiling of 90 000."
+        " Add a calculation"
         " for an expert, or raise the line's or the baseline's max_saving_share\n"
-        f"{'':31}failed: 240000 NOK modelled, which does not count\n"
+        f"{'':31}failed: 240 000 NOK a year claimed, which does not count\n"
         "  own-proposal  NOT EVALUATED  the system's own proposal needs a model,"
         " and none was used\n"
         "  Validated: 1 of 3 approaches\n"
@@ -44,8 +46,8 @@ def test_every_approach_gets_one_line_and_none_are_added_up(cli, examples):
 def test_the_announcement_comes_first(cli, examples):
     lines = cli("run", "VEGLYS-FV-SOER", STATED).out.splitlines()
     assert lines[0] == "Run mandate for VEGLYS-FV-SOER"
-    assert "  Evaluates:   2 expert-proposed approach(es) + the system's own proposals" in lines
-    assert "  Anchored:    1 cost line, 4386150 NOK; ceiling 30%" in lines
+    assert "  Evaluates:   2 approaches from the mandate + the system's own proposals" in lines
+    assert "  Anchored:    1 cost line, 4 386 150 NOK; ceiling 30%" in lines
     assert "  Contacts:    no external services" in lines
     assert any("5 of 5 concepts" in line and "1 prior verdict" in line for line in lines)
     assert not any("Scoped to" in line for line in lines)
@@ -101,8 +103,8 @@ def test_a_verdict_id_follows_the_substance_and_not_the_wording(cli):
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
-        ("validator-input.json", None, "IR projection not found in bundle: 'validator-input.json'"),
-        ("cost-baseline.json", None, "Cost baseline not found in bundle: 'cost-baseline.json'"),
+        ("validator-input.json", None, "The project has no validator-input.json"),
+        ("cost-baseline.json", None, "The project has no cost-baseline.json"),
         ("cost-baseline.json", '{"project_id": ', "cost-baseline.json:1:16: invalid-numbers"),
         ("tiltak-led.md", None, "broken-link"),
     ],

@@ -217,7 +217,7 @@ def test_one_expression_is_split_and_an_ambiguous_term_meets_the_smallest_line()
 )
 def test_another_line_never_lifts_a_lines_ceiling(padding):
     judgement = judged(f"240000 * 0,8 {padding}", "LEIE EL")
-    assert "claimed 192000 exceeds feasible 72000 on LEIE" in judgement.reason
+    assert "claimed 192000 exceeds the ceiling of 72000 on LEIE" in judgement.reason
 
 
 def test_a_saving_above_the_ceiling_is_graded_and_a_line_may_set_its_own_share():
@@ -352,7 +352,7 @@ def test_validate_shows_each_figure_and_only_a_traced_saving_is_green(cli, monke
     Path("p.json").write_text(proposal_of(LED).to_json(), "utf-8")
     text, record = cli(*command).out, cli(*command, "--format", "json").json
     assert "\x1b[32mVALIDATED" in text
-    assert "200 * (80 W - 30 W) * 4000 h/year * 1.25 NOK/kWh / 1000 = 50000" in text
+    assert "200 * (80 W - 30 W) * 4000 h/year * 1.25 NOK/kWh / 1000 = 50 000 NOK a year" in text
     assert "note.md:5: Hallen har 200 armaturer på 80 W." in text
     assert "Range: none is known" in text
     assert [each["unit"] for each in record["trace"]["inputs"]] == [

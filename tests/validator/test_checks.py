@@ -67,7 +67,7 @@ def test_the_ceiling(validate, quantity, band, claim, outcome, feasible):
     judged = validate(proposal(claim, [item(quantity=quantity)]), files)
     assert (judged["outcome_type"], judged["feasible"]) == (outcome, feasible)
     if outcome == "rejected":
-        assert judged["reason"].startswith(f"claimed {claim} exceeds feasible {feasible}")
+        assert judged["reason"].startswith(f"claimed {claim} exceeds the ceiling of {feasible}")
     else:
         assert judged["evidence"] == "ceiling-only"
     if band:
@@ -81,7 +81,7 @@ INVENTED = proposal(
 
 def test_an_unanchored_claim_above_p90_is_rejected(validate):
     judged = validate(INVENTED, project() | {"cost-baseline.json": None}, "--allow-unanchored")
-    assert judged["reason"].startswith("claimed saving 34500 exceeds P90 feasible 11430")
+    assert judged["reason"].startswith("claimed 34500 exceeds the ceiling's P90 of 11430")
     assert judged["anchored"] is False
 
 
@@ -101,7 +101,10 @@ def test_the_ceiling_is_exact_where_floats_are_not(validate):
 def test_five_percent_is_allowed_but_lifts_nothing(validate):
     inflated = [item(quantity=315_000, unit_cost=1.05)]
     assert validate(proposal(90_000, inflated))["outcome_type"] == "validated"
-    assert "claimed 95000 exceeds feasible 90000" in validate(proposal(95_000, inflated))["reason"]
+    assert (
+        "claimed 95000 exceeds the ceiling of 90000"
+        in validate(proposal(95_000, inflated))["reason"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -119,7 +122,7 @@ def test_a_wide_band_of_its_own_lifts_nothing(validate):
 def test_the_bundles_band_wins(validate):
     files = project(bands={"EL": [0.5, 1.0]})
     judged = validate(proposal(88_000, assumptions=[{"code": "EL", "low": 1, "high": 2}]), files)
-    assert judged["reason"].startswith("claimed saving 88000 exceeds P90 feasible 85500")
+    assert judged["reason"].startswith("claimed 88000 exceeds the ceiling's P90 of 85500")
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,8 @@ def test_a_heading_that_says_when_leaves_the_unit_to_the_row(heading):
         ("4800<sup>1</sup> kWh", "4800 kWh"),
         ("4800¹ kWh", "4800 kWh"),
         ("300 m<sup>2</sup>", "300 m²"),
+        ("5 m^2^ og 7 m^3^, 9 m^2", "5 m²; 7 m³; 9 m²"),
+        ("40 kr/m^2^ per år", "40 NOK/m²/year"),
         ("10<sup>3</sup>", "10"),
         ("900 kWh [4], \\[5, 6\\]", "900 kWh"),
         ("## 3.2 Lys i 40 rom", "40"),

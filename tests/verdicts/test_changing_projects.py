@@ -159,10 +159,10 @@ def outside(cli):
 
 
 def test_a_bundle_outside_the_roots_is_found_where_it_was_run(cli, outside):
-    assert "waiting: 30000 NOK" in cli("pending").out
-    assert "approved: 30000 NOK" in answer(cli, current_id(cli), "kari", "approve").out
+    assert "waiting: 30 000 NOK" in cli("pending").out
+    assert "approved: 30 000 NOK" in answer(cli, current_id(cli), "kari", "approve").out
     edit("north/cost-baseline.json", "300000", "310000")
-    assert "the quantity of EL was 300000 and is now 310000" in cli("portfolio").out
+    assert "the quantity of EL was 300 000 and is now 310 000" in cli("portfolio").out
     shutil.rmtree("north")
     assert "its bundle north is gone" in cli("portfolio").out
 
@@ -184,7 +184,7 @@ def test_a_run_that_does_not_say_where_its_bundle_was_is_still_listed(cli, outsi
     config.write_text(json.dumps(record))
     assert "[led]" in cli("pending").out
     assert "is gone, or lies outside the configured roots" in cli("portfolio").out
-    assert "waiting: 30000 NOK" in cli("pending", "north").out
+    assert "waiting: 30 000 NOK" in cli("pending", "north").out
 
 
 def test_a_run_with_a_derived_baseline_is_outdated_by_its_price_table(cli):

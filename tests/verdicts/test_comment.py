@@ -26,7 +26,10 @@ def test_the_comment_says_who_is_waited_for_and_offers_a_reply_that_works(cli):
     assert cli("verdict", reply.verdict_id, "adjust", "--rate=0,81", "--reason", reason).code == 0
     after = comment(cli)
     assert "1 of 2 proposals wait" in after
-    assert "30000 NOK modelled; 24300 NOK expected (expert), at the rate 0.81 of verdict" in after
+    assert (
+        "30 000 NOK a year claimed; 24 300 NOK expected (expert), at the rate 0.81 of verdict"
+        in after
+    )
     assert "@\u2060everyone \\| \\<img" in after
 
 

@@ -25,9 +25,9 @@ def test_pending_lists_each_unanswered_proposal_once_rejected_ones_too(cli, sett
     led, greedy = settle("a").values()
     assert sorted(cli("pending").out.splitlines(), key=len) == [
         f"run-002 {greedy['verdict_id']} rejected [greedy]"
-        " | Measure greedy | failed: 200000 NOK modelled, which does not count",
+        " | Measure greedy | failed: 200 000 NOK a year claimed, which does not count",
         f"run-002 {led['verdict_id']} validated [led] ceiling-only"
-        " | Measure led | waiting: 30000 NOK modelled; 30000 NOK expected (unreviewed)",
+        " | Measure led | waiting: 30 000 NOK a year claimed; 30 000 NOK expected (unreviewed)",
     ]
     give(greedy, "reject")
     assert "greedy" not in cli("pending").out
@@ -157,7 +157,7 @@ def test_a_draft_keeps_the_text_and_counts_only_once_confirmed(cli, settle, led)
 def test_a_draft_on_an_answered_proposal_is_not_forgotten_and_keeps_its_rate(cli, give, led):
     give(led, "reject")
     said = draft(cli, led, {"answer": "approve", "rate": "0,8", "reason": "Ja, men 80 %"})
-    assert "24000 NOK expected" in said.out
+    assert "24 000 NOK expected" in said.out
     assert f"verdict {led['verdict_id']} confirm" in cli("pending").err
 
 

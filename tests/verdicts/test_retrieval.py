@@ -22,7 +22,7 @@ def findings_beside_units(cli):
 def test_the_street_lights_expect_360855_and_dimming_inherits_nothing(cli, examples, settle):
     out = cli("run", "VEGLYS-FV-SOER", "--proposals-from-mandate").out
     assert (
-        "445500 NOK modelled; 360855 NOK expected (borrowed),"
+        "445 500 NOK a year claimed; 360 855 NOK expected (borrowed),"
         " at the rate 0.81 of the verdict in vurdering-led-trinn-1.md"
     ) in out
     assert out.count("borrowed") == 1

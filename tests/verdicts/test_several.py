@@ -144,18 +144,18 @@ def test_goals_count_each_projects_best_and_never_add_alternatives(cli, order, g
     assert (of_a["saving_nok"], of_a["counted"]) == (50_000, {"A": "large"})
 
     give(result["runs"][0]["outcomes"][1], "reject")
-    text = cli("run", "--mandate", "m.json", *flags).out
-    assert "80000 of 200000 NOK expected (40%), 120000 short: 80000 unreviewed" in text
+    text = " ".join(cli("run", "--mandate", "m.json", *flags).out.split())
+    assert "80 000 of 200 000 NOK a year expected (40%), 120 000 short: 80 000 unreviewed" in text
     assert "from 2 of 3 projects" in text
     alone = cli("run", "A", "--mandate", "m.json", *flags[1:]).out
-    assert "30000 of 40000 NOK expected (75%)" in alone
+    assert "30 000 of 40 000 NOK a year expected (75%)" in alone
 
 
 def test_a_goal_is_reached_by_what_is_expected_and_not_by_what_is_claimed(cli, examples):
     write_files(".", {"goals.json": {"target_saving_nok": 500_000}})
-    text = cli("run", "--portfolio", STATED, "--goals", "goals.json").out
-    assert "475095 of 500000 NOK expected (95%), 24905 short: 360855 borrowed" in text
-    assert "114240 unreviewed; 559740 modelled" in text
+    text = " ".join(cli("run", "--portfolio", STATED, "--goals", "goals.json").out.split())
+    assert "475 095 of 500 000 NOK a year expected (95%), 24 905 short: 360 855 borrowed" in text
+    assert "114 240 unreviewed; 559 740 claimed" in text
 
 
 def test_bundles_whose_records_would_share_a_name_stop_no_other(cli):

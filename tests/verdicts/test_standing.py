@@ -48,7 +48,7 @@ def test_a_rejection_sticks_to_the_measure(cli, change):
     assert model_run(cli, **changed) != rejected
     assert_everywhere(cli, "rejected", says=[WHY])
     again = cli("run", "A", "--proposals-from-mandate", "--goals", "goals.json").out
-    assert "0 of 400000 NOK expected (0%), 400000 short" in again
+    assert "0 of 400 000 NOK a year expected (0%), 400 000 short" in again
 
 
 @pytest.mark.parametrize("change", SAME_SUM | OTHER_SUM)

@@ -93,8 +93,13 @@ def assert_everywhere(cli, state, expected=None, basis=None, says=()):
     for command in (("gate", "--no-site"), ("pending",)):
         assert _are_in(cli(*command, "--format", "json").json["measures"], [measure])
 
-    amount = f"{expected} NOK expected ({basis})" if expected else "which does not count"
-    for terminal in (cli("portfolio").out, cli("gate").out):
+    grouped = f"{expected or 0:,}".replace(",", " ")
+    for command in (("portfolio",), ("gate", "--no-site")):
+        counted = rf" {grouped}  {basis}" if expected else ""
+        table = cli(*command).out
+        assert re.search(rf"^  led +{state}\b.*{counted}$", table, re.MULTILINE), table
+    amount = f"{grouped} NOK expected ({basis})" if expected else "which does not count"
+    for terminal in (cli("portfolio", "-v").out, cli("gate", "-v").out):
         assert re.search(rf"^  led  {state}\b", terminal, re.MULTILINE), terminal
         assert [words for words in (amount, *says) if words not in terminal] == [], terminal
     pending = cli("pending").out.splitlines()
@@ -103,7 +108,7 @@ def assert_everywhere(cli, state, expected=None, basis=None, says=()):
     comment = Path("build/comment.md").read_text("utf-8").replace("\\", "")
     section = comment.partition("<!-- verdicts -->")[2]
     assert re.search(rf"{state.capitalize()}[:,]", section), section
-    amount = f"{expected} NOK, unreviewed" if basis == "unreviewed" else amount
+    amount = f"{grouped} NOK a year, unreviewed" if basis == "unreviewed" else amount
     amount = "" if state == "failed" else amount
     assert [words for words in (amount, *says) if words not in section] == [], section
 

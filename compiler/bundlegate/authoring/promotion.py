@@ -97,7 +97,8 @@ def _concept(verdict: Verdict, name: str) -> str:
     }
     given = {key: value for key, value in fields.items() if value is not None}
     frontmatter = yaml.safe_dump(given, allow_unicode=True, sort_keys=False, width=100)
-    decision = f"{verdict.summary.capitalize()}. Modelled saving: {on.amount}."
+    decision = f"{verdict.summary.capitalize()}."
+    decision += f" Modelled saving: {format_number(on.claimed_saving_nok)} {on.currency}."
     if expected is not None:
         decision += f" Expected: {format_number(expected)} {on.currency}."
     body = f"# Decision\n\n{markup.line(decision)}\n"

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 Suggest = Callable[[str, Iterable[str]], str]
 
+PERIODS: dict[str | None, str] = {"yearly": "a year", "once": "once"}
 MOST_SUGGESTIONS = 50
 _NEIGHBOURS = 50
 
@@ -98,5 +99,20 @@ def first_suggestions() -> Suggest:
 
 
 def format_number(number: "Decimal") -> str:
-    """A number as reports print it: no exponent, no grouping, no trailing zeros."""
+    """Write a number for a program or a model: no exponent, no grouping, no trailing zeros."""
     return f"{number.normalize():f}"
+
+
+def format_grouped(number: "Decimal") -> str:
+    """Write a number for people, in groups of three. A space cannot be taken for a decimal mark."""
+    return f"{number.normalize():,f}".replace(",", " ")
+
+
+def format_amount(amount: "Decimal") -> str:
+    """Write an amount of money for people: grouped, and with two decimals if it has any."""
+    return f"{amount:z,.2f}".removesuffix(".00").replace(",", " ")
+
+
+def format_money(amount: "Decimal", currency: str, recurs: str | None = None) -> str:
+    """Write an amount with its currency, and its period if that is known: `7 500 NOK a year`."""
+    return f"{format_amount(amount)} {currency} {PERIODS.get(recurs, '')}".rstrip()

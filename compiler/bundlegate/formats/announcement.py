@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import PositiveInt
 
-from bundlegate.base.phrases import format_number, pluralise
-from bundlegate.base.record import Figure, Record, to_cents
+from bundlegate.base.phrases import format_money, format_number, pluralise
+from bundlegate.base.record import Figure, Record
 from bundlegate.formats.artefact import Artefact
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import Mandate
@@ -81,8 +81,8 @@ class Anchoring(Record):
 
     def __str__(self) -> str:
         return (
-            f"{pluralise(self.cost_lines, 'cost line')}, {format_number(to_cents(self.total))}"
-            f" {self.currency}; ceiling {format_number(self.max_saving_share * 100)}%"
+            f"{pluralise(self.cost_lines, 'cost line')}, {format_money(self.total, self.currency)};"
+            f" ceiling {format_number(self.max_saving_share * 100)}%"
             + ("; DERIVED from the bundle's tables for this run" if self.derived else "")
         )
 
@@ -147,7 +147,9 @@ class Announcement(Record):
         mandate, caps = self.mandate, self.caps
         evaluates = []
         if mandate.approaches:
-            evaluates.append(f"{len(mandate.approaches)} expert-proposed approach(es)")
+            evaluates.append(
+                f"{pluralise(len(mandate.approaches), 'approach', 'approaches')} from the mandate"
+            )
         if mandate.allow_own_proposals:
             evaluates.append("the system's own proposals")
         unanchored = f"{UNANCHORED}: no cost baseline, so no quantity or price is checked"
@@ -173,9 +175,13 @@ class DryRun(Record):
     expected_tokens: int  # if every approach settles in its first round
 
     @property
+    def exceeds_cap(self) -> bool:
+        return self.expected_tokens > self.announcement.caps.max_tokens
+
+    @property
     def estimate(self) -> str:
         cap = self.announcement.caps.max_tokens
         expected = f"about {self.expected_tokens} tokens at one round an approach"
-        if self.expected_tokens > cap:
+        if self.exceeds_cap:
             return f"{expected}, so the cap of {cap} will stop the run early"
         return f"{expected}, and at most {cap}"

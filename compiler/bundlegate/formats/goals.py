@@ -7,6 +7,7 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from bundlegate.base.record import Figure, PositiveAmount, Record
+from bundlegate.formats.claim import Recurs
 from bundlegate.formats.standing import Basis
 
 
@@ -30,6 +31,7 @@ class Progress(Record):
     projects: int
     anchored: bool
     in_other_currency: tuple[str, ...] = ()  # projects that are left out for it
+    recurs: Recurs | None = None  # format 1 does not say
     one_off_saving: Figure = Decimal(0)  # beside a yearly saving, and not in it
     proven: bool = True  # false if the search for the best set ran out of time
 

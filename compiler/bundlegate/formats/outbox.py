@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pydantic import Field
 
-from bundlegate.base.phrases import format_number, pluralise
+from bundlegate.base.phrases import format_money, pluralise
 from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import UNANCHORED, Announcement
 from bundlegate.formats.claim import Claim
@@ -152,16 +152,17 @@ class Settlement(RunRecord):
 
     def amount_of(self, line: SettledApproach) -> str:
         amount = line.claimed_saving_nok
-        return "" if amount is None else f"{format_number(amount)} {self.currency}"
+        return "" if amount is None else format_money(amount, self.currency, line.recurs)
 
     def detail_of(self, line: SettledApproach) -> str:
         if line.status != "validated":
-            return f"({line.evidence}) {line.reason}" if line.above_ceiling else line.reason
+            why = line.why.in_words
+            return f"({line.evidence}) {why}" if line.above_ceiling else why
         return f"{self.amount_of(line)}  {line.measure} ({line.evidence})"
 
     def notes_on(self, line: SettledApproach) -> list[str]:
         """List the validator's doubts about a line."""
-        return [f"doubt: {doubt}" for doubt in line.doubts if line.evidence]
+        return [f"doubt: {doubt.in_words}" for doubt in line.doubts if line.evidence]
 
     @property
     def summary(self) -> str:

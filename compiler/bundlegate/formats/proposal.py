@@ -175,6 +175,11 @@ class Judgement(Graded, Explained):
         return self.outcome_type == "rejected" and not self.exceeds_ceiling
 
     @property
+    def recurs(self) -> Recurs | None:
+        """How often the saving comes. None if the proposal failed before that was settled."""
+        return None if self.is_surely_wrong else self.economics.recurs
+
+    @property
     def exceeds_ceiling(self) -> bool:
         """Like `above_ceiling`, but also for a claim with no calculation."""
         return self.why.kind in ("above-ceiling", "above-p90")

@@ -5,11 +5,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
+from functools import partial
 from typing import Annotated, Any, Self, Union
 
 from pydantic import PlainSerializer
 
-from bundlegate.base.phrases import Suggest, did_you_mean, format_number
+from bundlegate.base.phrases import Suggest, did_you_mean, format_grouped, format_number
 from bundlegate.base.record import Record, as_json_number
 
 WORDING = {
@@ -17,7 +18,7 @@ WORDING = {
     "text": "{text}",
     "suggestion": " Did you mean '{name}'?",
     # A proposal is validated
-    "within-ceiling": "claimed {claim} is within feasible {feasible}; {basis}",
+    "within-ceiling": "claimed {claim} is within the ceiling of {feasible}; {basis}",
     "no-calculation": "no calculation was given",
     "doubted": "the calculation is open to doubt",
     "traced": "every figure is traced to the bundle",
@@ -81,6 +82,10 @@ WORDING = {
     "deep-expression": "the expression is past the limit of {limit} levels",
     "unfinished-expression": "the expression ends where a number or a name should follow",
     "open-bracket": "the expression opens a bracket that it never closes",
+    "ends-in-result": (
+        "the expression ends in '{ending}'. Leave that out, since the result is worked out;"
+        " a saving to be checked against it goes in claimed_saving_nok"
+    ),
     "unexpected": (
         "the expression has '{token}' where it cannot stand;"
         " use only + - * /, brackets, input names and numbers such as 1000, 0,5 or 44 W"
@@ -116,8 +121,8 @@ WORDING = {
     "none-called-for": "none",
     "items-disagree": "the items' savings add up to {total}, but the calculation gives {result}",
     "above-cost": "the saving of {saving} is more than {code} costs, which is {cost}",
-    "above-p90": "claimed saving {claim} exceeds P90 feasible {p90}{where}. {ways_out}",
-    "above-ceiling": "claimed {claim} exceeds feasible {feasible}{where}. {ways_out}",
+    "above-p90": "claimed {claim} exceeds the ceiling's P90 of {p90}{where}. {ways_out}",
+    "above-ceiling": "claimed {claim} exceeds the ceiling of {feasible}{where}. {ways_out}",
     "on-line": " on {code}",
     "ways-out": "An expert can approve it, or raise the line's or the baseline's max_saving_share",
     "ways-out-uncalculated": (
@@ -253,6 +258,11 @@ class Reason(Record):
         except KeyError:
             return self.text
 
+    @property
+    def in_words(self) -> str:
+        """Its text as people are shown it, with the numbers grouped."""
+        return self.say(partial(_in_english, write=format_grouped))
+
     def __str__(self) -> str:
         return self.text
 
@@ -288,7 +298,9 @@ def _fill(template: str, values: Mapping[str, Value], translate: Translate) -> s
     return translate(template, **{name: said(value) for name, value in values.items()})
 
 
-def _in_english(template: str, /, **values: Decimal | str) -> str:
+def _in_english(
+    template: str, /, write: Callable[[Decimal], str] = format_number, **values: Decimal | str
+) -> str:
     return template.format_map(
-        {name: format_number(v) if isinstance(v, Decimal) else v for name, v in values.items()}
+        {name: write(v) if isinstance(v, Decimal) else v for name, v in values.items()}
     )

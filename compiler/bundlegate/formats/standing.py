@@ -131,6 +131,10 @@ class Standing(NamedTuple):
         return self.current.judgement.economics if self.current.judgement else Economics()
 
     @property
+    def recurs(self) -> Recurs | None:
+        return self.current.judgement.recurs if self.current.judgement else None
+
+    @property
     def savings(self) -> Savings:
         """A measured one is held against the proposal that was carried out."""
         if self.state == "measured" and self.expected and self.expected.result:

@@ -13,7 +13,7 @@ from pydantic import AwareDatetime, StrictBool, StringConstraints, model_validat
 from bundlegate.base.errors import Refusal
 from bundlegate.base.json_errors import MisplacedError
 from bundlegate.base.limits import HIGHEST_RATE, VERDICT_CHARACTERS
-from bundlegate.base.phrases import format_number
+from bundlegate.base.phrases import format_money, format_number
 from bundlegate.base.record import Figure, Number, Record, StoredRecord, to_cents
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.bundle import Decision
@@ -132,7 +132,7 @@ class ProposalSummary(Record):
     def amount(self) -> str:
         if not self.claimed_saving_nok:
             return "no amount"
-        return f"{format_number(self.claimed_saving_nok)} {self.currency}"
+        return format_money(self.claimed_saving_nok, self.currency)
 
     @property
     def status(self) -> str:

@@ -26,6 +26,7 @@ _TOKEN = re.compile(
 _UNIT_PART = re.compile(
     rf"(?P<joint>\s*/\s*|-|\.?\s*)(?P<word>(?:100 (?=km))?{_NAME}|[%‰$€£]|°[CF]?)"
 )
+_RESULT = re.compile(r"[=≈][^=≈\d]*\d[^=≈*×]*$")
 _PRINTED_OPERATORS = str.maketrans("×·⋅∙∗÷−–", "*****/--")
 _TIMES = ("x", "X")
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -80,6 +81,8 @@ def parse(text: str, names: Collection[str] = (), label: str = "") -> Expression
     if waiting and waiting[-1] in ("=", "+"):  # as a formula starts in a spreadsheet
         waiting.pop()
     expression = _sum(waiting, depth=0)
+    if waiting and waiting[-1] in ("=", "≈") and (result := _RESULT.search(text)):
+        raise Rejection("ends-in-result", ending=result[0].strip())
     if waiting:
         raise _unexpected(waiting[-1])
     return expression

@@ -1,4 +1,4 @@
-"""The spread of the feasible saving when each price is uniform in its band."""
+"""The spread of the ceiling when each price is uniform in its band."""
 
 from collections.abc import Mapping
 from decimal import Decimal

@@ -28,10 +28,11 @@ def open_for_run(
 ) -> Artefact:
     """Open an artefact, and refuse one that lacks a number file unless that is allowed."""
     artefact = open_bundle(workspace, path, MISSING_FILE_RULES, bundles)
-    for name in () if allow_unanchored else (CANDIDATE, BASELINE):
+    for name in () if allow_unanchored else (BASELINE, CANDIDATE):
         if name not in artefact.contents:
-            reason = missing_file(name, name).message
-            raise Refusal(f"{reason}\n{_UNANCHORED_HINT}" if name == BASELINE else reason)
+            fault = missing_file(name, name)
+            hint = _UNANCHORED_HINT if name == BASELINE else fault.hint
+            raise Refusal(f"{fault.message}\n{hint}")
     return artefact
 
 

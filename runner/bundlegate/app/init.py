@@ -122,6 +122,7 @@ class InitSession:
             scaffold.add_approach(approach)
         if request.dimension:
             scaffold.set_dimension(request.dimension)
+        self._project_a_stated_measure()
 
     def read_prices(self, sheet: Path, options: SheetOptions) -> Derivation:
         with self.workspace.step(f"Reading {sheet}"):
@@ -159,6 +160,17 @@ class InitSession:
             notes.append(f"Not in {sheet.name}, and kept in the mandate: {join_names(others)}")
         self.report.notes += notes
         return graded
+
+    def _project_a_stated_measure(self) -> None:
+        """Write a missing validator-input.json from a measure that the mandate already states."""
+        scaffold = self.scaffold
+        stated = [each for each in scaffold.mandate.approaches if each.codes]
+        if stated and scaffold.baseline and not scaffold.candidate:
+            context = self._context()
+            graded = (grade(approach, context) for approach in stated)
+            scaffold.set_measures(
+                [each for each in graded if each.judgement and not each.judgement.is_surely_wrong]
+            )
 
     def _merge(self, measures: Sequence[TypedMeasure]) -> list[GradedMeasure]:
         baseline = self.scaffold.needed_baseline("a measure")

@@ -18,7 +18,7 @@ from bundlegate.runner.job import Job
 from bundlegate.runner.outbox import NoOutbox, Outbox
 from bundlegate.runner.stated import StatedRun
 
-NO_NUMBER_FILES = "it has no number files, so there are no cost lines to hold a saving against"
+NO_NUMBER_FILES = "it has no number files to hold a saving against"
 
 
 class MandateSettler(NamedTuple):

@@ -11,7 +11,7 @@ from bundlegate.app.results import MeterFiles
 from bundlegate.authoring.meters.readings_file import read_meter
 from bundlegate.authoring.meters.temperature_file import read_temperatures
 from bundlegate.base.errors import Refusal
-from bundlegate.base.phrases import format_number, join_names
+from bundlegate.base.phrases import format_grouped, join_names
 from bundlegate.formats.result import MeterReport
 from bundlegate.formats.verdict import PricedLine, ProposalSummary
 from bundlegate.measures.economics import two_decimals
@@ -125,8 +125,9 @@ def _notes_on_lines(
     """Hold the meter against the cost lines, which shows a wrong meter or a wrong unit."""
     used, quantity = metered.baseline_quantity, sum((line.quantity for line in lines), Decimal(0))
     both = (
-        f"The meter shows {used:.0f} {metered.unit} a year without the measure, and the cost"
-        f" baseline has {format_number(quantity)} for {join_names(line.code for line in lines)}."
+        f"The meter shows {format_grouped(round(used, 0))} {metered.unit} a year without the"
+        f" measure, and the cost baseline has {format_grouped(quantity)}"
+        f" for {join_names(line.code for line in lines)}."
     )
     smaller, larger = sorted((used, quantity))
     if larger > _IMPOSSIBLE_FACTOR * smaller:

@@ -17,6 +17,7 @@ from bundlegate.validator.judge import judge
 class Validation(NamedTuple):
     judgement: Judgement
     digests: Mapping[str, object]  # of the artefact and its reference bundles, by JSON key
+    currency: str
 
 
 def validate(
@@ -35,13 +36,13 @@ def validate(
     except InvalidJson as invalid:
         judgement = Judgement(
             outcome_type="rejected",
-            reason=str(invalid).replace("\n", "; "),
+            reason=str(invalid).replace(".\n", "\n").replace("\n", "; "),
             anchored=context.baseline is not None,
             failed_check="shape",
         )
     references = {name: each.manifest.digest for name, each in artefact.references.items()}
     digests = {"artefact_digest": artefact.manifest.digest, "reference_digests": references}
-    return Validation(judgement, digests)
+    return Validation(judgement, digests, context.currency)
 
 
 def _as_proposal(workspace: Workspace, given: Proposal | Mapping[str, Any] | AnyPath) -> Proposal:

@@ -16,7 +16,7 @@ from bundlegate.cli.terminal import warn
 
 # Each is a module in `commands`, imported only when it is the one asked for.
 COMMANDS = {
-    "gate": "Lint, build, settle every mandate's stated figures and write the pull-request comment",
+    "gate": "Check the bundles and every measure's figures, and write the site and the comment",
     "lint": "Check bundles and report findings",
     "explain": "Print what a rule finds and why, with a bad and a good example",
     "schema": "Print the JSON Schema of a file that people type, for editors",
@@ -25,7 +25,7 @@ COMMANDS = {
     "serve": "Preview the site on this machine, and reload it as files change",
     "verify": "Check that an artefact is intact",
     "context": "Print exactly what a model would read",
-    "run": "Evaluate a mandate against a bundle",
+    "run": "Evaluate the approaches of a mandate, with a model or from their stated figures",
     "explore": "Turn a question about large bundles into a mandate, and test each approach",
     "score": "Hold a context set's run against its answer key",
     "preflight": "Check that a model profile works, cheapest step first",
@@ -35,7 +35,7 @@ COMMANDS = {
     "promote": "Write an approved verdict into its bundle",
     "actual": "Record what a measure really saved, as an amount or from meter readings",
     "demo": "Show the verdict loop offline, with scripted replies",
-    "validate": "Judge one proposal with the validator alone",
+    "validate": "Check one proposal's figures against a bundle, with no model",
     "init": "Write a bundle, or add to one, from a price sheet, documents, measures and answers",
     "baseline": "Derive the cost baseline from a price sheet or a bundle's tables",
     "ingest": "Turn documents, or a manifest's extractions, into concepts",

@@ -24,7 +24,13 @@ def add_paths(parser: ArgumentParser) -> None:
 
 
 def add_format(parser: ArgumentParser, *more: str) -> None:
-    parser.add_argument("--format", choices=("text", "json", *more), default="text")
+    parser.add_argument(
+        "--format", choices=("text", "json", *more), default="text", help="default: text"
+    )
+
+
+def add_verbose(parser: ArgumentParser, details: str) -> None:
+    parser.add_argument("-v", "--verbose", action="store_true", help=details)
 
 
 def add_strict(parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from bundlegate.api import (
     Announced,
@@ -21,6 +21,7 @@ from bundlegate.report.terminal.text import without_colour
 
 if TYPE_CHECKING:
     from bundlegate.app.profiles import ModelChoice
+    from bundlegate.formats.announcement import Announcement
 
 
 def open_workspace(args: Namespace) -> Workspace:
@@ -29,14 +30,17 @@ def open_workspace(args: Namespace) -> Workspace:
     # With --format json, stdout is kept for the result.
     is_json = flags.get("format") == "json"
     shows_progress = sys.stderr.isatty() or not flags.get("scripted_replies")
+    is_brief = False  # as a run over several bundles is on a screen, without --verbose
+    previous: Announcement | None = None
 
     def announce(lines: list[str]) -> None:
         if is_json:
             warn(without_colour("\n".join(lines)))
         else:
-            show([*lines, ""])
+            show(lines if is_brief else [*lines, ""])
 
     def on_event(event: Event) -> None:
+        nonlocal is_brief, previous
         match event:
             case StepStarted(text):
                 show_status(f"{text}…")
@@ -46,6 +50,12 @@ def open_workspace(args: Namespace) -> Workspace:
                 warn(text)
             case ModelProgress(text) if shows_progress:
                 warn(f"  {' '.join(text.split())}")
+            case Announced(announcement) if is_brief:
+                from bundlegate.report.terminal.runs import brief_announcement_text
+
+                current = cast("Announcement", announcement)
+                announce(list(brief_announcement_text(current, previous)))
+                previous = current
             case Announced(announcement):
                 from bundlegate.report.terminal.runs import announcement_text
 
@@ -53,6 +63,7 @@ def open_workspace(args: Namespace) -> Workspace:
             case PortfolioPlanned(portfolio):
                 from bundlegate.report.terminal.portfolio import plan_text
 
+                is_brief = not (is_json or flags.get("verbose", True))
                 announce(list(plan_text(portfolio)))
 
     return Workspace(

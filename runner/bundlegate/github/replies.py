@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from bundlegate.base.errors import Failure, Refusal
-from bundlegate.base.phrases import format_number, pluralise
+from bundlegate.base.phrases import format_money, pluralise
 from bundlegate.formats.standing import Standing
 from bundlegate.formats.verdict import Verdict
 from bundlegate.github.commands import USAGE, Help
@@ -29,7 +29,7 @@ def verdict_words(verdict: Verdict) -> str:
     on = verdict.proposal
     words = f"{verdict.summary}, by {verdict.by}, on {on.project_id}: {on.measure} ({on.amount})."
     if saving := verdict.expected_saving:
-        words += f" {format_number(saving)} {on.currency} is expected."
+        words += f" {format_money(saving, on.currency)} is expected."
     reason = f" The reason: “{text(verdict.reason)}”" if verdict.reason else ""
     return f"`{verdict.verdict_id}` is {text(words)}{reason}"
 

@@ -86,6 +86,7 @@ def _progress(
         projects=projects,
         anchored=all(each.summary.anchored for each in total.counted),
         in_other_currency=total.in_other_currency,
+        recurs=total.recurs,
         one_off_saving=total.one_off,
         proven=total.is_proven,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from bundlegate.base.phrases import format_number, pluralise
+from bundlegate.base.phrases import format_amount, format_money, format_number, pluralise
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.standing import Answer, Basis, Expected, Standing, Standings
 from bundlegate.formats.verdict import ProposalSummary
@@ -27,21 +27,26 @@ def state_word(standing: Standing) -> str:
     return standing.state + (", above the ceiling" if is_held else "")
 
 
+def claim(standing: Standing) -> str:
+    summary = standing.summary
+    return format_money(summary.claimed_saving_nok, summary.currency, standing.recurs)
+
+
 def amounts(standing: Standing) -> str:
     """Say what was claimed, and what is expected on what basis."""
     summary, expected = standing.summary, standing.expected
     if not (expected or summary.claimed_saving_nok):
         return "no saving could be worked out"
     if not expected:
-        return f"{summary.amount} modelled, which does not count"
-    amount = f"{format_number(expected.amount)} {summary.currency}"
-    return f"{summary.amount} modelled; {amount} expected ({expected.basis}){_grounds(expected)}"
+        return f"{claim(standing)} claimed, which does not count"
+    amount = format_money(expected.amount, summary.currency)
+    return f"{claim(standing)} claimed; {amount} expected ({expected.basis}){_grounds(expected)}"
 
 
 def reasons(standing: Standing) -> list[str]:
     """List the answers that decide the state, and what has changed since the proposal."""
     said = [answer_words(answer) for answer in standing.deciding_answers]
-    return said + [f"since it was proposed: {change}" for change in standing.changes]
+    return said + [f"since it was proposed: {change.in_words}" for change in standing.changes]
 
 
 def standing_of_proposal(standing: Standing, proposal: ProposalSummary) -> list[str]:
@@ -72,7 +77,7 @@ def answer_words(answer: Answer) -> str:
 
 
 def basis_split(by_basis: Iterable[tuple[Basis, Decimal]]) -> str:
-    return ", ".join(f"{format_number(amount)} {basis}" for basis, amount in by_basis if amount)
+    return ", ".join(f"{format_amount(amount)} {basis}" for basis, amount in by_basis if amount)
 
 
 def measure_count(standings: Standings) -> str:

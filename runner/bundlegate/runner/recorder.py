@@ -135,6 +135,7 @@ class RunRecorder:
     def _enter(self, evaluation: Evaluation) -> None:
         proposal, outcome = evaluation.proposal.proposal, evaluation.outcome
         saving = proposal.claimed_saving_nok or outcome.saving
+        recurs = outcome.judgement.recurs or proposal.recurs
         self._evaluations[outcome.approach_id] = evaluation
         self._lines[outcome.approach_id] = SettledApproach(
             approach_id=outcome.approach_id,
@@ -142,7 +143,7 @@ class RunRecorder:
             **because(outcome.why),
             measure=proposal.measure,
             affected_codes=proposal.codes,
-            **proposal.claim_fields() | {"claimed_saving_nok": saving},
+            **proposal.claim_fields() | {"claimed_saving_nok": saving, "recurs": recurs},
             doubts=outcome.doubts,
             above_ceiling=outcome.above_ceiling,
             evidence=outcome.evidence,

@@ -5,7 +5,7 @@ from decimal import Decimal
 from hashlib import sha256
 from itertools import pairwise
 
-from bundlegate.base.phrases import format_number, join_names
+from bundlegate.base.phrases import format_grouped, join_names
 from bundlegate.compiler.frozen_files import frozen_files
 from bundlegate.compiler.load import yaml_nodes
 from bundlegate.compiler.load.bundle import read_body, read_content
@@ -93,7 +93,7 @@ def _shown(value: object) -> str | None:
         case bool():
             return str(value).lower()
         case Decimal():
-            return format_number(value)
+            return format_grouped(value)
         case str() if len(value) <= LONGEST_SHOWN:
             return value
         case Calculation(expression=expression, inputs=()):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from bundlegate.base.phrases import format_number, join_names
+from bundlegate.base.phrases import format_amount, join_names
 from bundlegate.compiler.diff.files import field_edits
 from bundlegate.formats.claim import ECONOMIC_KEYS
 from bundlegate.formats.diff import Change
@@ -61,4 +61,4 @@ def _approach_edit(old: Approach, new: Approach) -> Iterator[Change]:
 def _scope(approach: Approach) -> str:
     lines = join_names(approach.affected_codes) or "any cost line"
     claim = approach.claimed_saving_nok
-    return f", and claims {format_number(claim)} on {lines}" if claim else f", on {lines}"
+    return f", and claims {format_amount(claim)} on {lines}" if claim else f", on {lines}"

@@ -1,8 +1,15 @@
 """Changes to the cost lines, the bands and the ceiling."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
 
-from bundlegate.base.phrases import format_number, join_names, pluralise
+from bundlegate.base.phrases import (
+    format_grouped,
+    format_money,
+    format_number,
+    join_names,
+    pluralise,
+)
 from bundlegate.base.record import to_cents
 from bundlegate.compiler.diff.files import field_edits, or_edited
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, Bundle
@@ -74,7 +81,8 @@ def _baseline_changes(old: Baseline, new: Baseline, bands: Mapping[str, Band]) -
         lines = _line(before), _line(after)
         if lines[0] != lines[1]:
             effect = _effect(before, after, new, code in bands)
-            message = f"{code}: {lines[0] or 'no line'} → {lines[1] or 'no line'}"
+            was, now = (_line(each, format_grouped) or "no line" for each in (before, after))
+            message = f"{code}: {was} → {now}"
             yield Change("cost-line", code, message + effect, *lines, bool(effect))
         if before and after and before.max_saving_share != after.max_saving_share:
             raised = saving_share(after, new) > saving_share(before, old)
@@ -92,7 +100,8 @@ def _baseline_changes(old: Baseline, new: Baseline, bands: Mapping[str, Band]) -
         )
     totals = _total(old), _total(new)
     if totals[0] != totals[1]:
-        yield Change("cost-total", "", f"baseline total: {totals[0]} → {totals[1]}", *totals)
+        was, now = (format_money(each.total, each.currency) for each in (old, new))
+        yield Change("cost-total", "", f"baseline total: {was} → {now}", *totals)
 
 
 def _candidate_changes(old: Candidate, new: Candidate) -> Iterator[Change]:
@@ -119,11 +128,11 @@ def _effect(old: CostLine | None, new: CostLine | None, baseline: Baseline, has_
     return ""
 
 
-def _line(line: CostLine | None) -> str | None:
+def _line(line: CostLine | None, write: Callable[[Decimal], str] = format_number) -> str | None:
     if line is None:
         return None
-    quantity, price = format_number(line.quantity), format_number(line.unit_cost)
-    figures = f"{quantity} × {price} = {format_number(to_cents(line.total))}"
+    quantity, price = write(line.quantity), write(line.unit_cost)
+    figures = f"{quantity} × {price} = {write(to_cents(line.total))}"
     return f"{figures} ({line.dimension})" if line.dimension else figures
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from bundlegate.base.phrases import format_number, join_names
+from bundlegate.base.phrases import format_amount, format_number, join_names
 from bundlegate.compiler.calculations import Judgements, judge_approaches
 from bundlegate.compiler.diff.figures import FigureEdit, figure_edits
 from bundlegate.compiler.diff.mandates import paired_approaches
@@ -46,7 +46,7 @@ def _status(answer: _Answer) -> str:
 def _why(answer: _Answer) -> str:
     """Leave out the advice on a ceiling, which the mandate's own outcome gives."""
     why = answer if isinstance(answer, Reason) else answer.why
-    return why.text.removesuffix(f". {why.values.get('ways_out')}")
+    return why.in_words.removesuffix(f". {why.values.get('ways_out')}")
 
 
 def _is_worse(old: _Answer, new: _Answer) -> bool:
@@ -63,11 +63,12 @@ def _flip(name: str, old: _Answer, new: _Answer) -> Iterator[Change]:
     statuses = _status(old), _status(new)
     if statuses[0] != statuses[1]:
         states = (status.upper().replace("-", " ") for status in statuses)
-        why = f"before, {_why(old)}" if statuses[1] == "validated" else _why(new)
+        before = _why(old).removeprefix("claimed ")  # so that it fits a comment's line
+        why = f"before, {before}" if statuses[1] == "validated" else _why(new)
         yield Change("outcome", name, f"{name} flips from {' to '.join(states)}: {why}", *statuses)
     elif isinstance(old, Judgement) and isinstance(new, Judgement) and old.evidence != new.evidence:
         grades = old.evidence or "ungraded", new.evidence or "ungraded"
-        why = "; ".join(doubt.text for doubt in new.doubts) if new.evidence else _why(new)
+        why = "; ".join(doubt.in_words for doubt in new.doubts) if new.evidence else _why(new)
         message = f"{name} goes from {' to '.join(grades)}" + (f": {why}" if why else "")
         yield Change("grade", name, message, *grades)
 
@@ -80,7 +81,7 @@ def _other_saving(approach: Approach, old: _Answer, new: _Answer) -> Iterator[Ch
         before, after = format_number(was) if was else None, format_number(saving)
         message = (
             f"the calculated saving of {approach.id} {'rises' if rises else 'falls'}:"
-            f" {before or 'none'} → {after}"
+            f" {format_amount(was) if was else 'none'} → {format_amount(saving)}"
         )
         yield Change("saving", approach.id, message, before, after, needs_review=rises)
 

@@ -161,10 +161,18 @@ def _unread_docs(context_set: ContextSet) -> Iterator[Fault]:
         yield Fault("unread-docs", unread[0], 1, 1, message, "Move what a run needs to the bundle.")
 
 
+def _is_only_scored(context_set: ContextSet) -> bool:
+    """Whether the set has an answer key and names no cost line, and so needs no number files."""
+    if not (context_set.answer_key and context_set.mandate) or context_set.has_own_numbers:
+        return False
+    return not any(each.codes for each in context_set.mandate.value.approaches)
+
+
 def _numbers(context_set: ContextSet, bundle: Bundle | None) -> Iterator[Fault]:
     seen = context_set.laid_over(bundle) if bundle else context_set
     baseline, candidate = seen.baseline, seen.candidate
-    if bundle and bundle.kind == "reference":  # a project bundle reports its own
+    # A project bundle reports its own.
+    if bundle and bundle.kind == "reference" and not _is_only_scored(context_set):
         for name in NUMBER_FILES:
             if not _holds(context_set, name):
                 message = phrase(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bundlegate.base.phrases import first_suggestions, format_number, phrase
+from bundlegate.base.phrases import first_suggestions, format_amount, format_number, phrase
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, INDEX, Bundle
 from bundlegate.formats.findings import Fault
 
@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 _MISSING = {
     CANDIDATE: (
         "missing-validator-input",
-        ("IR projection not found in bundle: 'validator-input.json'"),
-        "Add it: the project id, one projected measure, its cost lines and its saving.",
+        "The project has no validator-input.json, which names one measure and its cost lines.",
+        "Add it. `bundlegate explain missing-validator-input` prints a short one to start from.",
     ),
     BASELINE: (
         "missing-cost-baseline",
-        ("Cost baseline not found in bundle: 'cost-baseline.json'"),
+        "The project has no cost-baseline.json, which lists its real cost lines.",
         "Add it. Without the real cost lines, a proposal could invent its own.",
     ),
 }
@@ -84,8 +84,8 @@ def check_candidate(file: "JsonFile[Candidate]", baseline: "Baseline") -> Iterat
     if candidate.claimed_saving_nok > most:
         message = phrase(
             "The claim of {claim} exceeds the ceiling of {most} on its cost lines.",
-            claim=format_number(candidate.claimed_saving_nok),
-            most=format_number(most),
+            claim=format_amount(candidate.claimed_saving_nok),
+            most=format_amount(most),
         )
         hint = (
             "Lower it, or check that the baseline holds the whole cost line. If it is right,"

@@ -17,6 +17,7 @@ _MARKUP = re.compile(
     r"""(?P<struck> ~~.+?~~ | (?<![\w~])~(?=\S)[^~]*(?<=\S)~(?![\w~]) )
     # Footnote marks, and a heading's number. Raised text after `10`, `m` or `ft` is a power.
     | (?<!\b10)(?<!m)(?<!ft) (?: \^[^\s^]{1,20}\^ | <sup>[^<]*</sup> | [⁰¹²³⁴-⁹]+ )
+    | (?:(?<=m)|(?<=ft)) \^ (?P<exponent>[23]) (?:\^|(?![\d^]))
     | (?P<power> (?<=\d)<sup> )
     | \\?\[\d{1,3}(?:[,–-]\ ?\d{1,3})*\\?\](?!\()(?<!000\])
     | \A\#+\ \d\d?(?:\.\d\d?)*\.?\ (?=[A-ZÆØÅ][a-zæøå]{2})
@@ -68,6 +69,8 @@ class Passage:
         def replace(markup: re.Match[str]) -> str:
             if markup["entity"]:
                 shown = re.sub(r"\s", " ", unescape(markup[0]))
+            elif markup["exponent"]:
+                shown = {"2": "²", "3": "³"}[markup["exponent"]]
             else:
                 shown = _SHOWN_AS.get(markup.lastgroup or "", "")
             shifts.append(shifts[-1] + len(markup[0]) - len(shown))

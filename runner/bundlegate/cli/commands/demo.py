@@ -49,7 +49,7 @@ def _tell_the_story(workspace: Workspace) -> None:
     short_id = pending.summary.verdict_id[:6]
     _step(f"3. The expert answers: bundlegate verdict {short_id} adjust --rate {RATE}")
     given = workspace.give_verdict(short_id, "adjust", by="the demo", reason=REASON, rate=RATE)
-    show(verdict_text(given.verdict))
+    show(verdict_text(given.verdict, standing=given.standing))
 
     _step("4. Run B (scripted): the verdict stands in its prompt")
     result, task = _run(workspace, "run-b")

@@ -15,6 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_output(parser)
     options.add_ledger(parser)
     options.add_no_cache(parser)
+    options.add_verbose(parser, "also show each bundle, announcement and verdict")
     options.add_format(parser)
 
 
@@ -25,5 +26,5 @@ def execute(args: Namespace) -> int:
     if args.format == "json":
         show_json(gate_json(report))
     else:
-        show(gate_text(report, args.out))
+        show(gate_text(report, args.out, args.verbose))
     return int(not report.passed)

@@ -26,7 +26,7 @@ def execute(args: Namespace) -> int:
         is_routed = bool(workspace.settings.experts)
         show(pending_line(each, is_routed) for each in standings.pending)
     for remark in standings.remarks:
-        warn(f"Note: {remark.project_id}: {remark.reason}")
+        warn(f"Note: {remark.project_id}: {remark.reason.in_words}")
     warn(pending_summary(standings))
     if any(change.kind == "bundle-gone" for m in standings.measures for change in m.changes):
         warn("A bundle that lies outside the roots is not gone: bundlegate pending PATH")

@@ -9,6 +9,7 @@ from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.report.json import versioned
 from bundlegate.report.standing import measure_count, states_summary
 from bundlegate.report.terminal.funding import funding_text, portfolio_json
+from bundlegate.report.terminal.measure_table import measure_table
 from bundlegate.report.terminal.measures import (
     goals_text,
     measures_text,
@@ -26,6 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--goals", type=Path, metavar="FILE", help="report progress to a target")
     options.add_ledger(parser)
     options.add_no_cache(parser)
+    options.add_verbose(parser, "show each measure with its verdict id and what experts said")
     options.add_format(parser)
 
 
@@ -48,7 +50,8 @@ def execute(args: Namespace) -> int:
     elif standings.measures:
         summary = f"{measure_count(standings)}: {states_summary(standings)}"
         totals = [*totals_text(total, with_waiting), *goals_text(report.goals)]
-        show([*measures_text(standings), summary, "", *totals, "", *funding_text(plan)])
+        listing = measures_text(standings) if args.verbose else measure_table(standings)
+        show([*listing, summary, "", *totals, "", *funding_text(plan)])
     else:
         none = "No measures: no mandate states a saving, and no run has proposed one."
         show([none, *measures_text(standings), *goals_text(report.goals)])

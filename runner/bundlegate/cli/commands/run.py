@@ -16,6 +16,7 @@ from bundlegate.formats.announcement import Caps
 from bundlegate.report.json import versioned
 from bundlegate.report.terminal.measures import goals_text, remarks_text, standings_json
 from bundlegate.report.terminal.portfolio import (
+    brief_runs_text,
     dry_runs_json,
     dry_runs_text,
     portfolio_runs_text,
@@ -25,7 +26,10 @@ from bundlegate.report.terminal.runs import dry_run_text, run_json, run_text
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "project_id", nargs="?", metavar="PROJECT_ID", help="of a configured bundle or context set"
+        "project_id",
+        nargs="?",
+        metavar="PROJECT_ID",
+        help="the project to run, as its number files name it",
     )
     parser.add_argument(
         "--bundle-dir",
@@ -34,14 +38,23 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FOLDER|ARTEFACT",
         help="the bundle to run; repeat it for several",
     )
-    parser.add_argument("--context", type=Path, metavar="SET", help="run a context set")
-    parser.add_argument("--mandate", type=Path, metavar="FILE", help="default: the bundle's own")
+    parser.add_argument(
+        "--context", type=Path, metavar="SET", help="the folder of a context set to run"
+    )
+    parser.add_argument(
+        "--mandate",
+        type=Path,
+        metavar="FILE",
+        help="what to evaluate (default: the bundle's mandate.json)",
+    )
     mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--live-dry-run", action="store_true", help="do everything but contact")
+    mode.add_argument(
+        "--live-dry-run", action="store_true", help="say what it would read, contact and spend"
+    )
     mode.add_argument(
         "--proposals-from-mandate",
         action="store_true",
-        help="settle the mandate's stated figures, with no model",
+        help="check the figures that the mandate states, with no model",
     )
     options.add_scripted_replies(mode)
     options.add_model(parser)
@@ -68,6 +81,7 @@ def configure(parser: ArgumentParser) -> None:
         "--portfolio", action="store_true", help="apply the mandate to every project"
     )
     parser.add_argument("--goals", type=Path, metavar="FILE", help="report progress to a target")
+    options.add_verbose(parser, "over several bundles, show each announcement and sum in full")
     options.add_format(parser)
 
 
@@ -96,7 +110,7 @@ def execute(args: Namespace) -> int:
         if args.live_dry_run:
             return _show_dry_runs(plan.dry_run(), is_json)
         result = plan.run()
-    _show_result(result, is_json)
+    _show_result(result, is_json, args.verbose)
     _say_where(result, plan)
     is_partial = result.portfolio is not None and not result.portfolio.is_complete
     return exit_code_after(result.stopped) or int(is_partial)
@@ -127,11 +141,13 @@ def _show_dry_runs(dry_runs: DryRuns, is_json: bool) -> int:
     return int(not portfolio.is_complete)
 
 
-def _show_result(result: RunResult, is_json: bool) -> None:
+def _show_result(result: RunResult, is_json: bool, verbose: bool) -> None:
     runs, portfolio, standings = result.runs, result.portfolio, result.standings
     if portfolio and is_json:
         more = {"runs": list(map(run_json, runs))} | standings_json(standings)
         show_json(portfolio.model_dump(mode="json") | more)
+    elif portfolio and not verbose:
+        show(brief_runs_text(portfolio, runs, standings))
     elif portfolio:
         show([*portfolio_runs_text(portfolio, runs, standings), *remarks_text(standings)])
     elif is_json:

@@ -13,8 +13,16 @@ from bundlegate.report.terminal.runs import judgement_text
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("proposal", type=Path, metavar="PROPOSAL.json")
-    parser.add_argument("--bundle-dir", type=Path, required=True, metavar="FOLDER|ARTEFACT")
+    parser.add_argument(
+        "proposal", type=Path, metavar="PROPOSAL.json", help="the proposal to judge"
+    )
+    parser.add_argument(
+        "--bundle-dir",
+        type=Path,
+        required=True,
+        metavar="FOLDER|ARTEFACT",
+        help="the bundle to hold it against",
+    )
     options.add_dimension(parser)
     options.add_allow_unanchored(parser)
     options.add_format(parser)
@@ -22,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     with refusing_as("validate refused"):
-        judgement, digests = validate(
+        judgement, digests, currency = validate(
             open_workspace(args),
             args.proposal,
             args.bundle_dir,
@@ -32,5 +40,5 @@ def execute(args: Namespace) -> int:
     if args.format == "json":
         show_json(versioned(judgement.model_dump(mode="json"), digests))
     else:
-        show(judgement_text(judgement))
+        show(judgement_text(judgement, currency))
     return int(judgement.outcome_type != "validated")

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from bundlegate.base.phrases import format_number
+from bundlegate.base.phrases import format_grouped, format_money
 from bundlegate.formats.bundle import Bundle, split_citation
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.proposal import Place, Trace, TracedInput
@@ -58,13 +58,15 @@ def calculation_blocks(name: str, run: Run, checkout: Checkout | None) -> Iterat
         proposal, trace = record.proposal, outcome.judgement.trace
         if trace:
             formula = _formula(trace, url_of)
-            result = text(f"{format_number(trace.result)} {outcome.subject.currency}")
+            result = text(
+                format_money(trace.result, outcome.subject.currency, outcome.judgement.recurs)
+            )
             parts = [f"**Formula:** {formula} = {result}"]
         elif proposal.calculation and proposal.calculation.expression:
             parts = [f"**Formula, not confirmed:** {text(proposal.calculation.expression)}"]
         else:
             continue
-        parts += [f"⚠️ **Doubt:** {text(str(doubt))}" for doubt in outcome.doubts]
+        parts += [f"⚠️ **Doubt:** {text(doubt.in_words)}" for doubt in outcome.doubts]
         if trace and trace.inputs:
             rows = (_row(given, url_of) for given in trace.inputs)
             parts.append(table(("Figure", "Where it stands"), rows))
@@ -101,4 +103,4 @@ def _row(given: TracedInput, url_of: UrlOf) -> tuple[str, str]:
 
 
 def _value(given: TracedInput) -> str:
-    return f"{format_number(given.value)} {given.unit}".strip()
+    return f"{format_grouped(given.value)} {given.unit}".strip()

@@ -3,7 +3,7 @@
 from bundlegate.formats.funding import FundingChange, FundingMove
 from bundlegate.report.comment.markup import text
 from bundlegate.report.comment.sections import Section
-from bundlegate.report.funding import grouped, in_words, rates_words
+from bundlegate.report.funding import grouped, rates_words
 
 
 def funding_sections(change: FundingChange | None) -> list[Section]:
@@ -18,7 +18,7 @@ def funding_sections(change: FundingChange | None) -> list[Section]:
         f"{budget}: net present value {grouped(before.totals.npv)} {before.currency} →"
         f" {grouped(after.totals.npv)} {after.currency}, at {rates_words(after.rates)}."
     )
-    note += "".join(f" Note: {in_words(each)}." for each in after.notes)
+    note += "".join(f" Note: {each.in_words}." for each in after.notes)
     rows = map(_row, sorted(moves, key=lambda move: move.why_not is None))
     return [Section(title, list(rows), note=text(note), weight=4)]
 
@@ -28,4 +28,4 @@ def _row(move: FundingMove) -> str:
     name = text(f"{summary.measure[:120]} ({summary.project_id})")
     if move.why_not is None:
         return f"**Into the funded set**: {name}"
-    return f"**Out of the funded set**: {name}: {text(in_words(move.why_not))}"
+    return f"**Out of the funded set**: {name}: {text(move.why_not.in_words)}"

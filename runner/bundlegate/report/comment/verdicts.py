@@ -4,7 +4,7 @@ from bundlegate.base.phrases import pluralise
 from bundlegate.formats.standing import UNDATED, Standing, Standings
 from bundlegate.report.comment.markup import text
 from bundlegate.report.comment.sections import Section
-from bundlegate.report.standing import amounts, pending_summary, reasons, state_word
+from bundlegate.report.standing import amounts, claim, pending_summary, reasons, state_word
 
 MOST_ROWS = 20
 MOST_REASONS = 4  # for one measure
@@ -16,7 +16,7 @@ _OTHER_REPLIES = (
 
 def verdict_sections(standings: Standings) -> list[Section]:
     """Give a section for any remarks on answers, and one for the measures."""
-    remarks = [text(f"{each.project_id}: {each.reason}") for each in standings.remarks]
+    remarks = [text(f"{each.project_id}: {each.reason.in_words}") for each in standings.remarks]
     title = f"⚠️ {pluralise(len(remarks), 'note')} on verdicts"
     notes = Section(title, remarks[:MOST_ROWS], len(remarks), "`bundlegate portfolio`")
     return [notes, _measures(standings)]
@@ -55,7 +55,7 @@ def _waiting(standing: Standing) -> str:
     is_plain = not standing.expected or standing.expected.basis == "unreviewed"
     basis = f", {standing.expected.basis}" if standing.expected else ""
     amount = (
-        summary.amount + basis if is_plain and summary.claimed_saving_nok else amounts(standing)
+        claim(standing) + basis if is_plain and summary.claimed_saving_nok else amounts(standing)
     )
     return (
         f"**{whose}:** {text(summary.measure)}, {text(summary.status)}"

@@ -61,7 +61,8 @@ def _set_json(linted: LintedSet) -> dict[str, Any]:
     }
 
 
-def lint_text(report: LintReport) -> Iterator[str]:
+def lint_text(report: LintReport, is_brief: bool = False) -> Iterator[str]:
+    """`is_brief` leaves out the lines of bundles and sets that have nothing wrong or unchecked."""
     for linted in report.bundles:
         yield from _findings(linted, linted.bundle.files)
     for each in report.context_sets:
@@ -69,9 +70,11 @@ def lint_text(report: LintReport) -> Iterator[str]:
     names = [linted.bundle.bundle_id for linted in report.bundles]
     width = max(map(len, names + [each.context_set.name for each in report.context_sets]))
     for linted in report.bundles:
-        yield _bundle_line(linted, width)
+        if not is_brief or linted.errors or linted.readiness == "not run-ready":
+            yield _bundle_line(linted, width)
     for each in report.context_sets:
-        yield from _set_lines(each, width)
+        if not is_brief or each.errors or any(c.status != "passed" for c in each.checks):
+            yield from _set_lines(each, width)
     yield styled(report.summary, "bold")
 
 

@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby
-from textwrap import wrap
 from typing import Any
 
 from bundlegate.base.phrases import pluralise
 from bundlegate.base.record import as_json_number
 from bundlegate.formats.funding import FundingPlan, FundingRow, FundingTotals
 from bundlegate.formats.standing import Standings, Total
-from bundlegate.report.funding import grouped, in_words, rates_words
+from bundlegate.report.funding import grouped, rates_words
 from bundlegate.report.terminal.measures import measure_json, remarks_json, total_json
-from bundlegate.report.terminal.text import printable, styled
+from bundlegate.report.terminal.text import printable, styled, wrapped
 
 _WIDTH = 80
 _NAME_WIDTH = 22
@@ -36,11 +35,13 @@ def funding_text(plan: FundingPlan) -> Iterator[str]:
         f" present values (NPV) and savings-to-investment ratios use"
         f" {rates_words(plan.rates)}."
     )
-    yield from _wrapped(explanation, 2)
+    yield from wrapped(explanation, 2, _WIDTH)
     if any(row.why_not and row.why_not.kind == "unfunded-unreviewed" for row in left_out):
         yield "  --include-unreviewed also chooses among the measures that wait for a verdict."
     for note in plan.notes:
-        yield from (styled(line, "yellow") for line in _wrapped(f"Note: {in_words(note)}.", 2))
+        yield from (
+            styled(line, "yellow") for line in wrapped(f"Note: {note.in_words}.", 2, _WIDTH)
+        )
 
 
 def portfolio_json(
@@ -112,14 +113,14 @@ def _row(row: FundingRow) -> Iterator[str]:
         yield f"  {name}"
         name = ""
     yield _line(name, *cells)
-    remarks = [in_words(row.why_not)] if row.why_not else []
+    remarks = [row.why_not.in_words] if row.why_not else []
     if row.selected and measure.state == "waiting":
         remarks.append("UNREVIEWED: no expert has approved it")
     if row.loses_money and not (row.why_not and row.why_not.kind == "unfunded-loses-money"):
         remarks.append("it loses money" + ", but another measure requires it" * row.selected)
     if expected and measure.economics.recurs == "once":
         remarks.append("the saving comes once")
-    yield from _wrapped("; ".join(remarks), 6)
+    yield from wrapped("; ".join(remarks), 6, _WIDTH)
 
 
 def _totals(plan: FundingPlan) -> Iterator[str]:
@@ -139,11 +140,6 @@ def _totals(plan: FundingPlan) -> Iterator[str]:
 def _line(name: str, *cells: str) -> str:
     aligned = (f" {cell:>{width}}" for cell, width in zip(cells, _COLUMNS.values(), strict=False))
     return f"  {name:<{_NAME_WIDTH}}{''.join(aligned)}".rstrip()
-
-
-def _wrapped(words: str, indent: int) -> list[str]:
-    margin = " " * indent
-    return wrap(printable(words), _WIDTH, initial_indent=margin, subsequent_indent=margin)
 
 
 def _number(number: Decimal | None) -> int | float | None:

@@ -5,21 +5,21 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
-from bundlegate.base.phrases import format_number, join_names, pluralise
+from bundlegate.base.phrases import format_amount, format_money, join_names, pluralise
 from bundlegate.base.record import as_json_number
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.goals import Progress
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.standing import Answer, Standing, Standings, State, Total
 from bundlegate.report.standing import amounts, basis_split, reasons, state_word
-from bundlegate.report.terminal.text import Style, printable, styled
+from bundlegate.report.terminal.text import Style, printable, styled, wrapped
 
 COUNTING_RULE = "These count what is measured, and the best compatible set with no budget."
 
-_STYLES: dict[State, Style] = {
-    "measured": "green",
-    "approved": "green",
-    "waiting": "bold",
+STATE_STYLES: dict[State, Style] = {
+    "measured": "bold",
+    "approved": "bold",
+    "waiting": "yellow",
     "outdated": "yellow",
     "disputed": "yellow",
     "rejected": "red",
@@ -34,7 +34,7 @@ def measures_text(standings: Standings) -> Iterator[str]:
         yield styled(printable(f"Measures of {project_id}"), "bold")
         for each in measures:
             summary = each.summary
-            state = styled(state_word(each), _STYLES[each.state])
+            state = styled(state_word(each), STATE_STYLES[each.state])
             about = printable(f"{summary.measure} ({summary.verdict_id}, {summary.status})")
             yield f"  {printable(summary.approach_id):<{width}}  {state}: {about}"
             for note in (amounts(each), *reasons(each)):
@@ -44,14 +44,17 @@ def measures_text(standings: Standings) -> Iterator[str]:
 
 def remarks_text(standings: Standings) -> Iterator[str]:
     for remark in standings.remarks:
-        yield f"{styled('Note', 'yellow')}: {printable(f'{remark.project_id}: {remark.reason}')}"
+        words = printable(f"{remark.project_id}: {remark.reason.in_words}")
+        yield f"{styled('Note', 'yellow')}: {words}"
 
 
 def totals_text(total: Total, with_waiting: Total) -> Iterator[str]:
     yield styled("Expected saving", "bold")
     for name, each in (("Approved or measured", total), ("With what waits", with_waiting)):
         split = basis_split(each.by_basis.items())
-        words = f"{format_number(each.expected)} {each.currency}" + (f": {split}" if split else "")
+        words = format_money(each.expected, each.currency, each.recurs) + (
+            f": {split}" if split else ""
+        )
         words += _remarks(each.one_off, each.is_proven) + _left_out(each)
         yield printable(f"  {name:<20}  {words}")
     yield f"  {COUNTING_RULE}"
@@ -62,8 +65,11 @@ def goals_text(goals: Sequence[Progress]) -> Iterator[str]:
         return
     yield from ("", styled("Goals", "bold"))
     names = [goal.project_id or "All projects" for goal in goals]
+    indent = max(map(len, names)) + 4
     for name, goal in zip(names, goals, strict=True):
-        yield printable(f"  {name:<{max(map(len, names))}}  {_progress(goal)}")
+        headline, colon, details = _progress(goal).partition(": ")
+        yield from wrapped(headline + colon, indent, lead=f"  {name}")
+        yield from wrapped(details, indent)
     yield "  Goals count measured, approved and waiting measures that can be had together."
 
 
@@ -131,11 +137,13 @@ def _answer_json(answer: Answer, holds: bool) -> dict[str, Any]:
 
 def _progress(goal: Progress) -> str:
     expected, target = goal.expected, goal.target_saving_nok
-    gap = "reached" if expected >= target else f"{format_number(target - expected)} short"
-    words = f"{format_number(expected)} of {format_number(target)} {goal.currency} expected"
+    gap = "reached" if expected >= target else f"{format_amount(target - expected)} short"
+    words = (
+        f"{format_amount(expected)} of {format_money(target, goal.currency, goal.recurs)} expected"
+    )
     words += f" ({int(100 * expected / target)}%), {gap}"
     if split := basis_split(goal.by_basis.items()):
-        words += f": {split}; {format_number(goal.saving_nok)} modelled"
+        words += f": {split}; {format_amount(goal.saving_nok)} claimed"
     if goal.project_id is None:
         words += f"; from {len(goal.counted)} of {pluralise(goal.projects, 'project')}"
     words += _remarks(goal.one_off_saving, goal.proven) + _left_out(goal)
@@ -143,7 +151,7 @@ def _progress(goal: Progress) -> str:
 
 
 def _remarks(one_off: Decimal, is_proven: bool) -> str:
-    once = f"; and {format_number(one_off)} saved once" if one_off else ""
+    once = f"; and {format_amount(one_off)} saved once" if one_off else ""
     return once if is_proven else f"{once}; {Reason.of('plan-not-proven')}"
 
 

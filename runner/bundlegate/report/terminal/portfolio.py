@@ -1,6 +1,7 @@
 """A run over several bundles, as terminal text."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from bundlegate.base.phrases import join_names, pluralise
@@ -8,9 +9,12 @@ from bundlegate.formats.announcement import DryRun
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.portfolio import LeftOut, Member, Portfolio
 from bundlegate.formats.standing import Standings
+from bundlegate.report.terminal.measure_table import measure_table
 from bundlegate.report.terminal.measures import goals_text
-from bundlegate.report.terminal.runs import dry_run_text, meanings_text, run_text
+from bundlegate.report.terminal.runs import dry_run_text, meanings_text, run_text, usage_text
 from bundlegate.report.terminal.text import printable, styled
+
+_NEXT = "See `bundlegate pending` and `bundlegate portfolio --verbose` next."
 
 
 def plan_text(portfolio: Portfolio) -> Iterator[str]:
@@ -38,6 +42,26 @@ def portfolio_runs_text(
     yield from meanings_text(outcome.evidence for run in runs for _, outcome in run.evaluations)
 
 
+def brief_runs_text(
+    portfolio: Portfolio, runs: Sequence[Run], standings: Standings
+) -> Iterator[str]:
+    """One table for all the bundles, then what was left out, and what it cost."""
+    proposed = standings.of_proposals(o.subject for run in runs for _, o in run.evaluations)
+    yield from ("", *measure_table(replace(proposed, remarks=standings.remarks), runs), "")
+    for member in portfolio.bundles:
+        if member.refused:
+            yield from _member_text(member, ())
+        elif member.left_out:
+            yield styled(printable(f"Left out of {member.bundle_id}"), "bold")
+            yield from _left_out(member.left_out)
+    for run in runs:
+        if run.settlement and run.settlement.tokens_by_role:
+            used = usage_text(run.settlement, run.config.mode)
+            yield printable(f"Used on {run.settlement.project_id}: {used}")
+    *summary, last = _summary_text(portfolio, len(runs))
+    yield from (*summary, f"{last}. {_NEXT}", *goals_text(portfolio.goals))
+
+
 def dry_runs_text(portfolio: Portfolio, by_path: Mapping[str, DryRun]) -> Iterator[str]:
     lines = {path: list(dry_run_text(dry_run)) for path, dry_run in by_path.items()}
     yield from _portfolio_text(portfolio, lines)
@@ -58,6 +82,11 @@ def _portfolio_text(portfolio: Portfolio, results: Mapping[str, Sequence[str]]) 
     for member in portfolio.bundles:
         yield from _member_text(member, results.get(member.path, ()))
         yield ""
+    yield from _summary_text(portfolio, len(results))
+    yield from goals_text(portfolio.goals)
+
+
+def _summary_text(portfolio: Portfolio, count: int) -> Iterator[str]:
     if portfolio.unrouted:
         yield styled("Reached no bundle", "bold")
         yield from (*_left_out(portfolio.unrouted), "")
@@ -67,13 +96,12 @@ def _portfolio_text(portfolio: Portfolio, results: Mapping[str, Sequence[str]]) 
             yield printable(f"  {each.kind} '{each.id}': {', '.join(each.between)}")
         yield ""
     refused = sum(member.refused for member in portfolio.bundles)
-    summary = f"{len(results)} of {pluralise(len(portfolio.bundles), 'bundle')}"
+    summary = f"{count} of {pluralise(len(portfolio.bundles), 'bundle')}"
     summary += " settled" if portfolio.settlements else " can run"
     summary += f", {refused} refused" if refused else ""
     if portfolio.unrouted:
         summary += f"; {pluralise(len(portfolio.unrouted), 'approach', 'approaches')} reached none"
     yield summary
-    yield from goals_text(portfolio.goals)
 
 
 def _member_text(member: Member, result: Sequence[str]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bundlegate.base.phrases import format_number, join_names
+from bundlegate.base.phrases import format_grouped, join_names
 from bundlegate.formats.result import MeasuredResult, MeterReport
 from bundlegate.report.funding import grouped
 from bundlegate.report.terminal.text import printable, styled
@@ -59,7 +59,7 @@ def result_json(result: MeasuredResult) -> dict[str, Any]:
 
 def _meter_text(meter: MeterReport, currency: str) -> Iterator[str]:
     unit, share = meter.unit, "" if meter.uncertainty is None else f" (±{meter.uncertainty:.0%})"
-    prices = join_names(dict.fromkeys(map(format_number, meter.unit_costs)))
+    prices = join_names(dict.fromkeys(map(format_grouped, meter.unit_costs)))
     yield (
         f"  Meter:  {grouped(meter.saved_quantity)} {unit} a year saved, of"
         f" {grouped(meter.baseline_quantity)} {unit}"

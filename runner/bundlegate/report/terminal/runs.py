@@ -1,10 +1,18 @@
 """Announcements, settlements and judgements as terminal text."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from typing import Any, Protocol
 
-from bundlegate.base.phrases import format_number
-from bundlegate.formats.announcement import UNANCHORED, DryRun
+from bundlegate.base.phrases import (
+    PERIODS,
+    format_amount,
+    format_grouped,
+    format_money,
+    format_number,
+    pluralise,
+)
+from bundlegate.formats.announcement import UNANCHORED, Announcement, DryRun
 from bundlegate.formats.exploration import Exploration
 from bundlegate.formats.outbox import Mode, Run, Settlement, Status
 from bundlegate.formats.proposal import (
@@ -17,11 +25,14 @@ from bundlegate.formats.proposal import (
     TracedInput,
 )
 from bundlegate.formats.standing import Standings
+from bundlegate.report.funding import grouped
 from bundlegate.report.json import JSON_FORMAT
 from bundlegate.report.standing import standing_notes
-from bundlegate.report.terminal.text import Style, printable, styled
+from bundlegate.report.terminal.text import Style, printable, styled, wrapped
 
 MOST_PLACES = 3  # shown for one figure
+_MEANING_OF_A_GRADE = "A grade says how well the figures held, not that the saving is promised."
+_SHARED_TERMS = ("Scoped to", "Model", "Stops at", "Costs", "Contacts")
 
 
 class Announceable(Protocol):
@@ -35,6 +46,23 @@ def announcement_text(announcement: Announceable) -> Iterator[str]:
     yield styled(printable(announcement.heading), "bold")
     for label, text in announcement.rows():
         yield f"  {label + ':':<13}{printable(text)}" if label else f"{'':<17}{printable(text)}"
+
+
+def brief_announcement_text(
+    announcement: Announcement, previous: Announcement | None
+) -> Iterator[str]:
+    """Announce one of several runs in a line, below any terms that the previous one lacked."""
+    said = previous.rows() if previous else []
+    for label, text in announcement.rows():
+        if label in _SHARED_TERMS and (label, text) not in said:
+            yield from wrapped(text, 15, lead=f"  {label}:")
+    mandate, reads = announcement.mandate, announcement.reads
+    what = pluralise(len(mandate.approaches), "approach", "approaches")
+    what += " + the system's own" * mandate.allow_own_proposals
+    bundles = ", ".join(each.bundle_id for each in (reads, *reads.references.values()))
+    anchoring = announcement.anchoring_word
+    what += f"; reads {bundles}" + ("" if anchoring == "anchored" else f"; {anchoring.upper()}")
+    yield printable(f"  {announcement.project_id}: {what}")
 
 
 def dry_run_text(dry_run: DryRun) -> Iterator[str]:
@@ -70,7 +98,9 @@ def run_text(run: Run, standings: Standings | None = None, meanings: bool = True
     for _, outcome in run.evaluations:
         if outcome.evidence and outcome.judgement.trace:
             yield from ("", styled(f"The sum behind {outcome.approach_id}", "bold"))
-            yield from trace_text(outcome.judgement.trace)
+            yield from trace_text(
+                outcome.judgement.trace, _unit(settlement.currency, outcome.judgement)
+            )
             yield _range_text(outcome.judgement)
             yield from economics_text(outcome.judgement.economics)
     if meanings:
@@ -90,29 +120,37 @@ def status_text(judgement: Judgement) -> str:
     return status + evidence
 
 
-def judgement_text(judgement: Judgement) -> Iterator[str]:
-    yield f"{status_text(judgement)}  {printable(judgement.reason)}"
+def judgement_text(judgement: Judgement, currency: str) -> Iterator[str]:
+    def money(amount: Decimal) -> str:
+        return format_money(amount, currency, judgement.recurs)
+
+    yield f"{status_text(judgement)}  {printable(judgement.why.in_words)}"
     for doubt in judgement.doubts:
-        yield f"  {styled('doubt:', 'yellow')} {printable(doubt.text)}"
+        yield f"  {styled('doubt:', 'yellow')} {printable(doubt.in_words)}"
     if judgement.trace:
-        yield from trace_text(judgement.trace)
+        yield from trace_text(judgement.trace, _unit(currency, judgement))
     if judgement.trace and judgement.evidence:
         yield _range_text(judgement)
     yield from economics_text(judgement.economics)
     for line in judgement.lines if len(judgement.lines) > 1 else ():
-        saved = "" if line.saving is None else f"saves {format_number(line.saving)}, "
-        yield printable(f"  {line.code}: {saved}ceiling {format_number(line.ceiling)}")
+        saved = "" if line.saving is None else f"saves {format_amount(line.saving)}, "
+        yield printable(f"  {line.code}: {saved}ceiling {format_amount(line.ceiling)}")
     if judgement.feasible is not None:
         high = judgement.p90 if judgement.p10 != judgement.p90 else None
-        p90 = f"; its P90 as prices vary is {format_number(high)}" if high else ""
-        yield f"  Ceiling: {format_number(judgement.feasible)}{p90}"
+        p90 = f"; its P90 as prices vary is {format_amount(high)}" if high else ""
+        yield printable(f"  Ceiling: {money(judgement.feasible)}{p90}")
     yield from meanings_text([judgement.evidence])
+
+
+def _unit(currency: str, judgement: Judgement) -> str:
+    """What a formula's result is in. A wrong one may not be money at all."""
+    return f"{currency} {PERIODS[judgement.recurs]}" if judgement.recurs else ""
 
 
 def economics_text(economics: Economics) -> Iterator[str]:
     """One line with what the measure costs and how long it lasts, if any of that is stated."""
     parts = [
-        f"{key.replace('_', ' ')} {format_number(cost.amount)}{' a year' * (key == 'added_cost')}"
+        f"{key.replace('_', ' ')} {format_amount(cost.amount)}{' a year' * (key == 'added_cost')}"
         f" ({cost.trace.formula if cost.trace else 'as stated'})"
         for key, cost in economics.costs.items()
     ]
@@ -122,8 +160,8 @@ def economics_text(economics: Economics) -> Iterator[str]:
         yield printable(f"  Economics: {'; '.join(parts)}")
 
 
-def trace_text(trace: Trace) -> Iterator[str]:
-    yield f"  {printable(trace.formula)} = {format_number(trace.result)}"
+def trace_text(trace: Trace, unit: str = "") -> Iterator[str]:
+    yield printable(f"  {trace.formula} = {format_amount(trace.result)} {unit}".rstrip())
     labels = [_label(given) for given in trace.inputs]
     width = max(map(len, labels), default=0)
     for label, given in zip(labels, trace.inputs, strict=True):
@@ -132,7 +170,7 @@ def trace_text(trace: Trace) -> Iterator[str]:
 
 
 def _label(given: TracedInput) -> str:
-    figure = f"{format_number(given.value)} {given.unit}".strip()
+    figure = f"{format_grouped(given.value)} {given.unit}".strip()
     is_named = given.name.isidentifier() or given.name.endswith(")")
     return f"{given.name} = {figure}" if is_named else figure
 
@@ -149,7 +187,7 @@ def _places(given: TracedInput) -> list[str]:
 def _range_text(judgement: Judgement) -> str:
     if not (spread := judgement.range):
         return "  Range: none is known"
-    p10, p50, p90 = (f"{figure:.0f}" for figure in (spread.p10, spread.p50, spread.p90))
+    p10, p50, p90 = (grouped(figure) for figure in (spread.p10, spread.p50, spread.p90))
     return printable(f"  Range: P10 {p10}, P50 {p50}, P90 {p90}; {spread.driver} moves it most")
 
 
@@ -160,11 +198,11 @@ def _style(status: Status, evidence: Evidence | None) -> Style:
     return "green" if evidence == "traced" else "yellow"
 
 
-def meanings_text(evidence: Iterable[Evidence | None]) -> Iterator[str]:
+def meanings_text(evidence: Iterable[Evidence | None], in_table: bool = False) -> Iterator[str]:
     """What the statuses on the screen do and do not say."""
     if kinds := [kind for kind in dict.fromkeys(evidence) if kind]:
         yield ""
-        yield styled(MEANING_OF_VALIDATED, "dim")
+        yield styled(_MEANING_OF_A_GRADE if in_table else MEANING_OF_VALIDATED, "dim")
         yield from (styled(f"{kind}: {MEANING_OF_EVIDENCE[kind]}.", "dim") for kind in kinds)
 
 

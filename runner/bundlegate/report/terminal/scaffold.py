@@ -9,7 +9,7 @@ from bundlegate.authoring.scaffold.bundle import OPEN_QUESTIONS_FILE
 from bundlegate.authoring.scaffold.measures import GradedMeasure
 from bundlegate.authoring.scaffold.questions import QUESTIONS, by_role
 from bundlegate.authoring.scaffold.report import InitReport
-from bundlegate.base.phrases import format_number, join_names, pluralise
+from bundlegate.base.phrases import format_amount, format_money, join_names, pluralise
 from bundlegate.formats.proposal import Judgement
 from bundlegate.report.json import JSON_FORMAT
 from bundlegate.report.terminal.derivation import derivation_json, derivation_text
@@ -52,14 +52,14 @@ def measure_text(measure: GradedMeasure, currency: str, with_sources: bool) -> I
         yield printable(f"  NOT EVALUATED  {measure.answer}")
         return
     cited = f", from {join_names(approach.citations)}" if approach.citations else ""
-    saving = f"{format_number(judgement.saving or Decimal(0))} {currency}"
+    saving = format_money(judgement.saving or Decimal(0), currency, judgement.recurs)
     yield f"  {status_text(judgement)}  {printable(saving + cited)}"
     if judgement.exceeds_ceiling:
         yield f"  {styled('warning:', 'yellow')} {_ceiling_warning(judgement, currency)}"
     elif judgement.is_surely_wrong:
-        yield printable(f"  {judgement.reason}")
+        yield printable(f"  {judgement.why.in_words}")
     for doubt in judgement.doubts:
-        yield f"  {styled('doubt:', 'yellow')} {printable(doubt.text)}"
+        yield f"  {styled('doubt:', 'yellow')} {printable(doubt.in_words)}"
     if measure.rival_sources:
         rivals = join_names(measure.rival_sources)
         yield printable(f"  Its figures stand in each of {rivals}. Name the source to cite.")
@@ -73,7 +73,7 @@ def _ceiling_warning(judgement: Judgement, currency: str) -> str:
     limit = values.get("feasible", values.get("p90"))
     first = "" if judgement.above_ceiling else "add a calculation and "
     return (
-        f"the saving is above the ceiling of {format_number(Decimal(str(limit)))}"
+        f"the saving is above the ceiling of {format_amount(Decimal(str(limit)))}"
         f" {printable(currency)}, so it does not count yet."
         f"\n    Either {first}have an expert approve it, or raise max_saving_share with --ceiling."
     )

@@ -120,7 +120,7 @@ class Evidence:
     def none_shown(self, hypothesis: Hypothesis) -> Falsification:
         if self.passages:
             return self.undecided(hypothesis, "the model's window has no room for evidence")
-        reason = f"provenance absent in {', '.join(hypothesis.citations)}; items_seen=0"
+        reason = f"no concept counts as evidence, not even {', '.join(hypothesis.citations)}"
         return self.undecided(hypothesis, reason)
 
     def undecided(
