@@ -118,7 +118,7 @@ def test_each_rule_is_named_in_both_languages(cli):
     }
     cli("gate")
     page = PAGE.read_text("utf-8")
-    assert "Det kan ikke kombineres med “Small”." in page
+    assert "Det kan ikke kombineres med «Small»." in page
     assert "Det er ulønnsomt." in page
 
 
