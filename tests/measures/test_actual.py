@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from python_calamine import CalamineWorkbook
 
 from tests.measures.priced_project import (
     approve,
@@ -108,6 +109,8 @@ def test_a_gap_is_reported_and_a_decimal_mark_can_be_given(cli):
     [
         ({"unit": "m3"}, (), "the cost line is in kWh"),
         ({"unit": "MWh"}, (), "its unit must be wrong"),
+        ({"before": 30_000, "after": 29_900}, (), "far more than the cost lines hold"),
+        ({"before": 5000, "after": 1000}, (), "is more than the cost lines hold"),
         ({"months": 13}, (), "too short"),
         ({}, ("--installed", "last spring"), "is not a day"),
         ({}, ("--temperatures", "none.csv"), "none.csv"),
@@ -119,6 +122,68 @@ def test_nothing_is_recorded_on_a_refusal(cli, readings, more, says):
     result = actual(cli, approve(cli)["led"], *write_readings(**readings), *more)
     assert (result.code > 0, says in result.err) == (True, True), result.err
     assert not Path("ledger/inbox/results").exists()
+
+
+def test_a_stated_result_may_reach_the_cost_of_its_lines_but_not_pass_it(cli):
+    write_project(LED, measure("after", "A", 150_000, requires=["led"]), MORE_LED)
+    for saving, ids in (
+        (1_000_000.01, ["led"]),
+        (1_200_000, ["led", "after"]),  # the line that they share counts once
+        (1_600_000, ["led", "more-led"]),  # of which led's share is 1 200 000
+    ):
+        assert "the whole cost of A was 1 000 000 NOK" in stated(cli, saving, *ids).err
+    assert not Path("ledger/inbox/results").exists()
+    assert stated(cli, "1 mill", "led").json["saved"] == 1_000_000
+
+
+def test_a_result_is_held_against_the_quantity_that_was_approved(cli):
+    write_project(LED)
+    approve(cli)
+    write_project(LED, lines={"A": 500_000})  # next year's sheet already shows the saving
+    assert actual(cli, "led", *write_readings()).code == 0
+
+
+def test_without_temperatures_no_view_gives_the_uncertainty_as_whole(cli):
+    write_project(LED, MORE_LED)
+    options, says = write_readings(), "not corrected for the weather"
+    assert actual(cli, "led", *options, "--format", "json").json["weather_corrected"] is False
+    out = actual(cli, "led", *options).out
+    assert says in out
+    assert "Uncertainty:  unknown without temperatures" in out
+    assert says in " ".join(cli("portfolio").out.split())
+    assert by_id(portfolio(cli))["more-led"]["basis"] == "borrowed"
+    cli("build")
+    page = Path("build/site/_site/portfolio.html").read_text("utf-8")
+    assert (says in page, "90% confidence" in page) == (True, False)
+
+
+def test_a_measure_can_be_named_by_its_approach_where_that_is_unambiguous(cli):
+    write_project(LED, MORE_LED)
+    write_project(LED, name="q")
+    expert = "approve", "--by", "expert", "--reason", "Yes"
+    assert "P/led" in cli("verdict", "led", *expert).err
+    assert "Did you mean 'more-led'" in cli("verdict", "more-lde", *expert).err
+    assert cli("verdict", "More-LED", *expert).code == stated(cli, 5, "q/led").code == 0
+    states = [each["state"] for each in portfolio(cli)["measures"]]
+    assert states == ["waiting", "approved", "measured"]
+    assert cli("promote", "more-led").code == 0
+
+
+def test_a_name_that_also_starts_another_measures_verdict_id_is_refused(cli):
+    write_project(LED)
+    name = by_id(portfolio(cli))["led"]["verdict_id"][:3]
+    write_project(LED, measure(name, "B", 5))
+    assert "may mean several" in stated(cli, 1, name).err
+    assert stated(cli, 1, f"P/{name}").json["measures"][0]["approach_id"] == name
+
+
+def test_the_workbook_shows_a_measured_one_as_done(cli):
+    write_project(LED, MORE_LED, measure("waits", "C", 5))
+    approve(cli, "led", "more-led")
+    stated(cli, 100_000, "led")
+    portfolio(cli, "--out", "plan.xlsx")
+    _, *rows = CalamineWorkbook.from_path("plan.xlsx").get_sheet_by_index(0).to_python()
+    assert [row[1:3] for row in rows] == [["More-led", "Yes"], ["Waits", "No"], ["Led", "Done"]]
 
 
 def test_measures_that_cannot_share_a_result_are_refused(cli):

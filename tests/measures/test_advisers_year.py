@@ -1,5 +1,6 @@
 """An adviser's year, from a price sheet to a measured saving, with commands alone and no JSON."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from tests.factory.files import xlsx
 from tests.measures.priced_project import by_id, portfolio, write_readings
 from tests.support import write_files
 
+MANDATE = Path("bundles/fv44/mandate.json")
 NOTES = """# Tilstand
 
 Vegen har 500 armaturer. Hver trekker 150 W i dag, og en ny trekker 90 W.
@@ -16,10 +18,10 @@ Vegen har 500 armaturer. Hver trekker 150 W i dag, og en ny trekker 90 W.
 Anlegget brenner 4 000 timer i året.
 """
 MEASURES = """ID;Tiltak;Kode;Beregning;Besparelse;Investering;Levetid;Krever;Type
-led;Bytte til LED;EL;500 * (150 W - 90 W) * 4 000 timer * 1,20 kr/kWh;;1 200 000;20;;lys
-dimming;Dimming om natten;EL;;30 000;150 000;15;led;styring
+led;Bytte til LED;EL;500 * (150 W - 90 W) * 4 000 timer * 1,20 kr/kWh;;1,2 mill;20;;lys
+dimming;Dimming om natten;EL;;30 000;150k;15;led;styring
 tunnel;LED i tunnelen;TUNNEL;;50 000;400 000;20;;lys
-master;Nye master;DRIFT;;10 000;900 000;30;;drift
+master;Nye master;DRIFT;;10 000;0,9 MNOK;30;;drift
 """
 
 
@@ -47,6 +49,9 @@ def test_the_whole_year(cli):
         *("--prices", "priser.xlsx", "--docs", "notater", "--measures", "tiltak.csv"),
         *("--project", "Veglys.", "--constraints", "Minst 5 lx.", "--measurement", "Måler."),
     )
+    assert [each["investment"] for each in json.loads(MANDATE.read_bytes())["approaches"]] == [
+        *(1_200_000, 150_000, 400_000, 900_000)
+    ]
     ids = {name: each["verdict_id"] for name, each in by_id(portfolio(cli)).items()}
     expert = "--by", "fagperson", "--reason", "Kontrollert."
     do("verdict", ids["led"], "adjust", "--rate", "90%", *expert)

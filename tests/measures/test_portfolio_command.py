@@ -278,3 +278,29 @@ def _all_but_examples(folder, names):
     """Whoever tries the commands in a clone adds records of their own."""
     files = (Path(folder, name) for name in names if name.endswith(".json"))
     return [f.name for f in files if json.loads(f.read_text("utf-8")).get("by") != "example"]
+
+
+@pytest.mark.parametrize("typed", ["2,4 mill", "2.4 MNOK", "kr 2 400 000,-", "2.400.000"])
+def test_a_budget_is_read_alike_in_the_settings_and_on_the_command_line(cli, typed):
+    write_project(measure("led", "A", 150_000, 400_000))
+    assert portfolio(cli, "--budget", typed)["budget"] == 2_400_000
+    Path("bundlegate.toml").write_text(f'[economics]\nbudget = "{typed}"')
+    assert portfolio(cli)["budget"] == 2_400_000
+
+
+def test_a_budget_in_the_settings_keeps_its_currency(cli):
+    write_project(measure("here", "A", 150_000, 400_000))
+    write_project(measure("abroad", "A", 150_000, 400_000), name="q", currency="EUR")
+    Path("bundlegate.toml").write_text('[economics]\nbudget = "1m EUR"')
+    assert funded(portfolio(cli, "--include-unreviewed")) == {"abroad"}
+    assert portfolio(cli, "--currency", "NOK")["budget"] is None
+    Path("bundlegate.toml").write_text('[economics]\nbudget = "plenty"')
+    assert "economics.budget: 'plenty' is not an amount" in cli("portfolio").err
+
+
+def test_lint_errors_are_not_taken_for_a_mandate_without_savings(cli):
+    write_project(measure("led", "A", 150_000, 400_000))
+    Path("bundles/p/project.md").write_text("No frontmatter")
+    result = cli("portfolio")
+    assert (result.code, "no mandate states" in result.out) == (1, False)
+    assert "bundlegate lint" in result.out

@@ -49,6 +49,12 @@ def parse_amount(typed: TypedAmount) -> Money:
     return _within_range(typed, Money(amount + 0, currency))
 
 
+def is_scaled(typed: str) -> bool:
+    """Say whether the text is an amount with a word or letter for its size, as `2,4 mill` is."""
+    match = _AMOUNT.fullmatch(typed.strip())
+    return bool(match and match["scale"])
+
+
 def _within_range(typed: object, parsed: Money) -> Money:
     if not parsed.amount.is_finite() or abs(parsed.amount) > _LARGEST:
         raise Refusal(f"'{typed}' is too large to be an amount")

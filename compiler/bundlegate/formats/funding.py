@@ -59,6 +59,10 @@ class FundingRow(NamedTuple):
         return self.why_not is None
 
     @property
+    def is_done(self) -> bool:
+        return self.standing.state == "measured"
+
+    @property
     def loses_money(self) -> bool:
         return bool(self.appraisal and self.appraisal.loses_money)
 
@@ -83,7 +87,7 @@ class FundingPlan(NamedTuple):
     @property
     def left_out(self) -> list[FundingRow]:
         """The measures that are neither selected nor done."""
-        return [row for row in self.rows if row.why_not and row.standing.state != "measured"]
+        return [row for row in self.rows if row.why_not and not row.is_done]
 
 
 class FundingMove(NamedTuple):

@@ -183,6 +183,7 @@ WORDING = {
     "result-provisional": "provisional",
     "result-within-noise": "cannot be told from noise",
     "result-partial": "covers only the metered cost lines",
+    "result-no-weather": "not corrected for the weather",
     # An answer does not count as it says
     "verdict-void": "the verdict in {path} gives no rate, as it {why}",
     "verdict-changed": "was replaced by a later answer",

@@ -41,12 +41,22 @@ class MeterReport(Record):
     files: Mapping[str, str] = {}  # the SHA-256 of each, by name
 
     @property
+    def weather_corrected(self) -> bool:
+        """If not, the margin covers only the scatter between months, and the true one is wider."""
+        return self.method == "degree_days"
+
+    @property
+    def teaches_a_rate(self) -> bool:
+        return self.covers_every_line and not (self.provisional or self.within_noise)
+
+    @property
     def caveats(self) -> tuple[Reason, ...]:
-        """What must be said wherever the result is shown. With any, it teaches no rate."""
+        """What must be said wherever the result is shown."""
         applies = {
             "result-provisional": self.provisional,
             "result-within-noise": self.within_noise,
             "result-partial": not self.covers_every_line,
+            "result-no-weather": not self.weather_corrected,
         }
         return tuple(Reason.of(kind) for kind in applies if applies[kind])
 

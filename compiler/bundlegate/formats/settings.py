@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
-from bundlegate.base.errors import Refusal
+from bundlegate.base.errors import Refusal, refusing_as
 
 SETTINGS_FILE = "bundlegate.toml"
 
@@ -36,6 +36,7 @@ class EconomicsSettings(NamedTuple):
     discount_rate: Decimal = Decimal("0.04")  # real; the Norwegian state's rate
     price_growth: Decimal = Decimal(0)  # real
     budget: Decimal | None = None
+    currency: str | None = None  # to choose in; a budget such as "2m EUR" sets it
     goals: str | None = None  # a file, from the folder of the settings
 
 
@@ -60,6 +61,8 @@ def parse_settings(name: str, content: bytes) -> Settings:
         table = tomllib.loads(content.decode("utf-8-sig"))
         if isinstance(experts := table.get("experts"), dict):  # one name needs no brackets
             experts |= {prefix: [who] for prefix, who in experts.items() if type(who) is not list}
+        if isinstance(economics := table.get("economics"), dict):
+            _read_typed_budget(name, economics)
         settings = TypeAdapter(Settings).validate_python(table)
     except ValidationError as error:
         raise Refusal("\n".join(f"{name}: {why}" for _, why in explain(error, Settings))) from None
@@ -67,6 +70,17 @@ def parse_settings(name: str, content: bytes) -> Settings:
         raise Refusal(f"{name} is not valid TOML in UTF-8: {error}") from None
     _check_economics(name, settings.economics)
     return settings
+
+
+def _read_typed_budget(name: str, economics: dict[str, Any]) -> None:
+    """Read a budget in quotes as `--budget` is read."""
+    if isinstance(economics.get("budget"), str):
+        from bundlegate.base.amounts import parse_amount
+
+        with refusing_as(f"{name}: economics.budget"):
+            economics["budget"], named = parse_amount(economics["budget"])
+            if named and economics.setdefault("currency", named) != named:
+                raise Refusal(f"it is in {named}, but the currency is {economics['currency']}")
 
 
 def _check_economics(name: str, economics: EconomicsSettings) -> None:

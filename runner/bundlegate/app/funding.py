@@ -15,7 +15,7 @@ from bundlegate.formats.goals import Goals, Progress
 from bundlegate.formats.reports import GatedMandate
 from bundlegate.formats.settings import SETTINGS_FILE, EconomicsSettings
 from bundlegate.formats.standing import Standing
-from bundlegate.measures.funding.options import currencies_of
+from bundlegate.measures.funding.options import currencies_of, main_currency
 from bundlegate.measures.funding.plan import plan_funding
 from bundlegate.measures.funding.records import FundingTerms
 from bundlegate.measures.totals import progress_towards
@@ -30,7 +30,7 @@ class FundingChoice(NamedTuple):
 
 
 def terms_in(settings: EconomicsSettings) -> FundingTerms:
-    return FundingTerms(settings.budget, Rates.of(settings))
+    return FundingTerms(settings.budget, Rates.of(settings), settings.currency)
 
 
 def chosen_terms(
@@ -56,8 +56,8 @@ def chosen_terms(
     spelt = next((name for name in known if name.upper() == currency.upper()), None)
     if known and not spelt:
         raise Refusal(f"no measure is in {currency}; they are in {join_names(known)}")
-    if budget is None and spelt not in known[:1]:  # the settings' budget is in the main currency
-        terms = terms._replace(budget=None)
+    if budget is None and spelt != (settings.currency or main_currency(measures)):
+        terms = terms._replace(budget=None)  # the settings' budget is in another currency
     return terms._replace(currency=spelt or currency)
 
 

@@ -129,10 +129,18 @@ def _notes_on_lines(
         f" measure, and the cost baseline has {format_grouped(quantity)}"
         f" for {join_names(line.code for line in lines)}."
     )
-    smaller, larger = sorted((used, quantity))
-    if larger > _IMPOSSIBLE_FACTOR * smaller:
+    if max(used, quantity) > _IMPOSSIBLE_FACTOR * min(used, quantity):
         raise Refusal(f"the meter or its unit must be wrong. {both}")
-    if larger > _DOUBTFUL_FACTOR * smaller:
+    if used > _DOUBTFUL_FACTOR * quantity:
+        raise Refusal(
+            f"the meter measures far more than the cost lines hold. {both} Use a meter for those"
+            " lines alone, name the other measures on this meter too, or give the amount with"
+            " --saving"
+        )
+    if metered.saved_quantity > quantity:
+        saved = f"{format_grouped(round(metered.saved_quantity, 0))} {metered.unit}"
+        raise Refusal(f"a saving of {saved} a year is more than the cost lines hold. {both}")
+    if quantity > _DOUBTFUL_FACTOR * used:  # it may be a meter for just the part that was changed
         yield f"{both} Check that it is the right meter."
     if without_unit := [line.code for line in lines if not line.unit]:
         yield f"No unit is given for {join_names(without_unit)}, so {_USUAL_UNIT} is assumed."

@@ -1,6 +1,6 @@
 """Records what measures really saved: as a stated amount, or from a meter's readings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
@@ -13,10 +13,11 @@ from bundlegate.app.workspace import Workspace
 from bundlegate.base.amounts import TypedAmount, parse_amount
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_errors import explain
-from bundlegate.base.phrases import join_names
+from bundlegate.base.phrases import format_money, join_names
 from bundlegate.formats.result import MeasuredResult, MeasuredShare, MeterReport
 from bundlegate.formats.verdict import ProposalSummary
 from bundlegate.measures.economics import two_decimals
+from bundlegate.measures.history import Project
 from bundlegate.measures.inbox import Inbox
 from bundlegate.measures.meters.saving import share_by_expected
 from bundlegate.measures.project_history import ProjectHistory
@@ -41,6 +42,7 @@ class _CarriedOut(NamedTuple):
     expected: Decimal  # before any result of its own
     earlier: MeasuredResult | None
     is_yearly: bool
+    line_costs: Mapping[str, Decimal]  # by code; empty if nothing says what its lines cost
 
 
 def saving_or_meter(
@@ -89,6 +91,7 @@ def record_result(
         if not reason.strip():
             raise UsageError("--saving needs a --reason that says how it was measured")
         shares = share_by_expected(_stated(outcome, proposals[0].currency), expected)
+    _check_within_costs(workspace, measures, shares)
     replaced = {each.earlier.name: each.earlier for each in measures if each.earlier}
     saving = sum(shares.values(), Decimal(0))
     claimed = sum(proposal.claimed_saving_nok for proposal in proposals)
@@ -100,7 +103,7 @@ def record_result(
             ),
             saving=saving,
             rate=round(saving / claimed, 4) if claimed > 0 else None,
-            teaches_a_rate=not (meter and meter.caveats),
+            teaches_a_rate=not meter or meter.teaches_a_rate,
             by=by.strip(),
             reason=reason.strip(),
             given_at=workspace.as_of(),
@@ -122,7 +125,7 @@ def _carried_out(workspace: Workspace, typed_id: str, found: Survey) -> _Carried
     proposal = _as_approved(named, own)
     if proposal is not named:
         workspace.notify(
-            f"{named.verdict_id} has newer prices than were approved, so the result is recorded"
+            f"{named.verdict_id} has newer cost lines than were approved, so the result is recorded"
             f" for the approved proposal, {proposal.verdict_id}"
         )
     earlier, share = own.results.get(proposal.measure_id, (None, None))
@@ -131,20 +134,25 @@ def _carried_out(workspace: Workspace, typed_id: str, found: Survey) -> _Carried
     expected = share.expected if share and is_correction else own.expected_of(proposal).amount
     standing = found.standings.of(proposal)
     is_yearly = not standing or standing.economics.recurs == "yearly"
-    return _CarriedOut(proposal, expected, earlier, is_yearly)
+    return _CarriedOut(proposal, expected, earlier, is_yearly, _line_costs(proposal, project))
+
+
+def _line_costs(proposal: ProposalSummary, project: Project | None) -> dict[str, Decimal]:
+    """Give each line's cost when it was proposed, or today's if the record is too old to say."""
+    if proposal.lines:
+        return {line.code: line.quantity * line.unit_cost for line in proposal.lines}
+    today = project.baseline.items if project and project.baseline else {}
+    is_known = all(code in today for code in proposal.affected_codes)
+    return {code: today[code].total for code in proposal.affected_codes if is_known}
 
 
 def _as_approved(named: ProposalSummary, own: ProjectHistory) -> ProposalSummary:
-    """Go back to the approved proposal, if the named one has no approval and has other prices."""
-
-    def prices(proposal: ProposalSummary) -> dict[str, Decimal]:
-        return {line.code: line.unit_cost for line in proposal.lines}
-
+    """Go back to the approved proposal, if the named one has no approval and has other lines."""
     answers = own.answers_to(named)
     if answers.approvals_of(named):
         return named
     approved = (each.verdict.proposal for each in answers.latest_approvals if each.verdict)
-    return next((each for each in approved if each.lines and prices(each) != prices(named)), named)
+    return next((each for each in approved if each.lines and each.lines != named.lines), named)
 
 
 def _check_together(measures: Sequence[_CarriedOut]) -> None:
@@ -155,6 +163,34 @@ def _check_together(measures: Sequence[_CarriedOut]) -> None:
         raise Refusal(f"measures in {join_names(currencies)} cannot share one result")
     if len({each.is_yearly for each in measures}) > 1:
         raise Refusal("a one-off saving and a yearly one cannot share one result")
+
+
+def _check_within_costs(
+    workspace: Workspace, measures: Sequence[_CarriedOut], shares: Mapping[str, Decimal]
+) -> None:
+    """Refuse a saving above what the lines cost, for one measure or for all of them together."""
+    known = [each for each in measures if each.line_costs]
+    for each in measures:
+        if not each.line_costs:
+            workspace.notify(
+                f"The cost of the lines of {each.proposal.verdict_id} is unknown, so the result"
+                " was not held against it"
+            )
+    for group in (*([each] for each in known), known):
+        costs = {
+            (each.proposal.project_id, code): cost
+            for each in group
+            for code, cost in each.line_costs.items()
+        }
+        saving = sum((shares[each.proposal.verdict_id] for each in group), Decimal(0))
+        if saving > (cost := two_decimals(sum(costs.values(), Decimal(0)))):
+            names = [each.proposal.approach_id for each in group]
+            currency = group[0].proposal.currency
+            raise Refusal(
+                f"{join_names(names)} cannot have saved {format_money(saving, currency)}: the whole"
+                f" cost of {join_names(code for _, code in costs)} was"
+                f" {format_money(cost, currency)}. Check the amount, or the meter"
+            )
 
 
 def _stated(typed: TypedAmount, currency: str) -> Decimal:

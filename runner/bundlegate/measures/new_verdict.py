@@ -1,10 +1,9 @@
 """Makes a verdict of what an expert said, and finds what a typed id names."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from string import hexdigits
-from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -17,18 +16,16 @@ from bundlegate.formats.verdict import DECISIONS, Choice, ProposalSummary, Verdi
 from bundlegate.measures.answers import MeasureAnswers, latest_first
 from bundlegate.measures.routing import experts_for, may_judge, person
 
-T = TypeVar("T")
-
-_ID_HINT = " Give the id that `bundlegate pending` prints, such as c91cb2fe1aa139a9."
+_ID_HINT = " Give an approach's id, or the id that `bundlegate pending` prints."
 
 
 def find_proposal(
     typed_id: str, proposals: Iterable[ProposalSummary], standings: Standings | None = None
 ) -> ProposalSummary:
-    """Find a proposal by its id or a unique prefix. Of several, the current or latest is meant."""
+    """Find a proposal by its id, a unique prefix or its approach. The current one is meant."""
     in_order = sorted(proposals, key=lambda proposal: (proposal.age, bool(proposal.sum_id)))
     in_order += (each.summary for each in standings.measures) if standings else ()
-    return _by_prefix(typed_id, {each.verdict_id: each for each in in_order}, "proposal")
+    return _named(typed_id, in_order, "proposal")
 
 
 def verdict_on(
@@ -83,7 +80,9 @@ def open_drafts(verdicts: Iterable[Verdict]) -> dict[str, Verdict]:
 
 def confirmed(typed_id: str, verdicts: Iterable[Verdict], by: str, given_at: datetime) -> Verdict:
     """Make a person's verdict of a model's draft."""
-    draft = _by_prefix(typed_id, open_drafts(verdicts), "unconfirmed draft")
+    drafts = open_drafts(verdicts)
+    in_order = (each.proposal for each in sorted(drafts.values(), key=lambda v: v.given_at))
+    draft = drafts[_named(typed_id, list(in_order), "unconfirmed draft").verdict_id]
     said = {"confirmed": True, "by": by.strip() or draft.by, "given_at": given_at}
     return draft.model_copy(update=said | {"format": Verdict.model_fields["format"].default})
 
@@ -91,7 +90,7 @@ def confirmed(typed_id: str, verdicts: Iterable[Verdict], by: str, given_at: dat
 def answered_proposal(typed_id: str, verdicts: Iterable[Verdict]) -> ProposalSummary:
     """Find the proposal that a verdict's id names."""
     in_order = sorted(verdicts, key=lambda verdict: verdict.given_at)
-    return _by_prefix(typed_id, {v.verdict_id: v.proposal for v in in_order}, "verdict")
+    return _named(typed_id, [verdict.proposal for verdict in in_order], "verdict")
 
 
 def promotable(proposal: ProposalSummary, answers: MeasureAnswers) -> Verdict:
@@ -127,15 +126,35 @@ def _check_overrule(verdict: Verdict, earlier: MeasureAnswers, experts: Experts)
         raise Refusal("nobody else's rejection of this measure stands, so leave out overrule")
 
 
-def _by_prefix(typed_id: str, known: Mapping[str, T], noun: str) -> T:
-    prefix = typed_id.strip().lower()
-    matches = [name for name in known if prefix and name.startswith(prefix)]
-    if len(matches) > 1:
+def _named(typed_id: str, in_order: Sequence[ProposalSummary], noun: str) -> ProposalSummary:
+    """Take the start of a verdict id, an approach's id, or `PROJECT/approach`.
+
+    Of several proposals with one id, or for one measure, the last is meant.
+    """
+    typed = typed_id.strip().casefold()
+    by_id = {each.verdict_id: each for each in in_order}
+    latest = {each.measure_key: each for each in in_order}.values()
+    by_prefix = {id: each for id, each in by_id.items() if typed and id.startswith(typed)}
+    by_name = {each.verdict_id: each for each in latest if typed in map(str.casefold, _names(each))}
+    matches = by_prefix | by_name
+    if len(matches) == 1:
+        return matches.popitem()[1]
+    if by_name:
+        choices = join_names(f"{_names(each)[-1]} ({id})" for id, each in matches.items())
+        raise Refusal(f"'{typed_id}' may mean several {noun}s. Give one of {choices}")
+    if matches:
         raise Refusal(f"'{typed_id}' starts the id of several {noun}s: {join_names(matches)}")
-    if not matches:
-        hint = "" if all(character in hexdigits for character in prefix) else _ID_HINT
+    if all(character in hexdigits for character in typed):
         raise Refusal(
-            f"no {noun} has an id that starts with '{typed_id}' ({len(known)} looked at)."
-            + (did_you_mean(prefix, known) or hint)
+            f"no {noun} has an id that starts with '{typed_id}' ({len(by_id)} looked at)."
+            + did_you_mean(typed, by_id)
         )
-    return known[matches[0]]
+    names = [*by_id, *(name for each in latest for name in _names(each))]
+    raise Refusal(
+        f"no {noun} has the id '{typed_id}' ({len(by_id)} looked at)."
+        + (did_you_mean(typed, names) or _ID_HINT)
+    )
+
+
+def _names(proposal: ProposalSummary) -> tuple[str, str]:
+    return proposal.approach_id, f"{proposal.project_id}/{proposal.approach_id}"

@@ -36,7 +36,8 @@ def is_funding_workbook(content: bytes) -> bool:
 
 
 def _measures_sheet(book: Workbook, plan: FundingPlan, t: Translator) -> None:
-    rows = [list(_cells(row, t)) for row in sorted(plan.rows, key=lambda row: not row.selected)]
+    in_order = sorted(plan.rows, key=lambda row: (not row.selected, row.is_done))
+    rows = [list(_cells(row, t)) for row in in_order]
     sheet = book.add_worksheet(t("Measures"))
     if not rows:
         return
@@ -63,7 +64,7 @@ def _cells(row: FundingRow, t: Translator) -> Iterator[tuple[str, Cell, str]]:
     promised, expected, measured = measure.savings
     yield t("Project"), summary.project_id, _TEXT
     yield t("Measure"), summary.measure, _TEXT
-    yield t("Funded"), t("Yes") if row.selected else t("No"), _TEXT
+    yield t("Funded"), _decision(row, t), _TEXT
     yield t("Currency"), summary.currency, _TEXT
     yield t("Net investment"), appraisal and appraisal.net_investment, _AMOUNT
     yield t("Net present value"), appraisal and appraisal.npv, _AMOUNT
@@ -83,6 +84,10 @@ def _cells(row: FundingRow, t: Translator) -> Iterator[tuple[str, Cell, str]]:
     yield t("Lifetime, years"), economics.lifetime_years, "General"
     yield t("Approach id"), summary.approach_id, _TEXT
     yield t("Verdict id"), summary.verdict_id, _TEXT
+
+
+def _decision(row: FundingRow, t: Translator) -> str:
+    return t("Yes") if row.selected else t("Done") if row.is_done else t("No")
 
 
 def _remarks(row: FundingRow, t: Translator) -> Iterator[str]:

@@ -9,13 +9,15 @@ from bundlegate.authoring.prices.cell_numbers import (
     Ambiguous,
     NumberReader,
     Unreadable,
+    currencies_in,
     is_failed_calculation,
     parse_number,
 )
 from bundlegate.authoring.prices.currency_and_scale import fit_one_currency
 from bundlegate.authoring.prices.sheet_options import quoted
 from bundlegate.authoring.tables.table import StoredNumber
-from bundlegate.base.errors import Refusal
+from bundlegate.base.amounts import is_scaled, parse_amount
+from bundlegate.base.errors import Refusal, refusing_as
 from bundlegate.formats.claim import COST_KEYS
 from bundlegate.formats.costs import Baseline
 from bundlegate.validator.baseline import unknown_code
@@ -97,9 +99,8 @@ def _value(key: str, text: str, numbers: NumberReader, baseline: Baseline) -> ob
         return text.strip()
     name = "saving" if key == SAVING else key.replace("_", " ")
     is_yearly = key == "added_cost" or (key == SAVING and baseline.period == "year")
-    numbers.currencies.clear()
-    amount = _number(name, _without(_A_YEAR, text) if is_yearly else text, numbers)
-    if not fit_one_currency(numbers.currencies, baseline.currency):
+    amount, currencies = _money(name, _without(_A_YEAR, text) if is_yearly else text, numbers)
+    if not fit_one_currency(currencies, baseline.currency):
         raise Refusal(
             f"the {name} {quoted(text)} must be in the baseline's currency, {baseline.currency}"
         )
@@ -108,6 +109,16 @@ def _value(key: str, text: str, numbers: NumberReader, baseline: Baseline) -> ob
 
 def _without(ending: re.Pattern[str], text: str) -> str:
     return ending.sub("", text) if type(text) is str else text  # a stored number keeps its type
+
+
+def _money(name: str, text: str, numbers: NumberReader) -> tuple[Decimal, set[str]]:
+    """Read an amount, and the currencies that it names."""
+    if is_scaled(text):
+        with refusing_as(f"the {name}"):
+            amount, named = parse_amount(text)
+        return amount, currencies_in(text) or set(filter(None, [named]))
+    numbers.currencies.clear()
+    return _number(name, text, numbers), numbers.currencies
 
 
 def _number(name: str, text: str, numbers: NumberReader) -> Decimal:

@@ -13,7 +13,7 @@ from bundlegate.report.terminal.results import result_json, result_text
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("ids", nargs="+", metavar="ID", help="as `portfolio` prints it; several share the result")
+    add("ids", nargs="+", metavar="ID", help="as for `verdict`; several share the result")
     add("--by", required=True, metavar="NAME", help="who measured it")
     add("--saving", metavar="AMOUNT", help="what was saved; it may be zero or negative")
     add("--reason", metavar="TEXT", default="", help="how it was measured; needed with --saving")

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from bundlegate.base.phrases import join_names
 from bundlegate.cli import options
 from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show, show_json, warn
@@ -54,6 +55,9 @@ def execute(args: Namespace) -> int:
         show([*listing, summary, "", *totals, "", *funding_text(plan)])
     else:
         none = "No measures: no mandate states a saving, and no run has proposed one."
+        if report.refused:
+            names = join_names(mandate.name for mandate in report.refused)
+            none = f"No measures can be shown until {names} can be settled. Run `bundlegate lint`."
         show([none, *measures_text(standings), *goals_text(report.goals)])
     if args.out:
         warn(f"Wrote {args.out}")

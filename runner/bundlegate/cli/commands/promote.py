@@ -12,7 +12,7 @@ from bundlegate.report.terminal.text import printable
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="the verdict's id; a unique prefix will do")
+    parser.add_argument("id", metavar="ID", help="[PROJECT/]APPROACH, or a verdict id or its start")
     parser.add_argument(
         "--bundle-dir", type=Path, metavar="FOLDER", help="default: the bundle of its project"
     )

@@ -17,7 +17,7 @@ _MODEL_FLAGS = ("profile", "base_url", "model", "scripted_replies")
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="as `pending` prints it; a unique prefix will do")
+    parser.add_argument("id", metavar="ID", help="[PROJECT/]APPROACH, or a verdict id or its start")
     parser.add_argument(
         "answer",
         nargs="?",

@@ -68,8 +68,8 @@ def by_like_months(before: Sequence[Month], after: Sequence[Month]) -> Predictio
         if (days := sum(it.days for it in like)) >= month.days / 4:
             quantities[month.first_day] = sum(it.quantity for it in like) / days * month.days
     compared = [month for month in after if month.first_day in quantities]
-    message = "The weather is not corrected for, so a milder year counts as a saving."
-    notes = [Note("weather", f"{message} The uncertainty does not cover that; give temperatures.")]
+    message = "If this use depends on the weather, a milder year counts as a saving."
+    notes = [Note("weather", f"{message} Give temperatures to correct for that.")]
     if unmatched := [f"{it.first_day:%Y-%m}" for it in after if it.first_day not in quantities]:
         message = f"Left out, with no like month before the installation: {join_names(unmatched)}."
         notes.append(Note("left_out", message))

@@ -43,6 +43,7 @@ def result_json(result: MeasuredResult) -> dict[str, Any]:
         "rate": record["rate"],
         "teaches_a_rate": result.teaches_a_rate,
         **{key: metered.get(key) for key in MeterReport.model_fields},
+        "weather_corrected": result.meter and result.meter.weather_corrected,
         "measures": [
             {
                 **{key: share["proposal"][key] for key in ("project_id", "approach_id")},
@@ -64,10 +65,10 @@ def _meter_text(meter: MeterReport, currency: str) -> Iterator[str]:
         f"  Meter:  {grouped(meter.saved_quantity)} {unit} a year saved, of"
         f" {grouped(meter.baseline_quantity)} {unit}"
     )
-    yield (
-        f"  Uncertainty:  ±{grouped(meter.margin)} {unit}{share} at 90% confidence;"
-        f" CV(RMSE) {meter.cv_rmse:.1%}"
-    )
+    margin = f"±{grouped(meter.margin)} {unit}{share} at 90% confidence"
+    if not meter.weather_corrected:
+        margin = f"unknown without temperatures. Apart from the weather, {margin}"
+    yield f"  Uncertainty:  {margin}; CV(RMSE) {meter.cv_rmse:.1%}"
     yield f"  Price:  {prices} {currency} per {unit}, as when it was proposed"
     yield (
         f"  Method:  {_METHODS[meter.method]}; {meter.days_before} days before the work and"
