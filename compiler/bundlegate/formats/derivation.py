@@ -75,6 +75,14 @@ class BaselineChanges(NamedTuple):
     overwritten: Sequence[str] = ()
 
 
+class MandateChanges(NamedTuple):
+    """What new cost lines did to one mandate's measures, in sentences."""
+
+    path: Path
+    changed: Sequence[str]  # each number that followed its line
+    unchanged: Sequence[str]  # each measure on a changed line that has no such number
+
+
 class WrittenBaseline(NamedTuple):
     path: Path
     derivation: Derivation
@@ -82,3 +90,4 @@ class WrittenBaseline(NamedTuple):
     is_changed: bool
     changes: BaselineChanges = BaselineChanges()
     repriced_candidate: Path | None = None
+    mandates: Sequence[MandateChanges] = ()

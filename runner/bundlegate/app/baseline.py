@@ -1,7 +1,19 @@
 """Derives a baseline and writes it, with the changes that its bundle needs to keep running."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from bundlegate.app.lint import places_to_search
+from bundlegate.authoring.prices.repriced_mandate import repriced_mandate
+from bundlegate.base.json_file import JsonFile
+from bundlegate.compiler.calculations import context_for
+from bundlegate.compiler.edits import changed_meanwhile
+from bundlegate.compiler.load.discover import Found, discover_any, is_context_set
+from bundlegate.compiler.load.gather import gather
+from bundlegate.compiler.policy import Policy
+from bundlegate.formats.bundle import Bundle
+from bundlegate.formats.derivation import MandateChanges
+from bundlegate.formats.settings import LintSettings
 from bundlegate.app.workspace import Workspace
 from bundlegate.authoring.prices.replacement import (
     changes_between,
@@ -57,12 +69,15 @@ def write_baseline(
             "Pass --replace, or choose another --out.",
         )
     edits = [Edit(out, before, baseline_bytes(baseline))]
+    written = WrittenBaseline(out, derivation, baseline, True, changes)
     if out.name == BASELINE:
-        edits += _candidate_edits(out.parent, earlier, baseline, set(changes.removed))
+        for edit in _candidate_edits(out.parent, earlier, baseline, set(changes.removed)):
+            edits.append(edit)
+            written = written._replace(repriced_candidate=edit.on_disk)
+        mandate_edits, mandates = _mandate_edits(workspace, out, baseline)
+        edits, written = [*edits, *mandate_edits], written._replace(mandates=mandates)
     apply(out.parent, edits)
-    return WrittenBaseline(
-        out, derivation, baseline, True, changes, *(it.on_disk for it in edits[1:])
-    )
+    return written
 
 
 def _candidate_edits(
@@ -78,6 +93,56 @@ def _candidate_edits(
     return [
         Edit(file, before, f"{updated.model_dump_json(indent=2, exclude_unset=True)}\n".encode())
     ]
+
+
+def _mandate_edits(
+    workspace: Workspace, out: Path, baseline: Baseline
+) -> tuple[list[Edit], list[MandateChanges]]:
+    """Bring the calculations along, or they would go on counting at the old figures."""
+    edits, changes, unsure = [], [], []
+    for path, mandate, bundle in _mandates_on(workspace, out):
+        sources = [source for each in mandate.value.approaches for source in each.sources]
+        new = repriced_mandate(mandate, context_for(bundle, sources, workspace.now()), baseline)
+        unsure += [f"{path}: {case}" for case in new.unsure]
+        if new.changed:
+            before = path.read_bytes()
+            if before.decode("utf-8-sig").splitlines() != mandate.text.splitlines():
+                raise changed_meanwhile(path)
+            edits.append(Edit(path, before, new.text.encode()))
+        if new.changed or new.unchanged:
+            changes.append(MandateChanges(path, new.changed, new.unchanged))
+    if unsure:
+        raise refusal(
+            "the sheet changes figures that calculations may hold",
+            unsure,
+            "Where a number is the line's, write the new one in the calculation. Where it is not,"
+            " make it an input whose source is its concept or 'assumption'. Then run this again.",
+        )
+    return edits, changes
+
+
+def _mandates_on(
+    workspace: Workspace, out: Path
+) -> Iterator[tuple[Path, JsonFile[Mandate], Bundle]]:
+    """Find each mandate that is settled on this baseline: its folder's, and context sets'."""
+    folder, places = out.parent, places_to_search(workspace, ())
+    sets = discover_any(places).context_sets
+    if is_context_set(folder):
+        found = Found((), (folder,))
+    elif sets or (folder / MANDATE).exists():
+        found = Found((folder,), sets)
+    else:
+        return
+    # What lint is told to leave out must follow too.
+    gathered = gather(found, places, Policy(LintSettings()), workspace.trusted_cache)
+    by_root = {bundle.root: bundle for bundle in gathered.bundles}
+    users = [(bundle.root, bundle.mandate, bundle) for bundle in gathered.bundles]
+    for each in gathered.context_sets:
+        if each.bundle_root:
+            users.append((each.root, each.mandate, each.laid_over(by_root[each.bundle_root])))
+    for root, mandate, bundle in users:
+        if mandate and bundle.baseline and out.samefile(bundle.files[BASELINE]):
+            yield root / MANDATE, mandate, bundle
 
 
 def _parsed(file: Path, content: bytes | None, model: type[R]) -> R | None:

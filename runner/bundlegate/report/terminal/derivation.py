@@ -50,6 +50,13 @@ def written_text(written: WrittenBaseline) -> Iterator[str]:
             f"Wrote {written.repriced_candidate} with the new quantities, prices and bands."
             " Its claimed saving is as it was."
         )
+    for mandate in written.mandates:
+        if mandate.changed:
+            yield printable(f"Wrote {mandate.path} with the new figures. These wait for a verdict:")
+            yield from (printable(f"  {sentence}") for sentence in mandate.changed)
+        if mandate.unchanged:
+            yield printable(f"Check these in {mandate.path}, which claim what they did before:")
+            yield from (printable(f"  {sentence}") for sentence in mandate.unchanged)
 
 
 def written_json(written: WrittenBaseline) -> dict[str, Any]:
@@ -60,6 +67,7 @@ def written_json(written: WrittenBaseline) -> dict[str, Any]:
         **derivation_json(written.derivation._replace(baseline=written.baseline)),
         **written.changes._asdict(),
         "repriced_candidate": candidate and candidate.as_posix(),
+        "mandates": [each._asdict() | {"path": each.path.as_posix()} for each in written.mandates],
     }
 
 
