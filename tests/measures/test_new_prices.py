@@ -23,7 +23,9 @@ SHEET = {
 def replace(cli, *options, **rows):
     lines = (f"{code};{row}" for code, row in (SHEET | rows).items())
     write_files(".", {"p.csv": "\n".join(["Code;Qty;Rate;Unit", *lines])})
-    return cli("baseline", "p.csv", "--project-id", "P", "--out", "bundles/p", "--replace", *options)
+    return cli(
+        "baseline", "p.csv", "--project-id", "P", "--out", "bundles/p", "--replace", *options
+    )
 
 
 def approach(codes, calculation, **more):
@@ -42,10 +44,22 @@ def start(cli, *approaches):
 @pytest.mark.parametrize(
     ("codes", "before", "rows", "after", "saving"),
     [
-        ("SALT", "1400 tonn * 1100 kr/tonn", {"SALT": "1400;550;tonn"}, "1400 tonn * 550 kr/tonn", 92_400),
+        (
+            "SALT",
+            "1400 tonn * 1100 kr/tonn",
+            {"SALT": "1400;550;tonn"},
+            "1400 tonn * 550 kr/tonn",
+            92_400,
+        ),
         ("SALT", "1 400 × kr 1 100", {"SALT": "1100;1400;tonn"}, "1100 × kr 1400", 184_800),
         ("SALT", "1 540 000 kr", {"SALT": "700;1100;tonn"}, "770000 kr", 92_400),
-        ("EL", "500000 kWh * 1,40 kr/kWh", {"EL": "500000;1,1250;kWh"}, "500000 kWh * 1,1250 kr/kWh", 67_500),
+        (
+            "EL",
+            "500000 kWh * 1,40 kr/kWh",
+            {"EL": "500000;1,1250;kWh"},
+            "500000 kWh * 1,1250 kr/kWh",
+            67_500,
+        ),
         ("EL", "500 MWh * 140 øre/kWh", {"EL": "450000;2;kWh"}, "450 MWh * 200 øre/kWh", 108_000),
         ("BARE", "70 * 900", {"BARE": "80;950;"}, "80 * 950", 9120),
         (
@@ -69,7 +83,13 @@ def test_a_calculation_follows_its_lines_and_waits_again(cli, codes, before, row
 
 
 def test_inputs_a_cautious_claim_and_an_added_cost_follow_too(cli):
-    price = {"name": "price", "value": 1100, "source": "cost-baseline.json", "low": 900, "high": 1200}
+    price = {
+        "name": "price",
+        "value": 1100,
+        "source": "cost-baseline.json",
+        "low": 900,
+        "high": 1200,
+    }
     used = {"name": "used", "value": 1400, "source": "project.md", "quote": "Vi bruker"}
     power = {"name": "power", "value": 850, "source": "cost-baseline.json"}
     calculation = {"expression": "12 % * used * price", "inputs": [price, used]}
@@ -90,9 +110,21 @@ def test_inputs_a_cautious_claim_and_an_added_cost_follow_too(cli):
 @pytest.mark.parametrize(
     ("codes", "calculation", "rows", "says", "corrected"),
     [
-        ("LAMP", "300 * 850 kr", {"LAMP": "320;850;stk"}, "300 may be the quantity", "320 * 850 kr"),
+        (
+            "LAMP",
+            "300 * 850 kr",
+            {"LAMP": "320;850;stk"},
+            "300 may be the quantity",
+            "320 * 850 kr",
+        ),
         ("BARE", "70 tonn * 900", {"BARE": "80;900;"}, "70 tonn may be", "80 tonn * 900"),
-        ("EL", "500000 kWh * 1,4 kr/kWh", {"EL": "500;2000;MWh"}, "the price of EL", "500000 kWh * 2 kr/kWh"),
+        (
+            "EL",
+            "500000 kWh * 1,4 kr/kWh",
+            {"EL": "500;2000;MWh"},
+            "the price of EL",
+            "500000 kWh * 2 kr/kWh",
+        ),
         (
             "EL TUNNEL",
             "9000 kWh * 1,4 kr/kWh",
@@ -133,3 +165,11 @@ def test_the_mandate_of_a_context_set_on_the_bundle_follows(cli):
     write_files("contexts/c", {"mandate.json": mandate, "bundle.txt": "name: p\nbundle_id: p\n"})
     replace(cli, SALT="1400;550;tonn")
     assert "12 % * 1400 * 550" in Path("contexts/c/mandate.json").read_text("utf-8")
+
+
+def test_a_mandate_saved_on_windows_keeps_its_mark_and_line_ends(cli):
+    start(cli, approach("SALT", "12 % * 1400 * 1100"))
+    saved = b"\xef\xbb\xbf" + MANDATE.read_bytes().replace(b"\n", b"\r\n")
+    MANDATE.write_bytes(saved)
+    replace(cli, SALT="1400;550;tonn")
+    assert MANDATE.read_bytes() == saved.replace(b"1100", b"550")

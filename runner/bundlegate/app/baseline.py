@@ -4,16 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bundlegate.app.lint import places_to_search
-from bundlegate.authoring.prices.repriced_mandate import repriced_mandate
-from bundlegate.base.json_file import JsonFile
-from bundlegate.compiler.calculations import context_for
-from bundlegate.compiler.edits import changed_meanwhile
-from bundlegate.compiler.load.discover import Found, discover_any, is_context_set
-from bundlegate.compiler.load.gather import gather
-from bundlegate.compiler.policy import Policy
-from bundlegate.formats.bundle import Bundle
-from bundlegate.formats.derivation import MandateChanges
-from bundlegate.formats.settings import LintSettings
 from bundlegate.app.workspace import Workspace
 from bundlegate.authoring.prices.replacement import (
     changes_between,
@@ -21,15 +11,21 @@ from bundlegate.authoring.prices.replacement import (
     refuse_removing_lines_in_use,
     repriced,
 )
+from bundlegate.authoring.prices.repriced_mandate import repriced_mandate
 from bundlegate.authoring.prices.sheet_options import SheetOptions, refusal
 from bundlegate.authoring.prices.sources import baseline_bytes, derive_from_path
 from bundlegate.base.errors import Refusal
 from bundlegate.base.json_file import InvalidJson, R, parse_json
+from bundlegate.compiler.calculations import context_for
 from bundlegate.compiler.edits import Edit, apply, content_of
-from bundlegate.formats.bundle import BASELINE, CANDIDATE, MANDATE
+from bundlegate.compiler.load.discover import Found, discover_any, is_context_set
+from bundlegate.compiler.load.gather import gather
+from bundlegate.compiler.policy import Policy
+from bundlegate.formats.bundle import BASELINE, CANDIDATE, MANDATE, Bundle
 from bundlegate.formats.costs import Baseline, Candidate
-from bundlegate.formats.derivation import WrittenBaseline
+from bundlegate.formats.derivation import MandateChanges, WrittenBaseline
 from bundlegate.formats.mandate import Mandate
+from bundlegate.formats.settings import LintSettings
 
 
 def write_baseline(
@@ -100,15 +96,15 @@ def _mandate_edits(
 ) -> tuple[list[Edit], list[MandateChanges]]:
     """Bring the calculations along, or they would go on counting at the old figures."""
     edits, changes, unsure = [], [], []
-    for path, mandate, bundle in _mandates_on(workspace, out):
+    for path, bundle in _mandates_on(workspace, out):
+        before = path.read_bytes()
+        mandate = parse_json(str(path), before, Mandate)
         sources = [source for each in mandate.value.approaches for source in each.sources]
         new = repriced_mandate(mandate, context_for(bundle, sources, workspace.now()), baseline)
         unsure += [f"{path}: {case}" for case in new.unsure]
         if new.changed:
-            before = path.read_bytes()
-            if before.decode("utf-8-sig").splitlines() != mandate.text.splitlines():
-                raise changed_meanwhile(path)
-            edits.append(Edit(path, before, new.text.encode()))
+            after = before.replace(mandate.text.encode(), new.text.encode())  # any BOM stays
+            edits.append(Edit(path, before, after))
         if new.changed or new.unchanged:
             changes.append(MandateChanges(path, new.changed, new.unchanged))
     if unsure:
@@ -121,9 +117,7 @@ def _mandate_edits(
     return edits, changes
 
 
-def _mandates_on(
-    workspace: Workspace, out: Path
-) -> Iterator[tuple[Path, JsonFile[Mandate], Bundle]]:
+def _mandates_on(workspace: Workspace, out: Path) -> Iterator[tuple[Path, Bundle]]:
     """Find each mandate that is settled on this baseline: its folder's, and context sets'."""
     folder, places = out.parent, places_to_search(workspace, ())
     sets = discover_any(places).context_sets
@@ -136,13 +130,13 @@ def _mandates_on(
     # What lint is told to leave out must follow too.
     gathered = gather(found, places, Policy(LintSettings()), workspace.trusted_cache)
     by_root = {bundle.root: bundle for bundle in gathered.bundles}
-    users = [(bundle.root, bundle.mandate, bundle) for bundle in gathered.bundles]
+    users = [(bundle.root / MANDATE, bundle) for bundle in gathered.bundles]
     for each in gathered.context_sets:
         if each.bundle_root:
-            users.append((each.root, each.mandate, each.laid_over(by_root[each.bundle_root])))
-    for root, mandate, bundle in users:
-        if mandate and bundle.baseline and out.samefile(bundle.files[BASELINE]):
-            yield root / MANDATE, mandate, bundle
+            users.append((each.root / MANDATE, each.laid_over(by_root[each.bundle_root])))
+    for path, bundle in users:
+        if path.exists() and bundle.baseline and out.samefile(bundle.files[BASELINE]):
+            yield path, bundle
 
 
 def _parsed(file: Path, content: bytes | None, model: type[R]) -> R | None:

@@ -48,8 +48,9 @@ def changed_line_uses(
     approach: Approach, key: str, context: ValidationContext, baseline: Baseline
 ) -> LineUses:
     """Read a calculation as the validator did before the change. Raises Rejection if it cannot."""
-    earlier, calculation = context.baseline, getattr(approach, key)
-    assert earlier and isinstance(calculation, Calculation)
+    calculation: Calculation = getattr(approach, key)
+    earlier = context.baseline
+    assert earlier
     lines = {code: earlier.items[code] for code in approach.codes if code in earlier.items}
     parsed = ParsedCalculation.of(calculation.expression, calculation.inputs)
     own = calculation.citations if isinstance(calculation, CostCalculation) else ()

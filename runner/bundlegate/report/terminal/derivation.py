@@ -52,7 +52,7 @@ def written_text(written: WrittenBaseline) -> Iterator[str]:
         )
     for mandate in written.mandates:
         if mandate.changed:
-            yield printable(f"Wrote {mandate.path} with the new figures. These wait for a verdict:")
+            yield printable(f"Wrote {mandate.path} with new figures, which no approval covers:")
             yield from (printable(f"  {sentence}") for sentence in mandate.changed)
         if mandate.unchanged:
             yield printable(f"Check these in {mandate.path}, which claim what they did before:")
