@@ -16,6 +16,8 @@ Cell = str | Decimal | None
 
 _MADE_BY = "Written by bundlegate portfolio"
 _AMOUNT, _DECIMALS, _TEXT = "#,##0", "0.00", "@"
+_A4 = 9
+_PRINTED_COLUMNS = 16  # up to the remarks; the rest would make the print too small to read
 
 
 def funding_workbook(plan: FundingPlan, t: Translator) -> bytes:
@@ -35,23 +37,38 @@ def is_funding_workbook(content: bytes) -> bool:
         return False
 
 
+def _add_sheet(book: Workbook, name: str) -> Worksheet:
+    """Add a sheet that prints one page wide."""
+    sheet = book.add_worksheet(name)
+    sheet.set_paper(_A4)
+    sheet.set_landscape()
+    sheet.set_margins(left=0.4, right=0.4)
+    sheet.fit_to_pages(1, 0)
+    return sheet
+
+
 def _measures_sheet(book: Workbook, plan: FundingPlan, t: Translator) -> None:
     in_order = sorted(plan.rows, key=lambda row: (not row.selected, row.is_done))
     rows = [list(_cells(row, t)) for row in in_order]
-    sheet = book.add_worksheet(t("Measures"))
+    sheet = _add_sheet(book, t("Measures"))
     if not rows:
         return
-    heading = book.add_format({"bold": True, "text_wrap": True, "bottom": 1, "valign": "top"})
+    heading = {"bold": True, "text_wrap": True, "bottom": 1}
     for column, cells in enumerate(zip(*rows, strict=True)):
         title, _, number_format = cells[0]
         values = [value for _, value, _ in cells]
         longest = max(len(value) if isinstance(value, str) else 0 for value in values)
-        style = book.add_format({"num_format": number_format})
-        sheet.set_column(column, column, min(max(longest + 2, 14), 60), style)
-        sheet.write_string(0, column, title, heading)
+        longest = max(longest, *map(len, title.split()))
+        is_text = number_format == _TEXT
+        placed = {"align": "left" if is_text else "right", "indent": 1, "text_wrap": is_text}
+        style = book.add_format(placed | {"num_format": number_format, "valign": "top"})
+        sheet.set_column(column, column, min(max(longest + 4, 13), 32), style)
+        sheet.write_string(0, column, title, book.add_format(placed | heading))
         for row, value in enumerate(values, 1):
             _write(sheet, row, column, value)
     sheet.set_row(0, 32)
+    sheet.repeat_rows(0)
+    sheet.print_area(0, 0, len(rows), _PRINTED_COLUMNS - 1)
     sheet.freeze_panes(1, 2)
     sheet.autofilter(0, 0, len(rows), len(rows[0]) - 1)
 
@@ -105,7 +122,7 @@ def _totals_sheet(book: Workbook, plan: FundingPlan, t: Translator) -> None:
     budget = t("no budget is set") if plan.budget is None else plan.budget
     headings = t("Net investment"), t("Net present value"), t("Saving a year"), t("Saved once")
     rows: list[Sequence[Cell]] = [
-        (t("What to fund"), *headings),
+        (None, *headings),
         sums(t("Total"), plan.totals),
         *(sums(t(labels.BASIS[basis]), own) for basis, own in plan.by_basis.items() if any(own)),
         (),
@@ -120,13 +137,14 @@ def _totals_sheet(book: Workbook, plan: FundingPlan, t: Translator) -> None:
     for goal in plan.goals:
         name = f"{goal.project_id or t('All projects')} ({goal.currency})"
         rows.append((name, goal.target_saving_nok, goal.expected, *goal.by_basis.values()))
-    sheet = book.add_worksheet(t("Totals"))
+    sheet = _add_sheet(book, t("Totals"))
     sheet.set_column(0, 0, 30)
     sheet.set_column(1, 6, 20, book.add_format({"num_format": _AMOUNT, "align": "right"}))
-    sheet.set_row(0, None, book.add_format({"bold": True}))
+    sheet.set_row(0, None, book.add_format({"bold": True, "align": "right"}))
     for row, cells in enumerate(rows):
         for column, value in enumerate(cells):
             _write(sheet, row, column, value)
+    sheet.write_string(0, 0, t("What to fund"), book.add_format({"bold": True}))
 
 
 def _write(sheet: Worksheet, row: int, column: int, value: Cell) -> None:
