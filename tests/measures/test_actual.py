@@ -182,7 +182,8 @@ def test_the_workbook_shows_a_measured_one_as_done(cli):
     approve(cli, "led", "more-led")
     stated(cli, 100_000, "led")
     portfolio(cli, "--out", "plan.xlsx")
-    _, *rows = CalamineWorkbook.from_path("plan.xlsx").get_sheet_by_index(0).to_python()
+    sheet = CalamineWorkbook.from_path("plan.xlsx").get_sheet_by_index(0, load_merged_cells=False)
+    _, *rows = sheet.to_python()
     assert [row[1:3] for row in rows] == [["More-led", "Yes"], ["Waits", "No"], ["Led", "Done"]]
 
 

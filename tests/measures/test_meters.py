@@ -68,7 +68,7 @@ def test_a_milder_year_is_no_saving_once_temperatures_are_given():
     result, uncorrected = measure(monthly()), measure(monthly(), None)
     assert (result.saved_quantity, result.is_within_noise, result.notes) == (36_500, False, [])
     assert uncorrected.saved_quantity > 55_000
-    assert "not corrected" in notes(uncorrected)["weather"]
+    assert "a milder year" in notes(uncorrected)["weather"]
 
 
 def test_the_margin_holds_the_true_saving_about_nine_times_in_ten():

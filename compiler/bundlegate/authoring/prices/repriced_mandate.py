@@ -142,7 +142,8 @@ def _with_values(text: str, values: Mapping[Location, Value]) -> str:
     starts, decode = dict(locations(text)) if values else {}, json.JSONDecoder().raw_decode
     # A calculation may be typed as its expression alone.
     by_start = {starts.get(at) or starts[at[:-1]]: value for at, value in values.items()}
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for key_start, value in sorted(by_start.items()):
         start = text.index(":", decode(text, key_start)[1]) + 1
         while text[start].isspace():
