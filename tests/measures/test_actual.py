@@ -111,6 +111,7 @@ def test_a_gap_is_reported_and_a_decimal_mark_can_be_given(cli):
         ({"unit": "MWh"}, (), "its unit must be wrong"),
         ({"before": 30_000, "after": 29_900}, (), "far more than the cost lines hold"),
         ({"before": 5000, "after": 1000}, (), "is more than the cost lines hold"),
+        ({"after": 27_000}, (), "may have changed meter or unit"),
         ({"months": 13}, (), "too short"),
         ({}, ("--installed", "last spring"), "is not a day"),
         ({}, ("--temperatures", "none.csv"), "none.csv"),

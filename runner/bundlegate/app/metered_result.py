@@ -137,6 +137,11 @@ def _notes_on_lines(
             " lines alone, name the other measures on this meter too, or give the amount with"
             " --saving"
         )
+    if (after := used - metered.saved_quantity) > _DOUBTFUL_FACTOR * quantity:
+        raise Refusal(
+            f"use after the work is {format_grouped(round(after, 0))} {metered.unit} a year, so the"
+            f" readings may have changed meter or unit. {both} If not, use --saving"
+        )
     if metered.saved_quantity > quantity:
         saved = f"{format_grouped(round(metered.saved_quantity, 0))} {metered.unit}"
         raise Refusal(f"a saving of {saved} a year is more than the cost lines hold. {both}")
