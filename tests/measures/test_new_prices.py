@@ -173,3 +173,12 @@ def test_a_mandate_saved_on_windows_keeps_its_mark_and_line_ends(cli):
     MANDATE.write_bytes(saved)
     replace(cli, SALT="1400;550;tonn")
     assert MANDATE.read_bytes() == saved.replace(b"1100", b"550")
+
+
+def test_a_measured_saving_is_still_shown_beside_the_claim_that_it_answers(cli):
+    start(cli, approach("SALT", "12 % * 1400 * 1100"))
+    cli("actual", "m", "--by", "adviser", "--saving", "170000", "--reason", "Invoices")
+    replace(cli, SALT="1400;550;tonn")
+    [measure] = portfolio(cli)["measures"]
+    assert (measure["claimed"], measure["expected"]) == (184_800, 170_000)
+    assert "184 800" in cli("portfolio").out

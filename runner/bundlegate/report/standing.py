@@ -28,8 +28,7 @@ def state_word(standing: Standing) -> str:
 
 
 def claim(standing: Standing) -> str:
-    summary = standing.summary
-    return format_money(summary.claimed_saving_nok, summary.currency, standing.recurs)
+    return format_money(standing.savings.promised, standing.summary.currency, standing.recurs)
 
 
 def amounts(standing: Standing) -> str:

@@ -82,7 +82,7 @@ def _measure_row(standing: Standing, outcomes: Sequence[Outcome]) -> _Row:
         notes.append(f"{other.run_id} has another proposal: {other.subject.status}")
         notes[-1] += f", {other.subject.amount}"
         notes += _faults(other.subject, other)
-    claimed = summary.claimed_saving_nok
+    claimed = standing.savings.promised
     return _Row(
         summary.project_id,
         summary.approach_id,

@@ -100,7 +100,7 @@ def measure_json(standing: Standing) -> dict[str, Any]:
         "evidence": summary.evidence,
         "above_ceiling": summary.above_ceiling,
         "currency": summary.currency,
-        "claimed": as_json_number(summary.claimed_saving_nok),
+        "claimed": as_json_number(standing.savings.promised),
         "expected": expected and as_json_number(expected.amount),
         "basis": expected and expected.basis,
         "rate": None if not expected or expected.rate is None else as_json_number(expected.rate),
