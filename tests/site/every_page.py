@@ -52,10 +52,10 @@ def build_every_kind_of_page(cli, examples, language="en"):
 
     lights = "run", "--bundle-dir", examples / "veglys-fv-soer"
     scripted = *lights, "--scripted-replies", "replies.json"
-    do(*scripted)
-    do(*scripted, "--run-id", "stoppet", "--max-tokens", "10")
     others = "--bundle-dir", examples / "tunnelkrav", "--bundle-dir", examples / "brutt"
     do(*lights, *others, "--run-id", "flere", "--proposals-from-mandate", code=1)
+    do(*scripted)  # after the stated run, so that its proposals are the current ones
+    do(*scripted, "--run-id", "stoppet", "--max-tokens", "10")
     with ModelServer() as server:
         server.replies = [Http(400, {"error": {"message": "nei"}})]
         do(*lights, "--run-id", "modell", "--base-url", server.url, "--model", "liten", code=3)
