@@ -67,7 +67,7 @@ def meanings(settlements: Iterable[Settlement]) -> str:
     """What the statuses in a comment do and do not say."""
     shown = {line.evidence for settlement in settlements for line in settlement.validated}
     kinds = [f"_{kind}_: {words}." for kind, words in MEANING_OF_EVIDENCE.items() if kind in shown]
-    alternatives = "Approaches are alternatives, and are never added up."
+    alternatives = "Savings on the same cost line may not add up."
     return f"<sub>{' '.join((MEANING_OF_VALIDATED, *kinds, alternatives))}</sub>" if kinds else ""
 
 
