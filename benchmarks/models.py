@@ -53,7 +53,13 @@ def settle(bundle: Path, flags: Sequence[str]) -> dict[str, Any]:
     """Run the bundle's mandate with an empty ledger, and return the settlement."""
     with TemporaryDirectory(prefix="bundlegate-bench-") as ledger:
         command: list[str | Path] = [BUNDLEGATE, "run", "--bundle-dir", bundle, "--format", "json"]
-        command += ["--outbox-dir", Path(ledger, "outbox"), "--verdict-dir", ledger, *flags]
+        command += [
+            "--outbox-dir",
+            Path(ledger, "outbox"),
+            "--verdict-dir",
+            Path(ledger, "inbox"),
+            *flags,
+        ]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:  # a failed service says nothing of the model, so it gets no score
         sys.exit(f"The run of {bundle.name} exited {done.returncode}:\n{done.stderr[-2000:]}")

@@ -128,3 +128,10 @@ def test_a_script_needs_no_reply_for_doubts(cli):
 def test_the_task_repeats_the_concept_that_matches_it(run, server):
     run("EL", saved("13 %"), APPROVE)
     assert server.requests[0].body["messages"][-1]["content"].startswith("Source note.md: The 17")
+
+
+def test_the_checker_sees_the_source_and_the_formula_as_it_was_written(run, server):
+    run("EL", saved("4 MWh"), APPROVE)
+    task = server.requests[1].body["messages"][-1]["content"]
+    assert task.startswith("Source: The 17 pumps")
+    assert "Formula: 4 MWh * unit_cost\n" in task
