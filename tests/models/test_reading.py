@@ -346,7 +346,7 @@ def test_searching_and_reading_in_cricket_takes_under_20000_tokens(cli, server, 
         },
         APPROVE,
     ]
-    flags = ("--allow-unanchored", "--base-url", server.url, "--format", "json")
+    flags = ("--allow-unanchored", "--base-url", server.url, "--format", "json", "--max-rounds", 1)
     [outcome] = cli("run", "--bundle-dir", bundle, *flags).json["outcomes"]
     assert outcome["outcome_type"] == "validated"
     assert [used["failed"] for used in outcome["tool_calls"]] == [False] * 3
