@@ -45,10 +45,15 @@ def test_an_advisers_five_minutes(page, front):
     page.locator(".formula").get_by_title("pris").click()
     expect(page.locator("tr:has(td:target)")).to_contain_text("ENERGI-VEGLYS-EL")
 
+    page.wait_for_load_state()
+    page.evaluate("new Promise((done) => setTimeout(done, 200))")  # Material closes a search here
     expect(search(page, "brannvent").first).to_be_visible()
     expect(search(page, "RØMNING").first).to_have_text("Rømningslys")
     page.keyboard.press("Enter")
     expect(title).to_have_text("Rømningslys")
+    page.go_back()
+    page.evaluate("new Promise((done) => setTimeout(done, 300))")
+    expect(page.locator(".md-search-result__list h1").first).to_be_visible()
 
 
 def test_on_a_phone_no_page_is_too_wide_and_the_menu_and_search_open(page, example_site):

@@ -86,9 +86,9 @@
   addEventListener("pageshow", () => {
     const earlier = history.state?.search;
     if (!earlier) return;
-    input.value = earlier.query;
-    open(true);
-    search(earlier);
+    const restore = () => { input.value = earlier.query; open(true); search(earlier); };
+    // Material closes the search 125 ms after a page opens at a #fragment.
+    if (location.hash) setTimeout(restore, 200); else restore();
   });
 
   document.addEventListener("keydown", (event) => {
