@@ -20,8 +20,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Fewer items than this are shared out only once they have proved slow: a worker costs time too.
-MANY_ITEMS = 1000
-SLOW_SECONDS = 0.1
+MANY_ITEMS = 300
+SLOW_SECONDS = 0.03
 MOST_WORKERS = 8
 BATCHES_PER_WORKER = 16
 
