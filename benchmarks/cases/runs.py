@@ -60,6 +60,7 @@ def _row(bench: Bench, name: str, bundle: Path, replies: list[object], *flags: s
             server.replies, server.requests, server.billed = [*replies, APPROVE], [], 0
 
         command = BUNDLEGATE, "run", "--bundle-dir", bundle, "--mandate", mandate, *flags
+        command += ("--max-rounds", "1")  # a doubt would otherwise go back to the proposer
         bench.time(*command, "--base-url", server.url, before=rewind, runs=1)  # compiles bytecode
         timing = bench.time(*command, "--base-url", server.url, before=rewind)
     if "Validated: 1 of 1" not in (bench.scratch / "output.log").read_text():
