@@ -1,7 +1,7 @@
 """Builds the proposer's and the checker's prompts for a job."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -49,25 +49,31 @@ class PromptBuilder:
     profile: Profile
     window: Window
     whole: bool  # the prompts hold the whole bundle; otherwise the model reads it with tools
+    with_examples: bool = False  # solved examples come before the task
 
     @classmethod
     def of(cls, job: Job, profile: Profile, window: Window) -> Self:
-        """Decide whether the prompts hold the whole bundle.
+        """Choose the fullest prompts that fit: the whole bundle with examples, the whole bundle
+        alone, or else tools to read it with."""
+        if job.reading.tokens <= min(window.tokens, max(job.caps.max_tokens, SMALL_BUNDLE_TOKENS)):
+            for with_examples in (True, False):
+                whole = cls(job, profile, window, whole=True, with_examples=with_examples)
+                if whole._fits():
+                    return whole
+        return cls(job, profile, window, whole=False)
 
-        They do if each fits the window, and a first round of every approach fits the budget.
-        """
-        whole = cls(job, profile, window, whole=True)
-        if job.reading.tokens > min(window.tokens, max(job.caps.max_tokens, SMALL_BUNDLE_TOKENS)):
-            return replace(whole, whole=False)
-        requests = [whole.first_request(approach) for approach in job.mandate.agenda]
+    def _fits(self) -> bool:
+        """Say whether each prompt fits the window, and every first round fits the budget."""
+        job = self.job
+        requests = [self.first_request(approach) for approach in job.mandate.agenda]
         longest = max(requests, key=lambda request: len(request.text))
-        fits_window = window_tokens(longest) + PROPOSAL_TOKENS <= prompt_room(profile, window)
+        room = prompt_room(self.profile, self.window)
+        fits_window = window_tokens(longest) + PROPOSAL_TOKENS <= room
         spent_before_last_call = (2 * len(requests) - 1) * (
             likely_tokens(longest) + PROPOSAL_TOKENS
         )
         fits_budget = spent_before_last_call + most_tokens(longest) <= job.caps.max_tokens
-        is_small = job.reading.tokens <= SMALL_BUNDLE_TOKENS
-        return whole if fits_window and (fits_budget or is_small) else replace(whole, whole=False)
+        return fits_window and (fits_budget or job.reading.tokens <= SMALL_BUNDLE_TOKENS)
 
     @property
     def bundle(self) -> ReadableBundle:
@@ -155,7 +161,7 @@ class PromptBuilder:
 
     def _has_examples(self, approach: Approach) -> bool:
         """They are of one line each, and a model with tools would pay for them in every step."""
-        return self.whole and self._only_code(approach) is not None
+        return self.with_examples and self._only_code(approach) is not None
 
     def _sources_of(self, attempt: Attempt, in_full: bool) -> list[str]:
         """The concepts that hold the figures if they are short, and else each figure's quote."""
