@@ -21,7 +21,7 @@ def run_script(tmp_path, text):
 def test_shared_work_keeps_its_order_and_its_errors():
     assert parallel_map(lambda n: n * n, MANY) == [n * n for n in MANY]
     with pytest.raises(ZeroDivisionError):
-        parallel_map(lambda n: 1 / (n - 501), MANY)
+        parallel_map(lambda n: 1 / (n - MANY_ITEMS // 2), MANY)
 
 
 def test_a_few_slow_items_keep_their_order():
