@@ -15,8 +15,8 @@ def test_a_real_model_reaches_the_validator_with_a_parsed_proposal(cli, micro, t
     with ollama(tmp_path, window=4096) as url:
         model = ("--base-url", url, "--model", MODEL, "--format", "json")
         run = ("run", "--bundle-dir", "b", "--mandate", "one.json", "--max-rounds", 1, *model)
-        # The model may decline, which is an answer too; it seldom does so twice.
-        result = next(r for r in (cli(*run) for _ in range(4)) if r.code or r.json["outcomes"])
+        # The model samples, and may decline or ramble, so it gets several tries.
+        result = next(r for r in (cli(*run) for _ in range(12)) if r.code or r.json["outcomes"])
     assert result.code == 0, result.err
     assert "window 4096 tokens (as the server reports)" in result.err
     [proposal], [outcome] = result.json["proposals"], result.json["outcomes"]
