@@ -1,7 +1,7 @@
 """The records that a run leaves in the outbox."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Container, Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from pydantic import Field
 
@@ -30,6 +30,11 @@ RUN_FORMAT = 2  # of every record that holds a mandate, a proposal or a settleme
 Mode = Literal["from-mandate", "scripted", "live"]
 Status = Literal["validated", "rejected", "not-evaluated"]
 Stop = Literal["interrupted", "service", "budget", "script"]  # the gravest first
+
+
+def gravest_of(stops: Container[Stop | None]) -> Stop | None:
+    """Pick the stop to report when several things cut a run short."""
+    return next((stop for stop in get_args(Stop) if stop in stops), None)
 
 
 class RunRecord(StoredRecord):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple, get_args
+from typing import TYPE_CHECKING, NamedTuple
 
 from bundlegate.app.events import Announced, PortfolioPlanned
 from bundlegate.app.models import open_models, report_unused_replies
@@ -12,7 +12,7 @@ from bundlegate.base.phrases import pluralise
 from bundlegate.base.writing import locked
 from bundlegate.formats.funding import Rates
 from bundlegate.formats.goals import Progress
-from bundlegate.formats.outbox import Run, Stop
+from bundlegate.formats.outbox import Run, Stop, gravest_of
 from bundlegate.formats.portfolio import Member, Portfolio
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.standing import Standings
@@ -51,8 +51,7 @@ class RunResult(NamedTuple):
 
 
 def gravest_stop(runs: Iterable[Run]) -> Stop | None:
-    stops = {run.settlement.stopped for run in runs if run.settlement}
-    return next((stop for stop in get_args(Stop) if stop in stops), None)
+    return gravest_of({run.settlement.stopped for run in runs if run.settlement})
 
 
 def exit_code_after(stop: str | None) -> int:

@@ -19,22 +19,22 @@ def dry_run(job: Job, profile: Profile, servers: Sequence[McpServer] = ()) -> Dr
     window, caps = window_of(profile), job.caps
     if profile.ask_for_window and not profile.context_window:
         window = window._replace(source="assumed until the server is asked")
-    briefing = PromptBuilder.of(job, profile, window)
+    prompts = PromptBuilder.of(job, profile, window)
     status = (
         f"{job.project_id}: LIVE-DRY-RUN OK (profile={profile.name},"
         f" models={'+'.join(profile.model_names())},"
         f" max_rounds={caps.max_rounds}, max_tokens={caps.max_tokens}, top_k={caps.top_k})"
     )
     return DryRun(
-        announcement=briefing.announce(servers),
+        announcement=prompts.announce(servers),
         status=status if job.anchored else f"{status} {UNANCHORED}",
-        expected_tokens=sum(_one_round(briefing, a, bool(servers)) for a in job.mandate.agenda),
+        expected_tokens=sum(_one_round(prompts, a, bool(servers)) for a in job.mandate.agenda),
     )
 
 
-def _one_round(briefing: PromptBuilder, approach: Approach, has_mcp_tools: bool) -> int:
-    call = likely_tokens(briefing.first_request(approach))
-    explores = has_mcp_tools or not briefing.whole or briefing.needs_more_lines(approach)
+def _one_round(prompts: PromptBuilder, approach: Approach, has_mcp_tools: bool) -> int:
+    call = likely_tokens(prompts.first_request(approach))
+    explores = has_mcp_tools or not prompts.whole or prompts.needs_more_lines(approach)
     if not explores:
         return 2 * call + REPLY_TOKENS
     return (TOOL_CALLS + 2) * (call + RESULT_TOKENS) + REPLY_TOKENS

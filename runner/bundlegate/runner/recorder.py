@@ -1,7 +1,7 @@
 """Records each approach's answer as it comes, and settles the run however it ends."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from bundlegate.formats.announcement import Announcement
 from bundlegate.formats.mandate import Approach
@@ -16,6 +16,7 @@ from bundlegate.formats.outbox import (
     SettledApproach,
     Settlement,
     Stop,
+    gravest_of,
 )
 from bundlegate.formats.proposal import Graded, Judgement, Proposal
 from bundlegate.formats.reasons import Reason, because
@@ -103,9 +104,7 @@ class RunRecorder:
             self._outbox.write_parse_failures(
                 ParseFailures(
                     run_id=self.config.run_id,
-                    anchored=self.job.anchored,
-                    anchoring=self.config.anchoring,
-                    reference_digests=self.config.reference_digests,
+                    **self._common_fields(),
                     artefact_digest=self.config.artefact_digest,
                     failures=self._parse_failures(),
                 )
@@ -155,6 +154,14 @@ class RunRecorder:
     def _standing(self, summary: ProposalSummary) -> Standing:
         return standing_of(Proposed(summary), self.job.project_history)
 
+    def _common_fields(self) -> dict[str, Any]:
+        """Give the fields that every record of the run repeats."""
+        return {
+            "anchored": self.job.anchored,
+            "anchoring": self.config.anchoring,
+            "reference_digests": self.config.reference_digests,
+        }
+
     def _parse_failures(self) -> tuple[ParseFailure, ...]:
         return tuple(failure for failures in self._failures.values() for failure in failures)
 
@@ -162,14 +169,12 @@ class RunRecorder:
         return Settlement(
             run_id=self.config.run_id,
             project_id=self.job.project_id,
-            anchored=self.job.anchored,
-            anchoring=self.config.anchoring,
-            reference_digests=self.config.reference_digests,
+            **self._common_fields(),
             artefact_digest=self.config.artefact_digest,
             currency=self.job.currency,
             approaches=tuple(self._lines.values()),
             tokens_by_role=self.tokens_by_role,
-            stopped=next((stop for stop in get_args(Stop) if stop in self._stops), None),
+            stopped=gravest_of(self._stops),
             resumptions=self._resumptions,
         )
 
@@ -185,9 +190,7 @@ class RunRecorder:
                 run_id=config.run_id,
                 project_id=job.project_id,
                 approach_id=approach.id,
-                anchored=job.anchored,
-                anchoring=self.config.anchoring,
-                reference_digests=self.config.reference_digests,
+                **self._common_fields(),
                 artefact_digest=config.artefact_digest,
                 proposal=proposal,
             ),
@@ -195,9 +198,7 @@ class RunRecorder:
                 run_id=config.run_id,
                 project_id=job.project_id,
                 approach_id=approach.id,
-                anchored=job.anchored,
-                anchoring=self.config.anchoring,
-                reference_digests=self.config.reference_digests,
+                **self._common_fields(),
                 outcome_type=summary.outcome_type,
                 **because(why),
                 **{name: getattr(judgement, name) for name in Graded.model_fields},
