@@ -1,4 +1,4 @@
-"""What a run of digits and separators can mean, however people spell their numbers."""
+"""What a run of digits and separators can mean, and how a number is written in JSON."""
 
 import re
 from decimal import Decimal
@@ -22,3 +22,7 @@ def readings_of(digits: str) -> dict[str, Decimal]:
         if spelling.fullmatch(digits):
             readings[point] = Decimal(_GROUPING[point]("", digits).replace(",", "."))
     return readings
+
+
+def as_json_number(number: Decimal) -> int | float:
+    return int(number) if number == int(number) else float(number)

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from bundlegate.base.json_errors import MisplacedError
+from bundlegate.base.numerals import as_json_number
 from bundlegate.base.phrases import phrase
 
 LARGEST_EXPONENT = 18
@@ -79,10 +80,6 @@ def _in_range(number: Decimal) -> Decimal:
             )
         )
     return number
-
-
-def as_json_number(number: Decimal) -> int | float:
-    return int(number) if number == int(number) else float(number)
 
 
 def safe_in_file_name(name: str) -> str:

@@ -4,7 +4,6 @@ Only the cited files are read, so the bundle may be large, and may have lint err
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -48,7 +47,7 @@ def context_for(bundle: Bundle, sources: Collection[str] | None, now: float) -> 
     # What a mistyped path may mean is frozen too, so that the validator can suggest it.
     cited.update([closest(path, known) for path in cited - known])
     references = {name: _frozen(each, cited, name) for name, each in bundle.references.items()}
-    artefact = replace(_frozen(bundle, cited), references=references)
+    artefact = _frozen(bundle, cited).with_references(references)
     return ValidationContext.of(artefact, None, datetime.fromtimestamp(now, UTC))
 
 

@@ -4,16 +4,15 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from bundlegate.base.writing import atomic_file, not_ours
 from bundlegate.compiler.frozen_files import frozen_files
 from bundlegate.compiler.load.bundle import read_content
-from bundlegate.formats.artefact import Artefact
-from bundlegate.formats.bundle import Bundle, Document, is_read_by_runs
+from bundlegate.formats.bundle import Bundle, Document, VerdictFields, is_read_by_runs
 from bundlegate.formats.manifest import (
     FILES_FOLDER,
     FORMAT,
@@ -22,51 +21,66 @@ from bundlegate.formats.manifest import (
     Manifest,
     ManifestFile,
     SeedVerdict,
+    as_stored,
     manifest_hashes,
 )
 from bundlegate.formats.reports import Frozen, LintedBundle, LintedSet, LintReport
+
+if TYPE_CHECKING:
+    from bundlegate.formats.artefact import Artefact
 
 SETS_FOLDER = "sets"
 
 
 def freeze(
+    bundle: Bundle, path: Path | None = None, *, run_ready: bool, is_derived: bool = False
+) -> "Artefact":
+    """Freeze a bundle into an artefact in memory. With a path, also write it there as a zip."""
+    from bundlegate.formats.artefact import Artefact  # with pydantic, which `freeze_all` can spare
+
+    contents: dict[str, bytes] = {}
+    return Artefact(_freeze(bundle, path, run_ready, is_derived, contents), contents)
+
+
+def with_references(artefact: "Artefact", bundle: Bundle) -> "Artefact":
+    """Freeze the bundle's reference bundles in memory, and attach them to its artefact."""
+    frozen = {name: freeze(each, run_ready=False) for name, each in bundle.references.items()}
+    return artefact.with_references(frozen)
+
+
+def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:
+    """Write every bundle's artefact, with one file's text in memory at a time."""
+    frozen = []
+    for linted in report.bundles:
+        if path := claim_artefact(linted, folder):
+            manifest = _freeze(linted.bundle, path, linted.run_ready)
+            frozen.append(Frozen(manifest.bundle_id, path, manifest.digest))
+    return tuple(frozen)
+
+
+def _freeze(
     bundle: Bundle,
-    path: Path | None = None,
-    *,
+    path: Path | None,
     run_ready: bool,
     is_derived: bool = False,
-    keeps_text: bool = True,
-) -> Artefact:
-    """Freeze a bundle into an artefact in memory. With a path, also write it there as a zip."""
-    entries, contents = {}, {}
+    contents: dict[str, bytes] | None = None,
+) -> Manifest:
+    """Make the manifest, write any zip, and put the files that a run reads in any `contents`."""
+    entries = {}
     with _archive(path) as archive:
         for name in frozen_files(bundle):
             content = read_content(bundle, name)
             entries[name] = manifest_entry(content, bundle.documents.get(name))
-            if keeps_text and is_read_by_runs(name):
+            if contents is not None and is_read_by_runs(name):
                 contents[name] = content
             if archive:
                 archive.writestr(_member(FILES_FOLDER + name), content)
-        manifest, stored = _manifest(bundle, entries, run_ready, is_derived)
+        unhashed = _unhashed_manifest(bundle, entries, run_ready, is_derived)
+        stored = as_stored(unhashed)
+        stored |= manifest_hashes(stored)
         if archive:
             archive.writestr(_member(MANIFEST), json.dumps(stored, ensure_ascii=False))
-    return Artefact(manifest, contents)
-
-
-def with_references(artefact: Artefact, bundle: Bundle) -> Artefact:
-    """Freeze the bundle's reference bundles in memory, and attach them to its artefact."""
-    frozen = {name: freeze(each, run_ready=False) for name, each in bundle.references.items()}
-    return replace(artefact, references=frozen)
-
-
-def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:
-    """Writes every bundle's artefact, and holds one file's text at a time."""
-    frozen = []
-    for linted in report.bundles:
-        if path := claim_artefact(linted, folder):
-            artefact = freeze(linted.bundle, path, run_ready=linted.run_ready, keeps_text=False)
-            frozen.append(Frozen(linted.bundle.bundle_id, path, artefact.manifest.digest))
-    return tuple(frozen)
+    return unhashed._replace(digest=stored["digest"], checksum=stored["checksum"])
 
 
 def claim_artefact(linted: LintedBundle | LintedSet, folder: Path) -> Path | None:
@@ -107,9 +121,6 @@ def manifest_entry(content: bytes, document: Document | None) -> ManifestFile:
     if document is None:
         return ManifestFile(sha256=sha256, size=len(content))
     fields = document.frontmatter
-    verdict = fields.verdict and {
-        key: value for key, value in fields.verdict._asdict().items() if value
-    }
     return ManifestFile(
         sha256=sha256,
         size=len(content),
@@ -124,18 +135,34 @@ def manifest_entry(content: bytes, document: Document | None) -> ManifestFile:
         status=fields.status,
         superseded_by=fields.superseded_by,
         # A date that cannot be read counts as passed.
-        stale_at=0 if fields.stale_after and fields.stale_at is None else fields.stale_at,
-        verdict=SeedVerdict.model_validate(verdict) if verdict else None,
+        stale_at=0.0 if fields.stale_after and fields.stale_at is None else fields.stale_at,
+        verdict=fields.verdict and _seed_verdict(fields.verdict),
+    ).with_visible_text()
+
+
+def _seed_verdict(fields: VerdictFields) -> SeedVerdict:
+    def number(written: str) -> Decimal | None:
+        return Decimal(written) if written else None
+
+    return SeedVerdict(
+        decision=fields.decision,
+        realization_rate=number(fields.realization_rate),
+        modelled_saving_nok=number(fields.modelled_saving_nok),
+        expected_actual_saving_nok=number(fields.expected_actual_saving_nok),
+        affected_codes=fields.affected_codes,
+        measure_type=fields.measure_type or None,
+        claimed_saving_nok=number(fields.claimed_saving_nok),
+        provenance=fields.provenance,
+        verdict_id=fields.verdict_id or None,
     )
 
 
-def _manifest(
+def _unhashed_manifest(
     bundle: Bundle, entries: dict[str, ManifestFile], run_ready: bool, is_derived: bool
-) -> tuple[Manifest, dict[str, Any]]:
-    """Build the manifest with its hashes, both as a record and as the JSON to store."""
+) -> Manifest:
     found = {name: reference.bundle_id for name, reference in bundle.references.items()}
     references = {name: found.get(name, name) for name in bundle.named_references}
-    unhashed = Manifest(
+    return Manifest(
         format=FORMAT if references else 1,
         digest="",
         checksum="",
@@ -150,10 +177,6 @@ def _manifest(
         reading_order=bundle.reading_order,
         files=entries,
     )
-    # Without its defaults, a field added later leaves the digests of today's bundles as they are.
-    stored = {"format": unhashed.format} | unhashed.model_dump(mode="json", exclude_defaults=True)
-    hashes = manifest_hashes(stored)
-    return unhashed.model_copy(update=hashes), stored | hashes
 
 
 def is_our_zip(path: Path) -> bool:

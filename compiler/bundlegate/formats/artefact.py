@@ -12,7 +12,7 @@ from lzma import LZMAError
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
@@ -55,6 +55,9 @@ class Artefact:
     manifest: Manifest
     contents: Mapping[str, bytes]  # the markdown and number files; other assets stay in the zip
     references: Mapping[str, "Artefact"] = field(default_factory=dict)  # by name
+
+    def with_references(self, references: Mapping[str, "Artefact"]) -> "Artefact":
+        return Artefact(self.manifest, self.contents, references)
 
     @cached_property
     def baseline(self) -> Baseline | None:
@@ -191,9 +194,12 @@ def _read_manifest(archive: ZipFile) -> Manifest:
     if any(data.get(key) != expected for key, expected in manifest_hashes(data).items()):
         raise _Damaged(f"{MANIFEST} was changed after the build")
     try:
-        return Manifest.model_validate(data)
+        manifest = TypeAdapter(Manifest).validate_python(data)
     except ValidationError:
         raise _Damaged(f"{MANIFEST} does not follow format {FORMAT}") from None
+    # An older version froze the frontmatter as it was written.
+    files = {path: entry.with_visible_text() for path, entry in manifest.files.items()}
+    return manifest._replace(files=files)
 
 
 def _check_members(archive: ZipFile, manifest: Manifest) -> None:

@@ -8,7 +8,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from bundlegate.base.json_errors import MisplacedError
-from bundlegate.base.record import PositiveAmount, Record, SafeName, Text, as_json_number
+from bundlegate.base.numerals import as_json_number
+from bundlegate.base.record import PositiveAmount, Record, SafeName, Text
 from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import Url, check_may_carry
 

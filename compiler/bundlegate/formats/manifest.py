@@ -1,13 +1,15 @@
-"""`manifest.json`: all that a run needs to know of a bundle's files without parsing them."""
+"""`manifest.json`: all that a run needs to know of a bundle's files without parsing them.
+
+These records are named tuples, so that an artefact can be written without importing pydantic.
+"""
 
 import hashlib
 import json
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple
 
-from pydantic import AfterValidator
-
-from bundlegate.base.record import Figure, Record, StoredRecord
+from bundlegate.base.numerals import as_json_number
 from bundlegate.base.visible_text import without_invisible_characters
 from bundlegate.formats.bundle import Adjudication, Decision, Kind, Trust
 
@@ -16,39 +18,36 @@ MANIFEST = "manifest.json"
 FILES_FOLDER = "bundle/"
 ZIP_COMMENT = b"bundlegate artefact"
 
-# Frontmatter that reaches a model.
-_Visible = Annotated[str, AfterValidator(without_invisible_characters)]
 
-
-class SeedVerdict(Record):
+class SeedVerdict(NamedTuple):
     """A verdict that is part of the bundle, as a concept, and not of the inbox."""
 
     decision: Decision
-    realization_rate: Figure | None = None
-    modelled_saving_nok: Figure | None = None
-    expected_actual_saving_nok: Figure | None = None
+    realization_rate: Decimal | None = None
+    modelled_saving_nok: Decimal | None = None
+    expected_actual_saving_nok: Decimal | None = None
     affected_codes: tuple[str, ...] = ()
     measure_type: str | None = None
-    claimed_saving_nok: Figure | None = None
-    provenance: _Visible = ""
+    claimed_saving_nok: Decimal | None = None
+    provenance: str = ""
     verdict_id: str | None = None  # of the proposal that it answered, if it was promoted
 
 
-class ManifestFile(Record):
+class ManifestFile(NamedTuple):
     """What the manifest records of one frozen file."""
 
     sha256: str
     size: int
-    type: _Visible = ""  # only a concept has one
-    title: _Visible = ""
-    description: _Visible = ""
+    type: str = ""  # only a concept has one
+    title: str = ""
+    description: str = ""
     body_line: int = 1
     dimension: str = ""
-    ref: _Visible = ""
+    ref: str = ""
     trust: Trust = "unverified"
     adjudication: Adjudication = "unknown"
-    status: _Visible = ""
-    superseded_by: _Visible = ""
+    status: str = ""
+    superseded_by: str = ""
     stale_at: float | None = None  # in POSIX time
     verdict: SeedVerdict | None = None
 
@@ -56,9 +55,23 @@ class ManifestFile(Record):
     def is_verdict(self) -> bool:
         return self.type.casefold() == "verdict"
 
+    def with_visible_text(self) -> "ManifestFile":
+        """Drop the invisible characters from the frontmatter that reaches a model."""
+        visible = without_invisible_characters
+        verdict = self.verdict
+        return self._replace(
+            type=visible(self.type),
+            title=visible(self.title),
+            description=visible(self.description),
+            ref=visible(self.ref),
+            status=visible(self.status),
+            superseded_by=visible(self.superseded_by),
+            verdict=verdict and verdict._replace(provenance=visible(verdict.provenance)),
+        )
 
-class Manifest(StoredRecord):
-    format: int = FORMAT
+
+class Manifest(NamedTuple):
+    format: int
     digest: str
     checksum: str
     bundle_id: str
@@ -67,10 +80,31 @@ class Manifest(StoredRecord):
     kind: Kind
     anchored: bool
     run_ready: bool
-    baseline_derived: bool = False  # from the bundle's tables, for one run
-    references: Mapping[str, str] = {}  # the id of each reference bundle, by its name
     reading_order: tuple[str, ...]
     files: Mapping[str, ManifestFile]
+    baseline_derived: bool = False  # from the bundle's tables, for one run
+    references: Mapping[str, str] = {}  # the id of each reference bundle, by its name
+
+
+def as_stored(record: Manifest | ManifestFile | SeedVerdict) -> dict[str, Any]:
+    """Turn a record into JSON values.
+
+    Defaults are left out, so that a field added later leaves today's digests as they are.
+    """
+    defaults = record._field_defaults
+    return {
+        name: value if type(value) is str else _stored_value(value)
+        for name, value in zip(record._fields, record, strict=True)
+        if name not in defaults or value != defaults[name]
+    }
+
+
+def _stored_value(value: object) -> object:
+    if isinstance(value, ManifestFile | SeedVerdict):
+        return as_stored(value)
+    if isinstance(value, dict):
+        return {key: _stored_value(each) for key, each in value.items()}
+    return as_json_number(value) if isinstance(value, Decimal) else value
 
 
 def manifest_hashes(manifest: Mapping[str, Any]) -> dict[str, str]:

@@ -10,8 +10,9 @@ from typing import Annotated, Any, Self, Union
 
 from pydantic import PlainSerializer
 
+from bundlegate.base.numerals import as_json_number
 from bundlegate.base.phrases import Suggest, did_you_mean, format_grouped, format_number
-from bundlegate.base.record import Record, as_json_number
+from bundlegate.base.record import Record
 
 WORDING = {
     # Words that have no kind: those of a format 1 record, a service or a file reader.

@@ -1,7 +1,6 @@
 """Opens a bundle, a context set or a zip as the verified artefact that a run reads."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from bundlegate.app.lint import lint_found, places_to_search, policy_of
@@ -88,7 +87,7 @@ def with_stored_references(
                 f" but {source} is the {found.kind} bundle '{found.bundle_id}'"
             )
         references[name] = reference
-    return replace(artefact, references=references)
+    return artefact.with_references(references)
 
 
 def is_artefact(path: Path) -> bool:

@@ -40,6 +40,6 @@ def build(workspace: Workspace, out: Path, paths: Sequence[Path], site: bool) ->
 
 
 def _freeze(report: LintReport, output: OutputFolder) -> tuple[Frozen, ...]:
-    from bundlegate.compiler.freeze import freeze_all  # pydantic, which the site can do without
+    from bundlegate.compiler.freeze import freeze_all  # in the worker, beside the site's imports
 
     return freeze_all(report, output.artefacts)

@@ -26,7 +26,8 @@ from bundlegate.authoring.scaffold.questions import PAGE_OF, QUESTIONS, Page, Qu
 from bundlegate.authoring.scaffold.typed_measure import split_list
 from bundlegate.base.errors import Refusal
 from bundlegate.base.json_file import R, parse_json
-from bundlegate.base.record import Record, as_json_number
+from bundlegate.base.numerals import as_json_number
+from bundlegate.base.record import Record
 from bundlegate.compiler import markup
 from bundlegate.formats.bundle import (
     BASELINE,

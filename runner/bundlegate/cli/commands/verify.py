@@ -21,7 +21,8 @@ def execute(args: Namespace) -> int:
     with open_workspace(args).step(f"Verifying {args.artefact}"):
         manifest = open_artefact(args.artefact).manifest
     if args.format == "json":
-        summary = manifest.model_dump(mode="json", exclude={"files", "reading_order", "checksum"})
+        summary = manifest._asdict()
+        del summary["reading_order"], summary["checksum"]
         show_json(summary | {"files": len(manifest.files)})
         return 0
     facts = [

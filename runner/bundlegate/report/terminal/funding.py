@@ -5,8 +5,8 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
+from bundlegate.base.numerals import as_json_number
 from bundlegate.base.phrases import pluralise
-from bundlegate.base.record import as_json_number
 from bundlegate.formats.funding import FundingPlan, FundingRow, FundingTotals
 from bundlegate.formats.standing import Standings, Total
 from bundlegate.report.funding import grouped, rates_words

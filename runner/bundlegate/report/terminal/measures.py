@@ -5,8 +5,8 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
+from bundlegate.base.numerals import as_json_number
 from bundlegate.base.phrases import format_amount, format_money, join_names, pluralise
-from bundlegate.base.record import as_json_number
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.goals import Progress
 from bundlegate.formats.reasons import Reason
