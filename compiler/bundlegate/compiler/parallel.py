@@ -10,11 +10,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from multiprocessing.connection import Connection
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,9 +23,7 @@ Result = TypeVar("Result")
 MANY_ITEMS = 300
 SLOW_SECONDS = 0.03
 MOST_WORKERS = 8
-BATCHES_PER_WORKER = 16
-
-_work: Callable[..., Any]  # set in each worker, which inherits it and so needs no pickled copy
+MOST_BATCHES = 128  # each is numbered by one byte
 
 
 def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -34,30 +32,41 @@ def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     slow_from = time.process_time() + SLOW_SECONDS
     while len(done) < len(items) < MANY_ITEMS and time.process_time() < slow_from:
         done.append(work(items[len(done)]))
-    left = range(len(done), len(items))
-    workers = min(len(left), _usable_cores(), MOST_WORKERS)
-    with _pool(lambda place: work(items[place]), workers if workers > 1 else 0) as pool:
-        if pool is None:
-            return done + [work(items[place]) for place in left]
-        batch = len(left) // (workers * BATCHES_PER_WORKER) + 1
-        return done + list(pool.map(_call_work, left, chunksize=batch))
+    left = items[len(done) :]
+    processes = min(len(left), _usable_cores(), MOST_WORKERS)
+    return done + (_shared(work, left, processes) if processes > 1 else list(map(work, left)))
+
+
+def _shared(work: Callable[[Item], Result], items: Sequence[Item], processes: int) -> list[Result]:
+    """Have this process and its workers each take the next batch, until none is left."""
+    size = len(items) // MOST_BATCHES + 1
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    waiting, filler = os.pipe()
+    os.write(filler, bytes(range(len(batches))))
+    os.close(filler)
+
+    def take_batches() -> dict[int, list[Result]]:
+        taken = iter(lambda: os.read(waiting, 1), b"")
+        return {number: list(map(work, batches[number])) for (number,) in taken}
+
+    with ExitStack() as stack:
+        stack.callback(os.close, waiting)
+        workers = [stack.enter_context(_worker(take_batches)) for _ in range(processes - 1)]
+        results = take_batches()
+        for wait in workers:
+            results |= wait()
+    return [result for number in range(len(batches)) for result in results[number]]
 
 
 @contextmanager
 def in_background(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Start `work` on another core, and give a function that waits for its result."""
-    with _pool(work, int(_usable_cores() > 1)) as pool:
-        if pool is None:
-            result = work()
-            yield lambda: result
-            return
-        future = pool.submit(_call_work)
-
-        def wait() -> Any:
-            pool.shutdown()  # which ends its threads, so that later work can fork again
-            return future.result()
-
-        yield wait
+    if _usable_cores() > 1:
+        with _worker(work) as wait:
+            yield wait
+    else:
+        result = work()
+        yield lambda: result
 
 
 def _usable_cores() -> int:
@@ -74,28 +83,35 @@ def _usable_cores() -> int:
 
 
 @contextmanager
-def _pool(work: Callable[..., object], workers: int) -> Iterator["Executor | None"]:
-    """None if no worker is wanted, or the system has no semaphores for a pool."""
-    if not workers:
-        yield None
-        return
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+def _worker(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Fork a process for `work`, and give a function that returns or raises what it did."""
     from multiprocessing import get_context
 
-    try:
-        pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (work,))
-    except (OSError, NotImplementedError):
-        yield None
-        return
-    try:
-        yield pool
-    except BrokenProcessPool:
-        raise ChildProcessError("a worker process was killed; is memory short?") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    context = get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    process = context.Process(target=_run_worker, args=(work, sender))
+
+    def wait() -> Result:
+        try:
+            result: Result
+            result, error = receiver.recv()
+        except (EOFError, OSError):
+            raise ChildProcessError("a worker process was killed; is memory short?") from None
+        if error:
+            raise error
+        return result
+
+    with receiver:
+        with sender:
+            process.start()
+        try:
+            yield wait
+        finally:
+            process.kill()
+            process.join()
 
 
-def _start_worker(work: Callable[..., object]) -> None:
+def _run_worker(work: Callable[[], object], sender: "Connection") -> None:
     import signal
     from multiprocessing import parent_process
 
@@ -104,11 +120,9 @@ def _start_worker(work: Callable[..., object]) -> None:
             parent.join()
             signal.raise_signal(signal.SIGKILL)
 
-    global _work
-    _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-def _call_work(*arguments: int) -> Any:
-    return _work(*arguments)
+    try:
+        sender.send((work(), None))
+    except Exception as error:
+        sender.send((None, error))
