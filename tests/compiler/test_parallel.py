@@ -10,6 +10,7 @@ import pytest
 from bundlegate.compiler.parallel import MANY_ITEMS, in_background, parallel_map
 
 MANY = range(MANY_ITEMS + 1)
+HAS_WORKERS = sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
 
 
 def run_script(tmp_path, text):
@@ -46,8 +47,15 @@ def test_a_script_with_no_main_guard_runs_once(tmp_path):
     assert (done.stdout, done.stderr) == (f"start\n{sum(MANY)}\n", "")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="optional: only Linux starts workers")
+@pytest.mark.skipif(not HAS_WORKERS, reason="optional: only Linux with two cores starts workers")
 def test_workers_end_when_their_parent_is_killed(tmp_path):
-    kill = "lambda n: (n or os.kill(parent, 9), time.sleep(600))"
+    kill = "lambda n: (os.getpid() == parent or os.kill(parent, 9), time.sleep(600))"
     done = run_script(tmp_path, f"parent = os.getpid()\nparallel_map({kill}, {MANY})")
     assert done.returncode == -signal.SIGKILL  # and its output was closed before the timeout
+
+
+@pytest.mark.skipif(not HAS_WORKERS, reason="optional: only Linux with two cores starts workers")
+def test_a_worker_that_is_killed_or_fails_is_reported(tmp_path):
+    wait = "with in_background(lambda: {}) as result: result()"
+    assert "is memory short?" in run_script(tmp_path, wait.format("os.kill(os.getpid(), 9)")).stderr
+    assert "ZeroDivisionError" in run_script(tmp_path, wait.format("1 / 0")).stderr

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import DEFAULT_BUFFER_SIZE
 from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
@@ -24,21 +25,21 @@ def atomic_file(path: str | Path, *, replace: bool = True) -> Iterator[BinaryIO]
     Without `replace`, an existing name raises FileExistsError, even in a race of two processes.
     """
     folder = os.path.dirname(path) or "."  # not pathlib, which is slow over a site's many pages
+    draft = f"{folder}/{_DRAFT}{os.urandom(8).hex()}"
     if not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)
-    draft = f"{folder}/{_DRAFT}{os.urandom(8).hex()}"
     try:
-        with open(draft, "xb") as file:
+        with open(draft, "xb", buffering=DEFAULT_BUFFER_SIZE) as file:
             yield file
         (os.replace if replace else _name_if_free)(draft, path)
-    except OSError as error:
-        if error.errno and error.filename in (None, draft):  # a full disk names no file
+    except BaseException as error:
+        with suppress(OSError):  # it may never have been made, and must not hide why
+            os.unlink(draft)
+        # A full disk names no file.
+        if isinstance(error, OSError) and error.errno and error.filename in (None, draft):
             error.filename = os.fspath(path)
             del error.filename2
         raise
-    finally:
-        with suppress(OSError):  # it may be renamed or never made, and must not hide why
-            os.unlink(draft)
 
 
 def _name_if_free(draft: str, path: str | Path) -> None:
@@ -50,6 +51,8 @@ def _name_if_free(draft: str, path: str | Path) -> None:
     except OSError:  # FAT and some network drives have no hard links
         Path(path).touch(exist_ok=False)
         os.replace(draft, path)
+    else:
+        os.unlink(draft)
 
 
 def write_text(path: Path, text: str, *, replace: bool = True) -> None:

@@ -125,4 +125,7 @@ def _run_worker(work: Callable[[], object], sender: "Connection") -> None:
     try:
         sender.send((work(), None))
     except Exception as error:
+        import traceback
+
+        error.add_note(f"In a worker process:\n{traceback.format_exc()}")
         sender.send((None, error))

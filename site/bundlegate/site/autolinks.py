@@ -1,9 +1,12 @@
 """Makes links of bare web and e-mail addresses, as GitHub does and CommonMark does not."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from html import escape, unescape
 
-_NOT_TEXT = re.compile(r"(<a[ >].*?</a>|<code[ >].*?</code>|<pre[ >].*?</pre>|<[^>]*>)", re.DOTALL)
+_LINK_OR_CODE = re.compile(r"(?s)(<(?:a[ >].*?</a|code[ >].*?</code|pre[ >].*?</pre)>)")
+_TAG = re.compile(r"(<[^>]*>)")
 _ADDRESS = re.compile(
     r"""(?<![\w/.@-]) (?P<web> (?:https?://|www\.) \w (?:[^\s&]|&amp;)* )
     | (?<![\w/.@+-]) (?:mailto:)? (?P<mail> [\w.+-]++ @ [\w-]++ (?:\.[\w-]+)++ ) (?<=[^\W\d_])
@@ -13,13 +16,20 @@ _ADDRESS = re.compile(
 
 
 def with_autolinks(html: str) -> str:
+    # In two steps, since most addresses are in links already and the tags are many.
+    return _between(_LINK_OR_CODE, html, _between_tags)
+
+
+def _between_tags(html: str) -> str:
+    return _between(_TAG, html, partial(_ADDRESS.sub, _linked))
+
+
+def _between(pattern: re.Pattern[str], html: str, change: Callable[[str], str]) -> str:
+    """Change what stands between the pattern's matches, where that may hold an address."""
     if not _may_hold_an_address(html):
         return html
-    parts = _NOT_TEXT.split(html)
-    parts[::2] = [
-        _ADDRESS.sub(_linked, text) if text and _may_hold_an_address(text) else text
-        for text in parts[::2]
-    ]
+    parts = pattern.split(html)
+    parts[::2] = [change(part) if _may_hold_an_address(part) else part for part in parts[::2]]
     return "".join(parts)
 
 

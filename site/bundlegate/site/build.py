@@ -1,10 +1,11 @@
 """Builds the site: lists its pages, draws them on every core, and indexes them for search."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from bundlegate.compiler.parallel import parallel_map
+from bundlegate.compiler.parallel import in_background, parallel_map
 from bundlegate.formats.reports import Frozen, LintReport, SiteMeasures
 from bundlegate.formats.settings import SiteSettings
 from bundlegate.site import search_index
@@ -12,7 +13,8 @@ from bundlegate.site.addresses import GENERATED, with_relative_urls
 from bundlegate.site.build_cache import BuildCache, CachedPage, code_version, forget_if_outdated
 from bundlegate.site.output_folder import SiteFolder
 from bundlegate.site.page import Page
-from bundlegate.site.pages import PAGE_KINDS
+from bundlegate.site.pages import OTHER_KINDS, SEARCHED_KINDS
+from bundlegate.site.search_index import IndexedPage
 from bundlegate.site.site_model import Site
 from bundlegate.site.templating import environment
 from bundlegate.site.theme.frame import Frame
@@ -26,7 +28,8 @@ class Layout(NamedTuple):
 
     site: Site
     frame: Frame
-    pages: Sequence[Page]
+    searched: Sequence[Page]  # those that search may find
+    others: Sequence[Page]
     version: str  # of the code that draws them
 
 
@@ -37,16 +40,17 @@ class Built(NamedTuple):
 
 def lay_out(report: LintReport, measures: SiteMeasures, settings: SiteSettings) -> Layout:
     site = Site(report, measures, settings)
-    pages = [page for kind in PAGE_KINDS for page in kind.pages(site)]
+    searched = [page for kind in SEARCHED_KINDS for page in kind.pages(site)]
+    others = [page for kind in OTHER_KINDS for page in kind.pages(site)]
     version = code_version()
-    return Layout(site, Frame(settings.title, site.t, version), pages, version)
+    return Layout(site, Frame(settings.title, site.t, version), searched, others, version)
 
 
 def build_site(
     layout: Layout, artefacts: Sequence[Frozen], folder: Path, cache: BuildCache
 ) -> Built:
     """Write the pages that have changed since `cache` was filled, and update it."""
-    site, frame, pages, version = layout
+    site, frame, searched, others, version = layout
     forget_if_outdated(cache, version, site.settings)
     output, templates = SiteFolder(folder), environment(site, artefacts)
     files: dict[str, str | Path] = {f"{GENERATED}/{file.name}": file for file in _ASSETS.iterdir()}
@@ -58,7 +62,8 @@ def build_site(
     }
     search_files = output.adopt(search_index.FOLDER)
     reusable = search_files | (attachments & output.listed)
-    output.keep_only({*(page.address for page in pages), *files, *reusable, _NO_JEKYLL})
+    addresses = (page.address for page in (*searched, *others))
+    output.keep_only({*addresses, *files, *reusable, _NO_JEKYLL})
 
     def draw(page: Page) -> CachedPage:
         view = page.view()
@@ -74,33 +79,49 @@ def build_site(
         state = output.state(page.address)
         return CachedPage(page.fingerprint, state, tuple(indexed or ()), tuple(texts), view.copies)
 
+    earlier = {address: CachedPage(*old) for address, old in cache.get("pages", {}).items()}
+
     def is_current(page: Page) -> bool:
-        old = drawn.get(page.address)
+        old = earlier.get(page.address)
         if old is None or page.fingerprint is None or page.fingerprint != old.fingerprint:
             return False
         return old.state == output.state(page.address) and search_files.issuperset(old.search_files)
 
-    def states_of(addresses: Iterable[str]) -> dict[str, object]:
-        return {address: output.state(address) for address in addresses}
+    def draw_changed(pages: Sequence[Page]) -> dict[str, CachedPage]:
+        changed = [page for page in pages if not is_current(page)]
+        new = dict(zip((p.address for p in changed), parallel_map(draw, changed), strict=True))
+        redrawn.extend(new)
+        return {page.address: new.get(page.address) or earlier[page.address] for page in pages}
 
-    drawn = {address: CachedPage(*old) for address, old in cache.get("pages", {}).items()}
-    indexed_before = [page.indexed for page in drawn.values() if page.indexed]
-    changed = [page for page in pages if not is_current(page)]
-    drawn.update(zip((page.address for page in changed), parallel_map(draw, changed), strict=True))
-    drawn = {page.address: drawn[page.address] for page in pages}
+    redrawn: list[str] = []
+    drawn = draw_changed(searched)
+    write_index = partial(_write_index, output, _indexed(drawn), _indexed(earlier), cache)
+    with in_background(write_index) as index_states:
+        drawn |= draw_changed(others)
+        cache["index"] = index_states()
     cache["pages"] = {address: tuple(page) for address, page in drawn.items()}
 
     files.update(copy for page in drawn.values() for copy in page.copies)
-    indexed, index = [page.indexed for page in drawn.values() if page.indexed], {}
-    if indexed != indexed_before or cache.get("index") != states_of(cache.get("index", ())):
-        index = search_index.search_files([search_index.IndexedPage(*page) for page in indexed])
-    index_files = list(index or cache["index"])
     text_files = (address for page in drawn.values() for address in page.search_files)
-    output.keep_only({*drawn, *files, *index_files, *text_files, _NO_JEKYLL})
+    output.keep_only({*drawn, *files, *cache["index"], *text_files, _NO_JEKYLL})
     output.write(_NO_JEKYLL, b"")
     for address, source in files.items():
         output.copy(address, source)
+    return Built(len(drawn), len(redrawn))
+
+
+def _indexed(pages: Mapping[str, CachedPage]) -> list[IndexedPage]:
+    return [IndexedPage(*page.indexed) for page in pages.values() if page.indexed]
+
+
+def _write_index(
+    output: SiteFolder, pages: list[IndexedPage], before: list[IndexedPage], cache: BuildCache
+) -> dict[str, object]:
+    """Write the search index unless it is unchanged, and return the state of each of its files."""
+    states: dict[str, object] = {file: output.state(file) for file in cache.get("index", ())}
+    if pages == before and states == cache.get("index"):
+        return states
+    index = search_index.search_files(pages)
     for address, script in index.items():
         output.write(address, script)
-    cache["index"] = states_of(index_files)
-    return Built(len(pages), len(changed))
+    return {address: output.state(address) for address in index}

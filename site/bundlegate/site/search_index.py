@@ -58,13 +58,15 @@ def index_page(title: str, address: str, page: SearchText) -> tuple[IndexedPage,
         first_seen.append(_character(number) * (len(counts) - known))
 
     files: dict[str, bytes] = {}
-    text: str | list[str] = "".join(passages[:1])
-    if len(passages) > 1 or len(_json(text)) > _LONGEST_INLINE_TEXT:
-        text = [_add_file(files, _json(passage)) for passage in passages]
+    quoted = list(map(_json, passages)) or [b'""']
+    text = quoted[0]
+    if len(quoted) > 1 or len(text) > _LONGEST_INLINE_TEXT:
+        text = _json([_add_file(files, passage) for passage in quoted])
     summary = " ".join(page.summary[:400].split())
     summary = summary if len(summary) <= 160 else summary[:160].rpartition(" ")[0] + " …"
+    shown = map(_json, (title[:200], address, page.place[:200], summary))
     indexed = IndexedPage(
-        result=_json([title[:200], address, page.place[:200], summary, text]),
+        result=b"[%b]" % b",".join((*shown, text)),
         length=len(page.text) + 1,
         words=" ".join([*above, *counts]),
         weights="".join(map(_character, [*above.values(), *counts.values()])),

@@ -13,15 +13,5 @@ from bundlegate.site.pages import (
     verdicts,
 )
 
-PAGE_KINDS = (
-    front,
-    portfolio,
-    bundle,
-    documents,
-    lists,
-    link_map,
-    context_sets,
-    runs,
-    memos,
-    verdicts,
-)
+SEARCHED_KINDS = (bundle, documents, context_sets, memos)  # whose views may have a `search`
+OTHER_KINDS = (front, portfolio, lists, link_map, runs, verdicts)
