@@ -17,7 +17,7 @@ GATE, PORTFOLIO_RUN = ("gate", "--no-site"), ("run", "--portfolio", STATED)
 BANNED = re.compile(
     r"IR projection|items_seen|this run carries|feasible|expert-proposed|NOK modelled|\(es\)"
 )
-UNGROUPED = re.compile(r"(?<![\w.])\d{4,}(\.\d\d?)? (NOK|expected|claimed)\b(?!\)|/| \*)")
+UNGROUPED = re.compile(r"(?<![\w.])\d{4,}(\.\d\d?)? (NOK|expected|claimed|tokens)\b(?!\)|/| \*)")
 LED = {"id": "led", "label": "New lamps", "affected_codes": ["EL"], "claimed_saving_nok": 30_000}
 
 
@@ -39,7 +39,7 @@ def row_of(name, text):
     return " ".join(row.split())
 
 
-@pytest.mark.parametrize("command", [("gate",), PORTFOLIO_RUN])
+@pytest.mark.parametrize("command", [("gate",), PORTFOLIO_RUN, ("portfolio",)])
 def test_the_examples_fit_a_screen(cli, history, command):
     result = cli(*command)
     lines = (result.out + result.err).splitlines()
@@ -50,7 +50,7 @@ def test_the_examples_fit_a_screen(cli, history, command):
 
 @pytest.mark.parametrize("command", [GATE, PORTFOLIO_RUN, ("portfolio",)])
 def test_the_table_has_each_standing_and_hides_no_rejection_or_doubt(cli, history, command):
-    out = cli(*command).out.partition("Not funded")[0]
+    out = cli(*command).out.partition("What to fund")[0]
     assert (
         row_of("led-trinn-1", out)
         == "led-trinn-1 approved traced 445 500 NOK a year 360 855 expert"
@@ -77,6 +77,7 @@ def test_details_are_behind_verbose(cli, history):
     for command, details in (
         (GATE, ("LIVE-DRY-RUN OK", "Objective:", "concepts reached", "approved by example")),
         (PORTFOLIO_RUN, ("Objective:", "The sum behind", "approved by example")),
+        (("portfolio",), ("Not funded", "-26 803", "559 740 claimed", "approved by example")),
     ):
         brief, verbose = cli(*command).out, cli(*command, "--verbose").out
         assert [words for words in details if words in brief or words not in verbose] == []
@@ -109,6 +110,32 @@ def test_words_are_plain_and_amounts_are_grouped(cli, history):
         assert text, source
         assert not BANNED.search(text), source
         assert not UNGROUPED.search(text), source
+
+
+def test_portfolio_says_under_each_measure_why_it_is_not_funded(cli, history):
+    words = " ".join(cli("portfolio").out.split())
+    assert "20 070 expert not funded: it loses money" in words
+    assert words.count("not funded:") == 2  # a failed measure has its reason already
+
+
+def test_a_goal_that_counts_unreviewed_savings_says_so(cli):
+    with_mandate(LED)
+    write_files(".", {"goals.json": {"target_saving_nok": 10_000}})
+    words = " ".join(cli("portfolio", "--goals", "goals.json").out.split())
+    assert "reached: 30 000 unreviewed" in words
+    assert "With what waits 30 000 NOK a year: 30 000 unreviewed" in words
+
+
+@pytest.mark.parametrize(
+    ("period", "cost", "saving"), [("year", "a year", "a year"), ("total", "in total", "once")]
+)
+def test_costs_verdicts_and_results_have_their_period(cli, period, cost, saving):
+    with_mandate(LED, period=period)
+    assert re.search(rf"Anchored: .* NOK {cost};", cli("run", "P", STATED).out)
+    said = "--by", "expert", "--reason", "It holds."
+    adjusted = cli("verdict", "led", "adjust", "--rate", "50%", *said).out
+    assert f"30 000 NOK {saving} claimed, 15 000 NOK {saving} expected" in adjusted
+    assert f"Saved 9 000 NOK {saving}," in cli("actual", "led", "--saving", "9000", *said).out
 
 
 def test_json_keeps_plain_numbers(cli, history):

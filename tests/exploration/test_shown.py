@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from bundlegate.base.phrases import format_whole
 from tests.exploration.test_score import CAREFUL, DECLINE, INVENT, INVENTIVE, SET
 from tests.github.conftest import ci, github, model, repo  # noqa: F401
 from tests.github.hosted import settings
@@ -81,7 +82,7 @@ def test_a_live_run_of_a_set_is_scored_in_its_comment(live_run, repo, model):  #
     announced, settled = live_run()
     assert "then asked 2 questions of the answer key" in announced
     assert "cited: 3 of 8; unanswerable questions declined: 1 of 2" in settled
-    assert f"It used {model.billed}." in settled
+    assert f"It used {format_whole(model.billed)}." in settled
     assert any(name.endswith("-score.json") for name in repo.recorded("outbox"))
     assert_stays_text(settled, repo.github.url)
 

@@ -252,7 +252,7 @@ def test_a_missing_key_is_named(repo, ci, model, order, monkeypatch):
 def test_without_live_mode_a_run_is_only_announced(repo, ci, model, order):
     repo.propose()
     assert ci(order(), "--mode=dry-run", "--max-tokens=50000").code == 0
-    assert "within 50000 tokens" in repo.said()[0]
+    assert "within 50 000 tokens" in repo.said()[0]
     assert (model.requests, repo.recorded()) == ([], {})
 
 

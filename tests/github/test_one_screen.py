@@ -107,7 +107,7 @@ def unfolded(comment):
             ["1 flipped outcome", "flips from REJECTED", "New error", "/verdict"],
         ),
         (new_examples, ["was added", "max\\_saving\\_share", "1 new warning", "/verdict"]),
-        (many_approaches, ["of 121 approaches", "120 of 120 proposals wait", "the cap of 100000"]),
+        (many_approaches, ["of 121 approaches", "120 of 120 proposals wait", "the cap of 100 000"]),
         (many_bundles, ["40 mandates: 120 of 160 approaches validated", "40 changes"]),
         (everything, ["340 new or raised ceilings", "1 changed verdict", "90 new errors"]),
     ],

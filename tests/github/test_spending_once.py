@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from bundlegate.base.phrases import format_whole
 from bundlegate.git.clone import Clone
 from bundlegate.git.ledger_branch import LedgerBranch
 from bundlegate.github.api import Api
@@ -144,13 +145,13 @@ def test_the_tokens_of_a_killed_job_are_stated_as_a_true_bound(
     assert killed(event, writes, "--max-tokens=40000")
     assert model.billed
     ci(event, "--max-tokens=40000")
-    least = re.search(r"It used at least (\d+);", repo.said("pr1")[-1])[1]
+    least = re.search(r"It used at least ([\d ]+);", repo.said("pr1")[-1])[1].replace(" ", "")
     assert model.billed / 2 < int(least) <= model.billed
 
 
 def test_the_tokens_of_a_whole_job_are_exact_unless_a_call_has_no_count(repo, ci, model, order):
     ci(order())
-    assert f"It used {model.billed}." in repo.said("pr1")[-1]
+    assert f"It used {format_whole(model.billed)}." in repo.said("pr1")[-1]
     model.replies = [Completion(LED, usage=None)]
     ci(order())
     assert "It used at most " in repo.said("pr1")[-1]

@@ -45,7 +45,7 @@ def test_a_verdict_is_recorded_once_shown_and_learnt_from(repo, ci, model, state
     assert ci(event).code == ci(event).code == 0
     [verdict], [reply] = repo.recorded("inbox").values(), repo.said("reply")
     assert (verdict["realization_rate"], verdict["by"]) == (0.81, "writer")
-    assert "24 300 NOK is expected" in reply
+    assert "24 300 NOK a year is expected" in reply
     assert waiting(repo.said("pr1")[0]) == others
     for comment in (*repo.said("pr1"), *repo.said("gate")):
         assert "Kortere brukstid" in comment

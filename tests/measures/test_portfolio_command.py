@@ -196,13 +196,13 @@ def test_an_optimum_that_is_not_proven_says_so(cli, monkeypatch):
     assert "not proven" in " ".join(cli("portfolio", "--budget", "950k").out.split())
 
 
-def test_the_table_fits_eighty_columns(cli):
+def test_the_table_fits_a_hundred_columns(cli):
     long = measure("a-measure-with-a-very-long-name-indeed", "D", 250_000, 999_000_000, 40)
     write_project(SMALL, LARGE, long)
     approve(cli)
-    table = cli("portfolio", "--budget", "1m").out.partition("Not funded")[2]
+    table = cli("portfolio", "--budget", "1m", "-v").out.partition("Not funded")[2]
     assert "900 000" in table
-    assert max(map(len, table.splitlines())) <= 80
+    assert max(map(len, table.splitlines())) <= 100
 
 
 def test_the_workbook_holds_the_table_and_users_text_stays_text(cli):

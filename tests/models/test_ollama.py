@@ -18,7 +18,7 @@ def test_a_real_model_reaches_the_validator_with_a_parsed_proposal(cli, micro, t
         # The model samples, and may decline or ramble, so it gets several tries.
         result = next(r for r in (cli(*run) for _ in range(12)) if r.code or r.json["outcomes"])
     assert result.code == 0, result.err
-    assert "window 4096 tokens (as the server reports)" in result.err
+    assert "window 4 096 tokens (as the server reports)" in result.err
     [proposal], [outcome] = result.json["proposals"], result.json["outcomes"]
     assert {item["code"] for item in proposal["proposal"]["affected_items"]} <= {"ENERGI-TOTAL-EL"}
     assert outcome["judgement"]["reason"]

@@ -146,7 +146,11 @@ def test_a_model_for_each_role_from_the_map(live, server, monkeypatch):
 )
 def test_the_window_is_asked_for_or_announced_as_assumed(live, server, pages, window):
     server.pages = pages
-    said = f"{window} tokens (as the server reports)" if window else "16384 tokens (assumed)"
+    said = (
+        f"{window // 1000} 000 tokens (as the server reports)"
+        if window
+        else "16 384 tokens (assumed)"
+    )
     assert f"window {said}" in live(*ONE).err
 
 

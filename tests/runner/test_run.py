@@ -47,7 +47,7 @@ def test_the_announcement_comes_first(cli, examples):
     lines = cli("run", "VEGLYS-FV-SOER", STATED).out.splitlines()
     assert lines[0] == "Run mandate for VEGLYS-FV-SOER"
     assert "  Evaluates:   2 approaches from the mandate + the system's own proposals" in lines
-    assert "  Anchored:    1 cost line, 4 386 150 NOK; ceiling 30%" in lines
+    assert "  Anchored:    1 cost line, 4 386 150 NOK a year; ceiling 30%" in lines
     assert "  Contacts:    no external services" in lines
     assert any("5 of 5 concepts" in line and "1 prior verdict" in line for line in lines)
     assert not any("Scoped to" in line for line in lines)

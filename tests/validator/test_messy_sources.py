@@ -121,7 +121,7 @@ def test_an_assumed_number_of_months_is_not_multiplied_by_twelve():
 
 def test_a_proposal_with_no_amount_is_not_said_to_save_zero():
     summary = ProposalSummary.model_construct(claimed_saving_nok=Decimal(0), currency="NOK")
-    assert summary.amount == "no amount"
+    assert summary.amount(None) == "no amount"
 
 
 def test_a_share_of_two_lines_goes_to_each_of_them():

@@ -157,7 +157,7 @@ def test_a_draft_keeps_the_text_and_counts_only_once_confirmed(cli, settle, led)
 def test_a_draft_on_an_answered_proposal_is_not_forgotten_and_keeps_its_rate(cli, give, led):
     give(led, "reject")
     said = draft(cli, led, {"answer": "approve", "rate": "0,8", "reason": "Ja, men 80 %"})
-    assert "24 000 NOK expected" in said.out
+    assert "24 000 NOK a year expected" in said.out
     assert f"verdict {led['verdict_id']} confirm" in cli("pending").err
 
 

@@ -108,6 +108,11 @@ def format_grouped(number: "Decimal") -> str:
     return f"{number.normalize():,f}".replace(",", " ")
 
 
+def format_whole(number: "int | Decimal") -> str:
+    """Write a count, or an amount with no decimals, in groups of three."""
+    return f"{number:z,.0f}".replace(",", " ")
+
+
 def format_amount(amount: "Decimal") -> str:
     """Write an amount of money for people: grouped, and with two decimals if it has any."""
     return f"{amount:z,.2f}".removesuffix(".00").replace(",", " ")

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Self
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
-from bundlegate.base.phrases import format_money, format_number, pluralise
+from bundlegate.base.phrases import format_money, format_number, format_whole, pluralise
 from bundlegate.base.record import Figure, Record
 from bundlegate.formats.artefact import Artefact
+from bundlegate.formats.costs import Period
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.mandate import Mandate
 
@@ -68,7 +69,8 @@ class Reading(BundleRead):
         references = "".join(f" with reference {read}," for read in self.references.values())
         return (
             f"{super().__str__()},{references}"
-            f" about {self.tokens} tokens, {pluralise(self.prior_verdicts, 'prior verdict')}"
+            f" about {format_whole(self.tokens)} tokens,"
+            f" {pluralise(self.prior_verdicts, 'prior verdict')}"
         ) + (f" of {self.prior_verdicts + self.other_verdicts}" if self.other_verdicts else "")
 
 
@@ -78,10 +80,13 @@ class Anchoring(Record):
     currency: str
     max_saving_share: Figure
     derived: bool = False  # from the bundle's tables, where no person has reviewed it
+    period: Period | None = Field(default=None, exclude=True)  # said, but not stored
 
     def __str__(self) -> str:
+        period = {"year": " a year", "total": " in total", None: ""}[self.period]
         return (
-            f"{pluralise(self.cost_lines, 'cost line')}, {format_money(self.total, self.currency)};"
+            f"{pluralise(self.cost_lines, 'cost line')},"
+            f" {format_money(self.total, self.currency)}{period};"
             f" ceiling {format_number(self.max_saving_share * 100)}%"
             + ("; DERIVED from the bundle's tables for this run" if self.derived else "")
         )
@@ -104,13 +109,17 @@ class ModelPlan(Record):
         how = (
             "searches and reads parts of the bundle" if self.navigates else "reads the bundle whole"
         )
-        return f"profile {self.profile}; {how}; window {self.window} tokens ({self.window_source})"
+        window = f"window {format_whole(self.window)} tokens ({self.window_source})"
+        return f"profile {self.profile}; {how}; {window}"
 
 
 class Caps(Record):
     max_rounds: PositiveInt = 3
     max_tokens: PositiveInt = 100_000
     top_k: PositiveInt = 3
+
+    def __str__(self) -> str:
+        return f"{pluralise(self.max_rounds, 'round')} / {format_whole(self.max_tokens)} tokens"
 
 
 class RunSource(Record):
@@ -144,7 +153,7 @@ class Announcement(Record):
 
     def rows(self) -> list[tuple[str, str]]:
         """Each label with its text. A row with no label continues the one above."""
-        mandate, caps = self.mandate, self.caps
+        mandate = self.mandate
         evaluates = []
         if mandate.approaches:
             evaluates.append(
@@ -161,7 +170,7 @@ class Announcement(Record):
             ("Anchored", str(self.anchoring or unanchored)),
             ("Scoped to", self.dimension or ""),
             ("Model", str(self.model or "")),
-            ("Stops at", f"{pluralise(caps.max_rounds, 'round')} / {caps.max_tokens} tokens"),
+            ("Stops at", str(self.caps)),
             ("Costs", self.model.cost if self.model else ""),
             contacts_row(self.contacts),
             ("Success", mandate.success_criteria),
@@ -180,8 +189,8 @@ class DryRun(Record):
 
     @property
     def estimate(self) -> str:
-        cap = self.announcement.caps.max_tokens
-        expected = f"about {self.expected_tokens} tokens at one round an approach"
+        cap = format_whole(self.announcement.caps.max_tokens)
+        expected = f"about {format_whole(self.expected_tokens)} tokens at one round an approach"
         if self.exceeds_cap:
             return f"{expected}, so the cap of {cap} will stop the run early"
         return f"{expected}, and at most {cap}"

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
-from bundlegate.base.phrases import pluralise
+from bundlegate.base.phrases import format_whole, pluralise
 from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import ModelPlan, Reading, contacts_row
 from bundlegate.formats.mandate import Approach, Mandate
@@ -55,7 +55,7 @@ class ExplorationAnnouncement(Record):
             *(("Searches", str(reading)) for reading in self.reads),
             ("Scoped to", self.dimension or ""),
             ("Model", str(self.model)),
-            ("Stops at", f"{rounds} / {self.max_tokens} tokens / {approaches}"),
+            ("Stops at", f"{rounds} / {format_whole(self.max_tokens)} tokens / {approaches}"),
             ("Costs", self.model.cost),
             contacts_row(self.contacts),
         ]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple, Self
 
+from bundlegate.base.phrases import format_number
 from bundlegate.formats.goals import Progress
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.settings import EconomicsSettings
@@ -17,6 +18,11 @@ class Rates(NamedTuple):
     @classmethod
     def of(cls, settings: EconomicsSettings) -> Self:
         return cls(settings.discount_rate, settings.price_growth)
+
+    @property
+    def in_words(self) -> str:
+        discount, growth = (format_number(100 * rate) for rate in self)
+        return f"a real discount rate of {discount}% and real price growth of {growth}%"
 
 
 class Appraisal(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.base.phrases import format_whole, join_names, pluralise
 from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.announcement import ModelPlan, Reading, contacts_row
 from bundlegate.formats.answer_key import CitedConcept
@@ -53,7 +53,7 @@ class ScoringAnnouncement(Record):
             ("Asks", f"{pluralise(self.questions, 'question')}, and nothing else from the key"),
             ("Reads", str(self.reads)),
             ("Model", str(self.model)),
-            ("Stops at", f"{self.max_tokens} tokens"),
+            ("Stops at", f"{format_whole(self.max_tokens)} tokens"),
             ("Costs", self.model.cost),
             contacts_row(self.contacts),
         ]

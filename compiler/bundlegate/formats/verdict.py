@@ -17,6 +17,7 @@ from bundlegate.base.phrases import format_money, format_number
 from bundlegate.base.record import Figure, Number, Record, StoredRecord, to_cents
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.bundle import Decision
+from bundlegate.formats.claim import Recurs
 from bundlegate.formats.mandate import OWN_PROPOSAL
 from bundlegate.formats.proposal import Evidence
 
@@ -128,11 +129,11 @@ class ProposalSummary(Record):
         """Sorts proposals, the oldest first."""
         return self.started_at, self.run_id, self.verdict_id
 
-    @property
-    def amount(self) -> str:
+    def amount(self, recurs: Recurs | None) -> str:
+        """Word the claim. A summary does not hold its period, so the caller gives that."""
         if not self.claimed_saving_nok:
             return "no amount"
-        return format_money(self.claimed_saving_nok, self.currency)
+        return format_money(self.claimed_saving_nok, self.currency, recurs)
 
     @property
     def status(self) -> str:

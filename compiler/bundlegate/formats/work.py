@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, Self
 
-from bundlegate.base.phrases import pluralise
+from bundlegate.base.phrases import format_whole, pluralise
 from bundlegate.base.record import Record
 from bundlegate.formats.proposal import Judgement, Proposal
 
@@ -28,8 +28,10 @@ class TokenUsage(Record):
         return cls(**{key: sum(getattr(u, key) for u in usages) for key in cls.model_fields})
 
     def __str__(self) -> str:
-        estimated = f", {self.estimated_tokens} of them estimated" if self.estimated_tokens else ""
-        return f"{self.total} tokens in {pluralise(self.calls, 'call')}{estimated}"
+        words = f"{format_whole(self.total)} tokens in {pluralise(self.calls, 'call')}"
+        if self.estimated_tokens:
+            words += f", {format_whole(self.estimated_tokens)} of them estimated"
+        return words
 
 
 def sum_by_role(parts: Iterable[Mapping[str, TokenUsage]]) -> dict[str, TokenUsage]:

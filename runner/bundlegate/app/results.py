@@ -14,6 +14,7 @@ from bundlegate.base.amounts import TypedAmount, parse_amount
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.json_errors import explain
 from bundlegate.base.phrases import format_money, join_names
+from bundlegate.formats.claim import Recurs
 from bundlegate.formats.result import MeasuredResult, MeasuredShare, MeterReport
 from bundlegate.formats.verdict import ProposalSummary
 from bundlegate.measures.economics import two_decimals
@@ -35,6 +36,7 @@ class RecordedResult(NamedTuple):
     result: MeasuredResult
     path: Path
     replaced: tuple[MeasuredResult, ...]
+    recurs: Recurs
 
 
 class _CarriedOut(NamedTuple):
@@ -115,7 +117,8 @@ def record_result(
     workspace.ledger.keep_out_of_bundles()
     inbox = Inbox(workspace.ledger.inbox)
     inbox.add(result)
-    return RecordedResult(result, inbox.path(result), tuple(replaced.values()))
+    recurs: Recurs = "yearly" if measures[0].is_yearly else "once"
+    return RecordedResult(result, inbox.path(result), tuple(replaced.values()), recurs)
 
 
 def _carried_out(workspace: Workspace, typed_id: str, found: Survey) -> _CarriedOut:

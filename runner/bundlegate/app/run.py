@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from bundlegate.app.events import Announced, PortfolioPlanned
 from bundlegate.app.models import open_models, report_unused_replies
 from bundlegate.base.errors import INTERRUPTED, Refusal, ServiceFailure
-from bundlegate.base.phrases import pluralise
+from bundlegate.base.phrases import format_whole, pluralise
 from bundlegate.base.writing import locked
 from bundlegate.formats.funding import Rates
 from bundlegate.formats.goals import Progress
@@ -170,7 +170,8 @@ class _Execution:
         approaches = pluralise(len(job.mandate.agenda), "approach", "approaches")
         self._workspace.notify(
             f"Resuming {run_id}: {len(live.recorder.unfinished)} of {approaches} unfinished,"
-            f" {models.budget.spent} of {models.budget.cap} tokens already used"
+            f" {format_whole(models.budget.spent)} of {format_whole(models.budget.cap)} tokens"
+            " already used"
         )
         return live
 

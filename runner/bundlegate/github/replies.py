@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from bundlegate.base.errors import Failure, Refusal
 from bundlegate.base.phrases import format_money, pluralise
+from bundlegate.formats.claim import Recurs
 from bundlegate.formats.standing import Standing
 from bundlegate.formats.verdict import Verdict
 from bundlegate.github.commands import USAGE, Help
@@ -25,11 +26,12 @@ class CounterOffer(Refusal):
         self.commands = commands
 
 
-def verdict_words(verdict: Verdict) -> str:
+def verdict_words(verdict: Verdict, recurs: Recurs | None = None) -> str:
     on = verdict.proposal
-    words = f"{verdict.summary}, by {verdict.by}, on {on.project_id}: {on.measure} ({on.amount})."
+    words = f"{verdict.summary}, by {verdict.by}, on {on.project_id}: {on.measure}"
+    words += f" ({on.amount(recurs)})."
     if saving := verdict.expected_saving:
-        words += f" {format_money(saving, on.currency)} is expected."
+        words += f" {format_money(saving, on.currency, recurs)} is expected."
     reason = f" The reason: “{text(verdict.reason)}”" if verdict.reason else ""
     return f"`{verdict.verdict_id}` is {text(words)}{reason}"
 
@@ -53,7 +55,7 @@ class Reply:
 
     def acknowledge(self, verdict: Verdict, standing: Standing | None) -> None:
         """Confirm a verdict, and say so if its measure does not now stand as the verdict says."""
-        words = f"**Recorded:** {verdict_words(verdict)}"
+        words = f"**Recorded:** {verdict_words(verdict, standing.recurs if standing else None)}"
         if standing and [each.name for each in standing.deciding_answers] != [verdict.name]:
             notes = standing_of_proposal(standing, verdict.proposal)
             words += f"\n\nThe measure is now {'<br>'.join(map(text, notes))}"

@@ -100,6 +100,7 @@ class Job:
                 cost_lines=len(baseline.items),
                 total=baseline.total,
                 currency=baseline.currency,
+                period=baseline.period,
                 max_saving_share=baseline.max_saving_share,
                 derived=self.artefact.manifest.baseline_derived,
             ),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
-from bundlegate.base.phrases import join_names
+from bundlegate.base.phrases import format_whole, join_names
 from bundlegate.base.text import estimate_tokens
 from bundlegate.compiler.diff.files import field_edits
 from bundlegate.compiler.load.bundle import read_body, read_content
@@ -51,7 +51,7 @@ def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
         sizes = _tokens(old), _tokens(new)
         counts = [len(side.keys() - {INDEX}) for side in (before, after)]
         message = f"context: {counts[0]} → {counts[1]} concepts,"
-        message += f" about {sizes[0]} → {sizes[1]} tokens"
+        message += f" about {format_whole(sizes[0])} → {format_whole(sizes[1])} tokens"
         yield Change("context-size", "", message, str(sizes[0]), str(sizes[1]))
     for path in after:
         if path in before and before[path] is not after[path] and path != INDEX:

@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def execute(args: Namespace) -> int:
     with refusing_as("nothing was recorded"):
-        result, path, replaced = open_workspace(args).record_result(
+        result, path, replaced, recurs = open_workspace(args).record_result(
             *args.ids,
             by=args.by,
             reason=args.reason,
@@ -40,6 +40,6 @@ def execute(args: Namespace) -> int:
     if args.format == "json":
         show_json(versioned(result_json(result), {"path": path.as_posix()}))
     else:
-        show(result_text(result, replaced))
+        show(result_text(result, replaced, recurs))
     warn(f"Recorded as {path}")
     return 0

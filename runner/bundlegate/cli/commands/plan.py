@@ -7,6 +7,7 @@ from bundlegate.app.scope import scope_of
 from bundlegate.app.shards import matrix, plan_shards
 from bundlegate.base.errors import UsageError
 from bundlegate.base.limits import SHARDS
+from bundlegate.base.phrases import format_whole
 from bundlegate.cli import options
 from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show_json, warn
@@ -40,5 +41,6 @@ def execute(args: Namespace) -> int:
     if changed is not None:
         warn(f"{scope}.")
     ready = sum(not part.not_run for part in parts)
-    warn(f"{ready} of {len(parts)} mandates are planned, within {caps.max_tokens} tokens.")
+    tokens = format_whole(caps.max_tokens)
+    warn(f"{ready} of {len(parts)} mandates are planned, within {tokens} tokens.")
     return int(any(part.refused for part in parts))

@@ -9,7 +9,12 @@ from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show, show_json, warn
 from bundlegate.report.json import versioned
 from bundlegate.report.standing import measure_count, states_summary
-from bundlegate.report.terminal.funding import funding_text, portfolio_json
+from bundlegate.report.terminal.funding import (
+    funding_text,
+    portfolio_json,
+    unfunded_notes,
+    unfunded_text,
+)
 from bundlegate.report.terminal.measure_table import measure_table
 from bundlegate.report.terminal.measures import (
     goals_text,
@@ -28,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--goals", type=Path, metavar="FILE", help="report progress to a target")
     options.add_ledger(parser)
     options.add_no_cache(parser)
-    options.add_verbose(parser, "show each measure with its verdict id and what experts said")
+    options.add_verbose(parser, "add ids, the experts' words and the figures of what is not funded")
     options.add_format(parser)
 
 
@@ -49,10 +54,13 @@ def execute(args: Namespace) -> int:
         }
         show_json(versioned(portfolio_json(standings, plan, total, with_waiting), more))
     elif standings.measures:
-        summary = f"{measure_count(standings)}: {states_summary(standings)}"
-        totals = [*totals_text(total, with_waiting), *goals_text(report.goals)]
-        listing = measures_text(standings) if args.verbose else measure_table(standings)
-        show([*listing, summary, "", *totals, "", *funding_text(plan)])
+        totals = [*totals_text(total, with_waiting), *goals_text(report.goals, args.verbose), ""]
+        if args.verbose:
+            summary = f"{measure_count(standings)}: {states_summary(standings)}"
+            above = [*measures_text(standings), summary, "", *totals, *unfunded_text(plan)]
+        else:
+            above = [*measure_table(standings, notes=unfunded_notes(plan)), "", *totals]
+        show([*above, *funding_text(plan)])  # the answer last, where the screen stops
     else:
         none = "No measures: no mandate states a saving, and no run has proposed one."
         if report.refused:

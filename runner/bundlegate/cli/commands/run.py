@@ -154,7 +154,13 @@ def _show_result(result: RunResult, is_json: bool, verbose: bool) -> None:
         goals = [goal.model_dump(mode="json") for goal in result.goals]
         show_json(run_json(runs[0]) | {"goals": goals} | standings_json(standings))
     else:
-        show([*run_text(runs[0], standings), *remarks_text(standings), *goals_text(result.goals)])
+        show(
+            [
+                *run_text(runs[0], standings),
+                *remarks_text(standings),
+                *goals_text(result.goals, True),
+            ]
+        )
 
 
 def _say_where(result: RunResult, plan: RunPlan) -> None:

@@ -1,9 +1,9 @@
 """The part of the gate's comment that says what a change does to the funded set."""
 
+from bundlegate.base.phrases import format_whole
 from bundlegate.formats.funding import FundingChange, FundingMove
 from bundlegate.report.comment.markup import text
 from bundlegate.report.comment.sections import Section
-from bundlegate.report.funding import grouped, rates_words
 
 
 def funding_sections(change: FundingChange | None) -> list[Section]:
@@ -13,10 +13,10 @@ def funding_sections(change: FundingChange | None) -> list[Section]:
     leaving = sum(move.why_not is not None for move in moves)
     counts = (len(moves) - leaving, "in"), (leaving, "out")
     title = "The funded set changes: " + ", ".join(f"{n} {way}" for n, way in counts if n)
-    budget = "With no budget" if after.budget is None else f"Within {grouped(after.budget)}"
+    budget = "With no budget" if after.budget is None else f"Within {format_whole(after.budget)}"
     note = (
-        f"{budget}: net present value {grouped(before.totals.npv)} {before.currency} →"
-        f" {grouped(after.totals.npv)} {after.currency}, at {rates_words(after.rates)}."
+        f"{budget}: net present value {format_whole(before.totals.npv)} {before.currency} →"
+        f" {format_whole(after.totals.npv)} {after.currency}, at {after.rates.in_words}."
     )
     note += "".join(f" Note: {each.in_words}." for each in after.notes)
     rows = map(_row, sorted(moves, key=lambda move: move.why_not is None))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.base.phrases import format_whole, join_names, pluralise
 from bundlegate.formats.outbox import Run, Settlement
 from bundlegate.formats.request import Part, RunRequest
 from bundlegate.formats.standing import Standings
@@ -123,17 +123,17 @@ def _tokens_used(parts: Sequence[PartProgress]) -> str:
     """State the tokens used: exactly where the records show that, and otherwise as a bound."""
     usage = TokenUsage.sum_of(usage for each in parts for usage in each.token_usages)
     if any(each.may_lack_calls for each in parts):
-        counted = usage.total - usage.estimated_tokens
+        counted = format_whole(usage.total - usage.estimated_tokens)
         return (
             f"It used at least {counted}; a job that ended early may not have recorded every call."
         )
-    return f"It used {'at most ' if usage.estimated_tokens else ''}{usage.total}."
+    return f"It used {'at most ' if usage.estimated_tokens else ''}{format_whole(usage.total)}."
 
 
 def _ordered(request: RunRequest) -> str:
     return (
         f"Ordered by {text(request.requested_by)} on commit {request.commit},"
-        f" within {request.max_tokens} tokens."
+        f" within {format_whole(request.max_tokens)} tokens."
     )
 
 
@@ -160,8 +160,10 @@ def _outcomes(progress: PartProgress, request: RunRequest, standings: Standings)
     reason = progress.failure or f"{job} left no settlement; run that job again"
     agenda = part.dry_run.announcement.mandate.agenda
     cells = {approach.id: ("**NOT EVALUATED**", text(reason)) for approach in agenda}
-    for done in progress.finished:
-        cells[done.approach_id] = f"**{done.status}**", text(f"{done.amount} · {done.measure}")
+    for _, outcome in progress.run.evaluations if progress.run else ():
+        done = outcome.subject
+        amount = done.amount(outcome.judgement.recurs)
+        cells[done.approach_id] = f"**{done.status}**", text(f"{amount} · {done.measure}")
     rows = [(text(approach_id), *rest) for approach_id, rest in cells.items()]
     return outcomes_table(part.name, rows)
 

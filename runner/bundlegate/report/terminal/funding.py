@@ -1,4 +1,4 @@
-"""The funding plan as a table of 80 columns, and as JSON."""
+"""The funding plan as a table, and as JSON."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -6,42 +6,52 @@ from itertools import groupby
 from typing import Any
 
 from bundlegate.base.numerals import as_json_number
-from bundlegate.base.phrases import pluralise
+from bundlegate.base.phrases import format_whole, pluralise
 from bundlegate.formats.funding import FundingPlan, FundingRow, FundingTotals
 from bundlegate.formats.standing import Standings, Total
-from bundlegate.report.funding import grouped, rates_words
+from bundlegate.formats.verdict import MeasureKey
 from bundlegate.report.terminal.measures import measure_json, remarks_json, total_json
 from bundlegate.report.terminal.text import printable, styled, wrapped
 
-_WIDTH = 80
-_NAME_WIDTH = 22
-_COLUMNS = {"Investment": 12, "Saving": 12, "NPV": 12, "Payback": 8, "Ratio": 7}
+_NAME_WIDTH = 32
+_COLUMNS = {"Investment": 13, "Saving a year": 14, "NPV": 13, "Payback": 8, "Ratio": 7}
+_SAID_BY_THE_STANDING = {
+    f"unfunded-{state}" for state in ("rejected", "disputed", "failed", "outdated", "unreviewed")
+}
+
+
+def unfunded_text(plan: FundingPlan) -> Iterator[str]:
+    """List each measure that is left out, with its figures and why."""
+    if left_out := plan.left_out:
+        yield from (styled("Not funded", "bold"), *_table(left_out), "")
+
+
+def unfunded_notes(plan: FundingPlan) -> dict[MeasureKey, str]:
+    """Say why each measure is left out, unless its standing says so already."""
+    return {
+        row.standing.key: f"not funded: {row.why_not.in_words}"
+        for row in plan.left_out
+        if row.why_not and row.why_not.kind not in _SAID_BY_THE_STANDING
+    }
 
 
 def funding_text(plan: FundingPlan) -> Iterator[str]:
-    """What is left out comes first, so that the answer is on the last screen."""
-    if left_out := plan.left_out:
-        yield from (styled("Not funded", "bold"), *_table(left_out), "")
-    budget = f"within {grouped(plan.budget or Decimal(0))} {plan.currency}"
+    budget = f"within {format_whole(plan.budget or 0)} {plan.currency}"
     scope = f"in {plan.currency}, with no budget" if plan.budget is None else budget
     yield styled(printable(f"What to fund, {scope}"), "bold")
     if selected := plan.selected:
-        yield from _table(selected)
-        yield from _totals(plan)
+        yield from (*_table(selected), *_totals(plan))
     else:
         yield "  Nothing."
     explanation = (
-        "Investments are net of grants, savings are for a year, and payback is in years. Net"
-        f" present values (NPV) and savings-to-investment ratios use"
-        f" {rates_words(plan.rates)}."
+        "Investments are net of grants, and payback is in years. Net present value (NPV) and the"
+        f" ratio of savings to investment use {plan.rates.in_words}."
     )
-    yield from wrapped(explanation, 2, _WIDTH)
-    if any(row.why_not and row.why_not.kind == "unfunded-unreviewed" for row in left_out):
+    yield from (styled(line, "dim") for line in wrapped(explanation, 2))
+    if any(row.why_not and row.why_not.kind == "unfunded-unreviewed" for row in plan.rows):
         yield "  --include-unreviewed also chooses among the measures that wait for a verdict."
     for note in plan.notes:
-        yield from (
-            styled(line, "yellow") for line in wrapped(f"Note: {note.in_words}.", 2, _WIDTH)
-        )
+        yield from (styled(line, "yellow") for line in wrapped(f"Note: {note.in_words}.", 2))
 
 
 def portfolio_json(
@@ -103,11 +113,11 @@ def _table(rows: Sequence[FundingRow]) -> Iterator[str]:
 def _row(row: FundingRow) -> Iterator[str]:
     measure, appraisal = row.standing, row.appraisal
     name, expected = printable(f"  {measure.summary.approach_id}"), measure.expected
-    cells = ["", grouped(expected.amount) if expected else ""]
+    cells = ["", format_whole(expected.amount) if expected else ""]
     if appraisal:
         payback, ratio = appraisal.payback_years, appraisal.savings_to_investment
-        cells[0] = grouped(appraisal.net_investment)
-        cells += (grouped(appraisal.npv), "never" if payback is None else f"{payback:.1f}")
+        cells[0] = format_whole(appraisal.net_investment)
+        cells += (format_whole(appraisal.npv), "never" if payback is None else f"{payback:.1f}")
         cells += ("" if ratio is None else f"{ratio:.2f}",)
     if len(name) > _NAME_WIDTH and expected:
         yield f"  {name}"
@@ -120,21 +130,24 @@ def _row(row: FundingRow) -> Iterator[str]:
         remarks.append("it loses money" + ", but another measure requires it" * row.selected)
     if expected and measure.economics.recurs == "once":
         remarks.append("the saving comes once")
-    yield from wrapped("; ".join(remarks), 6, _WIDTH)
+    yield from wrapped("; ".join(remarks), 6)
 
 
 def _totals(plan: FundingPlan) -> Iterator[str]:
     def line(name: str, totals: FundingTotals) -> str:
-        return _line(name, *map(grouped, (totals.investment, totals.yearly_saving, totals.npv)))
+        return _line(
+            name, *map(format_whole, (totals.investment, totals.yearly_saving, totals.npv))
+        )
 
     yield styled(line(f"Total of {pluralise(len(plan.selected), 'measure')}", plan.totals), "bold")
-    for basis, own in plan.by_basis.items():
-        if any(own):
+    bases = {basis: own for basis, own in plan.by_basis.items() if any(own)}
+    for basis, own in bases.items():
+        if list(bases) != ["expert"]:
             yield line(f"  basis: {basis}", own)
         if own.one_off_saving:
-            yield _line("    and saved once", "", grouped(own.one_off_saving))
+            yield _line("    and saved once", "", format_whole(own.one_off_saving))
     if plan.budget is not None:
-        yield _line("Left of the budget", grouped(plan.budget - plan.totals.investment))
+        yield _line("Left of the budget", format_whole(plan.budget - plan.totals.investment))
 
 
 def _line(name: str, *cells: str) -> str:

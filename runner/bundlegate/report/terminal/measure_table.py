@@ -1,6 +1,6 @@
 """Each measure's standing, grade and amounts as one table, with what is wrong under its row."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from bundlegate.formats.outbox import Outcome, Run, SettledApproach
 from bundlegate.formats.proposal import Judgement
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.standing import Standing, Standings
-from bundlegate.formats.verdict import ProposalSummary
+from bundlegate.formats.verdict import MeasureKey, ProposalSummary
 from bundlegate.report.standing import answer_words
 from bundlegate.report.terminal.measures import STATE_STYLES, remarks_text
 from bundlegate.report.terminal.runs import meanings_text
@@ -39,13 +39,18 @@ _HEADINGS = _Row("", "Measure", "Standing", "Grade", "Claimed", "", "Expected", 
 _ALIGNMENTS = dict(zip(_Row._fields[1:], "<<<><><", strict=False))
 
 
-def measure_table(standings: Standings, runs: Sequence[Run] = ()) -> Iterator[str]:
-    """List every measure, and each approach that the runs did not evaluate."""
-    outcomes: dict[tuple[str, str], list[Outcome]] = {}
+def measure_table(
+    standings: Standings, runs: Sequence[Run] = (), notes: Mapping[MeasureKey, str] | None = None
+) -> Iterator[str]:
+    """List every measure with any note on it, and each approach that the runs did not evaluate."""
+    outcomes: dict[MeasureKey, list[Outcome]] = {}
     for run in runs:
         for _, outcome in run.evaluations:
             outcomes.setdefault(outcome.subject.measure_key, []).append(outcome)
-    rows = [_measure_row(each, outcomes.get(each.key, ())) for each in standings.measures]
+    rows = [
+        _measure_row(each, outcomes.get(each.key, ()), (notes or {}).get(each.key, ""))
+        for each in standings.measures
+    ]
     skipped = [
         (run.settlement.project_id, line)
         for run in runs
@@ -70,7 +75,7 @@ def _skipped_row(project_id: str, line: SettledApproach) -> _Row:
     return _Row(project_id, line.approach_id, "", "NOT EVALUATED", notes=[line.why.in_words])
 
 
-def _measure_row(standing: Standing, outcomes: Sequence[Outcome]) -> _Row:
+def _measure_row(standing: Standing, outcomes: Sequence[Outcome], last_note: str) -> _Row:
     summary, expected = standing.summary, standing.expected
     own = next((each for each in outcomes if standing.is_current(each.subject)), None)
     notes = list(_faults(summary, own or standing.current.judgement))
@@ -80,7 +85,7 @@ def _measure_row(standing: Standing, outcomes: Sequence[Outcome]) -> _Row:
         notes += (f"the measured result: {caveat}" for caveat in expected.result.caveats)
     for other in (each for each in outcomes if not standing.is_current(each.subject)):
         notes.append(f"{other.run_id} has another proposal: {other.subject.status}")
-        notes[-1] += f", {other.subject.amount}"
+        notes[-1] += f", {other.subject.amount(other.judgement.recurs)}"
         notes += _faults(other.subject, other)
     claimed = standing.savings.promised
     return _Row(
@@ -92,7 +97,7 @@ def _measure_row(standing: Standing, outcomes: Sequence[Outcome]) -> _Row:
         unit=f"{summary.currency} {PERIODS.get(standing.recurs, '')}".strip() if claimed else "",
         expected=format_amount(expected.amount) if expected else "",
         basis=expected.basis if expected else "",
-        notes=notes,
+        notes=[*notes, last_note],
         state_style=STATE_STYLES[standing.state],
     )
 

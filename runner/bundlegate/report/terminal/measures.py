@@ -14,8 +14,6 @@ from bundlegate.formats.standing import Answer, Standing, Standings, State, Tota
 from bundlegate.report.standing import amounts, basis_split, reasons, state_word
 from bundlegate.report.terminal.text import Style, printable, styled, wrapped
 
-COUNTING_RULE = "These count what is measured, and the best compatible set with no budget."
-
 STATE_STYLES: dict[State, Style] = {
     "measured": "bold",
     "approved": "bold",
@@ -49,28 +47,29 @@ def remarks_text(standings: Standings) -> Iterator[str]:
 
 
 def totals_text(total: Total, with_waiting: Total) -> Iterator[str]:
-    yield styled("Expected saving", "bold")
-    for name, each in (("Approved or measured", total), ("With what waits", with_waiting)):
-        split = basis_split(each.by_basis.items())
-        words = format_money(each.expected, each.currency, each.recurs) + (
-            f": {split}" if split else ""
-        )
-        words += _remarks(each.one_off, each.is_proven) + _left_out(each)
-        yield printable(f"  {name:<20}  {words}")
-    yield f"  {COUNTING_RULE}"
+    yield (
+        styled("Expected saving", "bold")
+        + ", of the measures that can be had together with no budget"
+    )
+    lines = {_total(total): "Approved or measured"}
+    lines.setdefault(_total(with_waiting), "With what waits")
+    for words, name in lines.items():
+        yield from wrapped(words, 24, lead=f"  {name}")
 
 
-def goals_text(goals: Sequence[Progress]) -> Iterator[str]:
+def goals_text(goals: Sequence[Progress], verbose: bool = False) -> Iterator[str]:
     if not goals:
         return
-    yield from ("", styled("Goals", "bold"))
+    yield (
+        styled("Goals", "bold")
+        + ", counting the measured, approved and waiting measures that can be had together"
+    )
     names = [goal.project_id or "All projects" for goal in goals]
     indent = max(map(len, names)) + 4
     for name, goal in zip(names, goals, strict=True):
-        headline, colon, details = _progress(goal).partition(": ")
+        headline, colon, details = _progress(goal, verbose).partition(": ")
         yield from wrapped(headline + colon, indent, lead=f"  {name}")
         yield from wrapped(details, indent)
-    yield "  Goals count measured, approved and waiting measures that can be had together."
 
 
 def standings_json(standings: Standings) -> dict[str, Any]:
@@ -135,17 +134,25 @@ def _answer_json(answer: Answer, holds: bool) -> dict[str, Any]:
     }
 
 
-def _progress(goal: Progress) -> str:
+def _total(total: Total) -> str:
+    split = basis_split(total.by_basis.items())
+    words = format_money(total.expected, total.currency, total.recurs) + (split and f": {split}")
+    return words + _remarks(total.one_off, total.is_proven) + _left_out(total)
+
+
+def _progress(goal: Progress, verbose: bool) -> str:
+    """Word a goal. It is always split by basis if it counts a saving that nobody has reviewed."""
     expected, target = goal.expected, goal.target_saving_nok
     gap = "reached" if expected >= target else f"{format_amount(target - expected)} short"
     words = (
         f"{format_amount(expected)} of {format_money(target, goal.currency, goal.recurs)} expected"
     )
     words += f" ({int(100 * expected / target)}%), {gap}"
-    if split := basis_split(goal.by_basis.items()):
-        words += f": {split}; {format_amount(goal.saving_nok)} claimed"
-    if goal.project_id is None:
-        words += f"; from {len(goal.counted)} of {pluralise(goal.projects, 'project')}"
+    if verbose or goal.by_basis.get("unreviewed") or goal.by_basis.get("borrowed"):
+        if split := basis_split(goal.by_basis.items()):
+            words += f": {split}; {format_amount(goal.saving_nok)} claimed"
+        if goal.project_id is None:
+            words += f"; from {len(goal.counted)} of {pluralise(goal.projects, 'project')}"
     words += _remarks(goal.one_off_saving, goal.proven) + _left_out(goal)
     return words if goal.anchored else f"{words} — {UNANCHORED}"
 

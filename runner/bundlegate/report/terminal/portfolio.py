@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.base.phrases import format_whole, join_names, pluralise
 from bundlegate.formats.announcement import DryRun
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.portfolio import LeftOut, Member, Portfolio
@@ -22,7 +22,7 @@ def plan_text(portfolio: Portfolio) -> Iterator[str]:
     running = [member for member in portfolio.bundles if member.run_id]
     yield printable(
         f"{portfolio.run_id}: {len(running)} of {pluralise(len(portfolio.bundles), 'bundle')}"
-        f" to run, in turn, within {portfolio.max_tokens} tokens in all"
+        f" to run, in turn, within {format_whole(portfolio.max_tokens)} tokens in all"
     )
     for member in portfolio.bundles:
         if member.not_run:
@@ -83,7 +83,7 @@ def _portfolio_text(portfolio: Portfolio, results: Mapping[str, Sequence[str]]) 
         yield from _member_text(member, results.get(member.path, ()))
         yield ""
     yield from _summary_text(portfolio, len(results))
-    yield from goals_text(portfolio.goals)
+    yield from goals_text(portfolio.goals, verbose=True)
 
 
 def _summary_text(portfolio: Portfolio, count: int) -> Iterator[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bundlegate.base.phrases import format_grouped, join_names
+from bundlegate.base.phrases import PERIODS, format_grouped, format_whole, join_names
+from bundlegate.formats.claim import Recurs
 from bundlegate.formats.result import MeasuredResult, MeterReport
-from bundlegate.report.funding import grouped
 from bundlegate.report.terminal.text import printable, styled
 
 _METHODS = {
@@ -14,23 +14,26 @@ _METHODS = {
 }
 
 
-def result_text(result: MeasuredResult, replaced: Sequence[MeasuredResult]) -> Iterator[str]:
+def result_text(
+    result: MeasuredResult, replaced: Sequence[MeasuredResult], recurs: Recurs
+) -> Iterator[str]:
     currency = result.measures[0].proposal.currency
     rate = "" if result.rate is None else f", which is {result.rate:.1%} of the claim"
     caveats = "".join(f"; {caveat}" for caveat in result.caveats)
-    yield styled(printable(f"Saved {grouped(result.saving)} {currency}{rate}{caveats}"), "bold")
+    unit = f"{currency} {PERIODS[recurs]}"
+    yield styled(printable(f"Saved {format_whole(result.saving)} {unit}{rate}{caveats}"), "bold")
     for share in result.measures:
         on = share.proposal
         yield printable(f"  {on.project_id}: {on.measure} ({on.verdict_id})")
         yield (
-            f"    promised {grouped(on.claimed_saving_nok)}, expected {grouped(share.expected)},"
-            f" measured {grouped(share.saving)}"
+            f"    claimed {format_whole(on.claimed_saving_nok)},"
+            f" expected {format_whole(share.expected)}, measured {format_whole(share.saving)}"
         )
     if result.meter:
         yield from map(printable, _meter_text(result.meter, currency))
     yield printable(_lesson(result))
     for earlier in replaced:
-        was = f"{grouped(earlier.saving)} {currency}"
+        was = f"{format_whole(earlier.saving)} {unit}"
         yield printable(f"It replaces the result of {was} that {earlier.by} recorded.")
 
 
@@ -62,10 +65,10 @@ def _meter_text(meter: MeterReport, currency: str) -> Iterator[str]:
     unit, share = meter.unit, "" if meter.uncertainty is None else f" (±{meter.uncertainty:.0%})"
     prices = join_names(dict.fromkeys(map(format_grouped, meter.unit_costs)))
     yield (
-        f"  Meter:  {grouped(meter.saved_quantity)} {unit} a year saved, of"
-        f" {grouped(meter.baseline_quantity)} {unit}"
+        f"  Meter:  {format_whole(meter.saved_quantity)} {unit} a year saved, of"
+        f" {format_whole(meter.baseline_quantity)} {unit}"
     )
-    margin = f"±{grouped(meter.margin)} {unit}{share} at 90% confidence"
+    margin = f"±{format_whole(meter.margin)} {unit}{share} at 90% confidence"
     if not meter.weather_corrected:
         margin = f"unknown without temperatures. Apart from the weather, {margin}"
     yield f"  Uncertainty:  {margin}; CV(RMSE) {meter.cv_rmse:.1%}"

@@ -10,6 +10,7 @@ from bundlegate.base.phrases import (
     format_grouped,
     format_money,
     format_number,
+    format_whole,
     pluralise,
 )
 from bundlegate.formats.announcement import UNANCHORED, Announcement, DryRun
@@ -25,7 +26,6 @@ from bundlegate.formats.proposal import (
     TracedInput,
 )
 from bundlegate.formats.standing import Standings
-from bundlegate.report.funding import grouped
 from bundlegate.report.json import JSON_FORMAT
 from bundlegate.report.standing import standing_notes
 from bundlegate.report.terminal.text import Style, printable, styled, wrapped
@@ -108,8 +108,11 @@ def run_text(run: Run, standings: Standings | None = None, meanings: bool = True
 
 
 def usage_text(record: Settlement | Exploration, mode: Mode) -> str:
-    roles = ", ".join(f"{role} {used.total}" for role, used in record.tokens_by_role.items())
-    scripted = f"scripted replies, not a model's; about {record.token_usage.total} tokens"
+    roles = ", ".join(
+        f"{role} {format_whole(used.total)}" for role, used in record.tokens_by_role.items()
+    )
+    total = format_whole(record.token_usage.total)
+    scripted = f"scripted replies, not a model's; about {total} tokens"
     return f"{scripted if mode == 'scripted' else record.token_usage} ({roles})"
 
 
@@ -187,7 +190,7 @@ def _places(given: TracedInput) -> list[str]:
 def _range_text(judgement: Judgement) -> str:
     if not (spread := judgement.range):
         return "  Range: none is known"
-    p10, p50, p90 = (grouped(figure) for figure in (spread.p10, spread.p50, spread.p90))
+    p10, p50, p90 = (format_whole(figure) for figure in (spread.p10, spread.p50, spread.p90))
     return printable(f"  Range: P10 {p10}, P50 {p50}, P90 {p90}; {spread.driver} moves it most")
 
 

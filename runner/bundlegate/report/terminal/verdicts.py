@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bundlegate.base.phrases import PERIODS, format_money
+from bundlegate.base.phrases import format_money
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.standing import Answer, Standing, Standings
 from bundlegate.formats.verdict import Verdict
@@ -44,11 +44,11 @@ def verdict_text(
     on, expected = verdict.proposal, verdict.expected_saving
     draft = "" if verdict.confirmed else "DRAFT, not confirmed: "
     yield f"{draft}{verdict.verdict_id} {verdict.summary}"
-    period = f" {PERIODS[standing.recurs]}" if standing and standing.recurs else ""
+    recurs = standing.recurs if standing else None
     rows = {
         "Proposal": f"{on.measure} [{on.approach_id}] in {on.run_id}, {on.status}",
-        "Saving": f"{on.amount}{period} claimed"
-        + (f", {format_money(expected, on.currency)} expected" if expected else ""),
+        "Saving": f"{on.amount(recurs)} claimed"
+        + (f", {format_money(expected, on.currency, recurs)} expected" if expected else ""),
         "Reason": verdict.reason,
         "By": verdict.by,
         "Drafted by": verdict.drafted_by,
