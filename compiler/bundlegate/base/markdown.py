@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 from unicodedata import normalize
-from urllib.parse import quote, unquote
 
 from pyromark import Options, events_with_range
 
@@ -38,8 +37,12 @@ def resolve(written: str, from_path: str) -> tuple[str, str] | None:
         return None
     target, _, fragment = written.partition("#")
     target = target.partition("?")[0]
-    if "%" in written or not written.isascii():
-        target, fragment = normalize("NFC", unquote(target)), normalize("NFC", unquote(fragment))
+    if "%" in written:
+        from urllib.parse import unquote
+
+        target, fragment = unquote(target), unquote(fragment)
+    if not (target.isascii() and fragment.isascii()):
+        target, fragment = normalize("NFC", target), normalize("NFC", fragment)
     if not target:
         return from_path, fragment
     if target[0] != "/":
@@ -51,7 +54,7 @@ def resolve(written: str, from_path: str) -> tuple[str, str] | None:
 def href(source: str, target: str) -> str:
     """The relative link, safely quoted, that leads from the file `source` to `target`."""
     relative = posixpath.relpath("/" + target, "/" + source.rpartition("/")[0])
-    return _NEEDS_QUOTING.sub(lambda match: quote(match[0]), relative)
+    return _NEEDS_QUOTING.sub(lambda match: f"%{ord(match[0]):02X}", relative)
 
 
 def field_targets(written: str, from_path: str) -> list[str]:

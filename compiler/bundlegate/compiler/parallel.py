@@ -7,7 +7,6 @@ every other case this process does the work itself.
 
 import os
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -70,9 +69,11 @@ def in_background(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
 
 
 def _usable_cores() -> int:
-    if sys.platform != "linux" or threading.active_count() > 1:
+    if sys.platform != "linux":
         return 1
-    # Neither module is imported just to ask: that would cost more than a small lint.
+    # No module is imported just to ask: that would cost more than a small lint.
+    if (threading := sys.modules.get("threading")) and threading.active_count() > 1:
+        return 1
     if asyncio := sys.modules.get("asyncio"):
         with suppress(RuntimeError):
             asyncio.get_running_loop()
@@ -113,6 +114,7 @@ def _worker(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
 
 def _run_worker(work: Callable[[], object], sender: "Connection") -> None:
     import signal
+    import threading
     from multiprocessing import parent_process
 
     def end_with_parent() -> None:  # or a killed command's workers would keep its locks for ever

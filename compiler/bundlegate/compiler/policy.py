@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 from bundlegate.base.errors import Refusal
@@ -14,6 +16,8 @@ from bundlegate.formats.findings import Fault, Finding
 from bundlegate.formats.settings import SETTINGS_FILE, LintSettings, RuleLevel
 
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+# A named tuple's own constructor is written in Python, and findings may be many thousands.
+_finding: Callable[[tuple[Any, ...]], Finding] = partial(tuple.__new__, Finding)
 
 
 class Policy:
@@ -61,7 +65,7 @@ class Policy:
                 silenced += 1
             else:
                 findings.append((rule, level, shown_root + path, line, column, message, hint))
-        return tuple(map(Finding._make, findings)), silenced, shown_root
+        return tuple(map(_finding, findings)), silenced, shown_root
 
     def _prefix(self, folder: Path) -> str:
         try:

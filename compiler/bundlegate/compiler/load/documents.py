@@ -1,6 +1,7 @@
 """Parses all the markdown of a bundle, on several cores, reusing what the cache holds."""
 
 import functools
+import marshal
 import os
 from collections.abc import Callable, Mapping
 from operator import attrgetter
@@ -11,7 +12,7 @@ from bundlegate.base.phrases import Phrase, phrase
 from bundlegate.compiler.load.cache import Cache
 from bundlegate.compiler.load.document import read_document
 from bundlegate.compiler.parallel import parallel_map
-from bundlegate.formats.bundle import Document
+from bundlegate.formats.bundle import Document, pack
 from bundlegate.formats.findings import Fault
 
 # A file changed this recently can change again and keep its times. FAT's clock ticks every 2 s.
@@ -26,6 +27,7 @@ CacheEntry = tuple[FileState | None, PlainDocument]
 
 # A named tuple's own constructor is written in Python, and a large bundle has many thousands.
 _document: Callable[[PlainDocument], Document] = functools.partial(tuple.__new__, Document)
+_fault: Callable[[tuple[Any, ...]], Fault] = functools.partial(tuple.__new__, Fault)
 
 
 def read_documents(
@@ -73,26 +75,33 @@ def _to_plain(document: Document) -> PlainDocument:
     """Turn a Document into plain tuples, which are much faster to pickle and to cache."""
     if not document.faults:
         return tuple(document)
-    faults = [(*fault[:4], _pack(fault.message), _pack(fault.hint)) for fault in document.faults]
+    faults = [
+        (*fault[:4], pack((_plain_text(fault.message), _plain_text(fault.hint))))
+        for fault in document.faults
+    ]
     return (*document[:-1], tuple(faults))
 
 
 def _from_plain(plain: PlainDocument) -> Document:
-    return _document((*plain[:-1], tuple(map(_fault, plain[-1]))) if plain[-1] else plain)
+    if not plain[-1]:
+        return _document(plain)
+    faults = [_fault(fault[:4] + _message_and_hint(fault[4])) for fault in plain[-1]]
+    return _document((*plain[:-1], tuple(faults)))
 
 
-def _fault(plain: PlainDocument) -> Fault:
-    return Fault._make((*plain[:4], *map(_unpack, plain[4:])))
+@functools.lru_cache(maxsize=256)  # one slip is often made in thousands of files
+def _message_and_hint(packed: bytes) -> tuple[str, ...]:
+    return tuple(map(_text, marshal.loads(packed)))
 
 
-def _pack(text: object) -> Any:
+def _plain_text(text: object) -> Any:
     """A phrase as its template and values, since the cache holds only plain values."""
     if isinstance(text, Phrase):
-        return text.template, {name: _pack(value) for name, value in text.values.items()}
+        return text.template, {name: _plain_text(value) for name, value in text.values.items()}
     return str(text)
 
 
-def _unpack(packed: Any) -> Any:
-    if isinstance(packed, tuple):
-        return phrase(packed[0], **{name: _unpack(value) for name, value in packed[1].items()})
-    return packed
+def _text(plain: Any) -> Any:
+    if isinstance(plain, tuple):
+        return phrase(plain[0], **{name: _text(value) for name, value in plain[1].items()})
+    return plain

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
+from itertools import filterfalse
 
 from bundlegate.base import limits
 from bundlegate.base.phrases import phrase
@@ -82,11 +83,10 @@ def _check_freezing(bundle: Bundle) -> Iterator[Fault]:
     """Find what would stop the bundle's artefact from being written or opened."""
     if bundle.artefact_hashes:
         return
-    sizes = {}
-    for path in frozen_files(bundle):
-        document, on_disk = bundle.documents.get(path), bundle.files[path]
-        sizes[path] = document.size if document else os.path.getsize(on_disk)
-        if not is_read_by_runs(path) and not os.access(on_disk, os.R_OK):
+    sizes = {path: document.size for path, document in bundle.documents.items()}
+    for path in filterfalse(sizes.__contains__, frozen_files(bundle)):
+        sizes[path] = os.path.getsize(bundle.files[path])
+        if not is_read_by_runs(path) and not os.access(bundle.files[path], os.R_OK):
             message = "This linked file cannot be read, so the bundle cannot be frozen."
             yield Fault("unreadable-file", path, 1, 1, message, "Check its permissions.")
     if (total := sum(sizes.values())) > limits.UNPACKED_BYTES:

@@ -56,14 +56,19 @@ class NearMatches:
         return matches[0] if len(matches) == 1 else None
 
     @cached_property
+    def _simplified_files(self) -> list[str]:
+        return _simplified(self._bundle.files)
+
+    @cached_property
     def _by_path(self) -> dict[str, list[str]]:
-        paths = (*self._bundle.files, *sorted(self._bundle.folders))
-        return _grouped(paths, _simplified(paths))
+        folders = sorted(self._bundle.folders)
+        keys = self._simplified_files + _simplified(folders)
+        return _grouped((*self._bundle.files, *folders), keys)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        files = self._bundle.files
-        return _grouped(files, (path.rpartition("/")[2] for path in _simplified(files)))
+        names = [path.rpartition("/")[2] for path in self._simplified_files]
+        return _grouped(self._bundle.files, names)
 
 
 def _grouped(paths: Iterable[str], keys: Iterable[str]) -> dict[str, list[str]]:

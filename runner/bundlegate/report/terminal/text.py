@@ -1,7 +1,6 @@
 """Makes text safe to print on a terminal, and marks the parts that get a colour."""
 
 import re
-from textwrap import wrap
 from typing import Literal
 
 Style = Literal["bold", "dim", "red", "green", "yellow"]
@@ -24,6 +23,8 @@ def wrapped(text: str, indent: int = 0, width: int = WIDTH, lead: str = "") -> l
 
     `lead` stands in the first line's margin.
     """
+    from textwrap import wrap
+
     lines = wrap(
         _GROUP_SPACE.sub("\0", printable(text)),
         width,
