@@ -63,6 +63,11 @@ def test_an_old_approval_holds_for_the_same_sum_and_an_old_proposal_can_be_outda
 
     assert led()[:2] == ("gate-veglys-fv-soer", "waiting")  # the mandate has gained an investment
     (bundle / "mandate.json").unlink()
+    assert led()[1:3] == ("outdated", None)
+    assert "the mandate does not have the approach led-trinn-1" in led()[3][0]
+    mandate = json.loads(Path("mandate.json").read_bytes())
+    del mandate["approaches"][0]["affected_codes"]  # so that the gate cannot settle it anew
+    (bundle / "mandate.json").write_text(json.dumps(mandate), "utf-8")
     assert led() == ("scripted", "approved", 334_125, [])
     concept = bundle / "tiltak-led.md"
     written = concept.read_text("utf-8")

@@ -216,3 +216,12 @@ def test_a_chosen_language_and_an_own_objective_are_kept(cli, init):
     init("--language", "nb")
     assert stored()["objective"] == "Halve the bill"
     assert cli("lint", "--strict").code == 0
+
+
+def test_a_source_that_counts_something_else_is_not_traced(init):
+    note = "Skolen har 320 elever. Hver lampe sparer 20 W i 2 000 timer."
+    write_files(".", {"Skole.txt": note})
+    typed = ("--calculation", "320 * 20 W * 2000 timer * 1,20 kr/kWh", "--docs", "Skole.txt")
+    said = " ".join(init("--measure", "LED", "--codes", "EL", *typed).out.split())
+    assert "VALIDATED (assumed)" in said
+    assert "has '320 elever', but the calculation needs the number of 'lampe'" in said

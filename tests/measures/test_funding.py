@@ -70,7 +70,7 @@ def test_ties_go_to_the_lower_investment_and_then_to_the_first_ids():
         (option("x", 50, 10, state="disputed"), WhyNot("not_approved", names=("disputed",))),
         (option("x", 50, 10, state="waiting"), WhyNot("unreviewed")),
         (
-            option("x", 50, 10, state="waiting")._replace(is_above_ceiling=True),
+            option("x", 50, 10, state="waiting")._replace(held_for="above_ceiling"),
             WhyNot("above_ceiling"),
         ),
         (option("x", 50, 10)._replace(currency="EUR"), WhyNot("other_currency", names=("EUR",))),
@@ -158,3 +158,12 @@ def test_the_chart_agrees_with_the_selection(measures, least):
         best = select(options, own_terms._replace(budget=point.budget)).totals.npv
         assert best * least <= point.npv <= best
         assert point.investment <= point.budget
+
+
+def test_a_saving_on_two_lines_is_held_against_each_as_its_calculation_splits_it():
+    both = option("both", 700, 10, combines_with=["one"])._replace(
+        line_costs=dict.fromkeys("ab", Decimal(1000)),
+        line_savings={"a": Decimal(650), "b": Decimal(50)},
+    )
+    selection = select([both, option("one", 400, 10, line="a")], terms())
+    assert selection.why_not["p", "one"] == WhyNot("above_line_cost", (), ("a",), 1050, 1000)

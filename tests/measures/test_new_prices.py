@@ -182,3 +182,31 @@ def test_a_measured_saving_is_still_shown_beside_the_claim_that_it_answers(cli):
     [measure] = portfolio(cli)["measures"]
     assert (measure["claimed"], measure["expected"]) == (184_800, 170_000)
     assert "184 800" in cli("portfolio").out
+
+
+@pytest.mark.parametrize(
+    ("calculation", "edit"),
+    [
+        ("12 % * 1400 tonn * 1100 kr/tonn", {"unit_cost": 550}),
+        ("12 % * 1400 * 1100", {"unit_cost": 550}),
+        ("12 % * 1400 * 1100", {"quantity": 700}),
+        ("12 % * 1400 * 1100", {"quantity": 1300, "unit_cost": 1200}),
+        ("12 % * 1540000", {"unit_cost": 550}),
+        ("1400 * (1100 - 1000 kr/tonn)", {"unit_cost": 1050}),
+    ],
+)
+def test_a_sum_at_figures_that_were_edited_away_counts_only_once_approved(cli, calculation, edit):
+    files = project_files(approach("SALT", calculation), lines={"SALT": 1400}, price=1100, unit="t")
+    write_files(".", files | {"bundles/p/project.md": concept(NOTES, type="project")})
+    files["bundles/p/cost-baseline.json"]["items"]["SALT"] |= edit
+    files["bundles/p/validator-input.json"]["affected_items"][0] |= edit
+    write_files(".", {path: files[path] for path in files if path.endswith(".json")})
+    write_files(".", {"goals.json": {"target_saving_nok": 100_000}})
+
+    report = portfolio(cli, "--include-unreviewed", "--goals", "goals.json")
+    measure = by_id(report)["m"]
+    assert (measure["state"], measure["held_for"]) == ("waiting", "off_line")
+    assert "does not use the cost line's present figures" in measure["why_not"]
+    assert report["goals"][0]["saving_nok"] == report["totals"]["yearly_saving"] == 0
+    approve(cli)
+    assert portfolio(cli, "--goals", "goals.json")["goals"][0]["saving_nok"] > 0

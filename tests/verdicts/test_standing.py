@@ -356,3 +356,12 @@ def test_portfolio_writes_nothing_and_fails_where_a_mandate_cannot_be_settled(cl
     write_files("bundles/a", {"index.md": "[Gone](gone.md)"})
     result = cli("portfolio")
     assert (result.code, "The mandate of a was not settled" in result.err) == (1, True)
+
+
+def test_the_approval_of_a_failed_proposal_is_not_promoted(cli):
+    write_lights(claim=4_000_000)
+    failed = current_id(cli)
+    answer(cli, failed, "kari", "approve")
+    refusal = cli("promote", failed)
+    assert (refusal.code, list(Path("bundles/a").glob("verdict-*"))) == (1, [])
+    assert "did not pass the checks" in refusal.err

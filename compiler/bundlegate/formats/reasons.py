@@ -54,6 +54,7 @@ WORDING = {
         "{input} is counted for a whole year, but its source gives it for some months only"
     ),
     "has-minus": "{path} gives '{words}' as a saving with a minus, so it may be a loss",
+    "in-html-table": "'{words}' in {path} stands in an HTML table, whose headings are not read",
     "no-line-unit": "{code} has no unit, so units were not checked and the sum is taken as written",
     "other-period": "{formula} is money per {period}, and the cost lines are {wanted}",
     "mixed-periods": "{formula} joins periods that cannot be converted into each other",
@@ -62,6 +63,16 @@ WORDING = {
     "for-the-whole": "totals",
     "not-tied": "the saving on {code} uses none of that line's quantity, unit cost or total",
     "other-price": "{input} is another price than that of {code}, which is {price}",
+    "assumed-price": "the saving on {code} is valued at an assumed price, and not at the line's",
+    "more-than-line": "it takes a share of {input}, but {code} has only {real}",
+    "other-thing": "{path} has '{words}', but the calculation needs the number of '{wanted}'",
+    "counts-people": (
+        "{path} has '{words}', and nothing that it multiplies is said to be per person."
+        " If they are meant, write that word in the calculation too"
+    ),
+    "other-substance": "{path} gives '{words}' of '{found}', but it is used for {wanted}",
+    "repeated-term": "the term {formula} is counted more than once",
+    "repeated-factor": "the factor {formula} is used more than once, but is given only once",
     "ambiguous-line": "{formula} may be saved on any of {codes}, and is held against {code}",
     # A proposal is rejected
     "not-positive": "the claimed saving must be above zero, not {claim}",
@@ -141,6 +152,10 @@ WORDING = {
     "bundle-gone": "its bundle {bundle} is gone",
     "bundle-not-found": "its bundle {bundle} is gone, or lies outside the configured roots",
     "approach-gone": "the mandate no longer has the approach {approach}",
+    "approach-not-found": (
+        "the mandate does not have the approach {approach}, and its run is too old to say which"
+        " mandate it had. If the approach still applies, run it again"
+    ),
     "proposal-gone": "neither the mandate nor the outbox holds its proposal",
     "line-gone": "the cost line {code} is gone",
     "quantity-changed": "the quantity of {code} was {old} and is now {new}",
@@ -158,6 +173,10 @@ WORDING = {
     "unfunded-failed": "its proposal did not pass the checks",
     "unfunded-outdated": "it is outdated: {changes}",
     "unfunded-above-ceiling": "its claim is above the ceiling, and no expert has approved it",
+    "unfunded-off-line": (
+        "its calculation does not use the cost line's present figures,"
+        " and no expert has approved it"
+    ),
     "unfunded-unreviewed": "it waits for an expert's verdict",
     "unfunded-other-currency": "it is in another currency, {names}",
     "unfunded-no-investment": "it is not priced: its investment is not stated",

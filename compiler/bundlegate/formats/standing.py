@@ -20,6 +20,9 @@ from bundlegate.formats.verdict import EarlierVerdict, MeasureKey, ProposalSumma
 # The first that applies wins.
 State = Literal["measured", "disputed", "rejected", "outdated", "failed", "approved", "waiting"]
 Basis = Literal["measured", "expert", "borrowed", "unreviewed"]
+# Why a waiting measure counts in no total until an expert approves it.
+Held = Literal["above_ceiling", "off_line"]
+_OFF_LINE_DOUBTS = ("other-price", "assumed-price", "more-than-line")
 
 UNDATED = datetime.min.replace(tzinfo=UTC)
 
@@ -143,15 +146,26 @@ class Standing(NamedTuple):
         return Savings(self.summary.claimed_saving_nok, self.expected and self.expected.amount)
 
     @property
+    def held_for(self) -> Held | None:
+        """`off_line` means that its sum rests on other figures than its cost line has."""
+        if self.state != "waiting":
+            return None
+        if self.summary.above_ceiling:
+            return "above_ceiling"
+        doubts = self.current.judgement.doubts if self.current.judgement else ()
+        return "off_line" if any(doubt.kind in _OFF_LINE_DOUBTS for doubt in doubts) else None
+
+    @property
     def deciding_answers(self) -> tuple[Answer, ...]:
         return (*self.rejections, *self.approvals)
 
     @property
     def is_pending(self) -> bool:
         """Whether experts are asked about it. They are about a failed proposal too, once, and
-        about one whose bundle may only lie elsewhere."""
+        about one whose bundle or mandate may only lie elsewhere."""
         if self.state == "outdated":
-            return not self.answers and any(c.kind == "bundle-not-found" for c in self.changes)
+            elsewhere = ("bundle-not-found", "approach-not-found")
+            return not self.answers and any(change.kind in elsewhere for change in self.changes)
         return self.state == "waiting" or (self.state == "failed" and not self.approvals)
 
 

@@ -120,6 +120,11 @@ class ProposalSummary(Record):
         return self.project_id, self.measure_id
 
     @property
+    def has_failed(self) -> bool:
+        """Whether it was rejected for something that no expert's approval can put right."""
+        return self.outcome_type == "rejected" and not self.above_ceiling
+
+    @property
     def terms_id(self) -> str:
         """The part of `sum_id` that the verdict id leaves out: investment, lifetime and such."""
         return self.sum_id.partition("+")[2]

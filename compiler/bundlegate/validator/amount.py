@@ -24,6 +24,8 @@ from bundlegate.validator.context import Rejection, ValidationContext
 from bundlegate.validator.expression import Chain, Expression
 from bundlegate.validator.inference import Reading
 from bundlegate.validator.lookup import Lookup, cited
+from bundlegate.validator.repeats import doubts_about_repeats
+from bundlegate.validator.subjects import doubts_about_subjects
 from bundlegate.validator.trace import trace_of
 from bundlegate.validator.units import STEPS
 
@@ -45,7 +47,9 @@ def check_amount(
     parsed = ParsedCalculation.of(calculation.expression, calculation.inputs)
     choices = find_meanings(parsed, Lookup(context, cited(citations, context), lines))
     reading = check_units(parsed.expression, choices, context.currency, period, claim=None)
-    return trace_of([reading]), doubts_of(reading)
+    doubts = [*doubts_of(reading), *doubts_about_subjects(reading, lines)]
+    doubts += doubts_about_repeats(reading.expression, reading.chosen)
+    return trace_of([reading]), doubts
 
 
 def check_claim(claim: Decimal, readings: Sequence[Reading], trace: Trace) -> None:

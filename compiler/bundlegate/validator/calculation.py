@@ -33,6 +33,7 @@ from bundlegate.validator.units import COUNT, PERCENT, money
 
 LARGEST_AMOUNT = 10**24
 MOST_PLACES_LISTED = 6
+_PARTS_OF_YEAR = ("month", "quarter")
 _MOST_IN_A_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 53, "day": 366}
 
 
@@ -76,8 +77,10 @@ def find_meanings(parsed: ParsedCalculation, lookup: Lookup) -> dict[Leaf, list[
             found = [each for each in found if each.places]  # no term is a factor of its own
         if is_bare and looks_like_conversion(value, divides=sign == "/"):
             found = [_as_stray_conversion(leaf, each) for each in found if not each.is_guess]
-        if sign in "*/" and (is_bare or all(each.unit["month"] > 0 for each in found)):
+        if sign in "*/" and (is_bare or all(it.unit.above.only(_PARTS_OF_YEAR) for it in found)):
             found = [each for v in leaf.values for each in conversions(v, units)] + found
+        if sign in "*/" and not is_bare:
+            found = [*lookup.as_conversion(leaf), *found]
         if leads and sign == "*" and value == 1 and is_bare:  # as in `1 / 3.2`
             found = [Meaning(value, COUNT, "whole"), *(each for each in found if each.places)]
         if (

@@ -29,8 +29,10 @@ from bundlegate.validator.economics import check_economics
 from bundlegate.validator.inference import Reading
 from bundlegate.validator.line_savings import Part, doubts_about, split
 from bundlegate.validator.lookup import Lookup, cited
+from bundlegate.validator.repeats import doubts_about_repeats
 from bundlegate.validator.risk import Spread, simulate
 from bundlegate.validator.saving_range import saving_range
+from bundlegate.validator.subjects import doubts_about_subjects
 from bundlegate.validator.trace import trace_of
 
 _WHOLE = ""  # in place of a cost code, for the calculation of all the lines together
@@ -174,6 +176,8 @@ class _Checks:
             doubts += [Reason.of("no-line-unit", code=code) for code in unitless]
             for part in () if unitless else own_parts:
                 doubts += doubts_about(part, self.context.currency)
+                doubts += doubts_about_repeats(part.expression, part.chosen)
+            doubts += () if unitless else doubts_about_subjects(reading, lines)
         return parts, list({doubt.text: doubt for doubt in doubts}.values())
 
     def _note_ceiling(self, lines: Mapping[str, CostLine], savings: Mapping[str, Decimal]) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bundlegate.base.phrases import join_names
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.reasons import Reason
+from bundlegate.validator.baseline import TOLERANCE
 from bundlegate.validator.calculation import described, value_of
 from bundlegate.validator.context import ValidationContext
 from bundlegate.validator.expression import (
@@ -20,9 +21,9 @@ from bundlegate.validator.expression import (
     terms_of,
 )
 from bundlegate.validator.inference import Reading, formula_of
-from bundlegate.validator.line_figures import price_unit, units_of
+from bundlegate.validator.line_figures import figures_of, price_unit, units_of
 from bundlegate.validator.meaning import Meaning
-from bundlegate.validator.units import IN_A_YEAR, Unit
+from bundlegate.validator.units import IN_A_YEAR, UNKNOWN, Unit
 
 
 class Part(NamedTuple):
@@ -75,8 +76,12 @@ def doubts_about(part: Part, currency: str) -> Iterator[Reason]:
     is_tied = any(part.effect_of(part.using(field)) for field in fields)
     if not is_tied and not any(_converts_by_quantity(part, unit) for unit in units):
         yield Reason.of("not-tied", code=part.code)
+    yield from _shares_of_too_much(part, currency)
     own_prices = part.using("unit_cost", "total")
-    for leaf in dict.fromkeys(leaf for unit in units for leaf in _prices_of(part, unit, currency)):
+    others = [leaf for unit in units for leaf in _prices_of(part, unit, currency)]
+    if not own_prices and not others:
+        yield from _assumed_prices(part)
+    for leaf in dict.fromkeys(others):
         meaning = part.chosen[leaf]
         if leaf in own_prices or meaning.is_difference:
             continue
@@ -84,6 +89,39 @@ def doubts_about(part: Part, currency: str) -> Iterator[Reason]:
             price = Meaning(part.line.unit_cost, price_unit(units[0], currency), "line")
             used = described(leaf, meaning)
             yield Reason.of("other-price", input=used, code=part.code, price=str(price))
+
+
+def _assumed_prices(part: Part) -> Iterator[Reason]:
+    """An assumption that supplies the money, as a price does that the line no longer has."""
+    leaves = list(leaves_in(part.expression))
+    for leaf in leaves if len(leaves) > 1 else ():  # a lone amount is a plain claim
+        meaning = part.chosen[leaf]
+        may_be_money = meaning.unit.currencies or meaning.unit.dimension == UNKNOWN
+        if meaning.origin == "assumption" and may_be_money and part.effect_of([leaf]) > 0:
+            yield Reason.of("assumed-price", code=part.code)
+            return
+
+
+def _shares_of_too_much(part: Part, currency: str) -> Iterator[Reason]:
+    """A share of more than the line has, as of a quantity or a total that has since been cut."""
+    for term in terms_of(part.expression):
+        meanings = {leaf: part.chosen[leaf] for leaf in leaves_in(term)}
+        prices = part._replace(expression=term).using("unit_cost")
+        wholes = [it for it, its in meanings.items() if not (its.is_ratio or it in prices)]
+        if len(wholes) != 1 or not any(each.is_share for each in meanings.values()):
+            continue
+        whole, field = meanings[wholes[0]], "quantity" if prices else "total"
+        for figure in figures_of(part.code, part.line, currency):
+            if figure.equals != ((part.code, field),):
+                continue
+            if whole.unit.dimension == UNKNOWN:
+                is_more = whole.value > figure.value * (1 + TOLERANCE)
+            else:
+                is_alike = whole.unit.dimension == figure.unit.dimension
+                is_more = is_alike and whole.size > figure.size * Fraction(1 + TOLERANCE)
+            if is_more:
+                used = described(wholes[0], whole)
+                yield Reason.of("more-than-line", input=used, code=part.code, real=str(figure))
 
 
 def _with_possible_lines(

@@ -84,10 +84,7 @@ class Lookup:
 
     def of_literal(self, literal: Literal) -> list[Meaning]:
         """A figure of the affected lines, one in the citations, or else an assumption."""
-        dialect = Dialect(self.context.currency)
-        currency = units_called(literal.currency, dialect)
-        written, _, is_stated = phrase_after(literal.unit, 0, dialect, currency)
-        written = written if is_stated or written[0] else ()
+        written = self._written_units(literal)
         found = [
             meaning
             for value in literal.values
@@ -105,6 +102,22 @@ class Lookup:
         # A bare `2` may be a factor of its own, though a source happens to say `2 timer`.
         is_only_measured = not written and all(meaning.unit.dimension for meaning in found)
         return found + _assumed(value, (COUNT,), doubt) * is_only_measured
+
+    def as_conversion(self, literal: Literal) -> list[Meaning]:
+        """A number that its own unit makes equal to one, such as `1000 l/m³`."""
+        return [
+            Meaning(value, unit, "conversion")
+            for unit in self._written_units(literal)
+            for value in literal.values
+            if not unit.without(STEPS) and Fraction(value) * unit.scale == 1 != value
+            if "/" in unit.name  # and not 100 %
+        ]
+
+    def _written_units(self, literal: Literal) -> Units:
+        dialect = Dialect(self.context.currency)
+        currency = units_called(literal.currency, dialect)
+        written, _, is_stated = phrase_after(literal.unit, 0, dialect, currency)
+        return written if is_stated or written[0] else ()
 
     def _written_as(self, value: Decimal, written: Units, text: str) -> Iterator[Meaning]:
         candidates = [
@@ -232,6 +245,9 @@ class Lookup:
             meaning = meaning.doubted(doubt)
         if figure.reads_two_ways:
             meaning = meaning.doubted(Reason.of("two-readings", words=figure.words, path=file.path))
+        if figure.is_in_html_table:
+            said = {"words": figure.words, "path": file.path}
+            meaning = meaning.doubted(Reason.of("in-html-table", **said))
         if figure.is_loss and value > 0:
             meaning = meaning.doubted(Reason.of("has-minus", words=figure.words, path=file.path))
         if value in file.reader.cut_short:

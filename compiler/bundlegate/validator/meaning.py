@@ -49,6 +49,16 @@ class Meaning:
         """The value in the smallest terms of its dimension, so that 44 W equals 0.044 kW."""
         return Fraction(self.value) * self.unit.scale
 
+    @property
+    def is_share(self) -> bool:
+        """Whether it is a percentage, written as one or as a plain value such as 0.06."""
+        return self.unit.is_share or (self.origin == "plain" and not self.unit.dimension)
+
+    @property
+    def is_ratio(self) -> bool:
+        """Whether it only scales what it multiplies."""
+        return self.is_share or self.origin in ("conversion", "whole")
+
     def doubted(self, doubt: Reason) -> "Meaning":
         return replace(self, doubts=(*self.doubts, doubt))
 

@@ -60,7 +60,7 @@ def _is_money(calculation: Calculation, lookup: Lookup, period: Period) -> bool:
 def _factors_to_try(figures: list[Meaning]) -> list[tuple[str, ...]]:
     """The first whose units give money is taken. Units alone cannot tell a share from a count, nor
     a cut in the price of counted things from a sum of money, so the figures decide those."""
-    others = [figure for figure in figures if not _is_share(figure)]
+    others = [figure for figure in figures if not (figure.is_share or figure.origin == "whole")]
     if not others:
         return [("quantity", "unit_cost")]
     of_the_line = {field for figure in figures for _, field in figure.equals}
@@ -70,8 +70,3 @@ def _factors_to_try(figures: list[Meaning]) -> list[tuple[str, ...]]:
     if not any(figure.unit.currencies for figure in others):
         return [("unit_cost",)]
     return [(), ("quantity",)]
-
-
-def _is_share(figure: Meaning) -> bool:
-    is_plain_share = figure.origin == "plain" and not figure.unit.dimension
-    return figure.unit.is_share or is_plain_share or figure.origin == "whole"

@@ -106,11 +106,11 @@ def _changes_in_mandate(proposed: Proposed, project: Project) -> Iterator[Reason
         return
     now = project.approaches.get(then.id)
     if not now:
-        if source:  # a format 1 run may have been given another mandate
-            yield Reason.of("approach-gone", approach=then.id)
+        # A format 1 run has no source, and may have been given another mandate.
+        yield Reason.of("approach-gone" if source else "approach-not-found", approach=then.id)
         return
     changed = [key for key in ECONOMIC_KEYS if getattr(then, key) != getattr(now, key)]
-    if source and then.claimed_saving_nok != now.claimed_saving_nok:
+    if then.claimed_saving_nok != now.claimed_saving_nok:
         changed.append("claimed_saving_nok")
     if source and _stated_sum(then) != _stated_sum(now):
         changed.append("calculation")

@@ -108,6 +108,11 @@ def promotable(proposal: ProposalSummary, answers: MeasureAnswers) -> Verdict:
             " Runs still learn from it in the inbox"
         )
     if verdict := next((each.verdict for each in approvals if each.verdict), None):
+        if verdict.proposal.has_failed:
+            raise Refusal(
+                f"the proposal {name} did not pass the checks, so its approval cannot be promoted."
+                " Put the proposal right, and ask for a new verdict"
+            )
         return verdict
     if any(each.verdict_id == name for each in answers.all):
         raise Refusal(f"no approval of {name} holds, since later answers have replaced it")

@@ -89,7 +89,7 @@ def standing_of(
         state = "disputed" if approvals else "rejected"
     elif changes:
         state = "outdated"
-    elif summary.outcome_type == "rejected" and not summary.above_ceiling:
+    elif summary.has_failed:
         state = "failed"
     else:
         state, expected = "approved" if approvals else "waiting", own.expected_of(summary)

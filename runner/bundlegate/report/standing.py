@@ -23,8 +23,8 @@ def states_summary(standings: Standings) -> str:
 
 
 def state_word(standing: Standing) -> str:
-    is_held = standing.state == "waiting" and standing.summary.above_ceiling
-    return standing.state + (", above the ceiling" if is_held else "")
+    held = {"above_ceiling": ", above the ceiling", "off_line": ", not counted", None: ""}
+    return standing.state + held[standing.held_for]
 
 
 def claim(standing: Standing) -> str:

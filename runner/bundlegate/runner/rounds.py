@@ -18,6 +18,8 @@ from bundlegate.validator.pricing import priced
 MENDABLE_DOUBTS = {
     *("assumed", "year-or-label", "no-count", "not-tied", "other-price"),
     *("other-period", "mixed-periods", "many-years", "not-per-month", "not-current"),
+    *("other-thing", "counts-people", "other-substance", "repeated-term", "repeated-factor"),
+    *("assumed-price", "more-than-line"),
 }
 
 

@@ -28,6 +28,7 @@ _HEADINGS = {
     "description": r"description|why|beskrivelse|begrunnelse",
     "affected_codes": (
         r"((cost|affected) )?codes?|cost lines?|(kostnads)?(koder?|linjer?)|post(nr|er)?"
+        r"|konto(nr|er)?|accounts?"
     ),
     "measure_type": r"(measure )?type|(tiltaks)?type|type tiltak",
     "calculation": r"calculation|formula|beregning|utregning|formel|regnestykke",

@@ -29,9 +29,11 @@ _NUMBER = re.compile(
     rf"""
     # What is no figure: page marks, powers, fractions, addresses, dates,
     # clock times, ordinals, telephone numbers and codes.
-      \(p\.\d+\) | \^[^\s^]{{1,20}}\^ | \^\d+ | (?<![\d.,/])(?:1/[2348]|2/3|3/[48])(?![\w/]|[.,]\d)
+      \(p\.\d+\) | \^(?:[^\s^]|(?<=[,;])\ ){{1,20}}\^ | \^\d+
+    | (?<![\d.,/])(?:1/[2348]|2/3|3/[48])(?![\w/]|[.,]\d)
     | ://[^\s)>|]+ | \b\d{{4}}-\d\d-\d\d(?:T[\d:.+Z-]+)? | \b\d\d?[/.]\d\d?[/.]\d{{4}}\b
     | \b(?:19|20)\d\d[-/](?:0\d|1[0-2])\b | \b\d\d?:\d\d(?!\d) | \b\d\d?\ ?[ap]m\b
+    | \b(?:per|pr\.?)\ \d\d?\.(?:0\d|1[0-2])\b
     | \b0\d\.[0-5]\d(?:\ ?(?:[-–]|til|og|to|and)\ ?\d\d?\.[0-5]\d)?\b
     | \bkl(?:\.|okk(?:a|en))?\ ?\d\d?(?:\.\d\d)?(?:\ ?(?:[-–]|til|og)\ ?\d\d?(?:\.\d\d)?)?(?![\d:])
     | \b\d\d?\.?\ (?!may\b(?<!(?-i:May))){_MONTH} | \b\d+(?:st|nd|rd|th)\b

@@ -15,10 +15,13 @@ _STARTS_BLOCK = re.compile(r"[ >]*(?:#+ |[-*+] |\d{1,3}[.)] |```|~~~|<(?:tr|li|p
 _CELL = re.compile(r"(?:\\.|[^|\\])*+\\?")
 _MARKUP = re.compile(
     r"""(?P<struck> ~~.+?~~ | (?<![\w~])~(?=\S)[^~]*(?<=\S)~(?![\w~]) )
-    # Footnote marks, and a heading's number. Raised text after `10`, `m` or `ft` is a power.
-    | (?<!\b10)(?<!m)(?<!ft) (?: \^[^\s^]{1,20}\^ | <sup>[^<]*</sup> | [⁰¹²³⁴-⁹]+ )
-    | (?:(?<=m)|(?<=ft)) \^ (?P<exponent>[23]) (?:\^|(?![\d^]))
+    # Raised text is a footnote mark, but may be a power after a length or after `10`.
+    | (?=[\^<²³]) (?: (?<=[\W\d]m) | (?<=[\W\d][kcdmSs]m) | (?<=ft) | (?<=\Am) | (?<=\A[kcdmSs]m) )
+      (?P<exponent> \^[23](?:\^|(?![\d^,])) | <sup>[23]</sup> | [²³] )
+    | (?: (?<!\b10) | (?=\^\\?\[) )
+      (?: \^(?:[^\s^]|(?<=[,;])\ ){1,20}\^ | <sup>[^<]*</sup> | [⁰¹²³⁴-⁹]+ )
     | (?P<power> (?<=\d)<sup> )
+    # A reference such as [12], and a heading's number.
     | \\?\[\d{1,3}(?:[,–-]\ ?\d{1,3})*\\?\](?!\()(?<!000\])
     | \A\#+\ \d\d?(?:\.\d\d?)*\.?\ (?=[A-ZÆØÅ][a-zæøå]{2})
     | (?P<space> \n[ >]* | \\[,\ ] | <br> | [\u00a0\u2007\u2009\u202f] )
@@ -45,6 +48,10 @@ class Passage:
         """Its words on one line, without markup and without what is struck out."""
         return self._plain[0]
 
+    @cached_property
+    def is_html_cells(self) -> bool:
+        return bool(re.search(r"(?i)</?t[dh][ >]", self.markdown))
+
     def position(self, offset: int) -> tuple[int, int]:
         """The line and the column, from 0, where a character of `text` stands in the markdown."""
         _, starts, shifts = self._plain
@@ -70,7 +77,7 @@ class Passage:
             if markup["entity"]:
                 shown = re.sub(r"\s", " ", unescape(markup[0]))
             elif markup["exponent"]:
-                shown = {"2": "²", "3": "³"}[markup["exponent"]]
+                shown = "²" if {"2", "²"} & set(markup["exponent"]) else "³"
             else:
                 shown = _SHOWN_AS.get(markup.lastgroup or "", "")
             shifts.append(shifts[-1] + len(markup[0]) - len(shown))

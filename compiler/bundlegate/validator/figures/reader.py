@@ -84,6 +84,7 @@ class Figure:
     is_difference: bool = False  # called a discount or a reduction
     is_loss: bool = False  # called a saving, but has a minus
     is_seasonal: bool = False  # said to last for some months only
+    is_in_html_table: bool = False  # whose headings may give it a scale or a period
 
 
 class FigureReader:
@@ -265,6 +266,7 @@ class FigureReader:
                         reads_two_ways=len(values) > 1,
                         is_seasonal=unit["month"] < 0 and is_for_some_months,
                         is_loss=number.has_minus and bool(_SAVING_WORD.search(before)),
+                        is_in_html_table=passage.is_html_cells,
                         is_bare=not number.is_stated,
                         is_price=bool(PRICE_WORD.search(before)),
                         is_difference=bool(

@@ -24,7 +24,7 @@ _WHOLE_KRONER = re.compile(r"[,.][-–—](?!\d)")
 _SCALE_WORD = rf"((?a:{'|'.join(SCALES)}))"  # or else a dotless i would match an i
 _SCALE = re.compile(rf"\s*{_SCALE_WORD}\b(?:\.(?= ?(?-i:[a-zæøå]|[A-Z]{{3}})))?", re.I)
 # The small words that can follow a number without naming what it counts.
-_LINKING_WORD = re.compile(
+LINKING_WORD = re.compile(
     r"og|eller|men|som|når|hvis|til|mot|i|på|av|for|fra|med|ved|om|per|pr|hver|hvert|er|var|etter"
     r"|and|or|but|that|which|when|if|to|in|on|of|at|from|with|by|an?|the|each|every|is|are|was|x",
     re.IGNORECASE,
@@ -210,7 +210,7 @@ def _scaled_in(label: str, units: Units, start: int, end: int, dialect: Dialect)
 
 
 def _is_linking(noun: re.Match[str]) -> bool:
-    return bool(_LINKING_WORD.fullmatch(noun[1]) or _ADVERB.fullmatch(noun[1]))
+    return bool(LINKING_WORD.fullmatch(noun[1]) or _ADVERB.fullmatch(noun[1]))
 
 
 def _unit_word(text: str, at: int, dialect: Dialect, in_plural: bool = False) -> tuple[Units, int]:

@@ -16,6 +16,7 @@ _UNKNOWN_COST = Decimal(10**15)  # such a line still makes alternatives, but lim
 def option_of(measure: Standing) -> FundingOption:
     summary = measure.summary
     costs = {line.code: line.quantity * line.unit_cost for line in summary.lines}
+    judged = measure.current.judgement.lines if measure.current.judgement else ()
     return FundingOption(
         project_id=summary.project_id,
         approach_id=summary.measure_id,
@@ -24,7 +25,8 @@ def option_of(measure: Standing) -> FundingOption:
         flow=CashFlow.of(measure.expected.amount if measure.expected else ZERO, measure.economics),
         line_costs={code: costs.get(code, _UNKNOWN_COST) for code in summary.affected_codes},
         links=Links.of(measure.approach) if measure.approach else Links(),
-        is_above_ceiling=summary.above_ceiling,
+        held_for=measure.held_for,
+        line_savings={line.code: line.saving for line in judged if line.saving is not None},
     )
 
 

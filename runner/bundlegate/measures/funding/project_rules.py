@@ -96,11 +96,13 @@ def _link(both_ways: dict[str, set[str]], name: str, others: Set[str]) -> None:
 
 
 def _savings_by_line(option: FundingOption) -> dict[str, Decimal]:
-    """The first year's saving, spread over the measure's lines in proportion to their cost."""
-    saving = max(option.flow.saving, ZERO)
-    costs = {code: max(cost, ZERO) for code, cost in option.line_costs.items()}
-    whole = sum(costs.values())
+    """The first year's saving, spread as its calculation says, or else by the lines' cost."""
+    saving, weights = max(option.flow.saving, ZERO), option.line_savings or option.line_costs
+    whole = sum(weights.values(), ZERO)
+    if whole <= 0:
+        return dict.fromkeys(option.line_costs, saving)
+    shares = {code: max(weights.get(code, ZERO), ZERO) for code in option.line_costs}
     return {
-        code: (saving * cost / whole).quantize(Decimal("0.0001"), ROUND_DOWN) if whole else saving
-        for code, cost in costs.items()
+        code: (saving * share / whole).quantize(Decimal("0.0001"), ROUND_DOWN)
+        for code, share in shares.items()
     }

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from bundlegate.formats.funding import Appraisal, FundingTotals, Rates
+from bundlegate.formats.standing import Held
 from bundlegate.formats.verdict import MeasureKey
 from bundlegate.measures.economics import CashFlow
 from bundlegate.validator.approach_links import Links
@@ -20,7 +21,8 @@ class FundingOption(NamedTuple):
     flow: CashFlow  # on the expected saving
     line_costs: Mapping[str, Decimal]  # the whole cost of each line that it saves on, by code
     links: Links = Links()
-    is_above_ceiling: bool = False
+    held_for: Held | None = None
+    line_savings: Mapping[str, Decimal] = {}  # what its calculation saves on each line
 
     @property
     def key(self) -> MeasureKey:
@@ -43,6 +45,7 @@ class WhyNot(NamedTuple):
         "done",
         "not_approved",  # names: its state
         "above_ceiling",
+        "off_line",
         "unreviewed",
         "other_currency",  # names: its currency
         "not_priced",  # names: the keys that it lacks

@@ -213,8 +213,8 @@ def _why_state_bars(option: FundingOption, terms: FundingTerms) -> WhyNot | None
         return WhyNot("done")
     if option.state != "waiting":
         return WhyNot("not_approved", names=(option.state,))
-    if option.is_above_ceiling:
-        return WhyNot("above_ceiling")
+    if option.held_for:
+        return WhyNot(option.held_for)
     return None if terms.include_unreviewed else WhyNot("unreviewed")
 
 

@@ -98,6 +98,7 @@ def measure_json(standing: Standing) -> dict[str, Any]:
         "state": standing.state,
         "evidence": summary.evidence,
         "above_ceiling": summary.above_ceiling,
+        "held_for": standing.held_for,
         "currency": summary.currency,
         "claimed": as_json_number(standing.savings.promised),
         "expected": expected and as_json_number(expected.amount),
