@@ -11,13 +11,19 @@ from bundlegate.authoring.prices.cell_numbers import CURRENCY
 from bundlegate.authoring.prices.header import ABOVE
 from bundlegate.compiler import markup
 
+# These stand around struck text until it is escaped. Unicode sets them aside for such use.
+STRUCK_START, STRUCK_END = "\ufdd0", "\ufdd1"
+_STRUCK = re.compile(f"{STRUCK_START}.*?{STRUCK_END}")
 _CURRENCY = rf"(?i:(?:{CURRENCY})\.?)"
 _UNIT = r"(?:[kMG]?Wh?|k?m[²³]?|kg|stk\.?|øre)"
 _FIGURE = re.compile(
-    rf"[(\-–−+]? ?{_CURRENCY}?\s*[(\-–−+]?[.,]?\d[\d\s.,'’]*(?:[,/]-|\)|%|\*|{_CURRENCY}|\s)*"
+    rf"[(\-–−+]? ?{_CURRENCY}?\s*[(\-–−+]?[.,]?\d[\d\s.,'’]*(?:[,./][-–]|\)|%|\*|{_CURRENCY}|\s)*"
     rf"{_UNIT}?(?:[²³]|\^\w+\^)?"
 )
-_YEAR = re.compile(r"(?:19|20)\d\d(?:\*|[²³]|\^\w+\^)?")
+# A round one, such as 2000, is more often an amount.
+_YEAR = r"(?:19|20)(?!00)\d\d"
+_DATE = r"(?:[0-2]\d|3[01])\.(?:0\d|1[0-2])\.(?:\d\d|(?:19|20)\d\d)?"
+_YEAR_OR_DATE = re.compile(rf"(?:{_YEAR}|{_DATE})(?:\*|[²³]|\^\w+\^)?")
 _NO_VALUE = re.compile(r"(?i)\W*(?:n/?a|tb[acd]|in[ck]l\w*|none|nil|ingen|utgår|x)?\W*")
 _MOST_HEADER_ROWS = 5
 _LONGEST_GROUP_HEADING = 80  # a longer text over several columns is a title
@@ -38,6 +44,14 @@ class Grid(NamedTuple):
     body: Sequence[Sequence[str]]
     columns: Sequence[range]  # of the document's own, those that each column joins
 
+    @property
+    def lacks_headings(self) -> bool:
+        """Whether there is no header, or a column of figures has no heading in it."""
+        bare = [at for at, heading in enumerate(self.header) if at and not heading]
+        return not self.header or any(
+            sum(is_figure(row[at]) for row in self.body) > 1 for at in bare
+        )
+
     def blocks(self) -> list[str]:
         titles = [markup.as_block(title.replace("<br>", "\n")) for title in self.titles]
         rows = [self.header or [""], *self.body]
@@ -45,13 +59,18 @@ class Grid(NamedTuple):
 
 
 def is_figure(text: str) -> bool:
-    """Whether a cell holds just a number, perhaps with a currency. A year may be a heading."""
-    return len(text) < 40 and bool(_FIGURE.fullmatch(text)) and not _YEAR.fullmatch(text)
+    """Whether a cell holds just a number, perhaps with a currency. Years and dates may be
+    headings. What is struck counts only if all is."""
+    if STRUCK_START in text:
+        text = _STRUCK.sub("", text).strip() or text.replace(STRUCK_START, "").replace(
+            STRUCK_END, ""
+        )
+    return len(text) < 40 and bool(_FIGURE.fullmatch(text)) and not _YEAR_OR_DATE.fullmatch(text)
 
 
 def is_heading(text: str) -> bool:
     """Whether a text could head a column of figures, and does not just stand in for one."""
-    return not is_figure(text) and not _NO_VALUE.fullmatch(text)
+    return not is_figure(text) and (text == "%" or not _NO_VALUE.fullmatch(text))
 
 
 def has_figures(texts: Sequence[str]) -> bool:
@@ -59,7 +78,7 @@ def has_figures(texts: Sequence[str]) -> bool:
     figures = [text for text in texts if is_figure(text)]
     if len(figures) > 3 and all(text.isdecimal() for text in figures):
         return any(int(b) != int(a) + 1 for a, b in pairwise(figures))
-    return bool(figures)
+    return bool(figures) and not (figures == ["2000"] and {"1999", "2001"} & {*texts})
 
 
 def grids_of(cells: Sequence[Cell], header_rows: int | None = None) -> list[Grid]:
@@ -97,8 +116,10 @@ def _grid(rows: Sequence[_Row], columns: Sequence[range], header_rows: int | Non
             headings[column] += ABOVE if len(cell.columns) > 1 else " "
     body = []
     for row in rows[titles + header_rows :]:
-        texts = {cell.columns.start: cell.text for cell in row}
-        body.append([texts.get(column, "") for column in range(len(columns))])
+        texts = [""] * len(columns)
+        for cell in row:
+            texts[cell.columns.start] += " \\| " * bool(texts[cell.columns.start]) + cell.text
+        body.append(texts)
     header = [heading.removesuffix(ABOVE).strip() for heading in headings] if header_rows else []
     return Grid(above, header, body, columns)
 
@@ -121,7 +142,7 @@ def _without_spare_columns(cells: Sequence[Cell]) -> tuple[list[Cell], list[rang
 
 
 def _later_headers(rows: Sequence[_Row]) -> Iterator[int]:
-    """Where a row has different texts in just those columns that have figures above and below."""
+    """Where a row below figures has a different text for each figure in the next row."""
     figures = [{it.columns.start for it in row if is_figure(it.text)} for row in rows]
     last_figures = None
     for at, row in enumerate(rows[:-1]):
@@ -129,7 +150,7 @@ def _later_headers(rows: Sequence[_Row]) -> Iterator[int]:
             last_figures = at
         elif last_figures is not None and len(below := figures[at + 1] - {0}) > 1:
             texts = {it.text for it in row if it.columns.start in below and is_heading(it.text)}
-            if len(texts) == len(below) and below <= figures[last_figures]:
+            if len(texts) == len(below):
                 yield last_figures + 1 if len(rows[at - 1]) == 1 == at - last_figures - 1 else at
                 last_figures = None
 

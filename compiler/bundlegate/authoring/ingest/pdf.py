@@ -4,18 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 import pypdfium2
 import tablers
 
-from bundlegate.authoring.ingest.cell_grid import Grid
+from bundlegate.authoring.ingest.cell_grid import STRUCK_END, STRUCK_START, Grid, is_figure
 from bundlegate.authoring.ingest.conversion import Conversion, left_out_note
 from bundlegate.authoring.ingest.pdf_aligned_tables import aligned_tables
 from bundlegate.authoring.ingest.pdf_lines import Line, lines_of, prose_columns
 from bundlegate.authoring.ingest.pdf_ruled_tables import PageTable, ruled_tables
+from bundlegate.authoring.ingest.pdf_side_by_side import separated
 from bundlegate.authoring.ingest.pdf_words import Word, read_words
+from bundlegate.authoring.tables.table import STRUCK
 from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names, pluralise
@@ -45,6 +47,7 @@ class _Paragraph(NamedTuple):
 class _Table(NamedTuple):
     grid: Grid
     columns: Sequence[tuple[float, float]]  # the left and right edge of each
+    is_sure: bool
 
 
 _Block = _Paragraph | _Table
@@ -69,10 +72,12 @@ def from_pdf(name: str, content: bytes) -> Conversion:
     except (pypdfium2.PdfiumError, RuntimeError) as error:
         raise Refusal(f"{name} cannot be read: it is damaged or has a password ({error})") from None
     if not any(pages):
-        return Conversion("", ["it looks like a scan; run text recognition (OCR) on it first"])
+        reason = "it looks like a scan, or its text is scrambled"
+        return Conversion("", [f"{reason}; run text recognition (OCR) on it first"])
     _repeat_headers(pages)
     notes = [*_page_notes(pages), *left_out_note(left_out)]
-    return Conversion("\n\n".join(_markdown(pages, bookmarks)), notes, has_pages=True)
+    markdown = _with_struck_marks("\n\n".join(_markdown(pages, bookmarks)))
+    return Conversion(markdown, notes, has_pages=True)
 
 
 def _page_blocks(words: Sequence[Word], drawn_page: Any) -> list[_Block]:
@@ -101,7 +106,10 @@ def _best_ruled(ruled: Sequence[PageTable], words: Sequence[Word], angle: int) -
     headed = [table for table in aligned if table.grids[0].header]
 
     def is_part_of(part: PageTable, whole: PageTable) -> bool:
-        is_less = not part.grids[0].header or len(part.words) * 2 < len(whole.words)
+        if part.grids[0].header:
+            is_less = len(part.words) * 2 < len(whole.words)
+        else:
+            is_less = whole.top < part.top or len(whole.columns) > 2
         return (
             is_less
             and part.words < whole.words
@@ -137,11 +145,11 @@ def _column_blocks(lines: Sequence[Line], ruled: Sequence[PageTable]) -> Iterato
             if isinstance(item, Line):
                 paragraph.append(item)
             elif item:
-                for grid in item.grids:
+                for grid in chain(*map(separated, item.grids)):
                     edges = [
                         (item.columns[it[0]][0], item.columns[it[-1]][1]) for it in grid.columns
                     ]
-                    yield _Table(grid, edges)
+                    yield _Table(grid, edges, item.is_sure)
 
 
 def _from_the_top(lines: Sequence[Line], tables: Sequence[PageTable]) -> list[Line | PageTable]:
@@ -181,19 +189,26 @@ def _repeat_headers(pages: Sequence[list[_Block]]) -> None:
 
 
 def _header_over(table: _Table, above: _Table) -> list[str]:
-    """The headings of `above`, if each column stands under just one of them."""
-    places = []
-    for left, right in table.columns:
+    """The headings of `above`, if each column of figures stands under just one of them."""
+    values = [row[-1] for row in above.grid.body if row[-1]]
+    if len(above.columns) == 2 and sum(map(is_figure, values)) * 2 < len(values):
+        return []  # a form, whose first row is no header
+    places: dict[int, int] = {}
+    for at, (left, right) in enumerate(table.columns):
         over = [
             number
             for number, (start, end) in enumerate(above.columns)
             if min(right, end) - max(left, start) > min(right - left, end - start) / 3
         ]
-        if len(over) != 1 or over[0] in places:
+        if len(over) == 1 and over[0] not in places.values():
+            places[at] = over[0]
+        elif any(is_figure(row[at]) for row in table.grid.body):
             return []
-        places += over
-    is_most = len(places) * 3 > len(above.columns) * 2 - 1
-    return [above.grid.header[place] for place in places] if is_most else []
+    if len(places) * 3 < len(above.columns) * 2:
+        return []
+    return [
+        above.grid.header[places[at]] if at in places else "" for at in range(len(table.columns))
+    ]
 
 
 def _page_notes(pages: Sequence[Sequence[_Block]]) -> Iterator[str]:
@@ -202,13 +217,15 @@ def _page_notes(pages: Sequence[Sequence[_Block]]) -> Iterator[str]:
 
     if blank := numbers(lambda blocks: not blocks):
         share = f"{len(blank)} of {pluralise(len(pages), 'page')}"
-        yield f"no text on {share}, which may be scans: {join_names(blank)}"
+        yield f"no text on {share}, which may be scans or scrambled: {join_names(blank)}"
     if unsure := numbers(lambda blocks: sum(getattr(it, "figures_apart", 0) for it in blocks) > 2):
         yield f"rows that fit no columns were kept as text, on page {join_names(unsure)}"
     if bare := numbers(
-        lambda blocks: any(type(it) is _Table and not it.grid.header for it in blocks)
+        lambda blocks: any(type(it) is _Table and it.grid.lacks_headings for it in blocks)
     ):
         yield f"no column headings were found for a table on page {join_names(bare)}"
+    if shared := numbers(lambda blocks: not all(getattr(it, "is_sure", True) for it in blocks)):
+        yield f"texts that stand apart share a cell, with | between, on page {join_names(shared)}"
 
 
 def _markdown(pages: Sequence[Sequence[_Block]], bookmarks: Mapping[str, int]) -> Iterator[str]:
@@ -255,6 +272,11 @@ def _looks_like_a_heading(it: _Paragraph, body_size: float) -> bool:
     is_short = len(it.lines) <= _MOST_HEADING_LINES and len(it.text) <= _LONGEST_HEADING
     has_words = re.search(r"[^\W\d]{2}", it.text) and " | " not in it.text
     return stands_out and is_short and bool(has_words) and not it.text.endswith((".", ",", ";"))
+
+
+def _with_struck_marks(markdown: str) -> str:
+    joined = markdown.replace(f"{STRUCK_END} {STRUCK_START}", " ")
+    return joined.replace(STRUCK_START, STRUCK).replace(STRUCK_END, STRUCK)
 
 
 def _without_page_marks(markdown: str) -> str:

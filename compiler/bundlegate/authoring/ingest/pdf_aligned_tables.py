@@ -4,17 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise
+from math import inf
 
 from bundlegate.authoring.ingest.cell_grid import Cell, grids_of, has_figures, is_heading
-from bundlegate.authoring.ingest.pdf_lines import Line, Phrase, joined_text
+from bundlegate.authoring.ingest.pdf_lines import Line, Phrase, joined_text, phrases_of
 from bundlegate.authoring.ingest.pdf_ruled_tables import PageTable
+from bundlegate.authoring.ingest.pdf_words import Word
 from bundlegate.compiler import markup
 
 # Distances between baselines are multiples of the font's size.
 _ROW_DISTANCE = 4.5
 _HEADER_LINE_DISTANCE = 2.1
 _WRAPPED_DISTANCE = 1.3
-_MOST_LINES_BETWEEN_ROWS = 12  # wrapped descriptions and the names of sections
+_MOST_LINES_BETWEEN_ROWS = 50  # long descriptions and the names of sections
+_MOST_PROSE_LINES = 12
 _MOST_HEADER_LINES = 9
 
 
@@ -62,18 +65,22 @@ def aligned_tables(lines: Sequence[Line]) -> Iterator[PageTable]:
 def _runs_of_rows(lines: Sequence[Line]) -> Iterator[list[int]]:
     """The indexes of the lines with figures, in one list for each table."""
     rows: list[int] = []
+    fullest: Sequence[Phrase] = ()
     for at, line in enumerate(lines):
         if line.is_table_row:
-            if rows and not _same_table(lines[rows[-1] : at + 1]):
+            if rows and not _same_table(lines[rows[-1] : at + 1], fullest):
                 yield rows
                 rows = []
+            if not rows or len(line.phrases) >= len(fullest):
+                fullest = line.phrases
             rows.append(at)
     yield from [rows] if rows else []
 
 
-def _same_table(lines: Sequence[Line]) -> bool:
+def _same_table(lines: Sequence[Line], fullest: Sequence[Phrase]) -> bool:
     """Whether the first and last of these lines, which are rows, belong together. New headings
-    always part them. Prose or space does too, unless the two rows line up cell for cell."""
+    always part them. Prose or space does too, unless the last one's figures line up with
+    those of the table's fullest row."""
     above, *between, row = lines
     if len(between) > _MOST_LINES_BETWEEN_ROWS or any(
         _heads(line, above) or _heads(line, row) for line in between
@@ -83,10 +90,18 @@ def _same_table(lines: Sequence[Line]) -> bool:
     over = (phrase for line in between for phrase in _over_figures(line, above))
     if not has_space and not any(it.left < above.phrases[0].right for it in over):
         return True
-    return len(above.phrases) == len(row.phrases) > 2 and all(
-        a.left < b.right and b.left < a.right and a.is_figure == b.is_figure
-        for a, b in zip(above.phrases, row.phrases, strict=True)
+    figures = [it for it in row.phrases[1:] if it.is_figure]
+    known = [it for it in fullest if it.is_figure]
+    lines_up = (
+        len(row.phrases) > 2
+        and all(any(_overlap(it, other) for other in known) for it in figures)
+        and (len(figures) > 1 or len(row.phrases) == len(above.phrases))
     )
+    return lines_up and len(between) <= _MOST_PROSE_LINES
+
+
+def _overlap(one: Phrase, other: Phrase) -> bool:
+    return one.left < other.right and other.left < one.right
 
 
 def _heads(line: Line, row: Line) -> bool:
@@ -95,12 +110,18 @@ def _heads(line: Line, row: Line) -> bool:
     stands_out = is_bolder or (len(row.phrases) == 2 and len(line.phrases) > 2)
     figures = sum(it.is_figure for it in row.phrases[1:])
     texts = {it.text for it in _over_figures(line, row) if is_heading(it.text)}
-    return len(texts) >= max(1 if stands_out else 2, figures * 0.75)
+    # A heading may also stand at the left of its cell, and the figure at the right.
+    has_one_each = figures > 1 and all(
+        any(before.right < it.left < figure.right and is_heading(it.text) for it in line.phrases)
+        for before, figure in pairwise(row.phrases)
+        if figure.is_figure
+    )
+    return has_one_each or len(texts) >= max(1 if stands_out else 2, figures * 0.75)
 
 
 def _over_figures(line: Line, row: Line) -> list[Phrase]:
     figures = [it for it in row.phrases[1:] if it.is_figure]
-    return [p for p in line.phrases if any(p.left < f.right and f.left < p.right for f in figures)]
+    return [p for p in line.phrases if any(_overlap(p, it) for it in figures)]
 
 
 def _columns(rows: Sequence[Line]) -> list[_Column] | None:
@@ -124,6 +145,9 @@ def _columns(rows: Sequence[Line]) -> list[_Column] | None:
             joined.widen(column)
             columns.remove(column)
         columns.append(joined)
+    if len(rows) > 4:  # one stray text, such as `Total`, makes no column between two others
+        first = min(it.left for it in columns)
+        columns = [it for it in columns if it.has_figures or len(it.rows) > 1 or it.left == first]
     return sorted(columns, key=lambda it: it.left) if len(columns) > 1 else None
 
 
@@ -132,14 +156,17 @@ def _header_lines(
 ) -> tuple[Sequence[Line], int]:
     """The lines above the first row that hold headings, and the index at which the body starts."""
     top = body = 0
-    for at in range(first_row - 1, max(first_free, first_row - _MOST_HEADER_LINES) - 1, -1):
+    for at in range(first_row - 1, max(first_free, first_row - _MOST_LINES_BETWEEN_ROWS) - 1, -1):
         line, below = lines[at], lines[at + 1]
         distance = _HEADER_LINE_DISTANCE if body else _ROW_DISTANCE
+        size = min(word.size for word in line.words)
         is_alone = len(line.phrases) == 1 and line.phrases[0].left < columns[0].right
         if (
             below.baseline - line.baseline > distance * line.size
             or line.is_table_row
-            or line.size > (1.3 if body else 1.6) * below.size
+            or body - at > _MOST_HEADER_LINES
+            or (body and size > 1.3 * below.size)
+            or (not is_alone and size > 1.6 * below.size)
             or (is_alone and line.phrases[0].right > columns[1 if body else -1].left)
             or (body and any(_is_caption(phrase, columns) for phrase in line.phrases))
         ):
@@ -152,7 +179,10 @@ def _header_lines(
     ):
         body += 1
     header = lines[top:body]
-    if sum(len(line.phrases) for line in header) * 2 < len(columns):
+    # Several lines that each have a label and a value are a form or a list, and no wrapped header.
+    labelled = sum(len(it.phrases) > 1 and columns[0].overlaps(it.phrases[0]) for it in header)
+    is_list = labelled > (1 if len(columns) == 2 else 3)
+    if is_list or sum(len(line.phrases) for line in header) * 2 < len(columns):
         return [], first_row
     return header, body
 
@@ -192,38 +222,87 @@ def _is_wrapped_text(above: Line, line: Line, columns: Sequence[_Column]) -> boo
 
 
 def _table(header: Sequence[Line], body: Sequence[Line], columns: list[_Column]) -> PageTable:
+    header, body = ([_divided(it, columns) for it in lines] for lines in (header, body))
     placed: dict[tuple[int, tuple[_Column, ...]], list[Phrase]] = defaultdict(list)
+    # Figures come first, since headings widen the columns, which only texts may follow.
     for row, line in enumerate(body, len(header)):
         for phrase in line.phrases:
-            placed[row, (_body_column(phrase, line, columns),)].append(phrase)
+            if phrase.is_figure:
+                placed[row, (_body_column(phrase, line, columns),)].append(phrase)
     for row, line in reversed(list(enumerate(header))):
-        for phrase in line.phrases:
+        is_one_each = _has_one_for_each(line, columns)
+        for at, phrase in enumerate(line.phrases):
+            if is_one_each:
+                placed[row, _head(phrase, [columns[at]])].append(phrase)
+                continue
             span = _group_under(phrase, line, header[row + 1 :], columns)
             placed[row, span or _headed_columns(phrase, line, columns)].append(phrase)
+    for row, line in enumerate(body, len(header)):
+        for phrase in line.phrases:
+            if not phrase.is_figure:
+                placed[row, (_body_column(phrase, line, columns),)].append(phrase)
     numbers = {column: number for number, column in enumerate(columns)}
     cells = [
         Cell(
-            markup.cell(joined_text(phrases)),
+            markup.cell(joined_text(sorted(phrases, key=lambda it: it.left))),
             range(row, row + 1),
             range(numbers[span[0]], numbers[span[-1]] + 1),
         )
         for (row, span), phrases in placed.items()
     ]
+    shared = [it for it in cells if " \\| " in it.text and it.columns.start]
+    # It is no header, but rows, if it leaves most figures bare or puts some under two headings.
+    headed = [it.has_heading for it in columns[1:] if it.has_figures]
+    is_headed = sum(headed) * 2 >= len(headed) and not any(
+        it.rows.start < len(header) and columns[it.columns.start].has_figures for it in shared
+    )
     lines = [*header, *body]
     words = frozenset(word for line in lines for word in line.words)
     spans = [(column.left, column.right) for column in columns]
-    return PageTable(grids_of(cells, len(header)), spans, words, lines[0].baseline)
+    grids = grids_of(cells, len(header) if is_headed else 0)
+    return PageTable(grids, spans, words, lines[0].baseline, is_sure=not shared)
 
 
-def _body_column(phrase: Phrase, line: Line, columns: Sequence[_Column]) -> _Column:
-    """The first column that a phrase touches and no figure of its line holds, or the nearest."""
+def _divided(line: Line, columns: Sequence[_Column]) -> Line:
+    """Divide each text where it passes into another column with no space drawn before the word."""
+    pieces: list[list[Word]] = []
+    for phrase in line.phrases:
+        pieces.append([phrase.words[0]])
+        for before, word in pairwise(phrase.words):
+            if not (word.follows_space or phrase.is_figure) and any(
+                before.right < it.left < word.right for it in columns
+            ):
+                pieces.append([])
+            pieces[-1].append(word)
+    return line._replace(phrases=phrases_of(pieces))
+
+
+def _body_column(phrase: Phrase, line: Line, columns: list[_Column]) -> _Column:
+    """The first column that a phrase touches and no figure of its line holds. Without one, it gets
+    a new column, so that it stands under no heading."""
+    touched = [it for it in columns if it.overlaps(phrase)]
+    if len(line.phrases) == 1 and not phrase.is_figure and len(touched) != 1:
+        # A section's name or a sentence, which belongs to no column of figures.
+        return next((it for it in touched[:1] if not it.has_figures), columns[0])
     figures = [it for it in line.phrases if it.is_figure and it is not phrase]
-    return min(
-        columns,
-        key=lambda it: (
-            max(0, it.left - phrase.right, phrase.left - it.right),
-            not phrase.is_figure and any(map(it.overlaps, figures)),
-        ),
+    free = [it for it in touched if phrase.is_figure or not any(map(it.overlaps, figures))]
+    return (free or touched or [_new_column(phrase, columns)])[0]
+
+
+def _new_column(phrase: Phrase, columns: list[_Column]) -> _Column:
+    column = _Column(phrase.left, phrase.right)
+    columns.insert(sum(it.left < phrase.left for it in columns), column)
+    return column
+
+
+def _has_one_for_each(line: Line, columns: Sequence[_Column]) -> bool:
+    """Whether a line has one heading for each column, over it or just to its left."""
+    middles = [-inf, *(it.middle for it in columns), inf]
+    return len(line.phrases) == len(columns) and all(
+        middles[at] < it.left
+        and it.right < middles[at + 2]
+        and (column.overlaps(it) or (at > 0 and columns[at - 1].right < it.right <= column.left))
+        for at, (it, column) in enumerate(zip(line.phrases, columns, strict=True))
     )
 
 
@@ -235,6 +314,8 @@ def _group_under(
     middle = (phrase.left + phrase.right) / 2
     near = [it for it in lower if it.baseline - line.baseline < _WRAPPED_DISTANCE * line.size]
     if not lower or any(p.left < middle < p.right for it in near for p in it.phrases):
+        return ()
+    if any(abs(p.left - phrase.left) < 0.5 for p in lower[0].phrases):
         return ()
     others = [(it.left + it.right) / 2 for it in line.phrases if it is not phrase]
     own = [
@@ -267,6 +348,9 @@ def _headed_columns(phrase: Phrase, line: Line, columns: list[_Column]) -> tuple
         ]
         # A heading at the left of its cell, above figures at the right.
         bare = [it for it in beside if not it.has_heading]
+        if bare == columns[:1] and 0 < at < len(columns):  # the labels need no heading
+            is_nearer = phrase.left - bare[0].right < columns[at].left - phrase.right
+            bare = bare if is_nearer else []
         if bare:
             under = [
                 min(
@@ -277,8 +361,11 @@ def _headed_columns(phrase: Phrase, line: Line, columns: list[_Column]) -> tuple
         elif len(beside) == 2 and all(it.has_heading for it in beside):
             under = beside
         else:
-            under = [_Column(phrase.left, phrase.right)]
-            columns.insert(at, under[0])
+            under = [_new_column(phrase, columns)]
+    return _head(phrase, under)
+
+
+def _head(phrase: Phrase, under: Sequence[_Column]) -> tuple[_Column, ...]:
     if len(under) == 1:
         under[0].widen(phrase)
     for column in under:

@@ -5,17 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from bundlegate.authoring.ingest.cell_grid import has_figures, is_figure
+from bundlegate.authoring.ingest.cell_grid import STRUCK_END, STRUCK_START, has_figures, is_figure
 from bundlegate.authoring.ingest.pdf_words import Word
 
 # Distances are shares of the font's size.
 _WIDEST_SPACE = 0.8  # in justified text
 _FIXED_WIDTH_SPACE = 0.62
 _NARROW_SPACE = 0.4
+_THIN_SPACE = 0.3
 _CELL_GAP = 1.5
 _SAME_LINE = 0.45
 _CURRENCY_SIGNS = ("$", "£", "€", "₹", "kr", "kr.")
 _LIST_LABEL = re.compile(r"\W|\(?\w{1,2}[.)]|\d{1,2}(?:\.\d{1,2})*\.?")
+_DIGIT_GROUPS = re.compile(r"(?<![\d.,])\d{1,3} \d{3}(?!\d)")
+_WITHOUT_MARKS = str.maketrans("", "", STRUCK_START + STRUCK_END)
 _PROSE_CHARACTERS, _PROSE_LINES = 28, 6
 
 
@@ -53,7 +56,7 @@ class Line(NamedTuple):
     @property
     def is_table_row(self) -> bool:
         """Whether a figure stands apart, after something else."""
-        return has_figures([phrase.text for phrase in self.phrases[1:] if phrase.is_figure])
+        return has_figures([phrase.text for phrase in self.phrases[1:]])
 
 
 def joined_text(phrases: Sequence[Phrase]) -> str:
@@ -81,7 +84,7 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
     lines = []
     for row in rows:
         longest = max(row, key=len)[0]
-        phrases = _phrases(_joined(sorted(row, key=lambda it: it[0].left)))
+        phrases = phrases_of(_joined(sorted(row, key=lambda it: it[0].left)))
         lines.append(Line(phrases, longest.baseline, longest.size))
     return lines
 
@@ -133,8 +136,15 @@ def _joined(pieces: Iterable[list[Word]]) -> list[list[Word]]:
 
 def _continues(before: Word, word: Word) -> bool:
     gap = (word.left - before.right) / min(before.size, word.size)
-    if not -0.2 < gap < _WIDEST_SPACE or not _share_a_line(before, word):
+    if not -0.2 < gap < _CELL_GAP or not _share_a_line(before, word):
         return False
+    is_group = _DIGIT_GROUPS.search(f"{before.text} {word.text}".translate(_WITHOUT_MARKS))
+    if gap >= _WIDEST_SPACE:  # no cell starts with 000
+        return bool(is_group) and word.follows_space and word.text.startswith("000")
+    if gap < _NARROW_SPACE and before.text.endswith(STRUCK_END):
+        return True  # a figure and the one that replaces it share a cell
+    if is_group and gap < _THIN_SPACE:
+        return True
     if not word.follows_space:  # a spreadsheet's cells may all but touch
         is_unit = word.text.isalpha() and is_figure(f"{before.text} {word.text}")
         is_sign = before.text in ("-", "−", "(") or word.text in (")", "%")
@@ -142,17 +152,22 @@ def _continues(before: Word, word: Word) -> bool:
         return gap < _NARROW_SPACE and (is_unit or is_sign or not has_figure)
     if is_figure(before.text) and (is_figure(word.text) or word.text in ("$", "£")):
         # The cells 10 and 250 must not become `10 250`.
-        return gap < (_FIXED_WIDTH_SPACE if re.match(r"\d{3}(?!\d)", word.text) else _NARROW_SPACE)
+        return gap < (_FIXED_WIDTH_SPACE if is_group else _NARROW_SPACE)
     return True
 
 
-def _phrases(pieces: Iterable[list[Word]]) -> list[Phrase]:
+def phrases_of(pieces: Iterable[list[Word]]) -> list[Phrase]:
     phrases: list[Phrase] = []
-    for words in pieces:
-        text = " ".join(word.text for word in words)
+    for phrase in map(_phrase, pieces):
         # Accounts put the sign at the cell's left edge, and the number at its right.
-        if phrases and phrases[-1].text in _CURRENCY_SIGNS and (is_figure(text) or text == "-"):
-            sign = phrases.pop()
-            words, text = [*sign.words, *words], f"{sign.text} {text}"
-        phrases.append(Phrase(words, text, words[0].left, words[-1].right, is_figure(text)))
+        follows_sign = phrases and phrases[-1].text in _CURRENCY_SIGNS
+        if follows_sign and (phrase.is_figure or phrase.text == "-"):
+            phrases[-1] = _phrase([*phrases[-1].words, *phrase.words])
+        else:
+            phrases.append(phrase)
     return phrases
+
+
+def _phrase(words: Sequence[Word]) -> Phrase:
+    text = " ".join(word.text for word in words)
+    return Phrase(words, text, words[0].left, words[-1].right, is_figure(text))

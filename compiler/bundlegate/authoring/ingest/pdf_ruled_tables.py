@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import tablers
 
-from bundlegate.authoring.ingest.cell_grid import Cell, Grid, grids_of
+from bundlegate.authoring.ingest.cell_grid import STRUCK_START, Cell, Grid, grids_of
 from bundlegate.authoring.ingest.pdf_lines import Line, Phrase, lines_of
 from bundlegate.authoring.ingest.pdf_words import Word, upright
 from bundlegate.base import limits
@@ -29,6 +29,7 @@ class PageTable(NamedTuple):
     columns: Sequence[Span]  # the left and right edge of each, as `Grid.columns` counts them
     words: frozenset[Word]
     top: float
+    is_sure: bool = True  # that each text has a column of its own
 
 
 def ruled_tables(page: Any, words: Sequence[Word], angle: int) -> Iterator[PageTable]:
@@ -65,6 +66,8 @@ def _filled(
     place = None
     for before, word in pairwise([*words[:1], *words]):
         x, y = word.centre(angle)
+        if word.text.startswith(STRUCK_START):  # the line through it may pass for a rule
+            y -= word.size * 0.3
         row, column = bisect(ys, y) - 1, bisect(xs, x) - 1
         if place and _runs_on(before, word):
             pass

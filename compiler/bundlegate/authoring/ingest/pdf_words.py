@@ -3,15 +3,24 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from ctypes import c_double, c_uint, create_string_buffer
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
+from bundlegate.authoring.ingest.cell_grid import STRUCK_END, STRUCK_START
 from bundlegate.authoring.ingest.conversion import superscript
+from bundlegate.authoring.ingest.pdf_strikes import (
+    Box,
+    Stroke,
+    marked_lines,
+    strokes_through,
+    thin_drawings,
+)
 from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
 
@@ -20,6 +29,8 @@ _LETTER_GAP = 0.3  # a wider gap ends a word, even with no space in it
 _SPACE = 0.45
 _RAISED = 0.15
 _NEAR = 16  # points
+_LETTERS_SAMPLED, _FEWEST_SCRAMBLED = 200, 20
+_STRUCK_LETTER = re.compile(f"{STRUCK_START}(.)")
 _SKEW_DEGREES = 4  # as in a scan with recognised text
 _BOLD = re.compile(rb"(?i)bold|black|heavy|cmbx|demi")
 _HYPHENS = (0x02, 0xFFFE, 0xAD)  # PDFium's marks for one at a line's end, and a soft one
@@ -59,17 +70,21 @@ def upright(x: float, y: float, angle: int) -> tuple[float, float]:
 def read_words(name: str, document: Any, index: int, left_out: Counter[str]) -> list[Word]:
     """The words in the order in which they are drawn. Counts in `left_out` what is not text."""
     with closing(document[index]) as page:
-        ticks, has_fields = _read_annotations(document, page, left_out)
+        ticks, strikes, has_fields = _read_annotations(document, page, left_out)
         if not has_fields:
-            return _page_words(name, page, left_out) + ticks
+            return _page_words(name, page, strikes, left_out) + ticks
         raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
     with closing(document[index]) as page:  # only when opened anew does it show their text
-        return _page_words(name, page, left_out) + ticks
+        return _page_words(name, page, strikes, left_out) + ticks
 
 
-def _read_annotations(document: Any, page: Any, left_out: Counter[str]) -> tuple[list[Word], bool]:
-    """The page's tick boxes, and whether it has other fields or notes that show text."""
+def _read_annotations(
+    document: Any, page: Any, left_out: Counter[str]
+) -> tuple[list[Word], list[Box], bool]:
+    """The page's tick boxes, the lines with which comments strike out text, and whether it has
+    other fields or notes that show text."""
     ticks, has_fields, box = [], False, raw.FS_RECTF()
+    strikes: list[Box] = []
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         kind, form = raw.FPDFAnnot_GetSubtype(annotation), document.formenv
@@ -84,22 +99,30 @@ def _read_annotations(document: Any, page: Any, left_out: Counter[str]) -> tuple
             )
             # Its own picture of a tick is a digit in a symbol font.
             raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
+        elif kind == raw.FPDF_ANNOT_STRIKEOUT:
+            strikes += marked_lines(annotation)
+            left_out["comment"] += (
+                raw.FPDFAnnot_GetStringValue(annotation, b"Contents", None, 0) > 2
+            )
         elif kind in _WITH_TEXT:
             has_fields = True
         elif kind not in _WITHOUT_CONTENT:
             left_out["comment"] += 1
         raw.FPDFPage_CloseAnnot(annotation)
-    return ticks, has_fields
+    return ticks, strikes, has_fields
 
 
-def _page_words(name: str, page: Any, left_out: Counter[str]) -> list[Word]:
+def _page_words(name: str, page: Any, strikes: Sequence[Box], left_out: Counter[str]) -> list[Word]:
     words: list[Word] = []
     with closing(page.get_textpage()) as text_page:
         if text_page.count_chars() > limits.PDF_PAGE_CHARACTERS:
             limit = limits.PDF_PAGE_CHARACTERS
             raise Refusal(f"{name} has a page past the limit of {limit} characters")
+        letters = _letters(text_page.raw)
+        if _is_scrambled(text_page.raw, letters):
+            return []
         left, bottom, right, top = page.get_bbox()
-        for run in _runs(text_page.raw):
+        for run in _runs(text_page.raw, letters, [*strikes, *thin_drawings(page)]):
             x, y = run.centre(0)
             if not (left <= x <= right and bottom <= -y <= top):
                 left_out["off-page word"] += 1  # as a browser prints the pages before and after
@@ -109,7 +132,32 @@ def _page_words(name: str, page: Any, left_out: Counter[str]) -> list[Word]:
                 words.append(run)
     left_out["image"] += sum(1 for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     left_out["unreadable character"] += sum(word.text.count(_UNREADABLE) for word in words)
-    return _with_superscripts(_with_spaces(words))
+    return _with_superscripts(_with_spaces([_with_struck_part_first(it) for it in words]))
+
+
+def _is_scrambled(text_page: Any, letters: str) -> bool:
+    """Whether the page's fonts name their letters wrongly, so that its text is not what it shows.
+    Then many have no name at all, or one name is given to letters of several widths."""
+    sample = [(at, it) for at, it in enumerate(letters[:_LETTERS_SAMPLED]) if not it.isspace()]
+    box, widths, names = raw.FS_RECTF(), defaultdict(set), []
+    for index, letter in sample:
+        drawing = raw.FPDFText_GetTextObject(text_page, index)
+        raw.FPDFText_GetLooseCharBox(text_page, index, box)
+        names.append(
+            (letter, bytes(raw.FPDFTextObj_GetFont(drawing)), round(box.top - box.bottom, 1))
+        )
+        widths[names[-1]].add(round(box.right - box.left, 1))
+    wrong = sum(len(widths[name]) > 2 or name[0] == _UNREADABLE for name in names)
+    return wrong > max(_FEWEST_SCRAMBLED, len(names) / 5)
+
+
+def _with_struck_part_first(word: Word) -> Word:
+    """A tracked change may strike part of a number. What is left of it must stay in one piece."""
+    if STRUCK_START not in word.text:
+        return word
+    struck = "".join(_STRUCK_LETTER.findall(word.text))
+    text = f"{STRUCK_START}{struck}{STRUCK_END} {_STRUCK_LETTER.sub('', word.text)}"
+    return word._replace(text=text.strip())
 
 
 def _with_spaces(words: list[Word]) -> list[Word]:
@@ -161,13 +209,20 @@ def _with_superscripts(words: list[Word]) -> list[Word]:
     return [word for at, word in enumerate(words) if at not in joined]
 
 
-def _runs(text_page: Any) -> Iterator[Word]:
-    """Letters that follow each other on one baseline with no space between them."""
+def _runs(text_page: Any, text: str, lines: Sequence[Box]) -> Iterator[Word]:
+    """Letters that follow each other on one baseline with no space between them. Each that one of
+    the lines strikes out has `STRUCK_START` before it."""
+
+    @cache
+    def strokes_at(angle: int) -> list[Stroke]:
+        return [] if angle % 90 else sorted(_stroke(line, angle) for line in lines)
+
     x, y, box = c_double(), c_double(), raw.FS_RECTF()
     run: Word | None = None
     letters = ""
+    strokes: list[Stroke] = []
     right, slant, follows_space = 0.0, 0.0, False
-    for index, letter in enumerate(_letters(text_page)):
+    for index, letter in enumerate(text):
         is_space = letter.isspace()
         if not is_space:
             raw.FPDFText_GetCharOrigin(text_page, index, x, y)
@@ -186,6 +241,10 @@ def _runs(text_page: Any) -> Iterator[Word]:
         if not run:
             run, slant = _run_at(text_page, index, x.value, y.value)
             run, right = run._replace(follows_space=follows_space), run.left
+            strokes = strokes_through(strokes_at(run.angle), run.baseline, run.size)
+        if strokes:
+            middle, _ = upright((box.left + box.right) / 2, (box.bottom + box.top) / 2, run.angle)
+            letters += STRUCK_START * any(it.left < middle < it.right for it in strokes)
         letters += letter
         if run.angle:  # the box is not turned with the letter, but has the same middle
             middle, _ = upright((box.left + box.right) / 2, (box.bottom + box.top) / 2, run.angle)
@@ -194,6 +253,12 @@ def _runs(text_page: Any) -> Iterator[Word]:
             right = max(right, box.right - slant * (box.top - y.value))
     if run:
         yield run._replace(text=_whole(letters), right=right)
+
+
+def _stroke(line: Box, angle: int) -> Stroke:
+    corners = upright(*line[:2], angle), upright(*line[2:], angle)
+    (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))
+    return Stroke((top + bottom) / 2, left, right, bottom - top)
 
 
 def _run_at(text_page: Any, index: int, x: float, y: float) -> tuple[Word, float]:
@@ -232,6 +297,8 @@ def _letters(text_page: Any) -> str:
 def _letter(code: int) -> str:
     if code in _HYPHENS:
         return "-"
+    if code in (ord(STRUCK_START), ord(STRUCK_END)):
+        return _UNREADABLE
     return chr(code) if 0x20 <= code <= 0x10FFFF or code in (9, 10, 13) else _UNREADABLE
 
 
