@@ -183,3 +183,37 @@ def test_values_of_the_wrong_kind_are_expected_failures(root):
         workspace.give_verdict("abcdef12", "approved", by="me", reason="Sound")
     with pytest.raises(Refusal, match="is a path, not a project id"):
         workspace.plan(project_id="bundles/p")
+
+
+def test_an_artefact_is_verified_and_a_damaged_one_refused(root):
+    workspace = Workspace.open(root)
+    workspace.build(site=False)
+    assert workspace.verify("build/artefacts/p.zip").project_id == "P"
+    (root / "build/artefacts/p.zip").write_bytes(b"PK")
+    with pytest.raises(Refusal):
+        workspace.verify("build/artefacts/p.zip")
+
+
+def test_exploring_gives_a_mandate_and_scoring_gives_marks(tmp_path):
+    root = tmp_path / "root"
+    shutil.copytree(EXAMPLES, root / "bundles")
+    path, context = "drift/stenging.md", "bundles/contexts/tunnel-2027"
+    idea = {"label": "Færre netter", "description": "Samle.", "citations": [path]}
+    files = {
+        "explore.json": {
+            "manager": [{"steps": ["Les."]}],
+            "navigator": [{"call": {"name": "read_file", "arguments": {"path": path}}}, "DONE"],
+            "hypothesiser": [{"approaches": [idea | {"affected_codes": []}]}],
+        },
+        "run.json": {"proposer": [{"answer": "unsupported", "rationale": "Ingen tall."}] * 4},
+        "score.json": {"scorer": [{"status": "declined", "reason": "Står ikke der."}] * 2},
+    }
+    workspace = Workspace.open(write_files(root, files))
+    found = workspace.explore("Hvor?", "bundles/tunnelkrav", scripted_replies="explore.json")
+    assert [each.label for each in found.mandate.approaches] == ["Færre netter"]
+    with pytest.raises(UsageError):
+        workspace.explore("Hvor?")
+    workspace.plan(context=context, allow_unanchored=True, scripted_replies="run.json").run()
+    score = workspace.score(context, scripted_replies="score.json")
+    assert [each.outcome for each in score.questions] == ["declined"] * 2
+    assert not score.marks.is_full

@@ -25,20 +25,25 @@ if TYPE_CHECKING:
     from bundlegate.app.run_plan import RunPlan
     from bundlegate.authoring.prices.sheet_options import SheetOptions
     from bundlegate.formats.diff import Diff
+    from bundlegate.formats.exploration import Exploration
     from bundlegate.formats.funding import FundingPlan
+    from bundlegate.formats.manifest import Manifest
     from bundlegate.formats.proposal import Judgement, Proposal
+    from bundlegate.formats.score import Score
 
 __all__ = [
     "Announced",
     "BuildReport",
     "Diff",
     "Event",
+    "Exploration",
     "Failure",
     "Finding",
     "FundingPlan",
     "GateReport",
     "Judgement",
     "LintReport",
+    "Manifest",
     "ModelProgress",
     "Notice",
     "PortfolioPlanned",
@@ -48,6 +53,7 @@ __all__ = [
     "Refusal",
     "RunPlan",
     "RunResult",
+    "Score",
     "ServiceFailure",
     "SheetOptions",
     "StepEnded",
@@ -60,13 +66,16 @@ __all__ = [
 _MODULE_OF = {
     "BuildReport": "app.build",
     "Diff": "formats.diff",
+    "Exploration": "formats.exploration",
     "FundingPlan": "formats.funding",
     "Judgement": "formats.proposal",
+    "Manifest": "formats.manifest",
     "PortfolioReport": "app.portfolio",
     "Proposal": "formats.proposal",
     "RecordedResult": "app.results",
     "RunPlan": "app.run_plan",
     "RunResult": "app.run",
+    "Score": "formats.score",
     "SheetOptions": "authoring.prices.sheet_options",
 }
 

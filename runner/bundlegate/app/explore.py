@@ -9,6 +9,7 @@ from bundlegate.app.events import Announced
 from bundlegate.app.models import open_models, report_unused_replies
 from bundlegate.app.profiles import ModelChoice, caps_of
 from bundlegate.app.workspace import Workspace
+from bundlegate.app.workspace_base import AnyPath
 from bundlegate.base.blocking import run_blocking
 from bundlegate.base.errors import Refusal
 from bundlegate.base.json_file import read_json
@@ -24,7 +25,7 @@ from bundlegate.runner.outbox import Outbox
 
 
 def open_bundles(
-    workspace: Workspace, paths: Sequence[Path], dimension: Path | None
+    workspace: Workspace, paths: Sequence[Path], dimension: AnyPath | None
 ) -> list[ReadableBundle]:
     """Open the bundles to explore. None of them needs number files."""
     if sets := list(filter(is_context_set, paths)):

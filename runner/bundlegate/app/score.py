@@ -8,6 +8,7 @@ from bundlegate.app.models import open_models, report_unused_replies
 from bundlegate.app.profiles import ModelChoice, caps_of
 from bundlegate.app.run_target import Selection, open_target
 from bundlegate.app.workspace import Workspace
+from bundlegate.app.workspace_base import AnyPath
 from bundlegate.base.blocking import run_blocking
 from bundlegate.base.errors import Refusal
 from bundlegate.compiler.load.context_set import load_context_set
@@ -30,9 +31,9 @@ class Scorer:
     def __init__(
         self,
         workspace: Workspace,
-        context: Path,
-        bundle: Path | None,
-        dimension: Path | None,
+        context: AnyPath,
+        bundle: AnyPath | None,
+        dimension: AnyPath | None,
         max_tokens: int | None,
     ) -> None:
         bundles = workspace.paths(bundle) if bundle else ()

@@ -28,9 +28,12 @@ if TYPE_CHECKING:
     from bundlegate.base.amounts import TypedAmount
     from bundlegate.formats.derivation import WrittenBaseline
     from bundlegate.formats.diff import Diff
+    from bundlegate.formats.exploration import Exploration
     from bundlegate.formats.ingestion import IngestReport
+    from bundlegate.formats.manifest import Manifest
     from bundlegate.formats.proposal import Judgement, Proposal
     from bundlegate.formats.reports import GateReport, LintReport
+    from bundlegate.formats.score import Score
     from bundlegate.formats.standing import Standings
 
 
@@ -163,6 +166,64 @@ class Workspace(WorkspaceBase):
             dimension=dimension,
             goals=goals,
         )
+
+    def explore(
+        self,
+        question: str,
+        *bundles: AnyPath,
+        profile: str | None = None,
+        base_url: str | None = None,
+        model: str | None = None,
+        scripted_replies: AnyPath | None = None,
+        config: AnyPath | None = None,
+        max_rounds: int | None = None,
+        max_tokens: int | None = None,
+        run_id: str | None = None,
+        dimension: AnyPath | None = None,
+    ) -> Exploration:
+        """Turn a question about bundles into a mandate, which the returned record holds."""
+        from bundlegate.app.explore import explore, open_bundles
+        from bundlegate.app.profiles import ModelChoice
+
+        if not (question.strip() and bundles):
+            raise UsageError("explore needs a question and at least one bundle")
+        return explore(
+            self,
+            question,
+            open_bundles(self, self.paths(*bundles), dimension),
+            ModelChoice(profile, base_url, model, scripted_replies),
+            config_file=self.optional_path(config),
+            max_rounds=max_rounds,
+            max_tokens=max_tokens,
+            run_id=run_id,
+            review_plan=None,
+        )
+
+    def score(
+        self,
+        context: AnyPath,
+        *,
+        run_id: str | None = None,
+        profile: str | None = None,
+        base_url: str | None = None,
+        model: str | None = None,
+        scripted_replies: AnyPath | None = None,
+        max_tokens: int | None = None,
+        dimension: AnyPath | None = None,
+    ) -> Score:
+        """Hold a context set's run, by default its latest, against its answer key."""
+        from bundlegate.app.profiles import ModelChoice
+        from bundlegate.app.score import Scorer
+
+        scorer = Scorer(self, context, None, dimension, max_tokens)
+        return scorer.score_run(run_id, ModelChoice(profile, base_url, model, scripted_replies))
+
+    def verify(self, artefact: AnyPath) -> Manifest:
+        """Check that an artefact is intact, and give its manifest."""
+        from bundlegate.formats.artefact import open_artefact
+
+        with self.step(f"Verifying {artefact}"):
+            return open_artefact(self.path(artefact)).manifest
 
     def baseline(
         self,

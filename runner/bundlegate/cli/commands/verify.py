@@ -8,7 +8,6 @@ from bundlegate.cli import options
 from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show, show_json
 from bundlegate.formats.announcement import UNANCHORED
-from bundlegate.formats.artefact import open_artefact
 from bundlegate.report.terminal.text import printable
 
 
@@ -18,8 +17,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> int:
-    with open_workspace(args).step(f"Verifying {args.artefact}"):
-        manifest = open_artefact(args.artefact).manifest
+    manifest = open_workspace(args).verify(args.artefact)
     if args.format == "json":
         summary = manifest._asdict()
         del summary["reading_order"], summary["checksum"]
