@@ -53,6 +53,7 @@ def build_every_kind_of_page(cli, examples, language="en"):
     lights = "run", "--bundle-dir", examples / "veglys-fv-soer"
     scripted = *lights, "--scripted-replies", "replies.json"
     others = "--bundle-dir", examples / "tunnelkrav", "--bundle-dir", examples / "brutt"
+    others += "--bundle-dir", write_files(".", {"skadet.zip": "ikke zip"}) / "skadet.zip"
     do(*lights, *others, "--run-id", "flere", "--proposals-from-mandate", code=1)
     do(*scripted)  # after the stated run, so that its proposals are the current ones
     do(*scripted, "--run-id", "stoppet", "--max-tokens", "10")

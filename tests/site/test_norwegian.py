@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -10,11 +11,9 @@ from bundlegate.formats.profile import Profile
 from tests.site.crawl import Html, content
 from tests.site.every_page import PAGES, build_every_kind_of_page
 from tests.site.phrases import PACKAGE
-from tests.support import write_files
+from tests.support import REPOSITORY, write_files
 
 NOT_PROSE = re.compile(r"(?s)<(script|code|svg|math)\b.*?</\1>")
-# The one exception: a service's error is quoted as it was recorded, after a Norwegian sentence.
-SERVICE_ERROR = re.compile(r'(?<=En ekstern tjeneste sviktet\.) <q lang="en">.*?</q>')
 LABELS = "title", "aria-label", "placeholder", "alt", "data-label"
 NAMES = re.compile(r"[\w./-]*\w[./_-]\w[\w./-]*\.\w+|[\w-]*\w[_-]\w[\w-]*")  # files and ids
 
@@ -34,15 +33,18 @@ def english_words():
 
 
 def test_no_kind_of_page_has_an_english_word_of_ours(cli, examples):
+    shutil.copytree(REPOSITORY / "tests/cli/format_1/ledger/outbox", "ledger/outbox")
     site = build_every_kind_of_page(cli, examples, "nb")
+    assert "Grunnlaget har ingen tall" in content(site / "_site/runs/scripted/index.html").text
     files = set(site.rglob("*.html"))
     assert files >= {site / f"{name}.html" for name in PAGES}
     concepts = "\n".join(file.read_text("utf-8") for file in examples.rglob("*.md"))
     bundles_own = words(re.sub(r"\w+:", " ", concepts))  # without the frontmatter's keys
+    bundles_own |= {"scripted", "stated", "price"}  # run ids and an input's name, in format 1
     english, found = english_words() - bundles_own, {}
     assert {"the", "year", "saving"} <= english
     for file in files:
-        html = SERVICE_ERROR.sub("", file.read_text("utf-8"))
+        html = file.read_text("utf-8")
         page = Html(NOT_PROSE.sub("", html).replace("<", " <"))
         labels = (each.get(name) or "" for _, each in page.elements for name in LABELS)
         text = " ".join([page.text, *labels])

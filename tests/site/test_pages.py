@@ -12,7 +12,7 @@ from bundlegate.compiler.rules.catalogue import LEVELS
 from bundlegate.formats.reasons import WORDING
 from bundlegate.site import labels
 from tests.models.server import ModelServer
-from tests.site.crawl import Html, content, dead_ends
+from tests.site.crawl import content, dead_ends
 from tests.site.phrases import PACKAGE, english_phrases, lint_phrases
 from tests.site.scripted import DIMMING
 from tests.support import concept, index, project, write_files
@@ -220,7 +220,7 @@ def test_the_norwegian_site_is_norwegian(cli, record_run):
     assert '<html lang="nb"' in (site / "index.html").read_text("utf-8")
 
 
-def test_english_on_the_norwegian_site_is_marked_and_follows_a_norwegian_line(cli, record_run):
+def test_rejections_and_findings_are_in_norwegian(cli, record_run):
     invented = DIMMING | {"citations": ["finnes-ikke.md"]}
     record_run({"proposer": [invented] * 3, "checker": []})
     write_files(".", {"bundlegate.toml": '[site]\nlanguage = "nb"', "b/index.md": index("x.md")})
@@ -231,8 +231,7 @@ def test_english_on_the_norwegian_site_is_marked_and_follows_a_norwegian_line(cl
     )
     says(site / "_site/bundles/b/findings.html", "Brutt lenke", "«x.md» finnes ikke.")
     for file in site.glob("_site/**/*.html"):
-        unmarked = Html(re.sub(r'<(\w+) lang="en">.*?</\1>', "", content(file).source))
-        assert not re.findall(r"\b(?:the|of|is|and|not)\b", unmarked.text), file
+        assert not re.findall(r"\b(?:the|of|is|and|not)\b", content(file).text), file
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,16 @@ def test_a_word_deep_in_a_page_is_shown_in_its_passage_and_scrolled_to(page, sit
     expect(page.locator("tr.quoted mark")).to_be_in_viewport()
 
 
+def test_an_ingested_footnote_mark_is_raised_in_a_hit(page, build):
+    site = build({"index.md": index("a.md"), "a.md": concept("Viften bruker 48 000^1^ kWh.")})
+    box = Box(page, site.absolute() / "index.html")
+    box.input.fill("vifte kWh")
+    passage = "<mark>Viften</mark> bruker 48 000<sup>1</sup> <mark>kWh</mark>."
+    expect(box.hits.locator("p")).to_have_js_property("innerHTML", passage)
+    box.hits.click()
+    expect(page.locator(".quoted mark").first).to_have_text("Viften")
+
+
 @pytest.mark.parametrize(
     ("query", "block", "mark"),
     [

@@ -63,7 +63,7 @@ def test_the_norwegian_site_says_in_norwegian_what_was_left_out(cli, order):
     page = Path("build/site/_site/runs/run-001/index.html").read_text("utf-8")
     wanted = "Ingen tiltak gjelder denne", "har id «bb»", "Det har ingen bundle_id"
     assert [words for words in wanted if words not in page] == []
-    assert '<span lang="en">' not in page
+    assert f"<strong>{approach('typo', 'EL')['label']}</strong>" in page
 
 
 def test_a_portfolio_tries_each_approach_wherever_its_lines_are(order):

@@ -1,13 +1,26 @@
 """`<run>-portfolio.json`: where each approach went in a run over several bundles."""
 
+from typing import Self
+
 from bundlegate.base.record import Record, StoredRecord
 from bundlegate.formats.goals import Progress
+from bundlegate.formats.mandate import Approach
 from bundlegate.formats.outbox import RUN_FORMAT, Settlement
-from bundlegate.formats.reasons import Explained, Reason
+from bundlegate.formats.reasons import Explained, Reason, because
 
 
 class LeftOut(Explained):
     approach_id: str
+
+    @classmethod
+    def of(cls, approach: Approach, why: Reason) -> Self:
+        """Keep the approach's label among the reason's values, as no other record may hold it."""
+        values = {**why.values, "label": approach.label}
+        return cls(approach_id=approach.id, **because(why.model_copy(update={"values": values})))
+
+    @property
+    def label(self) -> str:
+        return str(self.why.values.get("label", self.approach_id))
 
 
 class Collision(Record):
@@ -28,6 +41,10 @@ class Member(Record):
     refused: bool = False  # and so not merely without work
     left_out: tuple[LeftOut, ...] = ()  # meant for this bundle, but not in its settlement
     settlement: Settlement | None = None
+
+    @property
+    def why(self) -> Reason:
+        return self.cause or Reason.from_text(self.not_run)
 
 
 class Portfolio(StoredRecord):

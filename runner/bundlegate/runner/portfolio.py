@@ -9,7 +9,7 @@ from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach, Mandate
 from bundlegate.formats.portfolio import Collision, LeftOut, Member, Portfolio
-from bundlegate.formats.reasons import Reason, because, suggestion
+from bundlegate.formats.reasons import Reason, suggestion
 from bundlegate.runner.job import Job
 
 _NOT_RUN = Reason.of("bundle-not-run")
@@ -26,7 +26,7 @@ class PortfolioJob(NamedTuple):
     ) -> "PortfolioJob":
         """Mark the bundle as not run. `agenda` lists its approaches if it has no job."""
         agenda = self.job.mandate.agenda if self.job else agenda
-        unreached = (LeftOut(approach_id=a.id, **because(_NOT_RUN)) for a in agenda)
+        unreached = (LeftOut.of(a, _NOT_RUN) for a in agenda)
         left_out = (*self.member.left_out, *unreached)
         changes = {"not_run": why.text, "cause": why, "refused": refused, "left_out": left_out}
         return PortfolioJob(self.member.model_copy(update=changes))
@@ -54,7 +54,7 @@ def share_out(
     reached = {a.id for each in shared if each.job for a in each.job.mandate.approaches}
     bundle_ids = [each.member.bundle_id for each in jobs]
     unrouted = (
-        LeftOut(approach_id=approach.id, **because(_why_unrouted(approach, bundle_ids, to_all)))
+        LeftOut.of(approach, _why_unrouted(approach, bundle_ids, to_all))
         for approach in mandate.approaches
         if approach.id not in reached
     )
@@ -101,9 +101,7 @@ def _share(mandate: Mandate, whole: PortfolioJob, to_all: bool) -> PortfolioJob:
         or (approach.bundle_id is None and (to_all or approach.id == OWN_PROPOSAL))
     ]
     reasons = {a.id: _misfit(a, job) if job else _NOT_RUN for a in meant}
-    left_out = tuple(
-        LeftOut(approach_id=name, **because(why)) for name, why in reasons.items() if why
-    )
+    left_out = tuple(LeftOut.of(a, why) for a in meant if (why := reasons[a.id]))
     member = member.model_copy(update={"left_out": left_out})
     if job is None:
         return PortfolioJob(member)

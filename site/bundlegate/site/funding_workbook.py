@@ -87,7 +87,7 @@ def _cells(row: FundingRow, t: Translator) -> Iterator[tuple[str, Cell, str]]:
     yield t("Net present value"), appraisal and appraisal.npv, _AMOUNT
     yield t("Payback, years"), appraisal and appraisal.payback_years, _DECIMALS
     yield t("Savings to investment"), appraisal and appraisal.savings_to_investment, _DECIMALS
-    yield t("Promised"), promised, _AMOUNT
+    yield t("Claimed"), promised, _AMOUNT
     yield t("Expected"), expected, _AMOUNT
     yield t("Measured"), measured, _AMOUNT
     yield t("Recurs"), t("once") if economics.recurs == "once" else t("yearly"), _TEXT

@@ -18,6 +18,8 @@ _NO_BREAK = "\u00a0"
 _NORWEGIAN_MARKS = str.maketrans(",.", _NO_BREAK + ",")
 _NORWEGIAN_QUOTES = str.maketrans("“”", "«»")
 _UNIT_WORD = re.compile(rf"\b(?:{UNIT_WORDS['all'].replace(',', '|')})\b")
+_ONLY_IN_ENGLISH = {"text", "unanswered"}  # kinds of reason that hold a finished sentence
+_DECLINED_IN_FORMAT_1 = "the proposer found no support for a figure: "
 # The values of a reason that the validator has worded itself. Others are a bundle's own words.
 _WITH_UNITS = {"formula", "unit", "left", "right", "period", "price", "aggregate", "field"}
 
@@ -82,8 +84,19 @@ class Translator:
     def say(self, text: "str | Reason") -> str:
         """Word a message of lint's or a reason of a run's."""
         if self.language == "en":
-            return str(text)
+            return text if isinstance(text, str) else text.say(self)
         return text.say(self._with_units) if hasattr(text, "say") else self(text)
+
+    def recorded(self, reason: "Reason") -> str:
+        """Word a run's reason. Empty if its record holds it only in another language."""
+        if self.language == "en":
+            return reason.text if reason.kind == "bundle-has-errors" else self.say(reason)
+        if reason.kind not in _ONLY_IN_ENGLISH:
+            return self.say(reason)
+        _, is_declined, why = reason.text.partition(_DECLINED_IN_FORMAT_1)
+        if is_declined:  # the rest is the model's own words
+            return self.say(reason.of("unsupported", reading="", why=why, so_far=""))
+        return self._phrases.get(reason.text.partition("\n")[0], "")  # lint may have its words
 
     def units(self, text: str) -> str:
         """Translate the names of units in a text of the validator's."""

@@ -15,10 +15,15 @@
     return made;
   }
 
+  // A text with its matches marked. `^1^` is raised, as on the page, and a match within it is not marked.
   function marked({ text, marks }) {
-    const pieces = marks.flatMap(({ start, end }, n) => [
-      text.slice(marks[n - 1]?.end, start), element("mark", {}, text.slice(start, end))]);
-    return [...pieces, text.slice(marks.at(-1)?.end)];
+    const raised = [...text.matchAll(/\^([^\s^]{1,8})\^(?![\p{L}\d({])/gu)].map((found) => (
+      { start: found.index, end: found.index + found[0].length, made: element("sup", {}, found[1]) }));
+    const outside = marks.filter((mark) => raised.every(({ start, end }) => mark.end <= start || mark.start >= end));
+    const spans = [...raised, ...outside].sort((a, b) => a.start - b.start);
+    const pieces = spans.flatMap(({ start, end, made }, n) => [
+      text.slice(spans[n - 1]?.end, start), made ?? element("mark", {}, text.slice(start, end))]);
+    return [...pieces, text.slice(spans.at(-1)?.end)];
   }
 
   function item({ href, title, place, passage }) {
