@@ -225,3 +225,8 @@ def test_a_source_that_counts_something_else_is_not_traced(init):
     said = " ".join(init("--measure", "LED", "--codes", "EL", *typed).out.split())
     assert "VALIDATED (assumed)" in said
     assert "has '320 elever', but the calculation needs the number of 'lampe'" in said
+
+
+def test_an_unknown_account_is_refused_with_the_codes_that_there_are(init):
+    write_files(".", {"konto.csv": "Tiltak;Konto;Besparelse\nLED;1180.1;9000\n"})
+    assert "no such line. It has EL" in init("--measures", "konto.csv").err

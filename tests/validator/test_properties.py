@@ -2,6 +2,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations
 from math import prod
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from bundlegate.formats.claim import Calculation, Input
 from bundlegate.formats.costs import Baseline, CostLine
 from bundlegate.formats.proposal import PriceBand, Proposal, ProposedItem
-from bundlegate.validator.context import ValidationContext
+from bundlegate.validator.context import CitedFile, ValidationContext
 from bundlegate.validator.judge import judge
 
 amounts = st.integers(1, 10**9).map(lambda cents: Decimal(cents) / 100)
@@ -107,3 +108,40 @@ def test_precedence_is_that_of_ordinary_arithmetic(expression):
     claim = result if result > 0 else 1 - result
     proposed = proposal_on(costs, claim, calculation=Calculation(expression=signed))
     assert judge(proposed, ground_of(costs)).trace.result == claim
+
+
+# Each unit with its size in the first, and the conversion that may be written for it.
+POWER = [("kW", 1, ""), ("W", Decimal("0.001"), "/ 1000 W/kW"), ("MW", 1000, "* 1000")]
+PRICE = [
+    ("kr/kWh", 1, ""),
+    ("øre per kWh", Decimal("0.01"), "/ 100"),
+    ("NOK/MWh", Decimal("0.001"), ""),
+]
+
+
+def test_a_product_has_one_value_in_any_unit_spelling_and_order():
+    for seed in range(100):
+        random = Random(seed)
+        marks = random.choice([", ", ",\u00a0", ".,", ", "])
+        true = [Decimal(random.randrange(101, 999, 2)) / 100 for _ in range(2)]
+        hours, words, factors = random.randrange(1001, 1900, 2), [], []
+        scales = [random.choice(POWER), random.choice(PRICE), ("timer", 1, "")]
+        for value, (unit, size, conversion) in zip([*true, Decimal(hours)], scales, strict=True):
+            digits = f"{(value / size).normalize():,f}"
+            words.append(f"{digits.translate({46: marks[0], 44: marks[1]})} {unit}")
+            typed = digits.replace(",", "") + random.choice([f" {unit}", ""])
+            converts = random.random() < 0.5 and scales[1][0] != "NOK/MWh"
+            factors.append(f"{typed} {conversion * converts}")
+        random.shuffle(factors)
+        note = f"Det er {' og '.join(words)}. Faktoren er 0{marks[0]}85."
+        line = CostLine(quantity=10**6, unit_cost=true[1], unit="kWh")
+        context = ValidationContext(
+            Baseline(project_id="P", items={"A": line}),
+            files={"n.md": CitedFile("n.md", lambda note=note: note)},
+        )
+        formula = Calculation(expression=random.choice([" * ", " × "]).join(factors))
+        items = [ProposedItem(code="A")]
+        claim = {"calculation": formula, "citations": ["n.md"], "affected_items": items}
+        judged = judge(Proposal(measure="M", **claim), context)
+        assert judged.evidence == "traced", (note, formula.expression, judged.doubts)
+        assert abs(judged.saving - prod(true) * hours) < Decimal("0.01"), (note, formula.expression)

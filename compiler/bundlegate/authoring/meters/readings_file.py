@@ -10,10 +10,19 @@ from pathlib import Path
 from unicodedata import normalize
 
 from bundlegate.authoring.meters.dated_table import DatedTable, open_dated_table
+from bundlegate.authoring.prices.sheet_options import quoted
 from bundlegate.authoring.tables.table import Row
 from bundlegate.base.errors import Refusal, refusing_as
 from bundlegate.base.phrases import join_names, pluralise
-from bundlegate.measures.meters.readings import DAY, Meter, Note, Reading, in_order, is_changed_hour
+from bundlegate.measures.meters.readings import (
+    DAY,
+    Meter,
+    Note,
+    Reading,
+    in_order,
+    is_changed_hour,
+    on_the_clock,
+)
 
 _UNIT = r"[kmg]?wh|[kmg]?w|kvarh|[mg]j|s?m3|m³|l|lit(?:er|re)s?|kg|tonn(?:es)?|therms?"
 _USE = "volum|volume|forbruk|strømforbruk|energi|energy|consumption|use|usage|quantity|mengde"
@@ -73,6 +82,11 @@ def _unit_in_heading(table: DatedTable) -> str:
     found = re.findall(rf"(?i)(?<![^\W_])(?:{_UNIT}|k wh)\b", table.value_heading)
     if len(set(map(_unit_name, found))) > 1:
         raise Refusal(f"{table.name} has several units in its header ({join_names(found)})")
+    if re.search(rf"(?i)(?:{_UNIT})(/| per | pr)|tusen|thousand|mill|000", table.value_heading):
+        raise Refusal(
+            f"{table.name} has the heading {quoted(table.value_heading)}. Give the whole use in"
+            " each period, under a plain unit such as kWh"
+        )
     return found[0] if found else ""
 
 
@@ -109,17 +123,17 @@ def _periods(table: DatedTable, rows: Sequence[Row]) -> list[tuple[datetime, dat
         if len({moment.tzinfo is None for moment in (starts[0], start, end)}) > 1:
             raise table.refusal(row, "some times have an offset such as +01:00, and some do not")
     is_whole_days = all(moment.time() == time() for moment in (*starts, *ends))
+    if is_whole_days:  # a day is a day, also where the clocks change
+        starts, ends = list(map(on_the_clock, starts)), list(map(on_the_clock, ends))
     if not has_ends:
         ends = _implied_ends(table, starts, is_whole_days)
     else:
         # `to` may be the first moment after the period, or its last day, minute or second.
         steps = [DAY] if is_whole_days else [timedelta(minutes=1), timedelta(seconds=1)]
-        known = set(starts)
+        following = dict(pairwise(sorted(set(starts))))
 
         def joins(step: timedelta) -> int:
-            return sum(
-                a < b + step and b + step in known for a, b in zip(starts, ends, strict=True)
-            )
+            return sum(following.get(a) == b + step for a, b in zip(starts, ends, strict=True))
 
         step = max([timedelta(), *steps], key=joins)
         ends = [end + step for end in ends]
@@ -158,8 +172,11 @@ def _with_repeated_hours_joined(readings: Sequence[Reading]) -> list[Reading]:
 
 
 def _refuse_running_totals(ordered: Sequence[Reading]) -> None:
-    if len(ordered) >= 12 and all(a.quantity < b.quantity for a, b in pairwise(ordered)):
+    """A counter stands still while nothing is used, and starts again when the meter is replaced."""
+    rises = sum(a.quantity < b.quantity for a, b in pairwise(ordered))
+    falls = sum(a.quantity > b.quantity for a, b in pairwise(ordered))
+    if rises >= 11 * (falls + 1) and falls <= 1:
         raise Refusal(
-            "every reading is higher than the one before, so they look like the meter's running"
+            "the readings keep rising, so they look like the meter's running"
             " total. Give the use in each period"
         )

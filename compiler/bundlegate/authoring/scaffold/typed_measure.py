@@ -18,6 +18,7 @@ from bundlegate.authoring.prices.sheet_options import quoted
 from bundlegate.authoring.tables.table import StoredNumber
 from bundlegate.base.amounts import is_scaled, parse_amount
 from bundlegate.base.errors import Refusal, refusing_as
+from bundlegate.base.phrases import join_names
 from bundlegate.formats.claim import COST_KEYS
 from bundlegate.formats.costs import Baseline
 from bundlegate.validator.baseline import unknown_code
@@ -149,7 +150,17 @@ def _code(typed: str, baseline: Baseline, is_number: bool) -> str:
     if len(codes) > 1:
         raise Refusal(f"the cost code '{typed}' may be {' or '.join(codes)}; write it as text")
     if not codes:
-        raise Refusal(unknown_code(typed, baseline).text)
+        why = unknown_code(typed, baseline)
+        raise Refusal(why.text if why.values["suggestion"] else f"{why} {_known_codes(baseline)}")
     if not baseline.items[codes[0]].total:
         raise Refusal(f"the cost line '{codes[0]}' is zero, so nothing can be saved on it")
     return codes[0]
+
+
+def _known_codes(baseline: Baseline) -> str:
+    known = f"It has {join_names(baseline.items)}"
+    if all(re.fullmatch(r"R\d+", code) for code in baseline.items):
+        return (
+            f"{known}, which are row numbers; name the price sheet's codes with --column code=NAME"
+        )
+    return known
