@@ -25,6 +25,14 @@ parser.add_argument(
 )
 parser.add_argument("--corpora", type=Path, default=Path(__file__).parents[2] / "shared/corpora")
 parser.add_argument(
+    "--bundles",
+    type=Path,
+    nargs="+",
+    default=(),
+    metavar="FOLDER",
+    help="for `lint` and `site`: time copies of these bundles instead of the usual ones",
+)
+parser.add_argument(
     "--peer-python",
     default=sys.executable if sys.version_info >= (3, 12) else ">=3.12",
     help="the interpreter for the peers (default: this one, if it is 3.12 or later)",
@@ -35,7 +43,9 @@ if unknown := set(args.names) - set(NAMES):
 
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
 with TemporaryDirectory(prefix="bundlegate-bench-") as scratch:
-    bench = Bench(Path(scratch), args.corpora, args.peer_python, args.runs, args.sizes)
+    bench = Bench(
+        Path(scratch), args.corpora, args.peer_python, args.runs, args.sizes, args.bundles
+    )
     for name in args.names or NAMES:
         try:
             for table in import_module(f"benchmarks.cases.{name}").tables(bench):

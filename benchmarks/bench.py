@@ -54,6 +54,16 @@ class Bench:
     peer_python: str
     runs: int
     sizes: Sequence[int]  # of the bundles on which growth is measured
+    own_bundles: Sequence[Path] = ()
+
+    def copies_of_own_bundles(self) -> dict[str, Path]:
+        """Copy the bundles that the user named, since a case edits its input."""
+        return {
+            f"`{folder.name}`": shutil.copytree(
+                folder, self.scratch / f"own-{folder.name}", dirs_exist_ok=True
+            )
+            for folder in map(Path.resolve, self.own_bundles)
+        }
 
     def corpus(self, name: str) -> Path:
         archive = self.corpora / f"{name}.tar.xz"

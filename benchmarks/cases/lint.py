@@ -23,7 +23,7 @@ ANCHORS = ["enhetspris", "kroner", "årsforbruk", "kilowatt", "anbudssum"]
 
 def tables(bench: Bench) -> Iterator[Table]:
     os.environ["BUNDLEGATE_CACHE_DIR"] = str(bench.scratch / CACHE)
-    inputs = {
+    inputs = bench.copies_of_own_bundles() or {
         "`stackoverflow`, 32 files": bench.corpus("stackoverflow"),
         "Synthetic project, 10 files": bench.synthetic(10),
         "`cricket`, 3,509 files": bench.corpus("cricket"),

@@ -20,6 +20,9 @@ COLD = (
 
 
 def tables(bench: Bench) -> Iterator[Table]:
+    if own := bench.copies_of_own_bundles():
+        yield _table(bench, f"Site build, seconds\n\n{COLD}", own)
+        return
     synthetic = {
         "400 large pages": bench.synthetic(400, "flat", paragraphs=60),
         "550 small pages": bench.synthetic(550),

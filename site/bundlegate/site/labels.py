@@ -65,6 +65,7 @@ RULES = {
     "link-outside-bundle": "A link leaves the bundle",
     "unreachable": "No run reaches this concept",
     "path-collision": "Two file names collide",
+    "unfetched-attachment": "A linked file was not fetched",
     "duplicate-title": "Two concepts share a title",
     "stale": "Out of date",
     "oversized-concept": "A concept is very long",

@@ -6,6 +6,7 @@ from itertools import filterfalse
 
 from bundlegate.base import limits
 from bundlegate.base.phrases import phrase
+from bundlegate.base.text import FETCH_FROM_LFS, LFS_POINTER, is_lfs_pointer
 from bundlegate.compiler.frozen_files import frozen_files
 from bundlegate.formats.bundle import (
     ANSWER_KEY,
@@ -86,9 +87,8 @@ def _check_freezing(bundle: Bundle) -> Iterator[Fault]:
     sizes = {path: document.size for path, document in bundle.documents.items()}
     for path in filterfalse(sizes.__contains__, frozen_files(bundle)):
         sizes[path] = os.path.getsize(bundle.files[path])
-        if not is_read_by_runs(path) and not os.access(bundle.files[path], os.R_OK):
-            message = "This linked file cannot be read, so the bundle cannot be frozen."
-            yield Fault("unreadable-file", path, 1, 1, message, "Check its permissions.")
+        if not is_read_by_runs(path):
+            yield from _check_attachment(path, bundle.files[path])
     if (total := sum(sizes.values())) > limits.UNPACKED_BYTES:
         largest = max(sizes, key=sizes.__getitem__)
         message = phrase(
@@ -99,3 +99,15 @@ def _check_freezing(bundle: Bundle) -> Iterator[Fault]:
         )
         hint = "Keep large attachments elsewhere, and link to them by their full URL."
         yield Fault("unreadable-file", largest, 1, 1, message, hint)
+
+
+def _check_attachment(path: str, on_disk: str) -> Iterator[Fault]:
+    try:
+        with open(on_disk, "rb", buffering=0) as file:
+            opening = file.read(100)
+    except OSError:
+        message = "This linked file cannot be read, so the bundle cannot be frozen."
+        yield Fault("unreadable-file", path, 1, 1, message, "Check its permissions.")
+        return
+    if is_lfs_pointer(opening):
+        yield Fault("unfetched-attachment", path, 1, 1, LFS_POINTER, FETCH_FROM_LFS)
