@@ -200,3 +200,10 @@ def test_digit_groups_that_are_placed_without_a_space_stay_one_number():
         canvas.drawString(202.8, 700, "250,50")
 
     assert converted(page)[0].endswith("\n17 250,50")
+
+
+def test_a_form_with_long_texts_keeps_each_figure_with_its_label():
+    texts = [["Hva er formålet med dette tiltaket?", "Å bytte ut alle de gamle lampene i byen"]]
+    rows = [*texts * 7, ["Budsjett", "5 000 000"], ["Brukt", "120 000"]]
+    text, _ = converted(lambda it: write(it, [50, 300], rows))
+    assert tables_in(text) == [[["", ""], *rows[-2:]]]

@@ -105,7 +105,8 @@ def prose_columns(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
         band = list(group)
         phrases = [phrase for line in band for phrase in line.phrases]
         sides = [p for p in phrases if p.right <= gutter], [p for p in phrases if p.left >= gutter]
-        if sum(map(len, sides)) < len(phrases) or not all(map(_is_mostly_prose, sides)):
+        is_prose = all(map(_is_mostly_prose, sides)) and not _is_form(band, gutter)
+        if sum(map(len, sides)) < len(phrases) or not is_prose:
             waiting += band
             continue
         yield waiting
@@ -113,6 +114,12 @@ def prose_columns(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
         for side in sides:
             yield from prose_columns(lines_of(word for it in side for word in it.words))
     yield waiting
+
+
+def _is_form(lines: Sequence[Line], gutter: float) -> bool:
+    """Whether labels on the left have figures on the right, from which they must not be parted."""
+    pairs = (line.phrases for line in lines if len(line.phrases) == 2 and line.is_table_row)
+    return sum(label.right <= gutter <= it.left and not label.is_prose for label, it in pairs) > 1
 
 
 def _is_mostly_prose(phrases: Sequence[Phrase]) -> bool:
