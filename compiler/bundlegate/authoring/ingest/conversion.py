@@ -87,6 +87,8 @@ def from_tables(tables: Sequence[Table]) -> Conversion:
             if columns := [n for n in sorted(table.hidden_columns) if _is_filled(table, n)]:
                 letters = join_names(map(column_letters, columns))
                 notes.append(f"sheet {table.sheet}: hidden columns were kept: {letters}")
+                tops = (next(row.cell(n) for row in table.rows if row.cell(n)) for n in columns)
+                blocks.append(f"Hidden columns: {markup.line('; '.join(tops))}")
             if unknown := [cell for row in rows for cell in row if type(cell) is Uncalculated]:
                 notes.append(f"sheet {table.sheet}: {join_names((c[1:-1] for c in unknown), 3)}")
     return Conversion("\n\n".join(blocks), notes)
