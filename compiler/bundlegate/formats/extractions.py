@@ -64,6 +64,7 @@ class HttpSource(Record):
     credential_env: Variable | None = None
     credential_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9-]+$")] | None = None
     records: Text | None = None  # the dotted path to a list in the answer
+    ignore_paging: bool = False  # take the first answer, even if it is only a part of a list
     timeout_seconds: PositiveAmount = Field(default=60, validate_default=True)
 
     @model_validator(mode="after")
@@ -81,6 +82,7 @@ class McpSource(Record):
     command: tuple[Text, ...] = ()
     credential_env: Variable | None = None
     records: Text | None = None
+    ignore_paging: bool = False
     timeout_seconds: PositiveAmount = Field(default=60, validate_default=True)
 
     def server(self, name: str) -> McpServer:

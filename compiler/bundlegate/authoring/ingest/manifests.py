@@ -13,7 +13,14 @@ from bundlegate.authoring.ingest.concept_files import ConvertedSource, without_t
 from bundlegate.authoring.ingest.conversion import Conversion, from_tables
 from bundlegate.authoring.ingest.documents import Progress
 from bundlegate.authoring.ingest.log import update_index_and_log
-from bundlegate.authoring.ingest.web_services import from_answer, from_records, http_get, public_url
+from bundlegate.authoring.ingest.web_services import (
+    Page,
+    from_pages,
+    from_records,
+    http_get,
+    public_url,
+    read_page,
+)
 from bundlegate.authoring.source_file import decode, read_source
 from bundlegate.authoring.tables import delimited
 from bundlegate.authoring.tables.table import Table
@@ -158,7 +165,7 @@ def _http(it: Extraction, source: HttpSource, permissions: Permissions) -> Prepa
     credential = permissions.credential(source.credential_env)
 
     def run() -> tuple[bytes, Conversion]:
-        return _answer(*http_get(source, credential), source.records, credential)
+        return _answer(http_get(source, credential), source, credential)
 
     contact = _describe_contact(address, source.credential_env)
     return PreparedExtraction(it, {"source": address}, run, contact, [credential])
@@ -174,7 +181,7 @@ def _mcp(it: Extraction, source: McpSource, permissions: Permissions) -> Prepare
 
     def run() -> tuple[bytes, Conversion]:
         text = permissions.call_tool(source.server(it.id), source.arguments, credential)
-        return _answer(markup.clean(text), "", source.records, credential)
+        return _answer([read_page(markup.clean(text), source.records, {})], source, credential)
 
     origin = {"source": f"the MCP tool {source.tool} at {address}"}
     return PreparedExtraction(
@@ -183,15 +190,16 @@ def _mcp(it: Extraction, source: McpSource, permissions: Permissions) -> Prepare
 
 
 def _answer(
-    text: str, media_type: str, records: str | None, credential: str | None
+    pages: Sequence[Page], source: HttpSource | McpSource, credential: str | None
 ) -> tuple[bytes, Conversion]:
-    converted = from_answer(text, media_type, records)
+    converted = from_pages(pages, source.ignore_paging)
     if credential and any(
         it in converted.markdown for it in (credential, markup.escape(credential))
     ):
         raise Refusal("the answer repeats the credential, and a bundle gets published")
     # With `records`, a request id or a clock beside the list is no change to the source.
-    return (converted.markdown if records else text).encode(), converted
+    text = converted.markdown if source.records else "".join(page.text for page in pages)
+    return text.encode(), converted
 
 
 def _describe_contact(address: str, variable: str | None) -> str:
