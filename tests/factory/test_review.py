@@ -78,3 +78,32 @@ def test_a_program_ingests_and_reviews_from_any_directory(tmp_path, capsys):
 
     assert asyncio.run(work()) == [((tmp_path / "b/sources/a-txt.md").as_posix(), "")]
     assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("earlier", ["process:sjekk", "human:other"])
+def test_a_review_lapses_when_the_text_is_edited(cli, earlier):
+    write_files("b", {"index.md": index("a.md"), "a.md": TYPED.replace("process:sjekk", earlier)})
+    cli("review", "b/a.md", "--by", "ID")
+    assert cli("lint", "b", "--strict").code == 0
+    reviewed = Path("b/a.md").read_text()
+    write_files("b", {"a.md": reviewed.replace("Text", "Another text")})
+    assert state("a.md") == ("proposed", "unverified")
+    assert "lapsed-review" in cli("lint", "b").out
+    cli("review", "b/a.md", "--by", "second")
+    assert state("a.md") == ("adjudicated", "human-reviewed")
+    assert cli("lint", "b", "--strict").code == 0
+
+
+def test_a_review_outlasts_a_new_key_and_other_line_endings(cli):
+    write_files("b", {"index.md": index("a.md"), "a.md": TYPED + "More\n"})
+    cli("review", "b/a.md", "--by", "ID")
+    saved = Path("b/a.md").read_text().replace("# Notat", "tags: [veg]") + "\n"
+    Path("b/a.md").write_bytes(saved.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert state("a.md") == ("adjudicated", "human-reviewed")
+
+
+def test_a_review_written_by_hand_needs_no_hash(cli):
+    lapsed = "{by: 'human:A', at: 2026-01-01, text_sha256: abc}"
+    fields = f"adjudication: adjudicated\nverified: [{lapsed}, {{by: 'human:B', at: 2026-06-01}}]"
+    write_files("b", {"index.md": index("a.md"), "a.md": f"---\ntype: x\n{fields}\n---\nText\n"})
+    assert state("a.md") == ("adjudicated", "human-reviewed")

@@ -7,8 +7,9 @@ import yaml
 from bundlegate.authoring.concept_text import parse_concept
 from bundlegate.authoring.draft import Draft
 from bundlegate.base.errors import Refusal
+from bundlegate.base.text import canonical
 from bundlegate.compiler.load.document import parse_document
-from bundlegate.formats.bundle import is_reserved
+from bundlegate.formats.bundle import REVIEWED_TEXT, is_reserved, text_hash
 
 
 class Review(NamedTuple):
@@ -17,7 +18,8 @@ class Review(NamedTuple):
 
 
 def mark_reviewed(draft: Draft, path: str, by: str, now: str) -> str:
-    """Set `adjudication`, and add the person to `verified`. Returns why not, if it cannot."""
+    """Set `adjudication`, and add the person to `verified` with the hash of the text that they
+    read. Returns why not, if it cannot."""
     text = draft.text(path)
     concept, fields = parse_concept(path, text), parse_document(path, text.encode()).frontmatter
     if is_reserved(path) or not fields.type:
@@ -32,7 +34,7 @@ def mark_reviewed(draft: Draft, path: str, by: str, now: str) -> str:
         for it in _verifications(path, concept.entries.get("verified", ""))
         if it.get("by") != actor
     ]
-    own = {"by": actor, "at": now}
+    own = {"by": actor, "at": now, REVIEWED_TEXT: text_hash(canonical(path, concept.body.encode()))}
     alone = concept.with_keys(verified=[own]).text.encode()
     if parse_document(path, alone).frontmatter.trust != "human-reviewed":
         raise Refusal(f"{path}: generated.at is in the future or is no date; correct it first")

@@ -30,6 +30,8 @@ NUMBER_FILES = (BASELINE, CANDIDATE)
 NEVER_FROZEN = (MANDATE, ANSWER_KEY)
 
 Kind = Literal["project", "reference"]
+REVIEWED_TEXT = "text_sha256"  # the key with which a verification names the text that it was of
+
 Trust = Literal["unverified", "machine-confirmed", "human-reviewed"]
 Adjudication = Literal["proposed", "adjudicated", "unknown"]
 Decision = Literal["approved", "approved_with_adjustment", "rejected"]
@@ -137,6 +139,13 @@ class Frontmatter(NamedTuple):
     paths: tuple[tuple[str, str, int, int], ...] = ()  # each file named: key, value, line, column
     references: tuple[tuple[str, int, int], ...] = ()  # each bundle named: name, line, column
     lines: Mapping[str, int] = {}  # where each of these keys stands
+
+
+def text_hash(body: bytes) -> str:
+    """Name a concept's text, whatever blank lines an editor puts around it."""
+    from hashlib import sha256
+
+    return sha256(body.strip()).hexdigest()
 
 
 def pack(plain: tuple[Any, ...]) -> bytes:

@@ -77,6 +77,7 @@ RULES = {
     "candidate-infeasible": "The projected measure is above the ceiling",
     "invalid-verdict": "A verdict is malformed",
     "template-drift": "The template has changed",
+    "lapsed-review": "The text has changed since it was reviewed",
     "unfilled-placeholder": "A placeholder is not filled in",
     "invalid-mandate": "The mandate is malformed",
     "invalid-context-set": "The context set is malformed",

@@ -23,6 +23,7 @@ from bundlegate.compiler.load.frontmatter import BadFrontmatter, split
 from bundlegate.formats.bundle import (
     LOG,
     PLACEHOLDER_OPENING,
+    REVIEWED_TEXT,
     Document,
     Frontmatter,
     is_reserved,
@@ -82,7 +83,7 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
     try:
         block, body_start = split(content)
         if block:
-            frontmatter, field_faults = _fields(path, block, earlier)
+            frontmatter, field_faults = _fields(path, block, content[body_start:], earlier)
             faults += field_faults
     except BadFrontmatter as bad:
         faults.append(Fault(bad.rule, path, *bad.details))
@@ -134,16 +135,20 @@ def parse_document(path: str, content: bytes, earlier: Document | None = None) -
     )
 
 
-def _fields(path: str, block: bytes, earlier: Document | None) -> tuple[Frontmatter, list[Fault]]:
+def _fields(
+    path: str, block: bytes, body: bytes, earlier: Document | None
+) -> tuple[Frontmatter, list[Fault]]:
     """Read the frontmatter, or reuse it if it is unchanged, which saves importing PyYAML."""
+    if REVIEWED_TEXT.encode() in block:
+        earlier = None  # whether its review holds depends on the body
     if earlier and earlier.frontmatter_checksum == fingerprint(block) and not earlier.is_unparsed:
         above_body = (fault for fault in earlier.faults if fault.line < earlier.body_line)
         return earlier.frontmatter, [fault for fault in above_body if fault.rule in _FIELD_RULES]
-    return _field_reader()(path, block)
+    return _field_reader()(path, block, body)
 
 
 @cache
-def _field_reader() -> Callable[[str, bytes], tuple[Frontmatter, list[Fault]]]:
+def _field_reader() -> Callable[[str, bytes, bytes], tuple[Frontmatter, list[Fault]]]:
     from bundlegate.compiler.load.fields import read_fields
 
     return read_fields

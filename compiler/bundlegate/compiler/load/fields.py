@@ -13,6 +13,7 @@ from bundlegate.base.phrases import join_with_and, phrase
 from bundlegate.compiler.load.yaml_nodes import FieldReader, compose, position
 from bundlegate.formats.bundle import (
     INDEX,
+    REVIEWED_TEXT,
     Adjudication,
     CitedSource,
     Decision,
@@ -20,6 +21,7 @@ from bundlegate.formats.bundle import (
     Trust,
     VerdictFields,
     is_reserved,
+    text_hash,
 )
 from bundlegate.formats.findings import Fault
 
@@ -39,7 +41,7 @@ KEY = ("affected_codes", "measure_type", "claimed_saving_nok")
 _TOLERANCE = Decimal("0.01")
 
 
-def read_fields(path: str, block: bytes) -> tuple[Frontmatter, list[Fault]]:
+def read_fields(path: str, block: bytes, body: bytes) -> tuple[Frontmatter, list[Fault]]:
     pairs = compose(block)
     nodes = {name: value for name, (_, value) in pairs.items()}
     values = FieldReader(path, "invalid-field")
@@ -49,6 +51,13 @@ def read_fields(path: str, block: bytes) -> tuple[Frontmatter, list[Fault]]:
     if concept_type.casefold() == "verdict" and not is_reserved(path):
         verdict, verdict_faults = read_verdict(path, nodes)
     stale_after = values.text(nodes.get("stale_after"), "stale_after")
+    trust, lapsed = _trust(values, nodes.get("generated"), nodes.get("verified"), body)
+    adjudication = _adjudication(values.text(nodes.get("adjudication"), "adjudication"))
+    if lapsed and trust != "human-reviewed":
+        adjudication = "proposed"
+        message = "The text has changed since it was reviewed, so the review no longer counts."
+        hint = "Read it again and run `bundlegate review`, or remove this verification."
+        values.faults.append(Fault("lapsed-review", path, *position(lapsed), message, hint))
     frontmatter = Frontmatter(
         type=concept_type,
         title=values.line(nodes.get("title"), "title"),
@@ -64,8 +73,8 @@ def read_fields(path: str, block: bytes) -> tuple[Frontmatter, list[Fault]]:
         superseded_by=values.text(nodes.get("superseded_by"), "superseded_by"),
         stale_after=stale_after,
         stale_at=values.moment(nodes["stale_after"], "stale_after") if stale_after else None,
-        trust=_trust(values, nodes.get("generated"), nodes.get("verified")),
-        adjudication=_adjudication(values.text(nodes.get("adjudication"), "adjudication")),
+        trust=trust,
+        adjudication=adjudication,
         dimension=values.line(nodes.get("dimension"), "dimension"),
         ref=values.line(nodes.get("ref"), "ref"),
         bundle_id=_bundle_id(values, nodes.get("bundle_id")) if path == INDEX else "",
@@ -120,8 +129,11 @@ def _status(values: FieldReader, node: Node | None) -> str:
     return status
 
 
-def _trust(values: FieldReader, generated: Node | None, verified: Node | None) -> Trust:
-    """Work out the trust tier from the verifications made since the concept was generated."""
+def _trust(
+    values: FieldReader, generated: Node | None, verified: Node | None, body: bytes
+) -> tuple[Trust, Node | None]:
+    """Work out the trust tier from the verifications made since the text was written. Also return
+    the hash of one that was made of another text, if there is one."""
     written_at = float("-inf")
     for keys in values.mappings(generated, "generated", ("by",)):
         values.actor(keys.get("by"), "generated.by")
@@ -129,15 +141,22 @@ def _trust(values: FieldReader, generated: Node | None, verified: Node | None) -
             # If the date cannot be read, no verification can be shown to be later.
             moment = values.moment(keys["at"], "generated.at")
             written_at = float("inf") if moment is None else moment
-    current = []
+    made, lapsed, lapsed_at = [], None, float("-inf")
     for keys in values.mappings(verified, "verified", ("by", "at")):
         actor = values.actor(keys.get("by"), "verified.by")
         moment = values.moment(keys.get("at"), "verified.at")
-        if actor and moment is not None and moment >= written_at:
-            current.append(actor)
+        reviewed = values.text(keys.get(REVIEWED_TEXT), f"verified.{REVIEWED_TEXT}")
+        if not actor or moment is None:
+            continue
+        if reviewed and reviewed != text_hash(body):
+            lapsed, lapsed_at = keys[REVIEWED_TEXT], max(lapsed_at, moment)
+        elif moment >= written_at:
+            made.append((actor, moment, reviewed))
+    # The text changed after a lapsed review, and so after any earlier one that has no hash.
+    current = [actor for actor, moment, reviewed in made if reviewed or moment > lapsed_at]
     if any(actor.startswith("human:") for actor in current):
-        return "human-reviewed"
-    return "machine-confirmed" if current else "unverified"
+        return "human-reviewed", lapsed
+    return "machine-confirmed" if current else "unverified", lapsed
 
 
 def _adjudication(text: str) -> Adjudication:
