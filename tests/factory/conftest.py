@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -43,5 +45,27 @@ def refused(baseline):
         assert result.code == 1, result.out
         assert not Path("cost-baseline.json").exists()
         return result.err
+
+    return run
+
+
+@pytest.fixture
+def total(lines):
+    def run(*arguments, **keywords):
+        return round(sum(q * price for q, price in lines(*arguments, **keywords).values()), 2)
+
+    return run
+
+
+@pytest.fixture
+def hints(refused, total):
+    """Each proposed option with its total, which following it has been seen to give."""
+
+    def run(sheet, **keywords):
+        found = re.findall(r"^  (--.*?)  gives ([\d. ]+) in", refused(sheet, **keywords), re.M)
+        found = [(flags, promised.replace(" ", "")) for flags, promised in found]
+        for flags, promised in found:
+            assert total(sheet, *shlex.split(flags), **keywords) == float(promised)
+        return {flags: float(promised) for flags, promised in found}
 
     return run

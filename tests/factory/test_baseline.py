@@ -250,7 +250,7 @@ def test_a_header_that_changes_its_order_is_followed(lines):
 def test_a_column_that_is_unknown_or_doubled_must_be_named(lines, refused):
     scaled = "Kode;Mengde;Enhetspris (1000 kr)\nA;2;5"
     assert "--price-scale" in refused(scaled)
-    assert "--column unit_cost=C  gives 10.00" in refused("Kode;Mengde;Pris\nA;2;5")
+    assert "--column unit_cost=C  gives 10 in" in refused("Kode;Mengde;Pris\nA;2;5")
     assert lines("Kode;Mengde;Pris\nA;2;5", "--column", "unit_cost=pris") == {"A": (2, 5)}
     assert lines("Prosess;Mengde;Enh.pris;Pris\nA;2;5;10") == {"A": (2, 5)}
     bids = "Kode;Mengde;Enhetspris;Sum;Enhetspris;Sum\nA;2;5;10;6;12"
@@ -278,8 +278,8 @@ def test_a_real_table_of_bids(baseline, refused):
     if not bids.exists():
         pytest.skip("optional: the public corpora are not beside this checkout")
     assert "110-01001" in refused(bids)
-    assert "--where 'Bidder Name=HIS CONSTRUCTORS INC'  gives 569876.00" in refused(bids)
-    assert "569876.00 USD" in baseline(bids, "--where", "Pos=1", "--merge-duplicates").out
+    assert "--where 'Bidder Name=HIS CONSTRUCTORS INC'  gives 569 876 in" in refused(bids)
+    assert "569 876 USD" in baseline(bids, "--where", "Pos=1", "--merge-duplicates").out
 
 
 def test_an_earlier_baseline_is_replaced_only_on_request(cli):
@@ -307,7 +307,7 @@ def test_a_run_can_derive_its_baseline_and_says_so(cli):
     assert cli(*run).code == 1
     result = cli(*run, "--derive-cost-baseline")
     assert result.code == 0, result.err
-    assert "3 cost lines, 42 486.25 NOK; ceiling 30%; DERIVED" in result.out
+    assert "3 cost lines, 42 486.25 NOK a year; ceiling 30%; DERIVED" in result.out
     assert "VALIDATED" in result.out
     records = [json.loads(it.read_bytes()) for it in Path("ledger/outbox").glob("*.json")]
     assert {record["anchoring"] for record in records} == {"derived"}

@@ -76,7 +76,7 @@ def test_a_header_may_span_two_rows_and_repeat(baseline, lines, header):
 def test_a_price_that_is_divided_below_its_name_needs_a_choice(lines, refused, parts):
     sheet = f"Kode;Mengde;Enhetspris;\n;;{parts}\nA;2;70;30"
     second = parts.partition(";")[2]
-    assert f"D: 'Enhetspris › {second}'" in refused(sheet)
+    assert f"gives 60 in 1 line  ('Mengde' × 'Enhetspris › {second}')" in refused(sheet)
     assert lines(sheet, "--column", f"unit_cost={second}") == {"A": (2, 30)}
 
 
@@ -155,7 +155,6 @@ def test_lump_sums_and_shares(lines, rows, expected):
         (SHEET + "EL;Strøm;øre/kWh;1000;85;", "percent or øre"),
         (SHEET + "12.okt;Grøft;m;1;5;5", "the date 12.okt"),
         (SHEET + "01.02.2026;Grøft;m;1;5;5", "the date 01.02.2026"),
-        (SHEET + "Postnr;Tekst;Enhet;Døgn;Leie;Sum\n91;Lift;;3;900;2700", "row 5: '91 Lift"),
         (MAST + HEADER + CABLE, "under no price header"),
         ("Kode;Mengde;Enhetspris;Rabatt %\nA;2;100;0\nB;2;100;20", "row 3: 20"),
         (
@@ -278,7 +277,7 @@ def test_a_filter_loses_no_row_under_a_merged_cell(baseline, lines):
 
 def test_the_largest_sum_is_reported_without_tax(baseline):
     sheet = SHEET + ";Mva;;;;3750\n;Tilbudssum;;;;18750"
-    assert "its largest sum is 15000.00" in baseline(sheet).out
+    assert "its largest sum is 15 000" in baseline(sheet).out
 
 
 def test_a_merged_code_is_shared_but_a_merged_price_is_not_guessed(lines, refused):

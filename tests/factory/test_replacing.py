@@ -43,7 +43,7 @@ def test_what_was_set_by_hand_stays_and_what_goes_is_listed(replace):
     out = replace(THIS_YEAR, "--replace").out
     assert "Kept:     RENT" in out
     assert "Removed:  OLD" in out
-    assert "3 cost lines, 4420.00 USD" in out
+    assert "3 cost lines, 4 420 USD" in out
     line = read(BASELINE)["items"]["EL"]
     assert (line["unit_cost"], line["unit"], line["description"], line["dimension"]) == (
         3,

@@ -1,7 +1,5 @@
 """Sheets with other column names, no codes, lump sums or several parts, and the hints for them."""
 
-import re
-import shlex
 from random import Random
 
 import pytest
@@ -12,27 +10,6 @@ from tests.factory.test_layouts import WORKBOOK, stored
 HEADER = "Code;Description;Qty;Rate;Amount\n"
 LINES = "1;Fence;10;40;400\n2;Gate;2;300;600\n"
 NAMES = HEADER.strip().split(";")
-
-
-@pytest.fixture
-def total(lines):
-    def run(*arguments, **keywords):
-        return round(sum(q * price for q, price in lines(*arguments, **keywords).values()), 2)
-
-    return run
-
-
-@pytest.fixture
-def hints(refused, total):
-    """Each proposed option with its total, which following it has been seen to give."""
-
-    def run(sheet, **keywords):
-        found = re.findall(r"^  (--.*?)  gives ([\d.]+)", refused(sheet, **keywords), re.M)
-        for flags, promised in found:
-            assert total(sheet, *shlex.split(flags), **keywords) == float(promised)
-        return {flags: float(promised) for flags, promised in found}
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -93,7 +70,7 @@ def test_bidders_are_named_and_only_those_with_prices_are_proposed(hints, refuse
         "1;10;;;40;400;50;500\n2;2;;;300;600;350;700"
     )
     assert hints(sheet) == {"--column unit_cost=E": 1000, "--column unit_cost=G": 1200}
-    assert "G: 'Unit Price', under 'South Ltd'" in refused(sheet)
+    assert "=G  gives 1 200 in 2 lines  (South Ltd)" in refused(sheet)
 
 
 def test_a_price_that_may_be_a_units_or_the_rows_shows_both_totals(hints):
@@ -217,8 +194,11 @@ def test_a_sheet_of_amounts_is_left_out_only_if_it_is_a_summary(hints, lines):
 def test_a_second_column_of_quantities_is_a_choice(hints):
     variants = "Part;Qty big;Qty small;Rate;Cost big;Cost small\nA;4;2;5;20;10\nB;6;3;7;42;21"
     assert list(hints(variants).values()) == [62, 31]
+
+
+def test_the_sheets_total_shows_which_quantity_the_price_is_for(lines):
     packs = "Part;Qty;Rate;Orders;Note\nScrews;200;5;2\nNuts;50;3;1\nTotal;;;;13"
-    assert hints(packs)["--column quantity=D"] == 13
+    assert lines(packs) == {"R2": (2, 5), "R3": (1, 3)}
 
 
 def test_a_missing_quantity_never_makes_the_amount_the_price_of_one_unit(lines):

@@ -14,6 +14,7 @@ Reason = Literal[
     "figures outside the table",
     "filtered out",
     "outside --rows",
+    "in --skip-rows",
     "with nothing to filter by",
     "hidden",
     "alternate",

@@ -53,6 +53,22 @@ def add_sheet_options(parser: ArgumentParser) -> None:
     add("--currency", type=text, metavar="LABEL", help="default: the sheet's, else NOK")
     add("--hidden-rows", choices=("read", "skip"), help="whether a workbook's hidden rows count")
     add("--rows", type=_rows, metavar="FIRST-LAST", help="read only these rows below the header")
+    add(
+        "--skip-rows",
+        type=_row_numbers,
+        action="extend",
+        default=[],
+        metavar="ROW,ROW",
+        help="leave these rows out",
+    )
+    add(
+        "--add-column",
+        type=text,
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="also read this column of amounts, such as shipping or a list beside the first",
+    )
     add("--use-totals", action="store_true", help="where a row disagrees, go by its total")
     add("--ignore-totals", action="store_true", help="go on if the sheet's own totals disagree")
 
@@ -74,6 +90,8 @@ def sheet_request(args: Namespace) -> SheetOptions:
         ignore_totals=args.ignore_totals,
         hidden_rows=args.hidden_rows,
         rows=args.rows,
+        skipped_rows=frozenset(args.skip_rows),
+        added_columns=tuple(args.add_column),
         use_totals=args.use_totals,
         alternates=tuple(args.alternate),
     )
@@ -111,6 +129,12 @@ def _rows(value: str) -> range:
     if not match or int(match[1]) > int(match[2]):
         raise ArgumentTypeError("write the first and the last row, as in 5-40")
     return range(int(match[1]), int(match[2]) + 1)
+
+
+def _row_numbers(value: str) -> list[int]:
+    if not re.fullmatch(r"\d{1,9}(?:, ?\d{1,9})*", value.strip()):
+        raise ArgumentTypeError("write the rows' numbers with commas between, as in 7,12")
+    return list(map(int, value.split(",")))
 
 
 def _column(value: str) -> tuple[str, str]:

@@ -38,6 +38,10 @@ _NUMBER = re.compile(
 _FAILED_CALCULATION = re.compile(
     r"#[A-ZÆØÅ#]|=.|Err:|(?i:\W*(?:[sq]?nan|inf|infinity|undefined)\W*$)|.*∞"
 )
+_PACK_PRICE = re.compile(
+    r"(.{1,20}?) ?(?:\(.*\)|ea\.?|each|(?:for|per|pr\.?) (?:a )?(?:\d|pack|pk|box|set|roll).*)",
+    re.IGNORECASE,
+)
 _BREAK = r"[\n\t]+"  # shown as a space, it would make two numbers look like one
 _MOST_DIGITS = 15
 _LONGEST_NUMBER = 80
@@ -147,6 +151,12 @@ def parse_number(cell: str) -> ParsedNumber | None:
     if match["before"] not in ("", "+") or match["after"]:
         readings = {mark: -value for mark, value in readings.items()}
     return ParsedNumber(readings, digits) if readings else None
+
+
+def without_its_pack(cell: str) -> str:
+    """The price in `13.99 (pack of 110)` or `$6 for 10`. Any other cell is left as it is."""
+    pack = _PACK_PRICE.fullmatch(cell) if type(cell) is str else None
+    return pack[1] if pack and parse_number(pack[1]) else cell
 
 
 def is_failed_calculation(cell: str) -> bool:

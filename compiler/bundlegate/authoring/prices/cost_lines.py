@@ -30,9 +30,9 @@ def with_code(line: PricedRow) -> PricedRow:
     """Give a line that has no code one from its section and row, such as `Walls/R12`."""
     if line.code or line.amount is None:
         return line
-    return line._replace(
-        code="/".join(filter(None, (line.cells.section, f"R{line.source.number}")))
-    )
+    column = column_letters(line.header.columns["total"]) if line.header.is_added else ""
+    parts = line.cells.section, column, f"R{line.source.number}"
+    return line._replace(code="/".join(filter(None, parts)))
 
 
 def build_cost_lines(
@@ -113,6 +113,7 @@ def _refuse_several_bids(lines: Sequence[PricedRow], options: SheetOptions) -> N
     for line in lines:
         # Without codes, a bill may list concrete many times, but not in the same quantity.
         item = _item(line) if line.cells.code else f"{_item(line) or line.code} × {line.quantity}"
+        item += " (added)" * line.header.is_added
         items[f"{line.header.table.sheet} {item}" if options.sheets else item].append(line)
     repeated = {item: rows for item, rows in items.items() if len(rows) > 1}
     is_repeated = len(repeated) * 2 > len(items)

@@ -1,23 +1,29 @@
 """Derives a cost baseline from tables. Each row is taken, skipped with a reason, or refused."""
 
 from collections.abc import Sequence
-from functools import partial
+from decimal import Decimal
 
 from bundlegate.authoring.prices.alternates import Alternate, find_alternates, not_asked_for
-from bundlegate.authoring.prices.choices import Choice, NothingPriced, Trials, propose
+from bundlegate.authoring.prices.choices import Choice, NothingPriced, propose, propose_skipping
 from bundlegate.authoring.prices.cost_lines import build_cost_lines, with_code
 from bundlegate.authoring.prices.currency_and_scale import (
     currency_of,
     refuse_scaled_prices,
     texts_outside_the_figures,
 )
+from bundlegate.authoring.prices.layouts import Layout
 from bundlegate.authoring.prices.lump_sums import readings_of_amounts
-from bundlegate.authoring.prices.notes import notes_on_lines, notes_on_money, notes_on_the_total
-from bundlegate.authoring.prices.priced_row import PricedRow
-from bundlegate.authoring.prices.row_problems import AMBIGUOUS, UNREADABLE
+from bundlegate.authoring.prices.notes import (
+    notes_on_lines,
+    notes_on_money,
+    notes_on_tables,
+    notes_on_the_total,
+)
+from bundlegate.authoring.prices.priced_row import ROUNDING, PricedRow
+from bundlegate.authoring.prices.row_problems import AMBIGUOUS, MAY_BE_SKIPPED, UNREADABLE
 from bundlegate.authoring.prices.row_reader import RowReader
 from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted, refusal
-from bundlegate.authoring.prices.table_choice import price_tables, unread_table_notes
+from bundlegate.authoring.prices.stated_totals import with_totals_elsewhere
 from bundlegate.authoring.prices.total_checks import are_summed_as_one, check_totals
 from bundlegate.authoring.prices.totals import (
     mark_chapter_sums,
@@ -30,20 +36,16 @@ from bundlegate.formats.costs import DEFAULT_CURRENCY, Baseline
 from bundlegate.formats.derivation import Derivation, Reason, Reconciliation, TableRead
 
 
-def derive(
-    name: str, tables: Sequence[Table], project_id: str, options: SheetOptions
-) -> Derivation:
-    """Derive a baseline. A refusal that leaves a choice shows the total of each way out."""
-    trials = Trials(partial(_derive, name, tables, project_id), sum(len(it.rows) for it in tables))
-    return trials.derive(options)
-
-
-def _derive(
-    name: str, tables: Sequence[Table], project_id: str, options: SheetOptions
+def derive_from_layouts(
+    name: str,
+    tables: Sequence[Table],
+    project_id: str,
+    layouts: Sequence[Layout],
+    options: SheetOptions,
 ) -> Derivation:
     reader = RowReader(options)
-    for prices in price_tables(name, tables, options):
-        reader.add(prices)
+    for layout in layouts:
+        reader.add(layout)
     chosen = [header.table for header in reader.headers]
     rows, left_out, reconciliation = _reconciled(reader)
     lines = _lines(rows, left_out, reader)
@@ -57,7 +59,10 @@ def _derive(
     texts = texts_outside_the_figures(chosen, lines)
     if options.price_scale is None:
         refuse_scaled_prices(texts)
+    checked = with_totals_elsewhere(reconciliation, tables, reader, lines, bool(left_out))
     is_one_total = are_summed_as_one(rows, lines, options)
+    is_one_total |= checked.sums_agreeing > reconciliation.sums_agreeing
+    reconciliation = checked
     items, repeats = build_cost_lines(lines, options, is_one_total=is_one_total)
     check_totals(reader, rows, lines, reconciliation, is_one_total=is_one_total)
     currency = currency_of(reader.currencies, texts, options)
@@ -65,7 +70,7 @@ def _derive(
         *notes_on_lines(reader, rows, lines, items),
         *notes_on_the_total(rows, lines, left_out, reconciliation),
         *notes_on_money(texts, currency),
-        *unread_table_notes(tables, chosen),
+        *notes_on_tables(tables, chosen),
     ]
     return Derivation(
         baseline=Baseline(
@@ -91,12 +96,18 @@ def _reconciled(reader: RowReader) -> tuple[list[PricedRow], list[Alternate], Re
     for reading in readings_of_amounts(mark_chapter_sums(list(mark_numbered_sums(reader.rows)))):
         rows = list(map(with_code, reading))
         left_out = not_asked_for(find_alternates(rows), reader.options.alternates)
-        in_alternates = sum(it.amount for it in left_out)
+        in_alternates = sum((it.amount for it in left_out), Decimal(0))
         rows, checked = reconcile(rows, in_alternates, skipped)
         readings.append((rows, left_out, checked))
-        if checked.sums_agreeing == checked.sums and any(row.amount for row in rows):
+        total = sum((row.amount or 0 for row in rows), Decimal(0)) - in_alternates
+        is_right = checked.sums_agreeing == checked.sums and bool(total)
+        stated: Decimal = checked.largest_sum or total
+        if is_right and abs(stated - total) <= ROUNDING:
             return readings[-1]
-    return readings[0]
+    return min(
+        readings,
+        key=lambda it: it[2].sums_agreeing < it[2].sums or not any(e.amount for e in it[0]),
+    )
 
 
 def _lines(
@@ -114,21 +125,26 @@ def _lines(
         else:
             reader.skip(row.header.table, row.source, _reason(row))
     if reader.problems:
-        raise _problems(reader)
+        raise _problems(reader, len(lines))
     return lines
 
 
-def _problems(reader: RowReader) -> Refusal:
-    options = reader.options
+def _problems(reader: RowReader, lines: int) -> Refusal:
+    options, problems = reader.options, reader.problems
+    proposals = []
     has_totals = all(it.columns.keys() >= {"unit_cost", "total"} for it in reader.headers)
-    if reader.problems.keys() == {UNREADABLE} and has_totals and not options.use_totals:
-        proposal = propose(options, "--use-totals", label="each row's total", use_totals=True)
-        what, way_out = UNREADABLE
-        return Choice(what, reader.problems[UNREADABLE], [proposal], way_out)
-    if reader.problems.keys() == {AMBIGUOUS}:
+    if UNREADABLE in problems and has_totals and not options.use_totals:
+        proposals = [propose(options, "--use-totals", label="each row's total", use_totals=True)]
+    rows = reader.rows_with_problems
+    if AMBIGUOUS in problems:
         proposals = [propose(options, "--decimal-mark", it, decimal_mark=it) for it in ".,"]
-        return Choice(AMBIGUOUS[0], reader.problems[AMBIGUOUS], proposals)
-    refusals = (refusal(what, it, way_out) for (what, way_out), it in reader.problems.items())
+    elif problems.keys() <= MAY_BE_SKIPPED and len(rows) <= lines and len(reader.headers) == 1:
+        proposals.append(propose_skipping(options, list(rows), "without what those rows cost"))
+    whats, ways_out = zip(*problems, strict=True)
+    if proposals:
+        cases = [case for it in problems.values() for case in it]
+        return Choice(", and ".join(whats), cases, proposals, " ".join(ways_out))
+    refusals = (refusal(what, it, way_out) for (what, way_out), it in problems.items())
     return Refusal("\n\n".join(map(str, refusals)))
 
 

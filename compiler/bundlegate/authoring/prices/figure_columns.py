@@ -1,240 +1,270 @@
-"""Finds the columns of quantity, unit cost and total: by arithmetic first, and then by name."""
+"""Lists the ways to read a block's columns as quantity, unit cost and total."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from enum import IntEnum
 from itertools import combinations, product
 from typing import NamedTuple
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.cell_numbers import currencies_in, parse_number
-from bundlegate.authoring.prices.sheet_options import Role
-from bundlegate.authoring.tables.table import Row
+from bundlegate.authoring.prices.blocks import Block
+from bundlegate.authoring.prices.sheet_options import FIGURES, Role
 
-_MOST_COLUMNS_COMBINED = 48
+_ROWS_MULTIPLIED = 25
+_MOST_COLUMNS = 60
 _MOST_GUESSES = 3
 
 Roles = Mapping[Role, Sequence[int]]  # the columns whose names fit each role
+
+
+class Support(IntEnum):
+    """How much speaks for a reading before its total is known."""
+
+    SHAPE = 0  # only that the columns hold figures
+    MONEY = 1  # a name or a currency shows money, but not what it is the price of
+    SURE = 2  # the names say what each figure is, or money multiplies out
 
 
 class FigureColumns(NamedTuple):
     quantity: int | None = None
     unit_cost: int | None = None
     total: int | None = None
-    is_guess: bool = False  # neither a name nor arithmetic speaks for it
+    support: Support = Support.SURE
     subtotals: Sequence[int] = ()  # further columns of amounts, for the chapters
 
     @property
     def by_role(self) -> dict[Role, int]:
-        roles: tuple[Role, ...] = ("quantity", "unit_cost", "total")
-        return {role: n for role, n in zip(roles, self[:3], strict=True) if n is not None}
+        return {role: n for role, n in zip(FIGURES, self[:3], strict=True) if n is not None}
+
+    @property
+    def price_role(self) -> Role:
+        return "total" if self.unit_cost is None else "unit_cost"
+
+    @property
+    def price(self) -> int:
+        return self.by_role[self.price_role]
 
 
-class Sample:
-    """A header's names, with the first rows below it."""
-
-    def __init__(self, names: Sequence[str], rows: Iterable[Row], ignored: Iterable[int]) -> None:
-        self.names, self._rows, self._ignored = names, rows, set(ignored)
-
-    @cached_property
-    def rows(self) -> list[Row]:
-        return list(self._rows)
-
-    @cached_property
-    def numbers(self) -> dict[int, dict[int, set[float]]]:
-        """For each column that holds numbers, each row's possible values, apart from zero."""
-        columns: dict[int, dict[int, set[float]]] = {}
-        for row in self.rows:
-            for column, cell in enumerate(row.cells[: len(self.names)]):
-                parsed = parse_number(cell) if column not in self._ignored else None
-                if parsed and any(values := set(map(float, parsed.readings.values()))):
-                    columns.setdefault(column, {})[row.number] = values
-        return dict(sorted(columns.items()))
-
-    def agreement(self, quantity: int, price: int, total: int) -> tuple[float, bool]:
-        """The share of rows that multiply out, and whether any does so with no factor of 1."""
-        columns = [self.numbers.get(n, {}) for n in (quantity, price, total)]
-        rows = [[it[n] for it in columns] for n in columns[2] if all(n in it for it in columns)]
-        agreeing = [row for row in rows if any(_is_close(a * b, c) for a, b, c in product(*row))]
-        return len(agreeing) / max(len(rows), 1), any({1} not in row[:2] for row in agreeing)
-
-    def multiplies_out(self, quantity: int, price: int, total: int) -> bool:
-        share, is_telling = self.agreement(quantity, price, total)
-        return is_telling and share >= 0.5
-
-    def is_well_filled(self, column: int) -> bool:
-        """A column with a single figure, such as the sheet's total, holds no lines."""
-        fullest = max(map(len, self.numbers.values()), default=0)
-        return len(self.numbers.get(column, ())) * 4 > fullest
-
-    def looks_like_money(self, column: int) -> bool:
-        return any(currencies_in(row.cell(column)) for row in self.rows)
-
-    def is_money(self, column: int) -> bool:
-        return words.names_money(self.names[column])
-
-    def is_quantity(self, column: int) -> bool:
-        name = self.names[column]
-        return bool(words.NAMES_A_QUANTITY.search(name) and not words.NAMES_A_PRICE.search(name))
-
-
-def figure_columns(sample: Sample, roles: Roles, given: Iterable[Role]) -> list[FigureColumns]:
-    """List the ways to read a header's figures. `given` are the roles that the user has named."""
-    if "quantity" in roles and "unit_cost" in roles:
-        return _one_if_they_add_up(sample, list(_under_known_names(sample, roles)))
-    quantities = roles.get("quantity", [])
-    quantity = quantities[0] if len(quantities) == 1 else None
-    if "total" in given:
-        return [FigureColumns(quantity, total=roles["total"][0])]
-    found = _one_if_they_add_up(sample, list(_by_arithmetic(sample)))
-    totals = [n for n in roles.get("total", []) if sample.is_well_filled(n)]
-    if (
-        not found
-        and len(totals) == 1
-        and (quantity is not None or _is_surely_the_total(sample, totals[0]))
-    ):
-        return [FigureColumns(quantity, total=totals[0])]
-    fitting = [role for role in given if role in ("quantity", "unit_cost")]
-    return [
-        it
-        for it in found or _by_loose_names(sample, roles)
-        if all(it.by_role.get(role) in roles[role] for role in fitting)
+def figure_columns(block: Block, roles: Roles) -> list[FigureColumns]:
+    """List every reading of a block, starting with those that have the most support."""
+    others = {n for role in ("code", "unit") for n in roles.get(role, ()) if not block.is_money(n)}
+    columns = [
+        n for n in block.numbers if n not in others and not words.NAMES_TAX.match(block.name(n))
     ]
+    columns = columns[:_MOST_COLUMNS]
+    if any(block.is_money(n) and not words.WITH_TAX.search(block.name(n)) for n in columns):
+        columns = [n for n in columns if not words.WITH_TAX.search(block.name(n))]
+    named = list(_under_known_names(block, roles))
+    found = named + [
+        it for it in _products(block, columns) if not named or _is_a_rival(block, it, named)
+    ]
+    filled = [n for n in columns if block.is_well_filled(n)]
+    found = _as_one_if_they_add_up(block, roles, found, filled)
+    loose = list(_without_arithmetic(block, roles, filled))
+    if any(it.support is Support.SURE for it in found):
+        loose = [it._replace(support=min(it.support, Support.MONEY)) for it in loose]
+    unique: dict[tuple[int | None, int], FigureColumns] = {}
+    for it in sorted(found + loose, key=lambda it: -it.support):
+        unique.setdefault((None if it.unit_cost is None else it.quantity, it.price), it)
+    return list(unique.values())
 
 
-def _is_surely_the_total(sample: Sample, column: int) -> bool:
-    """Whether a column is the only one that is named `Total`. `Amount` may be a quantity."""
-    named = [n for n in sample.numbers if words.NAMES_A_TOTAL.search(sample.names[n])]
-    return named == [column] and not sample.is_quantity(column)
+def with_given_columns(
+    block: Block, roles: Roles, found: Sequence[FigureColumns], given: Mapping[Role, int]
+) -> list[FigureColumns]:
+    """Keep the readings with the columns that the user has named, or else make one of those."""
+    fitting = [it for it in found if given.items() <= it.by_role.items()]
+    fitting = [it for it in fitting if it.support is fitting[0].support]
+    if given.keys() == {"quantity"}:
+        found = [it._replace(quantity=given["quantity"]) for it in found]
+        return fitting or [it for it in found if given["quantity"] not in (it.unit_cost, it.total)]
+    free = {role: [n for n in roles.get(role, ()) if n not in given.values()] for role in FIGURES}
+    quantities = [given["quantity"]] if "quantity" in given else free["quantity"]
+    price, total = given.get("unit_cost"), given.get("total")
+    if price is None and len(free["unit_cost"]) == 1 and quantities and not free["total"]:
+        price, fitting = free["unit_cost"][0], [it for it in fitting if it.unit_cost is not None]
+    if price is None:
+        fitting = [it for it in fitting if it.unit_cost is None or _agreement(block, it)[0] == 1]
+        fitting = fitting[:1] or [FigureColumns(next(iter(quantities), None), None, total)]
+    made = [
+        FigureColumns(n, price, _total_of(block, free, n, price) if total is None else total)
+        for n in quantities
+        if price is not None
+    ]
+    return [it._replace(support=Support.SURE) for it in fitting or made]
 
 
-def _under_known_names(sample: Sample, roles: Roles) -> Iterator[FigureColumns]:
-    prices = roles["unit_cost"]
+def _under_known_names(block: Block, roles: Roles) -> Iterator[FigureColumns]:
+    prices = roles.get("unit_cost", ()) if "quantity" in roles else ()
     for price in prices:
         quantities = roles["quantity"]
         if len(prices) > 1:  # each bidder or version may have its own, to the left of its price
             quantities = [max((n for n in quantities if n < price), default=quantities[0])]
-        found = [FigureColumns(n, price, _total_of(sample, roles, n, price)) for n in quantities]
-        if len(found) > 1:
-            found = [it for it in found if _is_confirmed(sample, it)] or found
-        yield from found
+        found = [FigureColumns(n, price, _total_of(block, roles, n, price)) for n in quantities]
+        yield from [it for it in found if multiplies_out(block, it)] or found
 
 
-def _is_confirmed(sample: Sample, columns: FigureColumns) -> bool:
-    return columns.total is not None and sample.multiplies_out(*columns.by_role.values())
-
-
-def _total_of(sample: Sample, roles: Roles, quantity: int, price: int) -> int | None:
+def _total_of(block: Block, roles: Roles, quantity: int, price: int) -> int | None:
     """The column of row totals: by its name, or else because it multiplies out."""
-    named = roles.get("total", [])
-    if len(named) == len(roles["unit_cost"]) == 1:
-        return named[0]
-    next_price = min((n for n in roles["unit_cost"] if n > price), default=len(sample.names))
-    others = sample.numbers.keys() - {quantity, *roles["unit_cost"], *roles.get("code", [])}
+    named, prices = roles.get("total", []), {price, *roles.get("unit_cost", ())}
+    next_price = min((n for n in prices if n > price), default=len(block.names))
+    others = block.numbers.keys() - {quantity, *prices, *roles.get("code", [])}
     for column in sorted(others, key=lambda n: (n not in named, n < price, n)):
-        if price < column < next_price or len(roles["unit_cost"]) == 1:
-            is_named = words.NAMES_A_TOTAL.search(sample.names[column])
-            if sample.multiplies_out(quantity, price, column) or (
-                is_named and sample.agreement(quantity, price, column)[0]
-            ):
+        if price < column < next_price or len(prices) == 1:
+            share, is_telling = _agreement(block, FigureColumns(quantity, price, column))
+            is_named = words.NAMES_A_TOTAL.search(block.name(column))
+            if (is_telling and share >= 0.5) or (is_named and share):
                 return column
-    return next((n for n in named if price < n < next_price), None)
+    return next((n for n in named if len(prices) == 1 or price < n < next_price), None)
 
 
-def _by_arithmetic(sample: Sample) -> Iterator[FigureColumns]:
-    """Each column of money that is the product of two others."""
-    columns = [n for n in sample.numbers if not words.WITH_TAX.search(sample.names[n])]
-    columns = columns[:_MOST_COLUMNS_COMBINED]
-    found: dict[int, tuple[float, FigureColumns]] = {}
-    for total, pair in product(columns, combinations(columns, 2)):
-        quantity, price = sorted(
-            pair, key=lambda n: (not sample.is_quantity(n), sample.is_money(n))
-        )
-        is_named = sample.is_quantity(quantity) and sample.is_money(price)
-        if total in pair or words.NOT_MONEY.search(sample.names[total]):
-            continue
-        if not (is_named or sample.is_money(total)):
-            continue
-        share, is_telling = sample.agreement(quantity, price, total)
+def _is_a_rival(block: Block, found: FigureColumns, named: Sequence[FigureColumns]) -> bool:
+    """Whether a product is a second set of prices, beside those under known names."""
+    is_named = block.is_quantity(found.by_role["quantity"]) and block.is_money(found.price)
+    return is_named and all(
+        found.total not in it[:3] and found.price != it.total and found[:2] != it[:2]
+        for it in named
+    )
+
+
+def _products(block: Block, columns: Sequence[int]) -> list[FigureColumns]:
+    """Each column that is the product of two others, with the pair that gives it most often."""
+
+    def likeness_to_a_quantity(n: int) -> tuple[bool, bool, bool, float]:
+        largest = max(block.values(n))
+        is_whole = not any(it % 1 for it in block.values(n))
+        return block.is_quantity(n), not block.is_money(n), is_whole, -largest
+
+    best: dict[int, tuple[float, FigureColumns]] = {}
+    for *pair, total in sorted(_products_in_any_row(block, columns)):
+        price, quantity = sorted(pair, key=likeness_to_a_quantity)
+        is_named = block.is_quantity(quantity) and block.is_money(price)
+        is_money = is_named or block.is_money(total) or block.is_money(price)
+        it = FigureColumns(quantity, price, total, Support.SURE if is_money else Support.SHAPE)
+        share, is_telling = _agreement(block, it)
         # Where every quantity is 1, only the names tell the price from the total.
-        is_total = words.NAMES_A_TOTAL.search(sample.names[total])
-        if share > 0.5 and (is_telling or (is_named and is_total)):
-            score = share * len(sample.numbers[price].keys() & sample.numbers[total]) + is_named
-            if score > found.get(total, (0,))[0]:
-                found[total] = score, FigureColumns(quantity, price, total)
-    readings = [it for _, it in found.values()]
-    readings = [it for it in readings if sample.is_quantity(it.by_role["quantity"])] or readings
+        is_telling |= is_named and bool(words.NAMES_A_TOTAL.search(block.name(total)))
+        is_other = any(words.NOT_MONEY.search(block.name(n)) for n in (price, total))
+        if share > 0.5 and is_telling and not is_other:
+            score = share * len(block.numbers[price].keys() & block.numbers[total]) + is_named
+            best[total] = max(best.get(total, (0, it)), (score, it), key=lambda it: it[0])
+    found = [it for _, it in best.values()]
+    found = [it for it in found if block.is_quantity(it.by_role["quantity"])] or found
     # A column of subtotals multiplies out too, in the chapters that have one line.
-    readings.sort(key=lambda it: len(sample.numbers[it.by_role["total"]]))
-    named = [it for it in readings if words.NAMES_A_TOTAL.search(sample.names[it.total or 0])]
-    best = {
-        it[:2]: it._replace(
-            subtotals=[other.by_role["total"] for other in readings if other[:2] == it[:2]]
-        )
-        for it in named or readings
+    found.sort(key=lambda it: len(block.numbers[it.by_role["total"]]))
+    by_pair = {
+        it[:2]: it._replace(subtotals=[o.by_role["total"] for o in found if o[:2] == it[:2]])
+        for it in found
     }
-    for it in list(best.values()):  # `Price x50` is a rival of `Price x250`
-        stem = sample.names[it.by_role["unit_cost"]].rstrip("0123456789")
-        for n in columns:
-            if sample.names[n] != stem == sample.names[n].rstrip("0123456789") != "":
-                best.setdefault((it.quantity, n), FigureColumns(it.quantity, n))
-    yield from sorted(best.values(), key=lambda it: it.unit_cost or 0)
+    return sorted(by_pair.values(), key=lambda it: it.price)
 
 
-def _one_if_they_add_up(sample: Sample, found: list[FigureColumns]) -> list[FigureColumns]:
-    """Materials and labour are no rival prices if another column holds their sum."""
-    parts = [it.total for it in found if it.total is not None]
-    for column in sample.numbers if len(parts) > 1 else ():
-        if _is_the_sum_of(sample, column, parts):
-            return [FigureColumns(found[0].quantity, total=column)]
+def _products_in_any_row(block: Block, columns: Sequence[int]) -> set[tuple[int, int, int]]:
+    found = set()
+    step = len(block.rows) // _ROWS_MULTIPLIED + 1
+    for row in block.rows[::step]:
+        cells = sorted((it, n) for n in columns for it in block.numbers[n].get(row.number, ()))
+        for (a, first), (b, second) in combinations(cells, 2):
+            at = bisect_left(cells, (a * b - abs(a * b) / 100, 0))
+            for stated, total in cells[at : at + 4]:
+                if len({first, second, total}) == 3 and stated and _is_close(a * b, stated):
+                    found.add((min(first, second), max(first, second), total))
     return found
 
 
-def _is_the_sum_of(sample: Sample, column: int, others: Sequence[int]) -> bool:
-    parts = [sample.numbers.get(n, {}) for n in others]
+def _as_one_if_they_add_up(
+    block: Block, roles: Roles, found: list[FigureColumns], columns: Sequence[int]
+) -> list[FigureColumns]:
+    """Materials, labour and shipping are no rival prices if another column holds their sum."""
+    money = [n for n in columns if block.is_money(n) or words.SHIPPING.search(block.name(n))]
+    products = [it.total for it in found if it.total is not None]
+    extras = [n for n in money if words.SHIPPING.search(block.name(n))]
+    for column in columns:
+        parts = [n for n in (products + extras if found else money) if n != column]
+        if (found or column in money) and _is_the_sum_of(block, column, parts):
+            quantities = [it.quantity for it in found] or roles.get("quantity", [None])
+            return [FigureColumns(quantities[0], total=column)]
+    return found
+
+
+def _is_the_sum_of(block: Block, column: int, others: Sequence[int]) -> bool:
+    parts = [block.numbers.get(n, {}) for n in others]
     agrees = [
         _is_close(sum(min(part[row]) for part in parts if row in part), min(values))
-        for row, values in sample.numbers[column].items()
+        for row, values in block.numbers[column].items()
         if sum(row in part for part in parts) > 1
     ]
     return sum(agrees) * 2 > len(agrees)
 
 
-def _by_loose_names(sample: Sample, roles: Roles) -> Iterator[FigureColumns]:
-    """With no arithmetic to go by, a name such as `Cost` may be a unit's or the whole row's."""
-    columns = [n for n in sample.numbers if n not in roles.get("code", [])]
-    money = [n for n in columns if sample.is_money(n) and sample.is_well_filled(n)]
-    quantities = [*roles.get("quantity", [])] or [n for n in columns if sample.is_quantity(n)]
-    quantities += [n for n in columns if sample.is_quantity(n) and n not in quantities]
-    rates = [n for n in money if words.NAMES_A_UNIT_PRICE.search(sample.names[n])]
-    totals = [n for n in money if words.NAMES_A_TOTAL.search(sample.names[n])]
-    for total in totals:
-        if _is_the_sum_of(sample, total, [n for n in money if n != total]):
-            yield FigureColumns(next(iter(roles.get("quantity", [])), None), total=total)
-            return
-    if len({*quantities, *rates, *totals}) == 3 and quantities and rates and totals:
-        yield FigureColumns(quantities[0], rates[0], totals[0])
-        return
-    for column in money:
-        name = sample.names[column]
-        is_rate = words.NAMES_A_RATE.search(name)
-        is_total = words.NAMES_A_TOTAL.search(name) and not is_rate
-        counts = [n for n in quantities if n != column]
-        if counts and all(it == {1} for it in sample.numbers.get(counts[0], {}).values()):
-            yield FigureColumns(counts[0], total=column)  # which is the unit cost too
+def _without_arithmetic(
+    block: Block, roles: Roles, columns: Sequence[int]
+) -> Iterator[FigureColumns]:
+    """Read each column as the price of a unit, and as the row's whole amount."""
+    columns = [n for n in columns if block.is_money(n) or not block.numbers_the_rows(n)]
+    money = [n for n in columns if block.is_money(n) and not words.SHIPPING.search(block.name(n))]
+    counts = [n for n in columns if block.is_quantity(n) and not block.shows_a_currency(n)]
+    counts = list(dict.fromkeys((*roles.get("quantity", ()), *counts)))
+    money = [n for n in money if n not in counts]
+    unnamed = [n for n in columns if n not in (*money, *counts) and not block.is_money(n)]
+    rates = [n for n in money if words.NAMES_A_RATE.search(block.name(n))]
+    totals = [n for n in money if words.NAMES_A_TOTAL.search(block.name(n))]
+    totals = [n for n in totals if not words.NAMES_A_UNIT_PRICE.search(block.name(n))]
+    rates = [n for n in rates if n not in totals]
+    quantity = counts[0] if len(counts) == 1 else next(iter(roles.get("quantity", ())), None)
+
+    def is_always_one(column: int) -> bool:
+        return set(block.values(column)) == {1}
+
+    for column in dict.fromkeys(totals + money + unnamed):
+        name = block.name(column)
+        if words.NOT_MONEY.search(name):
             continue
-        if not is_total:
-            yield from (FigureColumns(n, column) for n in counts)
-        if not (is_total or counts):
-            unnamed = [n for n in columns if n not in money and (n or is_rate)]
-            if len(unnamed) <= _MOST_GUESSES:
-                yield from (FigureColumns(n, column, is_guess=True) for n in unnamed)
-        if not (is_rate and (counts or words.NAMES_A_UNIT_PRICE.search(name))):
-            may_count = sample.is_quantity(column) and not sample.looks_like_money(column)
-            quantity = counts[0] if len(counts) == 1 else None
-            yield FigureColumns(quantity, total=column, is_guess=may_count)
+        support = Support.MONEY if column in money else Support.SHAPE
+        is_a_units = column in rates and bool(counts or words.NAMES_A_UNIT_PRICE.search(name))
+        is_a_units |= money == [column] and _is_a_bills_price(block, roles, column)
+        if column not in totals and (is_a_units or not all(map(is_always_one, counts))):
+            is_sure = is_a_units and len(counts) == 1 and not totals
+            yield from (
+                FigureColumns(n, column, None, Support.SURE if is_sure else support) for n in counts
+            )
+        if column not in totals and not counts:
+            guesses = [n for n in unnamed if n != column and (n or column in rates)]
+            guesses = [n for n in guesses if not block.has_the_shape_of_money(n)]
+            as_guess = Support.SHAPE if is_a_units else support
+            yield from (FigureColumns(n, column, None, as_guess) for n in guesses[:_MOST_GUESSES])
+        if totals == [column]:
+            support = Support.SURE
+        elif is_a_units and column in rates:
+            support = Support.SHAPE
+        yield FigureColumns(quantity, None, column, support)
+    for column in counts if not money else ():  # `Amount` may be either
+        if block.is_money(column):
+            yield FigureColumns(None, None, column, Support.SHAPE)
+
+
+def _is_a_bills_price(block: Block, roles: Roles, column: int) -> bool:
+    """In a bill with units, as in NS 3420, `Pris` is a unit's, unless the quantities divide it."""
+    if not (roles.keys() >= {"unit", "quantity"} and words.PRICE.fullmatch(block.name(column))):
+        return False
+    quantities, prices = block.numbers.get(roles["quantity"][0], {}), block.numbers[column]
+    pairs = [(min(quantities[n]), min(it)) for n, it in prices.items() if n in quantities]
+    is_divided = all(round(price / quantity, 6) % 1 == 0 for quantity, price in pairs)
+    return not (is_divided and any(1000 % quantity for quantity, _ in pairs))
+
+
+def _agreement(block: Block, found: FigureColumns) -> tuple[float, bool]:
+    """The share of rows that multiply out, and whether any does so with no factor of 1."""
+    columns = [block.numbers.get(-1 if n is None else n, {}) for n in found[:3]]
+    rows = [[it[n] for it in columns] for n in columns[2] if all(n in it for it in columns)]
+    agreeing = [row for row in rows if any(_is_close(a * b, c) for a, b, c in product(*row))]
+    return len(agreeing) / max(len(rows), 1), any({1} not in row[:2] for row in agreeing)
+
+
+def multiplies_out(block: Block, found: FigureColumns) -> bool:
+    share, is_telling = _agreement(block, found)
+    return is_telling and share >= 0.5
 
 
 def _is_close(worked_out: float, stated: float) -> bool:
-    return (
-        abs(worked_out - stated) <= min(1, abs(stated) / 100) or abs(worked_out / stated - 1) < 1e-4
-    )
+    return abs(worked_out - stated) <= max(min(1, abs(stated) / 100), abs(stated) / 10_000)

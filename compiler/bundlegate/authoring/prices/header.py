@@ -21,9 +21,10 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     "code": (
         "postnr postnummer payitem payitemno payitemnumber costcode kostnadskode itemcode",
         "prosess prosessnr prosesskode kode code",
-        "post itemno itemnumber varenr varenummer artikkelnr nskode",
+        "post konto kontonr kontonummer account accountno"
+        " itemno itemnumber varenr varenummer artikkelnr nskode",
         "item",
-        "no nr id ref sn sno slno srno serialno pos lineitem lineno partno partnumber pn sku",
+        "art no nr id ref sn sno slno srno serialno pos lineitem lineno partno partnumber pn sku",
     ),
     "quantity": (
         "mengde mengd quantity qty",
@@ -71,6 +72,7 @@ class Header:
     columns: Mapping[Role, int]
     adjustments: Mapping[int, Adjustment]  # by column
     subtotals: Sequence[int] = ()  # columns in which a row with no total may have its amount
+    is_added: bool = False  # it reads a further column of rows that another header reads too
 
     @cached_property
     def places(self) -> list[int]:

@@ -13,15 +13,17 @@ _TOLERANCE = Decimal("0.02")
 
 
 def readings_of_amounts(rows: Sequence[PricedRow]) -> Iterator[list[PricedRow]]:
-    """The rows with their lump sums as lines. A less likely reading follows, if there is one."""
+    """The rows with their lump sums as lines. Less likely readings follow, if there are any."""
     tables = [list(it) for _, it in groupby(rows, lambda row: id(row.header.table))]
-    yield [row for table in tables for row in _with_lump_sums(table, is_likely=True)]
+    yield [row for table in tables for row in _with_lump_sums(table)]
     if any(map(_may_be_a_lump_sum, rows)) or any(map(_has_no_unit_cost, rows)):
-        yield [row for table in tables for row in _with_lump_sums(table, is_likely=False)]
+        for fewest in (2, 1):
+            yield [row for table in tables for row in _with_lump_sums(table, fewest)]
 
 
-def _with_lump_sums(rows: Sequence[PricedRow], is_likely: bool) -> Iterator[PricedRow]:
-    """In the less likely reading, fewer amounts are lump sums."""
+def _with_lump_sums(rows: Sequence[PricedRow], fewest: int = 0) -> Iterator[PricedRow]:
+    """In a less likely reading, any amount heads a group if `fewest` rows below add up to it."""
+    is_likely = not fewest
     suspects = {at for at, row in enumerate(rows) if _may_be_a_lump_sum(row)}
     if is_likely and not suspects:
         yield from rows
@@ -38,11 +40,15 @@ def _with_lump_sums(rows: Sequence[PricedRow], is_likely: bool) -> Iterator[Pric
     for at, row in enumerate(rows):
         amount = row.total or _ZERO
         if at not in suspects:
-            is_sum = not is_likely and _has_no_unit_cost(row) and runs[0].follow(at, amount, 2)
+            is_sum = not is_likely and _has_no_unit_cost(row) and runs[0].follow(at, amount, fewest)
             yield row._replace(amount=None, is_sum=True, is_chapter=True) if is_sum else row
         elif "quantity" not in row.header.columns:
             heads_a_group = not is_likely or _stands_out(rows, at)
-            is_sum = heads_a_group and runs[1].follow(at, amount, fewest=2 - is_likely)
+            is_sum = heads_a_group and runs[1].follow(at, amount, fewest or 1)
+            is_last = not any(in_all[at + 1 : at + 2])  # a sum in any language ends its list
+            if not is_sum and is_last and runs[1].end_a_list(at, amount):
+                yield row._replace(is_sum=True)
+                continue
             yield row._replace(is_sum=True, is_chapter=True) if is_sum else _as_line(row)
         elif row.code:
             following = codes[bisect_left(codes, row.code + ".") :][:1]
@@ -107,6 +113,14 @@ class _Runs:
         end = bisect_left(self._places, at)
         start = self._find(self._totals[end] - amount)
         return start is not None and self._is_a_group(start, end, start, fewest)
+
+    def end_a_list(self, at: int, amount: Decimal) -> bool:
+        """Whether three rows or more, from the start or from a gap, add up to this one."""
+        end = bisect_left(self._places, at)
+        start = self._find(self._totals[end] - amount)
+        return (
+            start is not None and end - start > 2 and self._is_a_group(start, start + 1, start, 1)
+        )
 
     def _is_a_group(self, start: int, end: int, far_edge: int, fewest: int) -> bool:
         """A single row counts only if it stands alone, since two items often cost the same."""

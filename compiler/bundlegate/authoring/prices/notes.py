@@ -12,6 +12,7 @@ from bundlegate.authoring.prices.row_reader import RowReader
 from bundlegate.authoring.prices.sheet_options import EVERY, quoted
 from bundlegate.authoring.prices.total_checks import larger_sums
 from bundlegate.authoring.prices.totals import after_the_last_sum
+from bundlegate.authoring.tables.table import Table
 from bundlegate.base.phrases import join_names, pluralise
 from bundlegate.formats.costs import DEFAULT_CURRENCY
 from bundlegate.formats.derivation import Reconciliation
@@ -24,6 +25,18 @@ def notes_on_lines(
 ) -> Iterator[str]:
     if (scale := reader.options.price_scale) not in (None, 1):
         yield f"Every price is multiplied by {scale}; the sheet's sums are shown as they stand."
+    for header in reader.headers:
+        name = header.name_of(header.price_role)
+        if reader.options.names_a_price or header.columns.keys() >= {"unit_cost", "total"}:
+            continue
+        if header.price_role == "unit_cost" and not words.NAMES_A_RATE.search(name):
+            yield f"{quoted(name)} is taken as the price of one unit; see --column total=NAME."
+    for header in reader.headers:
+        before = header.row.cells[: header.columns[header.price_role]]
+        if header.price_role == "total" and (
+            tax := next(filter(words.NAMES_TAX.match, before), "")
+        ):
+            yield f"The totals are taken as they stand, and may include {quoted(tax)}."
     if reader.inferred:
         count = pluralise(len(reader.inferred), "number")
         yield f"{count} took the decimal mark from other cells: read {reader.inferred[0]}."
@@ -81,3 +94,13 @@ def notes_on_money(texts: Sequence[SheetText], currency: str | None) -> Iterator
         yield f"The prices are taken as they stand, and may include tax: {taxed[0]}."
     if not currency:
         yield f"The sheet names no currency, so it is {DEFAULT_CURRENCY}; see --currency."
+
+
+def notes_on_tables(tables: Sequence[Table], chosen: Sequence[Table]) -> Iterator[str]:
+    read = {(table.name, table.rows[0].number) for table in chosen}
+    others = [t for t in tables if t.rows and (t.name, t.rows[0].number) not in read]
+    share = f"{len(others)} of {len(tables)}"
+    if sheets := [table.sheet for table in others if table.sheet]:
+        yield f"{share} sheets not read: {join_names(sheets)}."
+    elif places := [f"{table.name}:{table.rows[0].number}" for table in others]:
+        yield f"{share} tables not read: {join_names(places)}."

@@ -76,8 +76,8 @@ class PricedRow(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The row's first cell with words in it."""
-        return next((cell for cell in self.source.cells if words.WORD.search(cell)), "")
+        """The row's first cell with words in it, or else its description."""
+        return next(filter(words.WORD.search, self.source.cells), self.cells.description)
 
     @property
     def mentions_a_sum(self) -> bool:
@@ -105,6 +105,12 @@ class PricedRow(NamedTuple):
     @property
     def sounds_like_a_sum(self) -> bool:
         return bool(words.MAY_BE_A_SUM.match(self.cells.description or self.label))
+
+    @property
+    def is_the_total(self) -> bool:
+        """Whether a sum is written as the whole sheet's is: with no label, or just `Total`."""
+        is_bare = not self.label or words.BARE_SUM.match(self.label)
+        return bool(is_bare and not words.SUBTOTAL.match(self.label))
 
     @property
     def has_numeric_code(self) -> bool:

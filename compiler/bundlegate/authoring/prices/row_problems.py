@@ -32,15 +32,15 @@ AMBIGUOUS = (
 )
 BAD_CODE = (
     "some priced rows have no usable code",
-    "Type each code as text, or leave the row out with --where 'COLUMN!=VALUE'.",
+    "Type each code as text, or leave the row out with --skip-rows.",
 )
 NEGATIVE = (
     "a cost line cannot be negative",
-    "Work the deduction into the prices, or leave the row out with --where 'COLUMN!=VALUE'.",
+    "Work the deduction into the prices, or leave the row out with --skip-rows.",
 )
 HUNDREDTHS = (
     "some rows are in percent or øre, and no total shows what they cost",
-    "Give each its total, or leave the row out with --where 'COLUMN!=VALUE'.",
+    "Give each its total, or leave the row out with --skip-rows.",
 )
 SHIFTED = (
     "some rows do not fit the header's columns",
@@ -58,6 +58,8 @@ ADJUSTED = (
     "some rows have a discount or a factor, and no total shows whether the price includes it",
     "Give each its total, or pass --ignore-totals to take the prices as they stand.",
 )
+# These concern a single row, so the rest of the table can be read without it.
+MAY_BE_SKIPPED = {UNREADABLE, BAD_CODE, NEGATIVE, HUNDREDTHS, HEADLESS, SHARED}
 
 
 def unreadable_cells(

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.adjustments import changing_cells
@@ -15,7 +15,7 @@ from bundlegate.authoring.prices.cell_numbers import (
     parse_number,
 )
 from bundlegate.authoring.prices.header import Header, names_a_code, normalised
-from bundlegate.authoring.prices.header_search import PriceTable
+from bundlegate.authoring.prices.layouts import Layout
 from bundlegate.authoring.prices.multirow_items import unfinished_item, with_code_from_above
 from bundlegate.authoring.prices.priced_row import (
     Cells,
@@ -55,6 +55,7 @@ class RowReader:
     rows: list[PricedRow] = field(default_factory=list)
     skipped: list[SkippedRow] = field(default_factory=list)
     problems: dict[RowProblem, list[str]] = field(default_factory=lambda: defaultdict(list))
+    rows_with_problems: set[int] = field(default_factory=set)
     currencies: set[str] = field(default_factory=set)
     errors_in_unused_rows: list[str] = field(default_factory=list)
     inferred: list[str] = field(default_factory=list)
@@ -63,9 +64,12 @@ class RowReader:
         text = " | ".join(filter(None, row.cells))[:120]
         self.skipped.append(SkippedRow(table.name, row.number, reason, text))
 
-    def add(self, prices: PriceTable) -> None:
-        table = prices.table
-        rows = list(self._under_headers(table, prices.headers))
+    def add(self, layout: Layout) -> None:
+        table = layout[min(layout)].table
+        if layout[min(layout)].is_added:  # its rows are checked apart from the first layout's
+            table = table._replace()
+            layout = {number: replace(it, table=table) for number, it in layout.items()}
+        rows = list(self._under_headers(table, layout))
         figures = (cell for *_, it in rows for cell in (it.quantity, it.unit_cost, it.total))
         numbers = NumberReader(figures, self.options.decimal_mark)
         item: Cells | None = None  # a coded row that still waits for its figures
@@ -123,10 +127,9 @@ class RowReader:
 
     def _report(self, table: Table, row: Row, problem: RowProblem, detail: str) -> None:
         self.problems[problem].append(f"{table.name}, row {row.number}: {detail}")
+        self.rows_with_problems.add(row.number)
 
-    def _under_headers(
-        self, table: Table, headers: Mapping[int, Header]
-    ) -> Iterator[tuple[Header, Row, Cells]]:
+    def _under_headers(self, table: Table, headers: Layout) -> Iterator[tuple[Header, Row, Cells]]:
         row_filter = RowFilter(self.options.where)
         header = self._take_header(headers[0], row_filter) if 0 in headers else None
         outside: list[Row] = []
@@ -134,6 +137,9 @@ class RowReader:
         for row in table.rows:
             if not any(row.cells):
                 self.skip(table, row, "empty")
+                continue
+            if row.number in self.options.skipped_rows:
+                self.skip(table, row, "in --skip-rows")
                 continue
             if type(row.cells[0]) is Misaligned:
                 self._report(table, row, SHIFTED, row.cells[0])
@@ -152,11 +158,11 @@ class RowReader:
                 self.skip(table, row, "header")
                 continue
             section = cells.section or section  # often written only where it changes
-            if _is_shifted(header, row, cells):
+            if self.options.rows and row.number not in self.options.rows:
+                self.skip(table, row, "outside --rows")
+            elif _is_shifted(header, row, cells):
                 counts = f"{len(row.cells)} cells under a header of {len(header.row.cells)}"
                 self._report(table, row, SHIFTED, counts)
-            elif self.options.rows and row.number not in self.options.rows:
-                self.skip(table, row, "outside --rows")
             elif self.options.where and (reason := row_filter.why_not(header, row, cells)):
                 self.skip(table, row, reason)
             elif self.options.hidden_rows == "skip" and row.number in table.hidden_rows:

@@ -1,7 +1,7 @@
 """The options for reading a price sheet, and the wording that its refusals share."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
@@ -40,6 +40,12 @@ class SheetOptions(NamedTuple):
     rows: range | None = None
     use_totals: bool = False
     usual_currency: str | None = None  # an earlier baseline's, for a sheet that names none
+    skipped_rows: Set[int] = frozenset()
+    added_columns: Sequence[str] = ()  # further columns of amounts, such as shipping
+
+    @property
+    def names_a_price(self) -> bool:
+        return "unit_cost" in self.columns or "total" in self.columns
 
     @property
     def columns_by_letter(self) -> dict[Role, int]:
@@ -59,7 +65,7 @@ def column_number(letters: str) -> int | None:
 
 def refusal(what: str, cases: Sequence[str], way_out: str) -> Refusal:
     """A refusal that says what is wrong, lists the first cases and ends with the way out."""
-    lines = [f"{what}:", *(f"  {case}" for case in cases[:MOST_ROWS_NAMED])]
+    lines = [what + (":" if cases else "."), *(f"  {case}" for case in cases[:MOST_ROWS_NAMED])]
     if len(cases) > MOST_ROWS_NAMED:
         lines.append(f"  and {len(cases) - MOST_ROWS_NAMED} more")
     return Refusal("\n".join([*lines, way_out]))

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from bundlegate.authoring.prices.derive import derive
 from bundlegate.authoring.prices.sheet_options import SheetOptions
+from bundlegate.authoring.prices.table_choice import derive
 from bundlegate.authoring.source_file import decode, read_source
 from bundlegate.authoring.tables import delimited, workbook
 from bundlegate.authoring.tables.markdown import read_markdown

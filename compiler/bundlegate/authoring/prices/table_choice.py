@@ -1,28 +1,94 @@
-"""Chooses which of a source's tables to read prices from."""
+"""Chooses which of a source's tables to read prices from, and derives their baseline."""
 
-from collections.abc import Iterator, Sequence, Set
-from decimal import Decimal
-from math import prod
+from collections.abc import Sequence
+from functools import partial
 
-from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.cell_numbers import parse_number
-from bundlegate.authoring.prices.choices import Choice, NothingPriced, Outcome, propose
+from bundlegate.authoring.prices.choices import Choice, NothingPriced, Proposal, propose
+from bundlegate.authoring.prices.derive import derive_from_layouts
 from bundlegate.authoring.prices.header import normalised, roles_in
-from bundlegate.authoring.prices.header_search import PriceTable, find_headers
+from bundlegate.authoring.prices.layouts import Layout, TableLayouts
+from bundlegate.authoring.prices.readings import TableReadings
 from bundlegate.authoring.prices.sheet_options import EVERY, SheetOptions, quoted, refusal
-from bundlegate.authoring.prices.two_row_header import with_headers_joined
+from bundlegate.authoring.prices.trials import (
+    MOST_SHOWN,
+    Reading,
+    Trials,
+    in_order,
+    listing,
+)
 from bundlegate.authoring.tables.markdown import Misaligned
-from bundlegate.authoring.tables.table import Row, Table, column_letters
+from bundlegate.authoring.tables.table import Table, column_letters
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.phrases import did_you_mean, join_names
 from bundlegate.base.record import to_cents
 from bundlegate.formats.derivation import Derivation
 
 _ROWS_SEARCHED_FOR_A_HINT = 200
+_WITH_TAX = 1.3  # the most that a summary may add to a total without being more than a summary
 
 
-def price_tables(name: str, tables: Sequence[Table], options: SheetOptions) -> list[PriceTable]:
-    """Pick the tables with a price header, or refuse where the user has to choose."""
+def derive(
+    name: str, tables: Sequence[Table], project_id: str, options: SheetOptions
+) -> Derivation:
+    """Derive a baseline. A refusal that leaves a choice shows the total of each way out."""
+    trials = Trials(partial(derive_from_layouts, name, tables, project_id))
+    named = _named_sheets(name, tables, options)
+    for table in named or tables:
+        _refuse_misaligned_header(table, options)
+    searched = [TableReadings(TableLayouts(it, options), options, trials) for it in named or tables]
+    found = [it for it in searched if it.candidates]
+    if not found or len(found) < len(named):
+        raise _no_table(name, [it.table for it in searched if not it.candidates], options)
+    if not (named or found[0].table.sheet):
+        found = _among_documents(name, found)
+    elif not named:
+        found = _with_prices(found)
+        if (len(found) > 1 and not options.sheets) or found[0].table.is_hidden:
+            return _among_sheets(name, found, options, trials)
+        found = _without_summaries(found)
+    if len(found) == 1:
+        if found[0].decided and found[0].decided.derivation:
+            return found[0].decided.derivation
+        raise found[0].refusal()
+    joint = _Joint(found, options, trials)
+    reading = joint.read(propose(options), is_needed=True)
+    if isinstance(why := reading.result, Choice):
+        raise listing(str(why), why.cases, in_order(joint.mended(reading)), why.advice)
+    if reading.derivation:
+        return reading.derivation
+    raise why if isinstance(why, Refusal) else NothingPriced(name)
+
+
+class _Joint:
+    """Reads several tables as one, each with the columns that it would have alone."""
+
+    def __init__(self, parts: Sequence[TableReadings], options: SheetOptions, trials: Trials):
+        self._parts, self._options, self._trials = parts, options, trials
+
+    def read(self, proposal: Proposal, *, is_needed: bool = False) -> Reading:
+        return self._trials.read(self._layouts, proposal, is_needed=is_needed)
+
+    def mended(self, reading: Reading) -> list[Reading]:
+        return self._trials.mended(self._layouts, reading)
+
+    def _layouts(self, options: SheetOptions) -> list[Layout]:
+        layouts = []
+        for part in self._parts:
+            own = options
+            if options.columns == self._options.columns:
+                if len(part.likely) > 1:
+                    proposals = [
+                        propose(options, *it.flags, label=it.label, columns=it.options.columns)
+                        for it in (each.proposal for each in part.likely)
+                    ]
+                    raise Choice(f"{part.table.name} can be read in several ways", [], proposals)
+                alone = part.likely[0].proposal.options if part.likely else options
+                own = options._replace(columns=alone.columns, added_columns=alone.added_columns)
+            layouts += part.layouts.layouts(own)
+        return layouts
+
+
+def _named_sheets(name: str, tables: Sequence[Table], options: SheetOptions) -> list[Table]:
     sheets = [table.sheet for table in tables if table.sheet]
     if options.sheets and not sheets:
         raise UsageError(f"--sheet needs a workbook, and {name} is none")
@@ -31,147 +97,139 @@ def price_tables(name: str, tables: Sequence[Table], options: SheetOptions) -> l
         if normalised(wanted) not in map(normalised, sheets):
             hint = did_you_mean(wanted, sheets)
             raise Refusal(f"{name} has no sheet '{wanted}'; it has {join_names(sheets, 40)}.{hint}")
-    if named:
-        tables = [t for t in tables if normalised(t.sheet) in map(normalised, named)]
-    for table in tables:
-        _refuse_misaligned_header(table, options)
-    searched = [find_headers(with_headers_joined(table, options), options) for table in tables]
-    found = [it for it in searched if it]
-    if not found or (named and len(found) < len(tables)):
-        raise _no_table(
-            name, [t for t, it in zip(tables, searched, strict=True) if not it], options
-        )
-    if not named:
-        found = _most_likely(name, found, tables, options)
-    for it in found:
-        if isinstance(it.refusal, Choice) and len(sheets) > 1 and not options.sheets:
-            raise _for_one_sheet(it.refusal, it.table.sheet)
-        if isinstance(it.refusal, Choice) and it.refusal.decide and sheets and len(found) > 1:
-            raise Refusal(f"{it.table.name} needs --column; read it alone to see the ways")
-        if it.refusal:
-            raise it.refusal
-    return found
+    return [it for it in tables if normalised(it.sheet) in map(normalised, named)]
 
 
-def unread_table_notes(tables: Sequence[Table], chosen: Sequence[Table]) -> Iterator[str]:
-    read = {(table.name, table.rows[0].number) for table in chosen}
-    others = [t for t in tables if t.rows and (t.name, t.rows[0].number) not in read]
-    share = f"{len(others)} of {len(tables)}"
-    if sheets := [table.sheet for table in others if table.sheet]:
-        yield f"{share} sheets not read: {join_names(sheets)}."
-    elif places := [f"{table.name}:{table.rows[0].number}" for table in others]:
-        yield f"{share} tables not read: {join_names(places)}."
-
-
-def _for_one_sheet(choice: Choice, sheet: str) -> Choice:
-    """Column letters would hold for every sheet, so each proposal must name its own."""
-    choice.proposals = [
-        propose(it.options, "--sheet", sheet, *it.flags, label=it.label, sheets=(sheet,))
-        for it in choice.proposals
-    ]
-    return choice
-
-
-def _most_likely(
-    name: str, found: Sequence[PriceTable], tables: Sequence[Table], options: SheetOptions
-) -> list[PriceTable]:
-    """Leave out the summaries, which would count the other tables' lines again."""
+def _with_prices(found: Sequence[TableReadings]) -> list[TableReadings]:
+    """The visible sheets with prices, or else the nearest thing to them."""
     visible = [it for it in found if not it.table.is_hidden]
-    if not found[0].table.sheet:
-        return _among_documents(name, found)
-    summaries = _summaries(visible)
-    likely = [it for it in visible if it.table.sheet not in summaries]
-    if len(likely) == 1 or (likely and options.sheets):
-        return likely
-    names = [it.table.sheet for it in visible or found]
-    proposals = [propose(options, "--sheet", it, sheets=(it,)) for it in names]
-    if likely:
-        proposals.append(propose(options, "--sheet", EVERY, label="added up", sheets=(EVERY,)))
-    raise Choice(
-        f"{name} has {'several' if likely else 'only hidden'} price sheets",
-        [join_names((it.table.sheet + " (hidden)" * it.table.is_hidden for it in found), 40)],
-        proposals,
-        "Repeat --sheet NAME to add some of them together.",
-        (lambda outcomes: _decide_by_the_workbook(tables, summaries, outcomes)) if likely else None,
+    if len(found) == 1:
+        return list(found)
+    return (
+        [it for it in visible if it.is_priced]
+        or [it for it in found if it.is_priced]
+        or [it for it in visible if it.likely]
+        or list(visible or found)[:1]
     )
 
 
-def _among_documents(name: str, found: Sequence[PriceTable]) -> list[PriceTable]:
+def _among_documents(name: str, found: Sequence[TableReadings]) -> list[TableReadings]:
     """A bundle has many tables. Add up those with codes, or else the parts of one long table."""
-    if coded := [it for it in found if it.has_known_names]:
+    found = [it for it in found if it.candidates[0].columns.support] or found
+    counted = [it for it in found if it.candidates[0].columns.quantity is not None]
+    known = {"code", "quantity"}
+    if coded := [
+        it
+        for it in counted
+        if roles_in(it.candidates[0].block.names, SheetOptions()).keys() >= known
+    ]:
         return coded
-    likely = [it for it in found if it.has_quantities] or list(found)
+    likely = counted or list(found)
     headers = {tuple(it.table.rows[0].cells) for it in likely}
-    if len(likely) > 1 and (len(headers) > 1 or not likely[0].has_quantities):
+    if len(likely) > 1 and (len(headers) > 1 or not counted):
         places = [f"{it.table.name}:{it.table.rows[0].number}" for it in likely]
         way_out = "Name one file, or give the tables that count a column of codes."
         raise refusal(f"{name} has several tables that may hold its prices", places, way_out)
     return likely
 
 
-def _summaries(sheets: Sequence[PriceTable]) -> set[str]:
-    """The sheets with only amounts, of which one is the total of a sheet that has quantities."""
-    if all(it.has_quantities for it in sheets):
-        return set()
-    totals = {total for it in sheets if it.has_quantities for total in _possible_totals(it)}
-    return {
-        it.table.sheet
-        for it in sheets
-        if not it.has_quantities and not totals.isdisjoint(_amounts(it.table.rows))
-    }
-
-
-def _possible_totals(sheet: PriceTable) -> set[Decimal]:
-    """The figures in a sheet's sum rows, and what its lines add up to."""
-    rows = sheet.table.rows
-    totals = _amounts([row for row in rows if any(map(words.MENTIONS_A_SUM.search, row.cells))])
-    for header in list(sheet.headers.values())[:1]:
-        roles = ("quantity", "unit_cost") if "unit_cost" in header.columns else ("total",)
-        columns = [n for role, n in header.columns.items() if role in roles]
-        figures = ([parse_number(row.cell(n)) for n in columns] for row in rows)
-        amounts = [
-            prod(max(it.readings.values()) for it in row if it) for row in figures if all(row)
-        ]
-        totals |= {to_cents(Decimal(sum(amounts))), to_cents(Decimal(max(amounts, default=0)))}
-    return totals - {0}
-
-
-def _amounts(rows: Sequence[Row]) -> set[Decimal]:
-    numbers = filter(None, map(parse_number, {cell for row in rows for cell in row.cells}))
-    return {to_cents(value) for it in numbers for value in it.readings.values()}
-
-
-def _decide_by_the_workbook(
-    tables: Sequence[Table], summaries: Set[str], outcomes: Sequence[Outcome]
-) -> Derivation | None:
-    """Take the only priced sheet, all if a cell has their total, or one that includes the rest."""
-    outcomes = [it for it in outcomes if summaries.isdisjoint(it.proposal.options.sheets)]
-    single = [it for it in outcomes if EVERY not in it.proposal.options.sheets]
-    if len(single) == 1:
-        return single[0].derivation
-    joint = outcomes[-1].derivation if len(outcomes) > len(single) else None
-    if joint and _is_stated(tables, joint.baseline.total):
-        return joint
-    sheets = [it.derivation for it in single if it.derivation]
-    including = [it for it in sheets if _includes_the_others(it, sheets)]
-    return including[0] if len(including) == 1 and len(sheets) == len(single) else None
-
-
-def _includes_the_others(sheet: Derivation, sheets: Sequence[Derivation]) -> bool:
-    """Whether a sheet has each other sheet's total as a price, or else all of its lines."""
-    lines = sheet.baseline.items.values()
-    amounts = {to_cents(it) for line in lines for it in (line.unit_cost, line.total)}
-    items = {(line.description, line.unit_cost) for line in lines if line.description}
-    return all(
-        to_cents(other.total) in amounts
-        or all((it.description, it.unit_cost) in items for it in other.items.values())
-        for other in (it.baseline for it in sheets if it is not sheet)
+def _among_sheets(
+    name: str, found: Sequence[TableReadings], options: SheetOptions, trials: Trials
+) -> Derivation:
+    """Take the sheets that the workbook's own figures show to be the whole, or list the ways."""
+    is_hidden = found[0].table.is_hidden
+    details = _without_summaries(found)
+    whole = None if is_hidden else _the_whole(found, details, options, trials)
+    if whole and whole.derivation:
+        return whole.derivation
+    share = max(MOST_SHOWN // (len(found) + 1), 2)
+    offered = []
+    for sheet in found:
+        chosen = propose(options, "--sheet", sheet.table.sheet)
+        ways = [it.after(chosen) for it in sheet.offered()[:share]]
+        offered += [ways[0]._replace(proposal=chosen)] if sheet.decided else ways
+    offered.sort(key=lambda it: not it.total)
+    added_up = []
+    if len(details) > 1 and not is_hidden:
+        joint = _Joint(details, options, trials)
+        every = joint.read(propose(options, "--sheet", EVERY, label="added up", sheets=(EVERY,)))
+        added_up = [it for it in in_order(joint.mended(every))[:share] if it.total]
+    room = MOST_SHOWN - len(added_up)
+    raise listing(
+        f"{name} has {'only hidden' if is_hidden else 'several'} price sheets",
+        [join_names((it.table.sheet + " (hidden)" * is_hidden for it in found), 40)],
+        [*offered[:room], *added_up, *offered[room:]],
+        "Repeat --sheet NAME to add some of them together.",
     )
 
 
-def _is_stated(tables: Sequence[Table], amount: Decimal) -> bool:
-    tolerance = min(Decimal(1), amount / 10_000)
-    return any(abs(it - amount) <= tolerance for table in tables for it in _amounts(table.rows))
+def _the_whole(
+    found: Sequence[TableReadings],
+    details: Sequence[TableReadings],
+    options: SheetOptions,
+    trials: Trials,
+) -> Reading | None:
+    """All the sheets if a cell has their total, or else the one that includes the others."""
+
+    def added_up(parts: Sequence[TableReadings]) -> Reading | None:
+        if len(parts) == 1:
+            return parts[0].decided
+        sheets = tuple(it.table.sheet for it in parts)
+        return _Joint(parts, options, trials).read(propose(options, sheets=sheets))
+
+    every = added_up(details)
+    if every and every.is_confirmed and len(details) > 1:
+        return every
+    for sheet in found:
+        parts = [it for it in found if it is not sheet and _includes(sheet, it)]
+        own, has_all = sheet.decided, len(parts) + 1 == len(found)
+        if own and sheet in details and has_all:
+            return own
+        if own and own.is_confirmed and (has_all or len(parts) > 1):
+            detailed = None if sheet in details else added_up(parts)  # which has the quantities
+            return detailed if detailed and detailed.gives(own.total) else own
+    best = (it.candidates[0] for it in found if it not in details)
+    largest = max((e for it in best for e in it.block.values(it.columns.price)), default=0)
+    is_alone = len(details) == 1 and every and largest <= float(every.total or 0) * _WITH_TAX
+    return every if is_alone else None
+
+
+def _without_summaries(found: Sequence[TableReadings]) -> list[TableReadings]:
+    """Leave out the sheets with only amounts, of which one is the total of another sheet."""
+
+    def is_a_summary(sheet: TableReadings) -> bool:
+        if any(it.is_sure and it.columns.unit_cost is not None for it in sheet.candidates):
+            return False
+        blocks = {it.block for it in sheet.candidates}
+        figures = {round(e, 2) for it in blocks for n in it.numbers for e in it.values(n)}
+        size = sum(len(it.rows) for it in blocks)
+        return any(
+            float(it.total) in figures
+            for other in found
+            if other is not sheet
+            for it in other.likely
+            # Of two sheets with one total, the shorter is the summary.
+            if it.total and it.derivation
+            if it.total not in {own.total for own in sheet.likely} or size < it.derivation.taken
+        )
+
+    return [it for it in found if not is_a_summary(it)] or list(found)
+
+
+def _includes(sheet: TableReadings, other: TableReadings) -> bool:
+    """Whether a sheet has another's total as its own or as a price, or else all of its lines."""
+    if not (sheet.decided and sheet.decided.derivation):
+        return False
+    lines = sheet.decided.derivation.baseline.items.values()
+    amounts = {to_cents(it) for line in lines for it in (line.unit_cost, line.total)}
+    items = {(line.description, line.unit_cost) for line in lines if line.description}
+    return any(
+        it.total in amounts
+        or (it.total == sheet.decided.total and it.derivation.taken != len(lines))
+        or all((e.description, e.unit_cost) in items for e in it.derivation.baseline.items.values())
+        for it in other.likely
+        if it.derivation
+    )
 
 
 def _refuse_misaligned_header(table: Table, options: SheetOptions) -> None:
@@ -183,7 +241,7 @@ def _refuse_misaligned_header(table: Table, options: SheetOptions) -> None:
 
 
 def _no_table(name: str, tables: Sequence[Table], options: SheetOptions) -> Refusal:
-    what = f"no table in {name} has a header that names a quantity and a price, or an amount"
+    what = f"no table in {name} has a column of prices"
     rows = [
         (t, row) for t in tables for row in t.rows[:_ROWS_SEARCHED_FOR_A_HINT] if any(row.cells)
     ]

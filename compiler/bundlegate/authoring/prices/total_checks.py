@@ -1,17 +1,19 @@
 """The cases in which a sheet's own sums leave its total in doubt, each with the ways out."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.choices import Choice, Proposal, propose
+from bundlegate.authoring.prices.choices import Choice, Proposal, propose, propose_skipping
 from bundlegate.authoring.prices.priced_row import ROUNDING, PricedRow
 from bundlegate.authoring.prices.row_reader import RowReader
 from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted
 from bundlegate.authoring.prices.totals import after_the_last_sum
-from bundlegate.authoring.tables.table import column_letters
 from bundlegate.formats.derivation import Reconciliation
+
+_A_CENT = Decimal("0.01")
 
 
 def are_summed_as_one(
@@ -41,7 +43,7 @@ def check_totals(
         and not (has_unread_figures and larger_sums(rows, lines))
     )
     if checked.differences and not (is_confirmed or options.ignore_totals):
-        raise _totals_disagree(checked.differences, lines, options)
+        raise _totals_disagree(checked.differences, rows, lines, options)
     are_summed = checked.sums_agreeing and not checked.differences
     _refuse_hidden_lines(after_the_last_sum(rows, lines) if are_summed else lines, options)
     if not is_one_total:
@@ -74,7 +76,10 @@ def _by_table(
 
 
 def _totals_disagree(
-    differences: Sequence[str], lines: Sequence[PricedRow], options: SheetOptions
+    differences: Sequence[str],
+    rows: Sequence[PricedRow],
+    lines: Sequence[PricedRow],
+    options: SheetOptions,
 ) -> Choice:
     proposals = []
     if not options.hidden_rows and any(line.is_hidden for line in lines):
@@ -86,17 +91,9 @@ def _totals_disagree(
         proposals.append(
             propose(options, "--use-totals", label="each row's total", use_totals=True)
         )
-    header = lines[0].header
-    for column, name in enumerate(header.row.cells if "quantity" not in options.columns else ()):
-        if words.NAMES_A_QUANTITY.search(name) and column not in header.columns.values():
-            letter = column_letters(column)
-            columns = {**options.columns, "quantity": letter}
-            proposals.append(
-                propose(
-                    options, "--column", f"quantity={letter}", label=quoted(name), columns=columns
-                )
-            )
-    label = "" if options.use_totals else "quantity × unit cost"
+    if not has_wrong_rows and (missed := _lines_that_a_sum_misses(rows, lines)):
+        proposals.append(propose_skipping(options, missed, "which the sheet's sum leaves out"))
+    label = "quantity × unit cost" if has_wrong_rows else "all the lines"
     proposals.append(propose(options, "--ignore-totals", label=label, ignore_totals=True))
     advice = "Or correct the sheet."
     if lines[0].header.table.file.lower().endswith(".csv"):
@@ -105,6 +102,22 @@ def _totals_disagree(
         )
     what = "the sheet's own totals disagree with its quantities and prices"
     return Choice(what, differences, proposals, advice)
+
+
+def _lines_that_a_sum_misses(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> list[int]:
+    """The rows of the one short run of lines that is the difference from the largest sum."""
+    stated = max((it.stated_amount or 0 for it in rows if it.is_sum), default=0)
+    priced = [line for line in lines if line.amount]
+    running = [0, *accumulate(line.total or line.amount or 0 for line in priced)]
+    runs = []
+    for start, before in enumerate(running):
+        wanted = before + running[-1] - stated
+        end = bisect_left(running, wanted - _A_CENT)
+        if start < end < len(running) and running[end] <= wanted + _A_CENT:
+            runs.append(range(start, end))
+    is_one_table = lines[0].header.table is lines[-1].header.table
+    run = min(reversed(runs), key=len, default=range(0)) if is_one_table else range(0)
+    return [priced[at].source.number for at in run] if len(run) * 2 < len(priced) else []
 
 
 def _refuse_hidden_lines(lines: Sequence[PricedRow], options: SheetOptions) -> None:
@@ -128,7 +141,7 @@ def _refuse_unrelated_parts(
         return
     ends = [part[-1] for part in parts]
     has_income = any(row.says(words.INCOME) for row in rows if row.amount is None)
-    is_past_the_total = ends[-1].amount is not None and len(parts) == 2 and _is_the_total(ends[0])
+    is_past_the_total = ends[-1].amount is not None and len(parts) == 2 and ends[0].is_the_total
     if has_income or is_past_the_total or "quantity" not in lines[0].header.columns:
         proposals = [_rows_of(part, options, quoted(part[-1].label)) for part in parts]
         raise Choice(
@@ -136,11 +149,6 @@ def _refuse_unrelated_parts(
             [f"{end.place}: {quoted(' '.join(end.source.cells))}" for end in ends],
             [*proposals, _rows_of([parts[0][0], ends[-1]], options, "all")],
         )
-
-
-def _is_the_total(row: PricedRow) -> bool:
-    is_bare = not row.label or words.BARE_SUM.match(row.label)
-    return bool(is_bare and not words.SUBTOTAL.match(row.label))
 
 
 def _parts(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> Iterator[list[PricedRow]]:

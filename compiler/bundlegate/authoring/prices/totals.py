@@ -137,8 +137,11 @@ def _compare_sums(
     agreeing: list[Decimal] = []
     seen: set[Decimal] = set()
     wrong_sums: list[str] = []
+    totals = [at for at, row, _ in stated if row.is_sum and not row.is_chapter]
+    is_one_table = rows[0].header.table is rows[-1].header.table
+    others = _ZERO  # those of the extras that are neither tax nor a mark-up
     extras = _ZERO  # tax, contingency and the like, which a later sum may take in
-    is_filtered = not skipped.isdisjoint(("filtered out", "hidden"))
+    is_filtered = not skipped.isdisjoint(("filtered out", "hidden", "in --skip-rows"))
     is_whole = "figures outside the table" not in skipped
     covers_all = False
     partial: list[str] = []  # sums of a chapter's last lines, which hold if a later sum agrees
@@ -146,12 +149,17 @@ def _compare_sums(
         candidates = {amount, amount - extras, amount + in_alternates}
         is_known = row.is_chapter or amount in seen  # a summary repeats earlier sums
         is_bare_total = at == first_below and not row.label
+        # A sheet's only `Total` must cover every line above it, and not just the last chapters.
+        is_for_all = totals == [at] and is_one_table and row.is_the_total and bool(exact.up_to(at))
+        is_for_all &= not in_alternates
         if row.is_tax:
             extras += amount
-        elif is_known or any(r.has_stretch(at, it) for r in (exact, shown) for it in candidates):
+        elif is_known or any(
+            r.has_stretch(at, it, is_for_all) for r in (exact, shown) for it in candidates
+        ):
             # The largest sum is reported beside the baseline's total, which holds no extras.
             is_net = not extras or is_known or not shown.has_stretch(at, amount - extras)
-            agreeing.append(amount if is_net else amount - extras)
+            agreeing.append(amount if is_net else amount - extras + others)
             seen.add(amount)
             partial.clear()
             covers_all |= is_whole and any(
@@ -161,6 +169,7 @@ def _compare_sums(
                 rows[at] = row._replace(is_sum=True, is_chapter=shown.starts_a_stretch(at, amount))
         elif not (row.is_sum or is_bare_total or row.mentions_a_sum):
             extras += amount
+            others += 0 if row.says(words.MARK_UP) else amount
         # Once a sum has confirmed all the sheet's figures, a later one takes in another sheet's.
         elif row.total and not (is_filtered or covers_all or row.says(words.WITH_TAX)):
             (partial if shown.ends_a_run(at, amount) else wrong_sums).append(
@@ -201,9 +210,11 @@ class _Running:
     def up_to(self, at: int) -> Decimal:
         return self._totals[at]
 
-    def has_stretch(self, at: int, amount: Decimal) -> bool:
+    def has_stretch(self, at: int, amount: Decimal, is_for_all: bool = False) -> bool:
         """Whether whole chapters just above this row, or just below it, add up to the amount."""
         here = self._totals[at]
+        if is_for_all:
+            return _is_among([here, self.total], amount, amount)
         ends = here - amount, here + amount, self.total - amount
         return any(_is_among(self._edges, it, amount) for it in ends)
 

@@ -3,7 +3,7 @@
 import re
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.cell_numbers import parse_number
+from bundlegate.authoring.prices.cell_numbers import parse_number, without_its_pack
 from bundlegate.authoring.prices.header import Header, unit_in_heading
 from bundlegate.authoring.prices.priced_row import Cells
 from bundlegate.authoring.tables.table import Row
@@ -18,6 +18,8 @@ def with_unit(header: Header, row: Row, cells: Cells) -> Cells:
         unit = per_unit[2] or ""
         if parse_number(per_unit[1]) and (not unit or cells.unit in ("", unit)):
             cells = cells._replace(unit_cost=per_unit[1], unit=cells.unit or unit)
+    if "unit_cost" not in header.columns and not (cells.quantity and "ea" in cells.total[-4:]):
+        cells = cells._replace(total=without_its_pack(cells.total))  # the row buys one pack
     quantity = cells.quantity
     if not quantity:
         return cells

@@ -7,10 +7,12 @@ _words = partial(re.compile, flags=re.IGNORECASE)
 
 _SUM = (
     r"(?:(?:del|total|tilbuds|kontrakts|slutt|side)?sum(?:ma|me)?|(?:sub|grand)?[ -]?totalt?s?"
-    r"|i alt|akkumulert|overført|overføres|transport til|(?:carried|brought) forward)"
+    r"|gesamt\w*|totaal|i alt|akkumulert|overført|overføres"
+    r"|transport til|(?:carried|brought) forward)"
 )
 _TAX = (
-    r"(?:m\.?v\.?a|merverdiavgift|meirverdiavgift|moms|vat|[csi]?gst|hst|(?:sales )?tax(?:es)?)\b"
+    r"(?:m\.?v\.?a|merverdiavgift|meirverdiavgift|moms|vat|i\.?v\.?a|mwst|tva|btw"
+    r"|[csi]?gst|hst|(?:sales )?tax(?:es)?)\b"
 )
 _MONEY = r"(?:kr|kroner|nok|sek|dkk|usd|eur|gbp|[$€£])"
 _THOUSAND = r"1[ .,\u00a0]?000"
@@ -41,22 +43,33 @@ WORD = re.compile(r"[^\W\d_]{3}")
 
 # What a column's name says, where it is none of the known ones.
 NAMES_A_TOTAL = _words(
-    r"total|amount|\bamt\b|\bsum|sum\b|beløp|\bext(?:\b|en[sd])|budget|budsjett|salary|lønn"
+    r"total|gesamt|betrag|montant|importe|am+ount|\bamt\b|\bsum|sum\b|beløp"
+    r"|\bext(?:\b|en[sd])|budget|budsjett|salary|lønn"
 )
 NAMES_A_PRICE = _words(
-    rf"price|cost|\brates?\b|pris|kost|\bsats|\bfees?\b|wage|utgift|expense|\b{_MONEY}\b|[$€£₹]"
+    r"pri[cz]e|\btarif|preis|prijs|prix|precio|preço|prezzo|\bcena|harga|custo\b"
+    rf"|cost|\brates?\b|pris|kost|\bsats|\bfees?\b|wage|utgift|expense|\b{_MONEY}\b|[$€£₹]"
 )
 NAMES_A_UNIT_PRICE = _words(
-    r"unit|hourly|\brates?\b|\bsats|\bea(?:ch)?\b|enh|eining|stk|stykk|piece|\bpcs?\b"
+    r"unit(?!s)|einzel|stück|hourly|\brates?\b|\bsats|\bea(?:ch)?\b|enh|eining"
+    r"|stk|stykk|piece|\bpcs?\b"
 )
 NAMES_A_RATE = _words(rf"{NAMES_A_UNIT_PRICE.pattern}|\bpe?r\b|/|timepris")
 NAMES_A_QUANTITY = _words(
-    r"q(?:ua)?n?ty|quan|mengd|\bant(?:all?)?\b|\bcount|hours|\bhrs|\btimer\b|\bunits\b|\bpcs\b"
-    r"|pieces|\borders\b|(?:#|number|no\.?) of\b|^(?:amount|number|num|needed|required|stk)\W*$"
+    r"q(?:ua)?n?t[yée]|\bqt\b|quan|\bcant\b|anzahl|menge|aantal|cantidad|mengd"
+    r"|\bant(?:all?)?\b|\bcount|hours|\bhrs|\btimer\b|\bunits\b|\bpcs\b"
+    r"|pieces|\borders\b|(?:#|number|no\.?) of\b|^(?:am+ount|nombre|number|num"
+    r"|needed|required|stk)\W*$"
 )
 NOT_MONEY = _words(
-    r"^(?!.*(?:price|cost|pris|kost|amount)).*(?:mass|weight|vekt|\bkg\b|hours|timer|qty|quantity|%)|^%"
+    r"^(?!.*(?:price|cost|pris|kost|amount|beløp)).*(?:mass|weight|gewicht|length"
+    r"|width|height|area|volume|lengde|bredde|vekt|\bkg\b|hours|days|timer|qty|quantity|%)|^%"
 )
+PRICE = _words(rf"(?:price|pris)(?:\W|i |{_MONEY}|e[kx]\w*\W+{_TAX})*")
+SHIPPING = _words(
+    r"^(?!.*(?:total|incl|inkl|with|time|days)).*(?:shipping|freight|postage|frakt|versand)"
+)
+NAMES_TAX = _words(rf"[\W\d]*+(?:total |sum )?{_TAX}(?!.*(?:incl|inkl|excl|eks))")
 NAMES_A_CONTRACT = _words(
     r"(?:contract|project|kontrakts?|prosjekt|job)[ _]?(?:id|no|nr|num\w*|#)?\W*$"
 )

@@ -42,10 +42,14 @@ def read_delimited(name: str, text: str) -> Table:
     return Table(name, rows)
 
 
-def _even_rows(sample: str, separator: str) -> int:
-    """How many rows the separator cuts into the same number of cells. Wider rows weigh more."""
+def _even_rows(sample: str, separator: str) -> tuple[bool, int]:
+    """How many rows the separator cuts into the same number of cells. Wider rows weigh more.
+
+    First comes whether it cuts every row so, since commas in dates and numbers spare the header.
+    """
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
         for cells in csv.reader(StringIO(sample), delimiter=separator, skipinitialspace=True):
             widths[len(cells)] += 1
-    return max((count * min(width - 1, 2) for width, count in widths.items()), default=0)
+    weight = max((count * min(width - 1, 2) for width, count in widths.items()), default=0)
+    return bool(weight and len(widths) == 1 and separator != ","), weight

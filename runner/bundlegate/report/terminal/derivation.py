@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.base.phrases import format_amount, format_money, join_names, pluralise
 from bundlegate.base.record import to_cents
 from bundlegate.formats.costs import Baseline
 from bundlegate.formats.derivation import (
@@ -72,7 +72,7 @@ def written_json(written: WrittenBaseline) -> dict[str, Any]:
 
 
 def outcome(baseline: Baseline) -> str:
-    total = f"{to_cents(baseline.total)} {baseline.currency}"
+    total = format_money(baseline.total, baseline.currency)
     return f"Baseline: {pluralise(len(baseline.items), 'cost line')}, {total}"
 
 
@@ -96,7 +96,8 @@ def derivation_json(derivation: Derivation) -> dict[str, Any]:
 
 def account(derivation: Derivation) -> Iterator[str]:
     tables = [
-        f"{table.name}, header in row {table.header_row}: "
+        f"{table.name}, "
+        + (f"header in row {table.header_row}: " if table.header_row else "no header: ")
         + ", ".join(f"{role}={name}" for role, name in table.columns.items())
         for table in derivation.tables
     ]
@@ -136,7 +137,9 @@ def _agreement(checked: Reconciliation) -> str:
         parts.append(f"{checked.sums_agreeing} of {pluralise(checked.sums, 'sum')}")
     if not parts:
         return "nothing; the sheet states no totals to compare with"
-    largest = f"; its largest sum is {to_cents(checked.largest_sum)}" if checked.largest_sum else ""
+    largest = (
+        f"; its largest sum is {format_amount(checked.largest_sum)}" if checked.largest_sum else ""
+    )
     return f"the sheet agrees in {' and '.join(parts)}{largest}"
 
 

@@ -1,0 +1,86 @@
+"""Compares the lines with the totals that a sheet states outside the column of amounts."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from bundlegate.authoring.prices import words
+from bundlegate.authoring.prices.cell_numbers import parse_number
+from bundlegate.authoring.prices.priced_row import PricedRow
+from bundlegate.authoring.prices.row_reader import RowReader
+from bundlegate.authoring.prices.sheet_options import quoted
+from bundlegate.authoring.tables.table import Row, Table
+from bundlegate.base.record import to_cents
+from bundlegate.formats.derivation import Reconciliation
+
+_HALF_A_CENT = Decimal("0.005")
+_ROWS_SAMPLED = 200
+_LONGEST_LABEL = 40
+
+
+def with_totals_elsewhere(
+    checked: Reconciliation,
+    tables: Sequence[Table],
+    reader: RowReader,
+    lines: Sequence[PricedRow],
+    has_alternates: bool,
+) -> Reconciliation:
+    """Any figure beside the lines may confirm their total. One named `Total` may also refute it."""
+    total = sum((line.amount or Decimal(0) for line in lines), Decimal(0))
+    tolerance = min(max(_HALF_A_CENT, total / 100_000), Decimal(1))
+    if (
+        abs((checked.largest_sum or 0) - total) <= tolerance
+        or sum(bool(it.amount) for it in lines) < 2
+    ):
+        return checked
+    names = {header.table.name for header in reader.headers}
+    tax = sum(row.stated_amount or 0 for row in reader.rows if row.is_tax)
+    named: list[tuple[Decimal, str]] = []
+    for table in (it for it in tables if it.name in names or (len(names) > 1 and it.sheet)):
+        own = [line for line in lines if line.header.table.name == table.name]
+        for row, figure, label in _figures_beside(table, own):
+            if min(abs(figure - total), abs(figure - tax - total)) <= tolerance:
+                sums, agreeing = checked.sums + 1, checked.sums_agreeing + 1
+                return checked._replace(sums=sums, sums_agreeing=agreeing, largest_sum=total)
+            if own and figure > 0 and _names_the_total(label):
+                named.append((figure, f"{table.name}, row {row.number}: {quoted(label)}"))
+    options = reader.options
+    is_part = options.where or options.rows or options.skipped_rows or options.hidden_rows
+    if not named or checked.sums or is_part or has_alternates or len(names) > 1:
+        return checked
+    figure, place = max(named)
+    difference = f"{place} is {to_cents(figure)}, but the lines add up to {to_cents(total)}"
+    return checked._replace(sums=1, differences=[*checked.differences, difference])
+
+
+def _figures_beside(table: Table, lines: Sequence[PricedRow]) -> Iterator[tuple[Row, Decimal, str]]:
+    """Each figure that is no part of a line, with the words before it or above it."""
+    taken = {line.source.number for line in lines}
+    sample = [row for row in table.rows if row.number in taken][:_ROWS_SAMPLED]
+    used = {n for line in lines[:1] for n in line.header.columns.values()}
+    quantity = lines[0].header.columns.get("quantity") if lines else None
+    quantities = sum(line.quantity or 0 for line in lines)
+    width = max((len(row.cells) for row in sample), default=0)
+    counts = [sum(bool(parse_number(row.cell(n))) for row in sample) for n in range(width)]
+    sparse = [
+        n for n, it in enumerate(counts) if n not in used and 0 < it <= max(len(sample) / 3, 1)
+    ]
+    above = Row(0, [])
+    for row in table.rows:
+        for column in sparse if row.number in taken else range(len(row.cells)):
+            number = parse_number(row.cell(column))
+            for figure in set(number.readings.values()) if number else ():
+                before = next(filter(None, reversed(row.cells[:column])), "")
+                is_a_count = column == quantity and figure == quantities
+                is_another_sum = (
+                    column < width and counts[column] > 1 and column not in (*used, *sparse)
+                )
+                label = before if _names_the_total(before) or column in used else above.cell(column)
+                yield row, figure, "" if is_a_count or is_another_sum else label
+        above = row
+
+
+def _names_the_total(label: str) -> bool:
+    if len(label) > _LONGEST_LABEL or words.WITH_TAX.search(label) or words.NOT_MONEY.search(label):
+        return False
+    is_total = words.MENTIONS_A_SUM.search(label) or words.STARTS_AS_A_SUM.match(label)
+    return bool(words.BARE_SUM.match(label) or (is_total and words.NAMES_A_PRICE.search(label)))

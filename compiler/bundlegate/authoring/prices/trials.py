@@ -1,0 +1,109 @@
+"""Reads a source with the options of each proposal, and lists what they give."""
+
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from bundlegate.authoring.prices.choices import Choice, NothingPriced, Proposal
+from bundlegate.authoring.prices.layouts import Layout
+from bundlegate.authoring.prices.sheet_options import SheetOptions, refusal
+from bundlegate.base.errors import Refusal
+from bundlegate.base.phrases import format_amount, pluralise
+from bundlegate.base.record import to_cents
+from bundlegate.formats.derivation import Derivation
+
+MOST_SHOWN = 14
+_ROWS_READ_IN_TRIALS = 600_000
+_LEAST_COST_OF_A_TRIAL = 1_000  # in rows
+_MOST_OPTIONS_IN_A_ROW = 3
+
+LayOut = Callable[[SheetOptions], Sequence[Layout]]
+
+
+class Reading(NamedTuple):
+    """What a proposal gives. It has no result if there was no time left to try it."""
+
+    proposal: Proposal
+    result: Derivation | Refusal | None
+
+    @property
+    def derivation(self) -> Derivation | None:
+        return self.result if isinstance(self.result, Derivation) else None
+
+    @property
+    def total(self) -> Decimal | None:
+        return to_cents(self.derivation.baseline.total) if self.derivation else None
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the sheet itself states the total that this reading gives."""
+        return bool(self.derivation and self.gives(self.derivation.reconciliation.largest_sum))
+
+    def gives(self, amount: Decimal | None) -> bool:
+        return bool(amount and self.total and abs(to_cents(amount) - self.total) <= amount / 10_000)
+
+    def after(self, first: Proposal) -> "Reading":
+        return Reading(first.then(self.proposal), self.result)
+
+    def __str__(self) -> str:
+        result = "was not tried"
+        if self.derivation:
+            count = pluralise(len(self.derivation.baseline.items), "line")
+            result = (
+                f"gives {format_amount(self.total or Decimal(0))} in {count}"
+                + ", as the sheet's sum does" * self.is_confirmed
+            )
+        elif self.result:
+            result = "is refused too: " + str(self.result).split("\n")[0].rstrip(":")
+        label = f"  ({self.proposal.label})" if self.proposal.label else ""
+        return f"{' '.join(map(shlex.quote, self.proposal.flags))}  {result}{label}"
+
+
+class Trials:
+    """Reads a source again and again with other options, within a budget of rows."""
+
+    def __init__(self, derive: Callable[[Sequence[Layout], SheetOptions], Derivation]) -> None:
+        self._derive, self._rows_left = derive, _ROWS_READ_IN_TRIALS
+
+    def read(self, lay_out: LayOut, proposal: Proposal, *, is_needed: bool = False) -> Reading:
+        if self._rows_left <= 0 and not is_needed:
+            return Reading(proposal, None)
+        try:
+            layouts = lay_out(proposal.options)
+            rows = sum(len(it[min(it)].table.rows) for it in layouts)
+            self._rows_left -= max(rows, _LEAST_COST_OF_A_TRIAL)
+            return Reading(proposal, self._derive(layouts, proposal.options))
+        except Refusal as why:
+            return Reading(proposal, why.with_traceback(None))  # or it keeps every row in memory
+
+    def mended(self, lay_out: LayOut, reading: Reading, depth: int = 0) -> list[Reading]:
+        """Follow the ways out of a refusal, to the readings that give a total."""
+        if not isinstance(reading.result, Choice) or depth == _MOST_OPTIONS_IN_A_ROW:
+            return [reading]
+        tried = [self.read(lay_out, it).after(reading.proposal) for it in reading.result.proposals]
+        found = [it for each in tried for it in self.mended(lay_out, each, depth + 1)]
+        return [it for it in found if it.derivation] or ([reading] if depth else tried)
+
+
+def in_order(readings: Iterable[Reading]) -> list[Reading]:
+    """Put the confirmed readings first, and leave out those that add nothing."""
+    readings = [it for it in readings if not isinstance(it.result, NothingPriced)]
+    return list(_distinct(sorted(readings, key=lambda it: (not it.is_confirmed, not it.total))))
+
+
+def _distinct(readings: Sequence[Reading]) -> Iterator[Reading]:
+    seen: set[object] = set()
+    for it in readings:
+        if (key := it.total or it.proposal.flags) not in seen:
+            seen.add(key)
+            yield it
+
+
+def listing(what: str, cases: Sequence[str], offered: Sequence[Reading], advice: str) -> Refusal:
+    """A refusal that lists each way out with the total that it gives."""
+    offered = [it for it in offered if it.proposal.flags]
+    lines = ["Add one of these:"] * bool(offered) + [f"  {it}" for it in offered[:MOST_SHOWN]]
+    if len(offered) > MOST_SHOWN:
+        lines.append(f"  and {len(offered) - MOST_SHOWN} more of the same kind")
+    return refusal(what, cases, "\n".join([*lines, advice]).strip())

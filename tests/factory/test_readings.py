@@ -1,0 +1,117 @@
+"""What singles out one reading of a sheet, and what is offered when nothing does."""
+
+from random import Random
+
+import pytest
+
+from tests.factory.files import xlsx
+from tests.factory.test_layouts import WORKBOOK, stored
+
+BILL = "Kode;Tekst;Enhet;Antall;Pris\nA;Mast;stk;12;4 500\nB;Kabel;m;350;85,50\n"
+LISTS = "Part;Cost;;Part;Cost\nFence;400;;Paint;70\nGate;600;;Brush;30\n"
+
+
+@pytest.mark.parametrize(
+    ("sheet", "expected"),
+    [
+        ("Fence;400\nGate;600\nTotal;1000", 1000),
+        ("Fence;400\nGate;350\nLock;250\n;1000", 1000),
+        ("Aita;400\nPortti;350\nLukko;250\nYhteensä;1000", 1000),
+        ("Fence;10;40;400\nGate;2;300;600\n;;;1000", 1000),
+        ("Tuote;Määrä;À;Rivi\nAita;10;40;400\nPortti;2;300;600\nYhteensä;;;1000", 1000),
+        ("All in all;1000\n\nPart;Qty;Cost\nFence;10;40\nGate;2;300", 1000),
+        ("Part;Qty;Cost;;\nFence;10;40;;340\nGate;2;300;;", 340),
+        ("Part;Packs of;Price;Needed;Cost\nNuts;10;5;4;2\nBolts;5;20;3;12\nTotal;;;;14", 14),
+        ("Part;Cost\nNuts;13.99 (pack of 110)\nBolts;$6 for 10", 19.99),
+        ("Part;Cost\nFence;400\nGate;600\nIVA;210\nTotal;1210", 1000),
+        ("Part;Cost\nAxle;100\nBelt;170\nHC05;270\nTape;60\nTotal;600", 600),
+        ("Part;Qty;Rate;Shipping\nFence;10;40;25\nGate;2;300;15\nTotal;;1040;", 1040),
+        (LISTS + "\nTotal;1100;;;", 1100),
+    ],
+)
+def test_the_sheets_own_figures_single_out_a_reading(total, sheet, expected):
+    assert total(sheet) == expected
+
+
+def test_in_a_bill_with_units_a_lone_price_is_a_units(baseline, lines):
+    assert lines(BILL) == {"A": (12, 4500), "B": (350, 85.5)}
+    assert "'Pris' is taken as the price of one unit" in baseline(BILL).out
+
+
+def test_a_bills_sum_or_figures_may_show_that_the_price_is_the_rows(total, hints):
+    assert total(BILL + ";Sum;;;4 585,50") == 4585.5
+    divided = BILL.replace("4 500", "54 000").replace("85,50", "29 750")
+    assert hints(divided)["--column total=E"] == 83750
+
+
+def test_an_account_is_a_code(lines):
+    assert list(lines("Konto;Tekst;Beløp\n1180.1;Strøm;900\n1185;Vann;70")) == ["1180.1", "1185"]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "flags", "expected"),
+    [
+        ("Fence;400\nGate;600", "--column total=B", 1000),
+        (LISTS, "--column total=E", 100),
+        (LISTS, "--column total=B --add-column E", 1100),
+        (
+            "Part;Qty;Rate;Frakt\nA;10;40;25\nB;2;300;15",
+            "--column unit_cost=C --add-column D",
+            1040,
+        ),
+        ("Code;Qty;Rate\nA;10;40\nB;2;300\nC;1;10-12", "--skip-rows 4", 1000),
+        ("Code;Qty;Rate\nA;10;40\nB;2;300\nC;1;-50", "--skip-rows 4", 1000),
+        ("Code;Qty;Rate;Sum\nA;1;4;4\nB;1;6;6\nC;1;9;9\nD;1;2;2\nSum;;;12", "--skip-rows 4", 12),
+        ("Code;Qty;Rate\nA;10;40\nB;2;300\n\nTotal cost;1200;", "--ignore-totals", 1000),
+        (
+            "Part;Cost;;Total\nA;35;;100.5\nB;50;;\nC;15.5;;\n\nSpare;26;;\nTool;13;;",
+            "--column total=B --rows 2-4",
+            100.5,
+        ),
+        (
+            "Part;Price\nCell;120.5\nWire;17\nFuse;9\n\nPart;Grams;Qty;Total\nLid;24;2;48\nBox;20;3;60",
+            "--column total=B --rows 2-4",
+            146.5,
+        ),
+    ],
+)
+def test_what_the_sheet_leaves_open_is_offered_with_its_total(hints, sheet, flags, expected):
+    assert hints(sheet)[flags] == expected
+
+
+def test_an_added_column_gives_lines_of_its_own(lines):
+    both = lines(LISTS, "--column", "total=B", "--add-column", "E")
+    assert both == {"R2": (1, 400), "R3": (1, 600), "E/R2": (1, 70), "E/R3": (1, 30)}
+    assert stored()["items"]["E/R3"]["description"] == "Brush"
+
+
+def test_counts_that_add_up_are_not_taken_for_money(refused):
+    refused("Osa;Kpl\nRuuvi;4\nMutteri;8\nLevy;2\n;14")
+
+
+def test_a_second_set_of_prices_is_seen_beside_known_names(hints):
+    sheet = (
+        "Part;Qty;Unit price;Total;Bulk price;Bulk cost\nA;10;40;400;30;300\nB;2;300;600;250;500"
+    )
+    assert list(hints(sheet).values()) == [1000, 800]
+
+
+def test_a_summary_shows_which_sheets_are_the_whole(lines):
+    names = ["Code", "Qty", "Rate"]
+    sheets = {
+        "Front": [["Part", "Cost"], ["Yard", 400], ["House", 600], ["Total", 1000]],
+        "Yard": [names, ["Y", 10, 40]],
+        "House": [names, ["H", 2, 300]],
+        "Stock": [names, ["S", 3, 7]],
+    }
+    assert lines(xlsx(sheets), **WORKBOOK) == {"Y": (10, 40), "H": (2, 300)}
+
+
+def test_a_list_with_its_total_is_read_wherever_it_stands(total):
+    random = Random(2)
+    for _ in range(30):
+        figures = [(random.randint(2, 40), random.randint(101, 9999) / 4) for _ in range(5)]
+        expected, gap = sum(q * p for q, p in figures), [""] * random.randint(0, 2)
+        rows = [[*gap, f"Osa {'x' * n}", q, p, q * p] for n, (q, p) in enumerate(figures)]
+        rows.insert(random.choice([0, 5]), [*gap, "Yhteensä", "", "", expected])
+        assert total(xlsx([["Tarjous"], [], *rows]), **WORKBOOK) == expected
