@@ -53,7 +53,7 @@ def lint(
     for place, bundle in enumerate(gathered.bundles):
         if more := tuple(check_references(bundle, errors, gathered.searched)):
             bundles[place] = _graded(bundle, faults[bundle.root] + more, policy)
-    sets = tuple(_lint_sets(gathered.context_sets, bundles, policy, now))
+    sets = tuple(_lint_sets(gathered.context_sets, bundles, policy, now, with_calculations))
     strict = policy.settings.strict
     return LintReport(tuple(bundles), sets, gathered.excluded, strict, gathered.unasked)
 
@@ -63,7 +63,11 @@ def _graded(bundle: Bundle, faults: Sequence[Fault], policy: Policy) -> LintedBu
 
 
 def _lint_sets(
-    context_sets: Sequence[ContextSet], bundles: Sequence[LintedBundle], policy: Policy, now: float
+    context_sets: Sequence[ContextSet],
+    bundles: Sequence[LintedBundle],
+    policy: Policy,
+    now: float,
+    with_calculations: bool,
 ) -> Iterator[LintedSet]:
     by_root = {linted.bundle.root: linted for linted in bundles}
     first_named: dict[str, ContextSet] = {}
@@ -72,7 +76,7 @@ def _lint_sets(
 
         target = by_root[context_set.bundle_root] if context_set.bundle_root else None
         faults, checks, regel_u = check_context_set(
-            context_set, target.bundle if target else None, now
+            context_set, target.bundle if target else None, now, with_calculations
         )
         first = first_named.setdefault(context_set.name.casefold(), context_set)
         if first is not context_set:

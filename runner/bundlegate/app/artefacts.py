@@ -16,7 +16,7 @@ from bundlegate.compiler.rules.numbers import MISSING_FILE_RULES, missing_file
 from bundlegate.formats.artefact import Artefact, open_artefact
 from bundlegate.formats.bundle import BASELINE, CANDIDATE, MANDATE, SET_POINTER
 from bundlegate.formats.dimension import Dimension
-from bundlegate.formats.reports import LintedBundle, LintedSet
+from bundlegate.formats.reports import LintedBundle, LintedSet, LintReport
 
 MOST_ERRORS_SHOWN = 10
 _UNANCHORED_HINT = "Add it, or pass --allow-unanchored to go on with no price checked."
@@ -100,14 +100,17 @@ def lint_one(workspace: Workspace, path: Path, bundles: Sequence[Path] = ()) -> 
     if len(folders) != 1:
         held = join_names(folder.name for folder in folders) or "only a context set"
         raise Refusal(f"{path} is not one bundle; it holds {held}")
-    return lint_found(workspace, Found(folders, ()), bundles, workspace.trusted_cache).bundles[0]
+    return _lint_for_errors(workspace, Found(folders, ()), bundles).bundles[0]
 
 
 def lint_set(workspace: Workspace, path: Path, bundles: Sequence[Path] = ()) -> LintedSet:
     if not is_context_set(path):
         raise Refusal(f"{path} is no context set: it needs {MANDATE} and {SET_POINTER}")
-    report = lint_found(workspace, Found((), (path,)), bundles, workspace.trusted_cache)
-    return report.context_sets[0]
+    return _lint_for_errors(workspace, Found((), (path,)), bundles).context_sets[0]
+
+
+def _lint_for_errors(workspace: Workspace, found: Found, bundles: Sequence[Path]) -> LintReport:
+    return lint_found(workspace, found, bundles, workspace.trusted_cache, for_errors=True)
 
 
 def refuse_errors(linted: LintedBundle | LintedSet, waived: Collection[str] = ()) -> None:

@@ -11,11 +11,11 @@ from bundlegate.formats.settings import SiteSettings
 from bundlegate.site.addresses import FRONT, GENERATED, UniqueNames, safe_file_name
 from bundlegate.site.bundle_pages import BundlePages
 from bundlegate.site.cost_table import CostTable
-from bundlegate.site.page import paginate
+from bundlegate.site.page import NavLink, paginate
 from bundlegate.site.translator import Translator
 
 if TYPE_CHECKING:
-    from bundlegate.formats.outbox import Run
+    from bundlegate.formats.outbox import Evaluation, Run
     from bundlegate.formats.portfolio import Portfolio
     from bundlegate.formats.standing import Answer
     from bundlegate.site.measure_pages import MeasurePages
@@ -41,7 +41,9 @@ class RunPages(NamedTuple):
 
     run: "Run"
     address: str
+    evaluations: "Mapping[str, Evaluation]"  # by approach
     memos: Mapping[str, str]  # the address for each evaluated approach
+    menu: Sequence[NavLink]  # the run and its memos
     bundle_pages: BundlePages | None  # of the bundle that it read, if that is on this site
     owner: BundlePages | SetPages | None  # whose project it is
     references: Mapping[str, BundlePages] = {}  # those that it read and that are on this site
@@ -90,6 +92,9 @@ class Site:
         self.bundles = [
             BundlePages(linted, names.claim(linted.bundle.bundle_id)) for linted in report.bundles
         ]
+        self._with_id: dict[str, list[BundlePages]] = defaultdict(list)
+        for bundle_pages in self.bundles:
+            self._with_id[bundle_pages.bundle.bundle_id].append(bundle_pages)
         self.sets = [self._set_pages(linted, names) for linted in report.context_sets]
         oldest_first = sorted(measures.runs, key=lambda run: run.config.started_at)
         self.runs = [self._run_pages(run, names) for run in oldest_first][::-1]
@@ -144,19 +149,22 @@ class Site:
     def _run_pages(self, run: "Run", names: UniqueNames) -> RunPages:
         folder = names.claim(f"{GENERATED}/runs/{safe_file_name(run.config.run_id)}")
         address = names.claim(f"{folder}/index", ".html")
-        approaches = (evaluation.outcome.approach_id for evaluation in run.evaluations)
-        memos = {id: names.claim(f"{folder}/{safe_file_name(id)}", ".html") for id in approaches}
+        evaluations = {each.outcome.approach_id: each for each in run.evaluations}
+        memos = {id: names.claim(f"{folder}/{safe_file_name(id)}", ".html") for id in evaluations}
+        menu = [NavLink(self.t("The run"), address)]
+        menu += (NavLink(e.proposal.proposal.measure, memos[id]) for id, e in evaluations.items())
+        unplaced = RunPages(run, address, evaluations, memos, menu, None, None)
         announcement = run.config.announcement
-        same_id = [s for s in self.bundles if s.bundle.bundle_id == announcement.reads.bundle_id]
+        same_id = self._with_id.get(announcement.reads.bundle_id, ())
         if len(same_id) != 1:
-            return RunPages(run, address, memos, None, None)
+            return unplaced
         references = {
             name: bundle_pages
             for name, read in announcement.reads.references.items()
-            for bundle_pages in self.bundles
-            if bundle_pages.bundle.bundle_id == read.bundle_id
+            for bundle_pages in self._with_id.get(read.bundle_id, ())
         }
-        return RunPages(run, address, memos, same_id[0], self._owner(run, same_id[0]), references)
+        owner = self._owner(run, same_id[0])
+        return unplaced._replace(bundle_pages=same_id[0], owner=owner, references=references)
 
     def _owner(self, run: "Run", bundle_pages: BundlePages) -> BundlePages | SetPages | None:
         """Find the bundle or set that a run was made for. A record does not name its set."""

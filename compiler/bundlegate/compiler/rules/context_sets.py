@@ -33,13 +33,15 @@ class CheckedSet(NamedTuple):
     regel_u: RegelU | None
 
 
-def check_context_set(context_set: ContextSet, bundle: Bundle | None, now: float) -> CheckedSet:
+def check_context_set(
+    context_set: ContextSet, bundle: Bundle | None, now: float, with_calculations: bool
+) -> CheckedSet:
     """Run all checks on a set. `bundle` is the one that it names, if that was found."""
     pointer, mandate, key = context_set.pointer, context_set.mandate, context_set.answer_key
     faults = [*context_set.faults, *_unread_docs(context_set), *_numbers(context_set, bundle)]
     faults += check_names(context_set.files, (ANSWER_KEY, *NUMBER_FILES))
     faults += _invalid_verdicts(context_set, bundle) if bundle else ()
-    faults += _calculations(context_set, bundle, now) if bundle else ()
+    faults += _calculations(context_set, bundle, now, with_calculations) if bundle else ()
     checks: list[Check] = []
 
     def ran(name: CheckName, found: Iterable[Fault], detail: str) -> None:
@@ -133,11 +135,13 @@ def _invalid_verdicts(context_set: ContextSet, bundle: Bundle) -> Iterator[Fault
                 yield Fault("invalid-verdict", SET_POINTER, 1, 1, message, hint)
 
 
-def _calculations(context_set: ContextSet, bundle: Bundle, now: float) -> Iterator[Fault]:
+def _calculations(
+    context_set: ContextSet, bundle: Bundle, now: float, are_judged: bool
+) -> Iterator[Fault]:
     seen, mandate = context_set.laid_over(bundle), context_set.mandate
     if not (mandate and seen.baseline):
         return
-    yield from check_calculations(mandate, seen, now)
+    yield from check_calculations(mandate, seen, now) if are_judged else ()
     for fault in check_units(mandate, seen.baseline):
         message = phrase(
             "In the bundle's cost-baseline.json, line {line}: {message}",

@@ -44,14 +44,7 @@ def pages(site: Site) -> Iterator[Page]:
 
 
 def run_menu(site: Site, run_pages: RunPages, here: str) -> str:
-    entries = [
-        NavLink(site.t("The run"), run_pages.address),
-        *(
-            NavLink(proposal.proposal.measure, run_pages.memos[outcome.approach_id])
-            for proposal, outcome in run_pages.run.evaluations
-        ),
-    ]
-    return site_menu(site, here, run_pages.run.config.run_id, entries)
+    return site_menu(site, here, run_pages.run.config.run_id, run_pages.menu)
 
 
 def run_trail(site: Site, run_pages: RunPages) -> list[NavLink]:
