@@ -32,6 +32,9 @@ inputs:
   extras:
     description: Extras to install, such as `mcp,azure`.
     default: ""
+  site:
+    description: "`auto` draws what a large change bears on, `full` every page of its bundles, and `none` no site."
+    default: auto
   stage:
     description: "`all`, or for a sharded run `plan`, `run` or `merge`. `site` only builds the default branch's site."
     default: all
@@ -117,6 +120,7 @@ runs:
         IN_MAX_TOKENS: ${{ inputs.max-tokens }}
         IN_TOP_K: ${{ inputs.top-k }}
         IN_MCP_CONFIG: ${{ inputs.mcp-config }}
+        IN_SITE: ${{ inputs.site }}
         IN_STAGE: ${{ inputs.stage }}
         IN_SHARDS: ${{ inputs.shards }}
         IN_SHARD: ${{ inputs.shard }}
@@ -126,7 +130,7 @@ runs:
         --paths="$IN_PATHS" --mode="$IN_MODE" --fail-on="$IN_FAIL_ON" --profile="$IN_PROFILE"
         --max-rounds="$IN_MAX_ROUNDS" --max-tokens="$IN_MAX_TOKENS" --top-k="$IN_TOP_K"
         --mcp-config="$IN_MCP_CONFIG" --stage="$IN_STAGE" --shards="$IN_SHARDS" --shard="$IN_SHARD"
-        --app-login="$IN_APP_LOGIN" 2>&1
+        --site="$IN_SITE" --app-login="$IN_APP_LOGIN" 2>&1
     - id: upload
       continue-on-error: true # a full storage quota says nothing about the bundles
       if: ${{ !cancelled() && inputs.upload != '' && steps.ci.outputs.download != '' }}

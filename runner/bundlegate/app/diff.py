@@ -72,17 +72,20 @@ def diff(
 
 @contextmanager
 def diff_against(
-    workspace: Workspace, base: str, lint: LintReport, paths: Sequence[Path], scope: Scope | None
+    workspace: Workspace,
+    revision: Revision,
+    lint: LintReport,
+    paths: Sequence[Path],
+    scope: Scope | None,
 ) -> Iterator[tuple[Diff, Version]]:
-    """Say what the working tree has changed since it left `base`, apart from what `base` gained.
+    """Say what the working tree has changed since a revision.
 
-    The version that it left comes along, and its files last as long as the block.
+    That revision's version comes along, and its files last as long as the block.
     """
     if scope and not scope.is_everything:
         # The extra roots are searched anyway, and may lie outside the repository.
         roots, extra = (each.bundle.root for each in lint.bundles), set(workspace.extra_roots)
         paths = [*scope.found.folders, *(root for root in roots if extra.isdisjoint(root.parents))]
-    revision = Revision.named(base, workspace.root).fork_point()
     new = Version(WORKING_TREE, lint, workspace.read_settings(), workspace.root)
     with TemporaryDirectory() as scratch:
         old = revision_version(workspace, revision, paths, Path(scratch), new)

@@ -1,10 +1,11 @@
 """The gate: lints, compares, freezes, settles each mandate's stated figures, and reports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bundlegate.app.gate_funding import at_base, gate_funding
+from bundlegate.app.gate_funding import AtBase, at_base, gate_funding
 from bundlegate.app.ledger import read_history
 from bundlegate.app.lint import find, lint_found
 from bundlegate.app.mandates import MandateSettler
@@ -14,10 +15,13 @@ from bundlegate.app.stale_output import clearing_when_refused, remove_stale_arte
 from bundlegate.app.workspace import Workspace
 from bundlegate.base.writing import COMMENT_FILE, not_ours, sole_writer, write_text
 from bundlegate.compiler.freeze import claim_artefact, freeze
+from bundlegate.compiler.parallel import in_background
 from bundlegate.formats.bundle import MANDATE
+from bundlegate.formats.diff import Diff
 from bundlegate.formats.reports import (
     Frozen,
     GateReport,
+    LintReport,
 )
 from bundlegate.measures.history import History
 from bundlegate.report.comment.gate import MARKER, gate_comment
@@ -25,6 +29,9 @@ from bundlegate.runner.outbox import Outbox
 
 if TYPE_CHECKING:
     from bundlegate.app.scope import Scope
+    from bundlegate.site.partial_site import ChangedFiles
+
+Comparison = tuple[Diff | None, AtBase | None]  # both are None if there is no base
 
 
 def gate(
@@ -47,38 +54,86 @@ def gate(
     with clearing_when_refused(workspace, out, paths):
         found = scope.found if scope else find(workspace, paths)
         lint = lint_found(workspace, found, paths, workspace.trusted_cache).made_strict(strict)
-    diff = before = None
-    if base is not None:
-        from bundlegate.app.diff import diff_against
-
-        with diff_against(workspace, base, lint, paths, scope) as (diff, old):
-            before = at_base(workspace, old, history) if history else None
-    output, report = OutputFolder.claim(out, lint), GateReport(lint, (), (), diff)
-    with output.locked():
-        remove_stale_artefacts(workspace, output, paths, lint)
-        if history:
-            report = _freeze_and_settle(workspace, report, history, output)
-            # A workflow passes a scope. Its ledger also has bundles that only other branches hold.
-            is_whole = not paths and scope is None
-            gated = survey_of_settled(lint, history, report.mandates, is_whole)
-            plan, change = gate_funding(workspace, paths, scope, gated, before)
-            report = report._replace(standings=gated.standings, funding=plan, funding_change=change)
-        if comment.exists() and not _is_our_comment(comment):
-            raise not_ours(comment)
-        write_text(comment, gate_comment(report))
-        front_page = write_site(workspace, report, output) if site else None
+    with _comparing(workspace, base, lint, paths, scope, history) as comparison:
+        output, report = OutputFolder.claim(out, lint), GateReport(lint, (), ())
+        with output.locked():
+            remove_stale_artefacts(workspace, output, paths, lint)
+            if history:
+                report = _freeze_and_settle(workspace, report, history, output)
+            with workspace.step("Comparing") if base else nullcontext():
+                diff, before = comparison()
+            report = report._replace(diff=diff)
+            if history:
+                report = judged_by(history, report, workspace, paths, scope, before)
+            if comment.exists() and not _is_our_comment(comment):
+                raise not_ours(comment)
+            write_text(comment, gate_comment(report))
+            front_page = write_site(workspace, report, output) if site else None
     return report._replace(comment=comment, site=front_page)
 
 
+def judged_by(
+    history: History,
+    report: GateReport,
+    workspace: Workspace,
+    paths: Sequence[Path],
+    scope: "Scope | None",
+    before: AtBase | None = None,
+) -> GateReport:
+    """Give a report the standings and the funding plan that follow from the ledger's history."""
+    # A workflow passes a scope. Its ledger also has bundles that only other branches hold.
+    is_whole = not paths and scope is None
+    gated = survey_of_settled(report.lint, history, report.mandates, is_whole)
+    plan, change = gate_funding(workspace, paths, scope, gated, before)
+    return report._replace(standings=gated.standings, funding=plan, funding_change=change)
+
+
 def write_site(
-    workspace: Workspace, report: GateReport, output: OutputFolder, *, only_gated: bool = False
+    workspace: Workspace,
+    report: GateReport,
+    output: OutputFolder,
+    *,
+    only_gated: bool = False,
+    changed: "ChangedFiles | None" = None,
 ) -> Path:
-    """Build the gate's site, with all recorded runs or only those on the gated bundles."""
+    """Build the gate's site, with all recorded runs or only those on the gated bundles.
+
+    With `changed`, a large site has only the pages that those files bear on.
+    """
     gated = {linted.bundle.bundle_id for linted in report.lint.bundles} if only_gated else None
     measures = site_measures(workspace, report.runs, report.standings, report.funding, gated)
     with workspace.step("Building the site"):
-        layout = lay_out_site(workspace.settings, report.lint, measures)
+        if changed:
+            from bundlegate.site import partial_site
+
+            layout = partial_site.lay_out(report.lint, measures, workspace.settings.site, changed)
+        else:
+            layout = lay_out_site(workspace.settings, report.lint, measures)
         return output.write_site(layout, report.artefacts, workspace.trusted_cache)
+
+
+def _comparing(
+    workspace: Workspace,
+    base: str | None,
+    lint: LintReport,
+    paths: Sequence[Path],
+    scope: "Scope | None",
+    history: History | None,
+) -> AbstractContextManager[Callable[[], Comparison]]:
+    """Start to compare with the base on another core, and give a function that waits for it."""
+    if base is None:
+        return nullcontext(lambda: (None, None))
+    from bundlegate.app.diff import diff_against
+    from bundlegate.git.revision import Revision
+
+    revision = Revision.named(base, workspace.root).fork_point()
+    silent = workspace.with_changes(on_event=lambda event: None)  # the listener is this process's
+
+    def compare() -> Comparison:
+        with diff_against(silent, revision, lint, paths, scope) as (diff, old):
+            return diff, at_base(silent, old, history) if history else None
+
+    return in_background(compare)
 
 
 def _freeze_and_settle(

@@ -10,10 +10,12 @@ from bundlegate.app.ledger import INBOX, OUTBOX
 from bundlegate.app.lint import find, policy_of
 from bundlegate.app.workspace import Workspace
 from bundlegate.base.phrases import pluralise
+from bundlegate.base.text import canonical
 from bundlegate.compiler.load.context_set import folder_name, load_context_set
 from bundlegate.compiler.load.discover import Found, is_context_set
-from bundlegate.compiler.load.document import read_document
-from bundlegate.formats.bundle import INDEX, MANDATE, SET_POINTER
+from bundlegate.compiler.load.document import parse_document, read_markdown
+from bundlegate.compiler.load.frontmatter import BadFrontmatter, split
+from bundlegate.formats.bundle import INDEX, MANDATE, SET_POINTER, Frontmatter
 from bundlegate.formats.settings import SETTINGS_FILE
 from bundlegate.git.process import run_git
 
@@ -60,10 +62,15 @@ def scope_of(workspace: Workspace, paths: Sequence[Path], changed: Sequence[str]
             return everything  # a bundle is gone, and any set or project may have named it
         else:
             names.update(places[0].parts)  # a bundle that is named need not be gated itself
-    ids = {folder: _id_of(folder) for folder in everything.found.folders}
+    indexes = {folder: _frontmatter(folder / INDEX) for folder in found.bundles}
+    ids = {folder: _id_of(folder, indexes.get(folder)) for folder in everything.found.folders}
     taken = {ids[folder] for folder in touched}
     names.update(map(folder_name, touched))
-    dependent = [folder for folder in found.bundles if not names.isdisjoint(_references(folder))]
+    dependent = [
+        folder
+        for folder, index in indexes.items()
+        if any(name in names for name, _, _ in index.references)
+    ]
     names.update(map(folder_name, dependent))
     bundles = tuple(f for f in found.bundles if ids[f] in taken or f in dependent)
     sets = tuple(folder for folder in sets if ids[folder] in taken or _named_by(folder) in names)
@@ -113,23 +120,26 @@ def _copied_from(changed: Sequence[str], home: Path) -> Iterator[str]:
         return
     search = "grep", "-l", "-z", "-F", "-e", "derived_from", "--", "*.md"
     for path in run_git(*search, folder=home).names:
-        origin = read_document(path, str(home / path)).frontmatter.derived_from
+        origin = _frontmatter(home / path).derived_from
         if origin and Path(origin[0]).as_posix() in templates:
             yield path
 
 
-def _id_of(folder: Path) -> tuple[bool, str]:
+def _id_of(folder: Path, index: Frontmatter | None) -> tuple[bool, str]:
     """Give a folder's id. Two with one id are both at fault, so a change touches both."""
-    index, is_set = folder / INDEX, is_context_set(folder)
-    has_index = not is_set and index.is_file()
-    declared = has_index and read_document(INDEX, str(index)).frontmatter.bundle_id
+    is_set = is_context_set(folder)
+    declared = index.bundle_id if index and not is_set else ""
     return is_set, (declared or folder_name(folder)).casefold()
 
 
-def _references(bundle: Path) -> list[str]:
-    index = bundle / INDEX
-    named = read_document(INDEX, str(index)).frontmatter.references if index.is_file() else ()
-    return [name for name, _, _ in named]
+def _frontmatter(file: Path) -> Frontmatter:
+    """Parse only the top of a file. Whatever is wrong with it is left for lint to report."""
+    try:
+        content = canonical(file.name, (file.is_file() and read_markdown(str(file))) or b"")
+        _, body_start = split(content)
+    except (OSError, BadFrontmatter):
+        return Frontmatter()
+    return parse_document(file.name, content[:body_start]).frontmatter
 
 
 def _named_by(context_set: Path) -> str | None:

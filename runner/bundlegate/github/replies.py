@@ -42,7 +42,6 @@ class Reply:
     to: Comment
     blocks: list[str] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
-    has_confirmed: bool = False
 
     @property
     def body(self) -> str:
@@ -50,7 +49,6 @@ class Reply:
         return fit([*self.blocks, footer], always=[footer]) if self.blocks else ""
 
     def confirm(self, markdown: str) -> None:
-        self.has_confirmed = True
         self.blocks.append(f"✅ {markdown}")
 
     def acknowledge(self, verdict: Verdict, standing: Standing | None) -> None:

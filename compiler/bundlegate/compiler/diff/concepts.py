@@ -48,7 +48,10 @@ def context_changes(old: Bundle, new: Bundle) -> Iterator[Change]:
         changes.append(Change("context-order", "", "the concepts are read in another order"))
     if changes:
         yield from changes
-        sizes = _tokens(old), _tokens(new)
+        size = sum(_size(new, each) for each in after.values())
+        gained = sum(_size(new, d) for path, d in after.items() if before.get(path) is not d)
+        lost = sum(_size(old, d) for path, d in before.items() if after.get(path) is not d)
+        sizes = estimate_tokens(size - gained + lost), estimate_tokens(size)
         counts = [len(side.keys() - {INDEX}) for side in (before, after)]
         message = f"context: {counts[0]} → {counts[1]} concepts,"
         message += f" about {format_whole(sizes[0])} → {format_whole(sizes[1])} tokens"
@@ -121,14 +124,11 @@ def _as_read(bundle: Bundle, path: str) -> tuple[str, ...]:
     return (body,) if path == INDEX else (document.frontmatter.type, document.title, body)
 
 
-def _tokens(bundle: Bundle) -> int:
-    sizes = (
-        len(join_context(read_body(bundle, INDEX), ()).encode())
-        if path == INDEX
-        else section_size(document)
-        for path, document in _context(bundle).items()
-    )
-    return estimate_tokens(sum(sizes))
+def _size(bundle: Bundle, document: Document) -> int:
+    """The bytes that a page adds to the context."""
+    if document.path == INDEX:
+        return len(join_context(read_body(bundle, INDEX), ()).encode())
+    return section_size(document)
 
 
 def _field_changes(old: Document, new: Document) -> Iterator[Change]:

@@ -16,7 +16,7 @@ from bundlegate.base.limits import SHARDS
 from bundlegate.cli import options
 from bundlegate.cli.session import open_workspace
 from bundlegate.cli.terminal import show, warn
-from bundlegate.github.flow.rebuilt_site import site_to_publish
+from bundlegate.github.flow.job_site import site_to_publish
 from bundlegate.github.flow.step import Inputs, Result, Step, required_variable
 from bundlegate.github.payloads import Event
 from bundlegate.github.workflow import commands_stopped, output_lines, uploadable
@@ -33,6 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     for flag in ("--max-rounds", "--max-tokens", "--top-k", "--shards", "--shard"):
         parser.add_argument(flag, type=_number, metavar="N")
     parser.add_argument("--mcp-config", type=lambda f: Path(f) if f else None, metavar="FILE")
+    parser.add_argument("--site", choices=("auto", "full", "none"), default="auto")
     parser.add_argument("--stage", choices=("all", "plan", "run", "merge", "site"), default="all")
     parser.add_argument("--app-login", default="github-actions[bot]", metavar="LOGIN")
 
@@ -92,6 +93,8 @@ def _handler(name: str) -> Callable[[Step], Result]:
 def _inputs(args: Namespace) -> Inputs:
     if (args.stage == "run") != bool(args.shard):
         raise UsageError("`shard` and `stage: run` go together")
+    if args.stage == "site" and args.site == "none":
+        raise UsageError("`stage: site` builds nothing else, so it cannot go with `site: none`")
     if args.shards and args.stage != "plan":
         raise UsageError("`shards` goes with `stage: plan`")
     for path in args.paths:

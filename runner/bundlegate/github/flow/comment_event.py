@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from bundlegate.base.errors import Refusal
 from bundlegate.formats.request import RunRequest
 from bundlegate.github.commands import Help, Judge, Promote, Run, commands_in
+from bundlegate.github.flow.job_site import after_command
 from bundlegate.github.flow.live_run import serve
 from bundlegate.github.flow.promotion import promote
-from bundlegate.github.flow.rebuilt_site import with_site
 from bundlegate.github.flow.requests import check_seen, new_request, with_numbered_projects
 from bundlegate.github.flow.step import Result, Step
 from bundlegate.github.flow.trees import Trees
@@ -34,14 +34,13 @@ def on_comment(step: Step) -> Result:
         return _run(step, orders, comment, login, number)
     reply, result = Reply(step.thread(number), comment), Result("done")
     reply.advise([command for command in commands if isinstance(command, Help)])
+    gated = None
     if verdicts := [command for command in commands if isinstance(command, Judge)]:
         with (
             reply.catching("The verdicts need this job run again", "No verdict was recorded"),
             Trees.on_default_branch(step) as trees,
         ):
-            record(trees, verdicts, login, reply)
-            if reply.has_confirmed:
-                result = with_site(trees, step.repository.pull_request(number).head.sha, result)
+            gated = record(trees, verdicts, login, reply)
     for command in dict.fromkeys(each for each in commands if isinstance(each, Promote)):
         with reply.catching("The promotion stopped", f"{command.verdict_id} was not promoted"):
             step.require_writer(login, "A promotion")
@@ -52,6 +51,8 @@ def on_comment(step: Step) -> Result:
         with reply.catching("The run stopped", "Nothing was run"):
             result = _run(step, orders, comment, login, number)
         reply.post_or_withdraw("This was tried again, and the run has a comment of its own.")
+    if gated and gated.scope.found.folders and "site" not in result.outputs:
+        result = after_command(step, result, lambda: gated)  # last, so that no answer waits for it
     return _with_reply(result, reply)
 
 

@@ -4,7 +4,6 @@ import json
 from importlib.metadata import version
 
 from bundlegate.api import Workspace
-from bundlegate.app.gate import write_site
 from bundlegate.app.output import OutputFolder
 from bundlegate.app.scope import Scope, scope_of
 from bundlegate.base.errors import Denied, Failure, Refusal, UsageError
@@ -14,6 +13,7 @@ from bundlegate.formats.settings import SETTINGS_FILE
 from bundlegate.git.clone import Clone, GitFailure
 from bundlegate.git.revision import Revision, parents_of
 from bundlegate.github.commit_marker import CommitMarker
+from bundlegate.github.flow.job_site import Gated, build_site
 from bundlegate.github.flow.step import Result, Step
 from bundlegate.github.payloads import PullRequest
 from bundlegate.report.comment.gate import KEY, OnGitHub, gate_comment, unchecked_comment
@@ -52,7 +52,7 @@ def _on_pull_request(step: Step, pull: PullRequest) -> Result:
         failed = Result("failed", body, problems=(str(failure),), exit_code=failure.exit_code)
         return _posted(step, pull, marker, failed)
     on = OnGitHub(
-        files_url=f"{step.web_url}/blob/{checked}",
+        files_url=step.files_url(checked),
         job_url=step.job_url,
         root=root,
         commit=pull.head.sha,
@@ -64,18 +64,17 @@ def _on_pull_request(step: Step, pull: PullRequest) -> Result:
         ),
     )
     result = _posted(step, pull, marker, _result(step, report, output, on))
-    return _with_site(step, result, report, output, workspace)
+    return _with_site(step, result, Gated(workspace, checked, changed, scope, report), output)
 
 
 def _on_push(step: Step) -> Result:
     workspace = step.inputs.over(step.checkout)
     scope = scope_of(workspace, step.inputs.paths, None)
     report, output = _gate(step, workspace, scope, None)
-    on = OnGitHub(
-        f"{step.web_url}/blob/{step.variable('GITHUB_SHA')}", step.job_url, workspace.root
-    )
+    commit = step.variable("GITHUB_SHA")
+    on = OnGitHub(step.files_url(commit), step.job_url, workspace.root)
     result = _result(step, report, output, on)
-    return _with_site(step, result, report, output, workspace)
+    return _with_site(step, result, Gated(workspace, commit, None, scope, report), output)
 
 
 def _commits(clone: Clone, pull: PullRequest) -> tuple[str, str]:
@@ -163,15 +162,12 @@ def _posted(
     return result._replace(summary=f"{result.summary}\n> {note}\n")
 
 
-def _with_site(
-    step: Step, result: Result, report: GateReport, output: OutputFolder, workspace: Workspace
-) -> Result:
+def _with_site(step: Step, result: Result, gated: Gated, output: OutputFolder) -> Result:
     """Build the site, and add it to the outputs."""
-    if step.inputs.mode == "lint":
+    if step.inputs.mode == "lint" or step.inputs.site == "none":
         return result
-    is_pull_request = step.event.pull_request is not None
     try:
-        front = write_site(step.with_ledger(workspace), report, output, only_gated=is_pull_request)
+        site = build_site(step, gated._replace(workspace=step.with_ledger(gated.workspace)), output)
     except Failure as failure:
         return result.with_failure("The site was not built", failure)
-    return result._replace(outputs={**result.outputs, "site": front.parent})
+    return result._replace(outputs={**result.outputs, "site": site})

@@ -19,8 +19,8 @@ from bundlegate.base.writing import write_text
 from bundlegate.formats.outbox import Run
 from bundlegate.formats.request import Part, PartFailure, RunRequest
 from bundlegate.github.flow.claims import lost_claim
+from bundlegate.github.flow.job_site import after_command, gate_commit
 from bundlegate.github.flow.pushed_outbox import PushingOutbox
-from bundlegate.github.flow.rebuilt_site import with_site
 from bundlegate.github.flow.run_comments import progress_of_parts, redraw_run, until_current
 from bundlegate.github.flow.step import Result
 from bundlegate.github.flow.trees import Trees
@@ -83,7 +83,9 @@ def _finish(trees: Trees, request: RunRequest) -> Result:
     except Failure as failure:
         return result.with_failure("The comment may be out of date", failure)
     outputs = {**result.outputs, "pending": len(standings.pending)}
-    return with_site(trees, request.commit, result._replace(summary=summary, outputs=outputs))
+    result = result._replace(summary=summary, outputs=outputs)
+    folders = [str(part.folder) for part in request.parts]
+    return after_command(trees.step, result, lambda: gate_commit(trees, request.commit, folders))
 
 
 def _own(trees: Trees, request: RunRequest) -> list[PartProgress]:

@@ -64,7 +64,7 @@ def _bundles_read(trees: Trees, request: RunRequest, parts: list[PartProgress]) 
     folders = [each.part.folder for each in parts if each.finished]
     if not folders:
         return None
-    files_url = f"{trees.step.web_url}/blob/{request.commit}"
+    files_url = trees.step.files_url(request.commit)
     with trees.reading(request.commit) as workspace:
         return Checkout(workspace.lint(*folders), workspace.root, files_url)
 

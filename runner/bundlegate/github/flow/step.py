@@ -33,6 +33,7 @@ class Inputs(NamedTuple):
     max_tokens: int | None
     top_k: int | None
     mcp_config: Path | None
+    site: Literal["auto", "full", "none"]
     stage: Literal["all", "plan", "run", "merge", "site"]
     shards: int
     shard: int | None
@@ -103,6 +104,9 @@ class Step:
     @property
     def web_url(self) -> str:
         return f"{self.variable('GITHUB_SERVER_URL')}/{self.event.repository.full_name}"
+
+    def files_url(self, commit: str) -> str:
+        return f"{self.web_url}/blob/{commit}"
 
     @property
     def job_url(self) -> str:

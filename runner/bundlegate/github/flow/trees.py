@@ -5,7 +5,7 @@ is only read. Neither is the runner's working directory, so no checkout step can
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -58,7 +58,7 @@ class Trees:
         """Open a checkout's bundles under the default branch's settings."""
         return self.trusted.with_changes(root=folder.resolve())
 
-    def scope(self, workspace: Workspace, changed: list[str] | None) -> Scope:
+    def scope(self, workspace: Workspace, changed: Sequence[str] | None) -> Scope:
         return scope_of(workspace, workspace.paths(*self.step.inputs.paths), changed)
 
     def changed_paths(self, pull: PullRequest) -> list[str]:

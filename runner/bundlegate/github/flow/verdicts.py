@@ -16,6 +16,7 @@ from bundlegate.formats.verdict import ProposalSummary, Verdict
 from bundlegate.git.clone import GitFailure
 from bundlegate.github.commands import Judge
 from bundlegate.github.commit_marker import CommitMarker
+from bundlegate.github.flow.job_site import Gated, gate_commit
 from bundlegate.github.flow.run_comments import redraw_run, requests_on, until_current
 from bundlegate.github.flow.trees import Trees
 from bundlegate.github.replies import Reply
@@ -29,7 +30,8 @@ from bundlegate.report.comment.gate import KEY, with_standings
 from bundlegate.report.comment.run import RUNNING
 
 
-def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) -> None:
+def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) -> Gated | None:
+    """Record the verdicts. If there were any, return the gate that was run for them."""
     step, experts, thread = trees.step, trees.settings.experts, reply.thread
     if not is_among(login, all_experts(experts)) and not step.repository.can_write(login):
         raise Refusal(
@@ -37,11 +39,11 @@ def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) ->
         )
     inbox, marker = Inbox(step.ledger.inbox), CommitMarker.of(thread.find(KEY))
     try:
-        gate = _gate_again(trees, thread.number, marker)
+        gated = _gate_again(trees, thread.number, marker)
     except (Refusal, GitFailure) as failure:
-        gate = None
+        gated = None
         reply.note("Only live runs' proposals can be answered, as the gate cannot run", failure)
-    history = read_history(trees.trusted)
+    gate, history = gated.report if gated else None, read_history(trees.trusted)
     known = [
         *history.summaries,
         *(each.summary for each in proposals_of(gate.runs if gate else ())),
@@ -69,7 +71,7 @@ def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) ->
         except Refusal as refusal:
             reply.refuse(f"The verdict on {command.verdict_id} was not recorded", refusal)
     if not given:
-        return
+        return None
     for verdict in given:
         inbox.add(verdict)
     step.ledger.push(f"Record verdicts from comment {reply.to.id}")
@@ -80,6 +82,7 @@ def record(trees: Trees, commands: Sequence[Judge], login: str, reply: Reply) ->
         reply.acknowledge(verdict, standings.of(verdict.proposal))
     reply.post()
     until_current(step.ledger, lambda: _redraw(trees, thread, marker, gate))
+    return gated
 
 
 def _is_later(other: Verdict, verdict: Verdict) -> bool:
@@ -94,16 +97,13 @@ def _check_routing(login: str, proposal: ProposalSummary, experts: Experts) -> N
         raise Refusal(f"the settings route {join_names(codes)} to {routed}.")
 
 
-def _gate_again(trees: Trees, number: int, marker: CommitMarker | None) -> GateReport:
+def _gate_again(trees: Trees, number: int, marker: CommitMarker | None) -> Gated:
     """Run the gate again to get the proposals in its comment, since it records none."""
-    step = trees.step
-    pull = step.repository.pull_request(number)
+    pull = trees.step.repository.pull_request(number)
     commit, changed = pull.head.sha, trees.changed_paths(pull)
     if marker:  # GitHub keeps a head for good, but may drop the trial merge that the gate saw
         commit = marker.checked if trees.default.can_fetch(marker.checked) else marker.head
-    with trees.reading(commit) as workspace:
-        scope = trees.scope(workspace, changed)
-        return workspace.gate(*step.inputs.paths, out=step.new_folder(), site=False, scope=scope)
+    return gate_commit(trees, commit, changed)
 
 
 def _redraw(

@@ -64,6 +64,12 @@ def pages(site: Site) -> Iterator[Page]:
             yield Page(bundle_pages.addresses[path], view, shown)
 
 
+def page_of(site: Site, bundle_pages: BundlePages, path: str) -> Page:
+    """One file's page, for a site that does not draw them all."""
+    view = partial(_document, site, bundle_pages, bundle_pages.bundle.documents[path], "")
+    return Page(bundle_pages.addresses[path], view)
+
+
 def render_document(
     site: Site, bundle_pages: BundlePages, document: Document
 ) -> tuple[RenderedBody, Linker, list[ShownFinding]]:

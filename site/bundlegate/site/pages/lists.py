@@ -33,11 +33,16 @@ def pages(site: Site) -> Iterator[Page]:
                 yield Page(
                     list_page.address, partial(_tag, site, bundle_pages, tag, list_page), shown
                 )
-        yield from _findings(site, bundle_pages, shown)
-        if costs := bundle_pages.costs:
-            yield from listed(
-                t("Cost lines"), "costs.html", costs.codes, costs.address, costs=costs
-            )
+        yield from findings_and_costs(site, bundle_pages, shown)
+
+
+def findings_and_costs(site: Site, bundle_pages: BundlePages, shown: bytes = b"") -> Iterator[Page]:
+    yield from _findings(site, bundle_pages, shown)
+    if costs := bundle_pages.costs:
+        title, address = site.t("Cost lines"), costs.address
+        yield from list_pages(
+            site, bundle_pages, title, "costs.html", costs.codes, address, costs=costs
+        )
 
 
 def list_pages(
