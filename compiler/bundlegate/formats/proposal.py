@@ -147,8 +147,11 @@ class Graded(Record):
     as_of: date | None = None  # the day on which concepts were held to be current or not
 
 
-class Judgement(Graded, Explained):
-    """The validator's answer. A figure is None if the proposal failed before it was computed."""
+class Assessment(Graded, Explained):
+    """A judgement without its trace, which is most of its size and which few views need.
+
+    A figure is None if the proposal failed before it was computed.
+    """
 
     outcome_type: Literal["validated", "rejected"]
     evidence: Evidence | None = None  # only if it is validated, or above the ceiling
@@ -160,14 +163,7 @@ class Judgement(Graded, Explained):
     failed_check: Check | None = None
     counted_codes: tuple[str, ...] = ()  # the lines that make up `feasible`
     lines: tuple[LineSaving, ...] = ()
-    trace: Trace | None = None
     economics: Economics = Economics()  # empty if the proposal failed before that check
-
-    @property
-    def traced_inputs(self) -> list[TracedInput]:
-        """The figures of the saving, and those of the investment, grant and added cost."""
-        traces = (self.trace, *(cost.trace for cost in self.economics.costs.values()))
-        return [given for trace in traces if trace for given in trace.inputs]
 
     @property
     def is_surely_wrong(self) -> bool:
@@ -183,3 +179,15 @@ class Judgement(Graded, Explained):
     def exceeds_ceiling(self) -> bool:
         """Like `above_ceiling`, but also for a claim with no calculation."""
         return self.why.kind in ("above-ceiling", "above-p90")
+
+
+class Judgement(Assessment):
+    """The validator's answer."""
+
+    trace: Trace | None = None
+
+    @property
+    def traced_inputs(self) -> list[TracedInput]:
+        """The figures of the saving, and those of the investment, grant and added cost."""
+        traces = (self.trace, *(cost.trace for cost in self.economics.costs.values()))
+        return [given for trace in traces if trace for given in trace.inputs]

@@ -12,7 +12,7 @@ from bundlegate.formats.announcement import RunSource
 from bundlegate.formats.bundle import Decision
 from bundlegate.formats.claim import Recurs
 from bundlegate.formats.mandate import Approach
-from bundlegate.formats.proposal import Economics, Judgement, Proposal
+from bundlegate.formats.proposal import Assessment, Economics, Judgement, Proposal
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.result import MeasuredResult
 from bundlegate.formats.verdict import EarlierVerdict, MeasureKey, ProposalSummary, Verdict
@@ -31,8 +31,8 @@ class Proposed(NamedTuple):
     """A proposal as a run made it. One that only a verdict tells of has just its summary."""
 
     summary: ProposalSummary
-    proposal: Proposal | None = None
-    judgement: Judgement | None = None
+    judgement: Assessment | None = None
+    read_whole: Callable[[], tuple[Proposal, Judgement]] | None = None  # from the ledger, each time
     is_by_model: bool = False
     has_derived_baseline: bool = False
     approach: Approach | None = None  # as the run was given it

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache, partial
 from os import PathLike
 from pathlib import Path
@@ -16,16 +16,28 @@ from bundlegate.formats.bundle import INDEX, NUMBER_FILES
 if TYPE_CHECKING:
     from bundlegate.app.workspace import Workspace
     from bundlegate.formats.outbox import Run
+    from bundlegate.formats.result import MeasuredResult
+    from bundlegate.formats.standing import Proposed
+    from bundlegate.formats.verdict import Verdict
     from bundlegate.measures.history import History
 
 OUTBOX = Path("ledger/outbox")
 INBOX = Path("ledger/inbox")
 
 
+class Records(NamedTuple):
+    """What a standing needs of the ledger."""
+
+    proposals: Sequence[Proposed]
+    verdicts: Sequence[Verdict]
+    results: Sequence[MeasuredResult]
+
+
 class Ledger(NamedTuple):
     outbox: Path
     inbox: Path
     chosen: frozenset[Path] = frozenset()  # named by the user, so that a misspelling is noticed
+    remembered: Callable[[], Records] | None = None  # for an owner who knows when they change
 
     @classmethod
     def under(
@@ -42,6 +54,14 @@ class Ledger(NamedTuple):
     @property
     def folders(self) -> tuple[Path, Path]:
         return self.outbox, self.inbox
+
+    def read(self) -> Records:
+        from bundlegate.measures.inbox import Inbox
+        from bundlegate.measures.recorded_proposals import proposals_in
+
+        inbox = Inbox(self.inbox)
+        verdicts, results = inbox.verdicts(), inbox.results()
+        return Records(proposals_in(self.outbox, verdicts), verdicts, results)
 
     def require_outbox(self) -> None:
         """Refuse an outbox that the user named for reading, if it does not exist."""
@@ -86,15 +106,12 @@ def read_history(workspace: Workspace) -> History:
     """Read the verdicts, the results and the proposals, as far as a standing needs them."""
     from bundlegate.app.projects import projects_outside_roots
     from bundlegate.measures.history import History
-    from bundlegate.measures.inbox import Inbox
-    from bundlegate.measures.recorded_proposals import proposals_in
 
-    ledger, inbox = workspace.ledger, Inbox(workspace.ledger.inbox)
+    ledger = workspace.ledger
     if ledger.inbox in ledger.chosen and not ledger.inbox.exists():
         workspace.notify(f"There is no inbox at {ledger.inbox} yet, so no verdict is read from it")
     with workspace.step("Reading the ledger"):
-        verdicts, results = inbox.verdicts(), inbox.results()
-        proposals = proposals_in(ledger.outbox, verdicts)
+        proposals, verdicts, results = (ledger.remembered or ledger.read)()
     experts, outside = workspace.settings.experts, partial(projects_outside_roots, workspace)
     return History(proposals, verdicts, results, experts, workspace.as_of(), cache(outside))
 

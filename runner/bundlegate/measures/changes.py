@@ -31,9 +31,9 @@ class ChangeFinder:
         self._derived = cache(lambda derive: derive())
 
     def changes(self, proposed: Proposed, project: Project) -> tuple[Reason, ...]:
-        proposal, judgement = proposed.proposal, proposed.judgement
-        if not (proposal and judgement):
+        if not proposed.read_whole:
             return (Reason.of("proposal-gone"),)
+        proposal, judgement = proposed.read_whole()
         if proposed.has_derived_baseline and not project.baseline and project.derive_baseline:
             project = project._replace(baseline=self._derived(project.derive_baseline))
         found = [*_changed_lines(proposed, proposal, judgement, project)]

@@ -14,6 +14,7 @@ from bundlegate.formats.costs import Baseline, Candidate
 from bundlegate.formats.mandate import Approach, Mandate
 from bundlegate.formats.manifest import ManifestFile
 from bundlegate.formats.outbox import Run
+from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.result import MeasuredResult
 from bundlegate.formats.settings import Experts
 from bundlegate.formats.standing import Answer, Proposed
@@ -119,8 +120,8 @@ def proposals_of(runs: Iterable[Run]) -> list[Proposed]:
     return [
         Proposed(
             outcome.subject,
-            record.proposal,
             outcome.judgement,
+            partial(_whole, record.proposal, outcome.judgement),
             is_by_model=run.config.mode != "from-mandate",
             has_derived_baseline=outcome.anchoring == "derived",
             approach=ordered.get(outcome.approach_id),
@@ -130,6 +131,10 @@ def proposals_of(runs: Iterable[Run]) -> list[Proposed]:
         for ordered in [approaches_in(run.config.announcement.mandate)]
         for record, outcome in run.evaluations
     ]
+
+
+def _whole(proposal: Proposal, judgement: Judgement) -> tuple[Proposal, Judgement]:
+    return proposal, judgement
 
 
 def approaches_in(mandate: Mandate | None) -> dict[str, Approach]:

@@ -13,9 +13,9 @@ from bundlegate.base.record import Record
 from bundlegate.formats.announcement import RunSource
 from bundlegate.formats.mandate import Approach, Mandate
 from bundlegate.formats.outbox import RUN_FORMAT, Mode, Outcome, ProposalRecord, RunConfig
-from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.formats.proposal import Assessment, Judgement, Proposal
 from bundlegate.formats.standing import Proposed
-from bundlegate.formats.verdict import ProposalSummary, Verdict
+from bundlegate.formats.verdict import MeasureKey, ProposalSummary, Verdict
 from bundlegate.measures.history import approaches_in
 from bundlegate.measures.same_sum import priced_lines, sum_id
 
@@ -37,10 +37,18 @@ class _Mode(_Part):
     mode: Mode
 
 
-class _Judged(_Part):
+class _Assessment(Assessment):
+    model_config = ConfigDict(extra="ignore")
+
+
+class _Assessed(_Summary):
     anchoring: str = ""
-    judgement: Judgement
+    judgement: _Assessment
     provenance: _Mode
+
+
+class _Judged(_Part):
+    judgement: Judgement
 
 
 class _Proposal(_Part):
@@ -66,28 +74,36 @@ P = TypeVar("P", bound=_Part)
 
 def summaries_in(outbox: Path) -> dict[str, ProposalSummary]:
     """Read the summary in every outcome, by the file's path."""
-    names = sorted(os.listdir(outbox)) if outbox.is_dir() else ()
-    paths = (f"{outbox}{os.sep}{n}" for n in names if n.endswith(_OUTCOME) and n[0] != ".")
-    return {path: _read(path, _Summary, Outcome).subject for path in paths}
+    return {path: _read(path, _Summary, Outcome).subject for path in _outcomes_in(outbox)}
 
 
 def proposals_in(outbox: Path, verdicts: Collection[Verdict]) -> list[Proposed]:
-    """Read every proposal: whole if it is a measure's latest, and otherwise in summary.
+    """Read every proposal: with its assessment if it is a measure's latest, and else in summary.
 
-    One of format 1 that has a verdict is read whole too, to find what sum was answered.
+    One of format 1 that has a verdict is read whole, to find what sum was answered.
     """
-    summaries = summaries_in(outbox)
-    oldest_first = sorted(summaries, key=lambda path: summaries[path].age)
-    latest = {summaries[path].measure_key: path for path in oldest_first}
     answered = {(v.proposal.run_id, v.verdict_id) for v in verdicts if not v.proposal.sum_id}
-    wanted = set(latest.values())
+    summaries, kept = {}, {}
+    latest: dict[MeasureKey, tuple[str, _Assessed]] = {}
+    for path in _outcomes_in(outbox):
+        outcome = _read(path, _Assessed, Outcome)
+        summary = summaries[path] = outcome.subject
+        earlier = latest.get(summary.measure_key)
+        if not earlier or earlier[1].subject.age <= summary.age:
+            latest[summary.measure_key] = path, outcome
+        if (summary.run_id, summary.verdict_id) in answered:
+            kept[path] = outcome
+    kept.update(latest.values())
     ordered = cache(partial(_order_of_run, outbox))
     return [
-        _whole(path, summary, ordered(summary.run_id))
-        if path in wanted or (summary.run_id, summary.verdict_id) in answered
-        else Proposed(summary)
+        _assessed(path, kept[path], ordered(summary.run_id)) if path in kept else Proposed(summary)
         for path, summary in summaries.items()
     ]
+
+
+def _outcomes_in(outbox: Path) -> list[str]:
+    names = sorted(os.listdir(outbox)) if outbox.is_dir() else ()
+    return [f"{outbox}{os.sep}{n}" for n in names if n.endswith(_OUTCOME) and n[0] != "."]
 
 
 def _order_of_run(outbox: Path, run_id: str) -> _Order:
@@ -98,22 +114,27 @@ def _order_of_run(outbox: Path, run_id: str) -> _Order:
     return _Order(approaches_in(announcement.mandate), announcement.source)
 
 
-def _whole(path: str, summary: ProposalSummary, order: _Order) -> Proposed:
-    outcome = _read(path, _Judged, Outcome)
-    proposal = _read(path.removesuffix(_OUTCOME) + _PROPOSAL, _Proposal, ProposalRecord).proposal
+def _assessed(path: str, outcome: _Assessed, order: _Order) -> Proposed:
+    summary, read_whole = outcome.subject, partial(_read_whole, path)
     if not summary.sum_id:
-        found = sum_id(proposal, outcome.judgement, summary.claimed_saving_nok)
-        lines = priced_lines(proposal, outcome.judgement)
+        proposal, judgement = read_whole()
+        found = sum_id(proposal, judgement, summary.claimed_saving_nok)
+        lines = priced_lines(proposal, judgement)
         summary = summary.model_copy(update={"sum_id": found, "lines": lines})
     return Proposed(
         summary,
-        proposal,
         outcome.judgement,
+        read_whole,
         is_by_model=outcome.provenance.mode != "from-mandate",
         has_derived_baseline=outcome.anchoring == "derived",
         approach=order.approaches.get(summary.approach_id),
         source=order.source,
     )
+
+
+def _read_whole(path: str) -> tuple[Proposal, Judgement]:
+    proposal = _read(path.removesuffix(_OUTCOME) + _PROPOSAL, _Proposal, ProposalRecord).proposal
+    return proposal, _read(path, _Judged, Outcome).judgement
 
 
 def _read(path: str, part: type[P], whole: type[Record]) -> P:

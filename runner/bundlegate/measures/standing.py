@@ -40,7 +40,7 @@ def work_out_standings(
     def changes_in(proposed: Proposed) -> tuple[Reason, ...]:
         if project := lookup.find(proposed.summary):
             return finder.changes(proposed, project)
-        kind = "bundle-gone" if proposed.source or not proposed.proposal else "bundle-not-found"
+        kind = "bundle-gone" if proposed.source or not proposed.judgement else "bundle-not-found"
         return (Reason.of(kind, bundle=proposed.summary.bundle_id),) if missing_is_gone else ()
 
     told_of = [verdict.proposal for verdict in history.verdicts]

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from bundlegate.base.errors import Refusal
-from bundlegate.base.json_file import read_json
+from bundlegate.base.json_file import read_stored
 from bundlegate.base.record import Record, StoredRecord
 from bundlegate.base.writing import write_text
 from bundlegate.formats.announcement import Announcement
@@ -130,7 +130,7 @@ class Outbox:
         path = self.path(run.config.run_id, "progress")
         if not path.exists():
             return run.settlement
-        start = read_json(path, Settlement).value
+        start = read_stored(path, Settlement)
         evaluated = {outcome.approach_id: outcome for _, outcome in run.evaluations}
         lines = []
         for line in start.approaches:
@@ -138,7 +138,7 @@ class Outbox:
             if line.approach_id in evaluated:  # its outcome holds the work
                 lines.append(line.model_copy(update={"work": None}))
             else:
-                lines.append(read_json(later, _Work).value.line if later.exists() else line)
+                lines.append(read_stored(later, _Work).line if later.exists() else line)
         unanswered = [line.work.tokens_by_role for line in lines if line.work]
         tokens = sum_by_role([each.tokens_by_role for each in evaluated.values()] + unanswered)
         return start.model_copy(update={"approaches": tuple(lines), "tokens_by_role": tokens})
@@ -165,36 +165,36 @@ class Outbox:
 
     def runs(self, bundle_ids: Container[str] | None = None) -> list[Run]:
         """Read every run, or those on one of these bundles. The oldest comes first."""
-        configs = [read_json(p, RunConfig).value for p in self.folder.glob("*-runconfig.json")]
+        configs = [read_stored(p, RunConfig) for p in self.folder.glob("*-runconfig.json")]
         if bundle_ids is not None:
             configs = [each for each in configs if each.announcement.reads.bundle_id in bundle_ids]
         return [self._read(c) for c in sorted(configs, key=lambda c: (c.started_at, c.run_id))]
 
     def portfolios(self) -> list[Portfolio]:
         """Read the record of every run over several bundles."""
-        return [read_json(p, Portfolio).value for p in sorted(self.folder.glob("*-portfolio.json"))]
+        return [read_stored(p, Portfolio) for p in sorted(self.folder.glob("*-portfolio.json"))]
 
     def run(self, run_id: str) -> Run | None:
         path = self.path(run_id, "runconfig")
-        return self._read(read_json(path, RunConfig).value) if path.exists() else None
+        return self._read(read_stored(path, RunConfig)) if path.exists() else None
 
     def _read(self, config: RunConfig) -> Run:
         run_id = config.run_id
         evaluations = (
             Evaluation(
-                read_json(self.path(run_id, approach.id, "proposal"), ProposalRecord).value,
-                read_json(self.path(run_id, approach.id, "outcome"), Outcome).value,
+                read_stored(self.path(run_id, approach.id, "proposal"), ProposalRecord),
+                read_stored(self.path(run_id, approach.id, "outcome"), Outcome),
             )
             for approach in config.announcement.mandate.agenda
             if self.path(run_id, approach.id, "outcome").exists()
         )
         settled = self.path(run_id, "settlement")
-        settlement = read_json(settled, Settlement).value if settled.exists() else None
+        settlement = read_stored(settled, Settlement) if settled.exists() else None
         unparsed = self.path(run_id, "parse-failures")
-        failures = read_json(unparsed, ParseFailures).value.failures if unparsed.exists() else ()
+        failures = read_stored(unparsed, ParseFailures).failures if unparsed.exists() else ()
         own = tuple(e for e in evaluations if e.outcome.run_id == run_id)
         scored = self.path(run_id, "score")
-        score = read_json(scored, Score).value if scored.exists() else None
+        score = read_stored(scored, Score) if scored.exists() else None
         return Run(config, own, settlement, failures, score)
 
     def _work_path(self, run_id: str, approach_id: str) -> Path:

@@ -14,7 +14,7 @@ from bundlegate.formats.origin import Origin, origin_of
 from bundlegate.formats.proposal import Place, TracedInput
 from bundlegate.site import labels
 from bundlegate.site.addresses import url
-from bundlegate.site.bundle_pages import BundlePages
+from bundlegate.site.bundle_pages import BundlePages, cached_per_bundle
 from bundlegate.site.markdown_html import plain_text
 from bundlegate.site.site_model import RunPages
 from bundlegate.site.translator import Translator
@@ -43,15 +43,15 @@ class Source(NamedTuple):
 class _Concept(NamedTuple):
     text: str
     reader: FigureReader
+    heading_lines: Sequence[int]
 
 
 class FigureSources:
-    """Looks up the places of one proposal's figures. Each concept is read once."""
+    """Looks up the places of one proposal's figures."""
 
     def __init__(self, run_pages: RunPages, codes: Sequence[str], t: Translator) -> None:
         self._run_pages, self._codes, self._t = run_pages, codes, t
         self._costs = run_pages.owner.costs if run_pages.owner else None
-        self._concepts: dict[tuple[BundlePages, str], _Concept] = {}
 
     def of(self, given: TracedInput) -> list[Source]:
         return [self._source(place, given) for place in given.known_places]
@@ -87,7 +87,8 @@ class FigureSources:
     def _in_concept(
         self, place: Place, value: Decimal, bundle_pages: BundlePages, document: Document
     ) -> Source:
-        text, reader = self._read(bundle_pages, document)
+        currency = self._run_pages.currency or "NOK"
+        text, reader, heading_lines = _read_concept(bundle_pages, document.path, currency)
         title, address = bundle_pages.titles[document.path], bundle_pages.addresses[document.path]
         lines = text.split("\n")
         found = _same_figures(place, value, reader, lines)
@@ -107,17 +108,9 @@ class FigureSources:
             "repeat": lines[: figure.line - 1].count(lines[figure.line - 1]),
         }
         query = urlencode({key: each for key, each in asked.items() if each}, quote_via=quote)
-        href = f"{url(address)}?{query}{_heading_above(figure.line, text, document)}"
+        href = f"{url(address)}?{query}{_heading_above(figure.line, heading_lines, document)}"
         words = self._quote(place) if place.words else figure.quote
         return Source(title, href, figure.line, words, origin_of(text, figure.line))
-
-    def _read(self, bundle_pages: BundlePages, document: Document) -> _Concept:
-        key, first = (bundle_pages, document.path), document.body_line
-        if key not in self._concepts:
-            text = read_content(bundle_pages.bundle, document.path).decode(errors="replace")
-            reader = FigureReader(from_line(text, first), first, self._run_pages.currency or "NOK")
-            self._concepts[key] = _Concept(text, reader)
-        return self._concepts[key]
 
     def _quote(self, place: Place) -> str:
         if not (column := _column_in(place)):
@@ -125,6 +118,15 @@ class FigureSources:
         heading, how, rows, first, last = column.groups()
         phrase = labels.COLUMN_FIGURE[how]
         return self._t(phrase, column=heading, n=int(rows), first=first, last=last)
+
+
+@cached_per_bundle
+def _read_concept(bundle_pages: BundlePages, path: str, currency: str) -> _Concept:
+    text = read_content(bundle_pages.bundle, path).decode(errors="replace")
+    first = bundle_pages.bundle.documents[path].body_line
+    body = from_line(text, first)
+    headings = outline(path, body.encode(), first).headings
+    return _Concept(text, FigureReader(body, first, currency), [each.line for each in headings])
 
 
 def _column_in(place: Place) -> re.Match[str] | None:
@@ -172,9 +174,7 @@ def _row_at(line: int, table: Table) -> Sequence[Passage]:
     return next((cells_of(*row) for row in table.lines if row[0] == line), table.headings)
 
 
-def _heading_above(line: int, text: str, document: Document) -> str:
+def _heading_above(line: int, heading_lines: Sequence[int], document: Document) -> str:
     """The fragment at which a browser with no JavaScript opens the page."""
-    body = from_line(text, document.body_line).encode()
-    headings = outline(document.path, body, document.body_line).headings
-    above = sum(heading.line <= line for heading in headings)
+    above = sum(heading <= line for heading in heading_lines)
     return f"#{quote(document.fragment_ids[above - 1])}" if above else ""

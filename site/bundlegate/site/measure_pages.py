@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bundlegate.formats.bundle import Bundle
+from bundlegate.formats.claim import Recurs
 from bundlegate.formats.costs import Period
 from bundlegate.formats.funding import Rates
 from bundlegate.formats.goals import Goal, Goals, Progress
@@ -12,7 +13,7 @@ from bundlegate.formats.portfolio import Portfolio
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.reports import LintReport
 from bundlegate.formats.standing import Answer, Standing, Standings, Total
-from bundlegate.formats.verdict import ProposalSummary
+from bundlegate.formats.verdict import MeasureKey, ProposalSummary
 from bundlegate.measures.totals import progress_towards, total_of
 from bundlegate.site.bundle_pages import BundlePages
 from bundlegate.site.site_model import WAITING, RunPages, SetPages
@@ -32,6 +33,8 @@ class MeasurePages:
         self.memos = {o.verdict_id: p.memos[o.approach_id] for p, o in reversed(outcomes)}
         baselines = (e.bundle.baseline for e in report.parts if e.bundle and e.bundle.baseline)
         self._periods = {each.value.project_id: each.value.period for each in baselines}
+        self._recurs: dict[MeasureKey, Recurs | None] = {}
+        self._answers_json: dict[MeasureKey, str] = {}
         by_project = defaultdict(list)
         for each in standings.measures:
             by_project[each.summary.project_id].append(each)
@@ -40,14 +43,19 @@ class MeasurePages:
     def memo_of(self, measure: Standing) -> str | None:
         summary = measure.summary
         in_run = self._memo_in_run.get((summary.run_id, summary.approach_id))
-        return in_run if measure.current.proposal else self.memos.get(summary.verdict_id)
+        return in_run if measure.current.judgement else self.memos.get(summary.verdict_id)
 
     def period_of(self, proposal: ProposalSummary) -> Period | None:
         """A saving has the period of its project's cost lines, unless it states how it recurs."""
         measure = self.standings.of(proposal)
-        if measure and measure.current.proposal and (recurs := measure.current.proposal.recurs):
+        if measure and (recurs := self._stated_recurs(measure)):
             return "year" if recurs == "yearly" else "total"
         return self._periods.get(proposal.project_id)
+
+    def _stated_recurs(self, measure: Standing) -> Recurs | None:
+        if measure.key not in self._recurs and (read_whole := measure.current.read_whole):
+            self._recurs[measure.key] = read_whole()[0].recurs
+        return self._recurs.get(measure.key)
 
     def of_owner(self, owner: BundlePages | SetPages) -> Standings:
         """Give the measures of a bundle's or a context set's project."""
@@ -91,4 +99,6 @@ class MeasurePages:
         def brief(answer: Answer) -> dict[str, object]:
             return {"name": answer.name, "by": answer.by, "rejects": answer in measure.rejections}
 
-        return json.dumps(list(map(brief, measure.answers)))
+        if measure.key not in self._answers_json:  # every memo of the measure has the list
+            self._answers_json[measure.key] = json.dumps(list(map(brief, measure.answers)))
+        return self._answers_json[measure.key]

@@ -1,17 +1,18 @@
 """One step of a workflow: the action's inputs, its connections to GitHub, and its result."""
 
+import os
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Literal, NamedTuple
 
 from bundlegate.api import Workspace
-from bundlegate.app.ledger import Ledger
+from bundlegate.app.ledger import Ledger, Records
 from bundlegate.base.errors import Failure, FileFailure, Refusal, UsageError
 from bundlegate.formats.findings import Finding
 from bundlegate.git.clone import Clone, Remote
@@ -77,7 +78,24 @@ class Step:
 
     def with_ledger(self, workspace: Workspace) -> Workspace:
         """Give a workspace the ledger branch, so that no file of a pull request's counts as one."""
-        return workspace.with_changes(ledger=Ledger(self.ledger.outbox, self.ledger.inbox))
+        return workspace.with_changes(ledger=self._ledger_folders)
+
+    @cached_property
+    def _ledger_folders(self) -> Ledger:
+        """A command asks for the records many times, so they are read again only if they changed.
+
+        No record is ever replaced, except by a pull, which moves the branch's tip.
+        """
+        folders = Ledger(self.ledger.outbox, self.ledger.inbox)
+        read = lru_cache(1)(lambda *state: folders.read())
+
+        def remembered() -> Records:
+            names = (
+                frozenset(os.listdir(each) if each.is_dir() else ()) for each in folders.folders
+            )
+            return read(self.ledger.tip, *names)
+
+        return folders._replace(remembered=remembered)
 
     @cached_property
     def repository(self) -> Repository:

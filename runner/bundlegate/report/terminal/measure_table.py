@@ -8,7 +8,7 @@ from bundlegate.base.phrases import PERIODS, format_amount, pluralise
 from bundlegate.formats.announcement import UNANCHORED
 from bundlegate.formats.mandate import OWN_PROPOSAL
 from bundlegate.formats.outbox import Outcome, Run, SettledApproach
-from bundlegate.formats.proposal import Judgement
+from bundlegate.formats.proposal import Assessment
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.standing import Standing, Standings
 from bundlegate.formats.verdict import MeasureKey, ProposalSummary
@@ -110,7 +110,7 @@ def _grade(summary: ProposalSummary) -> str:
     return grade if summary.anchored else f"{grade} {UNANCHORED}"
 
 
-def _faults(summary: ProposalSummary, judged: Outcome | Judgement | None) -> Iterator[str]:
+def _faults(summary: ProposalSummary, judged: Outcome | Assessment | None) -> Iterator[str]:
     """Say why a proposal was rejected, and what is in doubt."""
     if not judged:
         return
