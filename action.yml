@@ -104,9 +104,9 @@ runs:
       working-directory: ${{ github.action_path }}
       env:
         EXTRAS: ${{ inputs.extras }}
-      run: |
-        uv venv --quiet --allow-existing "$RUNNER_TEMP/bundlegate"
-        uv pip install --quiet --python "$RUNNER_TEMP/bundlegate" --constraints constraints.txt ".[$EXTRAS]"
+        MODE: ${{ inputs.mode }}
+        SITE: ${{ inputs.site }}
+      run: bash .action/install "$RUNNER_TEMP/bundlegate"
     - name: Run bundlegate
       id: ci
       shell: bash

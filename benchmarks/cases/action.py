@@ -38,24 +38,24 @@ def tables(bench: Bench) -> Iterator[Table]:
 
 
 @contextmanager
-def _hosted(bench: Bench) -> Iterator[Hosted]:
+def hosted(bench: Bench) -> Iterator[Hosted]:
     folder = Path(mkdtemp(dir=bench.scratch))
     with FakeGitHub(folder / "github") as github:
         yield Hosted(github, folder)
 
 
-def _job(bench: Bench, repo: Hosted, event: Event, *options: str) -> Timing:
+def job(bench: Bench, repo: Hosted, event: Event, *options: str) -> Timing:
     workspace, environment = repo.runner(event)
     command = "env", *map("=".join, environment.items()), BUNDLEGATE, "ci", *options
     return bench.time(*command, runs=1, cwd=workspace)
 
 
-def _edit(repo: Hosted, path: str) -> dict[str, str]:
+def edit(repo: Hosted, path: str) -> dict[str, str]:
     return {path: repo.read(path) + "\nMore.\n"}
 
 
 def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
-    with _hosted(bench) as repo:
+    with hosted(bench) as repo:
         write_bundle(repo.work / "bundles/b", size, shape, paragraphs=1)
         repo.commit("main", {".pre-commit-config.yaml": _hook_from_this_environment()})
         os.environ["BUNDLEGATE_CACHE_DIR"] = str(repo.folder / "cache")
@@ -73,7 +73,7 @@ def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
         return {
             "`pre-commit run`, cold": hook(),
             "`pre-commit run`, after an edit": hook(stage_an_edit),
-            "`ci`, one file changed": _job(bench, repo, repo.propose({})),
+            "`ci`, one file changed": job(bench, repo, repo.propose({})),
         }
 
 
@@ -84,30 +84,30 @@ def _hook_from_this_environment() -> str:
 
 
 def _among_many(bench: Bench, files: int) -> list[object]:
-    with _hosted(bench) as repo:
+    with hosted(bench) as repo:
         for number in range(BUNDLES - 1):
             shutil.copytree(bench.synthetic(files), repo.work / f"bundles/b{number}")
         repo.commit("main")
-        timing = _job(bench, repo, repo.propose(_edit(repo, "bundles/b0/c1.md")))
+        timing = job(bench, repo, repo.propose(edit(repo, "bundles/b0/c1.md")))
         return [files, timing.seconds, timing.cpu_seconds, len(repo.github.calls)]
 
 
 def _with_ledger(bench: Bench, records: int) -> dict[str, Timing]:
     """Copies of a live run and a verdict, of which one in ten is on the gated bundle."""
-    with _hosted(bench) as repo, ModelServer() as model:
+    with hosted(bench) as repo, ModelServer() as model:
         repo.commit("main", {"bundlegate.toml": settings(model)})
         change = repo.propose()
-        _job(bench, repo, change)
+        job(bench, repo, change)
         order = repo.comment("writer", "/bundlegate run")
-        _job(bench, repo, order, "--mode=live")
+        job(bench, repo, order, "--mode=live")
         verdict_id = repo.said("pr1")[0].partition("/verdict ")[2].split()[0]
-        _job(bench, repo, repo.comment("writer", f"/verdict {verdict_id} adjust 0,81 Less"))
+        job(bench, repo, repo.comment("writer", f"/verdict {verdict_id} adjust 0,81 Less"))
         _multiply(repo, records, f"pr1-{order.payload['comment']['id']}", verdict_id)
         verdict = repo.comment("writer", f"/verdict {verdict_id} approve")
         return {
-            "The gate": _job(bench, repo, change),
-            "`/verdict`": _job(bench, repo, verdict),
-            "A push": _job(bench, repo, repo.push()),
+            "The gate": job(bench, repo, change),
+            "`/verdict`": job(bench, repo, verdict),
+            "A push": job(bench, repo, repo.push()),
         }
 
 

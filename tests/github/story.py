@@ -34,7 +34,7 @@ def stand_in(script):
 
 def local_actions(scratch, origin):
     action = write_files(scratch / "action", {n: (REPOSITORY / n).read_bytes() for n in PACKAGED})
-    for package in ("compiler", "runner", "site"):
+    for package in (".action", "compiler", "runner", "site"):
         shutil.copytree(REPOSITORY / package, action / package, ignore=lambda *_: ["__pycache__"])
     fetch = f"git init -q; git fetch -q --depth=2 {origin} $GITHUB_SHA; git checkout -q FETCH_HEAD"
     scripts = {

@@ -5,7 +5,7 @@ from pathlib import Path
 from bundlegate.authoring.prices.sheet_options import SheetOptions
 from bundlegate.authoring.prices.table_choice import derive
 from bundlegate.authoring.source_file import decode, read_source
-from bundlegate.authoring.tables import delimited, workbook
+from bundlegate.authoring.tables import delimited
 from bundlegate.authoring.tables.markdown import read_markdown
 from bundlegate.authoring.tables.table import Table
 from bundlegate.base import limits
@@ -46,6 +46,8 @@ def derive_from_bundle(bundle: Bundle, project_id: str, options: SheetOptions) -
 
 
 def tables_of_file(path: Path) -> list[Table]:
+    from bundlegate.authoring.tables import workbook  # the action does not install its readers
+
     content, suffix = read_source(path), path.suffix.lower()
     if suffix in workbook.SUFFIXES:
         return workbook.read_workbook(path.name, content)
