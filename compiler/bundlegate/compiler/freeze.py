@@ -42,10 +42,18 @@ def freeze(
     return Artefact(_freeze(bundle, path, run_ready, is_derived, contents), contents)
 
 
-def with_references(artefact: "Artefact", bundle: Bundle) -> "Artefact":
-    """Freeze the bundle's reference bundles in memory, and attach them to its artefact."""
-    frozen = {name: freeze(each, run_ready=False) for name, each in bundle.references.items()}
-    return artefact.with_references(frozen)
+def with_references(
+    artefact: "Artefact", bundle: Bundle, frozen: "dict[Path, Artefact] | None" = None
+) -> "Artefact":
+    """Freeze the bundle's reference bundles in memory, and attach them to its artefact.
+
+    `frozen` keeps them by folder, for the next bundle that names them.
+    """
+    frozen = {} if frozen is None else frozen
+    for each in bundle.references.values():
+        if each.root not in frozen:
+            frozen[each.root] = freeze(each, run_ready=False)
+    return artefact.with_references({n: frozen[each.root] for n, each in bundle.references.items()})
 
 
 def freeze_all(report: LintReport, folder: Path) -> tuple[Frozen, ...]:

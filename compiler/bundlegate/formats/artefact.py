@@ -18,7 +18,7 @@ from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
 from bundlegate.base.json_file import parse_json
 from bundlegate.base.phrases import join_names
-from bundlegate.base.text import from_line
+from bundlegate.base.text import estimate_tokens, from_line
 from bundlegate.base.visible_text import visible_text
 from bundlegate.formats.bundle import (
     BASELINE,
@@ -29,7 +29,7 @@ from bundlegate.formats.bundle import (
     is_read_by_runs,
     split_citation,
 )
-from bundlegate.formats.context import context_tokens, join_context, reference_opening, section
+from bundlegate.formats.context import join_context, reference_opening, section
 from bundlegate.formats.costs import Baseline, Candidate
 from bundlegate.formats.current import not_current_mark
 from bundlegate.formats.dimension import Dimension
@@ -114,12 +114,14 @@ class Artefact:
 
     def own_readable(self, dimension: Dimension | None = None) -> dict[str, ManifestFile]:
         """Its own concepts that a model may see, in reading order. No verdict is among them."""
+        if dimension is None:
+            return self._concepts.copy()
+        return {path: e for path, e in self._concepts.items() if dimension.admits(e.dimension)}
+
+    @cached_property
+    def _concepts(self) -> dict[str, ManifestFile]:
         reached = ((path, self.manifest.files[path]) for path in self.manifest.reading_order)
-        return {
-            path: entry
-            for path, entry in reached
-            if not entry.is_verdict and (dimension is None or dimension.admits(entry.dimension))
-        }
+        return {path: entry for path, entry in reached if not entry.is_verdict}
 
     def context(self, dimension: Dimension | None = None, as_of: datetime | None = None) -> str:
         """Concepts that are not current on the date are marked."""
@@ -133,7 +135,21 @@ class Artefact:
     def context_tokens(self, dimension: Dimension | None = None) -> int:
         """An estimate from the text as it is written, so that no file has to be parsed for it."""
         index = self.written_body(INDEX) if INDEX in self.contents else ""
-        return context_tokens(index, self._sections(dimension, self.written_body))
+        openings = (reference_opening(n, each.introduction) for n, each in self.references.items())
+        concepts = sum(each._own_size(dimension) for each in (self, *self.references.values()))
+        return estimate_tokens(len(join_context(index, openings).encode()) + concepts)
+
+    def _own_size(self, dimension: Dimension | None) -> int:
+        sizes = self._section_sizes
+        return sum(sizes[path] for path in self.own_readable(dimension))
+
+    @cached_property
+    def _section_sizes(self) -> dict[str, int]:
+        """In bytes. They are kept, since many projects may name one reference bundle."""
+        return {
+            path: len(section(entry, entry.title, self.written_body(path)).encode())
+            for path, entry in self._concepts.items()
+        }
 
     def _sections(self, dimension: Dimension | None, body: Callable[[str], str]) -> Iterator[str]:
         for path, entry in self.own_readable(dimension).items():

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from bundlegate.base.text import estimate_tokens
 from bundlegate.formats.bundle import Document, Frontmatter, cited_as
 
 if TYPE_CHECKING:
@@ -30,9 +29,3 @@ def reference_opening(name: str, introduction: str) -> str:
 def join_context(index_body: str, sections: Iterable[str]) -> str:
     ending = "" if index_body.endswith("\n") else "\n"
     return index_body + ending + "".join(sections)
-
-
-def context_tokens(index_body: str, sections: Iterable[str]) -> int:
-    """Estimate the context's size in tokens without building it, as it may be very large."""
-    start = join_context(index_body, ())
-    return estimate_tokens(len(start.encode()) + sum(len(text.encode()) for text in sections))

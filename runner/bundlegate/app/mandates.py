@@ -1,8 +1,8 @@
 """Settles the figures that each mandate states, with no model."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from bundlegate.app.profiles import ModelChoice, caps_of, profile_of
 from bundlegate.app.workspace import Workspace
@@ -21,11 +21,13 @@ from bundlegate.runner.stated import StatedRun
 NO_NUMBER_FILES = "it has no number files to hold a saving against"
 
 
-class MandateSettler(NamedTuple):
+@dataclass(frozen=True)
+class MandateSettler:
     workspace: Workspace
     history: History
     started_at: str  # one for all, or the order of the comment's rows would depend on the clock
     outbox: Outbox | None = None  # the gate's. With one, each live run is also rehearsed
+    _references: dict[Path, Artefact] = field(default_factory=dict)  # each is frozen only once
 
     def of_bundle(self, linted: LintedBundle, artefact: Artefact | None = None) -> GatedMandate:
         bundle, name = linted.bundle, linted.bundle.bundle_id
@@ -35,7 +37,8 @@ class MandateSettler(NamedTuple):
             return GatedMandate(name, not_run=reason)
         if linted.reference_problem:
             return GatedMandate(name, not_run=linted.reference_problem, refused=True)
-        artefact = with_references(artefact or freeze(bundle, run_ready=linted.run_ready), bundle)
+        artefact = artefact or freeze(bundle, run_ready=linted.run_ready)
+        artefact = with_references(artefact, bundle, self._references)
         return self._settle(name, f"gate-{name}", artefact, bundle.mandate.value)
 
     def of_set(self, linted: LintedSet, artefact_path: Path | None = None) -> GatedMandate:
@@ -58,7 +61,7 @@ class MandateSettler(NamedTuple):
         if linted.target.reference_problem:
             return GatedMandate(name, not_run=linted.target.reference_problem, refused=True)
         frozen = freeze(bundle, artefact_path, run_ready=linted.run_ready)
-        artefact = with_references(frozen, bundle)
+        artefact = with_references(frozen, bundle, self._references)
         return self._settle(name, SET_CHECK + name, artefact, mandate.value)
 
     def _settle(self, name: str, run_id: str, artefact: Artefact, mandate: Mandate) -> GatedMandate:

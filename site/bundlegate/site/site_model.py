@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from bundlegate.formats.bundle import Document, split_citation
@@ -93,8 +94,12 @@ class Site:
             BundlePages(linted, names.claim(linted.bundle.bundle_id)) for linted in report.bundles
         ]
         self._with_id: dict[str, list[BundlePages]] = defaultdict(list)
-        for bundle_pages in self.bundles:
-            self._with_id[bundle_pages.bundle.bundle_id].append(bundle_pages)
+        self._named_by: dict[Path, list[BundlePages]] = defaultdict(list)
+        self._at = {each.bundle.root: each for each in self.bundles}
+        for each in self.bundles:
+            self._with_id[each.bundle.bundle_id].append(each)
+            for reference in self.references_of(each):
+                self._named_by[reference.bundle.root].append(each)
         self.sets = [self._set_pages(linted, names) for linted in report.context_sets]
         oldest_first = sorted(measures.runs, key=lambda run: run.config.started_at)
         self.runs = [self._run_pages(run, names) for run in oldest_first][::-1]
@@ -127,6 +132,13 @@ class Site:
         """The runs of a bundle or a set, newest first."""
         return self._runs_of.get(owner, ())
 
+    def references_of(self, project: BundlePages) -> list[BundlePages]:
+        roots = dict.fromkeys(each.root for each in project.bundle.references.values())
+        return [self._at[root] for root in roots if root in self._at]
+
+    def projects_naming(self, reference: BundlePages) -> Sequence[BundlePages]:
+        return self._named_by.get(reference.bundle.root, ())
+
     def address_of_answer(self, answer: "Answer") -> str | None:
         """Find the page of an answer's concept, or else the memo of the proposal that it is on."""
         for each in self.bundles if answer.path else ():
@@ -136,11 +148,7 @@ class Site:
 
     def _set_pages(self, linted: LintedSet, names: UniqueNames) -> SetPages:
         folder = names.claim(f"{GENERATED}/sets/{safe_file_name(linted.context_set.name)}")
-        root = linted.target and linted.target.bundle.root
-        bundle_pages = next(
-            (bundle_pages for bundle_pages in self.bundles if bundle_pages.bundle.root == root),
-            None,
-        )
+        bundle_pages = self._at.get(linted.target.bundle.root) if linted.target else None
         own = linted.context_set.baseline
         inherited = bundle_pages.costs if bundle_pages else None
         costs = CostTable(own.value, f"{folder}/costs.html") if own else inherited
@@ -155,7 +163,7 @@ class Site:
         menu += (NavLink(e.proposal.proposal.measure, memos[id]) for id, e in evaluations.items())
         unplaced = RunPages(run, address, evaluations, memos, menu, None, None)
         announcement = run.config.announcement
-        same_id = self._with_id.get(announcement.reads.bundle_id, ())
+        same_id = self._with_id.get(announcement.reads.bundle_id, [])
         if len(same_id) != 1:
             return unplaced
         references = {

@@ -65,8 +65,8 @@ def _bundle(site: Site, bundle_pages: BundlePages) -> View:
         "types": types,
         "trust": [(site.t(label), trust[tier]) for tier, label in labels.TRUST.items()],
         "runs": site.runs_of(bundle_pages),
-        "references": [other for other in site.bundles if _names(bundle_pages, other)],
-        "named_by": [other for other in site.bundles if _names(other, bundle_pages)],
+        "references": site.references_of(bundle_pages),
+        "named_by": site.projects_naming(bundle_pages),
     }
     return View(
         title=bundle_pages.title,
@@ -79,10 +79,6 @@ def _bundle(site: Site, bundle_pages: BundlePages) -> View:
         else SearchText("", "", ""),
         copies=tuple(linker.copies.items()) if linker else (),
     )
-
-
-def _names(project: BundlePages, other: BundlePages) -> bool:
-    return any(each.root == other.bundle.root for each in project.bundle.references.values())
 
 
 def _checklist(bundle_pages: BundlePages, t: Translator) -> Iterator[Check]:
