@@ -37,6 +37,9 @@ parser.add_argument(
     default=sys.executable if sys.version_info >= (3, 12) else ">=3.12",
     help="the interpreter for the peers (default: this one, if it is 3.12 or later)",
 )
+parser.add_argument(
+    "--earlier", type=Path, metavar="COMMAND", help="an earlier bundlegate, for `action` to compare"
+)
 args = parser.parse_args()
 if unknown := set(args.names) - set(NAMES):
     parser.error(f"no such case: {', '.join(sorted(unknown))}")
@@ -44,7 +47,13 @@ if unknown := set(args.names) - set(NAMES):
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
 with TemporaryDirectory(prefix="bundlegate-bench-") as scratch:
     bench = Bench(
-        Path(scratch), args.corpora, args.peer_python, args.runs, args.sizes, args.bundles
+        Path(scratch),
+        args.corpora,
+        args.peer_python,
+        args.runs,
+        args.sizes,
+        args.bundles,
+        args.earlier,
     )
     for name in args.names or NAMES:
         try:

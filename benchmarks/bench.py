@@ -55,6 +55,7 @@ class Bench:
     runs: int
     sizes: Sequence[int]  # of the bundles on which growth is measured
     own_bundles: Sequence[Path] = ()
+    earlier: Path | None = None  # an earlier version's command, to time beside this one
 
     def copies_of_own_bundles(self) -> dict[str, Path]:
         """Copy the bundles that the user named, since a case edits its input."""

@@ -6,7 +6,9 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import mkdtemp
 
 import yaml
@@ -33,8 +35,14 @@ def tables(bench: Bench) -> Iterator[Table]:
     header = ["Files in each", "Seconds, site included", "CPU seconds", "API calls"]
     title = f"The action's gate: one file changed among {BUNDLES} bundles"
     yield Table(title, header, [_among_many(bench, files) for files in (10, 100)])
-    columns = [_with_ledger(bench, records) for records in RECORDS]
-    yield growth_table("The action with a full ledger", "records", RECORDS, columns)
+    for name, program in _programs(bench).items():
+        columns = [_with_ledger(bench, records, program) for records in RECORDS]
+        yield growth_table(f"The action with a full ledger{name}", "records", RECORDS, columns)
+
+
+def _programs(bench: Bench) -> dict[str, Path]:
+    earlier = {", the earlier version": bench.earlier.absolute()} if bench.earlier else {}
+    return {"": BUNDLEGATE} | earlier
 
 
 @contextmanager
@@ -44,10 +52,21 @@ def hosted(bench: Bench) -> Iterator[Hosted]:
         yield Hosted(github, folder)
 
 
-def job(bench: Bench, repo: Hosted, event: Event, *options: str) -> Timing:
-    workspace, environment = repo.runner(event)
-    command = "env", *map("=".join, environment.items()), BUNDLEGATE, "ci", *options
-    return bench.time(*command, runs=1, cwd=workspace)
+def job(
+    bench: Bench,
+    repo: Hosted,
+    event: Event,
+    *options: str,
+    program: Path = BUNDLEGATE,
+    runs: int = 1,
+) -> Timing:
+    """Time a job. Each run gets a new runner."""
+    timings = []
+    for _ in range(runs):
+        workspace, environment = repo.runner(event)
+        command = "env", *map("=".join, environment.items()), program, "ci", *options
+        timings.append(bench.time(*command, runs=1, cwd=workspace))
+    return Timing(*map(median, zip(*timings, strict=True)))
 
 
 def edit(repo: Hosted, path: str) -> dict[str, str]:
@@ -70,11 +89,14 @@ def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
                 page.write("\nMore.\n")
             git(repo.work, "add", "bundles/b/c1.md")
 
-        return {
+        timings = {
             "`pre-commit run`, cold": hook(),
             "`pre-commit run`, after an edit": hook(stage_an_edit),
-            "`ci`, one file changed": job(bench, repo, repo.propose({})),
         }
+        gate = partial(job, bench, repo, repo.propose({}), runs=bench.runs)
+        for name, program in _programs(bench).items():
+            timings[f"`ci`, one file changed{name}"] = gate(program=program)
+        return timings | {"`ci --site=full`": gate("--site=full", runs=1)}
 
 
 def _hook_from_this_environment() -> str:
@@ -92,22 +114,23 @@ def _among_many(bench: Bench, files: int) -> list[object]:
         return [files, timing.seconds, timing.cpu_seconds, len(repo.github.calls)]
 
 
-def _with_ledger(bench: Bench, records: int) -> dict[str, Timing]:
+def _with_ledger(bench: Bench, records: int, program: Path) -> dict[str, Timing]:
     """Copies of a live run and a verdict, of which one in ten is on the gated bundle."""
     with hosted(bench) as repo, ModelServer() as model:
         repo.commit("main", {"bundlegate.toml": settings(model)})
+        run = partial(job, bench, repo, program=program)
         change = repo.propose()
-        job(bench, repo, change)
+        run(change)
         order = repo.comment("writer", "/bundlegate run")
-        job(bench, repo, order, "--mode=live")
+        run(order, "--mode=live")
         verdict_id = repo.said("pr1")[0].partition("/verdict ")[2].split()[0]
-        job(bench, repo, repo.comment("writer", f"/verdict {verdict_id} adjust 0,81 Less"))
+        run(repo.comment("writer", f"/verdict {verdict_id} adjust 0,81 Less"))
         _multiply(repo, records, f"pr1-{order.payload['comment']['id']}", verdict_id)
         verdict = repo.comment("writer", f"/verdict {verdict_id} approve")
         return {
-            "The gate": job(bench, repo, change),
-            "`/verdict`": job(bench, repo, verdict),
-            "A push": job(bench, repo, repo.push()),
+            "The gate": run(change),
+            "`/verdict`": run(verdict),
+            "A push": run(repo.push()),
         }
 
 

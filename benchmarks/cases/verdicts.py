@@ -28,6 +28,9 @@ def tables(bench: Bench) -> Iterator[Table]:
         f"`pending`, {RECORDS} outcomes of as many measures": (
             (*pending, distinct, "--verdict-dir", empty)
         ),
+        f"`pending`, {RECORDS} measures that are held against their bundle": (
+            (*pending, distinct, "--verdict-dir", empty, EXAMPLES / "veglys-fv-soer")
+        ),
         "`run`, empty inbox": (*stated, "--verdict-dir", empty),
         f"`run`, {RECORDS} verdicts": (*stated, "--verdict-dir", inbox),
     }
