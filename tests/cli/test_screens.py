@@ -60,6 +60,8 @@ def test_the_table_has_each_standing_and_hides_no_rejection_or_doubt(cli, histor
     assert "claimed 240 000 exceeds the ceiling of 90 000" in words
     assert "gives NOK/h, and not NOK" in words
     assert "which is a draft: 1 200; 30 %; 1 700 timer; 200 kr; 10 512 kWh" in words
+    if command == GATE:
+        assert "2 of 8 proposals wait for a verdict (2 failed the checks)" in out
     if command != ("portfolio",):
         assert row_of("shared-closures", out) == "shared-closures NOT EVALUATED"
         assert "NOT EVALUATED in 3 mandates: the system's own proposal" in out

@@ -312,3 +312,9 @@ def test_only_the_theme_names_materials_classes():
     files = [file for kind in ("py", "html", "css", "js") for file in PACKAGE.rglob(f"*.{kind}")]
     naming = [f for f in files if re.search(r"\bmd-[a-z]|headerlink", f.read_text("utf-8"))]
     assert {file.relative_to(PACKAGE).parts[0] for file in naming} == {"theme"}
+
+
+def test_a_bundles_errors_name_their_files(build):
+    broken = "---\ntype: [\n---\n"
+    site = build({"index.md": index("a.md", "c.md"), "a.md": broken, "c.md": broken})
+    says(site / "b/index.html", "The frontmatter is malformed: a.md + 1 file.")

@@ -224,7 +224,7 @@ def test_a_saving_above_the_ceiling_is_graded_and_a_line_may_set_its_own_share()
     judgement = judged("12 * 20000", "LEIE")
     assert (judgement.outcome_type, judgement.evidence) == ("rejected", "traced")
     assert judgement.above_ceiling
-    assert "An expert can approve it, or raise the line's" in judgement.reason
+    assert "it needs an expert's approval or a higher" in judgement.reason
     items = {"LEIE": LINES["LEIE"] | {"max_saving_share": 1}}
     assert judged("12 * 20000", "LEIE", items=items).outcome_type == "validated"
 

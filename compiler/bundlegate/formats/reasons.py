@@ -136,9 +136,9 @@ WORDING = {
     "above-p90": "claimed {claim} exceeds the ceiling's P90 of {p90}{where}. {ways_out}",
     "above-ceiling": "claimed {claim} exceeds the ceiling of {feasible}{where}. {ways_out}",
     "on-line": " on {code}",
-    "ways-out": "An expert can approve it, or raise the line's or the baseline's max_saving_share",
+    "ways-out": "To count, it needs an expert's approval or a higher max_saving_share",
     "ways-out-uncalculated": (
-        "Add a calculation for an expert, or raise the line's or the baseline's max_saving_share"
+        "To count, it needs a calculation that an expert approves, or a higher max_saving_share"
     ),
     "model-without-calculation": "it gives no calculation, which a model's proposal must",
     "vetoed": "the checker rejected it: {objection}",

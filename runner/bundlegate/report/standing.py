@@ -14,6 +14,8 @@ def pending_summary(standings: Standings) -> str:
     count = len(standings.measures)
     noun = "proposal waits" if count == 1 else "proposals wait"
     summary = f"{len(standings.pending)} of {count} {noun} for a verdict"
+    if failed := sum(each.state == "failed" for each in standings.pending):
+        summary += f" ({failed} failed the checks)"
     others = standings.where(lambda each: not each.is_pending)
     return f"{summary}; {states_summary(others)}" if others.measures else summary
 

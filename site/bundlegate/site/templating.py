@@ -37,7 +37,7 @@ def environment(site: Site, artefacts: Sequence[Frozen]) -> Environment:
     templates.globals["finding_row"] = partial(_finding_row, t)
     templates.filters.update(
         url=url,
-        sentence=lambda words: f"{words[:1].upper()}{words[1:]}.",
+        sentence=_as_sentence,
         raised=lambda text: Markup(with_raised_text(escape(text))),
         tokens=estimate_tokens,
         number=t.number,
@@ -94,3 +94,9 @@ def _finding_row(
 def _rule_name(t: Translator, severity: str, rule: str) -> str:
     name = f"{t(labels.SEVERITY[severity])}: {t(labels.RULES.get(rule, rule))}"
     return f"<strong>{escape(name)}</strong>"
+
+
+def _as_sentence(words: str) -> str:
+    """End the words with a full stop, and start with a capital unless they start with a name."""
+    is_word = words.partition(" ")[0].rstrip(",").isalpha()
+    return f"{words[:1].upper() if is_word else words[:1]}{words[1:]}."

@@ -13,7 +13,8 @@ def funding_sections(change: FundingChange | None) -> list[Section]:
     leaving = sum(move.why_not is not None for move in moves)
     counts = (len(moves) - leaving, "in"), (leaving, "out")
     title = "The funded set changes: " + ", ".join(f"{n} {way}" for n, way in counts if n)
-    budget = "With no budget" if after.budget is None else f"Within {format_whole(after.budget)}"
+    within = f"Within {format_whole(after.budget or 0)} {after.currency}"
+    budget = "With no budget" if after.budget is None else within
     note = (
         f"{budget}: net present value {format_whole(before.totals.npv)} {before.currency} →"
         f" {format_whole(after.totals.npv)} {after.currency}, at {after.rates.in_words}."

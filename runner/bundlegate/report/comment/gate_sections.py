@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from bundlegate.base.phrases import pluralise
+from bundlegate.base.phrases import format_whole, pluralise
 from bundlegate.formats.announcement import DryRun
 from bundlegate.formats.diff import Change, ChangeKind, Diff
 from bundlegate.formats.findings import Finding
@@ -62,7 +62,7 @@ def change_sections(diff: Diff) -> Iterator[Section]:
     kinds = Counter(_COUNTED[change.kind] for change in others if change.kind in _COUNTED)
     if kinds:
         title += f", with {', '.join(pluralise(n, noun) for noun, n in kinds.items())}"
-        yield _changes(title, others)._replace(weight=FIRST_ROWS)
+        yield _changes(title, others)._replace(weight=FIRST_ROWS, least_open=1)
     elif others:
         yield _changes(title, others)
     if diff.notes:
@@ -129,7 +129,9 @@ class _Settled(NamedTuple):
 
     @property
     def cost(self) -> str:
-        return f"A live run would use {self.dry_run.estimate}"
+        if self.dry_run.exceeds_cap:
+            return f"A live run would use {self.dry_run.estimate}"
+        return f"A live run would use about {format_whole(self.dry_run.expected_tokens)} tokens"
 
 
 def mandates_section(

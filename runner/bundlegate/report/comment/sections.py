@@ -38,7 +38,8 @@ class Section(NamedTuple):
             return folded(summary, f"{inside}\n\n{note}".strip(), is_title=True)
         parts = [_bullets(self.rows[:shown]), self.note]
         rest = max(self.out_of, len(self.rows)) - shown
-        if summary := _sentences(f"{rest} more" if rest else "", self.more):
+        more = self.more and f", and {self.more[0].lower()}{self.more[1:]}"
+        if summary := f"{rest} more{more}" if rest else self.more:
             parts.append(folded(summary, inside))
         return folded(self.title, "\n\n".join(filter(None, parts)), is_title=True, is_open=True)
 

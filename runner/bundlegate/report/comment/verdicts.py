@@ -52,11 +52,8 @@ def _urgency(standing: Standing) -> tuple[bool, bool]:
 def _waiting(standing: Standing) -> str:
     summary, experts = standing.summary, text(", ".join(standing.experts))
     whose = f"For {experts}" if experts else "For any expert (unrouted)"
-    is_plain = not standing.expected or standing.expected.basis == "unreviewed"
-    basis = f", {standing.expected.basis}" if standing.expected else ""
-    amount = (
-        claim(standing) + basis if is_plain and summary.claimed_saving_nok else amounts(standing)
-    )
+    is_unreviewed = standing.expected and standing.expected.basis == "unreviewed"
+    amount = f"{claim(standing)}, unreviewed" if is_unreviewed else amounts(standing)
     return (
         f"**{whose}:** {text(summary.measure)}, {text(summary.status)}"
         f"<br>{state_word(standing).capitalize()}: {text(amount)}."

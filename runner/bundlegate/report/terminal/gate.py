@@ -25,13 +25,14 @@ def gate_text(report: GateReport, out: Path, verbose: bool) -> Iterator[str]:
     yield from mandates_text(report) if verbose else _brief_mandates_text(report)
     yield from ("", *built_text(report.lint, report.artefacts, out, report.site))
     if report.standings and report.standings.measures:
-        listed = ". See: bundlegate pending" if report.standings.pending else ""
-        yield f"Verdicts:  {pending_summary(report.standings)}{listed}"
+        yield f"Verdicts:  {pending_summary(report.standings)}"
     yield printable(f"Comment:   {report.comment}")
     if not report.lint.passed:
         yield "Next:      `bundlegate explain RULE` says how to put a finding right"
-    elif report.passed and report.runs and not verbose:
-        yield "Next:      `bundlegate portfolio` says what to fund, and --verbose gives the details"
+    elif report.passed and report.runs:
+        pending = "`bundlegate pending`, " if report.standings and report.standings.pending else ""
+        details = "" if verbose else ", --verbose for details"
+        yield f"Next:      {pending}`bundlegate portfolio` for what to fund{details}"
     yield styled("Gate passed", "green") if report.passed else styled("Gate failed", "red")
 
 

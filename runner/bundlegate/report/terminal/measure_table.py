@@ -83,6 +83,8 @@ def _measure_row(standing: Standing, outcomes: Sequence[Outcome], last_note: str
     notes += (f"since it was proposed: {change.in_words}" for change in standing.changes)
     if expected and expected.basis == "measured" and expected.result:
         notes += (f"the measured result: {caveat}" for caveat in expected.result.caveats)
+    if standing.held_for == "off_line":
+        notes.append("it does not count until an expert approves it")
     for other in (each for each in outcomes if not standing.is_current(each.subject)):
         notes.append(f"{other.run_id} has another proposal: {other.subject.status}")
         notes[-1] += f", {other.subject.amount(other.judgement.recurs)}"
