@@ -148,7 +148,7 @@ def _assert_on_site(state, expected, counts, says):
     )
     if (SITE / "a").exists():
         tile = Html(_html(SITE / "index.html").partition("Expected saving")[2]).text
-        assert tile.startswith(f"{expected:,} NOK" if counts else "–"), tile
+        assert tile.startswith(f", per year{expected:,} NOK" if counts else "–"), tile
 
 
 def _html(page):
