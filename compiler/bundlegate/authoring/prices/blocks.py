@@ -116,12 +116,12 @@ def _weight_as_a_header(row: Row, filled: Sequence[str], options: SheetOptions) 
     if roles.keys() >= {"quantity", "unit_cost"} or roles.keys() & options.columns.keys():
         return max(count, _KNOWN_NAMES)
     if not any(map(words.names_money, names)):
-        return 0
+        return int(len(names) == len(filled) > 2 and any(map(words.NAMES_A_QUANTITY.search, names)))
     return count if count > 2 or not any(map(parse_number, filled)) else 0
 
 
 def _stands_over_figures(table: Table, at: int) -> bool:
-    columns = [n for n, cell in enumerate(table.rows[at].cells) if words.names_money(cell)]
+    columns = [n for n, cell in enumerate(table.rows[at].cells) if cell]
     cells = (row.cell(n) for row in table.rows[at + 1 : at + 6] for n in columns)
     return any(parse_number(without_its_pack(it)) for it in cells)
 

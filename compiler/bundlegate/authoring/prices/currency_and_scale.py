@@ -65,7 +65,8 @@ def _outside_the_lines(tables: Sequence[Table], lines: Sequence[PricedRow]) -> I
         for row in (*table.captions, *table.rows):
             if id(row) in taken:
                 continue
-            is_about_prices = _is_about_prices(row)
+            is_a_header = id(table) in headers and row.cells == headers[id(table)].row.cells
+            is_about_prices = _is_about_prices(row) and not is_a_header
             for column, cell in enumerate(row.cells):
                 if _WORDS.search(cell):
                     heads_money = column in money and not _DIGIT.search(cell)

@@ -27,7 +27,7 @@ from bundlegate.authoring.prices.stated_totals import with_totals_elsewhere
 from bundlegate.authoring.prices.total_checks import are_summed_as_one, check_totals
 from bundlegate.authoring.prices.totals import (
     mark_chapter_sums,
-    mark_numbered_sums,
+    mark_running_sums,
     reconcile,
 )
 from bundlegate.authoring.tables.table import Table
@@ -93,21 +93,21 @@ def _reconciled(reader: RowReader) -> tuple[list[PricedRow], list[Alternate], Re
     """Tell lines from sums and alternates, in the first way that the sheet's own sums confirm."""
     skipped = {row.reason for row in reader.skipped}
     readings = []
-    for reading in readings_of_amounts(mark_chapter_sums(list(mark_numbered_sums(reader.rows)))):
+    for reading in readings_of_amounts(mark_chapter_sums(list(mark_running_sums(reader.rows)))):
         rows = list(map(with_code, reading))
         left_out = not_asked_for(find_alternates(rows), reader.options.alternates)
         in_alternates = sum((it.amount for it in left_out), Decimal(0))
         rows, checked = reconcile(rows, in_alternates, skipped)
         readings.append((rows, left_out, checked))
         total = sum((row.amount or 0 for row in rows), Decimal(0)) - in_alternates
-        is_right = checked.sums_agreeing == checked.sums and bool(total)
-        stated: Decimal = checked.largest_sum or total
-        if is_right and abs(stated - total) <= ROUNDING:
+        is_confirmed = (
+            checked.largest_sum is not None and abs(checked.largest_sum - total) <= ROUNDING
+        )
+        is_unchecked = not any(it[2].sums for it in readings)
+        if total and checked.sums_agreeing == checked.sums and (is_confirmed or is_unchecked):
             return readings[-1]
-    return min(
-        readings,
-        key=lambda it: it[2].sums_agreeing < it[2].sums or not any(e.amount for e in it[0]),
-    )
+    priced = [it for it in readings if any(row.amount for row in it[0])] or readings
+    return min(priced, key=lambda it: it[2].sums_agreeing < it[2].sums)
 
 
 def _lines(

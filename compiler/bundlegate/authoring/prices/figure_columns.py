@@ -55,9 +55,12 @@ def figure_columns(block: Block, roles: Roles) -> list[FigureColumns]:
     if any(block.is_money(n) and not words.WITH_TAX.search(block.name(n)) for n in columns):
         columns = [n for n in columns if not words.WITH_TAX.search(block.name(n))]
     named = list(_under_known_names(block, roles))
-    found = named + [
-        it for it in _products(block, columns) if not named or _is_a_rival(block, it, named)
-    ]
+    products = _products(block, columns)
+    for at, it in enumerate(named):  # a name gives way to the column that does multiply out
+        better = (e for e in products if (e.quantity, e.total) == (it.quantity, it.total))
+        better = (e for e in better if block.is_money(e.price))
+        named[at] = it if _agreement(block, it)[0] >= 0.5 else next(better, it)
+    found = named + [it for it in products if not named or _is_a_rival(block, it, named)]
     filled = [n for n in columns if block.is_well_filled(n)]
     found = _as_one_if_they_add_up(block, roles, found, filled)
     loose = list(_without_arithmetic(block, roles, filled))
@@ -148,7 +151,10 @@ def _products(block: Block, columns: Sequence[int]) -> list[FigureColumns]:
         if share > 0.5 and is_telling and not is_other:
             score = share * len(block.numbers[price].keys() & block.numbers[total]) + is_named
             best[total] = max(best.get(total, (0, it)), (score, it), key=lambda it: it[0])
-    found = [it for _, it in best.values()]
+    found: list[FigureColumns] = []
+    for _, it in sorted(best.values(), key=lambda it: -it[0]):
+        if all(set(it[:3]) != set(other[:3]) for other in found):  # as where quantities are 1
+            found.append(it)
     found = [it for it in found if block.is_quantity(it.by_role["quantity"])] or found
     # A column of subtotals multiplies out too, in the chapters that have one line.
     found.sort(key=lambda it: len(block.numbers[it.by_role["total"]]))
@@ -235,7 +241,7 @@ def _without_arithmetic(
             yield from (FigureColumns(n, column, None, as_guess) for n in guesses[:_MOST_GUESSES])
         if totals == [column]:
             support = Support.SURE
-        elif is_a_units and column in rates:
+        elif column in rates and (is_a_units or len(rates) < len(money)):
             support = Support.SHAPE
         yield FigureColumns(quantity, None, column, support)
     for column in counts if not money else ():  # `Amount` may be either

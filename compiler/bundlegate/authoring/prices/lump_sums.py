@@ -7,6 +7,7 @@ from itertools import accumulate, groupby
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.priced_row import PricedRow
+from bundlegate.authoring.prices.totals import mark_running_sums
 
 _ZERO, _ONE = Decimal(0), Decimal(1)
 _TOLERANCE = Decimal("0.02")
@@ -15,8 +16,12 @@ _TOLERANCE = Decimal("0.02")
 def readings_of_amounts(rows: Sequence[PricedRow]) -> Iterator[list[PricedRow]]:
     """The rows with their lump sums as lines. Less likely readings follow, if there are any."""
     tables = [list(it) for _, it in groupby(rows, lambda row: id(row.header.table))]
-    yield [row for table in tables for row in _with_lump_sums(table)]
-    if any(map(_may_be_a_lump_sum, rows)) or any(map(_has_no_unit_cost, rows)):
+    likely = [list(_with_lump_sums(table)) for table in tables]
+    has_amounts = any(map(_may_be_a_lump_sum, rows))
+    if has_amounts:  # of which some may be sums under any name, such as `Huskostnad`
+        yield [row for table in likely for row in mark_running_sums(table)]
+    yield [row for table in likely for row in table]
+    if has_amounts or any(map(_has_no_unit_cost, rows)):
         for fewest in (2, 1):
             yield [row for table in tables for row in _with_lump_sums(table, fewest)]
 
@@ -45,10 +50,6 @@ def _with_lump_sums(rows: Sequence[PricedRow], fewest: int = 0) -> Iterator[Pric
         elif "quantity" not in row.header.columns:
             heads_a_group = not is_likely or _stands_out(rows, at)
             is_sum = heads_a_group and runs[1].follow(at, amount, fewest or 1)
-            is_last = not any(in_all[at + 1 : at + 2])  # a sum in any language ends its list
-            if not is_sum and is_last and runs[1].end_a_list(at, amount):
-                yield row._replace(is_sum=True)
-                continue
             yield row._replace(is_sum=True, is_chapter=True) if is_sum else _as_line(row)
         elif row.code:
             following = codes[bisect_left(codes, row.code + ".") :][:1]
@@ -113,14 +114,6 @@ class _Runs:
         end = bisect_left(self._places, at)
         start = self._find(self._totals[end] - amount)
         return start is not None and self._is_a_group(start, end, start, fewest)
-
-    def end_a_list(self, at: int, amount: Decimal) -> bool:
-        """Whether three rows or more, from the start or from a gap, add up to this one."""
-        end = bisect_left(self._places, at)
-        start = self._find(self._totals[end] - amount)
-        return (
-            start is not None and end - start > 2 and self._is_a_group(start, start + 1, start, 1)
-        )
 
     def _is_a_group(self, start: int, end: int, far_edge: int, fewest: int) -> bool:
         """A single row counts only if it stands alone, since two items often cost the same."""

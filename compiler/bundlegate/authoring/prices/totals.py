@@ -63,24 +63,30 @@ class _Chapters:
         return end - first >= fewest and abs(total - amount) <= ROUNDING
 
 
-def mark_numbered_sums(rows: Sequence[PricedRow]) -> Iterator[PricedRow]:
-    """Mark a line as a sum if it is named `Sum`, or is bare, and the lines above add up to it."""
+def mark_running_sums(rows: Sequence[PricedRow]) -> Iterator[PricedRow]:
+    """Mark a line as a sum if all the lines above it, or those since the last sum, add up to it."""
     total = chapter = _ZERO
-    described = 0  # the lines so far that have words
+    in_total = in_chapter = 0
     for row in rows:
-        lacks_a_price = "unit_cost" in row.header.columns and not row.cells.unit_cost[-1:].isdigit()
-        is_bare = described > 1 and (not row.label or (lacks_a_price and row.quantity != 1))
-        amount = None if row.amount is None else row.total or row.amount
-        if (
-            amount
-            and min(abs(amount - total), abs(amount - chapter)) <= min(ROUNDING, amount / 1000)
-            and (row.sounds_like_a_sum or is_bare)
-        ):
+        amount = _ZERO if row.amount is None else row.total or row.amount
+        tolerance = min(ROUNDING, amount / 1000)
+        count = in_total if abs(amount - total) <= tolerance else 0
+        count = count or (in_chapter if abs(amount - chapter) <= tolerance else 0)
+        if amount and count and _may_be_the_sum_of(row, count):
             row = row._replace(amount=None, total=amount, is_sum=True)
-        described += bool(row.amount and (row.cells.description or row.label))
-        total += row.amount or _ZERO
-        chapter = _ZERO if row.is_sum else chapter + (row.amount or _ZERO)
+        elif amount:
+            total, in_total = total + amount, in_total + 1
+            chapter, in_chapter = chapter + amount, in_chapter + 1
+        if row.is_sum:
+            chapter, in_chapter = _ZERO, 0
         yield row
+
+
+def _may_be_the_sum_of(row: PricedRow, lines: int) -> bool:
+    """The more a row looks like a line, the more lines must add up to it."""
+    lacks_a_price = "unit_cost" in row.header.columns and not row.cells.unit_cost[-1:].isdigit()
+    is_bare = not (row.label or row.code) or (lacks_a_price and row.quantity != 1)
+    return row.sounds_like_a_sum or (is_bare and lines > 1) or (row.is_lump_sum and lines > 2)
 
 
 def after_the_last_sum(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> list[PricedRow]:

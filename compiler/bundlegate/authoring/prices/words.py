@@ -47,7 +47,7 @@ NAMES_A_TOTAL = _words(
     r"|\bext(?:\b|en[sd])|budget|budsjett|salary|lønn"
 )
 NAMES_A_PRICE = _words(
-    r"pri[cz]e|\btarif|preis|prijs|prix|precio|preço|prezzo|\bcena|harga|custo\b"
+    r"pri[cz]e|\btarif|unitari|preis|prijs|prix|precio|preço|prezzo|\bcena|harga|custo\b"
     rf"|cost|\brates?\b|pris|kost|\bsats|\bfees?\b|wage|utgift|expense|\b{_MONEY}\b|[$€£₹]"
 )
 NAMES_A_UNIT_PRICE = _words(
