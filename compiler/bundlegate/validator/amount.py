@@ -1,7 +1,6 @@
 """Checks an amount of money against its calculation: a claimed saving, or an investment."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from math import prod
@@ -74,7 +73,7 @@ def _slips(readings: Sequence[Reading], total: Fraction) -> Iterator[Fraction]:
     for reading in readings:
         typed = _without_added_conversions(reading.expression)
         ones = {
-            leaf: replace(meaning, value=Decimal(1))
+            leaf: meaning._replace(value=Decimal(1))
             for leaf, meaning in reading.chosen.items()
             if meaning.origin == "conversion"
         }

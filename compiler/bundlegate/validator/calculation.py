@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Self
@@ -111,8 +111,8 @@ def check_units(
     for leaf, meaning in taken.chosen.items():
         if meaning is not best.chosen[leaf]:
             places = dict.fromkeys((*meaning.places, *chosen[leaf].places))
-            chosen[leaf] = replace(meaning, places=tuple(places), doubts=chosen[leaf].doubts)
-    taken = replace(taken, chosen=chosen)
+            chosen[leaf] = meaning._replace(places=tuple(places), doubts=chosen[leaf].doubts)
+    taken = taken._replace(chosen=chosen)
     for leaf, meaning in chosen.items():
         if period == "year" and _outlasts_a_year(meaning):
             taken = taken.doubted(Reason.of("many-years", input=described(leaf, meaning)))
@@ -128,7 +128,7 @@ def as_written(expression: Expression, choices: Choices) -> Reading:
         meaning = together(meaning, same)
         if isinstance(leaf, Literal) and leaf.unit:
             plain = plain_value(meaning.value, meaning.unit)
-            meaning = replace(meaning, value=plain, unit=meaning.unit.plain, range=None)
+            meaning = meaning._replace(value=plain, unit=meaning.unit.plain, range=None)
         chosen[leaf] = meaning
     value = value_of(expression, chosen)
     if value is None:
@@ -179,7 +179,7 @@ def _as_stray_conversion(literal: Literal, meaning: Meaning) -> Meaning:
     if meaning.origin != "assumption":
         return meaning
     doubt = Reason.of("assumed", input=literal.text, hint=Reason.of("no-conversion"))
-    return replace(meaning, doubts=(doubt,))
+    return meaning._replace(doubts=(doubt,))
 
 
 def _rivals(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from bundlegate.base import limits
@@ -75,6 +76,11 @@ Expression = Leaf | Chain | Fraction  # a fraction is a conversion that the vali
 
 def parse(text: str, names: Collection[str] = (), label: str = "") -> Expression:
     """`names` are the inputs, which are never read as units. `label` tells expressions apart."""
+    return _parsed(text, frozenset(names), label)
+
+
+@lru_cache(maxsize=64)  # a proposal's id and its checks each read the expression
+def _parsed(text: str, names: frozenset[str], label: str) -> Expression:
     if len(text) > limits.EXPRESSION_CHARACTERS:
         raise Rejection("long-expression", limit=limits.EXPRESSION_CHARACTERS)
     waiting = list(_tokens(text.translate(_PRINTED_OPERATORS), names, label))[::-1]
@@ -92,10 +98,10 @@ def evaluate(
     expression: Expression, value_of: Callable[[Leaf], Any], number: Any = Fraction
 ) -> Any:
     """Exactly, or with `number=float` on arrays. Raises ArithmeticError on a division by zero."""
-    if isinstance(expression, Fraction):
-        return number(expression)
-    if not isinstance(expression, Chain):
+    if isinstance(expression, Leaf):
         return value_of(expression)
+    if not isinstance(expression, Chain):
+        return number(expression)
     result = number(1 if expression.is_product else 0)
     for sign, operand in expression.operands:
         result = _OPERATIONS[sign](result, evaluate(operand, value_of, number))
@@ -106,7 +112,7 @@ def leaves_in(expression: Expression) -> Iterator[Leaf]:
     if isinstance(expression, Chain):
         for _, operand in expression.operands:
             yield from leaves_in(operand)
-    elif not isinstance(expression, Fraction):
+    elif isinstance(expression, Leaf):
         yield expression
 
 

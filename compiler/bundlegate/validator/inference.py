@@ -5,8 +5,8 @@ units fit, and keeps the cheapest for each unit. Conversions that are left out a
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from bundlegate.base.phrases import join_names
 from bundlegate.formats.costs import Period
@@ -39,8 +39,7 @@ _MOST_PAIRS = 12_000  # of a kept reading and a meaning, so that a long expressi
 Choices = Mapping[Leaf, Sequence[Meaning]]
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """An expression with one meaning chosen for each of its numbers."""
 
     expression: Expression  # with the conversions that were left out
@@ -65,12 +64,12 @@ class Reading:
 
     def converted(self, factor: Fraction, unit: Unit) -> "Reading":
         expression = scaled(self.expression, factor)
-        return replace(
-            self, expression=expression, value=self.value * factor, needed=unit, written=COUNT
+        return self._replace(
+            expression=expression, value=self.value * factor, needed=unit, written=COUNT
         )
 
     def doubted(self, doubt: Reason) -> "Reading":
-        return replace(self, doubts=(*self.doubts, doubt), cost=self.cost + DOUBT_COST)
+        return self._replace(doubts=(*self.doubts, doubt), cost=self.cost + DOUBT_COST)
 
 
 def formula_of(expression: Expression, chosen: Mapping[Leaf, Meaning]) -> str:
@@ -94,8 +93,7 @@ def _readings(expression: Expression, choices: Choices, kept: int) -> list[Readi
         return [_of_leaf(expression, meaning) for meaning in choices[expression]]
     (sign, first), *rest = expression.operands
     so_far = [
-        replace(
-            each,
+        each._replace(
             expression=Chain(((sign, each.expression),)),
             value=-each.value if sign == "-" else each.value,
         )
@@ -120,8 +118,7 @@ def _agree(left: Reading, right: Reading) -> bool:
     return all(left.chosen.get(leaf, meaning) is meaning for leaf, meaning in right.chosen.items())
 
 
-@dataclass(frozen=True)
-class _Misfit:
+class _Misfit(NamedTuple):
     """Why a reading fails. It is worded only if no reading is left."""
 
     reading: Reading
@@ -147,8 +144,7 @@ def _survivors(results: Iterable[Reading | _Misfit | None]) -> list[Reading]:
 
 
 def _joined(left: Reading, right: Reading, expression: Expression, value: Fraction) -> Reading:
-    return replace(
-        left,
+    return left._replace(
         expression=expression,
         value=value,
         chosen={**left.chosen, **right.chosen},
@@ -169,7 +165,7 @@ def _multiply(left: Reading, sign: str, right: Reading) -> Reading | _Misfit | N
     if left.is_unknown or right.is_unknown:
         needed = needed.without(["unknown"]) * UNKNOWN
     product = _joined(left, right, expression, left.value * right.value**power)
-    return replace(product, needed=needed.named(""), written=left.written * right.written**power)
+    return product._replace(needed=needed.named(""), written=left.written * right.written**power)
 
 
 def _add(left: Reading, sign: str, right: Reading) -> Reading | _Misfit | None:
@@ -211,7 +207,7 @@ def _in_terms(reading: Reading, factor: Fraction, unit: Unit) -> Reading:
     if not isinstance(reading.expression, Chain) or reading.expression.is_product:
         return whole
     operands = tuple((sign, scaled(term, factor)) for sign, term in reading.expression.operands)
-    return replace(whole, expression=Chain(operands))
+    return whole._replace(expression=Chain(operands))
 
 
 def _is_whole(reading: Reading) -> bool:
@@ -222,7 +218,7 @@ def _with_unknown(left: Reading, right: Reading) -> Iterator[Reading]:
     """What has no known unit takes that of the term it is added to."""
     known = next((side.unit for side in (left, right) if not side.is_unknown), UNKNOWN)
     if known.dimension.below or (not known.currencies and known != UNKNOWN):
-        yield from (replace(side, needed=known, written=COUNT) for side in (left, right))
+        yield from (side._replace(needed=known, written=COUNT) for side in (left, right))
         return
     for side in (left, right):
         yield _in_terms(side, _scale_to_money(side), known.without(STEPS))

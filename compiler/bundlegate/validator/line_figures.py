@@ -1,7 +1,6 @@
 """A cost line's quantity, unit cost and total, as quantities with units."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
 
@@ -61,7 +60,7 @@ def placed(figure: Meaning, line: CostLine, context: ValidationContext) -> Meani
         words=format_number(figure.value),
         code=code,
     )
-    return replace(figure, places=(place,))
+    return figure._replace(places=(place,))
 
 
 def in_candidate(value: Decimal, context: ValidationContext) -> Iterator[Meaning]:
@@ -82,8 +81,8 @@ def in_candidate(value: Decimal, context: ValidationContext) -> Iterator[Meaning
             own = unit if field == "quantity" else price_unit(unit, context.currency)
             figure = Meaning(value, own, "figure")
             quote, at = f"{code}: {field} {figure}", file.position(*keys)[0]
-            yield replace(
-                figure, places=(Place(source=CANDIDATE, line=at, quote=quote, code=code),)
+            yield figure._replace(
+                places=(Place(source=CANDIDATE, line=at, quote=quote, code=code),)
             )
 
 
@@ -94,7 +93,7 @@ def recognised(meaning: Meaning, lines: Mapping[str, CostLine], currency: str) -
         for figure in figures_of(code, line, currency):
             if _is_same(meaning, figure):
                 equals += figure.equals
-    return replace(meaning, equals=tuple(dict.fromkeys(equals)))
+    return meaning._replace(equals=tuple(dict.fromkeys(equals)))
 
 
 def _is_same(meaning: Meaning, figure: Meaning) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -40,8 +39,10 @@ class Part(NamedTuple):
 
     def effect_of(self, leaves: Collection[Leaf]) -> Fraction:
         """What doubling these numbers adds. It is zero for `+ 0 * q` and for `* q / q`."""
+        if not leaves:
+            return Fraction(0)
         doubled = {
-            leaf: replace(self.chosen[leaf], value=self.chosen[leaf].value * 2) for leaf in leaves
+            leaf: self.chosen[leaf]._replace(value=self.chosen[leaf].value * 2) for leaf in leaves
         }
         return (value_of(self.expression, {**self.chosen, **doubled}) or 0) - self.value
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -17,7 +17,7 @@ from bundlegate.validator import line_figures
 from bundlegate.validator.context import CitedFile, Rejection, ValidationContext
 from bundlegate.validator.expression import ColumnTotal, Literal
 from bundlegate.validator.figures.columns import columns_called, headings_in
-from bundlegate.validator.figures.reader import Figure, plain_value
+from bundlegate.validator.figures.reader import Figure, digits_of, plain_value
 from bundlegate.validator.figures.unit_phrases import phrase_after
 from bundlegate.validator.figures.vocabulary import OTHER_DIMENSIONS, Dialect, Units, units_called
 from bundlegate.validator.meaning import Meaning, merged, together
@@ -77,14 +77,14 @@ class Lookup:
             return found
         if not given.low <= found[0].value <= given.high:
             raise Rejection("outside-range", input=stated, low=given.low, high=given.high)
-        return [replace(meaning, range=(given.low, given.high)) for meaning in found]
+        return [meaning._replace(range=(given.low, given.high)) for meaning in found]
 
     def of_total(self, total: ColumnTotal) -> list[Meaning]:
         return self._of_column(self.citations, total.column, total.aggregate, total.text)
 
     def of_literal(self, literal: Literal) -> list[Meaning]:
         """A figure of the affected lines, one in the citations, or else an assumption."""
-        written = self._written_units(literal)
+        written = _written_units(literal.currency, literal.unit, self.context.currency)
         found = [
             meaning
             for value in literal.values
@@ -107,27 +107,21 @@ class Lookup:
         """A number that its own unit makes equal to one, such as `1000 l/m³`."""
         return [
             Meaning(value, unit, "conversion")
-            for unit in self._written_units(literal)
+            for unit in _written_units(literal.currency, literal.unit, self.context.currency)
             for value in literal.values
             if not unit.without(STEPS) and Fraction(value) * unit.scale == 1 != value
             if "/" in unit.name  # and not 100 %
         ]
-
-    def _written_units(self, literal: Literal) -> Units:
-        dialect = Dialect(self.context.currency)
-        currency = units_called(literal.currency, dialect)
-        written, _, is_stated = phrase_after(literal.unit, 0, dialect, currency)
-        return written if is_stated or written[0] else ()
 
     def _written_as(self, value: Decimal, written: Units, text: str) -> Iterator[Meaning]:
         candidates = [
             line_figures.placed(figure, line, self.context)
             for code, line in self.lines.items()
             for figure in line_figures.figures_of(code, line, self.context.currency)
-            if self.context.baseline and _has_digits_of(figure.value, value)
+            if self.context.baseline and digits_of(figure.value) == digits_of(value)
         ]
         for file in self.citations:
-            for figure in file.reader.near(value):
+            for figure in file.reader.like(value, written):
                 if written or value in (figure.value, plain_value(figure.value, figure.unit)):
                     candidates += self._meanings_of(figure, file, value, text, written)
         for meaning in candidates:
@@ -140,7 +134,7 @@ class Lookup:
     def _in_concept(
         self, file: CitedFile, value: Decimal, stated: str, quote: str | None
     ) -> list[Meaning]:
-        figures = file.reader.near(value)
+        figures = file.reader.like(value)
         equal = [
             figure
             for figure in figures
@@ -157,13 +151,11 @@ class Lookup:
             if meaning.value == abs(value)
         ]
         if found:
-            return merged(replace(meaning, value=value) for meaning in found)
+            return merged(meaning._replace(value=value) for meaning in found)
         hint: Reason | str = ""
         if quote:
             hint = Reason.of("not-at-quote", quote=quote)
-        elif close := [
-            each for each in figures if _has_digits_of(each.value, value) and each.unit.only(STEPS)
-        ]:
+        elif close := [each for each in figures if each.unit.only(STEPS)]:
             hint = Reason.of("other-scale", words=close[0].words)
         elif file.reader.mentions(value):  # the reader may be wrong to take it for a name
             return _assumed(value, (), Reason.of("year-or-label", input=stated, path=file.path))
@@ -208,7 +200,7 @@ class Lookup:
                     if rows
                 )
                 found += [
-                    self._recognised(replace(meaning, doubts=meaning.doubts + doubts))
+                    self._recognised(meaning._replace(doubts=meaning.doubts + doubts))
                     for meaning in self._meanings_of(figure, file, figure.value, stated)
                     if meaning.origin != "plain"
                 ]
@@ -231,14 +223,16 @@ class Lookup:
         self, figure: Figure, file: CitedFile, value: Decimal, stated: str, written: Units = ()
     ) -> Iterator[Meaning]:
         """The figure as written and as a plain value, and the units that it may have left out."""
-        is_same_size = _size(figure.value, figure.unit) in (_size(value, unit) for unit in written)
-        if written and not (is_same_size or _has_digits_of(figure.value, value)):
-            return
         keys = ("line", "quote", "words", "start", "end", "row", "column")
         place = Place(source=file.path, **{key: getattr(figure, key) for key in keys})
-        meaning = Meaning(figure.value, figure.unit, "figure", (place,), range=figure.range)
-        meaning = replace(
-            meaning, is_difference=figure.is_difference, is_seasonal=figure.is_seasonal
+        meaning = Meaning(
+            figure.value,
+            figure.unit,
+            "figure",
+            (place,),
+            range=figure.range,
+            is_difference=figure.is_difference,
+            is_seasonal=figure.is_seasonal,
         )
         if file.weakness:
             doubt = Reason.of("not-current", input=stated, path=file.path, why=file.weakness)
@@ -254,7 +248,7 @@ class Lookup:
             meaning = meaning.doubted(Reason.of("many-places", input=stated, path=file.path))
         yield meaning
         if figure.unit.plain != figure.unit and not written:
-            yield _rescaled(replace(meaning, origin="plain"), figure.unit.plain)
+            yield _rescaled(meaning._replace(origin="plain"), figure.unit.plain)
         yield from self._with_unstated_unit(meaning, figure)
 
     def _with_unstated_unit(self, meaning: Meaning, figure: Figure) -> Iterator[Meaning]:
@@ -262,27 +256,27 @@ class Lookup:
         currency = self.context.currency
         if figure.unit.only(OTHER_DIMENSIONS):  # as in `2 °C * 5 %`, where `per °C` goes unsaid
             doubt = Reason.of("no-count", words=figure.words, path=meaning.places[0].source)
-            yield replace(meaning, unit=figure.unit.without(OTHER_DIMENSIONS)).doubted(doubt)
+            yield meaning._replace(unit=figure.unit.without(OTHER_DIMENSIONS)).doubted(doubt)
         lacks_per = figure.is_price and figure.unit.dimension == money(currency)
         if not figure.is_bare and not lacks_per:
             return
         for code, line in self.lines.items():
             for own in line_figures.figures_of(code, line, currency):
                 if own.value == figure.value and (figure.is_bare or own.unit.currencies):
-                    yield replace(meaning, unit=own.unit)
+                    yield meaning._replace(unit=own.unit)
         meaning = meaning.doubted(_unit_not_stated(meaning))
         if figure.is_bare:
-            yield replace(meaning, unit=figure.unit * UNKNOWN)
+            yield meaning._replace(unit=figure.unit * UNKNOWN)
             return
         for line in self.lines.values():
             for unit in line_figures.units_of(line, currency):
                 if unit.dimension:
-                    yield replace(meaning, unit=figure.unit / unit)
+                    yield meaning._replace(unit=figure.unit / unit)
 
     def _other_unit(self, literal: Literal, written: Units) -> Reason | str:
         value = literal.values[0]
         for file in self.citations if written else ():
-            for figure in file.reader.near(value):
+            for figure in file.reader.like(value):
                 if figure.value == value:
                     return Reason.of("other-unit", path=file.path, words=figure.words)
         return ""
@@ -295,10 +289,10 @@ def _assumed(value: Decimal, written: Units, doubt: Reason) -> list[Meaning]:
     """With no unit written it is a count, unless the rest of the expression needs more."""
     assumed = Meaning(value, COUNT, "assumption", doubts=(doubt,))
     if written:
-        return [replace(assumed, unit=unit) for unit in written]
+        return [assumed._replace(unit=unit) for unit in written]
     periods = [MONTH] if value in range(2, 13) else _OF_A_YEAR.get(value, [])
     guesses = (HOUR, *periods, UNKNOWN)
-    return [assumed, *(replace(assumed, unit=unit, is_guess=True) for unit in guesses)]
+    return [assumed, *(assumed._replace(unit=unit, is_guess=True) for unit in guesses)]
 
 
 def _in_written_unit(meaning: Meaning, value: Decimal, written: Unit) -> Meaning | None:
@@ -310,7 +304,7 @@ def _in_written_unit(meaning: Meaning, value: Decimal, written: Unit) -> Meaning
     unit = meaning.unit
     if unit.dimension == UNKNOWN:
         is_same = meaning.value == value
-        return replace(meaning, unit=written) if is_same and written else None
+        return meaning._replace(unit=written) if is_same and written else None
     is_short = written.dimension == unit.dimension.above != unit.dimension
     if is_short and meaning.value == value and written.only(PLAIN_STEPS) == unit.only(PLAIN_STEPS):
         return meaning if written.period in (COUNT, unit.period) else None
@@ -331,7 +325,7 @@ def _in_written_unit(meaning: Meaning, value: Decimal, written: Unit) -> Meaning
     added = (period / unit.period).only(IN_A_YEAR)
     name = unit.name if period != written.period and written.scale == unit.scale else written.name
     result = _rescaled(meaning, written)
-    result = replace(result, unit=(written / written.period * period).named(name))
+    result = result._replace(unit=(written / written.period * period).named(name))
     if adds_per or added.above or added.without(["year"]):
         return result.doubted(_unit_not_stated(meaning))
     return result
@@ -344,7 +338,7 @@ def _rescaled(meaning: Meaning, unit: Unit) -> Meaning:
         return value * factor.numerator / factor.denominator
 
     ends = meaning.range and (converted(meaning.range[0]), converted(meaning.range[1]))
-    return replace(meaning, value=converted(meaning.value), unit=unit, range=ends)
+    return meaning._replace(value=converted(meaning.value), unit=unit, range=ends)
 
 
 def _unit_not_stated(meaning: Meaning) -> Reason:
@@ -353,19 +347,12 @@ def _unit_not_stated(meaning: Meaning) -> Reason:
     )
 
 
-def _has_digits_of(one: Decimal, other: Decimal) -> bool:
-    return _digits(one) == _digits(other)
-
-
-# These two are cached, since each number in a calculation is held against every figure in a file.
-@lru_cache(maxsize=4096)
-def _digits(value: Decimal) -> tuple[int, ...]:
-    return value.normalize().as_tuple().digits
-
-
-@lru_cache(maxsize=4096)
-def _size(value: Decimal, unit: Unit) -> Fraction:
-    return Fraction(value) * unit.scale
+@lru_cache(maxsize=1024)
+def _written_units(before: str, after: str, currency: str) -> Units:
+    """The units that an expression gives a number, by the words on either side of it."""
+    dialect = Dialect(currency)
+    written, _, is_stated = phrase_after(after, 0, dialect, units_called(before, dialect))
+    return written if is_stated or written[0] else ()
 
 
 def _is_quoted(quote: str, figure: Figure) -> bool:

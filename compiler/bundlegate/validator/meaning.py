@@ -1,10 +1,9 @@
 """One thing that a number in an expression may stand for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.proposal import LineFigure, Place
@@ -26,8 +25,7 @@ DOUBT_COST = 10
 _UNKNOWN_UNIT_COST = 200
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(NamedTuple):
     value: Decimal
     unit: Unit
     origin: Origin
@@ -60,7 +58,7 @@ class Meaning:
         return self.is_share or self.origin in ("conversion", "whole")
 
     def doubted(self, doubt: Reason) -> "Meaning":
-        return replace(self, doubts=(*self.doubts, doubt))
+        return self._replace(doubts=(*self.doubts, doubt))
 
     def __str__(self) -> str:
         return f"{format_number(self.value)} {self.unit.name}".strip()
@@ -80,8 +78,7 @@ def merged(meanings: Iterable[Meaning]) -> list[Meaning]:
 
 def together(first: Meaning, others: Iterable[Meaning]) -> Meaning:
     alike = [first, *others]
-    return replace(
-        first,
+    return first._replace(
         places=tuple(dict.fromkeys(place for each in alike for place in each.places)),
         equals=tuple(dict.fromkeys(figure for each in alike for figure in each.equals)),
         range=next((each.range for each in alike if each.range), None),

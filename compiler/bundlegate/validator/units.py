@@ -28,6 +28,12 @@ def _product(one: Powers, other: Powers) -> Powers:
     return frozenset(item for item in powers.items() if item[1])
 
 
+@lru_cache(maxsize=4096)
+def _scale(powers: Powers) -> Fraction:
+    steps = (Fraction(STEPS[name]) ** power for name, power in powers if name in STEPS)
+    return prod(steps, start=Fraction(1))
+
+
 @dataclass(frozen=True)
 class Unit:
     powers: Powers = frozenset()
@@ -38,7 +44,7 @@ class Unit:
         return Unit(frozenset(item for item in powers.items() if item[1]), name)
 
     def __getitem__(self, name: str) -> int:
-        return next((power for each, power in self.powers if each == name), 0)
+        return dict(self.powers).get(name, 0)
 
     def __bool__(self) -> bool:
         return bool(self.powers)
@@ -57,17 +63,17 @@ class Unit:
         return Unit(self.powers, name)
 
     def only(self, names: Collection[str]) -> "Unit":
-        return Unit(frozenset(item for item in self.powers if item[0] in names))
+        return _part(self.powers, tuple(names), is_kept=True)
 
     def without(self, names: Collection[str]) -> "Unit":
-        return Unit(frozenset(item for item in self.powers if item[0] not in names))
+        return _part(self.powers, tuple(names), is_kept=False)
 
-    @property
+    @cached_property
     def above(self) -> "Unit":
         """What stands above the fraction line."""
         return Unit(frozenset(item for item in self.powers if item[1] > 0))
 
-    @property
+    @cached_property
     def below(self) -> "Unit":
         """What stands below the fraction line, with positive powers."""
         return (self**-1).above
@@ -83,18 +89,17 @@ class Unit:
 
     @cached_property
     def scale(self) -> Fraction:
-        steps = (Fraction(STEPS[name]) ** power for name, power in self.only(STEPS).powers)
-        return prod(steps, start=Fraction(1))
+        return _scale(self.powers)
 
-    @property
+    @cached_property
     def currencies(self) -> list[str]:
         return sorted(name for name, _ in self.powers if len(name) == 3 and name.isupper())
 
-    @property
+    @cached_property
     def is_share(self) -> bool:
         return not self.dimension and self.scale < 1
 
-    @property
+    @cached_property
     def plain(self) -> "Unit":
         """The unit of the plain value: none for 6 % as 0.06, and NOK for 135 øre as 1.35."""
         above, slash, below = self.name.partition("/")
@@ -114,6 +119,11 @@ class Unit:
         unit = self.without(STEPS)
         above, below = product(unit.above), product(unit.below)
         return f"{above or 1}/{below}" if below else above or "a plain number"
+
+
+@lru_cache(maxsize=4096)  # so that a unit which comes again has its properties worked out already
+def _part(powers: Powers, names: tuple[str, ...], is_kept: bool) -> Unit:
+    return Unit(frozenset(item for item in powers if (item[0] in names) == is_kept))
 
 
 COUNT = Unit()

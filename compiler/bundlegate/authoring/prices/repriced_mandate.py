@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -114,7 +113,7 @@ def _new_inputs(
 
 def _in_proportion(claim: Decimal, uses: LineUses, sure: Mapping[Leaf, Decimal]) -> Decimal:
     reading = uses.reading
-    moved = {leaf: replace(reading.chosen[leaf], value=value) for leaf, value in sure.items()}
+    moved = {leaf: reading.chosen[leaf]._replace(value=value) for leaf, value in sure.items()}
     now = value_of(reading.expression, {**reading.chosen, **moved}) if sure else None
     if not now or now < 0 or reading.value <= 0:  # the validator rejects such a sum
         return claim

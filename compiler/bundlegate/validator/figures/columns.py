@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -99,8 +98,7 @@ def _as_one(cells: list[list[Figure]], table: Table, at: int, how: Aggregate) ->
     heading = table.headings[at]
     line, start = heading.position(0)
     rows = [found[0].row for found in cells]
-    figure = replace(
-        first,
+    figure = first._replace(
         value=total if how == "sum" else total / len(cells),
         line=line,
         start=start,
@@ -114,7 +112,7 @@ def _as_one(cells: list[list[Figure]], table: Table, at: int, how: Aggregate) ->
         reads_two_ways=any(found[0].reads_two_ways for found in cells),
     )
     for unit in dict.fromkeys(each.unit for each in cells[0]):
-        yield replace(figure, unit=_over_rows(unit, rows, table.headings[0].text, how))
+        yield figure._replace(unit=_over_rows(unit, rows, table.headings[0].text, how))
 
 
 def _in_unit(figure: Figure, unit: Unit) -> Decimal:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from bundlegate.base.numerals import GROUP_SPACE
 from bundlegate.validator.figures.unit_phrases import phrase_after
@@ -72,8 +72,7 @@ _RANGE = re.compile(r" ?[-–—] ?| til | to ")
 _SHARES_UNIT = re.compile(r" ?(?:[-–—→]|->) ?|/| (?:ned |down )?(?:til|to|og|and|eller|or|mot) ")
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(NamedTuple):
     digits: str
     units: Units
     start: int
@@ -140,15 +139,15 @@ def _joined(first: Number, second: Number, text: str) -> tuple[Number, Number]:
     is_list = between.strip() in ("og", "and") and not is_between
     ours, theirs = first.units[0], second.units[0]
     if not first.is_stated and not ours and second.is_stated and (theirs or not is_list):
-        first = replace(first, units=second.units, is_stated=True)
+        first = first._replace(units=second.units, is_stated=True)
     elif not second.is_stated and first.is_stated and not is_list:
         units = tuple(unit * theirs for unit in first.units)
-        first, second = replace(first, units=units), replace(second, units=units, is_stated=True)
+        first, second = first._replace(units=units), second._replace(units=units, is_stated=True)
     elif ours == theirs.without([name for name, _ in theirs.below.powers]) and not is_list:
-        first = replace(first, units=second.units)
+        first = first._replace(units=second.units)
     is_change = before.endswith(("fra ", "from "))
     if first.units == second.units and (
         is_between or (_RANGE.fullmatch(between) and not is_change)
     ):
-        return replace(first, other_end=second), replace(second, other_end=first)
+        return first._replace(other_end=second), second._replace(other_end=first)
     return first, second

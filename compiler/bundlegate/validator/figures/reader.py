@@ -1,10 +1,12 @@
 """The one reader of figures. Everything that shows or checks a concept's figure calls it."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from bundlegate.base.numerals import GROUP_SPACE, readings_of
 from bundlegate.base.visible_text import visible_text
@@ -63,8 +65,7 @@ _DIFFERENCE_AFTER = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     """One reading of a number. `3 t` gives two figures at one place, and so may `2,500`."""
 
     value: Decimal
@@ -101,6 +102,14 @@ class FigureReader:
     @cached_property
     def blocks(self) -> list[Passage | Table]:
         return list(blocks(_as_seen(enumerate(self._lines, self._first_line))))
+
+    def like(self, value: Decimal, units: Iterable[Unit] = ()) -> list[Figure]:
+        """The figures that have this value's digits, or its size in one of the units."""
+        is_small = len(self._markdown) <= READ_WHOLE_CHARACTERS
+        figures = self.figures if is_small else self.near(value)
+        index = self._index if is_small else _index_of(figures)
+        keys = (digits_of(value), *(Fraction(value) * unit.scale for unit in units))
+        return [figures[at] for at in sorted({at for key in keys for at in index.get(key, ())})]
 
     def near(self, value: Decimal) -> list[Figure]:
         """At least the figures that have this value's digits, in any scale."""
@@ -147,10 +156,9 @@ class FigureReader:
             place = " · ".join(filter(None, (label, heading)))
             quote = _shortened(cell.text, number.start)
             for figure in self._read(
-                replace(number, units=units, is_stated=is_stated), cell, before
+                number._replace(units=units, is_stated=is_stated), cell, before
             ):
-                yield replace(
-                    figure,
+                yield figure._replace(
                     quote=f"{place}: {quote}" if place else quote,
                     row=label,
                     column=heading,
@@ -163,6 +171,10 @@ class FigureReader:
             len(w.findall(self._sample)) for w in (_ENGLISH_WORD, _NORWEGIAN_WORD)
         )
         return Dialect(self._currency, is_english=english > norwegian)
+
+    @cached_property
+    def _index(self) -> Mapping[object, list[int]]:
+        return _index_of(self.figures)
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -230,9 +242,9 @@ class FigureReader:
             first, last = max(start, number.start - QUOTE_CHARACTERS), number.end + QUOTE_CHARACTERS
             quote = _shortened(text[first : min(end, last)], number.start - first)
             for figure in self._read(
-                replace(number, units=units, is_stated=is_stated), passage, before
+                number._replace(units=units, is_stated=is_stated), passage, before
             ):
-                yield replace(figure, quote=quote)
+                yield figure._replace(quote=quote)
 
     def _read(self, number: Number, passage: Passage, before: str) -> Iterator[Figure]:
         """A figure for each value and unit that the number may have, and for a range's middle."""
@@ -292,6 +304,20 @@ def values_in(text: str) -> set[Decimal]:
 def plain_value(value: Decimal, unit: Unit) -> Decimal:
     scale = unit.scale / unit.plain.scale
     return value * scale.numerator / scale.denominator
+
+
+def digits_of(value: Decimal) -> tuple[int, ...]:
+    """The same for 135, 1.35 and 13 500."""
+    return value.normalize().as_tuple().digits
+
+
+def _index_of(figures: Iterable[Figure]) -> Mapping[object, list[int]]:
+    """The figures' positions in their list, by their digits and by their size."""
+    index: dict[object, list[int]] = defaultdict(list)
+    for at, figure in enumerate(figures):
+        index[digits_of(figure.value)].append(at)
+        index[Fraction(figure.value) * figure.unit.scale].append(at)
+    return index
 
 
 def _as_seen(lines: Iterable[NumberedLine]) -> Iterator[NumberedLine]:
