@@ -400,3 +400,13 @@ def test_the_shared_cases_get_their_right_results(cli):
             assert (judgement.evidence == "traced") == (right != "not traced"), proposal.name
         if row["proposal"].startswith("h"):
             assert judgement.outcome_type == "validated" or "above_ceiling" in right, proposal.name
+
+
+def test_the_range_of_a_saving_that_rises_and_then_falls_is_simulated():
+    share = {"value": 0.5, "source": "assumption", "low": 0.001, "high": 0.999}
+    found = judged(named("1000000 * s * (1 - s)", s=share)).range
+    assert [round(each, -4) for each in (found.p10, found.p50, found.p90)] == [
+        50_000,
+        190_000,
+        250_000,
+    ]

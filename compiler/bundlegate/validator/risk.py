@@ -13,7 +13,7 @@ SEED = 20270101
 WIDE_BANDS = 6
 WIDE_DRAWS = 1_000_000
 NARROW_DRAWS = 20_000
-ENOUGH_FOR_ONE_BAND = 1_001
+DECILES = (0.1, 0.5, 0.9)
 
 
 class Spread(NamedTuple):
@@ -35,17 +35,18 @@ def simulate(
             widths.append(float(share * line.quantity * (high - low)))
     if not widths:
         return Spread(lowest, lowest, lowest)
+    if len(widths) == 1:  # which is exact, and spares a small bundle's lint the import of numpy
+        return Spread(*(to_cents(lowest + Decimal(widths[0] * share)) for share in DECILES))
 
     import numpy
 
-    # Sorted, so that the order of the lines changes nothing. The widest is swept evenly rather
-    # than drawn, which makes the answer exact when it is the only one.
+    # Sorted, so that the order of the lines changes nothing. The widest is swept evenly.
     widest, *others = sorted(widths, reverse=True)
     random = numpy.random.default_rng(SEED).random
-    above_lowest = numpy.linspace(0, widest, WIDE_DRAWS if others else ENOUGH_FOR_ONE_BAND)
+    above_lowest = numpy.linspace(0, widest, WIDE_DRAWS)
     for width in others[:WIDE_BANDS]:
         above_lowest += width * random(WIDE_DRAWS)
     narrow = sum(width * random(NARROW_DRAWS) for width in others[WIDE_BANDS:])
     above_lowest += numpy.resize(narrow, above_lowest.size)
-    deciles = numpy.quantile(above_lowest, [0.1, 0.5, 0.9])
+    deciles = numpy.quantile(above_lowest, DECILES)
     return Spread(*(to_cents(lowest + Decimal(float(decile))) for decile in deciles))

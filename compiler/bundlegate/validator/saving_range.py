@@ -10,7 +10,7 @@ from bundlegate.formats.proposal import SavingRange
 from bundlegate.validator.expression import Leaf, evaluate, leaves_in
 from bundlegate.validator.line_savings import Part
 from bundlegate.validator.meaning import Meaning
-from bundlegate.validator.risk import SEED
+from bundlegate.validator.risk import DECILES, SEED
 
 DRAWS = 20_001
 
@@ -32,33 +32,67 @@ def saving_range(parts: list[Part], bands: Mapping[str, Band]) -> SavingRange | 
                 names.setdefault(varying[0], leaf.text)
     if not names:
         return None
+    if len(names) == 1 and (deciles := _of_one_variable(parts, bands, *names)):
+        [driver] = names
+    elif simulated := _simulated(parts, bands, sorted(names)):
+        deciles, driver = simulated
+    else:
+        return None
+    p10, p50, p90 = (to_cents(Decimal(float(decile))) for decile in deciles)
+    return SavingRange(p10=p10, p50=p50, p90=p90, driver=names[driver])
 
+
+def _of_one_variable(
+    parts: list[Part], bands: Mapping[str, Band], variable: _Variable
+) -> list[float] | None:
+    """The deciles of a saving that only rises or only falls with it. That is the usual case, is
+    exact, and spares a small bundle's lint the import of numpy."""
+    low, high, _ = variable
+    steps = (low + (high - low) * tenths / 10 for tenths in range(11))
+    try:
+        savings = [_saving(parts, bands, {variable: step}, float) for step in steps]
+    except ArithmeticError:
+        return None
+    rising = sorted(savings)
+    return rising[1::4] if rising in (savings, savings[::-1]) else None
+
+
+def _simulated(
+    parts: list[Part], bands: Mapping[str, Band], variables: list[_Variable]
+) -> tuple[list[float], _Variable] | None:
+    """The deciles, and the variable that moves the saving most."""
     import numpy
 
     def saving(values: Mapping[_Variable, Any]) -> Any:
-        def on(part: Part) -> Any:
-            def value_of(leaf: Leaf) -> Any:
-                variable, times = _variable(part.chosen[leaf], part, bands) or (None, 0.0)
-                if variable and variable in values:
-                    return values[variable] * times
-                return numpy.float64(part.chosen[leaf].value)
+        return _saving(parts, bands, values, numpy.float64)
 
-            return evaluate(part.expression, value_of, float)
-
-        return sum(map(on, parts))
-
-    # Each is swept evenly, in an order of its own. That is exact for one, and close for several.
+    # Each is swept evenly, in an order of its own.
     shuffled = numpy.random.default_rng(SEED).permutation
-    draws = {each: shuffled(numpy.linspace(each.low, each.high, DRAWS)) for each in sorted(names)}
+    draws = {each: shuffled(numpy.linspace(each.low, each.high, DRAWS)) for each in variables}
     with numpy.errstate(all="ignore"):
         savings = saving(draws)
         swings = {each: numpy.ptp(saving({each: numpy.array(each[:2])})) for each in draws}
     savings = savings[numpy.isfinite(savings)]
     if not savings.size:
         return None
-    deciles = numpy.quantile(savings, [0.1, 0.5, 0.9])
-    p10, p50, p90 = (to_cents(Decimal(float(decile))) for decile in deciles)
-    return SavingRange(p10=p10, p50=p50, p90=p90, driver=names[max(swings, key=swings.__getitem__)])
+    return list(numpy.quantile(savings, DECILES)), max(swings, key=swings.__getitem__)
+
+
+def _saving(
+    parts: list[Part], bands: Mapping[str, Band], values: Mapping[_Variable, Any], number: Any
+) -> Any:
+    """With these values for some of the variables, and every other figure made a `number`."""
+
+    def on(part: Part) -> Any:
+        def value_of(leaf: Leaf) -> Any:
+            variable, times = _variable(part.chosen[leaf], part, bands) or (None, 0.0)
+            if variable and variable in values:
+                return values[variable] * times
+            return number(part.chosen[leaf].value)
+
+        return evaluate(part.expression, value_of, float)
+
+    return sum(map(on, parts))
 
 
 def _variable(
