@@ -124,3 +124,18 @@ def test_a_list_with_its_total_is_read_wherever_it_stands(total):
         rows = [[*gap, f"Osa {'x' * n}", q, p, q * p] for n, (q, p) in enumerate(figures)]
         rows.insert(random.choice([0, 5]), [*gap, "Yhteensä", "", "", expected])
         assert total(xlsx([["Tarjous"], [], *rows]), **WORKBOOK) == expected
+
+
+def test_every_offer_gives_its_total_in_workbooks_of_random_cells(baseline, hints):
+    random = Random(3)
+    names = ["Qty", "Price", "Total", "Cost", "Rate", "Shipping", ""]
+    cells = ["", "1", "2", "3", "6", "20", "4.5", "120", "Gate", "Total"]
+    offers = 0
+    for _ in range(12):
+        sheets = {
+            name: [random.sample(names, 4), *(random.choices(cells, k=4) for _ in range(4))]
+            for name in "AB"
+        }
+        if baseline(xlsx(sheets), **WORKBOOK).code:
+            offers += len(hints(xlsx(sheets), **WORKBOOK))
+    assert offers > 12

@@ -1,5 +1,6 @@
 from datetime import date
 from io import BytesIO
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -111,10 +112,12 @@ def test_what_is_struck_or_raised_is_not_read_as_plain(refused, change, message)
     assert message in refused(changed(change), **NAME)
 
 
-def test_a_hidden_price_column_is_read_only_by_name(lines, refused):
+def test_a_hidden_price_column_is_read_only_by_name(cli, lines, refused):
     workbook = changed(lambda sheet, _: sheet.set_column("C:C", options={"hidden": True}))
     assert "--column unit_cost=C" in refused(workbook, **NAME)
     assert lines(workbook, "--column", "unit_cost=C", **NAME) == {"A": (2, 100)}
+    assert cli("ingest", "sheet.xlsx", "--into", "b").code == 0
+    assert "in a hidden column" in refused(Path("b"))
 
 
 def test_the_limits_hold_for_the_whole_file_and_spare_empty_rows(lines, refused, monkeypatch):

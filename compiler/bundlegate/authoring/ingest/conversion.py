@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bundlegate.authoring.prices.header import names_a_code
 from bundlegate.authoring.tables.table import (
+    HIDDEN_COLUMNS,
     HIDDEN_MARK,
     Row,
     ShownNumber,
@@ -88,7 +89,7 @@ def from_tables(tables: Sequence[Table]) -> Conversion:
                 letters = join_names(map(column_letters, columns))
                 notes.append(f"sheet {table.sheet}: hidden columns were kept: {letters}")
                 tops = (next(row.cell(n) for row in table.rows if row.cell(n)) for n in columns)
-                blocks.append(f"Hidden columns: {markup.line('; '.join(tops))}")
+                blocks.append(HIDDEN_COLUMNS + markup.line("; ".join(tops)))
             if unknown := [cell for row in rows for cell in row if type(cell) is Uncalculated]:
                 notes.append(f"sheet {table.sheet}: {join_names((c[1:-1] for c in unknown), 3)}")
     return Conversion("\n\n".join(blocks), notes)

@@ -206,7 +206,9 @@ def _proposal(
 ) -> Proposal:
     block, roles, readings = found
     letters: dict[Role, str] = {reading.price_role: column_letters(reading.price)}
-    if reading.unit_cost is not None and list(roles.get("quantity", ())) != [reading.quantity]:
+    quantities = {it.quantity for it in found.sure if it.price == reading.price}
+    quantities.update(roles.get("quantity", [None]))
+    if reading.unit_cost is not None and quantities != {reading.quantity}:
         letters = {"quantity": column_letters(reading.by_role["quantity"]), **letters}
     letters = {role: it for role, it in letters.items() if role not in options.columns}
     flags = [part for role, it in letters.items() for part in ("--column", f"{role}={it}")]

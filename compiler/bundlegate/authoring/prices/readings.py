@@ -8,7 +8,7 @@ from bundlegate.authoring.prices.figure_columns import Support
 from bundlegate.authoring.prices.layouts import Candidate, TableLayouts
 from bundlegate.authoring.prices.sheet_options import SheetOptions
 from bundlegate.authoring.prices.summed_ranges import summed_ranges
-from bundlegate.authoring.prices.trials import Reading, Trials, in_order, listing
+from bundlegate.authoring.prices.trials import Reading, Trials, Undecided, in_order
 from bundlegate.authoring.tables.table import column_letters
 from bundlegate.base.errors import Refusal
 
@@ -67,16 +67,16 @@ class TableReadings:
         offered = self.offered()
         why = self._read((self._best or self.candidates)[0]).result
         if isinstance(why, Choice) and len(self._best) == 1:
-            return listing(str(why), why.cases, offered, why.advice)
+            return Undecided(str(why), why.cases, offered, why.advice)
         if isinstance(why, Refusal) and not any(it.derivation for it in offered):
             return why
         if isinstance(why, Refusal) and len(self._best) == 1 and self._best[0].is_sure:
             confirmed = [it for it in offered if it.is_confirmed]
-            return listing(str(why).rstrip("."), [], confirmed, "") if confirmed else why
+            return Undecided(str(why).rstrip("."), [], confirmed, "") if confirmed else why
         what = f"{self.table.name} can be read in several ways"
         if len(offered) == 1:
             what = f"nothing in {self.table.name} shows for sure which figures are its prices"
-        return listing(what, [], offered, "Or name the columns with --column ROLE=LETTER.")
+        return Undecided(what, [], offered, "Or name the columns with --column ROLE=LETTER.")
 
     @cached_property
     def _best(self) -> list[Candidate]:

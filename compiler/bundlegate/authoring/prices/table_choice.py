@@ -13,8 +13,8 @@ from bundlegate.authoring.prices.trials import (
     MOST_SHOWN,
     Reading,
     Trials,
+    Undecided,
     in_order,
-    listing,
 )
 from bundlegate.authoring.tables.markdown import Misaligned
 from bundlegate.authoring.tables.table import Table, column_letters
@@ -31,6 +31,16 @@ def derive(
     name: str, tables: Sequence[Table], project_id: str, options: SheetOptions
 ) -> Derivation:
     """Derive a baseline. A refusal that leaves a choice shows the total of each way out."""
+    read = partial(_derive, name, tables, project_id)
+    try:
+        return read(options)
+    except Undecided as undecided:
+        raise undecided.with_ways_out(read) from None
+
+
+def _derive(
+    name: str, tables: Sequence[Table], project_id: str, options: SheetOptions
+) -> Derivation:
     trials = Trials(partial(derive_from_layouts, name, tables, project_id))
     named = _named_sheets(name, tables, options)
     for table in named or tables:
@@ -49,11 +59,15 @@ def derive(
     if len(found) == 1:
         if found[0].decided and found[0].decided.derivation:
             return found[0].decided.derivation
-        raise found[0].refusal()
+        refused = found[0].refusal()
+        sheet = found[0].table.sheet if len(searched) > 1 and not options.sheets else ""
+        if isinstance(refused, Undecided) and sheet:  # letters would hold for every sheet
+            refused.offered = [it.in_sheets(sheet) for it in refused.offered]
+        raise refused
     joint = _Joint(found, options, trials)
     reading = joint.read(propose(options), is_needed=True)
     if isinstance(why := reading.result, Choice):
-        raise listing(str(why), why.cases, in_order(joint.mended(reading)), why.advice)
+        raise Undecided(str(why), why.cases, in_order(joint.mended(reading)), why.advice)
     if reading.derivation:
         return reading.derivation
     raise why if isinstance(why, Refusal) else NothingPriced(name)
@@ -145,17 +159,23 @@ def _among_sheets(
     share = max(MOST_SHOWN // (len(found) + 1), 2)
     offered = []
     for sheet in found:
-        chosen = propose(options, "--sheet", sheet.table.sheet)
-        ways = [it.after(chosen) for it in sheet.offered()[:share]]
-        offered += [ways[0]._replace(proposal=chosen)] if sheet.decided else ways
+        ways = (
+            [sheet.decided._replace(proposal=propose(options))]
+            if sheet.decided
+            else sheet.offered()
+        )
+        offered += [it.in_sheets(sheet.table.sheet) for it in ways[:share]]
     offered.sort(key=lambda it: not it.total)
     added_up = []
     if len(details) > 1 and not is_hidden:
         joint = _Joint(details, options, trials)
-        every = joint.read(propose(options, "--sheet", EVERY, label="added up", sheets=(EVERY,)))
-        added_up = [it for it in in_order(joint.mended(every))[:share] if it.total]
+        names = [EVERY] if details == found else [it.table.sheet for it in details]
+        every = joint.read(propose(options, label="added up", sheets=names))
+        added_up = [
+            it.in_sheets(*names) for it in in_order(joint.mended(every))[:share] if it.total
+        ]
     room = MOST_SHOWN - len(added_up)
-    raise listing(
+    raise Undecided(
         f"{name} has {'only hidden' if is_hidden else 'several'} price sheets",
         [join_names((it.table.sheet + " (hidden)" * is_hidden for it in found), 40)],
         [*offered[:room], *added_up, *offered[room:]],

@@ -1,7 +1,8 @@
 """Reads a source with the options of each proposal, and lists what they give."""
 
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from bundlegate.formats.derivation import Derivation
 MOST_SHOWN = 14
 _ROWS_READ_IN_TRIALS = 600_000
 _LEAST_COST_OF_A_TRIAL = 1_000  # in rows
-_MOST_OPTIONS_IN_A_ROW = 3
+_MOST_FLAGS = 9  # words on the command line, beyond which nobody would follow a proposal
 
 LayOut = Callable[[SheetOptions], Sequence[Layout]]
 
@@ -45,6 +46,14 @@ class Reading(NamedTuple):
 
     def after(self, first: Proposal) -> "Reading":
         return Reading(first.then(self.proposal), self.result)
+
+    def in_sheets(self, *sheets: str) -> "Reading":
+        """The same reading, with the flags that choose its sheets in front."""
+        flags, options, label = self.proposal
+        first = [part for it in sheets for part in ("--sheet", it)]
+        return Reading(
+            Proposal((*first, *flags), options._replace(sheets=sheets), label), self.result
+        )
 
     def __str__(self) -> str:
         result = "was not tried"
@@ -77,33 +86,44 @@ class Trials:
         except Refusal as why:
             return Reading(proposal, why.with_traceback(None))  # or it keeps every row in memory
 
-    def mended(self, lay_out: LayOut, reading: Reading, depth: int = 0) -> list[Reading]:
-        """Follow the ways out of a refusal, to the readings that give a total."""
-        if not isinstance(reading.result, Choice) or depth == _MOST_OPTIONS_IN_A_ROW:
+    def mended(self, lay_out: LayOut, reading: Reading, room: int = MOST_SHOWN) -> list[Reading]:
+        """Follow the ways out of a refusal to their totals. They share the room in the message."""
+        why, flags = reading.result, reading.proposal.flags
+        if not isinstance(why, Choice) or len(flags) > _MOST_FLAGS:
             return [reading]
-        tried = [self.read(lay_out, it).after(reading.proposal) for it in reading.result.proposals]
-        found = [it for each in tried for it in self.mended(lay_out, each, depth + 1)]
-        return [it for it in found if it.derivation] or ([reading] if depth else tried)
+        tried = [self.read(lay_out, it).after(reading.proposal) for it in why.proposals[:room]]
+        share = max(room // max(len(tried), 1), 2)
+        found = [it for each in tried for it in self.mended(lay_out, each, share)]
+        return [it for it in found if it.derivation] or tried or [reading]
 
 
 def in_order(readings: Iterable[Reading]) -> list[Reading]:
     """Put the confirmed readings first, and leave out those that add nothing."""
-    readings = [it for it in readings if not isinstance(it.result, NothingPriced)]
-    return list(_distinct(sorted(readings, key=lambda it: (not it.is_confirmed, not it.total))))
+    by_total: dict[object, Reading] = {}
+    for it in sorted(readings, key=lambda it: (not it.is_confirmed, not it.total)):
+        if not isinstance(it.result, NothingPriced):
+            by_total.setdefault(it.total or it.proposal.flags, it)
+    return list(by_total.values())
 
 
-def _distinct(readings: Sequence[Reading]) -> Iterator[Reading]:
-    seen: set[object] = set()
-    for it in readings:
-        if (key := it.total or it.proposal.flags) not in seen:
-            seen.add(key)
-            yield it
+class Undecided(Refusal):
+    """The source can be read in several ways, or not as it stands. Its readings are on offer."""
 
+    def __init__(
+        self, what: str, cases: Sequence[str], offered: Sequence[Reading], advice: str
+    ) -> None:
+        super().__init__(what)
+        self.cases, self.offered, self.advice = cases, offered, advice
 
-def listing(what: str, cases: Sequence[str], offered: Sequence[Reading], advice: str) -> Refusal:
-    """A refusal that lists each way out with the total that it gives."""
-    offered = [it for it in offered if it.proposal.flags]
-    lines = ["Add one of these:"] * bool(offered) + [f"  {it}" for it in offered[:MOST_SHOWN]]
-    if len(offered) > MOST_SHOWN:
-        lines.append(f"  and {len(offered) - MOST_SHOWN} more of the same kind")
-    return refusal(what, cases, "\n".join([*lines, advice]).strip())
+    def with_ways_out(self, read: Callable[[SheetOptions], Derivation]) -> Refusal:
+        """List each way out with the total that `read`, the whole command, gives for it."""
+        offered = [it for it in self.offered if it.proposal.flags]
+        lines = []
+        for reading in offered[:MOST_SHOWN]:
+            with suppress(Refusal):
+                result = read(reading.proposal.options) if reading.derivation else reading.result
+                lines.append(f"  {Reading(reading.proposal, result)}")
+        if len(offered) > MOST_SHOWN:
+            lines.append(f"  and {len(offered) - MOST_SHOWN} more of the same kind")
+        way_out = ["Add one of these:", *lines, self.advice] if lines else [self.advice]
+        return refusal(str(self), self.cases, "\n".join(way_out).strip())

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyromark
 
-from bundlegate.authoring.tables.table import HIDDEN_MARK, STRUCK, Row, Table
+from bundlegate.authoring.tables.table import HIDDEN_COLUMNS, HIDDEN_MARK, STRUCK, Row, Table
 from bundlegate.base.markdown import DIALECT, elements
 
 _PARSER = pyromark.Markdown(options=DIALECT)
@@ -49,9 +49,19 @@ def read_markdown(name: str, body: str, first_line: int = 1) -> list[Table]:
             renumbered(rows),
             captions=renumbered(_captions(lines, rows)),
             hidden_rows={row.number + first_line for row in rows if HIDDEN_MARK in row.cells[-1:]},
+            hidden_columns=_hidden_columns(lines, rows),
         )
         for rows in sorted(filter(None, tables))
     ]
+
+
+def _hidden_columns(lines: Sequence[str], rows: Sequence[Row]) -> set[int]:
+    """The columns that a line below an ingested sheet names as hidden, each by its first text."""
+    below = (it.cells[0] for it in _captions(lines, rows) if it.number > rows[-1].number)
+    line = next((it for it in below if it.startswith(HIDDEN_COLUMNS)), "")
+    names = set(line.removeprefix(HIDDEN_COLUMNS).replace("\\", "").split("; ")) - {""}
+    columns = range(len(rows[0].cells) if names else 0)
+    return {n for n in columns if next(filter(None, (it.cell(n) for it in rows)), "") in names}
 
 
 def _captions(lines: Sequence[str], rows: Sequence[Row]) -> Iterator[Row]:

@@ -45,6 +45,7 @@ class Uncalculated(str):
 
 # Markdown cannot hide a row, so one that a workbook hid ends in this cell.
 HIDDEN_MARK = "(hidden row)"
+HIDDEN_COLUMNS = "Hidden columns: "  # starts the line that names them, below the table
 STRUCK = "~~"  # stands on both sides of text that is struck through
 
 
