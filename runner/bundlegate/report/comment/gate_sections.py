@@ -131,7 +131,8 @@ class _Settled(NamedTuple):
     def cost(self) -> str:
         if self.dry_run.exceeds_cap:
             return f"A live run would use {self.dry_run.estimate}"
-        return f"A live run would use about {format_whole(self.dry_run.expected_tokens)} tokens"
+        expected, cap = self.dry_run.expected_tokens, self.dry_run.announcement.caps.max_tokens
+        return f"A live run: about {format_whole(expected)} tokens, at most {format_whole(cap)}"
 
 
 def mandates_section(
