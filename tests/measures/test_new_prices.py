@@ -211,3 +211,15 @@ def test_a_sum_at_figures_that_were_edited_away_counts_only_once_approved(cli, c
     assert report["goals"][0]["saving_nok"] == report["totals"]["yearly_saving"] == 0
     approve(cli)
     assert portfolio(cli, "--goals", "goals.json")["goals"][0]["saving_nok"] > 0
+
+
+def test_an_approval_does_not_outlive_the_figure_that_it_was_traced_to(cli):
+    start(cli, approach("SALT", "12 % * 1400 tonn * 1100 kr/tonn"))
+    approve(cli)
+    write_files(".", {"bundles/p/project.md": concept(NOTES.replace("12", "8"), type="project")})
+
+    measure = by_id(portfolio(cli))["m"]
+    assert (measure["state"], measure["selected"]) == ("outdated", False)
+    assert "now 12 % is assumed" in measure["changes"][0]
+    approve(cli)
+    assert by_id(portfolio(cli))["m"]["state"] == "approved"

@@ -410,3 +410,17 @@ def test_the_range_of_a_saving_that_rises_and_then_falls_is_simulated():
         190_000,
         250_000,
     ]
+
+
+@pytest.mark.parametrize(
+    ("calculation", "code", "shown"),
+    [
+        ("6 % * 500 * 900", "VARME", "6 % * 500 MWh * 900 NOK/MWh"),
+        ("6 / 100 * 450000", "VARME", "6 % / 100 * 450000 NOK"),
+        ("450000 - 450000 * (1 - 8 %)", "VARME", "450000 NOK - 450000 NOK * (1 - 8 %)"),
+        ("4 % * 80 W * 4000 * 1,25", "EL", "4 % * 80 W * 4000 h/year * 1.25 NOK/kWh / 1000"),
+        ("(8 % - 4 %) * 450000", "VARME", "(8 % - 4 %) * 450000 NOK"),
+    ],
+)
+def test_a_percentage_is_shown_without_an_added_conversion(calculation, code, shown):
+    assert judged(calculation, code).trace.formula == shown

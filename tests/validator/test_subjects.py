@@ -58,6 +58,8 @@ def test_a_count_of_something_else_is_a_doubt(note, calculation, doubt):
         (f"Vi har 320 PC-er. De ansatte kan spare {SAVES}.", "320"),
         (f"Vi har 320 skap. Hver vifte sparer {SAVES}.", "320 skap"),
         ("Vi har 320 sykler. Lading tar 20 W per sykkel i 2000 timer.", "320"),
+        ("Vi har 320 pumpestasjoner. Vi sparer 20 W per stasjon i 2000 timer.", "320"),
+        ("Vi har 320 spjeld. Av/på sparer 20 W i 2000 timer per sesong.", "320"),
         ("There are 320 batteries. Charging takes 20 W per battery for 2000 hours.", "320"),
         (f"Vi har 40 rom, med 8 lamper per rom. Hver lampe sparer {SAVES}.", "40 * 8"),
         (table("Rom;Antall;Per armatur;Tid", "Lærerrom;320;20 W;2000 timer"), "320"),
@@ -73,7 +75,7 @@ def test_a_count_is_held_against_the_unit_of_its_line_and_in_an_investment():
     note = "Vi har 60 skrivere. 25 ansatte trenger ikke lisens. Skjermer koster 900 kr per skjerm."
     assert doubts(judged("25 * 1500", "LISENS", note=note, items=items)) == []
     [doubt] = judged("60 * 1500", "LISENS", note=note, items=items).doubts
-    assert doubt.text == (
+    assert doubt.text.startswith(
         "note.md has '60 skrivere', but the calculation needs the number of 'lisenser'"
     )
     _, found = check_amount(Calculation(expression="60 * 900 kr"), ["note.md"], context_of(note))

@@ -65,7 +65,10 @@ WORDING = {
     "other-price": "{input} is another price than that of {code}, which is {price}",
     "assumed-price": "the saving on {code} is valued at an assumed price, and not at the line's",
     "more-than-line": "it takes a share of {input}, but {code} has only {real}",
-    "other-thing": "{path} has '{words}', but the calculation needs the number of '{wanted}'",
+    "other-thing": (
+        "{path} has '{words}', but the calculation needs the number of '{wanted}'."
+        " If that is the same thing, write the source's word after the number"
+    ),
     "counts-people": (
         "{path} has '{words}', and nothing that it multiplies is said to be per person."
         " If they are meant, write that word in the calculation too"
@@ -165,6 +168,7 @@ WORDING = {
     "source-gone": "its source {path} is gone",
     "figure-gone": "{path} no longer holds the figure {old}",
     "figure-changed": "a figure in {path} was {old} and is now {new}",
+    "traced-no-longer": "it was traced when it was approved, but now {why}",
     "term-changed": "the mandate's {key} has changed",
     # A measure is not funded
     "unfunded-done": "it has been carried out, and needs no funds",

@@ -14,7 +14,7 @@ from bundlegate.formats.costs import DEFAULT_CURRENCY, Band, Baseline, Candidate
 from bundlegate.formats.current import why_not_current
 from bundlegate.formats.dimension import Dimension
 from bundlegate.formats.reasons import Reason, Value
-from bundlegate.validator.figures.reader import FigureReader
+from bundlegate.validator.figures.reader import FigureReader, shared_reader
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class CitedFile:
 
     @cached_property
     def reader(self) -> FigureReader:
-        return FigureReader(self.read_body(), self.body_line, self.currency)
+        return shared_reader(self.read_body(), self.body_line, self.currency)
 
 
 @dataclass(frozen=True)

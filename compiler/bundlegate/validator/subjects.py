@@ -108,7 +108,8 @@ def _things_per(factor: Meaning, lines: Mapping[str, CostLine]) -> Iterator[str]
         if field == "unit_cost" and code in lines:
             yield from nouns.things_per(f"per {lines[code].unit or ''}")
     for place in () if factor.equals else factor.places:
-        yield from nouns.things_per(place.words) or nouns.things_per(place.quote)
+        sentence = place.quote.replace("/", " ")  # whose slashes mostly mean `or`
+        yield from nouns.things_per(f"{place.words}; {place.column}") or nouns.things_per(sentence)
 
 
 def _is_spoken_of(counted: Nouns, own: Place, factors: Sequence[Meaning]) -> bool:

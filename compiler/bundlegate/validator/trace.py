@@ -1,16 +1,27 @@
 """The record of a checked calculation: its formula, and where each figure stands."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from fractions import Fraction
 
 from bundlegate.base.phrases import format_number
 from bundlegate.base.record import to_cents
 from bundlegate.formats.claim import ASSUMPTION
 from bundlegate.formats.proposal import Trace, TracedInput
 from bundlegate.validator.calculation import as_decimal
-from bundlegate.validator.expression import Leaf, Literal, pieces_of
+from bundlegate.validator.expression import (
+    Chain,
+    Expression,
+    Leaf,
+    Literal,
+    leaves_in,
+    pieces_of,
+    scaled,
+    sum_of,
+)
 from bundlegate.validator.inference import Reading
 from bundlegate.validator.meaning import Meaning
+from bundlegate.validator.units import PERCENT
 
 
 def trace_of(readings: Sequence[Reading]) -> Trace:
@@ -20,7 +31,8 @@ def trace_of(readings: Sequence[Reading]) -> Trace:
     pieces: list[int | str] = []
     for reading in readings:
         pieces.append(" + " * bool(pieces))
-        for piece in pieces_of(reading.expression, in_brackets=len(readings) > 1):
+        shown_as = _without_percent_conversions(reading.expression, reading.chosen)
+        for piece in pieces_of(shown_as, in_brackets=len(readings) > 1):
             meaning = None if isinstance(piece, str) else reading.chosen[piece]
             if isinstance(piece, str) or not meaning or meaning.origin in ("conversion", "whole"):
                 pieces.append(str(meaning or piece))
@@ -37,6 +49,28 @@ def trace_of(readings: Sequence[Reading]) -> Trace:
         assumptions=tuple(dict.fromkeys(assumptions)),
         pieces=tuple(piece for piece in pieces if piece != ""),
     )
+
+
+def _without_percent_conversions(
+    expression: Expression, chosen: Mapping[Leaf, Meaning]
+) -> Expression:
+    """A reader takes `14 %` as 0.14 already, so the `/ 100` that was put in for it is not shown."""
+    if not isinstance(expression, Chain):
+        return expression
+    kept, factor, percent = [], Fraction(1), Fraction(1)
+    for sign, operand in expression.operands:
+        power = -1 if sign == "/" else 1
+        if isinstance(operand, Fraction):
+            factor *= operand**power
+            continue
+        kept.append((sign, _without_percent_conversions(operand, chosen)))
+        terms = [term for _, term in sum_of([operand]).operands]  # as in `(20 % - 15 %)`
+        if all(isinstance(term, Leaf) and chosen[term].unit.name == "%" for term in terms):
+            percent *= PERCENT.scale**power
+    is_written = any(chosen[leaf].origin == "conversion" for leaf in leaves_in(expression))
+    if factor != 1 and not is_written:
+        factor /= percent
+    return scaled(Chain(tuple(kept)), factor)
 
 
 def _traced(leaf: Leaf, meaning: Meaning) -> TracedInput:

@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from bundlegate.formats.reasons import Reason
-from bundlegate.formats.standing import Expected, Proposed, Remark, Standing, Standings, State
+from bundlegate.formats.standing import (
+    Answer,
+    Expected,
+    Proposed,
+    Remark,
+    Standing,
+    Standings,
+    State,
+)
 from bundlegate.formats.verdict import ProposalSummary
 from bundlegate.measures.changes import ChangeFinder
 from bundlegate.measures.history import History, Project, latest_by_measure
@@ -80,6 +88,7 @@ def standing_of(
     summary = current.summary
     answers, measured = own.answers_to(summary), own.results.get(summary.measure_id)
     approvals = answers.approvals_of(summary)
+    changes = changes or _figures_lost(current, approvals)
     state: State
     expected = None
     if measured:
@@ -94,6 +103,14 @@ def standing_of(
     else:
         state, expected = "approved" if approvals else "waiting", own.expected_of(summary)
     return Standing(current, state, expected, approvals, answers.rejections, answers.all, changes)
+
+
+def _figures_lost(current: Proposed, approvals: Sequence[Answer]) -> tuple[Reason, ...]:
+    """Name the figures that the sources held when the sum was approved, and no longer hold."""
+    grades = {each.verdict.proposal.evidence for each in approvals if each.verdict}
+    doubts = current.judgement.doubts if current.judgement and grades == {"traced"} else ()
+    lost = (doubt for doubt in doubts if doubt.kind == "assumed")
+    return tuple(Reason.of("traced-no-longer", why=doubt) for doubt in lost)
 
 
 def _gives_way(recorded: Proposed, check: Proposed) -> bool:

@@ -28,15 +28,18 @@ _THINGS = {
     "phones": ("mobil telefon", "phone handset"),
     "computers": ("datamaskin nettbrett", "pc computer laptop desktop workstation tablet"),
     "printers": ("skriver kopimaskin", "printer copier"),
-    "licences": ("lisens abonnement konto", "licence license subscription seat user brukere"),
+    "licences": (
+        "lisens abonnement konto",
+        "licence license subscription seat account user brukere",
+    ),
     "fans": ("vifte ventilator aggregat", "fan"),
     "pumps": ("pumpe", "pump"),
     "windows": ("vindu", "window"),
     BUILDINGS: ("bygg bygning hus skole barnehage eiendom", "building school site property"),
     # These may stand for anything, so they neither confirm nor contradict.
     _ANYTHING: (
-        "stk stykk enhet punkt anlegg gang runde besøk",
-        "unit item piece pcs time point visit trip tur",
+        "stk stykk enhet punkt anlegg gang runde besøk maskin sesong vinter sommer",
+        "unit item piece pcs time point visit trip tur machine device season winter summer",
     ),
 }
 _SUBSTANCES = {
@@ -44,6 +47,7 @@ _SUBSTANCES = {
     "salt": ("salt", "brine"),
     "sand": ("sand grus pukk", "gravel grit"),
     "asphalt": ("asfalt", "asphalt"),
+    "concrete": ("betong sement", "concrete cement"),
     "waste": ("avfall søppel", "waste refuse rubbish"),
     "water": ("vann avløp", "water sewage wastewater"),
     "fuel": ("diesel bensin drivstoff olje parafin", "petrol gasoline fuel oil"),
@@ -146,7 +150,9 @@ def _are_alike(one: str, other: str) -> bool:
     if kind_of(one) and kind_of(other):
         return kind_of(one) == kind_of(other)
     short, long = sorted((_stem(one), _stem(other)), key=len)
-    is_part = len(short) >= _SHORTEST_PART and (long.startswith(short) or long.endswith(short))
+    is_part = len(short) >= _SHORTEST_PART and (
+        long.startswith(short) or short in long[-len(short) - 1 :]
+    )
     return short == long or is_part
 
 

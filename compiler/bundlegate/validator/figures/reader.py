@@ -294,6 +294,15 @@ class FigureReader:
         return values
 
 
+def shared_reader(markdown: str, first_line: int, currency: str) -> FigureReader:
+    """A reader that lint, a run and the site share, so that one command reads a text once."""
+    is_small = len(markdown) <= READ_WHOLE_CHARACTERS
+    return (_recent_reader if is_small else FigureReader)(markdown, first_line, currency)
+
+
+_recent_reader = lru_cache(maxsize=16)(FigureReader)
+
+
 def values_in(text: str) -> set[Decimal]:
     """Every value that a text writes in digits, as written and plain (0.06 for 6 %)."""
     figures = [each for each in FigureReader(text).figures if re.search(r"\d", each.words)]
