@@ -20,7 +20,7 @@ from bundlegate.site.site_model import RunPages
 from bundlegate.site.translator import Translator
 from bundlegate.validator.figures.columns import columns_called
 from bundlegate.validator.figures.passages import Passage, Table, cells_of
-from bundlegate.validator.figures.reader import Figure, FigureReader
+from bundlegate.validator.figures.reader import Figure, FigureReader, shared_reader
 
 CONTEXT_CHARACTERS = 120  # on each side of a figure, in its link
 
@@ -126,7 +126,7 @@ def _read_concept(bundle_pages: BundlePages, path: str, currency: str) -> _Conce
     first = bundle_pages.bundle.documents[path].body_line
     body = from_line(text, first)
     headings = outline(path, body.encode(), first).headings
-    return _Concept(text, FigureReader(body, first, currency), [each.line for each in headings])
+    return _Concept(text, shared_reader(body, first, currency), [each.line for each in headings])
 
 
 def _column_in(place: Place) -> re.Match[str] | None:
