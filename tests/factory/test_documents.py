@@ -14,6 +14,7 @@ from bundlegate.base.text import estimate_tokens
 from bundlegate.compiler import edits, markup
 from bundlegate.compiler.load.bundle import load_bundle
 from tests.factory.files import body_of, html_of, pdf, snapshot, word, xlsx
+from tests.factory.test_workbooks import changed
 from tests.support import concept, index, write_files
 
 PAGES = 300
@@ -222,3 +223,14 @@ def test_a_file_of_the_same_name_from_another_folder_replaces_nothing(cli):
     assert "1 updated" in cli("ingest", "2026", "--into", "b").out
     assert "1 unchanged" in cli("ingest", "2025/rapport.txt", "--into", "b").out
     assert {body_of(it).strip() for it in Path("b/sources").iterdir()} == {"Gammel", "Nyere"}
+
+
+def test_repeated_headings_keep_the_names_above_them(ingest):
+    ingest({"a.csv": ";Nord AS;;Sør AS;\nVare;Pris;Sum;Pris;Sum\nSalt;10;50;12;60\n"})
+    header = "| Vare | Nord AS › Pris | Nord AS › Sum | Sør AS › Pris | Sør AS › Sum |"
+    assert header in body_of("b/sources/a-csv.md")
+
+
+def test_a_hidden_column_is_named_in_the_concept(ingest):
+    ingest({"a.xlsx": changed(lambda sheet, _: sheet.set_column("C:C", options={"hidden": True}))})
+    assert body_of("b/sources/a-xlsx.md").endswith("Hidden columns: Enhetspris\n")

@@ -1,11 +1,12 @@
 """Converts text, markdown and spreadsheets to the markdown of a concept."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from bundlegate.authoring.prices.header import names_a_code
+from bundlegate.authoring.prices.header import ABOVE, names_a_code
 from bundlegate.authoring.tables.table import (
     HIDDEN_COLUMNS,
     HIDDEN_MARK,
@@ -123,7 +124,26 @@ def _sheet_blocks(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     starts = sorted({first, *starts})
     for row in rows[: starts[0]]:
         yield markup.paragraphs("; ".join(filter(None, row)))
-    yield from (markdown_table(rows[start:end]) for start, end in pairwise([*starts, None]))
+    for start, end in pairwise([*starts, len(rows)]):
+        is_under_titles = start == starts[0] > 0
+        header = _with_groups(rows[start], rows[start - 1]) if is_under_titles else rows[start]
+        yield markdown_table([header, *rows[start + 1 : end]])
+
+
+def _with_groups(header: Sequence[str], above: Sequence[str]) -> Sequence[str]:
+    """Tell repeated headings apart by the names above them, such as each bidder's."""
+    counts = Counter(filter(None, header))
+    cells = [*above, *[""] * len(header)]
+    groups: Iterator[str] = accumulate(cells, lambda left, cell: cell or left)
+    named = {
+        at: (group, heading)
+        for at, (group, heading) in enumerate(zip(groups, header, strict=False))
+        if counts[heading] > 1
+    }
+    is_clear = len(set(named.values())) == len(named) and all(map(all, named.values()))
+    if not is_clear:
+        return header
+    return [ABOVE.join(named[at]) if at in named else it for at, it in enumerate(header)]
 
 
 def _is_header_row(row: Sequence[str]) -> bool:
