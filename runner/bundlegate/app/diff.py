@@ -1,7 +1,6 @@
 """Compares two versions: folders, artefacts or git revisions."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
@@ -70,26 +69,22 @@ def diff(
         return _compare(workspace, old, new, revisions, mandate)
 
 
-@contextmanager
 def diff_against(
     workspace: Workspace,
     revision: Revision,
     lint: LintReport,
     paths: Sequence[Path],
     scope: Scope | None,
-) -> Iterator[tuple[Diff, Version]]:
-    """Say what the working tree has changed since a revision.
-
-    That revision's version comes along, and its files last as long as the block.
-    """
+    scratch: Path,
+) -> tuple[Diff, Version]:
+    """Say what the working tree has changed since a revision, which is checked out in `scratch`."""
     if scope and not scope.is_everything:
         # The extra roots are searched anyway, and may lie outside the repository.
         roots, extra = (each.bundle.root for each in lint.bundles), set(workspace.extra_roots)
         paths = [*scope.found.folders, *(root for root in roots if extra.isdisjoint(root.parents))]
     new = Version(WORKING_TREE, lint, workspace.read_settings(), workspace.root)
-    with TemporaryDirectory() as scratch:
-        old = revision_version(workspace, revision, paths, Path(scratch), new)
-        yield _compare(workspace, old, new, [revision]), old
+    old = revision_version(workspace, revision, paths, scratch, new)
+    return _compare(workspace, old, new, [revision]), old
 
 
 def _compare(

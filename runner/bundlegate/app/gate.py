@@ -1,7 +1,7 @@
 """The gate: lints, compares, freezes, settles each mandate's stated figures, and reports."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -112,6 +112,7 @@ def write_site(
         return output.write_site(layout, report.artefacts, workspace.trusted_cache)
 
 
+@contextmanager
 def _comparing(
     workspace: Workspace,
     base: str | None,
@@ -119,10 +120,13 @@ def _comparing(
     paths: Sequence[Path],
     scope: "Scope | None",
     history: History | None,
-) -> AbstractContextManager[Callable[[], Comparison]]:
+) -> Iterator[Callable[[], Comparison]]:
     """Start to compare with the base on another core, and give a function that waits for it."""
     if base is None:
-        return nullcontext(lambda: (None, None))
+        yield lambda: (None, None)
+        return
+    from tempfile import TemporaryDirectory
+
     from bundlegate.app.diff import diff_against
     from bundlegate.git.revision import Revision
 
@@ -130,10 +134,12 @@ def _comparing(
     silent = workspace.with_changes(on_event=lambda event: None)  # the listener is this process's
 
     def compare() -> Comparison:
-        with diff_against(silent, revision, lint, paths, scope) as (diff, old):
-            return diff, at_base(silent, old, history) if history else None
+        diff, old = diff_against(silent, revision, lint, paths, scope, Path(scratch))
+        return diff, at_base(silent, old, history) if history else None
 
-    return in_background(compare)
+    # The folder is this process's to remove, since a worker that is stopped cannot.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, in_background(compare) as wait:
+        yield wait
 
 
 def _freeze_and_settle(
