@@ -109,3 +109,16 @@ def test_the_comment_is_a_command_and_the_form_reads_rates_as_the_command_does(c
         else:
             said = Judge(verdict_id, "adjust", rate, f"{SENTENCE} /bundlegate run")
             assert commands_in(comment.input_value()) == [said]
+
+
+def test_only_the_current_memo_lists_the_answers_that_no_longer_decide(cli, settle, give):
+    write_project("a", approach("led", "EL"))
+    give(settle("a")["led"], "reject", "At first.")
+    give(settle("a")["led"], "approve", "In the end.")
+    cli("build")
+    older, current = (
+        (SITE / "runs" / run / "led.html").read_text("utf-8") for run in ("run-001", "run-002")
+    )
+    assert "In the end." in older
+    assert ("At first." in older, "At first." in current) == (False, True)
+    assert 'run-002/led.html">Answers that no longer decide: 1' in older
