@@ -28,6 +28,7 @@ LISTS = "Part;Cost;;Part;Cost\nFence;400;;Paint;70\nGate;600;;Brush;30\n"
         ("Task;Cost\nPlan;100\nDig;200\nFill;200\nPave;500\nPaint;50\nTotal;1050", 1050),
         ("Del;Kostnad;kr/m2\nBygg;4000;40\nVVS;6000;60\nSum;10000;100", 10000),
         ("Part;Qty;Price paid;Unit price;Total\nA;2;5;$1/kg;10\nB;3;7;$2/kg;21", 31),
+        ("Fee;;;Cost\nPlan;;;70\nPermit;;;35\nPart;Qty;Rate;Sum\nGate;2;9;18\nTotal;;;123", 123),
         ("Part;Cost\nAxle;100\nBelt;170\nHC05;270\nTape;60\nTotal;600", 600),
         ("Part;Qty;Rate;Shipping\nFence;10;40;25\nGate;2;300;15\nTotal;;1040;", 1040),
         (LISTS + "\nTotal;1100;;;", 1100),

@@ -90,7 +90,7 @@ class TableLayouts:
         found: dict[Sequence[str], Candidate] = {}
         for number, pane in enumerate(self._panes):
             blocks = _fitting(pane, options)
-            settled = _settled(blocks)
+            settled = _settled(blocks, options)
             has_default = any(it.is_default for it in found.values())
             for it in _candidates(blocks, settled, number * _MOST_PARTS, options):
                 it = it._replace(is_default=it.is_default and not has_default)
@@ -111,7 +111,7 @@ class TableLayouts:
         panes = [blocks for pane in self._panes if (blocks := _fitting(pane, options))]
         if not panes:
             raise NothingPriced(f"{self.table.name} has no figures in the columns that are named")
-        found = next(filter(None, map(_settled, panes)), panes[0])
+        found = next(filter(None, (_settled(it, options) for it in panes)), panes[0])
         return {
             row.number: _header(it, row, options, beside)
             for it in found
@@ -180,25 +180,21 @@ def _fitting(pane: Sequence[_Found], options: SheetOptions) -> list[_Found]:
     return blocks
 
 
-def _settled(blocks: Sequence[_Found]) -> list[_Found]:
+def _settled(blocks: Sequence[_Found], options: SheetOptions) -> list[_Found]:
     """The blocks that are read together, if each has just one sure reading."""
     sure = [it for it in blocks if it.sure]
     sure = [it for it in sure if it.sure[0].quantity is not None] or sure
     if not sure or any(len(it.sure) > 1 for it in sure):
         return []
     first = sure[0].sure[0]
-    above = [  # such as labour above materials, with its amounts in the same column
-        it._replace(readings=readings)
-        for it in blocks[: blocks.index(sure[0])]
-        if it.block.weight
-        if (
-            readings := [
-                r for r in it.readings if first.total is not None and r.total == first.total
-            ]
-        )
-        if (readings[0].quantity is None) <= (first.quantity is None)
-    ]
-    return sure + above
+    for block, roles, readings in blocks[: blocks.index(sure[0])]:
+        # A block such as labour above materials has its amounts in the same column.
+        same = [it for it in readings if it.total is not None and it.total == first.total]
+        # One with only amounts may be a summary, so it is read only if --rows takes it in.
+        is_alike = same and (same[0].quantity is not None or first.quantity is None)
+        if same and (options.rows or (block.weight and is_alike)):
+            sure.append(_Found(block, roles, same))
+    return sure
 
 
 def _proposal(

@@ -47,11 +47,7 @@ class TableReadings:
         if self.decided:
             return [self.decided]
         sure = [it for it in self._best if it.is_sure]
-        # A sure reading that is refused has its own ways out, and they say what is wrong.
-        others = [
-            it for it in self.candidates if all(it.columns.price != e.columns.total for e in sure)
-        ]
-        tried = [*map(self._try, self._joint), *map(self._read, others)]
+        tried = [*map(self._try, self._joint), *map(self._read, self.candidates)]
         confirmed = [it for it in tried if it.is_confirmed]
         shown = sure if confirmed or len(sure) > 1 else self._best[:_MOST_UNCONFIRMED]
         found = [*map(self._read, (*shown, *self._apart)), *map(self._try, self._joint)]
@@ -60,7 +56,8 @@ class TableReadings:
             ranges = map(self._try, summed_ranges(self.table, self._options))
             found += [it for it in ranges if it.is_confirmed]
         if not any(it.derivation for it in found):
-            found += [it for e in others[:_MOST_UNCONFIRMED] for it in self._mended(self._read(e))]
+            first = self.candidates[:_MOST_UNCONFIRMED]
+            found += [it for e in first for it in self._mended(self._read(e))]
         return in_order(found)
 
     def refusal(self) -> Refusal:
@@ -147,11 +144,16 @@ class TableReadings:
         added = [(it, it.shipping_columns, "with shipping") for it in self._best[:4]]
         for first in self._apart[:1]:
             beside = [it for it in self._apart if it.block.table is not first.block.table]
-            totals = [it.columns.total for it in beside if it.columns.total is not None]
-            added += [
-                (first, totals[: n + 1], "with what is beside it") for n in range(len(totals))
-            ]
-        return [_adding(it, columns, label) for it, columns, label in added if columns]
+            ends = [it.columns.total for it in beside if it.columns.total is not None]
+            added += [(first, ends[: n + 1], "with what is beside it") for n in range(len(ends))]
+        joint = [_adding(it, columns, label) for it, columns, label in added if columns]
+        if len(self._apart) > 1 and len({it.columns.total for it in self._apart}) == 1:
+            # Lists above each other, with their amounts in one column.
+            top = min(it.block.headers[0].number for it in self._apart) + 1
+            rows = range(top, max(it.block.last_row for it in self._apart) + 1)
+            flags = "--rows", f"{rows[0]}-{rows[-1]}"
+            joint.append(propose(self._options, *flags, label="all", rows=rows))
+        return joint
 
     def _priced(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         return [it for it in candidates if not isinstance(self._read(it).result, NothingPriced)]

@@ -27,10 +27,9 @@ def with_totals_elsewhere(
     """Any figure beside the lines may confirm their total. One named `Total` may also refute it."""
     total = sum((line.amount or Decimal(0) for line in lines), Decimal(0))
     tolerance = min(max(_HALF_A_CENT, total / 100_000), Decimal(1))
-    if (
-        abs((checked.largest_sum or 0) - total) <= tolerance
-        or sum(bool(it.amount) for it in lines) < 2
-    ):
+    options = reader.options
+    is_settled = abs((checked.largest_sum or 0) - total) <= tolerance
+    if is_settled or options.where or sum(bool(it.amount) for it in lines) < 2:
         return checked
     names = {header.table.name for header in reader.headers}
     tax = sum(row.stated_amount or 0 for row in reader.rows if row.is_tax)
@@ -43,8 +42,7 @@ def with_totals_elsewhere(
                 return checked._replace(sums=sums, sums_agreeing=agreeing, largest_sum=total)
             if own and figure > 0 and _names_the_total(label):
                 named.append((figure, f"{table.name}, row {row.number}: {quoted(label)}"))
-    options = reader.options
-    is_part = options.where or options.rows or options.skipped_rows or options.hidden_rows
+    is_part = options.rows or options.skipped_rows or options.hidden_rows
     if not named or checked.sums or is_part or has_alternates or len(names) > 1:
         return checked
     figure, place = max(named)

@@ -90,7 +90,9 @@ class _Joint:
         for part in self._parts:
             own = options
             if options.columns == self._options.columns:
-                if len(part.likely) > 1:
+                if len(part.likely) > 1 or (
+                    not part.decided and any(it.total for it in part.likely)
+                ):
                     proposals = [
                         propose(options, *it.flags, label=it.label, columns=it.options.columns)
                         for it in (each.proposal for each in part.likely)
