@@ -36,6 +36,12 @@ def test_finding_nothing_is_an_error(cli, paths):
     assert "nothing to check" in result.err or "does not exist" in result.err
 
 
+def test_a_bundle_in_the_usual_dot_folder_is_pointed_out(cli):
+    write_files(".okf", {"index.md": "# Index\n"})
+    assert "`bundlegate lint .okf`" in cli("lint").err
+    assert cli("lint", ".okf").code == 0
+
+
 def test_the_report_says_what_each_bundle_is(cli):
     write_files("bundles/p", project() | {"lost.md": concept()})
     write_files("bundles/r", {"index.md": "---\nbundle_id: std\n---\n"})

@@ -27,9 +27,10 @@ def find(workspace: Workspace, paths: Sequence[Path] = ()) -> Found:
     if configured == Settings().roots:  # a root that someone configured must exist
         roots = [root for root in roots if root.is_dir() and any(root.iterdir())]
     if not roots:
+        example = ".okf" if workspace.path(".okf").is_dir() else "path/to/bundle"
         raise Refusal(
             "nothing to check: no bundles/ or contexts/ folder here holds anything."
-            " Name a bundle, as in `bundlegate lint path/to/bundle`"
+            f" Name a bundle, as in `bundlegate lint {example}`"
         )
     return discover(roots)
 

@@ -15,7 +15,8 @@ _MISSING = {
     CANDIDATE: (
         "missing-validator-input",
         "The project has no validator-input.json, which names one measure and its cost lines.",
-        "Add it. `bundlegate explain missing-validator-input` prints a short one to start from.",
+        "Let `bundlegate init FOLDER --measure …` write it, or start from the one that"
+        " `bundlegate explain missing-validator-input` prints.",
     ),
     BASELINE: (
         "missing-cost-baseline",
