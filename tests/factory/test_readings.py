@@ -62,6 +62,7 @@ def test_an_account_is_a_code(lines):
             "--rows 2-5",
             82,
         ),
+        ("Part;Qty;Cost;Rate\nA;2;10;4\nB;1;7;\nC;3;9;2\nTotal;;26;", "--column total=C", 26),
         (LISTS, "--column total=E", 100),
         (LISTS, "--column total=B --add-column E", 1100),
         (

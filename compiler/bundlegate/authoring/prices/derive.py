@@ -23,8 +23,8 @@ from bundlegate.authoring.prices.priced_row import ROUNDING, PricedRow
 from bundlegate.authoring.prices.row_problems import AMBIGUOUS, MAY_BE_SKIPPED, UNREADABLE
 from bundlegate.authoring.prices.row_reader import RowReader
 from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted, refusal
-from bundlegate.authoring.prices.stated_totals import with_totals_elsewhere
-from bundlegate.authoring.prices.total_checks import are_summed_as_one, check_totals
+from bundlegate.authoring.prices.stated_totals import is_stated, with_totals_elsewhere
+from bundlegate.authoring.prices.total_checks import check_totals
 from bundlegate.authoring.prices.totals import (
     mark_chapter_sums,
     mark_running_sums,
@@ -59,10 +59,8 @@ def derive_from_layouts(
     texts = texts_outside_the_figures(chosen, lines)
     if options.price_scale is None:
         refuse_scaled_prices(texts)
-    checked = with_totals_elsewhere(reconciliation, tables, reader, lines, bool(left_out))
-    is_one_total = are_summed_as_one(rows, lines, options)
-    is_one_total |= checked.sums_agreeing > reconciliation.sums_agreeing
-    reconciliation = checked
+    reconciliation = with_totals_elsewhere(reconciliation, tables, reader, lines, bool(left_out))
+    is_one_total = is_stated(reconciliation, lines)
     items, repeats = build_cost_lines(lines, options, is_one_total=is_one_total)
     check_totals(reader, rows, lines, reconciliation, is_one_total=is_one_total)
     currency = currency_of(reader.currencies, texts, options)

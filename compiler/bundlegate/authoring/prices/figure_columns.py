@@ -84,10 +84,11 @@ def with_given_columns(
     free = {role: [n for n in roles.get(role, ()) if n not in given.values()] for role in FIGURES}
     quantities = [given["quantity"]] if "quantity" in given else free["quantity"]
     price, total = given.get("unit_cost"), given.get("total")
-    if price is None and len(free["unit_cost"]) == 1 and quantities and not free["total"]:
-        price, fitting = free["unit_cost"][0], [it for it in fitting if it.unit_cost is not None]
     if price is None:
+        # Beside a named unit cost, the total checks it, unless the two have nothing in common.
+        named = [FigureColumns(n, it, total) for n in quantities[:1] for it in free["unit_cost"]]
         fitting = [it for it in fitting if it.unit_cost is None or _agreement(block, it)[0] == 1]
+        fitting = [it for it in named if _agreement(block, it)[0] >= 0.5] + fitting
         fitting = fitting[:1] or [FigureColumns(next(iter(quantities), None), None, total)]
     made = [
         FigureColumns(n, price, _total_of(block, free, n, price) if total is None else total)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 from unicodedata import normalize
@@ -11,7 +10,6 @@ from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.adjustments import possible_prices
 from bundlegate.authoring.prices.cell_numbers import (
     NumberReader,
-    Unreadable,
     is_failed_calculation,
     parse_number,
 )
@@ -139,8 +137,6 @@ def read_row(header: Header, row: Row, cells: Cells, numbers: NumberReader) -> P
     is_sum = is_sum and not is_tax
     if quantity == 1 and words.SURELY_A_SUM.match(cells.description):
         is_sum, total = True, total or unit_cost
-    if is_sum and not (total or unit_cost):
-        total = _figure_beside_the_label(row, cells, numbers)
     if code and cells.section and not is_sum:
         code = f"{_code(cells.section)}/{code}"
     amount = None
@@ -171,16 +167,6 @@ def _labels(header: Header, row: Row) -> Sequence[str]:
     """The cells that can say what a row is. Those to the right of its figures are only remarks."""
     filled = [n for n in header.columns.values() if row.cell(n)]
     return row.cells[: max(header.columns.values()) + 1] if filled else row.cells
-
-
-def _figure_beside_the_label(row: Row, cells: Cells, numbers: NumberReader) -> Decimal | None:
-    """The amount of a `Total` row that has it in another column than the lines have theirs."""
-    label, *others = filter(None, row.cells)
-    if len(others) != 1 or cells.quantity == others[0] or not words.STARTS_AS_A_SUM.match(label):
-        return None
-    with suppress(Unreadable):
-        return numbers.read(others[0])
-    return None
 
 
 def _is_lump_sum(cells: Cells) -> bool:

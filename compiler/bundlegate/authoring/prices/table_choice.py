@@ -8,7 +8,7 @@ from bundlegate.authoring.prices.derive import derive_from_layouts
 from bundlegate.authoring.prices.header import normalised, roles_in
 from bundlegate.authoring.prices.layouts import Layout, TableLayouts
 from bundlegate.authoring.prices.readings import TableReadings
-from bundlegate.authoring.prices.sheet_options import EVERY, SheetOptions, quoted, refusal
+from bundlegate.authoring.prices.sheet_options import EVERY, SheetOptions, refusal
 from bundlegate.authoring.prices.trials import (
     MOST_SHOWN,
     Reading,
@@ -17,13 +17,12 @@ from bundlegate.authoring.prices.trials import (
     in_order,
 )
 from bundlegate.authoring.tables.markdown import Misaligned
-from bundlegate.authoring.tables.table import Table, column_letters
+from bundlegate.authoring.tables.table import Table
 from bundlegate.base.errors import Refusal, UsageError
 from bundlegate.base.phrases import did_you_mean, join_names
 from bundlegate.base.record import to_cents
 from bundlegate.formats.derivation import Derivation
 
-_ROWS_SEARCHED_FOR_A_HINT = 200
 _WITH_TAX = 1.3  # the most that a summary may add to a total without being more than a summary
 
 
@@ -263,22 +262,9 @@ def _refuse_misaligned_header(table: Table, options: SheetOptions) -> None:
 
 
 def _no_table(name: str, tables: Sequence[Table], options: SheetOptions) -> Refusal:
-    what = f"no table in {name} has a column of prices"
-    rows = [
-        (t, row) for t in tables for row in t.rows[:_ROWS_SEARCHED_FOR_A_HINT] if any(row.cells)
-    ]
-    if not rows:
-        return Refusal(f"{what}: it holds no table rows")
-    table, row = max(
-        rows,
-        key=lambda it: (len(roles_in(it[1].cells, SheetOptions())), sum(map(bool, it[1].cells))),
-    )
-    way_out = (
-        "Name the columns by their letters: --column quantity=LETTER --column unit_cost=LETTER"
-        " for the price of one unit, or --column total=LETTER for each row's whole amount."
-    )
-    if options.columns and not roles_in(row.cells, options):
+    way_out = "Name it with --column unit_cost=LETTER, or total=LETTER for each row's whole amount."
+    if not any(any(row.cells) for table in tables for row in table.rows):
+        way_out = "It holds no table rows."
+    elif options.columns:
         way_out = f"Check the names given with --column: {join_names(options.columns.values())}"
-    cells = (f"{column_letters(n)} {quoted(cell)}" for n, cell in enumerate(row.cells) if cell)
-    nearest = f"the nearest is {table.name}, row {row.number}: {join_names(cells, 20)}"
-    return NothingPriced(refusal(what, [nearest], way_out))
+    return NothingPriced(f"no table in {name} has a column of prices. {way_out}")

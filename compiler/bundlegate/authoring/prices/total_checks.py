@@ -7,22 +7,13 @@ from itertools import accumulate, groupby
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.choices import Choice, Proposal, propose, propose_skipping
-from bundlegate.authoring.prices.priced_row import ROUNDING, PricedRow
+from bundlegate.authoring.prices.priced_row import PricedRow
 from bundlegate.authoring.prices.row_reader import RowReader
 from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted
 from bundlegate.authoring.prices.totals import after_the_last_sum
 from bundlegate.formats.derivation import Reconciliation
 
 _A_CENT = Decimal("0.01")
-
-
-def are_summed_as_one(
-    rows: Sequence[PricedRow], lines: Sequence[PricedRow], options: SheetOptions
-) -> bool:
-    """Whether one sum covers every line, or one in each of the sheets that the user has named."""
-    return _has_a_sum_of_all(rows, lines) or (
-        bool(options.sheets) and all(_has_a_sum_of_all(*it) for it in _by_table(rows, lines))
-    )
 
 
 def check_totals(
@@ -56,23 +47,6 @@ def larger_sums(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> list[P
     return [
         it for it in rows if it.amount is None and (it.total or 0) > limit and it.mentions_a_sum
     ]
-
-
-def _has_a_sum_of_all(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> bool:
-    exact = sum(line.amount or 0 for line in lines)
-    shown = sum(line.total or line.amount or 0 for line in lines)
-    stated = filter(None, (row.stated_amount for row in rows if row.amount is None))
-    return any(abs(it - exact) <= ROUNDING or abs(it - shown) <= ROUNDING for it in stated)
-
-
-def _by_table(
-    rows: Sequence[PricedRow], lines: Sequence[PricedRow]
-) -> Iterator[tuple[list[PricedRow], list[PricedRow]]]:
-    """The rows and the lines of each table that costs something."""
-    rows_in = {key: list(it) for key, it in groupby(rows, lambda row: id(row.header.table))}
-    for key, group in groupby(lines, lambda row: id(row.header.table)):
-        if priced := [line for line in group if line.amount]:
-            yield rows_in[key], priced
 
 
 def _totals_disagree(
