@@ -63,9 +63,9 @@ def _with_lump_sums(rows: Sequence[PricedRow], fewest: int = 0) -> Iterator[Pric
 
 
 def _may_be_a_lump_sum(row: PricedRow) -> bool:
-    has_only_an_amount = row.amount is None and (row.total or 0) > 0
-    is_other = row.is_sum or row.is_tax or row.mentions_a_sum
-    return has_only_an_amount and bool(row.label or row.code) and not is_other
+    if row.amount is not None or (row.total or 0) <= 0 or row.is_sum or row.is_tax:
+        return False
+    return bool(row.label or row.code) and not row.mentions_a_sum
 
 
 def _has_no_unit_cost(row: PricedRow) -> bool:

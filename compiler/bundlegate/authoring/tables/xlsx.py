@@ -59,6 +59,7 @@ class _SheetScan:
         self.marked_cells: list[tuple[int, int, str]] = []
         self._sheet, self._formats, self._marked = sheet, formats, marked
         self._row = self._column = -1
+        self._row_number = ""
         self._cell: Mapping[str, str] = {}  # the attributes of the cell that is open
         self._awaits_text_index = False
 
@@ -75,14 +76,20 @@ class _SheetScan:
             tag = tag.partition(":")[2]
         if tag == "c":
             self._cell = attributes
-            if address := attributes.get("r"):
+            address = attributes.get("r", "")
+            letters = address.removesuffix(self._row_number)
+            if letters.isalpha():  # the usual case, and much quicker
+                self._column = _column(letters)
+            elif address:
                 self._row, self._column = _position(address)
+                self._row_number = str(self._row + 1)
             else:
                 self._column += 1
         elif tag in ("v", "f", "is") and self._column >= 0:
             self._fill_cell(tag)
         elif tag == "row":
             self._row, self._column = int(attributes.get("r", self._row + 2)) - 1, -1
+            self._row_number = str(self._row + 1)
             if attributes.get("hidden") in _TRUE:
                 self._sheet.hidden_rows.add(self._row)
         elif tag == "col" and attributes.get("hidden") in _TRUE:
@@ -153,7 +160,10 @@ def _marked_texts(archive: ZipFile) -> Iterator[tuple[str, str]]:
     """By their index, the shared texts of which a part is struck or raised."""
     if "xl/sharedStrings.xml" not in archive.namelist():
         return
-    with archive.open("xl/sharedStrings.xml") as xml:
+    content = archive.read("xl/sharedStrings.xml")
+    if b"rPr" not in content and b"\0" not in content:  # no text has a font of its own
+        return
+    with BytesIO(content) as xml:
         texts = (element for _, element in iterparse(xml) if element.tag.endswith("}si"))
         for index, element in enumerate(texts):
             is_plain = len(element) == 1 and element[0].tag.endswith("}t")
@@ -177,11 +187,11 @@ def _is_struck(font: Element) -> bool:
 def _position(address: str) -> tuple[int, int]:
     """The row and column of an address such as `B7`."""
     letters = address.rstrip("0123456789")
-    return int(address[len(letters) :]) - 1, _column(letters.upper())
+    return int(address[len(letters) :]) - 1, _column(letters)
 
 
 @cache
 def _column(letters: str) -> int:
     if len(letters) > 3:
         raise ValueError(f"there is no column {letters[:9]}")
-    return (_column(letters[:-1]) + 1) * 26 + ord(letters[-1]) - ord("A") if letters else -1
+    return (_column(letters[:-1]) + 1) * 26 + ord(letters[-1].upper()) - ord("A") if letters else -1
