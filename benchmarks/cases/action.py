@@ -35,14 +35,8 @@ def tables(bench: Bench) -> Iterator[Table]:
     header = ["Files in each", "Seconds, site included", "CPU seconds", "API calls"]
     title = f"The action's gate: one file changed among {BUNDLES} bundles"
     yield Table(title, header, [_among_many(bench, files) for files in (10, 100)])
-    for name, program in _programs(bench).items():
-        columns = [_with_ledger(bench, records, program) for records in RECORDS]
-        yield growth_table(f"The action with a full ledger{name}", "records", RECORDS, columns)
-
-
-def _programs(bench: Bench) -> dict[str, Path]:
-    earlier = {", the earlier version": bench.earlier.absolute()} if bench.earlier else {}
-    return {"": BUNDLEGATE} | earlier
+    columns = [_with_ledger(bench, records) for records in RECORDS]
+    yield growth_table("The action with a full ledger", "records", RECORDS, columns)
 
 
 @contextmanager
@@ -94,8 +88,9 @@ def _column(bench: Bench, size: int, shape: Shape) -> dict[str, Timing]:
             "`pre-commit run`, after an edit": hook(stage_an_edit),
         }
         gate = partial(job, bench, repo, repo.propose({}), runs=bench.runs)
-        for name, program in _programs(bench).items():
-            timings[f"`ci`, one file changed{name}"] = gate(program=program)
+        timings["`ci`, one file changed"] = gate()
+        if bench.earlier:
+            timings["The same in the earlier version"] = gate(program=bench.earlier.absolute())
         return timings | {"`ci --site=full`": gate("--site=full", runs=1)}
 
 
@@ -114,11 +109,11 @@ def _among_many(bench: Bench, files: int) -> list[object]:
         return [files, timing.seconds, timing.cpu_seconds, len(repo.github.calls)]
 
 
-def _with_ledger(bench: Bench, records: int, program: Path) -> dict[str, Timing]:
+def _with_ledger(bench: Bench, records: int) -> dict[str, Timing]:
     """Copies of a live run and a verdict, of which one in ten is on the gated bundle."""
     with hosted(bench) as repo, ModelServer() as model:
         repo.commit("main", {"bundlegate.toml": settings(model)})
-        run = partial(job, bench, repo, program=program)
+        run = partial(job, bench, repo)
         change = repo.propose()
         run(change)
         order = repo.comment("writer", "/bundlegate run")
