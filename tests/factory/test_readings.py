@@ -4,10 +4,13 @@ from random import Random
 
 import pytest
 
-from tests.factory.files import xlsx
+from tests.factory.files import rewritten, xlsx
 from tests.factory.test_layouts import WORKBOOK, stored
 
 BILL = "Kode;Tekst;Enhet;Antall;Pris\nA;Mast;stk;12;4 500\nB;Kabel;m;350;85,50\n"
+BUDGET = (
+    "Hva;Beløp\nInntekter;\nLeie;900\nSum;900\nUtgifter;\nStrøm;450\nTak;375\nSum;825\nResultat;75"
+)
 LISTS = "Part;Cost;;Part;Cost\nFence;400;;Paint;70\nGate;600;;Brush;30\n"
 
 
@@ -29,6 +32,12 @@ LISTS = "Part;Cost;;Part;Cost\nFence;400;;Paint;70\nGate;600;;Brush;30\n"
         ("Del;Kostnad;kr/m2\nBygg;4000;40\nVVS;6000;60\nSum;10000;100", 10000),
         ("Part;Qty;Price paid;Unit price;Total\nA;2;5;$1/kg;10\nB;3;7;$2/kg;21", 31),
         ("Fee;;;Cost\nPlan;;;70\nPermit;;;35\nPart;Qty;Rate;Sum\nGate;2;9;18\nTotal;;;123", 123),
+        ("Task;Cost\nAll;96\nYard;60\nDig;10\nFill;15\nPave;35\nShed;36\nRoof;20\nWall;16", 96),
+        (";Task;Cost\n1;Yard;60\n1.1;Dig;60\n2;Shed;36\n2.1;Roof;20\n2.2;Wall;16", 96),
+        ("Task;Cost\nDig;10\nFill;15\nPave;25", 50),
+        (BUDGET, 825),
+        (BUDGET.replace("900", "825").replace("Resultat;75", "Resultat;0"), 825),
+        ("Expenses;\nPower;450\nRoof;375\nTotal;825\nIncome;\nRent;900\nTotal;900", 825),
         ("Part;Cost\nAxle;100\nBelt;170\nHC05;270\nTape;60\nTotal;600", 600),
         ("Part;Qty;Rate;Shipping\nFence;10;40;25\nGate;2;300;15\nTotal;;1040;", 1040),
         (LISTS + "\nTotal;1100;;;", 1100),
@@ -141,3 +150,22 @@ def test_every_offer_gives_its_total_in_workbooks_of_random_cells(baseline, hint
         if baseline(xlsx(sheets), **WORKBOOK).code:
             offers += len(hints(xlsx(sheets), **WORKBOOK))
     assert offers > 12
+
+
+def test_costs_under_two_headings_are_not_read_as_the_first_alone(baseline, refused):
+    assert "Read as with --column total=B --rows 6-8" in baseline(BUDGET).out
+    refused(BUDGET + "\nFinanskostnader;\nRenter;40\nGebyr;5\nSum;45")
+
+
+def test_sheets_with_one_header_are_chapters_unless_they_have_the_same_items(total, refused):
+    def workbook(*items):
+        names = ["Post", "Tekst", "Enhet", "Mengde", "Enhetspris"]
+        return xlsx({f"K{n}": [names, [f"P{n}", it, "m", 2, n]] for n, it in enumerate(items, 1)})
+
+    assert total(workbook("Grøft", "Kabel", "Asfalt"), **WORKBOOK) == 12
+    assert "several price sheets" in refused(workbook("Grøft", "Grøft", "Grøft"), **WORKBOOK)
+
+
+def test_a_sheet_whose_extent_is_whole_rows_is_read(total):
+    workbook = xlsx([["Code", "Qty", "Rate"], ["A", 2, 5]])
+    assert total(rewritten(workbook, b'ref="A1:C2"', b'ref="1:2"'), **WORKBOOK) == 10

@@ -14,6 +14,7 @@ from bundlegate.authoring.tables.table import Row, StoredNumber, Table
 _ROWS_SAMPLED = 200
 _MOST_BLOCKS = 60
 _LONGEST_NAME = 60
+_LONGEST_HEADING = 100
 _KNOWN_NAMES = 4  # the least weight of a header that names its quantity and its price
 _SMALL_COUNT = 100
 
@@ -40,8 +41,17 @@ class Block:
                     columns.setdefault(column, {})[row.number] = values
         return dict(sorted(columns.items()))
 
+    @cached_property
+    def has_chapter_numbers(self) -> bool:
+        """Whether the first column numbers chapters and their parts, as in 1, 1.2 and 1.2.1."""
+        cells = {row.cell(0) for row in self.rows} - {""}
+        parts = [it for it in cells if "." in it and it.rpartition(".")[0] in cells]
+        return len(parts) * 2 > len(cells)
+
     def name(self, column: int) -> str:
-        return self.headers[0].cell(column)
+        """A column's heading. A remark that stands beside the header is none."""
+        name = self.headers[0].cell(column)
+        return name if len(name) <= _LONGEST_HEADING else ""
 
     def values(self, column: int) -> list[float]:
         return [min(it) for it in self.numbers.get(column, {}).values()]

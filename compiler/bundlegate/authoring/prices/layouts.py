@@ -236,6 +236,8 @@ def _header(found: _Found, row: Row, options: SheetOptions, beside: Layout | Non
         free = [n for n in places if n not in columns.values()]
         if role not in FIGURES and free and not (is_same_rows and role in ("code", "unit")):
             columns[role] = free[0]
+    if "code" not in columns and block.has_chapter_numbers and 0 not in columns.values():
+        columns["code"] = 0
     if "description" not in columns and not roles.keys() >= {"code", "quantity", "unit_cost"}:
         columns |= _wordiest_column(block, set(columns.values()))
     row = Row(row.number, [*row.cells, *[""] * (max(columns.values()) + 1 - len(row.cells))])

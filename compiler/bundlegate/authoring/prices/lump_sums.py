@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.priced_row import PricedRow
-from bundlegate.authoring.prices.totals import mark_running_sums
+from bundlegate.authoring.prices.totals import mark_chapter_sums, mark_running_sums
 
 _ZERO, _ONE = Decimal(0), Decimal(1)
 _TOLERANCE = Decimal("0.02")
@@ -17,13 +17,25 @@ def readings_of_amounts(rows: Sequence[PricedRow]) -> Iterator[list[PricedRow]]:
     """The rows with their lump sums as lines. Less likely readings follow, if there are any."""
     tables = [list(it) for _, it in groupby(rows, lambda row: id(row.header.table))]
     likely = [list(_with_lump_sums(table)) for table in tables]
-    has_amounts = any(map(_may_be_a_lump_sum, rows))
+    has_amounts = any(map(_may_be_a_lump_sum, rows)) or any(map(_has_no_unit_cost, rows))
     if has_amounts:  # of which some may be sums under any name, such as `Huskostnad`
-        yield [row for table in likely for row in mark_running_sums(table)]
+        yield [row for table in likely for row in _with_unnamed_sums(table)]
     yield [row for table in likely for row in table]
-    if has_amounts or any(map(_has_no_unit_cost, rows)):
+    if has_amounts:
         for fewest in (2, 1):
             yield [row for table in tables for row in _with_lump_sums(table, fewest)]
+
+
+def _with_unnamed_sums(rows: list[PricedRow]) -> list[PricedRow]:
+    """Find the sums of chapters by their codes, then those below their lines, then those above."""
+    rows = mark_chapter_sums(rows)
+    for are_headings in (False, True):
+        known = sum(row.is_sum for row in rows)
+        marked = list(mark_running_sums(rows, fewest=2, are_headings=are_headings))
+        if sum(row.is_sum for row in marked) == known + 1:  # two lines may give a third by chance
+            marked = list(mark_running_sums(rows, fewest=3, are_headings=are_headings))
+        rows = marked[::-1]
+    return rows
 
 
 def _with_lump_sums(rows: Sequence[PricedRow], fewest: int = 0) -> Iterator[PricedRow]:

@@ -21,6 +21,7 @@ ROUNDING = Decimal("0.5")  # totals are often shown in whole kroner
 _ROUNDING_OF_CENTS = Decimal("0.05")
 _ZERO = Decimal(0)
 _HALF_A_CENT = Decimal("0.005")
+_LONGEST_LABEL = 60  # a longer text describes a line, whatever it says of totals
 _CAPTION = re.compile(r"\W?[^\W\d_]{3}|[\d ,.]+%$|\d+[-./]\d+[-./]\d+$")  # words, a rate or a date
 _EXCEL_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")  # two ways to stop Excel from changing a code
 _NUMBER_WITH_COMMA = re.compile(r"\d+,\d+")  # a code that Norwegian Excel took for a number
@@ -79,7 +80,8 @@ class PricedRow(NamedTuple):
 
     @property
     def mentions_a_sum(self) -> bool:
-        return any(map(words.MENTIONS_A_SUM.search, _labels(self.header, self.source)))
+        labels = (it for it in _labels(self.header, self.source) if len(it) <= _LONGEST_LABEL)
+        return any(map(words.MENTIONS_A_SUM.search, labels))
 
     def says(self, phrase: re.Pattern[str]) -> bool:
         """Whether any cell has the phrase, apart from web addresses."""

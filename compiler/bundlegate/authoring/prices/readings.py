@@ -6,8 +6,8 @@ from functools import cached_property
 from bundlegate.authoring.prices.choices import Choice, NothingPriced, Proposal, propose
 from bundlegate.authoring.prices.figure_columns import Support
 from bundlegate.authoring.prices.layouts import Candidate, TableLayouts
+from bundlegate.authoring.prices.row_ranges import rows_of_costs, summed_ranges
 from bundlegate.authoring.prices.sheet_options import SheetOptions
-from bundlegate.authoring.prices.summed_ranges import summed_ranges
 from bundlegate.authoring.prices.trials import Reading, Trials, Undecided, in_order
 from bundlegate.authoring.tables.table import column_letters
 from bundlegate.base.errors import Refusal
@@ -28,8 +28,10 @@ class TableReadings:
     @cached_property
     def decided(self) -> Reading | None:
         """The reading that the sheet singles out, if there is one."""
-        if joint := _if_one_total([it for it in map(self._try, self._joint) if it.is_confirmed]):
-            return joint
+        if joint := _if_one_total(
+            [it for it in map(self._try, self._rearranged) if it.is_confirmed]
+        ):
+            return joint.with_a_note()
         chosen = self._singled_out()
         return self._read(chosen) if chosen and not self._leaves_money_out(chosen) else None
 
@@ -47,10 +49,10 @@ class TableReadings:
         if self.decided:
             return [self.decided]
         sure = [it for it in self._best if it.is_sure]
-        tried = [*map(self._try, self._joint), *map(self._read, self.candidates)]
+        tried = [*map(self._try, self._rearranged), *map(self._read, self.candidates)]
         confirmed = [it for it in tried if it.is_confirmed]
         shown = sure if confirmed or len(sure) > 1 else self._best[:_MOST_UNCONFIRMED]
-        found = [*map(self._read, (*shown, *self._apart)), *map(self._try, self._joint)]
+        found = [*map(self._read, (*shown, *self._apart)), *map(self._try, self._rearranged)]
         found = [it for each in found for it in self._mended(each)] + confirmed
         if not any(it.is_confirmed for it in found) and not self._options.rows:
             ranges = map(self._try, summed_ranges(self.table, self._options))
@@ -121,7 +123,7 @@ class TableReadings:
         others = [it for it in self._apart if it.block is not chosen.block]
         if any(self._read(it).total != reading.total for it in others):
             return True
-        return bool(self._joint and chosen.shipping_columns and not reading.is_confirmed)
+        return bool(self._rearranged and chosen.shipping_columns and not reading.is_confirmed)
 
     @cached_property
     def _apart(self) -> list[Candidate]:
@@ -137,8 +139,17 @@ class TableReadings:
         return [best[part] for part in sorted(best)] if len(best) > 1 else []
 
     @cached_property
-    def _joint(self) -> list[Proposal]:
-        """The proposals that add shipping to the prices, or add up lists that are side by side."""
+    def _rearranged(self) -> list[Proposal]:
+        """The proposals that leave income out, add shipping, or add up lists that stand apart."""
+        if not self._options.rows and (costs := rows_of_costs(self.table)):
+            flags = "--rows", f"{costs[0]}-{costs[-1]}"
+            return [
+                it.proposal.then(
+                    propose(it.proposal.options, *flags, label="the costs", rows=costs)
+                )
+                for it in self._best[:_MOST_UNCONFIRMED]
+                if not it.proposal.options.rows
+            ]
         if self._options.names_a_price or self._options.added_columns:
             return []
         added = [(it, it.shipping_columns, "with shipping") for it in self._best[:4]]
@@ -176,7 +187,7 @@ class TableReadings:
         """Follow a refusal's ways out, with the flags that are needed to get there."""
         if reading.proposal.flags and reading.proposal.options is self._options:
             default = next(it for it in self.candidates if it.is_default)
-            if self._apart or self._joint:
+            if self._apart or self._rearranged:
                 reading = self._trials.read(self.layouts.layouts, default.proposal)
             else:
                 reading = reading._replace(proposal=propose(self._options))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import combinations
 
 from bundlegate.authoring.prices.choices import Choice, NothingPriced, Proposal, propose
 from bundlegate.authoring.prices.derive import derive_from_layouts
@@ -23,6 +24,7 @@ from bundlegate.base.phrases import did_you_mean, join_names
 from bundlegate.base.record import to_cents
 from bundlegate.formats.derivation import Derivation
 
+_FEWEST_CHAPTERS = 3  # two sheets are as often two offers
 _WITH_TAX = 1.3  # the most that a summary may add to a total without being more than a summary
 
 
@@ -99,6 +101,8 @@ class _Joint:
                     raise Choice(f"{part.table.name} can be read in several ways", [], proposals)
                 alone = part.likely[0].proposal.options if part.likely else options
                 own = options._replace(columns=alone.columns, added_columns=alone.added_columns)
+                if alone.rows != options.rows:  # which would hold for the other sheets too
+                    raise Refusal(f"{part.table.name} needs --rows, so it cannot be added up")
             layouts += part.layouts.layouts(own)
         return layouts
 
@@ -175,11 +179,11 @@ def _among_sheets(
         added_up = [
             it.in_sheets(*names) for it in in_order(joint.mended(every))[:share] if it.total
         ]
-    room = MOST_SHOWN - len(added_up)
+    is_long = len(offered) + len(added_up) > MOST_SHOWN
     raise Undecided(
         f"{name} has {'only hidden' if is_hidden else 'several'} price sheets",
         [join_names((it.table.sheet + " (hidden)" * is_hidden for it in found), 40)],
-        [*offered[:room], *added_up, *offered[room:]],
+        added_up + offered if is_long else offered + added_up,
         "Repeat --sheet NAME to add some of them together.",
     )
 
@@ -196,11 +200,15 @@ def _the_whole(
         if len(parts) == 1:
             return parts[0].decided
         sheets = tuple(it.table.sheet for it in parts)
-        return _Joint(parts, options, trials).read(propose(options, sheets=sheets))
+        return _Joint(parts, options, trials).read(
+            propose(options, label="added up", sheets=sheets)
+        )
 
     every = added_up(details)
     if every and every.is_confirmed and len(details) > 1:
         return every
+    if every and details == found and _are_chapters(found):
+        return every.in_sheets(EVERY).with_a_note()
     for sheet in found:
         parts = [it for it in found if it is not sheet and _includes(sheet, it)]
         own, has_all = sheet.decided, len(parts) + 1 == len(found)
@@ -213,6 +221,19 @@ def _the_whole(
     largest = max((e for it in best for e in it.block.values(it.columns.price)), default=0)
     is_alone = len(details) == 1 and every and largest <= float(every.total or 0) * _WITH_TAX
     return every if is_alone else None
+
+
+def _are_chapters(found: Sequence[TableReadings]) -> bool:
+    """Whether the sheets are one bill: they have one header with units, and different items."""
+    derivations = [it.decided.derivation for it in found if it.decided and it.decided.derivation]
+    headers = {tuple(it.tables[0].columns.items()) for it in derivations}
+    if len(derivations) < max(len(found), _FEWEST_CHAPTERS) or len(headers) > 1:
+        return False
+    items = [{line.description for line in it.baseline.items.values()} for it in derivations]
+    is_a_bill = derivations[0].tables[0].columns.keys() >= {"unit", "quantity", "unit_cost"}
+    return is_a_bill and all(
+        len(a & b) * 2 < min(len(a), len(b)) for a, b in combinations(items, 2)
+    )
 
 
 def _without_summaries(found: Sequence[TableReadings]) -> list[TableReadings]:

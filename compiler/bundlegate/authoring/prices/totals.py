@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from decimal import Decimal
 from itertools import accumulate, pairwise
 
@@ -63,30 +63,37 @@ class _Chapters:
         return end - first >= fewest and abs(total - amount) <= ROUNDING
 
 
-def mark_running_sums(rows: Sequence[PricedRow]) -> Iterator[PricedRow]:
-    """Mark a line as a sum if all the lines above it, or those since the last sum, add up to it."""
-    total = chapter = _ZERO
-    in_total = in_chapter = 0
+def mark_running_sums(
+    rows: Iterable[PricedRow], *, fewest: int = 0, are_headings: bool = False
+) -> Iterator[PricedRow]:
+    """Mark a line as a sum if the lines since the start, or since an earlier sum, add up to it.
+
+    It must look like a sum, unless `fewest` is given: so many lines make a sum of any amount.
+    For `are_headings`, which stand above their lines, the rows are given from the bottom.
+    """
+    total, lines = _ZERO, 0
+    edges = [(total, lines)]
     for row in rows:
         amount = _ZERO if row.amount is None else row.total or row.amount
         tolerance = min(ROUNDING, amount / 1000)
-        count = in_total if abs(amount - total) <= tolerance else 0
-        count = count or (in_chapter if abs(amount - chapter) <= tolerance else 0)
-        if amount and count and _may_be_the_sum_of(row, count):
-            row = row._replace(amount=None, total=amount, is_sum=True)
+        at = min(bisect_left(edges, (total - amount - tolerance, 0)), len(edges) - 1)
+        count = lines - edges[at][1] if abs(total - amount - edges[at][0]) <= tolerance else 0
+        if fewest:
+            is_sum = count >= fewest and not row.cells.unit_cost
+        else:
+            is_sum = count > 0 and (row.sounds_like_a_sum or (count > 1 and _is_bare(row)))
+        if amount > 0 and is_sum:
+            row = row._replace(amount=None, total=amount, is_sum=True, is_chapter=are_headings)
         elif amount:
-            total, in_total = total + amount, in_total + 1
-            chapter, in_chapter = chapter + amount, in_chapter + 1
-        if row.is_sum:
-            chapter, in_chapter = _ZERO, 0
+            total, lines = total + amount, lines + 1
+        if row.is_sum and total > edges[-1][0]:
+            edges.append((total, lines))
         yield row
 
 
-def _may_be_the_sum_of(row: PricedRow, lines: int) -> bool:
-    """The more a row looks like a line, the more lines must add up to it."""
+def _is_bare(row: PricedRow) -> bool:
     lacks_a_price = "unit_cost" in row.header.columns and not row.cells.unit_cost[-1:].isdigit()
-    is_bare = not (row.label or row.code) or (lacks_a_price and row.quantity != 1)
-    return row.sounds_like_a_sum or (is_bare and lines > 1) or (row.is_lump_sum and lines > 2)
+    return not (row.label or row.code) or (lacks_a_price and row.quantity != 1)
 
 
 def after_the_last_sum(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> list[PricedRow]:

@@ -47,6 +47,13 @@ class Reading(NamedTuple):
     def after(self, first: Proposal) -> "Reading":
         return Reading(first.then(self.proposal), self.result)
 
+    def with_a_note(self) -> "Reading":
+        """The reading, with a note of the options that were chosen for the user."""
+        if not self.derivation:
+            return self
+        note = f"Read as with {shlex.join(self.proposal.flags)} ({self.proposal.label})."
+        return self._replace(result=self.derivation._replace(notes=[note, *self.derivation.notes]))
+
     def in_sheets(self, *sheets: str) -> "Reading":
         """The same reading, with the flags that choose its sheets in front."""
         flags, options, label = self.proposal
@@ -66,7 +73,7 @@ class Reading(NamedTuple):
         elif self.result:
             result = "is refused too: " + str(self.result).split("\n")[0].rstrip(":")
         label = f"  ({self.proposal.label})" if self.proposal.label else ""
-        return f"{' '.join(map(shlex.quote, self.proposal.flags))}  {result}{label}"
+        return f"{shlex.join(self.proposal.flags)}  {result}{label}"
 
 
 class Trials:
@@ -102,7 +109,7 @@ def in_order(readings: Iterable[Reading]) -> list[Reading]:
     by_total: dict[object, Reading] = {}
     for it in sorted(readings, key=lambda it: (not it.is_confirmed, not it.total)):
         if not isinstance(it.result, NothingPriced):
-            by_total.setdefault(it.total or it.proposal.flags, it)
+            by_total.setdefault((it.total or it.proposal.flags, it.proposal.options.rows), it)
     return list(by_total.values())
 
 

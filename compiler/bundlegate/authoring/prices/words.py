@@ -38,7 +38,14 @@ BARE_SUM = _words(rf"{_SUM}(?: (?:cost|price|amount|pris|kostnad))?(?:\W|{_MONEY
 SUBTOTAL = _words("sub|del|side|akkum|overf|transport|carried|brought")
 STARTS_AS_A_SUM = _words(rf"{_SUM}\b")
 MARK_UP = _words(r"%|contingenc|uforutset|overhead|profit|mark-?up|påslag|discount|rabatt")
-INCOME = _words(r"^(?:sum |total )?(?:income|revenues?|\w*inntekt(?:er|ar)?)\b")
+INCOME = _words(
+    r"^(?:sum |total )?(?:income|revenues?|\w*inntekt(?:er|ar)?|einnahmen|ingresos|recettes)\b"
+)
+# The headings of a budget's or an account's two halves, and the row that follows both.
+COSTS = _words(r"[\W\d]*(?:\w*(?:utgift|kostnad)\w*|expen\w+|costs|ausgaben|gastos|dépenses)\W*")
+RESULT = _words(
+    r"(?:\w*resultat|\w+erskudd|differanse|balance|profit|surplus|net (?:income|result))\W*"
+)
 WORD = re.compile(r"[^\W\d_]{3}")
 
 # What a column's name says, where it is none of the known ones.
@@ -63,7 +70,7 @@ NAMES_A_QUANTITY = _words(
 )
 NOT_MONEY = _words(
     r"^(?!.*(?:price|cost|pris|kost|amount|beløp)).*(?:mass|weight|gewicht|length"
-    r"|width|height|area|volume|lengde|bredde|vekt|\bkg\b|hours|days|timer|qty|quantity|%)|^%"
+    r"|width|height|area|volume|lengde|bredde|vekt|\bkg\b|hours|days|stunden|horas|heures|timer|qty|quantity|%)|^%"
 )
 PRICE = _words(rf"(?:price|pris)(?:\W|i |{_MONEY}|e[kx]\w*\W+{_TAX})*")
 SHIPPING = _words(

@@ -5,6 +5,7 @@ what is hidden or merged, and which cells hold formulas.
 """
 
 import posixpath
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from io import BytesIO
@@ -37,7 +38,8 @@ def read_xlsx(name: str, content: bytes, archive: ZipFile) -> Iterator[Table]:
         scan = _SheetScan(sheet, formats, marked)
         with archive.open(member) as xml:
             scan.run(xml)  # first, since it checks the limits before Calamine makes room
-        stored = values.get_sheet_by_name(sheet.name, load_merged_cells=False)
+        source = _without_its_extent(archive, member) if scan.has_whole_rows else values
+        stored = source.get_sheet_by_name(sheet.name, load_merged_cells=False)
         grid = sheet.grid_of(stored.to_python(skip_empty_area=False, preserve_errors=True))
         for row, column, text in scan.marked_cells:
             grid[row][column] = text
@@ -58,6 +60,7 @@ class _SheetScan:
         self.formulas: dict[tuple[int, int], bool] = {}  # and whether the stored result is text
         self.marked_cells: list[tuple[int, int, str]] = []
         self._sheet, self._formats, self._marked = sheet, formats, marked
+        self.has_whole_rows = False  # its extent is written as `1:39`, which Calamine refuses
         self._row = self._column = -1
         self._row_number = ""
         self._cell: Mapping[str, str] = {}  # the attributes of the cell that is open
@@ -95,6 +98,8 @@ class _SheetScan:
         elif tag == "col" and attributes.get("hidden") in _TRUE:
             first, last = int(attributes["min"]), min(int(attributes["max"]), _LAST_COLUMN)
             self._sheet.hidden_columns.update(range(max(first - 1, 0), last))
+        elif tag == "dimension":
+            self.has_whole_rows = attributes.get("ref", "")[:1].isdigit()
         elif tag == "extLst":
             self._column = -1  # the formulas in it belong to no cell
         elif tag == "mergeCell":
@@ -123,6 +128,16 @@ class _SheetScan:
         if self._awaits_text_index and (text := self._marked.get(index.strip())):
             self.marked_cells.append((self._row, self._column, text))
         self._awaits_text_index = False
+
+
+def _without_its_extent(archive: ZipFile, member: str) -> CalamineWorkbook:
+    """The workbook with this one sheet, and without the sheet's optional `dimension`."""
+    copy = BytesIO()
+    with ZipFile(copy, "w") as changed:
+        changed.writestr(member, re.sub(rb"<[\w:]*dimension [^>]*/>", b"", archive.read(member)))
+        for other in (it for it in archive.namelist() if "worksheets/" not in it and it != member):
+            changed.writestr(other, archive.read(other))
+    return CalamineWorkbook.from_filelike(BytesIO(copy.getvalue()))
 
 
 def _worksheets(workbook: Element, archive: ZipFile) -> Iterator[tuple[Element, str]]:

@@ -1,4 +1,4 @@
-"""Finds the ranges of cells that a sheet adds up, as its SUM formulas would show them."""
+"""Finds ranges of rows that may be the costs: those that the sheet adds up or heads as costs."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.cell_numbers import parse_number
 from bundlegate.authoring.prices.choices import Proposal, propose
 from bundlegate.authoring.prices.sheet_options import SheetOptions
@@ -23,6 +24,24 @@ class _Range(NamedTuple):
     rows: range
 
 
+def rows_of_costs(table: Table) -> range | None:
+    """In a budget that has income too, the rows under its only heading for costs."""
+    labelled = [
+        (row, next(filter(words.WORD.search, row.cells), "")) for row in table.rows[:_MOST_ROWS]
+    ]
+    income = [row.number for row, label in labelled if words.INCOME.fullmatch(label.rstrip(":"))]
+    if not income or len(table.rows) > _MOST_ROWS:
+        return None
+    costs = [
+        row.number
+        for row, label in labelled
+        if words.COSTS.fullmatch(label) and not any(map(parse_number, row.cells))
+    ]
+    results = [row.number for row, label in labelled if words.RESULT.fullmatch(label)]
+    ends = [it for it in (*income, *results, table.rows[-1].number + 1) if costs and it > costs[0]]
+    return range(costs[0] + 1, min(ends)) if costs and min(ends) > costs[-1] + 1 else None
+
+
 def summed_ranges(table: Table, options: SheetOptions) -> Iterator[Proposal]:
     """Propose the largest ranges whose sum stands in the sheet, each as a column of amounts."""
     if options.names_a_price or len(table.rows) > _MOST_ROWS:
@@ -36,7 +55,11 @@ def summed_ranges(table: Table, options: SheetOptions) -> Iterator[Proposal]:
     ranges: list[_Range] = []
     for column, cells in columns.items():
         beside = (it for n, it in columns.items() if n != column and len(it) * 2 < len(cells))
-        ranges += _ranges_in(column, cells, sorted(value for it in beside for value in it.values()))
+        above = (it.cell(column) for it in table.rows if it.number < min(cells))
+        if not any(map(words.NOT_MONEY.search, above)):
+            ranges += _ranges_in(
+                column, cells, sorted(value for it in beside for value in it.values())
+            )
     for _, column, rows in sorted(ranges, key=lambda it: -it.total)[:_MOST_RANGES]:
         letter = column_letters(column)
         flags = "--column", f"total={letter}", "--rows", f"{rows[0]}-{rows[-1]}"
