@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from benchmarks.bench import BUNDLEGATE, Table
+from benchmarks.large_bundle import write_among_others
 
 APPROACHES = Path(__file__).with_name("approaches")
 PARTS = ("tuning", "held-out")
@@ -49,9 +50,11 @@ def result_of(line: dict[str, Any], right_saving: float | None) -> str:
     return "right and traced" if is_right else "wrong and traced"
 
 
-def settle(bundle: Path, flags: Sequence[str]) -> dict[str, Any]:
+def settle(bundle: Path, flags: Sequence[str], among: int = 0) -> dict[str, Any]:
     """Run the bundle's mandate with an empty ledger, and return the settlement."""
     with TemporaryDirectory(prefix="bundlegate-bench-") as ledger:
+        if among:
+            bundle = write_among_others(bundle, Path(ledger, bundle.name), among)
         command: list[str | Path] = [BUNDLEGATE, "run", "--bundle-dir", bundle, "--format", "json"]
         command += [
             "--outbox-dir",
@@ -75,19 +78,20 @@ def scores_of(settlement: dict[str, Any], answers: dict[str, Any]) -> Iterator[S
         yield Score(line["approach_id"], result, detail or "")
 
 
-def row_of(part: str, flags: Sequence[str]) -> list[object]:
+def row_of(part: str, flags: Sequence[str], among: int = 0) -> list[object]:
     """Score one part. Each approach's result goes to standard error as its bundle ends."""
     answers = json.loads((APPROACHES / part / "answers.json").read_text("utf-8"))
     results, usages, start = [], [], time.perf_counter()
     for bundle in answers:
-        settlement = settle(APPROACHES / part / bundle, flags)
+        settlement = settle(APPROACHES / part / bundle, flags, among)
         usages += settlement["tokens_by_role"].values()
         for score in scores_of(settlement, answers[bundle]):
             print(f"{bundle}/{score.approach}: {score.result}: {score.detail}", file=sys.stderr)
             results.append(score.result)
     tokens = (sum(usage[key] for usage in usages) for key in ("input_tokens", "output_tokens"))
+    calls = sum(usage["calls"] for usage in usages)
     seconds = round(time.perf_counter() - start)
-    return [part, len(results), *map(results.count, RESULTS), *tokens, seconds]
+    return [part, len(results), *map(results.count, RESULTS), calls, *tokens, seconds]
 
 
 def main() -> None:
@@ -95,9 +99,12 @@ def main() -> None:
         "python -m benchmarks.models", description=__doc__, allow_abbrev=False
     )
     parser.add_argument("--part", choices=PARTS, help="default: both")
+    parser.add_argument(
+        "--among", type=int, default=0, metavar="N", help="hide each bundle among N other concepts"
+    )
     args, flags = parser.parse_known_args()
-    rows = [row_of(part, flags) for part in ([args.part] if args.part else PARTS)]
-    header = ("part", "approaches", *RESULTS, "tokens in", "tokens out", "seconds")
+    rows = [row_of(part, flags, args.among) for part in ([args.part] if args.part else PARTS)]
+    header = ("part", "approaches", *RESULTS, "calls", "tokens in", "tokens out", "seconds")
     print(Table("Approaches with known savings", [word.capitalize() for word in header], rows))
 
 

@@ -134,8 +134,9 @@ def test_prompts_share_their_start_and_hold_the_description_verbatim(live, serve
     first, second, own = (request.body for request in proposers[:2] + proposers[-1:])
     assert first["messages"][:-1] == second["messages"][:-1]
     assert first["response_format"] == second["response_format"]
-    starts = (body["messages"][0]["content"].partition("# Your role")[0] for body in (first, own))
-    assert len(set(starts)) == 1
+    start = first["messages"][0]["content"].partition("# Your role")[0]
+    assert "</bundle>" in start
+    assert own["messages"][0]["content"].startswith(start)
     assert words in proposers[0].text
     assert all(mandate["success_criteria"] not in request.text for request in server.requests)
 

@@ -54,7 +54,7 @@ def test_codes_and_files_are_enums(live, server):
     for schema in (on_one_line, checker, own):
         check_both_subsets(schema)
     assert code_field(own)["enum"] == ["ENERGI-TOTAL-EL"]
-    assert list(on_one_line["properties"]) == ["saved", "citations", "rationale", "measure_type"]
+    assert list(on_one_line["properties"]) == ["saved", "citations", "measure_type", "rationale"]
     assert "led-retrofit.md" in on_one_line["properties"]["citations"]["items"]["enum"]
 
 

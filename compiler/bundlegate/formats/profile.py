@@ -89,7 +89,8 @@ class Profile(Record):
     assumed_window: PositiveInt = 16_384
     max_output_tokens: PositiveInt = 4_096
     output_cap_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
-    bounded_schemas: bool | None = None  # None: only for a server known to take bounds
+    bounded_schemas: bool | None = None  # None: only for Ollama and llama.cpp
+    small_model: bool | None = None  # ask it narrow questions; None as above
     parameters: Parameters = Field(default={})
     tool_parameters: Parameters = Field(default={})  # added to requests that offer tools
     unset_parameters: tuple[Text, ...] = ()  # inherited ones that the server refuses

@@ -95,7 +95,7 @@ UNKNOWN = "unknown"  # in place of a formula, where the bundle supports none
 
 def _ask_for_few_keys(schema: dict[str, Any]) -> None:
     # The formula comes first: a small model that explains first does its own arithmetic, wrongly.
-    keys = ("saved", "citations", "rationale", "measure_type")
+    keys = ("saved", "citations", "measure_type", "rationale")
     schema["properties"] = {key: schema["properties"][key] for key in keys}
 
 

@@ -61,8 +61,9 @@ async def live_models(
         with workspace.step(f"Asking {profile.base_url} for its window"):
             async with endpoint.connected():
                 facts = await probe(endpoint, profile.model_names(roles))
-    if profile.bounded_schemas is None:
-        profile = profile.model_copy(update={"bounded_schemas": facts.takes_bounds})
+    for key_name in ("bounded_schemas", "small_model"):
+        if getattr(profile, key_name) is None:
+            profile = profile.model_copy(update={key_name: facts.is_llama_cpp})
     return Models(profile, endpoint, budget, window_of(profile, facts.window))
 
 

@@ -14,16 +14,16 @@ _OTHER_SERVER = (Unanswered, TimeoutError, ValueError, LookupError, TypeError, A
 
 class ServerFacts(NamedTuple):
     window: int | None = None
-    takes_bounds: bool = False  # turns a schema's `maxItems` and `maxLength` into grammar
+    is_llama_cpp: bool = False  # or Ollama, which is built on it: a schema becomes a grammar
 
 
 async def probe(endpoint: Endpoint, models: list[str]) -> ServerFacts:
     """Find the smallest window among the models, if the server reports windows."""
-    for ask, takes_bounds in ((_ollama, True), (_llama_cpp, True), (_vllm, False)):
+    for ask, is_llama_cpp in ((_ollama, True), (_llama_cpp, True), (_vllm, False)):
         with suppress(*_OTHER_SERVER):
             windows = [int(await ask(endpoint, model)) for model in models]
             if min(windows) > 0:
-                return ServerFacts(min(windows), takes_bounds)
+                return ServerFacts(min(windows), is_llama_cpp)
     return ServerFacts()
 
 

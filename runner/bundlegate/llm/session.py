@@ -13,6 +13,7 @@ from bundlegate.formats.work import LookupsEnded, ModelActivity, ParseFailure, T
 from bundlegate.llm.budget import needed_for
 from bundlegate.llm.chat import Call, Reply, Request, Unanswered, Unparsable, compact
 from bundlegate.llm.client import Models
+from bundlegate.llm.lookup_menu import LookupMenu
 from bundlegate.llm.parsing import parse_reply, without_thinking
 from bundlegate.llm.prompts import SESSION_TEMPLATES, Prompt
 from bundlegate.llm.schema import Choices, strict_schema
@@ -75,6 +76,8 @@ class ModelSession:
         """
         history, budget = history or ToolHistory(()), self.models.budget
         explore = explore and bool(history.offered)
+        if explore:
+            await self._make_first_calls(role, history)
         steps = failures = 0
         complaint, self.budget_ended_lookups = "", False
         while True:
@@ -94,7 +97,9 @@ class ModelSession:
             if reviewed and not explore:
                 await budget.affords(self, reserved)
                 budget.put_first(self)  # an answer is worth little until it is reviewed
-            reply = await self.call(request)
+            reply = await (
+                self._ask_for_lookup(request, history) if explore else self.call(request)
+            )
             history.close_step()
             if reply.calls and not reply.truncated and history.tools and steps < TOOL_STEPS:
                 steps += 1
@@ -128,6 +133,7 @@ class ModelSession:
         `later` tokens more. Raises Unanswered.
         """
         budget, self.budget_ended_lookups = self.models.budget, False
+        await self._make_first_calls(role, history)
         for steps in range(TOOL_STEPS, 0, -1):
             reserved = needed_for(self._answer_request(Request(role, ()), then, history, ""), later)
             step = self._lookup_request(role, prompt, history, steps)
@@ -135,7 +141,7 @@ class ModelSession:
                 self.budget_ended_lookups or needed_for(step, reserved) > budget.left
             ):
                 return "budget"
-            reply = await self.call(step)
+            reply = await self._ask_for_lookup(step, history)
             history.close_step()
             if reply.truncated:
                 self._keep_unparsed(role, "it was cut off at the output cap", reply)
@@ -144,6 +150,26 @@ class ModelSession:
             else:
                 return "done"
         return "steps"
+
+    def _uses_menu(self, history: ToolHistory) -> bool:
+        """A menu cannot hold the arguments of an MCP tool, so those need a model's own calls."""
+        has_mcp_tools = any(tool.unanswered for tool in history.offered)
+        return bool(self.models.profile.small_model) and not has_mcp_tools
+
+    async def _make_first_calls(self, role: Role, history: ToolHistory) -> None:
+        if self._uses_menu(history) and not history.entries:
+            await self.use_tools(role, Reply("", tuple(history.first_calls)), history)
+
+    async def _ask_for_lookup(self, request: Request, history: ToolHistory) -> Reply:
+        """Send one step of reading. A choice from the menu comes back as tool calls."""
+        reply = await self.call(request)
+        if not self._uses_menu(history):
+            return reply
+        try:
+            return Reply("", LookupMenu(history).calls_for(reply))
+        except Unparsable as error:
+            self._keep_unparsed(request.role, str(error), reply)
+            return Reply("")
 
     async def use_tools(
         self, role: Role, reply: Reply, history: ToolHistory, reserved: int | None = None
@@ -244,6 +270,9 @@ class ModelSession:
     def _lookup_request(
         self, role: Role, prompt: Prompt, history: ToolHistory, steps: int
     ) -> Request:
+        if self._uses_menu(history):
+            return self._menu_request(role, prompt.task, history)
+        prompt = prompt._replace(examples=())  # they show answers, and each step would pay for them
         ending = SESSION_TEMPLATES.render(
             "exploring", earlier_lookups=history.earlier_lookups(), steps=steps
         )
@@ -252,6 +281,16 @@ class ModelSession:
         )
         latest = history.latest_messages(self._room(request))
         return request._replace(messages=(*request.messages, *latest))
+
+    def _menu_request(self, role: Role, task: str, history: ToolHistory) -> Request:
+        menu = LookupMenu(history)
+        schema = menu.schema(bool(self.models.profile.bounded_schemas))
+
+        def showing(shown: list[ToolExchange]) -> Request:
+            prompt = SESSION_TEMPLATES.prompt("choosing", task=task, menu=menu, shown=shown)
+            return Request(role, prompt.messages(), schema=schema)
+
+        return showing(history.newest(self._room(showing([]))))
 
     def _answer_request(
         self, bare: Request, prompt: Prompt, history: ToolHistory, complaint: str

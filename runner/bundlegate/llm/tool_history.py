@@ -40,9 +40,18 @@ class ToolExchange(NamedTuple):
 
 
 class ToolHistory:
-    """The tools that can be called, those that are offered, and the calls made so far."""
+    """The tools that can be called, those that are offered, and the calls made so far.
 
-    def __init__(self, tools: Iterable[Tool], offered: Iterable[Tool] | None = None) -> None:
+    `first_calls` are made for a model that picks from a menu, to give it something to pick from.
+    """
+
+    def __init__(
+        self,
+        tools: Iterable[Tool],
+        offered: Iterable[Tool] | None = None,
+        first_calls: Sequence[Call] = (),
+    ) -> None:
+        self.first_calls = first_calls
         self.tools = {tool.name: tool for tool in tools}
         self.offered = tuple(self.tools.values() if offered is None else offered)
         self._entries: list[ToolExchange] = []
@@ -92,6 +101,10 @@ class ToolHistory:
                 for entry, fitted in zip(self._latest, shown, strict=True)
             ),
         ]
+
+    def newest(self, room: int) -> list[ToolExchange]:
+        """The latest calls whose results fit in `room` tokens, in the order they were made."""
+        return [entry for entry in _fit_to_room(self._entries[::-1], room)[::-1] if entry]
 
     def passages(self, room: int) -> tuple[list[ToolExchange], list[ToolExchange]]:
         """Split the results into those that fit in `room` tokens, newest first, and the rest."""

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from bundlegate.formats.work import ExternalCall
-from bundlegate.llm.chat import Json
+from bundlegate.llm.chat import Call, Json, compact
 
 # The tools that read a bundle. No MCP server's tool may take one of these names.
 TOOL_NAMES = ("list_bundles", "read_bundle", "read_dir", "search", "read_file", "find_cost_lines")
@@ -17,6 +17,7 @@ class ToolResult(NamedTuple):
     path: str | None = None  # the file that was read, which may now be cited
     failed: bool = False
     external: ExternalCall | None = None
+    leads: tuple[tuple[str, Call], ...] = ()  # the calls that it suggests, each with a label
 
 
 class ToolError(Exception):
@@ -36,6 +37,11 @@ class Tool(NamedTuple):
         """The tool as a request describes it to the model."""
         function = {"name": self.name, "description": self.description}
         return {"type": "function", "function": {**function, "parameters": self.parameters}}
+
+
+def tool_call(name: str, /, **arguments: object) -> Call:
+    """A call that the program makes on a model's behalf."""
+    return Call(name, name, compact(arguments))
 
 
 def clipped(text: str, most: int) -> str:

@@ -11,8 +11,8 @@ from bundlegate.base.phrases import did_you_mean, join_names, pluralise
 from bundlegate.base.text_pages import pages, sections
 from bundlegate.formats.bundle import BASELINE, cited_as
 from bundlegate.formats.current import not_current_mark
-from bundlegate.llm.chat import Json, Window
-from bundlegate.llm.tools import Tool, ToolError, ToolResult, clipped
+from bundlegate.llm.chat import Call, Json, Window
+from bundlegate.llm.tools import Tool, ToolError, ToolResult, clipped, tool_call
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.search import SearchIndex
 
@@ -113,7 +113,8 @@ class ReadingTools:
             f"{self._line(path)}\n  {hit.snippet}" for path, hit in zip(paths, hits, strict=True)
         )
         heading = _heading(f"{title}, best first", page, ceil(total / HITS_PER_PAGE))
-        return ToolResult("\n".join([heading, *lines]), "found " + ", ".join(paths))
+        leads = tuple((path, tool_call("read_file", path=path)) for path in paths)
+        return ToolResult("\n".join([heading, *lines]), "found " + ", ".join(paths), leads=leads)
 
     def read_file(self, path: str, section: str = "", page: int = 1) -> ToolResult:
         path = tidy_path(path)
@@ -145,7 +146,11 @@ class ReadingTools:
             title += f", only the section '{clipped(section, 60)}'"
         elif len(text) > self._page_size and page == 1:
             title += f". Sections: {headings}"
-        return ToolResult(self._page(title, text, page), "read", keep=True, path=path)
+        result = ToolResult(self._page(title, text, page), "read", keep=True, path=path)
+        if wanted or page >= len(self._pages(text)):
+            return result
+        more = tool_call("read_file", path=path, page=page + 1)
+        return result._replace(leads=((f"{path}, page {page + 1}", more),))
 
     def find_cost_lines(self, query: str = "", page: int = 1) -> ToolResult:
         words, every = query.casefold().split(), self.cost_lines
@@ -173,8 +178,11 @@ class ReadingTools:
         return f"{path} — {clipped(f'{entry.type}: {entry.title}', TITLE_CHARACTERS)}"
 
     def _page(self, title: str, text: str, page: int) -> str:
-        every = pages(text.strip("\n"), self._page_size)
+        every = self._pages(text)
         return f"{_heading(title, page, len(every))}\n{every[page - 1]}"
+
+    def _pages(self, text: str) -> list[str]:
+        return pages(text.strip("\n"), self._page_size)
 
 
 def _heading(title: str, page: int, last: int) -> str:
@@ -196,6 +204,11 @@ def reading_tools(reader: ReadingTools) -> list[Tool]:
         _tool(reader.search, "Find concepts by a few keywords."),
         _tool(reader.read_file, "Read a concept, or the section under one heading."),
     ]
+
+
+def first_calls(query: str, cited: Sequence[str] = ()) -> list[Call]:
+    """Start a model's reading: search for the task's own words, and open what it cites."""
+    return [tool_call("search", query=query), *(tool_call("read_file", path=p) for p in cited[:2])]
 
 
 def cost_line_tool(reader: ReadingTools) -> Tool:

@@ -92,7 +92,8 @@ async def check_tools(models: Models) -> Step:
     history = ToolHistory(tool for tool in reading_tools(ReadingTools([])) if tool.name == "search")
     prompt = Prompt("This is a test.", "Call the search tool with the query 'light'.")
     request = Request("proposer", prompt.messages(), tuple(t.definition for t in history.offered))
-    need = "large bundles and MCP servers need tools"
+    need = "MCP servers need tools"
+    need = need if models.profile.small_model else f"large bundles and {need}"
     try:
         reply = await session.call(request)
         if not reply.calls:

@@ -14,24 +14,37 @@ from bundlegate.formats.current import not_current_mark
 from bundlegate.formats.mandate import OWN_PROPOSAL, Approach
 from bundlegate.formats.mcp_config import McpServer
 from bundlegate.formats.profile import RUN_ROLES, Profile, Role
+from bundlegate.formats.proposal import Place
 from bundlegate.formats.replies import UNKNOWN, Draft, OneLineDraft, UnanchoredDraft
 from bundlegate.formats.work import Attempt
-from bundlegate.llm.chat import Request, Window
+from bundlegate.llm.chat import Call, Request, Window
 from bundlegate.llm.prompts import Prompt
 from bundlegate.llm.schema import Choices, fits_enum, strict_schema
-from bundlegate.llm.tokens import likely_tokens, most_tokens, prompt_room, window_tokens
+from bundlegate.llm.tokens import (
+    LEAST_REPLY_TOKENS,
+    likely_tokens,
+    most_tokens,
+    prompt_room,
+    window_tokens,
+)
 from bundlegate.llm.tools import clipped
 from bundlegate.measures.earlier_verdicts import as_told
 from bundlegate.reading.readable_bundle import ReadableBundle
-from bundlegate.reading.reading_tools import ReadingTools
+from bundlegate.reading.reading_tools import ReadingTools, first_calls
 from bundlegate.runner.job import Job
-from bundlegate.runner.prompts import checker_examples, prompt, proposer_examples
+from bundlegate.runner.prompts import (
+    checker_examples,
+    key_figure_examples,
+    prompt,
+    proposer_examples,
+)
 from bundlegate.validator.pricing import LINE_NAMES
 
 LISTED_COST_LINES = 40
 OVERVIEW_CHARACTERS = 1_600
 # A rejected proposal with its reasons, or the proposal that the checker is shown.
 PROPOSAL_TOKENS = 700
+FORMULA_TOKENS = 500  # the same, where the proposal is one line's formula
 # Navigating costs more than reading a bundle this small, whatever the budget.
 SMALL_BUNDLE_TOKENS = 4_000
 # A longer concept is not repeated beside its task, since it would be paid for twice.
@@ -49,17 +62,14 @@ class PromptBuilder:
     profile: Profile
     window: Window
     whole: bool  # the prompts hold the whole bundle; otherwise the model reads it with tools
-    with_examples: bool = False  # solved examples come before the task
 
     @classmethod
     def of(cls, job: Job, profile: Profile, window: Window) -> Self:
-        """Choose the fullest prompts that fit: the whole bundle with examples, the whole bundle
-        alone, or else tools to read it with."""
+        """Put the whole bundle in the prompts if it fits, and else give tools to read it with."""
         if job.reading.tokens <= min(window.tokens, max(job.caps.max_tokens, SMALL_BUNDLE_TOKENS)):
-            for with_examples in (True, False):
-                whole = cls(job, profile, window, whole=True, with_examples=with_examples)
-                if whole._fits():
-                    return whole
+            whole = cls(job, profile, window, whole=True)
+            if whole._fits():
+                return whole
         return cls(job, profile, window, whole=False)
 
     def _fits(self) -> bool:
@@ -67,13 +77,21 @@ class PromptBuilder:
         job = self.job
         requests = [self.first_request(approach) for approach in job.mandate.agenda]
         longest = max(requests, key=lambda request: len(request.text))
-        room = prompt_room(self.profile, self.window)
-        fits_window = window_tokens(longest) + PROPOSAL_TOKENS <= room
+        fits_window = all(
+            window_tokens(request) <= self._room_for(approach)
+            for approach, request in zip(job.mandate.agenda, requests, strict=True)
+        )
         spent_before_last_call = (2 * len(requests) - 1) * (
             likely_tokens(longest) + PROPOSAL_TOKENS
         )
         fits_budget = spent_before_last_call + most_tokens(longest) <= job.caps.max_tokens
         return fits_window and (fits_budget or job.reading.tokens <= SMALL_BUNDLE_TOKENS)
+
+    def _room_for(self, approach: Approach) -> int:
+        """The tokens that a first prompt may fill, so that later rounds and replies fit too."""
+        if self._only_code(approach):
+            return self.window.tokens - FORMULA_TOKENS - LEAST_REPLY_TOKENS
+        return prompt_room(self.profile, self.window) - PROPOSAL_TOKENS
 
     @property
     def bundle(self) -> ReadableBundle:
@@ -113,24 +131,43 @@ class PromptBuilder:
             last_proposal=attempts and _last_answer(attempts[-1], is_one_line),
             declining=UNKNOWN if is_one_line else "unsupported",
         )
-        return asked._replace(examples=proposer_examples() if self._has_examples(approach) else ())
+        return asked._replace(examples=proposer_examples() if is_one_line else ())
 
-    def for_checker(self, approach: Approach, attempts: Sequence[Attempt]) -> Prompt:
-        """The prompt for reviewing the last attempt, with the checker's earlier objections."""
-        attempt, has_examples = attempts[-1], self._has_examples(approach)
+    def for_checker(
+        self, approach: Approach, attempts: Sequence[Attempt], left_out: str = ""
+    ) -> Prompt:
+        """The prompt for reviewing the last attempt, with the checker's earlier objections.
+
+        `left_out` is the measure's key figure, if the formula does not use it.
+        """
+        attempt, is_one_line = attempts[-1], self._only_code(approach) is not None
         asked = prompt(
             "checker",
             **self._about(approach),
             line="",
             source=None,
-            sources=self._sources_of(attempt, in_full=has_examples),
+            sources=self._sources_of(attempt, in_full=is_one_line),
             proposal=attempt.proposal,
             formula=_formula_to_review(attempt),
             doubts=attempt.judgement.doubts,
             objections=[a.checker_reason for a in attempts if a.checker_verdict == "reject"],
-            has_examples=has_examples,
+            left_out=left_out,
         )
-        return asked._replace(examples=checker_examples() if has_examples else ())
+        return asked._replace(examples=checker_examples() if is_one_line else ())
+
+    def for_key_figure(self, approach: Approach, attempt: Attempt, paths: list[str]) -> Prompt:
+        sources = [self.bundle.body(path).strip() for path in paths]
+        measure = ". ".join(filter(None, (attempt.proposal.measure, approach.description)))
+        asked = prompt("key-figure", sources=sources, measure=measure)
+        return asked._replace(examples=key_figure_examples())
+
+    def concepts_behind(self, attempt: Attempt, most_characters: int) -> list[str]:
+        """The concepts that hold the formula's figures, or none if together they are too long."""
+        paths = list(dict.fromkeys(p.source for p in _places_of(attempt) if not p.code))
+        if not all(path in self.bundle.concepts for path in paths):
+            return []
+        characters = sum(len(self.bundle.body(path).strip()) for path in paths)
+        return paths if characters <= most_characters else []
 
     def draft_type(self, approach: Approach) -> type[Draft]:
         if self._only_code(approach):
@@ -146,6 +183,9 @@ class PromptBuilder:
         )
         return {"code": codes, "citations": files}
 
+    def first_calls(self, approach: Approach) -> list[Call]:
+        return first_calls(self._words_of(approach), self._cited_by(approach))
+
     def first_request(self, approach: Approach) -> Request:
         schema = strict_schema(
             self.draft_type(approach), self.choices(approach), bool(self.profile.bounded_schemas)
@@ -159,20 +199,11 @@ class PromptBuilder:
                 return code
         return None
 
-    def _has_examples(self, approach: Approach) -> bool:
-        """They are of one line each, and a model with tools would pay for them in every step."""
-        return self.with_examples and self._only_code(approach) is not None
-
     def _sources_of(self, attempt: Attempt, in_full: bool) -> list[str]:
         """The concepts that hold the figures if they are short, and else each figure's quote."""
-        trace = attempt.judgement.trace
-        places = [place for given in (trace.inputs if trace else ()) for place in given.places[:3]]
-        paths = dict.fromkeys(place.source for place in places if not place.code)
-        if in_full and paths and paths.keys() <= self.bundle.concepts.keys():
-            bodies = [self.bundle.body(path).strip() for path in paths]
-            if sum(map(len, bodies)) <= REPEATED_CHARACTERS:
-                return bodies
-        return list(dict.fromkeys(f"{place.quote} ({place.source})" for place in places))
+        if in_full and (paths := self.concepts_behind(attempt, REPEATED_CHARACTERS)):
+            return [self.bundle.body(path).strip() for path in paths]
+        return list(dict.fromkeys(f"{p.quote} ({p.source})" for p in _places_of(attempt)))
 
     def _line_in_words(self, approach: Approach) -> str:
         """Without its figures, since a small model that sees them here multiplies by them."""
@@ -185,13 +216,21 @@ class PromptBuilder:
         """The concept that the approach cites first, or else the one that search ranks first."""
         if not self.whole or approach.id == OWN_PROPOSAL:
             return None
-        paths = [path for path in approach.citations if path in self.bundle.concepts]
-        query = f"{approach.label} {approach.description}"
-        paths = paths or [path for _, path in self.job.search_index.ranked(query)]
+        paths = self._cited_by(approach) or [
+            path for _, path in self.job.search_index.ranked(self._words_of(approach))
+        ]
         if not paths or len(body := self.bundle.body(paths[0]).strip()) > REPEATED_CHARACTERS:
             return None
         mark = not_current_mark(self.bundle.concepts[paths[0]], self.job.as_of)
         return _Source(paths[0], f"{mark} {body}".lstrip())
+
+    def _cited_by(self, approach: Approach) -> list[str]:
+        return [path for path in approach.citations if path in self.bundle.concepts]
+
+    def _words_of(self, approach: Approach) -> str:
+        if approach.id == OWN_PROPOSAL:
+            return self.job.mandate.objective
+        return f"{approach.label} {approach.description}".strip()
 
     def _about(self, approach: Approach) -> dict[str, Any]:
         own = () if self.lists_every_line else approach.affected_codes[:LISTED_COST_LINES]
@@ -204,12 +243,18 @@ class PromptBuilder:
             "own_lines": [self.bundle.cost_line(c) for c in own if c in self.bundle.cost_lines],
         }
 
+    def _outline(self) -> str:
+        """What stands in for a large bundle. A menu lists no folders, so it needs no overview."""
+        if self.profile.small_model:
+            return self.reader.list_bundles().text
+        return self.reader.overview(OVERVIEW_CHARACTERS)
+
     @cached_property
     def _stable(self) -> dict[str, Any]:
         job, bundle = self.job, self.bundle
         return {
             "job": job,
-            "bundle": bundle.context if self.whole else self.reader.overview(OVERVIEW_CHARACTERS),
+            "bundle": bundle.context if self.whole else self._outline(),
             "files": bundle.concepts if self.whole else {},
             "lines": list(
                 map(bundle.cost_line, bundle.cost_lines if self.lists_every_line else ())
@@ -235,6 +280,11 @@ def model_plan(
         most_cost=profile.prices and profile.prices.most_for(max_tokens),
         currency=profile.prices and profile.prices.currency,
     )
+
+
+def _places_of(attempt: Attempt) -> list[Place]:
+    trace = attempt.judgement.trace
+    return [place for given in (trace.inputs if trace else ()) for place in given.places[:3]]
 
 
 def _formula_to_review(attempt: Attempt) -> str:

@@ -9,6 +9,7 @@ from bundlegate.llm.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable
 from bundlegate.llm.session import CALLS_PER_STEP, ModelSession
 from bundlegate.llm.tool_history import ToolHistory
 from bundlegate.reading.reading_tools import cost_line_tool, reading_tools
+from bundlegate.runner.key_figure import SOURCE_CHARACTERS, KeyFigure, SourceFigures
 from bundlegate.runner.prompt_builder import PromptBuilder
 from bundlegate.runner.recorder import Answer, Judged, NotEvaluated
 from bundlegate.validator.judge import judge
@@ -161,11 +162,30 @@ class Rounds:
         *earlier, attempt = self._attempts
         if not self._prompts.whole:
             await self._open_unread(attempt.proposal.citations)
-        prompt = self._prompts.for_checker(self._approach, self._attempts)
+        left_out = await self._key_figure_left_out(attempt)
+        prompt = self._prompts.for_checker(self._approach, self._attempts, left_out)
         review = await self._session.ask("checker", prompt, Review, history=self._history)
-        reason = review.reason.strip() or "it gave no reason"
+        reason = review.reason.strip() or (
+            "it gave no reason" if review.verdict == "reject" else ""
+        )
         answer = {"checker_verdict": review.verdict, "checker_reason": reason}
         self._keep(*earlier, attempt.model_copy(update=answer))
+
+    async def _key_figure_left_out(self, attempt: Attempt) -> str:
+        """Ask a small checker for the key figure, and return it if the formula lacks it."""
+        prompts = self._prompts
+        if not prompts.profile.small_model:
+            return ""
+        paths = prompts.concepts_behind(attempt, SOURCE_CHARACTERS)
+        figures = SourceFigures(paths, attempt.judgement, prompts.job.validation_context)
+        if figures.states_the_result or not figures.left_out:
+            return ""
+        prompt, choices = (
+            prompts.for_key_figure(self._approach, attempt, paths),
+            {"figure": figures.every},
+        )
+        key = await self._session.ask("checker", prompt, KeyFigure, lambda: choices)
+        return key.figure if key.figure in figures.left_out else ""
 
     async def _open_unread(self, citations: tuple[str, ...]) -> None:
         """The checker sees what the proposer read. After a resumption, that is read anew."""
@@ -189,4 +209,5 @@ class Rounds:
             *((lines,) if prompts.needs_more_lines(self._approach) else ()),
             *external,
         ]
-        return ToolHistory([*reading, lines, *external], offered)
+        first = () if prompts.whole else prompts.first_calls(self._approach)
+        return ToolHistory([*reading, lines, *external], offered, first)

@@ -25,7 +25,12 @@ from bundlegate.llm.session import ModelSession
 from bundlegate.llm.tokens import prompt_room, window_tokens
 from bundlegate.llm.tool_history import ToolHistory
 from bundlegate.reading.readable_bundle import ReadableBundle
-from bundlegate.reading.reading_tools import ReadingTools, cost_line_tool, reading_tools
+from bundlegate.reading.reading_tools import (
+    ReadingTools,
+    cost_line_tool,
+    first_calls,
+    reading_tools,
+)
 from bundlegate.runner.exploration.evidence import Evidence, Findings, Passage
 from bundlegate.runner.exploration.hypotheses import hypotheses_of, mandate_of
 from bundlegate.runner.exploration.roles import ExplorationPrompts, Ideas, Plan
@@ -82,7 +87,8 @@ class Explorer:
         self._prompts = ExplorationPrompts(reader)
         self._evidence = Evidence(reader, datetime.fromisoformat(record.started_at))
         lines = () if self._prompts.lists_every_line else (cost_line_tool(reader),)
-        self._history = ToolHistory([*reading_tools(reader), *lines])
+        first = first_calls(record.announcement.question)
+        self._history = ToolHistory([*reading_tools(reader), *lines], first_calls=first)
         self._shown: Sequence[Passage] = ()
         self._by_content = Counter[Content]()
         self._session = ModelSession(

@@ -5,6 +5,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+from bundlegate.formats.replies import UNKNOWN
 from bundlegate.llm.prompts import Example, Templates
 
 _FOLDER = Path(__file__).parent
@@ -16,12 +17,12 @@ prompt = Templates(_FOLDER).prompt
 def proposer_examples() -> tuple[Example, ...]:
     """Laid out as `line-proposer.jinja` lays out a real task."""
 
-    def example(
-        path: str, source: str, line: str, measure: str, saved: str, **rest: str
-    ) -> Example:
+    def example(path: str, source: str, line: str, measure: str, **answer: str) -> Example:
         task = f"Source {path}: {source}\nCost line: {line}\nMeasure: {measure}"
-        answer = {"saved": saved, "citations": [path], **rest}
-        return Example(task, json.dumps(answer, ensure_ascii=False))
+        reply = {"saved": answer["saved"], "citations": [path], **answer}
+        if answer["saved"] != UNKNOWN:
+            reply["rationale"] = ""
+        return Example(task, json.dumps(reply, ensure_ascii=False))
 
     return tuple(example(f"x{n}.md", **each) for n, each in enumerate(_read("proposer"), 1))
 
@@ -30,11 +31,27 @@ def proposer_examples() -> tuple[Example, ...]:
 def checker_examples() -> tuple[Example, ...]:
     """Laid out as `checker.jinja` lays out a real task."""
 
-    def example(source: str, measure: str, formula: str, **answer: str) -> Example:
+    def example(
+        source: str, measure: str, formula: str, verdict: str, left_out: str = ""
+    ) -> Example:
         task = f"Source: {source}\nMeasure: {measure}\nFormula: {formula}"
-        return Example(task, json.dumps(answer, ensure_ascii=False))
+        if left_out:
+            task += f"\nWarning: the formula leaves out {left_out}, which is this measure's figure."
+        no_reason = {"reason": ""} if verdict == "approve" else {}
+        return Example(task, json.dumps({"verdict": verdict, **no_reason}))
 
     return tuple(example(**each) for each in _read("checker"))
+
+
+@cache
+def key_figure_examples() -> tuple[Example, ...]:
+    """Laid out as `key-figure.jinja` lays out a real task."""
+
+    def example(source: str, measure: str, **answer: str) -> Example:
+        task = f"Source: {source}\nMeasure: {measure}"
+        return Example(task, json.dumps(answer, ensure_ascii=False))
+
+    return tuple(example(**each) for each in _read("key-figure"))
 
 
 def _read(role: str) -> list[dict[str, str]]:

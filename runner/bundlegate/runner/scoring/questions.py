@@ -15,7 +15,12 @@ from bundlegate.llm.session import ModelSession
 from bundlegate.llm.tokens import most_tokens, prompt_room, window_tokens
 from bundlegate.llm.tool_history import ToolHistory
 from bundlegate.reading.readable_bundle import ReadableBundle
-from bundlegate.reading.reading_tools import ReadingTools, cost_line_tool, reading_tools
+from bundlegate.reading.reading_tools import (
+    ReadingTools,
+    cost_line_tool,
+    first_calls,
+    reading_tools,
+)
 from bundlegate.runner.prompt_builder import (
     LISTED_COST_LINES,
     OVERVIEW_CHARACTERS,
@@ -73,10 +78,9 @@ class UnanswerableQuestions:
     async def _ask(self, question: str) -> AskedQuestion:
         reading, lines = reading_tools(self._reader), cost_line_tool(self._reader)
         offered = [*(() if self._whole else reading), *(() if self._lists_lines else (lines,))]
-        history, asking = (
-            ToolHistory([*reading, lines], offered),
-            self._prompt(question, self._whole),
-        )
+        first = () if self._whole else first_calls(question)
+        history = ToolHistory([*reading, lines], offered, first)
+        asking = self._prompt(question, self._whole)
         try:
             response = await self.session.ask("scorer", asking, Response, dict, history, True)
         except Unanswered as failure:

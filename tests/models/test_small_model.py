@@ -1,0 +1,133 @@
+"""A small model is asked narrow questions: what to read next, and which figure is the measure's."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from bundlegate.runner.prompts import checker_examples, proposer_examples
+from tests.models.server import APPROVE, LED, REJECT, UNSUPPORTED, call
+from tests.models.test_one_line import saved, write_bundle
+from tests.support import concept, index, write_files
+
+DONE = {"found": "yes", "next": "search", "query": ""}
+
+
+def read(path, **found):
+    return {"next": path, **found}
+
+
+def search(query):
+    return {"found": "no", "next": "search", "query": query}
+
+
+def options(request, key="next"):
+    return request.body["response_format"]["json_schema"]["schema"]["properties"][key].get("enum")
+
+
+@pytest.fixture
+def run(cli, server):
+    """Runs `p` on a server that says it is llama.cpp, with Ollama's default window."""
+    write_bundle("EL")
+    server.pages["/props"] = {"default_generation_settings": {"n_ctx": 4096}}
+
+    def run(*replies, rounds=1):
+        server.replies = list(replies)
+        flags = ("--base-url", server.url, "--max-rounds", rounds, "--format", "json")
+        result = cli("run", "--bundle-dir", "p", *flags).json
+        assert len(server.requests) == len(replies)
+        return result
+
+    return run
+
+
+@pytest.fixture
+def large(run):
+    notes = {
+        "note.md": concept("Savings: the pumps would use 13 % less.\n", title="Savings"),
+        "long.md": concept("Boilers. " + "Filler words.\n" * 200 + "The end.\n", title="Long"),
+        **{f"n{n}.md": concept("Filler words. " * 200, title=f"N{n}") for n in range(8)},
+    }
+    write_files("p", notes | {"index.md": index(*notes)})
+
+
+def test_the_program_searches_first_and_the_model_picks_what_to_read(run, server, large):
+    [outcome] = run(read("note.md"), DONE, saved("13 %"), APPROVE)["outcomes"]
+    assert outcome["evidence"] == "traced"
+    assert [used["tool"] for used in outcome["tool_calls"]] == ["search", "read_file"]
+    first, second, answer, _ = server.requests
+    assert (options(first), options(second)) == (["note.md"], ["search"])
+    assert "would use 13 % less" in answer.text
+    assert not any("tools" in request.body for request in server.requests)
+
+
+def test_it_can_search_again_and_turn_a_page(run, server, large):
+    pages = (read(label, found="no") for label in ("long.md", "long.md, page 2"))
+    run(read("note.md"), search("boilers"), *pages, DONE, UNSUPPORTED)
+    assert ["The end." in request.text for request in server.requests] == [0, 0, 0, 0, 1, 1]
+    assert "long.md, page 2" in options(server.requests[3])
+
+
+@pytest.mark.parametrize("reply", [search("Savings"), search("x") | {"next": "y"}, "Hello"])
+def test_a_repeated_or_unusable_choice_ends_the_reading(run, large, reply):
+    [line] = run(read("note.md"), reply, UNSUPPORTED)["settlement"]["approaches"]
+    assert "having read 1 of 10 concepts" in line["reason"]
+
+
+def test_the_best_hit_is_read_along_with_the_first_choice(run, server, large):
+    write_files("p", {"n0.md": concept("Savings were item 4. " + "Filler. " * 99, title="N0")})
+    [outcome] = run(read("n0.md"), DONE, saved("13 %"), APPROVE)["outcomes"]
+    assert options(server.requests[0]) == ["note.md", "n0.md"]
+    assert (len(outcome["tool_calls"]), outcome["evidence"]) == (3, "traced")
+
+
+def test_what_the_approach_cites_is_opened_unasked(run, server, large):
+    mandate = json.loads(Path("p/mandate.json").read_text())
+    mandate["approaches"][0]["citations"] = ["note.md"]
+    write_files("p", {"mandate.json": mandate})
+    assert run(DONE, saved("13 %"), APPROVE)["outcomes"][0]["evidence"] == "traced"
+
+
+def test_a_profile_can_let_the_model_call_tools_itself(run, server, large):
+    write_files(".", {"bundlegate.toml": "[profiles.local]\nsmall_model = false"})
+    run(call("read_file", path="note.md"), "DONE", saved("13 %"), APPROVE)
+    assert "tools" in server.requests[0].body
+
+
+@pytest.mark.parametrize(
+    ("formula", "figure", "is_left_out"),
+    [
+        ("13 %", "13 %", False),
+        ("13 %", "4 MWh", True),
+        ("13 %", "not in the source", False),
+        ("1.5 NOK/kWh - 1.4 NOK/kWh", "0.1 NOK/kWh", False),
+    ],
+)
+def test_the_checker_is_warned_if_the_formula_lacks_the_figure_that_it_picked(
+    run, server, formula, figure, is_left_out
+):
+    run(saved(formula), {"figure": figure}, REJECT)
+    _, pick, review = server.requests
+    assert "Formula" not in pick.text
+    assert "13 %" in options(pick, "figure")
+    assert "8100 NOK" not in options(pick, "figure")
+    task = review.body["messages"][-1]["content"]
+    assert (f"the formula leaves out {figure}" in task) == is_left_out
+
+
+def test_the_smallest_example_is_read_whole_with_examples_in_4096_tokens(live, server):
+    server.pages["/props"] = {"default_generation_settings": {"n_ctx": 4096}}
+    server.replies = [saved("200 * 60 W") | {"citations": ["led-retrofit.md"]}, LED, APPROVE]
+    result = live("--mandate", "one.json").json
+    assert result["outcomes"][0]["outcome_type"] == "validated"
+    # No key figure is asked for, since the source states the same result.
+    assert len(server.requests) == 3
+    for request in server.requests:
+        assert "Desks keep 500 lx" in request.text
+        assert len(request.body["messages"]) > 2
+
+
+def test_no_example_gives_a_reason_that_a_model_could_copy():
+    for example in (*proposer_examples(), *checker_examples()):
+        assert not re.search(r'"(rationale|reason)": "[^"]', example.answer)
