@@ -30,3 +30,10 @@ def test_a_right_a_wrong_an_assumed_a_refused_and_a_missing_saving_are_told_apar
         "rejected",
         "wrongly declined",
     ]
+
+
+def test_a_bundle_among_many_concepts_has_to_be_searched(server):
+    server.answer = lambda _: saved("unknown", "shelves.md")
+    flags = ["--base-url", server.url, "--max-rounds", "1"]
+    [first, *_] = settle(APPROACHES / "tuning/library", flags, among=300)["approaches"]
+    assert "having read 0 of 307 concepts" in first["reason"]

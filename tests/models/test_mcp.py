@@ -35,9 +35,9 @@ def http(cli):
 
 @pytest.fixture
 def run_with(live):
-    def run(*servers):
+    def run(*servers, **profile):
         write_files(".", {"mcp.json": {"servers": servers}})
-        return live("--mandate", "one.json", "--mcp-config", "mcp.json")
+        return live("--mandate", "one.json", "--mcp-config", "mcp.json", **profile)
 
     return run
 
@@ -149,3 +149,10 @@ def test_embedded_text_and_structured_content_are_shown_once(run_with, server):
         '{"night":0.8}',
     ]
     assert [last_result(server.requests[2]).count(figure) for figure in ("71", "72")] == [1, 1]
+
+
+def test_a_small_model_is_offered_outside_tools_and_no_menu(run_with, server):
+    server.replies = [call("price", item="lamp"), "DONE"]
+    result = run_with(STDIO, small_model=True)
+    assert "lamp costs 4711" in last_result(server.requests[1])
+    assert result.json["outcomes"][0]["outcome_type"] == "validated"

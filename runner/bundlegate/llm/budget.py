@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import takewhile
 
+from bundlegate.base.phrases import format_whole
 from bundlegate.llm.chat import BEFORE_EVALUATION, BudgetSpent, Request
 from bundlegate.llm.tokens import LEAST_REPLY_TOKENS, most_tokens, window_tokens
 
@@ -38,7 +39,8 @@ class Budget:
         if least > self.left:
             raise BudgetSpent(
                 f"budget exhausted{BEFORE_EVALUATION}"
-                f" (a call needs room for {least} tokens; {self.left} of {self.cap} are left)"
+                f" (a call needs room for {format_whole(least)} tokens;"
+                f" {format_whole(self.left)} of {format_whole(self.cap)} are left)"
             )
         held = min(wanted, self.left)
         self._reserved += held

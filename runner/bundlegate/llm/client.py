@@ -8,6 +8,7 @@ from itertools import count
 from typing import TYPE_CHECKING, TypeVar
 
 from bundlegate.base.blocking import run_blocking
+from bundlegate.base.phrases import format_whole
 from bundlegate.base.text import estimate_tokens
 from bundlegate.formats.outbox import Mode
 from bundlegate.formats.profile import Profile
@@ -141,19 +142,24 @@ class Models:
         room = self.window.tokens - needed
         if room < min(most, LEAST_REPLY_TOKENS):
             raise Unanswered(
-                f"the prompt, of about {needed} tokens, leaves no room for a reply in a window of"
-                f" {self.window.tokens} ({self.window.source}), so it was not sent. {WINDOW_HINT}"
+                f"the prompt, of about {format_whole(needed)} tokens, leaves no room for a reply in"
+                f" a window of {format_whole(self.window.tokens)} ({self.window.source}), so it was"
+                f" not sent. {WINDOW_HINT}"
             )
         return min(most, room)
 
     def _check_usage(self, request: Request, usage: TokenUsage, held: int) -> None:
         """Refuse a reply that cost more than was reserved, or whose prompt the server cut."""
         if usage.total > held:
-            raise CapIgnored(f"the server counted {usage.total} tokens for a call capped at {held}")
+            raise CapIgnored(
+                f"the server counted {format_whole(usage.total)} tokens"
+                f" for a call capped at {format_whole(held)}"
+            )
         if not usage.estimated_tokens and self._was_cut(request, usage.input_tokens):
             raise ProviderFailure(
-                f"the server cut the prompt: it read {usage.input_tokens} tokens of about"
-                f" {window_tokens(request)}, so its reply was not used. {WINDOW_HINT}",
+                f"the server cut the prompt: it read {format_whole(usage.input_tokens)} tokens of"
+                f" about {format_whole(window_tokens(request))}, so its reply was not used."
+                f" {WINDOW_HINT}",
                 lasting=False,
             )
 

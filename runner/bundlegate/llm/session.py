@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import count
 from typing import TypeVar
 
-from bundlegate.base.phrases import join_names, pluralise
+from bundlegate.base.phrases import format_whole, join_names, pluralise
 from bundlegate.base.record import Record
 from bundlegate.formats.profile import Role
 from bundlegate.formats.work import LookupsEnded, ModelActivity, ParseFailure, TokenUsage, ToolCall
@@ -240,9 +240,8 @@ class ModelSession:
             )
 
         budget = self.models.budget
-        self.models.on_progress(
-            f"{self.subject}: asking the {request.role} ({budget.spent} of {budget.cap} tokens)"
-        )
+        spent = f"{format_whole(budget.spent)} of {format_whole(budget.cap)} tokens"
+        self.models.on_progress(f"{self.subject}: asking the {request.role} ({spent})")
         progress = _WaitProgress(f"{self.subject}: waiting for the {request.role}")
         reporting = asyncio.create_task(progress.report(self.models.on_progress))
         try:

@@ -4,6 +4,7 @@ import json
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bundlegate.base.errors import ServiceFailure
+from bundlegate.base.phrases import format_whole
 from bundlegate.base.record import Record
 from bundlegate.formats.profile import Role
 from bundlegate.llm.chat import ProviderFailure, Request, Unanswered, excerpt
@@ -57,9 +58,10 @@ async def check_endpoint(models: Models, names: list[str]) -> Step:
 
 def check_window(models: Models) -> Step:
     window = models.window
-    detail = f"{window.tokens} tokens ({window.source})"
+    detail = f"{format_whole(window.tokens)} tokens ({window.source})"
     if window.tokens < SMALL_WINDOW:
-        return Step("window", "warning", f"{detail}; few bundles fit in under {SMALL_WINDOW}")
+        small = format_whole(SMALL_WINDOW)
+        return Step("window", "warning", f"{detail}; few bundles fit in under {small}")
     return Step("window", "warning" if window.source == "assumed" else "ok", detail)
 
 
@@ -86,7 +88,7 @@ async def check_schema(models: Models, role: Role) -> Step:
 async def check_tools(models: Models) -> Step:
     """Have the model call a tool, and then send it the result, as a run would.
 
-    Only large bundles and MCP servers need tools, so a model that has none is a warning.
+    Most runs need no tool calls, so a model that makes none is only a warning.
     """
     session, model = ModelSession(models, "preflight"), models.profile.model_of("proposer")
     history = ToolHistory(tool for tool in reading_tools(ReadingTools([])) if tool.name == "search")
