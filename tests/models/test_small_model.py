@@ -101,7 +101,8 @@ def test_a_profile_can_let_the_model_call_tools_itself(run, server, large):
         ("13 %", "13 %", False),
         ("13 %", "4 MWh", True),
         ("13 %", "not in the source", False),
-        ("1.5 NOK/kWh - 1.4 NOK/kWh", "0.1 NOK/kWh", False),
+        ("0.13", "13 %", False),
+        ("4000 kWh", "4 MWh", False),
     ],
 )
 def test_the_checker_is_warned_if_the_formula_lacks_the_figure_that_it_picked(
@@ -114,6 +115,11 @@ def test_the_checker_is_warned_if_the_formula_lacks_the_figure_that_it_picked(
     assert "8100 NOK" not in options(pick, "figure")
     task = review.body["messages"][-1]["content"]
     assert (f"the formula leaves out {figure}" in task) == is_left_out
+
+
+def test_no_figure_is_asked_for_where_the_formula_works_out_a_change(run):
+    [outcome] = run(saved("1.5 NOK/kWh - 1.4 NOK/kWh"), APPROVE)["outcomes"]
+    assert outcome["evidence"] == "traced"
 
 
 def test_the_smallest_example_is_read_whole_with_examples_in_4096_tokens(live, server):

@@ -173,17 +173,15 @@ class Rounds:
 
     async def _key_figure_left_out(self, attempt: Attempt) -> str:
         """Ask a small checker for the key figure, and return it if the formula lacks it."""
-        prompts = self._prompts
-        if not prompts.profile.small_model:
+        prompts, trace = self._prompts, attempt.judgement.trace
+        if not (prompts.profile.small_model and trace):
             return ""
         paths = prompts.concepts_behind(attempt, SOURCE_CHARACTERS)
-        figures = SourceFigures(paths, attempt.judgement, prompts.job.validation_context)
-        if figures.states_the_result or not figures.left_out:
+        figures = SourceFigures(paths, trace, prompts.job.validation_context)
+        if not figures.is_worth_asking:
             return ""
-        prompt, choices = (
-            prompts.for_key_figure(self._approach, attempt, paths),
-            {"figure": figures.every},
-        )
+        prompt = prompts.for_key_figure(self._approach, attempt, paths)
+        choices = {"figure": figures.choices}
         key = await self._session.ask("checker", prompt, KeyFigure, lambda: choices)
         return key.figure if key.figure in figures.left_out else ""
 
