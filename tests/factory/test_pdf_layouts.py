@@ -207,3 +207,35 @@ def test_a_form_with_long_texts_keeps_each_figure_with_its_label():
     rows = [*texts * 7, ["Budsjett", "5 000 000"], ["Brukt", "120 000"]]
     text, _ = converted(lambda it: write(it, [50, 300], rows))
     assert tables_in(text) == [[["", ""], *rows[-2:]]]
+
+
+def test_years_in_a_second_ruled_row_belong_to_the_header():
+    rows = [["", "Budsjett", "Regnskap"], ["", "2026", "2025"], ["Strøm", "900", "850"]]
+    text, _ = converted(lambda it: table(it, rows, is_ruled=True))
+    assert tables_in(text) == [[["", "Budsjett 2026", "Regnskap 2025"], rows[2]]]
+
+
+def test_a_header_with_no_rules_inside_it_heads_each_column():
+    def page(canvas):
+        table(canvas, [HEADER, *ROWS])
+        canvas.grid([100, 400], [712, 696])
+        canvas.grid([100, 200, 300, 400], [696, 680, 664, 648])
+
+    assert tables_in(converted(page)[0]) == [[HEADER, *ROWS]]
+
+
+def test_a_new_heading_over_the_only_prices_starts_a_table():
+    rooms = [["Rom", "", "Per døgn"], ["Enkelt", "NOK", "920"]]
+    meals = [["", "", "Per måltid"], ["Lunsj", "NOK", "350"], ["Middag", "NOK", "450"]]
+    text, _ = converted(lambda it: table(it, rooms + meals, is_ruled=True))
+    assert tables_in(text) == [rooms, meals]
+
+
+@pytest.mark.parametrize("cells", [["kr", "10", "kr", "250"], ["10", "kr", "250", "kr"]])
+def test_a_currency_that_stands_apart_joins_its_own_figure(cells):
+    text, _ = converted(lambda it: write(it, [50, 200, 240, 300, 340], [["Salt", *cells]]))
+    assert text == "Salt \\| {} {} \\| {} {}".format(*cells)
+
+
+def test_decimals_with_only_a_space_between_them_are_two_figures():
+    assert converted(lambda it: write(it, [50], [["0,14 5,25"]]))[0] == "0,14 \\| 5,25"

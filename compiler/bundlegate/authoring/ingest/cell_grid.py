@@ -102,8 +102,10 @@ def _grid(rows: Sequence[_Row], columns: Sequence[range], header_rows: int | Non
         titles = _count_titles(rows)
         header_rows = _count_header_rows(rows[titles:])
         headed = {it for cell in chain(*rows[titles:][:header_rows]) for it in cell.columns}
-        filled = {it.columns.start for it in chain(*rows[titles + header_rows :][:3])}
-        if len(headed) * 2 < len(filled):  # such as the end of a cell from the page before
+        below = list(chain(*rows[titles + header_rows :][:3]))
+        figures = {it.columns.start for it in below if is_figure(it.text)}
+        is_sparse = len(headed) * 2 < len({it.columns.start for it in below})
+        if is_sparse and headed != figures:  # such as the end of a cell from the page before
             titles = header_rows = 0
     headings = [""] * len(columns)
     above = [" \\| ".join(it.text for it in row) for row in rows[:titles]]
@@ -148,9 +150,10 @@ def _later_headers(rows: Sequence[_Row]) -> Iterator[int]:
     for at, row in enumerate(rows[:-1]):
         if figures[at]:
             last_figures = at
-        elif last_figures is not None and len(below := figures[at + 1] - {0}) > 1:
+        elif last_figures is not None and (below := figures[at + 1] - {0}):
             texts = {it.text for it in row if it.columns.start in below and is_heading(it.text)}
-            if len(texts) == len(below):
+            # Beside a label, a single text is more likely to stand in for a figure.
+            if len(texts) == len(below) and (len(below) > 1 or len(row) == 1):
                 yield last_figures + 1 if len(rows[at - 1]) == 1 == at - last_figures - 1 else at
                 last_figures = None
 
@@ -178,6 +181,15 @@ def _is_form(rows: Sequence[_Row]) -> bool:
     return any(map(is_figure, values)) and words > max(1, len(values) / 4)
 
 
+def _tells_apart(row: _Row, above: _Row) -> bool:
+    """Whether a row with no label has years, or texts under the same heading said twice."""
+    over = {it.columns.start: it.text for it in above}
+    headings = [over.get(it.columns.start, "") for it in row]
+    are_years = all(_YEAR_OR_DATE.fullmatch(it.text) for it in row)
+    has_no_label = row[0].columns.start > 0 and all(headings)
+    return has_no_label and (are_years or len(set(headings)) < len(headings))
+
+
 def _count_header_rows(rows: Sequence[_Row]) -> int:
     """The first row, and each further one that divides a heading or stands beside a tall one."""
     if len(rows) < 2 or _is_form(rows):
@@ -186,7 +198,8 @@ def _count_header_rows(rows: Sequence[_Row]) -> int:
     for count, row in enumerate(rows[: _MOST_HEADER_ROWS + 1]):
         divides = any(sum(it.columns.start in cell.columns for it in row) > 1 for cell in above)
         is_beside = any(row[0].rows.start in cell.rows for cell in above)
-        if has_figures([it.text for it in row]) or (count and not (divides or is_beside)):
+        goes_on = count and (divides or is_beside or _tells_apart(row, rows[count - 1]))
+        if has_figures([it.text for it in row]) or (count and not goes_on):
             return count
         above = [*(cell for cell in above if row[0].rows.start in cell.rows), *row]
     return 1

@@ -251,16 +251,28 @@ def _table(header: Sequence[Line], body: Sequence[Line], columns: list[_Column])
         for (row, span), phrases in placed.items()
     ]
     shared = [it for it in cells if " \\| " in it.text and it.columns.start]
-    # It is no header, but rows, if it leaves most figures bare or puts some under two headings.
-    headed = [it.has_heading for it in columns[1:] if it.has_figures]
-    is_headed = sum(headed) * 2 >= len(headed) and not any(
-        it.rows.start < len(header) and columns[it.columns.start].has_figures for it in shared
-    )
+    headings: dict[_Column, list[Phrase]] = defaultdict(list)
+    for (row, span), phrases in placed.items():
+        if row < len(header) and len(span) == 1:
+            headings[span[0]] += phrases
+    is_headed = _heads_the_figures(headings, columns)
     lines = [*header, *body]
     words = frozenset(word for line in lines for word in line.words)
     spans = [(column.left, column.right) for column in columns]
     grids = grids_of(cells, len(header) if is_headed else 0)
     return PageTable(grids, spans, words, lines[0].baseline, is_sure=not shared)
+
+
+def _heads_the_figures(headings: dict[_Column, list[Phrase]], columns: Sequence[_Column]) -> bool:
+    """Whether most columns of figures have a heading, and none has two that stand side by side.
+    If not, the header is written as rows."""
+    of_figures = [it for it in columns[1:] if it.has_figures]
+    pairs = (pair for column in of_figures for pair in combinations(headings[column], 2))
+    is_most = sum(it.has_heading for it in of_figures) * 2 >= len(of_figures)
+    return is_most and all(
+        _overlap(a, b) or abs(a.words[0].baseline - b.words[0].baseline) > a.words[0].size
+        for a, b in pairs
+    )
 
 
 def _divided(line: Line, columns: Sequence[_Column]) -> Line:

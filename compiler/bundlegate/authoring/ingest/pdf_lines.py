@@ -158,17 +158,22 @@ def _continues(before: Word, word: Word) -> bool:
         has_figure = is_figure(before.text) or is_figure(word.text)
         return gap < _NARROW_SPACE and (is_unit or is_sign or not has_figure)
     if is_figure(before.text) and (is_figure(word.text) or word.text in ("$", "£")):
+        if not is_group and re.search(r"\d[.,]\d+$", before.text):
+            return False
         # The cells 10 and 250 must not become `10 250`.
         return gap < (_FIXED_WIDTH_SPACE if is_group else _NARROW_SPACE)
     return True
 
 
 def phrases_of(pieces: Iterable[list[Word]]) -> list[Phrase]:
-    phrases: list[Phrase] = []
-    for phrase in map(_phrase, pieces):
-        # Accounts put the sign at the cell's left edge, and the number at its right.
-        follows_sign = phrases and phrases[-1].text in _CURRENCY_SIGNS
-        if follows_sign and (phrase.is_figure or phrase.text == "-"):
+    """Join each currency sign to its number, which may stand at the other edge of the cell. A line
+    has all its signs before the numbers, or all after them."""
+    apart = [_phrase(words) for words in pieces]
+    is_suffix = bool(apart) and apart[-1].text in _CURRENCY_SIGNS
+    phrases = apart[:1]
+    for phrase in apart[1:]:
+        sign, number = (phrase, phrases[-1]) if is_suffix else (phrases[-1], phrase)
+        if sign.text in _CURRENCY_SIGNS and (number.is_figure or number.text == "-"):
             phrases[-1] = _phrase([*phrases[-1].words, *phrase.words])
         else:
             phrases.append(phrase)

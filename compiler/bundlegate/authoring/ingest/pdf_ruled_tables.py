@@ -78,7 +78,11 @@ def _filled(
             place = None
         if place:
             content[place].append(word)
-    lines = {place: _cell_lines(inside) for place, inside in content.items()}
+    lines = {
+        place: _cell_lines(inside)
+        for whole, all_inside in content.items()
+        for place, inside in _divided_by_columns(whole, all_inside, xs).items()
+    }
     grids = grids_of(list(_cells(_with_missing_rules(lines))))
     if not grids or len(grids[0].columns) < 2 or len({rows.start for rows, _ in lines}) < 2:
         return None
@@ -86,6 +90,22 @@ def _filled(
         return None
     inside = frozenset(word for cell in content.values() for word in cell)
     return PageTable(grids, list(pairwise(xs)), inside, ys[0])
+
+
+def _divided_by_columns(
+    place: _Place, words: list[Word], xs: Sequence[float]
+) -> dict[_Place, list[Word]]:
+    """Divide a cell that spans columns, if it has several texts and each keeps to one column.
+    A shaded header often has no rules between its headings."""
+    rows, columns = place
+    phrases = [it for line in _cell_lines(words) for it in line.phrases] if len(columns) > 1 else []
+    divided: dict[_Place, list[Word]] = defaultdict(list)
+    for phrase in phrases:
+        column = bisect(xs, phrase.left + 1) - 1
+        if column not in columns or phrase.right - 1 > xs[column + 1]:
+            return {place: words}
+        divided[rows, range(column, column + 1)] += phrase.words
+    return divided if len(divided) > 1 else {place: words}
 
 
 def _runs_on(before: Word, word: Word) -> bool:

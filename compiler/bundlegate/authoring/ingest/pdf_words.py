@@ -161,19 +161,31 @@ def _with_struck_part_first(word: Word) -> Word:
 
 
 def _with_spaces(words: list[Word]) -> list[Word]:
-    """Some programs draw no spaces at all. On their pages, a narrow gap counts as one."""
-    if sum(word.follows_space for word in words) > len(words) / 10:
+    """Some programs draw no spaces at all. On their pages, a narrow gap counts as one. Where only
+    some are missing, it does so after a word, but not after a figure."""
+    is_narrow = [0 < b.left - a.right < b.size * _SPACE for a, b in pairwise(words)]
+    gaps = list(zip(words, words[1:], is_narrow, strict=False))
+    if sum(word.follows_space for word in words) <= len(words) / 10:
+        return words[:1] + [word._replace(follows_space=narrow) for _, word, narrow in gaps]
+    in_text = [b.follows_space for a, b, narrow in gaps if narrow and (a.text + b.text).isalpha()]
+    if in_text.count(False) <= max(3, len(in_text) / 5):
         return words
     return words[:1] + [
-        word._replace(follows_space=0 < word.left - before.right < word.size * _SPACE)
-        for before, word in pairwise(words)
+        word._replace(follows_space=True) if narrow and before.text.isalpha() else word
+        for before, word, narrow in gaps
     ]
 
 
 def _is_same_word(word: Word, run: Word) -> bool:
     """By the gap alone: PDFium may put a space of its own in the middle of a number."""
     gap, lift = (run.left - word.right) / word.size, (word.baseline - run.baseline) / word.size
-    if run.follows_space or run.angle != word.angle or not -0.3 < gap < 0.1:
+    # Text recognition may part a last decimal from its number, and lay it over the one before.
+    is_last_decimal = gap < 0 and re.fullmatch(r"-?\d+[.,]\d+ \d", f"{word.text} {run.text}")
+    if (
+        (run.follows_space and not is_last_decimal)
+        or run.angle != word.angle
+        or not -0.3 < gap < 0.1
+    ):
         return False
     return -0.4 < lift < _RAISED
 

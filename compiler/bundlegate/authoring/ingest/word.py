@@ -43,7 +43,7 @@ def from_word(name: str, content: bytes) -> Conversion:
     missing = prepared.letters - Counter(
         markdown + markdown.count("²") * "2" + markdown.count("³") * "3"
     )
-    left_out = prepared.left_out + Counter({"image": writer.images, "character": missing.total()})
+    left_out = prepared.left_out + Counter(character=missing.total())
     notes = left_out_note(left_out) + ["hidden text was kept"] * prepared.has_hidden_text
     return Conversion(markdown if prepared.letters else "", notes)
 
@@ -53,7 +53,6 @@ class _Writer:
         self._name = name
         self._note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
         self._cells = 0
-        self.images = 0
 
     def blocks(self, blocks: Iterable[anydoc.Block]) -> Iterator[str]:
         for block in blocks:
@@ -142,7 +141,6 @@ class _Writer:
             case "note_ref":
                 return self.note_mark(it.note_id)
             case "image":
-                self.images += 1
                 return markup.line(f"[image: {it.alt or 'not imported'}]")
             case "link":
                 words = self._inline(it.content or ())

@@ -35,6 +35,8 @@ _LEFT_OUT = {
     "ftr": "page footer",
     "altChunk": "embedded document",
     "OLEObject": "embedded object",
+    "blip": "image",
+    "imagedata": "image",
     "chart": "chart",
     "relIds": "diagram",
 }
