@@ -178,3 +178,12 @@ def test_clauses_have_the_numbers_that_word_shows(convert):
 def test_a_hidden_digit_does_not_join_the_figure_beside_it(convert):
     paragraph = run("Pris 15") + run("00", "<w:vanish/>") + run("kr")
     assert "Pris 15 (hidden: 00) kr" in convert(lambda it: add_xml(it, "p", paragraph))[0]
+
+
+def test_a_picture_with_no_description_is_counted(cli):
+    def fill(document):
+        picture = "<wp:inline><a:graphic><a:blip/></a:graphic></wp:inline>"
+        add_xml(document, "p", f"{run('Tilbud')}<w:r><w:drawing>{picture}</w:drawing></w:r>")
+
+    write_files(".", {"a.docx": word(fill)})
+    assert "left out: 1 image" in cli("ingest", "a.docx", "--into", "b").out
