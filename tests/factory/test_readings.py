@@ -169,3 +169,9 @@ def test_sheets_with_one_header_are_chapters_unless_they_have_the_same_items(tot
 def test_a_sheet_whose_extent_is_whole_rows_is_read(total):
     workbook = xlsx([["Code", "Qty", "Rate"], ["A", 2, 5]])
     assert total(rewritten(workbook, b'ref="A1:C2"', b'ref="1:2"'), **WORKBOOK) == 10
+
+
+def test_a_sheet_that_holds_more_than_anothers_total_is_no_mere_summary(refused):
+    front = [["What", "Monthly cost", "Yearly cost"], ["Hosting", 9, 108], ["Work", 400, 4800]]
+    sheets = {"Front": front, "Work": [["Task", "Hours", "Rate"], ["Code", 10, 40]]}
+    assert "several price sheets" in refused(xlsx(sheets), **WORKBOOK)

@@ -14,12 +14,13 @@ from bundlegate.base.phrases import format_number
 
 CURRENCY = (
     r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|isk|usd|cad|aud|nzd|eur|gbp|chf|pln|czk|inr|jpy|cny|zar"
-    r"|kes|ksh|ngn|aed|php|myr|sgd|brl|mxn|us\$|rs\.?(?= ?\d))(?![a-z])|[$€£₹₱]"
+    r"|kes|ksh|ngn|aed|php|myr|sgd|brl|mxn|us\$|r\$|rs\.?(?= ?\d))(?![a-z])|[$€£₹₱]"
 )
 
 _CURRENCY = re.compile(CURRENCY, re.IGNORECASE)
 _CURRENCY_LABELS = {
     "US$": "USD",
+    "R$": "BRL",
     "€": "EUR",
     "£": "GBP",
     "₹": "INR",

@@ -35,6 +35,8 @@ from bundlegate.base.errors import Refusal
 from bundlegate.formats.costs import DEFAULT_CURRENCY, Baseline
 from bundlegate.formats.derivation import Derivation, Reason, Reconciliation, TableRead
 
+_MOST_SKIPPED = 20
+
 
 def derive_from_layouts(
     name: str,
@@ -136,7 +138,11 @@ def _problems(reader: RowReader, lines: int) -> Refusal:
     rows = reader.rows_with_problems
     if AMBIGUOUS in problems:
         proposals = [propose(options, "--decimal-mark", it, decimal_mark=it) for it in ".,"]
-    elif problems.keys() <= MAY_BE_SKIPPED and len(rows) <= lines and len(reader.headers) == 1:
+    elif (
+        problems.keys() <= MAY_BE_SKIPPED
+        and len(rows) <= min(lines, _MOST_SKIPPED)
+        and len(reader.headers) == 1
+    ):
         proposals.append(propose_skipping(options, list(rows), "without what those rows cost"))
     whats, ways_out = zip(*problems, strict=True)
     if proposals:

@@ -42,7 +42,18 @@ class TableReadings:
 
     @property
     def is_priced(self) -> bool:
-        return bool(self.decided or any(it.columns.support > Support.SHAPE for it in self._best))
+        """Whether names, a currency or a sum show that the table holds money."""
+        return bool(self.decided) or any(
+            it.columns.support > Support.SHAPE
+            or (self._read(it).is_confirmed and self._has_the_shape_of_money(it))
+            for it in self._best
+        )
+
+    @cached_property
+    def figures(self) -> set[float]:
+        """The figures in every column that may hold amounts."""
+        columns = {(it.block, it.columns.price) for it in self.candidates}
+        return {round(value, 2) for block, column in columns for value in block.values(column)}
 
     def offered(self) -> list[Reading]:
         """The readings worth showing, starting with those that the sheet's sum confirms."""

@@ -1,9 +1,11 @@
 """Chooses which of a source's tables to read prices from, and derives their baseline."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import partial
 from itertools import combinations
 
+from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.choices import Choice, NothingPriced, Proposal, propose
 from bundlegate.authoring.prices.derive import derive_from_layouts
 from bundlegate.authoring.prices.header import normalised, roles_in
@@ -124,6 +126,7 @@ def _with_prices(found: Sequence[TableReadings]) -> list[TableReadings]:
     visible = [it for it in found if not it.table.is_hidden]
     if len(found) == 1:
         return list(found)
+    visible = [it for it in visible if not words.INCOME.fullmatch(it.table.sheet)] or visible
     return (
         [it for it in visible if it.is_priced]
         or [it for it in found if it.is_priced]
@@ -217,8 +220,7 @@ def _the_whole(
         if own and own.is_confirmed and (has_all or len(parts) > 1):
             detailed = None if sheet in details else added_up(parts)  # which has the quantities
             return detailed if detailed and detailed.gives(own.total) else own
-    best = (it.candidates[0] for it in found if it not in details)
-    largest = max((e for it in best for e in it.block.values(it.columns.price)), default=0)
+    largest = max((e for it in found if it not in details for e in it.figures), default=0)
     is_alone = len(details) == 1 and every and largest <= float(every.total or 0) * _WITH_TAX
     return every if is_alone else None
 
@@ -242,9 +244,10 @@ def _without_summaries(found: Sequence[TableReadings]) -> list[TableReadings]:
     def is_a_summary(sheet: TableReadings) -> bool:
         if any(it.is_sure and it.columns.unit_cost is not None for it in sheet.candidates):
             return False
-        blocks = {it.block for it in sheet.candidates}
-        figures = {round(e, 2) for it in blocks for n in it.numbers for e in it.values(n)}
-        size = sum(len(it.rows) for it in blocks)
+        figures, size = (
+            sheet.figures,
+            sum(len(it.rows) for it in {e.block for e in sheet.candidates}),
+        )
         return any(
             float(it.total) in figures
             for other in found
@@ -264,14 +267,19 @@ def _includes(sheet: TableReadings, other: TableReadings) -> bool:
         return False
     lines = sheet.decided.derivation.baseline.items.values()
     amounts = {to_cents(it) for line in lines for it in (line.unit_cost, line.total)}
-    items = {(line.description, line.unit_cost) for line in lines if line.description}
+    items = _items(sheet.decided.derivation)
     return any(
         it.total in amounts
         or (it.total == sheet.decided.total and it.derivation.taken != len(lines))
-        or all((e.description, e.unit_cost) in items for e in it.derivation.baseline.items.values())
+        or _items(it.derivation) <= items
         for it in other.likely
         if it.derivation
     )
+
+
+def _items(derivation: Derivation) -> set[tuple[str, Decimal]]:
+    lines = derivation.baseline.items.items()
+    return {(line.description or code, line.unit_cost) for code, line in lines}
 
 
 def _refuse_misaligned_header(table: Table, options: SheetOptions) -> None:
