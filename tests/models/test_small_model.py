@@ -117,6 +117,12 @@ def test_the_checker_is_warned_if_the_formula_lacks_the_figure_that_it_picked(
     assert (f"the formula leaves out {figure}" in task) == is_left_out
 
 
+def test_one_end_of_a_range_counts_as_the_range(run, server):
+    write_files("p", {"note.md": concept("Savings are 3-5 %, or else 4 MWh.\n")})
+    run(saved("3 %"), {"figure": "3-5 %"}, APPROVE)
+    assert "leaves out" not in server.requests[2].body["messages"][-1]["content"]
+
+
 def test_no_figure_is_asked_for_where_the_formula_works_out_a_change(run):
     [outcome] = run(saved("1.5 NOK/kWh - 1.4 NOK/kWh"), APPROVE)["outcomes"]
     assert outcome["evidence"] == "traced"

@@ -296,10 +296,9 @@ class ModelSession:
     ) -> Request:
         room = self._room(bare._replace(messages=prompt.messages(complaint)))
         shown, left_out = history.passages(room)
-        ending = SESSION_TEMPLATES.render(
-            "answering", shown=shown, left_out=left_out, complaint=complaint
-        )
-        return bare._replace(messages=prompt.messages(ending))
+        opening = SESSION_TEMPLATES.render("passages", shown=shown, left_out=left_out)
+        ending = SESSION_TEMPLATES.render("answering", complaint=complaint)
+        return bare._replace(messages=prompt.messages(ending, opening))
 
     def _room(self, request: Request) -> int:
         whole = prompt_room(self.models.profile, self.models.window)

@@ -23,6 +23,8 @@ class SourceFigures:
         values = {given.value for given in trace.inputs}
         used = {place.words for given in trace.inputs for place in given.places}
         used |= {figure.words for figure in figures if figure.value in values}
+        ranges = {figure.range for figure in figures if figure.range and figure.words in used}
+        used |= {figure.words for figure in figures if figure.range in ranges}
         # Money in a unit that the formula has no use for is mostly an investment.
         units = {figure.unit.dimension for figure in figures if figure.words in used}
         rivals = (f for f in figures if not f.unit.currencies or f.unit.dimension in units)

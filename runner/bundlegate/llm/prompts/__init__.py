@@ -24,11 +24,12 @@ class Prompt(NamedTuple):
     task: str
     examples: tuple[Example, ...] = ()
 
-    def messages(self, ending: str = "") -> tuple[Json, ...]:
+    def messages(self, ending: str = "", opening: str = "") -> tuple[Json, ...]:
+        """The chat messages, with `opening` before the task and `ending` after it."""
         turns = [("system", self.stable)]
         for example in self.examples:
             turns += [("user", example.task), ("assistant", example.answer)]
-        turns.append(("user", f"{self.task}\n\n{ending}".strip()))
+        turns.append(("user", f"{opening}\n\n{self.task}\n\n{ending}".strip()))
         return tuple({"role": role, "content": content} for role, content in turns)
 
 
