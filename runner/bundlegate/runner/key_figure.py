@@ -8,8 +8,6 @@ from bundlegate.base.record import Record
 from bundlegate.formats.proposal import Trace
 from bundlegate.validator.context import ValidationContext
 
-SOURCE_CHARACTERS = 4_000  # so that the question fits a window of 4,096 tokens
-
 
 class KeyFigure(Record):
     figure: str

@@ -49,6 +49,7 @@ FORMULA_TOKENS = 500  # the same, where the proposal is one line's formula
 SMALL_BUNDLE_TOKENS = 4_000
 # A longer concept is not repeated beside its task, since it would be paid for twice.
 REPEATED_CHARACTERS = 2_400
+KEY_FIGURE_CHARACTERS = 4_000  # of sources, so that this question fits a window of 4,096 tokens
 
 
 class _Source(NamedTuple):
@@ -146,7 +147,8 @@ class PromptBuilder:
             **self._about(approach),
             line="",
             source=None,
-            sources=self._sources_of(attempt, in_full=is_one_line),
+            # Only these sentences: shown its neighbours too, a small model asks for their figures.
+            sources=list(dict.fromkeys(p.quote for p in _places_of(attempt))),
             proposal=attempt.proposal,
             formula=_formula_to_review(attempt),
             doubts=attempt.judgement.doubts,
@@ -161,13 +163,13 @@ class PromptBuilder:
         asked = prompt("key-figure", sources=sources, measure=measure)
         return asked._replace(examples=key_figure_examples())
 
-    def concepts_behind(self, attempt: Attempt, most_characters: int) -> list[str]:
+    def concepts_behind(self, attempt: Attempt) -> list[str]:
         """The concepts that hold the formula's figures, or none if together they are too long."""
         paths = list(dict.fromkeys(p.source for p in _places_of(attempt) if not p.code))
         if not all(path in self.bundle.concepts for path in paths):
             return []
         characters = sum(len(self.bundle.body(path).strip()) for path in paths)
-        return paths if characters <= most_characters else []
+        return paths if characters <= KEY_FIGURE_CHARACTERS else []
 
     def draft_type(self, approach: Approach) -> type[Draft]:
         if self._only_code(approach):
@@ -198,12 +200,6 @@ class PromptBuilder:
             case [code] if code in self.bundle.cost_lines and self.bundle.cost_lines[code].unit:
                 return code
         return None
-
-    def _sources_of(self, attempt: Attempt, in_full: bool) -> list[str]:
-        """The concepts that hold the figures if they are short, and else each figure's quote."""
-        if in_full and (paths := self.concepts_behind(attempt, REPEATED_CHARACTERS)):
-            return [self.bundle.body(path).strip() for path in paths]
-        return list(dict.fromkeys(f"{p.quote} ({p.source})" for p in _places_of(attempt)))
 
     def _line_in_words(self, approach: Approach) -> str:
         """Without its figures, since a small model that sees them here multiplies by them."""

@@ -9,7 +9,7 @@ from bundlegate.llm.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable
 from bundlegate.llm.session import CALLS_PER_STEP, ModelSession
 from bundlegate.llm.tool_history import ToolHistory
 from bundlegate.reading.reading_tools import cost_line_tool, reading_tools
-from bundlegate.runner.key_figure import SOURCE_CHARACTERS, KeyFigure, SourceFigures
+from bundlegate.runner.key_figure import KeyFigure, SourceFigures
 from bundlegate.runner.prompt_builder import PromptBuilder
 from bundlegate.runner.recorder import Answer, Judged, NotEvaluated
 from bundlegate.validator.judge import judge
@@ -176,7 +176,7 @@ class Rounds:
         prompts, trace = self._prompts, attempt.judgement.trace
         if not (prompts.profile.small_model and trace):
             return ""
-        paths = prompts.concepts_behind(attempt, SOURCE_CHARACTERS)
+        paths = prompts.concepts_behind(attempt)
         figures = SourceFigures(paths, trace, prompts.job.validation_context)
         if not figures.is_worth_asking:
             return ""
