@@ -59,3 +59,56 @@ def test_a_worker_that_is_killed_or_fails_is_reported(tmp_path):
     wait = "with in_background(lambda: {}) as result: result()"
     assert "is memory short?" in run_script(tmp_path, wait.format("os.kill(os.getpid(), 9)")).stderr
     assert "ZeroDivisionError" in run_script(tmp_path, wait.format("1 / 0")).stderr
+
+
+@pytest.mark.skipif(not HAS_WORKERS, reason="optional: only Linux with two cores starts workers")
+@pytest.mark.parametrize(
+    ("error", "told"),
+    [
+        ("Odd('a.json', 3)", "Refusal a.json, line 3"),
+        ("Worded('b')", "Refusal no b"),
+        ("ValueError(lambda: 0)", "Exception <function"),
+        ("FileNotFoundError(2, 'gone', 'c.md')", "FileNotFoundError [Errno 2] gone: 'c.md'"),
+    ],
+)
+def test_an_error_that_cannot_be_pickled_keeps_its_message_and_kind(tmp_path, error, told):
+    script = f"""
+from bundlegate.base.errors import Refusal
+class Odd(Refusal):
+    def __init__(self, name, line): super().__init__(f"{{name}}, line {{line}}")
+class Worded(Refusal):
+    def __init__(self, name): super().__init__(f"no {{name}}")
+def fail(): raise {error}
+try:
+    with in_background(fail) as result: result()
+except Exception as error: print(type(error).__name__, error)"""
+    done = run_script(tmp_path, script)
+    assert done.stdout.startswith(told)
+    assert done.stderr == ""
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        "def fork(): raise BlockingIOError\nos.fork = fork",
+        "import threading\ndef start(_): raise RuntimeError\nthreading.Thread.start = start",
+    ],
+)
+def test_the_work_is_done_where_no_more_processes_are_allowed(tmp_path, limit):
+    work = f"with in_background(lambda: 1) as one: print(one(), sum(parallel_map(abs, {MANY})))"
+    done = run_script(tmp_path, f"{limit}\n{work}")
+    assert (done.stdout, done.stderr) == (f"1 {sum(MANY)}\n", "")
+
+
+@pytest.mark.skipif(not HAS_WORKERS, reason="optional: only Linux with two cores starts workers")
+def test_ctrl_c_during_a_fork_reaches_the_parent_alone(tmp_path):
+    script = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+press = lambda: signal.raise_signal(signal.SIGINT)
+os.register_at_fork(after_in_parent=press, after_in_child=press)
+try:
+    with in_background(lambda: time.sleep(600)): pass
+except KeyboardInterrupt: print("interrupted")"""
+    done = run_script(tmp_path, script)
+    assert (done.stdout, done.stderr) == ("interrupted\n", "")

@@ -85,7 +85,10 @@ def _usable_cores() -> int:
 
 @contextmanager
 def _worker(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-    """Fork a process for `work`, and give a function that returns or raises what it did."""
+    """Fork a process for `work`, and give a function that returns or raises what it did.
+
+    If the system allows no more processes, that function does the work itself.
+    """
     from multiprocessing import get_context
 
     context = get_context("fork")
@@ -102,14 +105,27 @@ def _worker(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
             raise error
         return result
 
-    with receiver:
-        with sender:
+    try:
+        with sender, _ctrl_c_held_back(), suppress(OSError):
             process.start()
-        try:
-            yield wait
-        finally:
+        yield wait if process.pid else work
+    finally:
+        if process.pid:
             process.kill()
             process.join()
+        receiver.close()
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Delay Ctrl-C. A process that is forked meanwhile never gets one: its parent answers it."""
+    import signal
+
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _run_worker(work: Callable[[], object], sender: "Connection") -> None:
@@ -122,12 +138,25 @@ def _run_worker(work: Callable[[], object], sender: "Connection") -> None:
             parent.join()
             signal.raise_signal(signal.SIGKILL)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    with suppress(RuntimeError):  # a limit on processes counts threads too
+        threading.Thread(target=end_with_parent, daemon=True).start()
     try:
         sender.send((work(), None))
     except Exception as error:
         import traceback
 
-        error.add_note(f"In a worker process:\n{traceback.format_exc()}")
-        sender.send((None, error))
+        sent = _picklable(error)
+        sent.add_note(f"In a worker process:\n{traceback.format_exc()}")
+        sender.send((None, sent))
+
+
+def _picklable(error: Exception) -> Exception:
+    """Copy the error. If it cannot be pickled, give its message to the nearest class that can."""
+    import pickle
+
+    for kind in type(error).__mro__:
+        with suppress(Exception):
+            copy = pickle.loads(pickle.dumps(error if kind is type(error) else kind(str(error))))
+            if isinstance(copy, Exception) and str(copy) == str(error):
+                return copy
+    return Exception(repr(error))
