@@ -1,5 +1,6 @@
 """A rebuild draws only what changed, and must give what a build from nothing gives."""
 
+import json
 import random
 import shutil
 import subprocess
@@ -104,3 +105,13 @@ def test_a_rebuild_equals_a_clean_build_after_each_of_many_edits(cli):
         cli("build", "b")
         cli("build", "b", "--out", "clean", "--no-cache")
         assert snapshot("build/site") == snapshot("clean/site"), edit
+
+
+def test_a_build_that_stopped_before_it_listed_its_search_files_is_made_whole(cli):
+    write_files("b", {"index.md": index("a.md"), "a.md": concept()})
+    cli("build", "b")
+    whole, listing = snapshot("build/site"), Path("build/site/.bundlegate-files")
+    listed = [name for name in json.loads(listing.read_bytes()) if "/search/" not in name]
+    listing.write_text(json.dumps(listed))
+    cli("build", "b")
+    assert snapshot("build/site") == whole

@@ -99,6 +99,7 @@ def build_site(
     with in_background(write_index) as index_states:
         drawn |= draw_changed(others)
         cache["index"] = index_states()
+    assert not any(drawn[page.address].indexed for page in others), "see SEARCHED_KINDS"
     cache["pages"] = {address: tuple(page) for address, page in drawn.items()}
 
     files.update(copy for page in drawn.values() for copy in page.copies)

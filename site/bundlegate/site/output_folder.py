@@ -18,6 +18,7 @@ class SiteFolder:
         with suppress(FileNotFoundError, ValueError):
             self.listed = set(json.loads((root / SITE_LISTING).read_bytes()))
         self._listed_before = self.listed
+        self._recorded: Set[str] = self.listed  # what the listing on disk holds
 
     def write(self, address: str, content: bytes) -> None:
         """Write a file unless it is unchanged, so that whatever syncs the site can skip it."""
@@ -54,7 +55,7 @@ class SiteFolder:
 
     def keep_only(self, addresses: Set[str]) -> None:
         """Remove what an earlier build made and this one does not, and record what may remain."""
-        if addresses == self.listed:
+        if addresses == self.listed == self._recorded:
             return
         inside = self.root.resolve()
         for address in self.listed - addresses:
@@ -65,4 +66,4 @@ class SiteFolder:
                     for folder in Path(address).parents[:-1]:
                         (inside / folder).rmdir()
         write_text(self.root / SITE_LISTING, json.dumps(sorted(addresses)))
-        self.listed = addresses
+        self.listed = self._recorded = addresses
