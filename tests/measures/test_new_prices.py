@@ -221,5 +221,6 @@ def test_an_approval_does_not_outlive_the_figure_that_it_was_traced_to(cli):
     measure = by_id(portfolio(cli))["m"]
     assert (measure["state"], measure["selected"]) == ("outdated", False)
     assert "now 12 % is assumed" in measure["changes"][0]
+    assert cli("portfolio").out.count("12 % is assumed") == 1
     approve(cli)
     assert by_id(portfolio(cli))["m"]["state"] == "approved"

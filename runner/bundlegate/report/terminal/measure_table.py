@@ -78,7 +78,7 @@ def _skipped_row(project_id: str, line: SettledApproach) -> _Row:
 def _measure_row(standing: Standing, outcomes: Sequence[Outcome], last_note: str) -> _Row:
     summary, expected = standing.summary, standing.expected
     own = next((each for each in outcomes if standing.is_current(each.subject)), None)
-    notes = list(_faults(summary, own or standing.current.judgement))
+    notes = list(_faults(summary, own or standing.current.judgement, standing.changes))
     notes += map(answer_words, standing.rejections)
     notes += (f"since it was proposed: {change.in_words}" for change in standing.changes)
     if expected and expected.basis == "measured" and expected.result:
@@ -112,15 +112,19 @@ def _grade(summary: ProposalSummary) -> str:
     return grade if summary.anchored else f"{grade} {UNANCHORED}"
 
 
-def _faults(summary: ProposalSummary, judged: Outcome | Assessment | None) -> Iterator[str]:
-    """Say why a proposal was rejected, and what is in doubt."""
+def _faults(
+    summary: ProposalSummary, judged: Outcome | Assessment | None, changes: Sequence[Reason] = ()
+) -> Iterator[str]:
+    """Say why a proposal was rejected, and what is in doubt, unless one of the changes says it."""
     if not judged:
         return
     if summary.outcome_type == "rejected":
         is_vetoed = judged.outcome_type == "validated"  # by the validator alone
         yield "the checker rejected it" if is_vetoed else judged.why.in_words
     if summary.evidence:
-        yield from (f"doubt: {doubt}" for doubt in _merged(judged.doubts))
+        told = [change.values.get("why") for change in changes]
+        untold = (doubt for doubt in judged.doubts if doubt not in told)
+        yield from (f"doubt: {doubt}" for doubt in _merged(untold))
 
 
 def _merged(doubts: Iterable[Reason]) -> Iterator[str]:
