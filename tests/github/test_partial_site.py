@@ -74,6 +74,23 @@ def test_a_small_change_keeps_its_whole_site(repo, ci):
     assert "hold only what" not in pages["index.html"]
 
 
+def test_a_site_of_the_touched_bundles_does_not_pass_for_all_of_them(repo, ci):
+    for event, is_told in ((repo.propose, True), (repo.push, False)):
+        pages = pages_of(ci(event(), site=True))
+        for name in ("index.html", "_site/portfolio.html"):
+            assert ("does not touch are left out" in pages[name]) == is_told
+
+
+def test_a_finding_in_a_file_that_is_not_drawn_opens_at_its_line_as_git_spells_it(large, ci):
+    name = f"{NOTES}/pa\u030a.md"
+    listed = large.read(f"{NOTES}/index.md") + "- [x](på.md)\n"
+    large.commit("main", {name: note(0, "[x](n1.md#gone)"), f"{NOTES}/index.md": listed})
+    event = large.propose({f"{NOTES}/n1.md": note(1, "New.")})
+    pages = pages_of(ci(event, site=True))
+    findings = pages["_site/bundles/bygg-energi-mikro/findings.html"]
+    assert f'/blob/{event.sha}/{name}?plain=1#L8"' in unquote(findings)
+
+
 def test_a_run_and_a_verdict_draw_their_memos_and_sources(large, ci):
     ci(large.propose())
     run = ci(large.comment("writer", "/bundlegate run"), site=True)

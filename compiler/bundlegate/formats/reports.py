@@ -184,3 +184,4 @@ class SiteMeasures(NamedTuple):
     portfolios: "Sequence[Portfolio]" = ()
     standings: "Standings | None" = None
     funding: "FundingPlan | None" = None
+    only_touched: bool = False  # the site holds only the bundles that a change touches

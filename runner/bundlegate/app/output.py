@@ -63,9 +63,8 @@ def site_measures(
         for portfolio in Outbox(workspace.ledger.outbox).portfolios()
         if any(member.run_id in shown for member in portfolio.bundles)
     ]
-    return SiteMeasures(
-        runs, checks, portfolios, standings, plan and plan._replace(curve=curve_of(plan))
-    )
+    plan = plan and plan._replace(curve=curve_of(plan))
+    return SiteMeasures(runs, checks, portfolios, standings, plan, bundle_ids is not None)
 
 
 class OutputFolder(NamedTuple):

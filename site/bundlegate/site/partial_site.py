@@ -111,7 +111,7 @@ class _PartialFrame(Frame):
         self._note, self._files_url = f'<p class="note">{escape(note)}</p>\n', changed.files_url
         self._drawn = {page.address for page in pages}
         self._in_repository = {
-            address: prefix + path
+            address: (prefix, bundle_pages, path)
             for bundle_pages in site.bundles
             if not (prefix := _prefix(bundle_pages, changed.root)).startswith("../")
             for path, address in bundle_pages.addresses.items()
@@ -125,7 +125,13 @@ class _PartialFrame(Frame):
         address, fragment = unquote(unescape(link[1])), link[2] or ""
         if address in self._drawn:
             return link[0]
-        if not (path := self._in_repository.get(address)):
+        if address not in self._in_repository:
             return f'href="{url(NOT_DRAWN)}"'
-        heading = "" if ":" in fragment else fragment  # the site's own ids have a colon
-        return f'href="{escape(self._files_url)}/{quote(path)}{heading}"'
+        prefix, bundle_pages, path = self._in_repository[address]
+        if number := fragment.partition("#finding:")[2]:
+            fragment = f"?plain=1#L{bundle_pages.findings[path][int(number) - 1].line}"
+        elif ":" in fragment:  # the site's own ids have a colon
+            fragment = ""
+        # As git spells it, which `path` may not: å is one character there, and may be two on disk.
+        spelt = Path(bundle_pages.bundle.files[path]).parts[-len(path.split("/")) :]
+        return f'href="{escape(self._files_url)}/{quote(prefix + "/".join(spelt))}{fragment}"'

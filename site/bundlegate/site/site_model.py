@@ -118,6 +118,7 @@ class Site:
             for portfolio in measures.portfolios
         ]
         self.portfolio_of = {run_id: each for each in self.portfolios for run_id in each.parts}
+        self.only_touched = measures.only_touched
         self.measures: MeasurePages | None = None
         standings, plan = measures.standings, measures.funding
         self.funding = plan if standings and standings.measures else None
