@@ -225,3 +225,39 @@ def test_prose_in_a_table_keeps_its_width_and_a_picture_its_white_page(page, vis
     content = visit({"a.md": concept(table), "p.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>'})
     assert content.locator("td").first.bounding_box()["width"] > 200
     expect(content.locator("img")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_a_diagrams_labels_fit_their_background(page, visit):
+    body = "```mermaid\ngraph LR; A -->|godkjent av byggherren| B -->|nei| C\n```"
+    picture = visit({"a.md": concept(body)}).locator(".diagram img").get_attribute("src")
+    page.goto(picture)
+    margins = page.evaluate(
+        """[...document.querySelectorAll("[data-merman-source-classes~=edgeLabel] > rect")].map(
+            (rect) => rect.getBoundingClientRect().width
+                - rect.nextSibling.getBoundingClientRect().width)"""
+    )
+    assert len(margins) == 2
+    assert min(margins) > 0
+
+
+def test_a_findings_mark_stays_on_the_line_of_its_link(page, visit):
+    lines = (f"{'i ' * n}[langtlenkeord](gone{n}.md)" for n in range(50, 110, 2))
+    visit({"a.md": concept("\n\n".join(lines))})
+    pieces = page.locator(".at-fault").evaluate_all(
+        "(all) => all.map((one) => one.getBoundingClientRect().height)"
+    )
+    assert max(pieces) < 1.5 * min(pieces)
+
+
+@pytest.mark.parametrize("address", ["index.html", "b/index.html"])
+def test_a_tile_breaks_neither_its_amount_nor_its_currency(page, visit, address):
+    tile = visit(project({"EL": (1_234_567_890, 1.0)}), address).locator(".tiles b").first
+    lines_per_word = """({ firstChild: text }) => [...text.data.matchAll(/\\S+/g)].map((word) => {
+        const range = new Range();
+        range.setStart(text, word.index);
+        range.setEnd(text, word.index + word[0].length);
+        return range.getClientRects().length;
+    })"""
+    for width in (320, 360, 600, 700, 800, 1000, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert tile.evaluate(lines_per_word) == [1, 1], width

@@ -34,6 +34,12 @@ _FOOTNOTE_REFERENCE = re.compile(r'<sup class="footnote-reference"><a href="#([^
 # Code and tags are matched first, so that they are passed over.
 _RAISED = re.compile(r"(?s)<code\b.*?</code>|<[^>]*>|\^([\w,*†)\[\]+−-]{1,8})\^(?![\w({])")
 _HIDDEN_CARET = "<span hidden>^</span>"
+# The library sizes a label's background without knowing the reader's font, and too tightly.
+_WIDER_LABELS = (
+    "<style>[data-merman-source-classes~=edgeLabel] > :is(rect, text)"
+    " { transform-box: fill-box; transform-origin: center; transform: scale(.9) }"
+    " g[data-merman-source-classes~=edgeLabel] > rect { transform: scaleX(1.25) }</style>"
+)
 
 
 def with_callouts(html: str, t: Translator) -> str:
@@ -139,7 +145,9 @@ def diagram(escaped_source: str, source_block: str, t: Translator) -> str:
     try:
         if len(escaped_source) > _LONGEST_DIAGRAM:
             raise ValueError("too long")
-        svg = mmdr.render(unescape(escaped_source)).svg()
+        svg = (
+            mmdr.render(unescape(escaped_source)).svg().replace("</svg>", _WIDER_LABELS + "</svg>")
+        )
     except ValueError:
         return f'{source_block}<p class="note">{t("This diagram could not be drawn.")}</p>'
     box = re.search(r'viewBox="\S+ \S+ (\d+)', svg)
