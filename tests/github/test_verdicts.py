@@ -177,6 +177,7 @@ def test_a_verdict_on_a_new_bundle_is_promoted_into_its_pull_request(github, rep
     assert "only an approval can be promoted" in repo.said("reply")[0]
     ci(repo.comment("writer", f"/verdict {verdict_id} approve\n/bundlegate promote {verdict_id}"))
     assert github.pulls[2]["base"] == "topic"
+    assert " NOK a year)" in github.pulls[2]["body"].replace("\\", "")
 
 
 def test_a_pull_request_s_site_has_the_ledger_s_records_on_its_bundles(repo, ci, stated):

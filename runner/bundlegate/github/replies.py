@@ -26,7 +26,7 @@ class CounterOffer(Refusal):
         self.commands = commands
 
 
-def verdict_words(verdict: Verdict, recurs: Recurs | None = None) -> str:
+def verdict_words(verdict: Verdict, recurs: Recurs | None) -> str:
     on = verdict.proposal
     words = f"{verdict.summary}, by {verdict.by}, on {on.project_id}: {on.measure}"
     words += f" ({on.amount(recurs)})."

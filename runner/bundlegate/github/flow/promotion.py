@@ -31,11 +31,12 @@ def promote(trees: Trees, command: Promote, reply: Reply) -> None:
         if not (paths and (promotion := clone.commit(commit, title, *paths))):
             reply.confirm(f"`{verdict.verdict_id}` already stands in {text(concept)}.")
             return
+        standing = workspace.pending(folder).of(verdict.proposal)  # a verdict holds no period
         if not clone.tip_of(branch):
             clone.push(promotion, branch)
         body = (
             f"This adds {text(concept)}, as asked in #{number}."
-            f"\n\nThe verdict: {verdict_words(verdict)}"
+            f"\n\nThe verdict: {verdict_words(verdict, standing.recurs if standing else None)}"
         )
         pull = repository.open_pull_request(branch, base, title, body)
     reply.confirm(
