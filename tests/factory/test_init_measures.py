@@ -69,8 +69,20 @@ def test_of_two_documents_that_fit_none_is_chosen_until_one_is_named(init):
     named = init("--measure", "LED", "--citations", "Befaring.txt")
 
     assert "(assumed)" in unsure.out
-    assert "Its figures stand in each of" in unsure.out
+    assert "Its figures may come from" in unsure.out
     assert "(traced)" in named.out
+
+
+def test_a_lone_price_finds_its_source_and_a_lone_count_is_offered_one(init):
+    write_files(".", {"more/Tilbud.txt": "Ny pris er 1,05 kr per kWh. Vi kan si opp 2 avtaler."})
+    cheaper = ("--measure", "Avtale", "--codes", "EL", "--calculation", "300000 * (1,20 - 1,05)")
+    fewer = ("--measure", "Færre", "--codes", "76.30", "--calculation", "2 * 500 kr")
+
+    assert "(traced)  45 000 NOK" in init("--docs", "more", *cheaper).out
+    unsure = init(*fewer).out
+    assert "(assumed)" in unsure
+    assert "may come from sources/tilbud-txt.md. Name the source with --citations" in unsure
+    assert "(traced)" in init("--measure", "Færre", "--citations", "Tilbud.txt").out
 
 
 def test_an_ingested_copy_of_the_sheet_is_no_source_for_its_own_calculations(init):

@@ -1,6 +1,6 @@
 """Finds the concepts that hold a calculation's figures, and those that a person names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -12,11 +12,12 @@ from bundlegate.validator.context import CitedFile, Rejection, ValidationContext
 from bundlegate.validator.conversions import looks_like_conversion
 from bundlegate.validator.expression import Literal, leaves_in, parse
 from bundlegate.validator.lookup import Lookup
+from bundlegate.validator.meaning import Meaning
 
 
 class FoundCitations(NamedTuple):
     paths: tuple[str, ...] = ()
-    rivals: tuple[str, ...] = ()  # concepts that fit equally well, so that none was chosen
+    rivals: tuple[str, ...] = ()  # concepts that may be the source, of which none was chosen
 
 
 def concept_called(name: str, context: ValidationContext) -> str:
@@ -48,18 +49,15 @@ def find_citations(
     The concepts in `cited` are kept if they hold every figure that any concept does.
     """
     figures = _figures_to_find(expression, codes, context)
-    held = {
-        path: {figure for figure in figures if _holds(file, figure, expression, context)}
+    found = {
+        path: {it: meanings for it in figures if (meanings := _held(file, it, expression, context))}
         for path, file in context.files.items()
         if path != INDEX
     }
-    # A lone number with no unit turns up in unrelated documents by chance.
-    held = {
-        path: own
-        for path, own in held.items()
-        if len(own) > 1 or path in cited or any(figure.unit or figure.currency for figure in own)
-    }
+    held = {path: set(own) for path, own in found.items() if path in cited or _is_no_chance(own)}
     findable = set().union(*held.values())
+    if not findable:
+        return FoundCitations(tuple(cited), tuple(path for path, own in found.items() if own))
     if findable <= set().union(*(held.get(path, ()) for path in cited)):
         return FoundCitations(tuple(cited))
     complete = tuple(path for path, own in held.items() if own == findable)
@@ -94,12 +92,24 @@ def _may_convert(number: Literal) -> bool:
     return any(value == 1 or looks_like_conversion(value, divides=True) for value in number.values)
 
 
-def _holds(file: CitedFile, figure: Literal, expression: str, context: ValidationContext) -> bool:
+def _held(
+    file: CitedFile, figure: Literal, expression: str, context: ValidationContext
+) -> list[Meaning]:
     """A copy of the calculation itself, as in an ingested sheet of measures, is no source."""
-    meanings = Lookup(context, [file], {}).of_literal(figure)
-    quotes = (place.quote for meaning in meanings for place in meaning.places)
     copy = _letters_and_digits(expression)
-    return any(copy not in _letters_and_digits(quote) for quote in quotes)
+    return [
+        meaning
+        for meaning in Lookup(context, [file], {}).of_literal(figure)
+        if any(copy not in _letters_and_digits(place.quote) for place in meaning.places)
+    ]
+
+
+def _is_no_chance(held: Mapping[Literal, Sequence[Meaning]]) -> bool:
+    """A lone number with no unit turns up in unrelated documents, though seldom as a price."""
+    return len(held) > 1 or any(
+        figure.unit or figure.currency or any(meaning.unit.currencies for meaning in meanings)
+        for figure, meanings in held.items()
+    )
 
 
 def _letters_and_digits(text: str) -> str:

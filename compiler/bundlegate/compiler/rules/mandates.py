@@ -130,7 +130,7 @@ def check_calculations(file: "JsonFile[Mandate]", bundle: Bundle, now: float) ->
                 id=approach.id,
                 figures=join_names(unsourced),
             )
-            hint = "Take the source's figure, or make it an input with the source 'assumption'."
+            hint = "Cite its source, correct it, or make it an input with the source 'assumption'."
         else:
             continue
         at = file.position("approaches", place, "calculation")

@@ -62,7 +62,8 @@ def measure_text(measure: GradedMeasure, currency: str, with_sources: bool) -> I
         yield f"  {styled('doubt:', 'yellow')} {printable(doubt.in_words)}"
     if measure.rival_sources:
         rivals = join_names(measure.rival_sources)
-        yield printable(f"  Its figures stand in each of {rivals}. Name the source to cite.")
+        how = "Name the source with --citations, or under Sources in the sheet."
+        yield printable(f"  Its figures may come from {rivals}. {how}")
     if with_sources and judgement.trace:
         yield from trace_text(judgement.trace)
     yield from economics_text(judgement.economics)
