@@ -166,6 +166,14 @@ def test_equal_values_keep_every_place_and_different_quantities_are_a_doubt():
     assert (picked.evidence, picked.saving) == ("traced", 37_500)
 
 
+def test_a_number_that_is_a_count_or_a_share_is_the_one_beside_its_other_figures():
+    share = "Nattsenking gir 4-6 % lavere forbruk.\n\n"
+    beside = judged("4 * 5 kW * 1800 timer * 1,25", note=share + "4 vifter på 5 kW går 1800 timer.")
+    assert (beside.saving, doubts(beside)) == (45_000, ["ambiguous-figure"])
+    apart = share + "Bygget har 4 vifter.\n\nAnlegget trekker 5 kW i 1800 timer."
+    assert judged("4 * 5 kW * 1800 timer * 1,25", note=apart).saving == 450
+
+
 def test_a_figure_whose_source_is_silent_on_its_unit_is_not_surely_wrong():
     judgement = judged(
         "44 * 500 / 1000 * 1,25", note="| Lys | Før |\n|-|-|\n| A | 44 |\n\n500 timer"

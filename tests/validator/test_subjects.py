@@ -21,6 +21,7 @@ def table(*rows):
     [
         (f"Skolen har 320 elever. Hver lampe sparer {SAVES}.", LAMPS, "other-thing"),
         (f"Skolen har 320 elever, og hver lampe sparer {SAVES}.", LAMPS, "other-thing"),
+        (f"Vi har 320 ansatte. Hver beboer sparer {SAVES}.", LAMPS, "other-thing"),
         (f"Vi fikk 320 klager. Nye armaturer sparer {SAVES}.", LAMPS, "other-thing"),
         (f"Skolen har 320 elever. Byttet sparer {SAVES}.", LAMPS, "counts-people"),
         ("There are 320 desks. It saves 20 W per fitting for 2000 hours.", LAMPS, "other-thing"),
@@ -54,6 +55,7 @@ def test_a_count_of_something_else_is_a_doubt(note, calculation, doubt):
         (f"Vi har 320 stk. Hver lampe sparer {SAVES}.", "320"),
         (f"Bygget har 320 spjeld. De trekker {SAVES}.", "320 stk"),
         (f"Vi har 320 ansatte. Hver ansatt sparer {SAVES}.", "320"),
+        (f"Vi har 320 beboere. Vi sparer {SAVES} per person.", "320"),
         (f"Vi har 320 ansatte. De sparer {SAVES}.", "320 ansatte"),
         (f"Vi har 320 PC-er. De ansatte kan spare {SAVES}.", "320"),
         (f"Vi har 320 skap. Hver vifte sparer {SAVES}.", "320 skap"),

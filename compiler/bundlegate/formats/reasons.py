@@ -36,7 +36,7 @@ WORDING = {
     "undated": "has a stale_after, and no date was given to hold it against",
     "two-readings": "'{words}' in {path} can be read as two different numbers",
     "unit-not-stated": "{path} does not say what unit '{words}' has",
-    "ambiguous-figure": "{input} may be any of these: {places}",
+    "ambiguous-figure": "{input} may be any of these: {places}. Write its unit or noun after it",
     "place": "'{words}' ({path}, line {line})",
     "many-places": "{input} stands in too many rows of {path} for all of them to be read",
     "unread-rows": "the column '{column}' in {path} has no single figure for {rows}",
@@ -62,7 +62,10 @@ WORDING = {
     "for-a-year": "for a year",
     "for-the-whole": "totals",
     "not-tied": "the saving on {code} uses none of that line's quantity, unit cost or total",
-    "other-price": "{input} is another price than that of {code}, which is {price}",
+    "other-price": (
+        "{input} is another price than that of {code}, which is {price}."
+        " Use that price, or the difference from it"
+    ),
     "assumed-price": "the saving on {code} is valued at an assumed price, and not at the line's",
     "more-than-line": "it takes a share of {input}, but {code} has only {real}",
     "other-thing": (
@@ -74,7 +77,9 @@ WORDING = {
         " If they are meant, write that word in the calculation too"
     ),
     "other-substance": "{path} gives '{words}' of '{found}', but it is used for {wanted}",
-    "repeated-term": "the term {formula} is counted more than once",
+    "repeated-term": (
+        "the term {formula} is counted more than once. If that is meant, multiply it by a count"
+    ),
     "repeated-factor": "the factor {formula} is used more than once, but is given only once",
     "ambiguous-line": "{formula} may be saved on any of {codes}, and is held against {code}",
     # A proposal is rejected
@@ -287,6 +292,12 @@ class Reason(Record):
     def in_words(self) -> str:
         """Its text as people are shown it, with the numbers grouped."""
         return self.say(partial(_in_english, write=format_grouped))
+
+    @property
+    def inner(self) -> "Reason":
+        """A doubt about the investment, grant or added cost, without its introduction."""
+        why = self.values.get("why")
+        return why if self.kind.startswith("in-") and isinstance(why, Reason) else self
 
     def __str__(self) -> str:
         return self.text

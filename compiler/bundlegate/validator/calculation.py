@@ -104,10 +104,11 @@ def check_units(
         readings += rivals
         if meaning.origin != "assumption":
             chosen[leaf] = _with_rivals(leaf, best, rivals)
-    # A claim shows which was meant. Without one, figures that are in doubt give the least.
+    # A claim shows which was meant. Without one, figures that stand together belong together, and
+    # any others that are in doubt give the least.
     claimed = [each for each in readings if claim and is_close(each.value, claim)]
     sourced = (each for each in readings if not _guesses(each) - _guesses(best))
-    taken = claimed[0] if claimed else min(sourced, key=lambda each: each.value)
+    taken = claimed[0] if claimed else min(sourced, key=lambda it: (-_neighbours(it), it.value))
     for leaf, meaning in taken.chosen.items():
         if meaning is not best.chosen[leaf]:
             places = dict.fromkeys((*meaning.places, *chosen[leaf].places))
@@ -223,6 +224,18 @@ def _with_rivals(leaf: Leaf, best: Reading, rivals: Iterable[Reading]) -> Meanin
         for place in meaning.places[:MOST_PLACES_LISTED]
     )
     return meaning.doubted(Reason.of("ambiguous-figure", input=leaf.text, places=places))
+
+
+def _neighbours(reading: Reading) -> int:
+    """How many of its figures share a source's line with another. A cost line's own do not count,
+    since they may be mentioned anywhere."""
+    own = [
+        {(place.source, place.line) for place in meaning.places}
+        for meaning in reading.chosen.values()
+        if not meaning.equals
+    ]
+    figures_on = Counter(line for lines in own for line in lines)
+    return sum(any(figures_on[line] > 1 for line in lines) for lines in own)
 
 
 def _guesses(reading: Reading) -> set[Leaf]:

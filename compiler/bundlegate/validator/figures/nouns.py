@@ -11,13 +11,17 @@ from bundlegate.validator.figures.vocabulary import SCALES, Dialect, units_calle
 Nouns = tuple[str, ...]  # in lower case, as they are written
 
 PEOPLE, BUILDINGS, EMISSIONS, _ANYTHING = "people", "buildings", "emissions", "anything"
+_STAFF, _PUBLIC = "staff", "public"  # both are people, but the number of one is not the other's
 # The Norwegian and the English words for one kind of thing. Any other word is a kind of its own.
 _THINGS = {
-    PEOPLE: (
-        "person elev student ansatt tilsatt medarbeider lærer innbygger beboer pasient deltaker"
-        " besøkende barn årsverk sjåfør",
-        "people pupil employee staff teacher resident inhabitant patient participant visitor child"
-        " children worker member fte",
+    PEOPLE: ("person deltaker", "people participant member"),
+    _STAFF: (
+        "ansatt tilsatt medarbeider lærer årsverk sjåfør",
+        "employee staff teacher worker fte",
+    ),
+    _PUBLIC: (
+        "elev student innbygger beboer pasient besøkende barn",
+        "pupil resident inhabitant patient visitor child children",
     ),
     "lamps": (
         "lampe armatur lyspunkt lyskilde lyskaster lysrør lysstoffrør pære veglys veilys gatelys"
@@ -130,7 +134,7 @@ def words_beside_counts(text: str) -> Nouns:
 @lru_cache(maxsize=4096)
 def kind_of(word: str) -> str | None:
     kind = _THING_WORDS.kind_of(word)
-    return None if kind == _ANYTHING else kind
+    return PEOPLE if kind in (_STAFF, _PUBLIC) else None if kind == _ANYTHING else kind
 
 
 @lru_cache(maxsize=4096)
@@ -148,7 +152,8 @@ def agree(ours: Iterable[str], theirs: Iterable[str]) -> bool:
 @lru_cache(maxsize=4096)
 def _are_alike(one: str, other: str) -> bool:
     if kind_of(one) and kind_of(other):
-        return kind_of(one) == kind_of(other)
+        roles = {_THING_WORDS.kind_of(one), _THING_WORDS.kind_of(other)}
+        return kind_of(one) == kind_of(other) and roles != {_STAFF, _PUBLIC}
     short, long = sorted((_stem(one), _stem(other)), key=len)
     is_part = len(short) >= _SHORTEST_PART and (
         long.startswith(short) or short in long[-len(short) - 1 :]
