@@ -224,3 +224,23 @@ def test_an_approval_does_not_outlive_the_figure_that_it_was_traced_to(cli):
     assert cli("portfolio").out.count("12 % is assumed") == 1
     approve(cli)
     assert by_id(portfolio(cli))["m"]["state"] == "approved"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "state"),
+    [
+        ("900 kr", "950 kr", "outdated"),
+        ("300 lamper", "200 lamper og 300 elever", "outdated"),
+        ("type: project", "type: project\nstatus: draft", "approved"),
+    ],
+)
+def test_an_approval_of_a_traced_sum_ends_when_its_sources_say_otherwise(cli, old, new, state):
+    start(cli, approach("SALT", "12 % * 1400 tonn * 1100 kr/tonn", investment="300 * 900 kr"))
+    notes = concept(f"{NOTES} Det koster 900 kr per lampe.", type="project")
+    write_files(".", {"bundles/p/project.md": notes})
+    approve(cli)
+    assert old in notes
+    write_files(".", {"bundles/p/project.md": notes.replace(old, new)})
+
+    assert by_id(portfolio(cli))["m"]["state"] == state
+    assert cli("portfolio").out.count("is assumed") <= 1

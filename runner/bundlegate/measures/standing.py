@@ -106,10 +106,11 @@ def standing_of(
 
 
 def _figures_lost(current: Proposed, approvals: Sequence[Answer]) -> tuple[Reason, ...]:
-    """Name the figures that the sources held when the sum was approved, and no longer hold."""
+    """Name what was confirmed when the sum was approved, and no longer is. A source that has only
+    grown old still says what the expert read."""
     grades = {each.verdict.proposal.evidence for each in approvals if each.verdict}
     doubts = current.judgement.doubts if current.judgement and grades == {"traced"} else ()
-    lost = (doubt for doubt in doubts if doubt.kind == "assumed")
+    lost = (doubt for doubt in doubts if doubt.inner.kind != "not-current")
     return tuple(Reason.of("traced-no-longer", why=doubt) for doubt in lost)
 
 

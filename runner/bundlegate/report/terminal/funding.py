@@ -16,7 +16,8 @@ from bundlegate.report.terminal.text import printable, styled, wrapped
 _NAME_WIDTH = 32
 _COLUMNS = {"Investment": 13, "Saving a year": 14, "NPV": 13, "Payback": 8, "Ratio": 7}
 _SAID_BY_THE_STANDING = {
-    f"unfunded-{state}" for state in ("rejected", "disputed", "failed", "outdated", "unreviewed")
+    f"unfunded-{state}"
+    for state in ("rejected", "disputed", "failed", "outdated", "unreviewed", "off-line")
 }
 
 

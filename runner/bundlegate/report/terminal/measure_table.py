@@ -131,21 +131,15 @@ def _merged(doubts: Iterable[Reason]) -> Iterator[str]:
     """Word the doubts, with one line for all the figures from a source that is not current."""
     by_source: dict[str, list[Reason]] = {}
     for doubt in doubts:
-        inner = _inner(doubt)
+        inner = doubt.inner
         if inner.kind == "not-current":
             source = f"{inner.values['path']}, which {inner.values['why']}"
             by_source.setdefault(source, []).append(doubt)
         else:
             yield doubt.in_words
     for source, own in by_source.items():
-        figures = "; ".join(dict.fromkeys(str(_inner(each).values["input"]) for each in own))
+        figures = "; ".join(dict.fromkeys(str(each.inner.values["input"]) for each in own))
         yield f"these come from {source}: {figures}" if own[1:] else own[0].in_words
-
-
-def _inner(doubt: Reason) -> Reason:
-    """Take a doubt about the investment, grant or added cost out of its introduction."""
-    why = doubt.values.get("why")
-    return why if doubt.kind.startswith("in-") and isinstance(why, Reason) else doubt
 
 
 def _aligned(rows: Sequence[_Row]) -> Iterator[str]:
