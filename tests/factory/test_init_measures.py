@@ -85,6 +85,11 @@ def test_a_lone_price_finds_its_source_and_a_lone_count_is_offered_one(init):
     assert "(traced)" in init("--measure", "Færre", "--citations", "Tilbud.txt").out
 
 
+def test_a_refused_calculation_has_its_amounts_grouped(init):
+    refused = init("--measure", "Alt", "--codes", "EL", "--calculation", "400000 kWh * 1,20")
+    assert "480 000 is more than EL costs, which is 360 000" in refused.err
+
+
 def test_an_ingested_copy_of_the_sheet_is_no_source_for_its_own_calculations(init):
     sheet = "Tiltak;Kode;Beregning\nVifte;EL;7 kW * 900 timer * 1,20 kr/kWh\n"
     write_files(".", {"more/liste.csv": sheet})

@@ -138,7 +138,7 @@ def _merged(
     approach, rivals = (approach, ()) if named else _with_citations(approach, context)
     graded = grade(approach, context)
     if graded.judgement and graded.judgement.is_surely_wrong:
-        raise Refusal(graded.judgement.reason)
+        raise Refusal(graded.judgement.why.in_words)
     if earlier is None:
         return graded._replace(change="added", rival_sources=rivals)
     change: Literal["updated", "unchanged"] = "unchanged" if approach == earlier else "updated"
