@@ -40,7 +40,7 @@ def left_out(tmp_path):
 
 @pytest.fixture
 def job(repo, left_out):
-    def run(event, mode="dry-run", site="auto"):
+    def run(event, mode="dry-run", *options, site="auto"):
         absent = left_out(event.name, mode, site)
         modules = [
             module
@@ -51,7 +51,7 @@ def job(repo, left_out):
         workspace, environment = repo.runner(event)
         command = sys.executable, "-c", WITHOUT, " ".join(modules), f"--mode={mode}"
         done = subprocess.run(
-            [*command, f"--site={site}"],
+            [*command, f"--site={site}", *options],
             cwd=workspace,
             env=os.environ | environment | {"TMPDIR": str(repo.folder)},  # and so no cached frame
             capture_output=True,
@@ -81,6 +81,19 @@ def test_from_the_gate_to_a_promotion(repo, job, model):
     verdict_id = re.search(r"/verdict (\w+)", repo.said("pr1")[-1])[1]
     answer = f"/verdict {verdict_id} adjust 0,81 Less\n\n/bundlegate promote {verdict_id}"
     assert "site" in job(repo.comment("writer", answer)).outputs
+    assert len(repo.github.pulls) == 2
+
+
+def test_a_sharded_run_and_its_verdict_need_none_of_the_site_s_packages(repo, job, model):
+    repo.commit("main", {"bundlegate.toml": settings(model)})
+    repo.propose({f"{OFFICE}/project.md": repo.read(f"{OFFICE}/project.md") + "More.\n"})
+    order = repo.comment("writer", f"/bundlegate run {repo.head}")
+    job(order, "live", "--stage=plan", "--shards=2", site="none")
+    job(order, "live", "--stage=run", "--shard=1", site="none")
+    job(order, "dry-run", "--stage=merge", site="none")
+    verdict_id = re.search(r"/verdict (\w+)", repo.said("pr1")[-1])[1]
+    answer = f"/verdict {verdict_id} approve\n\n/bundlegate promote {verdict_id}"
+    assert "site" not in job(repo.comment("writer", answer), site="none").outputs
     assert len(repo.github.pulls) == 2
 
 
