@@ -208,6 +208,7 @@ def test_a_sum_at_figures_that_were_edited_away_counts_only_once_approved(cli, c
     assert (measure["state"], measure["held_for"]) == ("waiting", "off_line")
     assert "does not use the cost line's present figures" in measure["why_not"]
     assert "it does not count until an expert approves it" in cli("gate", "--no-site").out
+    assert "NOK/h" not in cli("gate", "--no-site", "--verbose").out  # the line's `t` is tonnes
     assert report["goals"][0]["saving_nok"] == report["totals"]["yearly_saving"] == 0
     approve(cli)
     assert portfolio(cli, "--goals", "goals.json")["goals"][0]["saving_nok"] > 0

@@ -79,15 +79,16 @@ def doubts_about(part: Part, currency: str) -> Iterator[Reason]:
         yield Reason.of("not-tied", code=part.code)
     yield from _shares_of_too_much(part, currency)
     own_prices = part.using("unit_cost", "total")
-    others = [leaf for unit in units for leaf in _prices_of(part, unit, currency)]
+    # With the unit that each is a price of, since `t` may be tonnes or hours.
+    others = {leaf: unit for unit in units for leaf in _prices_of(part, unit, currency)}
     if not own_prices and not others:
         yield from _assumed_prices(part)
-    for leaf in dict.fromkeys(others):
+    for leaf, unit in others.items():
         meaning = part.chosen[leaf]
         if leaf in own_prices or meaning.is_difference:
             continue
         if part.effect_of([leaf]) * part.effect_of(own_prices) >= 0:
-            price = Meaning(part.line.unit_cost, price_unit(units[0], currency), "line")
+            price = Meaning(part.line.unit_cost, price_unit(unit, currency), "line")
             used = described(leaf, meaning)
             yield Reason.of("other-price", input=used, code=part.code, price=str(price))
 
