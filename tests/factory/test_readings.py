@@ -19,7 +19,7 @@ LISTS = "Part;Cost;;Part;Cost\nFence;400;;Paint;70\nGate;600;;Brush;30\n"
     [
         ("Fence;400\nGate;600\nTotal;1000", 1000),
         ("Fence;400\nGate;350\nLock;250\n;1000", 1000),
-        ("Aita;400\nPortti;350\nLukko;250\nYhteensä;1000", 1000),
+        ("Aita;400.25\nPortti;350.5\nLukko;250.01\nYhteensä;1000.76", 1000.76),
         ("Fence;10;40;400\nGate;2;300;600\n;;;1000", 1000),
         ("Tuote;Määrä;À;Rivi\nAita;10;40;400\nPortti;2;300;600\nYhteensä;;;1000", 1000),
         ("All in all;1000\n\nPart;Qty;Cost\nFence;10;40\nGate;2;300", 1000),
@@ -27,7 +27,7 @@ LISTS = "Part;Cost;;Part;Cost\nFence;400;;Paint;70\nGate;600;;Brush;30\n"
         ("Part;Packs of;Price;Needed;Cost\nNuts;10;5;4;2\nBolts;5;20;3;12\nTotal;;;;14", 14),
         ("Part;Cost\nNuts;13.99 (pack of 110)\nBolts;$6 for 10", 19.99),
         ("Part;Cost\nFence;400\nGate;600\nIVA;210\nTotal;1210", 1000),
-        ("Konto;Beløp\nRigg;15\nBygg;40\nVVS;60\nHuskostnad;115\nUte;10\nEntreprise;125", 125),
+        ("Konto;Beløp\nRigg;15\nBygg;41\nVVS;60\nHuskostnad;116\nUte;10\nEntreprise;126", 126),
         ("Task;Cost\nPlan;100\nDig;200\nFill;200\nPave;500\nPaint;50\nTotal;1050", 1050),
         ("Del;Kostnad;kr/m2\nBygg;4000;40\nVVS;6000;60\nSum;10000;100", 10000),
         ("Part;Qty;Price paid;Unit price;Total\nA;2;5;$1/kg;10\nB;3;7;$2/kg;21", 31),
@@ -35,6 +35,7 @@ LISTS = "Part;Cost;;Part;Cost\nFence;400;;Paint;70\nGate;600;;Brush;30\n"
         ("Task;Cost\nAll;96\nYard;60\nDig;10\nFill;15\nPave;35\nShed;36\nRoof;20\nWall;16", 96),
         (";Task;Cost\n1;Yard;60\n1.1;Dig;60\n2;Shed;36\n2.1;Roof;20\n2.2;Wall;16", 96),
         ("Task;Cost\nDig;10\nFill;15\nPave;25", 50),
+        ("Task;Cost\nPlan;500\nDig;5000\nFill;500\nPave;6000\nSum;12000", 12000),
         (BUDGET, 825),
         (BUDGET.replace("900", "825").replace("Resultat;75", "Resultat;0"), 825),
         ("Expenses;\nPower;450\nRoof;375\nTotal;825\nIncome;\nRent;900\nTotal;900", 825),
@@ -68,8 +69,8 @@ def test_an_account_is_a_code(lines):
         ("Fence;400\nGate;600", "--column total=B", 1000),
         (
             "Hva;Beløp\nStrøm;45\nVann;6\nTak;31\nDrift;82\nPer hus;2",
-            "--rows 2-5",
-            82,
+            "--skip-rows 5",
+            84,
         ),
         ("Part;Qty;Cost;Rate\nA;2;10;4\nB;1;7;\nC;3;9;2\nTotal;;26;", "--column total=C", 26),
         (LISTS, "--column total=E", 100),
@@ -175,3 +176,12 @@ def test_a_sheet_that_holds_more_than_anothers_total_is_no_mere_summary(refused)
     front = [["What", "Monthly cost", "Yearly cost"], ["Hosting", 9, 108], ["Work", 400, 4800]]
     sheets = {"Front": front, "Work": [["Task", "Hours", "Rate"], ["Code", 10, 40]]}
     assert "several price sheets" in refused(xlsx(sheets), **WORKBOOK)
+
+
+def test_a_round_amount_that_equals_its_neighbours_may_be_a_sum_or_a_line(hints):
+    sheet = "Task;Cost\nRoof;2000\nDig;1500\nFill;100\nPave;400"
+    assert list(hints(sheet).values()) == [2000, 4000]
+
+
+def test_a_code_that_only_looks_like_a_rows_gets_no_note(baseline):
+    assert "no code of their own" not in baseline("Code;Qty;Rate\nR1;2;5").out

@@ -12,7 +12,7 @@ from bundlegate.authoring.prices.currency_and_scale import (
     texts_outside_the_figures,
 )
 from bundlegate.authoring.prices.layouts import Layout
-from bundlegate.authoring.prices.lump_sums import readings_of_amounts
+from bundlegate.authoring.prices.lump_sums import may_be_chance, readings_of_amounts
 from bundlegate.authoring.prices.notes import (
     notes_on_lines,
     notes_on_money,
@@ -103,11 +103,31 @@ def _reconciled(reader: RowReader) -> tuple[list[PricedRow], list[Alternate], Re
         is_confirmed = (
             checked.largest_sum is not None and abs(checked.largest_sum - total) <= ROUNDING
         )
-        is_unchecked = not any(it[2].sums for it in readings)
-        if total and checked.sums_agreeing == checked.sums and (is_confirmed or is_unchecked):
+        is_right = bool(total) and checked.sums_agreeing == checked.sums
+        if len(readings) == 2 and not readings[0][2].sums and any(e.amount for e in readings[0][0]):
+            return readings[_has_unnamed_sums(readings[0][0], rows, reader.options)]
+        if is_right and is_confirmed:
             return readings[-1]
+    readings[:2] = readings[:2][::-1]  # unnamed sums are likelier than lines that equal them
     priced = [it for it in readings if any(row.amount for row in it[0])] or readings
     return min(priced, key=lambda it: it[2].sums_agreeing < it[2].sums)
+
+
+def _has_unnamed_sums(
+    as_lines: Sequence[PricedRow], as_sums: Sequence[PricedRow], options: SheetOptions
+) -> bool:
+    """In a sheet that names no sum, whether rows that equal those beside them are sums."""
+    sums = [a for a, b in zip(as_lines, as_sums, strict=True) if a.amount and b.amount is None]
+    if not sums or not may_be_chance(sums, as_lines):
+        return bool(sums)
+    if options.ignore_totals:
+        return False
+    proposals = [
+        propose_skipping(options, [it.source.number for it in sums], "a sum"),
+        propose(options, "--ignore-totals", label="a line", ignore_totals=True),
+    ]
+    cases = [f"{it.place}: {quoted(it.label)} is {it.amount}" for it in sums]
+    raise Choice("a row equals the rows beside it, and may be their sum", cases, proposals)
 
 
 def _lines(

@@ -4,31 +4,32 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate, groupby
+from math import gcd, prod
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.priced_row import PricedRow
 from bundlegate.authoring.prices.totals import mark_chapter_sums, mark_running_sums
 
 _ZERO, _ONE = Decimal(0), Decimal(1)
+_LEAST_ODDS = 10_000
 _TOLERANCE = Decimal("0.02")
 
 
 def readings_of_amounts(rows: Sequence[PricedRow]) -> Iterator[list[PricedRow]]:
     """The rows with their lump sums as lines. Less likely readings follow, if there are any."""
     tables = [list(it) for _, it in groupby(rows, lambda row: id(row.header.table))]
-    likely = [list(_with_lump_sums(table)) for table in tables]
     has_amounts = any(map(_may_be_a_lump_sum, rows)) or any(map(_has_no_unit_cost, rows))
+    likely = [list(_with_lump_sums(table)) for table in tables]
+    likely = list(map(mark_chapter_sums, likely)) if has_amounts else likely
+    yield [row for table in likely for row in table]
     if has_amounts:  # of which some may be sums under any name, such as `Huskostnad`
         yield [row for table in likely for row in _with_unnamed_sums(table)]
-    yield [row for table in likely for row in table]
-    if has_amounts:
         for fewest in (2, 1):
             yield [row for table in tables for row in _with_lump_sums(table, fewest)]
 
 
 def _with_unnamed_sums(rows: list[PricedRow]) -> list[PricedRow]:
-    """Find the sums of chapters by their codes, then those below their lines, then those above."""
-    rows = mark_chapter_sums(rows)
+    """Find the sums that stand below their lines, and then those that stand above."""
     for are_headings in (False, True):
         known = sum(row.is_sum for row in rows)
         marked = list(mark_running_sums(rows, fewest=2, are_headings=are_headings))
@@ -36,6 +37,12 @@ def _with_unnamed_sums(rows: list[PricedRow]) -> list[PricedRow]:
             marked = list(mark_running_sums(rows, fewest=3, are_headings=are_headings))
         rows = marked[::-1]
     return rows
+
+
+def may_be_chance(sums: Sequence[PricedRow], lines: Sequence[PricedRow]) -> bool:
+    """Whether the amounts are so round that these rows may equal their neighbours by chance."""
+    step = gcd(*(round((line.amount or 0) * 100) for line in lines)) or 1
+    return prod((it.amount or _ZERO) * 100 / step for it in sums[:9]) < _LEAST_ODDS
 
 
 def _with_lump_sums(rows: Sequence[PricedRow], fewest: int = 0) -> Iterator[PricedRow]:

@@ -65,7 +65,8 @@ def notes_on_lines(
             f"The sheet stores {pluralise(len(numeric), 'code')} as numbers, and Excel drops a"
             f" typed final zero. They are read as shown: {join_names(numeric, 4)}."
         )
-    if made := list(filter(CODE_FROM_A_ROW.fullmatch, codes)):
+    own = {line.code for line in lines if line.cells.code}
+    if made := [code for code in codes if CODE_FROM_A_ROW.fullmatch(code) and code not in own]:
         yield f"Rows with no code of their own have one from the row: {join_names(made, 4)}."
 
 
