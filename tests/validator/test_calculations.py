@@ -160,18 +160,22 @@ def test_equal_values_keep_every_place_and_different_quantities_are_a_doubt():
     power = judged("60 * 500 * 1,25", note=twice).trace.inputs[0]
     assert [(place.line, place.row) for place in power.places] == [(1, ""), (5, "Hall")]
     both = twice + "\nViften trekker 60 kW, og nivået er 60 %."
-    assert doubts(judged("60 * 500 * 1,25", note=both)) == ["ambiguous-figure"]
+    assert doubts(judged("60 * 500 * 1,25", claim=37_500, note=both)) == ["ambiguous-figure"]
+    assert judged("60 * 500 * 1,25", note=both).reason == (
+        "60 may be '60 W' (note.md, line 1) or '60 kW' (note.md, line 7), and the amount depends"
+        " on which. Write its unit, or what it counts, after it"
+    )
     assert judged("60 kW * 500 * 1,25", note=both).evidence == "traced"
     picked = judged(named("p * 500 * 1,25", p={"value": 60, "quote": "trekker 60 kW"}), note=both)
     assert (picked.evidence, picked.saving) == ("traced", 37_500)
 
 
-def test_a_number_that_is_a_count_or_a_share_is_the_one_beside_its_other_figures():
+def test_a_number_that_is_a_count_or_a_share_is_the_count_if_all_others_have_units():
     share = "Nattsenking gir 4-6 % lavere forbruk.\n\n"
     beside = judged("4 * 5 kW * 1800 timer * 1,25", note=share + "4 vifter på 5 kW går 1800 timer.")
     assert (beside.saving, doubts(beside)) == (45_000, ["ambiguous-figure"])
     apart = share + "Bygget har 4 vifter.\n\nAnlegget trekker 5 kW i 1800 timer."
-    assert judged("4 * 5 kW * 1800 timer * 1,25", note=apart).saving == 450
+    assert judged("4 * 5 kW * 1800 timer * 1,25", note=apart).saving == 45_000
 
 
 def test_a_figure_whose_source_is_silent_on_its_unit_is_not_surely_wrong():

@@ -115,7 +115,9 @@ def test_a_total_under_any_label_is_never_counted_twice_in_green(rows, energy, k
 
 
 def test_an_assumed_number_of_months_is_not_multiplied_by_twelve():
-    judgement = judged("900 * 7 * 1.25", note="Sparer 900 kWh per måned.")
+    note = "Sparer 900 kWh per måned."
+    assert judged("900 * 7 * 1.25", note=note).cause.kind == "two-amounts"
+    judgement = judged("900 * 7 måneder * 1.25", note=note)
     assert (judgement.saving, doubts(judgement)) == (7875, ["assumed"])
 
 

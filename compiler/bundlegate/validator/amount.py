@@ -21,7 +21,7 @@ from bundlegate.validator.calculation import (
 )
 from bundlegate.validator.context import Rejection, ValidationContext
 from bundlegate.validator.expression import Chain, Expression
-from bundlegate.validator.inference import Reading
+from bundlegate.validator.inference import Reading, without_added_conversions
 from bundlegate.validator.lookup import Lookup, cited
 from bundlegate.validator.repeats import doubts_about_repeats
 from bundlegate.validator.subjects import doubts_about_subjects
@@ -45,7 +45,7 @@ def check_amount(
     lines = {code: items[code] for code in codes if code in items}
     parsed = ParsedCalculation.of(calculation.expression, calculation.inputs)
     choices = find_meanings(parsed, Lookup(context, cited(citations, context), lines))
-    reading = check_units(parsed.expression, choices, context.currency, period, claim=None)
+    reading = check_units(parsed.expression, choices, context.currency, period)
     doubts = [*doubts_of(reading), *doubts_about_subjects(reading, lines)]
     doubts += doubts_about_repeats(reading.expression, reading.chosen)
     return trace_of([reading]), doubts
@@ -71,7 +71,7 @@ def _slips(readings: Sequence[Reading], total: Fraction) -> Iterator[Fraction]:
     """The sums that wrong or missing conversions give."""
     as_typed = unconverted = Fraction(0)
     for reading in readings:
-        typed = _without_added_conversions(reading.expression)
+        typed = without_added_conversions(reading.expression)
         ones = {
             leaf: meaning._replace(value=Decimal(1))
             for leaf, meaning in reading.chosen.items()
@@ -86,12 +86,6 @@ def _slips(readings: Sequence[Reading], total: Fraction) -> Iterator[Fraction]:
             yield from (total * Fraction(10) ** power for power in range(-6, 7))
         if any(unit["month"] for unit in units):
             yield from (total * 12, total / 12)
-
-
-def _without_added_conversions(expression: Expression) -> Expression:
-    if isinstance(expression, Chain):
-        return Chain(tuple((s, _without_added_conversions(e)) for s, e in expression.operands))
-    return Fraction(1) if isinstance(expression, Fraction) else expression
 
 
 def _conversions(readings: Sequence[Reading]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from typing import Self
 
 from bundlegate.base import limits
@@ -12,6 +13,7 @@ from bundlegate.base.phrases import join_names
 from bundlegate.formats.claim import Input
 from bundlegate.formats.costs import Period
 from bundlegate.formats.reasons import Reason
+from bundlegate.validator.choice import NO_CONVERSION, choose, equally_good
 from bundlegate.validator.context import Rejection
 from bundlegate.validator.conversions import conversions, looks_like_conversion
 from bundlegate.validator.expression import (
@@ -33,8 +35,8 @@ from bundlegate.validator.units import COUNT, PERCENT, money
 
 LARGEST_AMOUNT = 10**24
 MOST_PLACES_LISTED = 6
+_IN_SOURCE = {"figure", "plain"}
 _PARTS_OF_YEAR = ("month", "quarter")
-_MOST_IN_A_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 53, "day": 366}
 
 
 @dataclass(frozen=True)
@@ -69,10 +71,14 @@ def find_meanings(parsed: ParsedCalculation, lookup: Lookup) -> dict[Leaf, list[
             choices[leaf] = lookup.of_total(leaf)
         elif isinstance(leaf, Literal):
             choices[leaf] = lookup.of_literal(leaf)
+    for leaf in _over_a_hundred(parsed.expression):
+        choices[leaf] += [
+            each._replace(unit=PERCENT) for each in choices[leaf] if not (each.places or each.unit)
+        ]
     units = {meaning.unit for meanings in choices.values() for meaning in meanings}
     for leaf, sign, leads in _literals_in(parsed.expression):
         value, found = leaf.values[0], choices[leaf]
-        is_bare = not leaf.unit and not leaf.currency
+        is_bare = leaf.is_bare
         if sign in "+-" and value >= 1 and any(each.places for each in found):
             found = [each for each in found if each.places]  # no term is a factor of its own
         if is_bare and looks_like_conversion(value, divides=sign == "/"):
@@ -94,28 +100,27 @@ def find_meanings(parsed: ParsedCalculation, lookup: Lookup) -> dict[Leaf, list[
 
 
 def check_units(
-    expression: Expression, choices: Choices, currency: str, period: Period, claim: Decimal | None
+    expression: Expression,
+    choices: Choices,
+    currency: str,
+    period: Period,
+    claim: Decimal | None = None,
+    most: Decimal | None = None,
 ) -> Reading:
-    """The reading that the calculation is taken to have. Raises Rejection if no reading fits."""
-    best = as_money(expression, choices, money(currency), period)
-    readings, chosen = [best], dict(best.chosen)
-    for leaf, meaning in best.chosen.items():
-        rivals = list(_rivals(leaf, best, expression, choices, currency, period))
-        readings += rivals
-        if meaning.origin != "assumption":
-            chosen[leaf] = _with_rivals(leaf, best, rivals)
-    # A claim shows which was meant. Without one, figures that stand together belong together, and
-    # any others that are in doubt give the least.
-    claimed = [each for each in readings if claim and is_close(each.value, claim)]
-    sourced = (each for each in readings if not _guesses(each) - _guesses(best))
-    taken = claimed[0] if claimed else min(sourced, key=lambda it: (-_neighbours(it), it.value))
+    """The reading that the calculation is taken to have. `most` is what its lines cost.
+
+    Raises Rejection if no reading fits, or if several give different amounts and nothing decides.
+    """
+    readings = equally_good(as_money(expression, choices, money(currency), period))
+    taken = _claimed(readings, claim) if claim else choose(readings, most)
+    chosen = dict(taken.chosen)
     for leaf, meaning in taken.chosen.items():
-        if meaning is not best.chosen[leaf]:
-            places = dict.fromkeys((*meaning.places, *chosen[leaf].places))
-            chosen[leaf] = meaning._replace(places=tuple(places), doubts=chosen[leaf].doubts)
+        if meaning.origin != "assumption":
+            rivals = _rivals(leaf, taken, expression, choices, currency, period)
+            chosen[leaf] = _with_rivals(leaf, taken, rivals)
     taken = taken._replace(chosen=chosen)
     for leaf, meaning in chosen.items():
-        if period == "year" and _outlasts_a_year(meaning):
+        if period == "year" and meaning.outlasts_a_year:
             taken = taken.doubted(Reason.of("many-years", input=described(leaf, meaning)))
     return _of_bounded_size(taken)
 
@@ -161,6 +166,11 @@ def as_decimal(value: Fraction) -> Decimal:
     return Decimal(value.numerator) / Decimal(value.denominator)
 
 
+def _claimed(readings: Sequence[Reading], claim: Decimal) -> Reading:
+    """The reading that gives the claim, or else the lowest that the claim is cautious beside."""
+    return min(readings, key=lambda it: (not is_close(it.value, claim), it.value < claim, it.value))
+
+
 def _of_bounded_size(reading: Reading) -> Reading:
     if abs(reading.value) > LARGEST_AMOUNT:
         raise Rejection("too-large")
@@ -176,10 +186,21 @@ def _literals_in(expression: Expression) -> Iterator[tuple[Literal, str, bool]]:
         yield from _literals_in(operand)
 
 
+def _over_a_hundred(expression: Expression) -> Iterator[Literal]:
+    """The bare numbers that are written as percentages, like the 6 in `6 / 100`."""
+    operands = expression.operands if isinstance(expression, Chain) else ()
+    for (_, number), (sign, divisor) in pairwise(operands):
+        divides = sign == "/" and isinstance(divisor, Literal) and divisor.text == "100"
+        if divides and isinstance(number, Literal) and number.is_bare:
+            yield number
+    for _, operand in operands:
+        yield from _over_a_hundred(operand)
+
+
 def _as_stray_conversion(literal: Literal, meaning: Meaning) -> Meaning:
     if meaning.origin != "assumption":
         return meaning
-    doubt = Reason.of("assumed", input=literal.text, hint=Reason.of("no-conversion"))
+    doubt = Reason.of("assumed", input=literal.text, hint=NO_CONVERSION)
     return meaning._replace(doubts=(doubt,))
 
 
@@ -194,17 +215,18 @@ def _rivals(
     """The readings that fit as well when this one number means something else."""
     meaning = best.chosen[leaf]
     for other in choices[leaf] if meaning.origin not in ("conversion", "whole") else ():
-        is_peer = other.origin == meaning.origin and len(other.doubts) <= len(meaning.doubts)
+        is_alike = other.origin == meaning.origin or {other.origin, meaning.origin} == _IN_SOURCE
+        is_peer = is_alike and len(other.doubts) <= len(meaning.doubts)
         if other is meaning or not is_peer or other.unit["unknown"]:
             continue
         swapped = {each: [chosen] for each, chosen in best.chosen.items()} | {leaf: [other]}
         try:
-            rival = as_money(expression, swapped, money(currency), period)
+            rival = as_money(expression, swapped, money(currency), period)[0]
         except Rejection:
             continue
         # Years fit anywhere as a factor, but are no rival to a share that gives another sum.
         if len(rival.doubts) <= len(best.doubts) and (
-            rival.value == best.value or not _outlasts_a_year(other)
+            rival.value == best.value or not other.outlasts_a_year
         ):
             yield rival
 
@@ -214,7 +236,7 @@ def _with_rivals(leaf: Leaf, best: Reading, rivals: Iterable[Reading]) -> Meanin
     meaning, is_ambiguous = best.chosen[leaf], False
     for rival in rivals:
         other = rival.chosen[leaf]
-        is_other = rival.value != best.value or _outlasts_a_year(other) != _outlasts_a_year(meaning)
+        is_other = rival.value != best.value or other.outlasts_a_year != meaning.outlasts_a_year
         is_ambiguous |= is_other and not meaning.doubts
         meaning = together(meaning, [other])
     if not is_ambiguous:
@@ -224,33 +246,3 @@ def _with_rivals(leaf: Leaf, best: Reading, rivals: Iterable[Reading]) -> Meanin
         for place in meaning.places[:MOST_PLACES_LISTED]
     )
     return meaning.doubted(Reason.of("ambiguous-figure", input=leaf.text, places=places))
-
-
-def _neighbours(reading: Reading) -> int:
-    """How many of its figures share a source's line with another. A cost line's own do not count,
-    since they may be mentioned anywhere."""
-    own = [
-        {(place.source, place.line) for place in meaning.places}
-        for meaning in reading.chosen.values()
-        if not meaning.equals
-    ]
-    figures_on = Counter(line for lines in own for line in lines)
-    return sum(any(figures_on[line] > 1 for line in lines) for lines in own)
-
-
-def _guesses(reading: Reading) -> set[Leaf]:
-    """The assumptions whose unit is guessed. Months are not among them, since in
-    `900 kWh/month * 7` it is the bolder guess that the sum should also be multiplied by 12."""
-    chosen = reading.chosen.items()
-    return {leaf for leaf, meaning in chosen if meaning.is_guess and not meaning.unit["month"]}
-
-
-def _outlasts_a_year(meaning: Meaning) -> bool:
-    """A factor in years, or in more months, weeks or days than a year has."""
-    if meaning.origin == "conversion" or meaning.equals or meaning.unit.dimension:
-        return False
-    if meaning.unit.period.below:
-        return False
-    return any(
-        meaning.unit[name] > 0 and meaning.value > most for name, most in _MOST_IN_A_YEAR.items()
-    )

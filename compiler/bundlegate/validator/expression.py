@@ -48,6 +48,10 @@ class Literal:
     unit: str  # as written after them
     at: tuple[str, int]  # tells equal numbers apart, since each may mean something else
 
+    @property
+    def is_bare(self) -> bool:
+        return not self.unit and not self.currency
+
 
 @dataclass(frozen=True)
 class ColumnTotal:

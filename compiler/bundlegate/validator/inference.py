@@ -1,7 +1,8 @@
 """Checks an expression's units as a compiler checks types.
 
 Each number may have several meanings. Every part of the expression gets the readings in which its
-units fit, and keeps the cheapest for each unit. Conversions that are left out are put in.
+units fit, and keeps the cheapest for each unit and amount. Conversions that are left out are
+put in.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -76,14 +77,29 @@ def formula_of(expression: Expression, chosen: Mapping[Leaf, Meaning]) -> str:
     return "".join(p if isinstance(p, str) else str(chosen[p]) for p in pieces_of(expression))
 
 
-def as_money(expression: Expression, choices: Choices, money: Unit, period: Period) -> Reading:
-    """The cheapest reading that is money for the period. Raises Rejection if there is none."""
+def without_added_conversions(expression: Expression) -> Expression:
+    if isinstance(expression, Chain):
+        return Chain(tuple((s, without_added_conversions(e)) for s, e in expression.operands))
+    return Fraction(1) if isinstance(expression, Fraction) else expression
+
+
+def as_money(
+    expression: Expression, choices: Choices, money: Unit, period: Period
+) -> list[Reading]:
+    """The readings that are money for the period, cheapest first. Raises Rejection if none is."""
     meanings = sum(len(choices[leaf]) for leaf in leaves_in(expression))
     readings = _readings(expression, choices, min(MOST_READINGS, _MOST_PAIRS // (meanings + 1) + 1))
+    readings = [each for each in readings if not _converts_the_unknown(each)]
     fitting = [each for each in readings if is_called_for(each.written, each.needed)] or [
         each for each in readings if not each.written
     ]
-    return _survivors(_as_money(each, money, period) for each in fitting)[0]
+    return _survivors(_as_money(each, money, period) for each in fitting)
+
+
+def _converts_the_unknown(reading: Reading) -> bool:
+    """A 10 may undo both a percent and a litre, but only where every unit is known."""
+    steps = (it.unit.only(STEPS) for it in reading.chosen.values() if it.origin == "conversion")
+    return reading.is_unknown and any(step.above and step.below for step in steps)
 
 
 def _readings(expression: Expression, choices: Choices, kept: int) -> list[Reading]:
@@ -127,11 +143,11 @@ class _Misfit(NamedTuple):
 
 
 def _survivors(results: Iterable[Reading | _Misfit | None]) -> list[Reading]:
-    best: dict[tuple[Unit, Unit], Reading] = {}
+    best: dict[tuple[Unit, Unit, Fraction], Reading] = {}
     misfit: _Misfit | None = None
     for result in results:
         if isinstance(result, Reading):
-            key = result.needed, result.written
+            key = result.needed, result.written, result.value
             if key not in best or result.cost < best[key].cost:
                 best[key] = result
         elif result and (misfit is None or result.reading.cost < misfit.reading.cost):

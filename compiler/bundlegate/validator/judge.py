@@ -161,7 +161,8 @@ class _Checks:
             return as_written(parsed.expression, choices)
         claim = None if code and len(lines) > 1 else self.proposal.claimed_saving_nok
         period = context.baseline.period
-        return check_units(parsed.expression, choices, context.currency, period, claim)
+        most = sum((line.total for line in own.values()), Decimal(0))
+        return check_units(parsed.expression, choices, context.currency, period, claim, most)
 
     def _parts(
         self, readings: Mapping[str, Reading], lines: Mapping[str, CostLine]

@@ -98,7 +98,7 @@ class Lookup:
         value = literal.values[0]
         doubt = Reason.of("assumed", input=literal.text, hint=self._other_unit(literal, written))
         if not found:
-            return _assumed(value, written, doubt)
+            return [each for value in literal.values for each in _assumed(value, written, doubt)]
         # A bare `2` may be a factor of its own, though a source happens to say `2 timer`.
         is_only_measured = not written and all(meaning.unit.dimension for meaning in found)
         return found + _assumed(value, (COUNT,), doubt) * is_only_measured

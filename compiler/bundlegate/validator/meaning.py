@@ -23,6 +23,7 @@ _COSTS: dict[Origin, int] = {
 }
 DOUBT_COST = 10
 _UNKNOWN_UNIT_COST = 200
+_MOST_IN_A_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 53, "day": 366}
 
 
 class Meaning(NamedTuple):
@@ -56,6 +57,14 @@ class Meaning(NamedTuple):
     def is_ratio(self) -> bool:
         """Whether it only scales what it multiplies."""
         return self.is_share or self.origin in ("conversion", "whole")
+
+    @property
+    def outlasts_a_year(self) -> bool:
+        """Whether it is a factor in years, or in more months, weeks or days than a year has."""
+        unit = self.unit
+        if self.origin == "conversion" or self.equals or unit.dimension or unit.period.below:
+            return False
+        return any(unit[name] > 0 and self.value > most for name, most in _MOST_IN_A_YEAR.items())
 
     def doubted(self, doubt: Reason) -> "Meaning":
         return self._replace(doubts=(*self.doubts, doubt))
