@@ -121,6 +121,32 @@ def test_an_assumed_number_of_months_is_not_multiplied_by_twelve():
     assert (judgement.saving, doubts(judgement)) == (7875, ["assumed"])
 
 
+COSTS = table("Fylke;Vinterdrift", "Nord;35")
+
+
+@pytest.mark.parametrize(
+    ("after", "unit"),
+    [
+        ("Tabell 2 Kostnader per fylke.\nBeløpene er gitt i 1000 kr.", "thousand NOK"),
+        ("*Alle tall i 1000 kr*", "thousand NOK"),
+        (table("Fylke;Bru", "Nord;9") + "\n\nAmounts in thousand NOK.", "thousand NOK"),
+        ("Neste år føres beløpene i 1000 kr.", ""),
+        ("Beløp i 1000 kr:\n\n" + table("Bygg;Leie", "A;9"), ""),
+    ],
+)
+def test_a_caption_below_a_table_gives_its_unit(after, unit):
+    assert FigureReader(f"{COSTS}\n\n{after}").figures[0].unit.name == unit
+
+
+def test_rows_with_the_same_label_are_told_apart_by_their_second_cell():
+    note = table("Merke;Modell;Pris (kr)", "Lux;Mini;900", "Lux;Maxi;900", "Sol;Mini;700")
+    assert [figure.quote for figure in FigureReader(note).figures] == [
+        "Lux, Mini · Pris (kr): 900",
+        "Lux, Maxi · Pris (kr): 900",
+        "Sol · Pris (kr): 700",
+    ]
+
+
 def test_a_proposal_with_no_amount_is_not_said_to_save_zero():
     summary = ProposalSummary.model_construct(claimed_saving_nok=Decimal(0), currency="NOK")
     assert summary.amount(None) == "no amount"

@@ -91,6 +91,7 @@ class Table(NamedTuple):
     caption: str  # the passage above it
     headings: list[Passage]
     lines: list[NumberedLine]
+    below: str = ""  # the passage after it, unless that stands above another table
 
     def rows(self) -> Iterator[list[Passage]]:
         for line in self.lines:
@@ -98,7 +99,21 @@ class Table(NamedTuple):
                 yield row
 
 
-def blocks(lines: Iterable[NumberedLine]) -> Iterator[Passage | Table]:
+def blocks(lines: Iterable[NumberedLine]) -> list[Passage | Table]:
+    found = list(_blocks(lines))
+    for at in reversed(range(len(found))):
+        match found[at : at + 3]:
+            case [Table(), Passage(), Table()]:
+                pass
+            case [Table() as table, Passage() as after, *_]:
+                found[at] = table._replace(below=after.text)
+            case [Table() as table, Table() as rest, *_]:  # a wide table, printed in two parts
+                if table.headings[0].text == rest.headings[0].text:
+                    found[at] = table._replace(below=rest.below)
+    return found
+
+
+def _blocks(lines: Iterable[NumberedLine]) -> Iterator[Passage | Table]:
     waiting: list[NumberedLine] = []
     table: Table | None = None
     caption = ""

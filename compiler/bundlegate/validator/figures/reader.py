@@ -101,7 +101,7 @@ class FigureReader:
 
     @cached_property
     def blocks(self) -> list[Passage | Table]:
-        return list(blocks(_as_seen(enumerate(self._lines, self._first_line))))
+        return blocks(_as_seen(enumerate(self._lines, self._first_line)))
 
     def like(self, value: Decimal, units: Iterable[Unit] = ()) -> list[Figure]:
         """The figures that have this value's digits, or its size in one of the units."""
@@ -153,7 +153,7 @@ class FigureReader:
                 continue
             units, is_stated = labels.units_of(number, row, column)
             before = f"{label} {heading} {cell.text[: number.start]}"
-            place = " · ".join(filter(None, (label, heading)))
+            place = " · ".join(filter(None, (labels.row_name(row, column), heading)))
             quote = _shortened(cell.text, number.start)
             for figure in self._read(
                 number._replace(units=units, is_stated=is_stated), cell, before

@@ -1,7 +1,8 @@
 """What a table's headings, row labels and unit column say about the numbers in its cells."""
 
 import re
-from functools import lru_cache
+from collections import Counter
+from functools import cached_property, lru_cache
 
 from bundlegate.validator.figures.numbers import YEAR_NUMBER, Number
 from bundlegate.validator.figures.passages import Passage, Table
@@ -19,10 +20,14 @@ _NAMING_COLUMN = re.compile(
 )
 _YEAR_WORD = re.compile(r"(?<!per )(?<!/)(?<!a )\b(?:\w*år|årstall|year|built|bygd|bygget)\b", re.I)
 _SET_OFF = re.compile(r"[(\[]")
-_CAPTION = re.compile(
+_AMOUNTS_IN = (
     r"\b(?:beløp|tall|verdier|priser|kostnader|amounts|figures|values|prices|costs)\w*"
-    r"(?: \w+){0,3}? (?:i|in) ([^:;]{1,30})|(\([^()]*\))[.:]?$",
-    re.IGNORECASE,
+    r"(?: \w+){0,3}? (?:i|in) ([^:;]{1,30})"
+)
+_CAPTION = re.compile(rf"{_AMOUNTS_IN}|(\([^()]*\))[.:]?$", re.IGNORECASE)
+# What follows a table is about it only if it starts as a caption or a note does.
+_CAPTION_BELOW = re.compile(
+    rf"(?:(?:tabell|table|note|merknad|kilde|source)\b.{{0,400}}?|\(?alle? |\(?){_AMOUNTS_IN}", re.I
 )
 
 
@@ -36,7 +41,21 @@ class TableLabels:
         )
         caption = _CAPTION.search(Passage(table.caption, 0).text)
         said = (caption[1] or caption[2]) if caption else ""
-        self._of_all = _unit_in(said, dialect) or _unit_in(self.headings[0], dialect)
+        below = _CAPTION_BELOW.match(table.below)
+        labels = (said, self.headings[0], below[1] if below else "")
+        self._of_all = next(filter(None, (_unit_in(label, dialect) for label in labels)), ())
+        self._table = table
+
+    @cached_property
+    def _rows_labelled(self) -> Counter[str]:
+        return Counter(map(self.row_label, self._table.rows()))
+
+    def row_name(self, row: list[Passage], column: int) -> str:
+        """Its label, and its second cell too if other rows have the same label."""
+        label = self.row_label(row) if column else ""
+        second = row[1].text if column > 1 and self._unit_column != 1 else ""
+        is_needed = second[:1].isalpha() and second not in label and self._rows_labelled[label] > 1
+        return f"{label}, {second}" if is_needed else label
 
     def row_label(self, row: list[Passage]) -> str:
         """Its first cell, and the second too if the first is a mere number."""
