@@ -133,5 +133,5 @@ def test_the_task_repeats_the_concept_that_matches_it(run, server):
 def test_the_checker_sees_the_source_and_the_formula_as_it_was_written(run, server):
     run("EL", saved("4 MWh"), APPROVE)
     task = server.requests[1].body["messages"][-1]["content"]
-    assert task.startswith("Source: We could recover 4 MWh.")
+    assert task.startswith("Source: The 17 pumps")
     assert "Formula: 4 MWh * unit_cost\n" in task

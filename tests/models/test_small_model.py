@@ -1,12 +1,11 @@
 """A small model is asked narrow questions: what to read next, and which figure is the measure's."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
 
-from bundlegate.runner.prompts import checker_examples, proposer_examples
+from tests.exploration.material import IDEA, LAMPS, PLAN
 from tests.models.server import APPROVE, LED, REJECT, UNSUPPORTED, call
 from tests.models.test_one_line import saved, write_bundle
 from tests.support import concept, index, write_files
@@ -89,6 +88,32 @@ def test_what_the_approach_cites_is_opened_unasked(run, server, large):
     assert run(DONE, saved("13 %"), APPROVE)["outcomes"][0]["evidence"] == "traced"
 
 
+@pytest.mark.parametrize("cap", [9_000, 14_000, 100_000])
+def test_one_that_never_finds_enough_keeps_the_cap_and_is_reviewed(cli, server, large, cap):
+    def answer(request):
+        asked = request.body["response_format"]["json_schema"]["schema"]["properties"]
+        if "next" not in asked:
+            return APPROVE if request.role == "checker" else saved("13 %")
+        choice = {"found": "no", "next": options(request)[0], "query": "filler"}
+        return {key: choice[key] for key in asked}
+
+    server.answer = answer
+    out = cli("run", "--bundle-dir", "p", "--base-url", server.url, "--max-tokens", cap).out
+    assert "VALIDATED  17 550 NOK" in out
+    assert server.billed <= cap
+
+
+def test_an_exploration_reads_from_the_menu_too(cli, server):
+    write_files(".", {"bundlegate.toml": "[profiles.local]\nsmall_model = true"})
+    server.replies = [PLAN, read("lys/natt.md"), DONE, {"approaches": [IDEA]}, {"findings": []}]
+    bundle = write_files("b", LAMPS)
+    cli("explore", "Står lyset på?", "--bundle-dir", bundle, "--base-url", server.url)
+    [approach] = json.loads(Path("mandate.json").read_text())["approaches"]
+    assert approach["label"] == IDEA["label"]
+    assert "lys/natt.md" in options(server.requests[1])
+    assert "<result of='read_file" in server.requests[3].text
+
+
 def test_a_profile_can_let_the_model_call_tools_itself(run, server, large):
     write_files(".", {"bundlegate.toml": "[profiles.local]\nsmall_model = false"})
     run(call("read_file", path="note.md"), "DONE", saved("13 %"), APPROVE)
@@ -105,22 +130,23 @@ def test_a_profile_can_let_the_model_call_tools_itself(run, server, large):
         ("4000 kWh", "4 MWh", False),
     ],
 )
-def test_the_checker_is_warned_if_the_formula_lacks_the_figure_that_it_picked(
+def test_a_formula_is_rejected_if_it_lacks_the_figure_that_the_checker_picked(
     run, server, formula, figure, is_left_out
 ):
-    run(saved(formula), {"figure": figure}, REJECT)
-    _, pick, review = server.requests
+    review = [] if is_left_out else [APPROVE]
+    [outcome] = run(saved(formula), {"figure": figure}, *review)["outcomes"]
+    pick = server.requests[1]
     assert "Formula" not in pick.text
     assert "13 %" in options(pick, "figure")
     assert "8100 NOK" not in options(pick, "figure")
-    task = review.body["messages"][-1]["content"]
-    assert (f"the formula leaves out {figure}" in task) == is_left_out
+    assert outcome["outcome_type"] == ("rejected" if is_left_out else "validated")
+    assert (f"it read {figure} as this measure's figure" in outcome["reason"]) == is_left_out
 
 
 def test_one_end_of_a_range_counts_as_the_range(run, server):
     write_files("p", {"note.md": concept("Savings are 3-5 %, or else 4 MWh.\n")})
-    run(saved("3 %"), {"figure": "3-5 %"}, APPROVE)
-    assert "leaves out" not in server.requests[2].body["messages"][-1]["content"]
+    [outcome] = run(saved("3 %"), {"figure": "3-5 %"}, APPROVE)["outcomes"]
+    assert outcome["outcome_type"] == "validated"
 
 
 def test_no_figure_is_asked_for_where_the_formula_works_out_a_change(run):
@@ -140,6 +166,12 @@ def test_the_smallest_example_is_read_whole_with_examples_in_4096_tokens(live, s
         assert len(request.body["messages"]) > 2
 
 
-def test_no_example_gives_a_reason_that_a_model_could_copy():
-    for example in (*proposer_examples(), *checker_examples()):
-        assert not re.search(r'"(rationale|reason)": "[^"]', example.answer)
+def test_a_reason_is_never_asked_for_beside_examples_that_give_one(run, server):
+    formula = saved("1.5 NOK/kWh - 1.4 NOK/kWh")
+    [outcome] = run(formula, REJECT | {"reason": "Copied."}, {"reason": "Its own."})["outcomes"]
+    assert outcome["attempts"][0]["checker_reason"] == "Its own."
+    for request in server.requests:
+        asked = request.body["response_format"]["json_schema"]["schema"]["properties"]
+        answers = [m["content"] for m in request.body["messages"] if m["role"] == "assistant"]
+        for key in asked.keys() & {"rationale", "reason"}:
+            assert not any(json.loads(answer).get(key) for answer in answers)

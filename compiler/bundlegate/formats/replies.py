@@ -141,3 +141,13 @@ class Review(Record):
     # The verdict comes first: a small model that explains first talks itself into rejecting.
     verdict: CheckerVerdict
     reason: str = ""
+
+
+class BareReview(Review):
+    """Asks for no reason, since a small model would copy one from its prompt's examples."""
+
+    reason: SkipJsonSchema[str] = ""
+
+
+class Objection(Record):
+    reason: str

@@ -1,7 +1,7 @@
 """Compares a formula with the figure that a small checker finds for the measure in its source.
 
 Shown a formula, such a model approves nearly any. Shown only the source, it mostly finds the
-figure that says what the measure changes, and a formula without that figure is suspect.
+figure that says what the measure changes, and a formula without that figure is rejected.
 """
 
 from bundlegate.base.record import Record

@@ -134,28 +134,24 @@ class PromptBuilder:
         )
         return asked._replace(examples=proposer_examples() if is_one_line else ())
 
-    def for_checker(
-        self, approach: Approach, attempts: Sequence[Attempt], left_out: str = ""
-    ) -> Prompt:
-        """The prompt for reviewing the last attempt, with the checker's earlier objections.
-
-        `left_out` is the measure's key figure, if the formula does not use it.
-        """
+    def for_checker(self, approach: Approach, attempts: Sequence[Attempt]) -> Prompt:
+        """The prompt for reviewing the last attempt, with the checker's earlier objections."""
         attempt, is_one_line = attempts[-1], self._only_code(approach) is not None
         asked = prompt(
             "checker",
             **self._about(approach),
             line="",
             source=None,
-            # Only these sentences: shown its neighbours too, a small model asks for their figures.
-            sources=list(dict.fromkeys(p.quote for p in _places_of(attempt))),
+            sources=self._sources_of(attempt, in_full=is_one_line),
             proposal=attempt.proposal,
             formula=_formula_to_review(attempt),
             doubts=attempt.judgement.doubts,
             objections=[a.checker_reason for a in attempts if a.checker_verdict == "reject"],
-            left_out=left_out,
         )
         return asked._replace(examples=checker_examples() if is_one_line else ())
+
+    def for_objection(self, review: Prompt) -> Prompt:
+        return prompt("objection", review=review.task, objective=self.job.mandate.objective)
 
     def for_key_figure(self, approach: Approach, attempt: Attempt, paths: list[str]) -> Prompt:
         sources = [self.bundle.body(path).strip() for path in paths]
@@ -163,13 +159,13 @@ class PromptBuilder:
         asked = prompt("key-figure", sources=sources, measure=measure)
         return asked._replace(examples=key_figure_examples())
 
-    def concepts_behind(self, attempt: Attempt) -> list[str]:
+    def concepts_behind(self, attempt: Attempt, most: int = KEY_FIGURE_CHARACTERS) -> list[str]:
         """The concepts that hold the formula's figures, or none if together they are too long."""
         paths = list(dict.fromkeys(p.source for p in _places_of(attempt) if not p.code))
         if not all(path in self.bundle.concepts for path in paths):
             return []
         characters = sum(len(self.bundle.body(path).strip()) for path in paths)
-        return paths if characters <= KEY_FIGURE_CHARACTERS else []
+        return paths if characters <= most else []
 
     def draft_type(self, approach: Approach) -> type[Draft]:
         if self._only_code(approach):
@@ -200,6 +196,12 @@ class PromptBuilder:
             case [code] if code in self.bundle.cost_lines and self.bundle.cost_lines[code].unit:
                 return code
         return None
+
+    def _sources_of(self, attempt: Attempt, in_full: bool) -> list[str]:
+        """The concepts that hold the figures if they are short, and else each figure's quote."""
+        if in_full and (paths := self.concepts_behind(attempt, REPEATED_CHARACTERS)):
+            return [self.bundle.body(path).strip() for path in paths]
+        return list(dict.fromkeys(f"{p.quote} ({p.source})" for p in _places_of(attempt)))
 
     def _line_in_words(self, approach: Approach) -> str:
         """Without its figures, since a small model that sees them here multiplies by them."""

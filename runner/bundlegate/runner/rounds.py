@@ -3,9 +3,10 @@
 from bundlegate.formats.mandate import Approach
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.reasons import Reason, because
-from bundlegate.formats.replies import Draft, OneLineDraft, Review
+from bundlegate.formats.replies import BareReview, Draft, Objection, OneLineDraft, Review
 from bundlegate.formats.work import Attempt
 from bundlegate.llm.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable, compact
+from bundlegate.llm.prompts import Prompt
 from bundlegate.llm.session import CALLS_PER_STEP, ModelSession
 from bundlegate.llm.tool_history import ToolHistory
 from bundlegate.reading.reading_tools import cost_line_tool, reading_tools
@@ -162,14 +163,29 @@ class Rounds:
         *earlier, attempt = self._attempts
         if not self._prompts.whole:
             await self._open_unread(attempt.proposal.citations)
-        left_out = await self._key_figure_left_out(attempt)
-        prompt = self._prompts.for_checker(self._approach, self._attempts, left_out)
-        review = await self._session.ask("checker", prompt, Review, history=self._history)
+        if left_out := await self._key_figure_left_out(attempt):
+            why = f"it read {left_out} as this measure's figure, and the formula lacks it"
+            review = Review(verdict="reject", reason=why)
+        else:
+            review = await self._ask_checker(
+                self._prompts.for_checker(self._approach, self._attempts)
+            )
         reason = review.reason.strip() or (
             "it gave no reason" if review.verdict == "reject" else ""
         )
         answer = {"checker_verdict": review.verdict, "checker_reason": reason}
         self._keep(*earlier, attempt.model_copy(update=answer))
+
+    async def _ask_checker(self, prompt: Prompt) -> Review:
+        """A small model gives its verdict after the examples, and its reason without them."""
+        session, history = self._session, self._history
+        if not (self._prompts.profile.small_model and prompt.examples):
+            return await session.ask("checker", prompt, Review, history=history)
+        review = await session.ask("checker", prompt, BareReview, history=history)
+        if review.verdict == "approve":
+            return Review(verdict="approve")
+        why = await session.ask("checker", self._prompts.for_objection(prompt), Objection)
+        return Review(verdict="reject", reason=why.reason)
 
     async def _key_figure_left_out(self, attempt: Attempt) -> str:
         """Ask a small checker for the key figure, and return it if the formula lacks it."""

@@ -31,14 +31,9 @@ def proposer_examples() -> tuple[Example, ...]:
 def checker_examples() -> tuple[Example, ...]:
     """Laid out as `checker.jinja` lays out a real task."""
 
-    def example(
-        source: str, measure: str, formula: str, verdict: str, left_out: str = ""
-    ) -> Example:
+    def example(source: str, measure: str, formula: str, **answer: str) -> Example:
         task = f"Source: {source}\nMeasure: {measure}\nFormula: {formula}"
-        if left_out:
-            task += f"\nWarning: the formula leaves out {left_out}, which is this measure's figure."
-        no_reason = {"reason": ""} if verdict == "approve" else {}
-        return Example(task, json.dumps({"verdict": verdict, **no_reason}))
+        return Example(task, json.dumps(answer, ensure_ascii=False))
 
     return tuple(example(**each) for each in _read("checker"))
 
