@@ -138,6 +138,11 @@ def test_a_caption_below_a_table_gives_its_unit(after, unit):
     assert FigureReader(f"{COSTS}\n\n{after}").figures[0].unit.name == unit
 
 
+@pytest.mark.parametrize("page", ["(p.9)", "(p. 9)", "Se rapporten (s. 9):"])
+def test_a_page_number_above_a_table_is_not_its_unit(page):
+    assert FigureReader(f"{page}\n\n{COSTS}").figures[-1].is_bare
+
+
 def test_rows_with_the_same_label_are_told_apart_by_their_second_cell():
     note = table("Merke;Modell;Pris (kr)", "Lux;Mini;900", "Lux;Maxi;900", "Sol;Mini;700")
     assert [figure.quote for figure in FigureReader(note).figures] == [

@@ -24,7 +24,8 @@ _AMOUNTS_IN = (
     r"\b(?:beløp|tall|verdier|priser|kostnader|amounts|figures|values|prices|costs)\w*"
     r"(?: \w+){0,3}? (?:i|in) ([^:;]{1,30})"
 )
-_CAPTION = re.compile(rf"{_AMOUNTS_IN}|(\([^()]*\))[.:]?$", re.IGNORECASE)
+_PAGE = r"(?:pp?|s)\.? ?\d"  # as in `(p.9)`, which is no price in pence
+_CAPTION = re.compile(rf"{_AMOUNTS_IN}|(\((?!{_PAGE})[^()]*\))[.:]?$", re.IGNORECASE)
 # What follows a table is about it only if it starts as a caption or a note does.
 _CAPTION_BELOW = re.compile(
     rf"(?:(?:tabell|table|note|merknad|kilde|source)\b.{{0,400}}?|\(?alle? |\(?){_AMOUNTS_IN}", re.I
