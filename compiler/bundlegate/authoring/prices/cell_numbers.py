@@ -14,6 +14,8 @@ from bundlegate.base.phrases import format_number
 
 CURRENCY = (
     r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|isk|usd|cad|aud|nzd|eur|gbp|chf|pln|czk|inr|jpy|cny|zar"
+    r"|euros?|zmw|ugx|tzs|ghs|egp|etb|bwp|mwk|rwf|xof|xaf|qar|kwd|omr|pkr|lkr|bdt|npr|idr|thb|vnd"
+    r"|krw|hkd|twd|huf|uah|clp|rmb"
     r"|kes|ksh|ngn|aed|php|myr|sgd|brl|mxn|us\$|r\$|rs\.?(?= ?\d))(?![a-z])|[$€£₹₱]"
 )
 
@@ -22,6 +24,9 @@ _CURRENCY_LABELS = {
     "US$": "USD",
     "R$": "BRL",
     "€": "EUR",
+    "EURO": "EUR",
+    "EUROS": "EUR",
+    "RMB": "CNY",
     "£": "GBP",
     "₹": "INR",
     "₱": "PHP",
@@ -188,6 +193,10 @@ def currencies_in(text: str) -> set[str]:
     """Find the currencies in a text. `kr` and `$` stay signs, since many countries use them."""
     signs = {sign.upper() for sign in _CURRENCY.findall(text)}
     return {"KR" if sign.startswith("KR") else _CURRENCY_LABELS.get(sign, sign) for sign in signs}
+
+
+def without_currencies(text: str) -> str:
+    return _CURRENCY.sub(" ", text)
 
 
 def _in_range(cell: str, value: Decimal) -> Decimal:

@@ -40,3 +40,7 @@ def propose_skipping(options: SheetOptions, rows: Sequence[int], label: str) -> 
     skipped = frozenset((*options.skipped_rows, *numbers))
     listed = ",".join(map(str, numbers))
     return propose(options, "--skip-rows", listed, label=label, skipped_rows=skipped)
+
+
+def propose_rows(options: SheetOptions, first: int, last: int, label: str) -> Proposal:
+    return propose(options, "--rows", f"{first}-{last}", label=label, rows=range(first, last + 1))

@@ -1,26 +1,25 @@
 """Gives each line a code of its own, and adds up the rows that are one item."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from decimal import Context, Decimal
 from pathlib import PurePosixPath
 
-from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.choices import Choice, Proposal, propose
+from bundlegate.authoring.prices.choices import Choice, propose
 from bundlegate.authoring.prices.header import normalised
 from bundlegate.authoring.prices.priced_row import PricedRow
-from bundlegate.authoring.prices.sheet_options import Condition, SheetOptions, refusal
+from bundlegate.authoring.prices.rival_sets import item_of, named_filters
+from bundlegate.authoring.prices.sheet_options import SheetOptions, refusal
 from bundlegate.authoring.prices.units import unit_of_quantity
 from bundlegate.authoring.tables.table import column_letters
-from bundlegate.base.phrases import format_number, join_names, pluralise
+from bundlegate.base.phrases import format_number, join_names
 from bundlegate.formats.costs import CostLine
 from bundlegate.formats.derivation import Repeat
 
 CODE_FROM_A_ROW = re.compile(r"(?:.*/)?R\d+")
 
 _JSON_PRECISION = Context(prec=15)  # what survives as a JSON number in every reader
-_MOST_VALUES_PROPOSED = 6
 _ZERO = Decimal(0)
 
 Groups = Mapping[str, Sequence[PricedRow]]
@@ -39,8 +38,6 @@ def build_cost_lines(
     lines: Sequence[PricedRow], options: SheetOptions, *, is_one_total: bool
 ) -> tuple[dict[str, CostLine], list[Repeat]]:
     """Make the cost lines. `is_one_total` says that a sum in the sheet covers every line."""
-    if not is_one_total:
-        _refuse_several_bids(lines, options)
     groups = _by_code(lines)
     if any(_spans_tables(rows) and not _is_one_item(rows, options) for rows in groups.values()):
         groups = _by_code([it._replace(code=f"{_table_name(it)}/{it.code}") for it in lines])
@@ -56,7 +53,7 @@ def build_cost_lines(
         raise Choice(
             "some codes repeat at different prices",
             _described(doubtful),
-            [*_filters(lines, options, only_by_name=True), merge],
+            [*named_filters(lines, options), merge],
             "Or give each its own code.",
         )
     scale = options.price_scale or Decimal(1)
@@ -99,41 +96,8 @@ def _is_one_item(rows: Sequence[PricedRow], options: SheetOptions) -> bool:
 
 def _may_be_a_revision(rows: Sequence[PricedRow]) -> bool:
     """Whether the same item stands at several prices, of which perhaps only one holds."""
-    is_same = len({_item(row) for row in rows}) == 1 and len(_units(rows)) < 2
+    is_same = len({item_of(row) for row in rows}) == 1 and len(_units(rows)) < 2
     return is_same and not _may_be_two_codes(rows)
-
-
-def _item(line: PricedRow) -> str:
-    return f"{line.cells.code and line.code} {normalised(line.cells.description)}".strip()
-
-
-def _refuse_several_bids(lines: Sequence[PricedRow], options: SheetOptions) -> None:
-    """Refuse a sheet in which most items repeat, or which names several contracts or bidders."""
-    items = defaultdict(list)
-    for line in lines:
-        # Without codes, a bill may list concrete many times, but not in the same quantity.
-        item = _item(line) if line.cells.code else f"{_item(line) or line.code} × {line.quantity}"
-        item += " (added)" * line.header.is_added
-        items[f"{line.header.table.sheet} {item}" if options.sheets else item].append(line)
-    repeated = {item: rows for item, rows in items.items() if len(rows) > 1}
-    is_repeated = len(repeated) * 2 > len(items)
-    if not (proposals := list(_filters(lines, options, only_by_name=not is_repeated))):
-        if is_repeated:
-            several = len({line.header.table.name for line in lines}) > 1
-            way_out = (
-                "Name one file." if several else "Keep one set of them with --rows FIRST-LAST."
-            )
-            raise refusal(
-                "most items repeat, as in several bids or years", _described(repeated), way_out
-            )
-    elif is_repeated or (repeated and not options.where and "section" not in options.columns):
-        raise Choice(
-            f"{len(repeated)} of {pluralise(len(items), 'item')} repeat,"
-            " so the sheet seems to hold several bids, contracts or years",
-            _described(repeated)[:3],
-            proposals,
-            "If they are places or parts of one contract, keep them all: --column section=NAME",
-        )
 
 
 def _merged(rows: Sequence[PricedRow], scale: Decimal) -> CostLine:
@@ -186,40 +150,3 @@ def _described(repeated: Mapping[str, Sequence[PricedRow]]) -> list[str]:
         f"{rows[0].code} at {join_names(map(format_number, _prices(rows)))} ({_source(rows[:8])})"
         for rows in sorted(repeated.values(), key=lambda rows: len(_prices(rows)) == 1)
     ]
-
-
-def _filters(
-    lines: Sequence[PricedRow], options: SheetOptions, only_by_name: bool
-) -> Iterator[Proposal]:
-    """Propose a `--where` for each value of the column that best tells the sets of rows apart."""
-    if not (columns := sorted(_separating_columns(lines, only_by_name))):
-        return
-    *_, column = columns[0]
-    names = lines[0].header.row.cells
-    name = names[column] if names.count(names[column]) == 1 else column_letters(column)
-    values = list(filter(None, dict.fromkeys(line.source.cell(column) for line in lines)))
-    for place, value in enumerate(values[:_MOST_VALUES_PROPOSED]):
-        is_last = place + 1 == _MOST_VALUES_PROPOSED < len(values)
-        label = f"or another of the {len(values)} values" if is_last else ""
-        where = (*options.where, Condition(name, value, is_wanted=True))
-        yield propose(options, "--where", f"{name}={value}", label=label, where=where)
-
-
-def _separating_columns(
-    lines: Sequence[PricedRow], only_by_name: bool
-) -> Iterator[tuple[int, int, int]]:
-    """Rank the columns: a contract's id, a bidder or year, then any that leaves few repeats."""
-    header = lines[0].header
-    for column, name in enumerate(header.row.cells):
-        if not name or column in header.columns.values():
-            continue
-        cells = [line.source.cell(column) for line in lines]
-        count = len(set(cells) - {""})
-        if not 1 < count <= max(2, len(lines) // 2):
-            continue
-        if words.NAMES_A_CONTRACT.match(name):
-            yield 0, -count, column
-        elif (is_named := bool(words.NAMES_A_VERSION.search(name))) or not only_by_name:
-            counts = Counter(zip(cells, map(_item, lines), strict=True))
-            if sum(it > 1 for it in counts.values()) * 2 <= len(counts):
-                yield 2 - is_named, count, column

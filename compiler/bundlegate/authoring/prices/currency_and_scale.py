@@ -1,11 +1,11 @@
 """Finds the prices' currency and scale in titles, headers and number formats."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.cell_numbers import currencies_in
+from bundlegate.authoring.prices.cell_numbers import currencies_in, parse_number, without_currencies
 from bundlegate.authoring.prices.priced_row import PricedRow
 from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted, refusal
 from bundlegate.authoring.tables.table import Row, Table
@@ -88,11 +88,35 @@ def refuse_scaled_prices(texts: Sequence[SheetText]) -> None:
         )
 
 
-def currency_of(written: Set[str], texts: Sequence[SheetText], options: SheetOptions) -> str | None:
+def currencies_nearby(tables: Sequence[Table], lines: Sequence[PricedRow]) -> Iterator[str]:
+    """The currencies in the lines' units and totals, and in short labels and sums around them."""
+    for unit in {line.cells.unit for line in lines}:
+        yield from currencies_in(unit)
+    for line in lines:
+        yield from currencies_in(
+            line.header.table.label(line.source.number, line.header.columns.get("total", -1))
+        )
+    taken = {id(line.source) for line in lines}
+    for table in tables:
+        for row in (*table.captions, *table.rows):
+            if id(row) in taken or any(map(words.EXCHANGE.search, row.cells)):
+                continue
+            has_figures = any(map(parse_number, row.cells))
+            for column, cell in enumerate(row.cells):
+                if has_figures or not words.ALSO_A_TRADE.fullmatch(cell):
+                    is_a_label = words.CURRENCY_LABEL.fullmatch(without_currencies(cell))
+                    yield from currencies_in(cell) if is_a_label else ()
+                yield from currencies_in(table.label(row.number, column))
+
+
+def currency_of(
+    written: Set[str], texts: Sequence[SheetText], nearby: Iterable[str], options: SheetOptions
+) -> str | None:
     """Decide the currency. `--currency` overrules a title or a format, but not a price's sign."""
     seen, stated = set(written), options.currency
     if not stated:
         seen.update(*(text.currencies for text in texts))
+        seen = seen or set(nearby)
     if not stated and options.usual_currency and fit_one_currency(seen, options.usual_currency):
         return options.usual_currency
     by_sign = "USD" if "$" in seen else DEFAULT_CURRENCY

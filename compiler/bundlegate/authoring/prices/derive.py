@@ -7,6 +7,7 @@ from bundlegate.authoring.prices.alternates import Alternate, find_alternates, n
 from bundlegate.authoring.prices.choices import Choice, NothingPriced, propose, propose_skipping
 from bundlegate.authoring.prices.cost_lines import build_cost_lines, with_code
 from bundlegate.authoring.prices.currency_and_scale import (
+    currencies_nearby,
     currency_of,
     refuse_scaled_prices,
     texts_outside_the_figures,
@@ -20,6 +21,7 @@ from bundlegate.authoring.prices.notes import (
     notes_on_the_total,
 )
 from bundlegate.authoring.prices.priced_row import ROUNDING, PricedRow
+from bundlegate.authoring.prices.rival_sets import refuse_rival_sets
 from bundlegate.authoring.prices.row_problems import AMBIGUOUS, MAY_BE_SKIPPED, UNREADABLE
 from bundlegate.authoring.prices.row_reader import RowReader
 from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted, refusal
@@ -63,9 +65,11 @@ def derive_from_layouts(
         refuse_scaled_prices(texts)
     reconciliation = with_totals_elsewhere(reconciliation, tables, reader, lines, bool(left_out))
     is_one_total = is_stated(reconciliation, lines)
+    if not is_one_total:
+        refuse_rival_sets(rows, lines, options)
     items, repeats = build_cost_lines(lines, options, is_one_total=is_one_total)
     check_totals(reader, rows, lines, reconciliation, is_one_total=is_one_total)
-    currency = currency_of(reader.currencies, texts, options)
+    currency = currency_of(reader.currencies, texts, currencies_nearby(chosen, lines), options)
     notes = [
         *notes_on_lines(reader, rows, lines, items),
         *notes_on_the_total(rows, lines, left_out, reconciliation),

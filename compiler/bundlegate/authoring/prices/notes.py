@@ -60,6 +60,8 @@ def notes_on_lines(
         yield f"A failed formula stands in a row that is no cost line: {'; '.join(places[:8])}."
     if adjusted := [line.code for line in lines if line.is_adjusted]:
         yield f"Taken after the discount or factor, as the total is: {join_names(adjusted)}."
+    if unrounded := [line.code for line in lines if line.is_unrounded]:
+        yield f"Taken at the row's total, as a figure in it is rounded: {join_names(unrounded)}."
     if numeric := [line.code for line in lines if line.has_numeric_code]:
         yield (
             f"The sheet stores {pluralise(len(numeric), 'code')} as numbers, and Excel drops a"

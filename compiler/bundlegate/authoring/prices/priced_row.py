@@ -55,6 +55,7 @@ class PricedRow(NamedTuple):
     is_chapter: bool = False  # a sum of the lines whose codes start with its own
     is_tax: bool = False
     is_adjusted: bool = False  # its unit cost is after a discount or a factor
+    is_unrounded: bool = False  # its total gave the decimals that its price or quantity lacked
     is_lump_sum: bool = False  # it has only an amount, and is taken as one unit
 
     @property
@@ -151,7 +152,21 @@ def read_row(header: Header, row: Row, cells: Cells, numbers: NumberReader) -> P
     priced = PricedRow(
         header, row, cells, code, quantity, unit_cost, total, amount, is_sum, is_tax=is_tax
     )
-    return _adjusted(priced) if header.adjustments else priced
+    return _unrounded(_adjusted(priced) if header.adjustments else priced)
+
+
+def _unrounded(line: PricedRow) -> PricedRow:
+    """Where the total shows that the price or the quantity is rounded, work it out in full."""
+    quantity, price, total = line.quantity, line.unit_cost, line.total
+    if not (line.amount and quantity and price and total):
+        return line
+    difference = abs(line.amount - total)
+    rounding = _HALF_A_CENT if total % 1 else ROUNDING
+    if difference <= rounding or not line.agrees_with_its_total:
+        return line
+    if quantity % 1 and not (price % 1 and difference <= rounding + _HALF_A_CENT * quantity):
+        return line._replace(quantity=total / price, amount=total, is_unrounded=True)
+    return line._replace(unit_cost=total / quantity, amount=total, is_unrounded=True)
 
 
 def _adjusted(line: PricedRow) -> PricedRow:

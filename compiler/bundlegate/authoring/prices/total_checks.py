@@ -6,7 +6,13 @@ from decimal import Decimal
 from itertools import accumulate, groupby
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.choices import Choice, Proposal, propose, propose_skipping
+from bundlegate.authoring.prices.choices import (
+    Choice,
+    Proposal,
+    propose,
+    propose_rows,
+    propose_skipping,
+)
 from bundlegate.authoring.prices.priced_row import PricedRow
 from bundlegate.authoring.prices.row_reader import RowReader
 from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted
@@ -145,5 +151,4 @@ def _parts(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> Iterator[li
 
 
 def _rows_of(part: Sequence[PricedRow], options: SheetOptions, label: str) -> Proposal:
-    first, last = part[0].source.number, part[-1].source.number
-    return propose(options, "--rows", f"{first}-{last}", label=label, rows=range(first, last + 1))
+    return propose_rows(options, part[0].source.number, part[-1].source.number, label)

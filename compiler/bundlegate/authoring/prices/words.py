@@ -123,6 +123,13 @@ ABOUT_PRICES = _words(
     r"(?!.*(?:kurs|exchange))\W*(?:alle? )?(?:priser|prisene|beløp|tall|prices|amounts|valuta"
     r"|currency|the sheet shows)\b"
 )
+EXCHANGE = _words(r"kurs|exchange|conver|=")
+ALSO_A_TRADE = _words(r"cad|php")
+# What may stand beside a currency that is the sheet's own: `Unit: EURO`, `Total in USD`.
+CURRENCY_LABEL = _words(
+    rf"(?:[\W\d]|(?:{_SUM}|units?|enhet|einheit|währung|currency|valuta|alle?|are|in?|en"
+    r"|amounts?|prices?|preise?|costs?|kosten|budget|values?|figures)\b){0,40}+"
+)
 DRAWINGS = _words(r"(?<!\bin )(?<!\bi )\bcad(?=[- ][a-z])")  # not Canada's dollar
 # What Excel writes to a CSV file once it has taken the code 12.10 for a date.
 DATE = _words(

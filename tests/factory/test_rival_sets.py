@@ -1,0 +1,65 @@
+"""Bids, years and editions are never added up, whatever their columns are called."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+ITEMS = [("Kerb", 120), ("Asphalt", 340), ("Gravel", 55), ("Drain", 18), ("Fence", 72)]
+
+
+def total_at(price):
+    return sum(quantity * (price + n) for n, (_, quantity) in enumerate(ITEMS))
+
+
+def edition(price):
+    return "".join(f"{name};{count};{price + n}\n" for n, (name, count) in enumerate(ITEMS))
+
+
+@pytest.mark.parametrize("has_names", [True, False])
+def test_bids_in_a_column_of_any_name_are_offered_one_by_one(hints, has_names):
+    sheet = "key;who;what;quantity;unit_price\n" + "".join(
+        f"row_{n}_{who};{who};{name * has_names};{count};{price + n}\n"
+        for n, (name, count) in enumerate(ITEMS)
+        for who, price in (("north", 10), ("south", 20))
+    )
+    assert hints(sheet) == {
+        "--where who=north": total_at(10),
+        "--where who=south": total_at(20),
+        "--column section=B": total_at(10) + total_at(20),
+    }
+
+
+@pytest.mark.parametrize("between", ["", "\n", "De luxe;;\nLamp;0;5\n"])
+def test_editions_below_each_other_are_offered_one_by_one(hints, between):
+    sheet = "Description;Qty;Rate\n" + edition(10) + between + edition(20).replace(";55;", ";60;")
+    first, second = total_at(10), total_at(20) + 5 * 22
+    assert list(hints(sheet).values()) == [first, second, first + second]
+
+
+def test_sets_are_added_up_where_the_sheet_does_so(total):
+    whole = total_at(10) + total_at(20)
+    assert total(f"Description;Qty;Rate\n{edition(10)}\n{edition(20)}Total;;{whole}") == whole
+
+
+def test_a_rows_total_gives_the_decimals_that_its_price_lacks(lines):
+    sheet = "Code;Qty;Rate;Total\nA;18000;0.07;1170\nB;2;5.5;11"
+    assert lines(sheet) == {"A": (18000, 0.065), "B": (2, 5.5)}
+
+
+@pytest.mark.parametrize(
+    ("above", "unit", "below", "currency"),
+    [
+        ("Unit : EURO\n", "m", "", "EUR"),
+        ("", "$/per year", "", "USD"),
+        ("", "m", "Total;;;ZMW;31", "ZMW"),
+        ("", "m", "Total (€);;;;31", "EUR"),
+        ("CAD\n", "m", "", "NOK"),
+        ("Kurs;EUR;11.5\n", "m", "", "NOK"),
+        ("The old one was sold for $20\n", "m", "", "NOK"),
+    ],
+)
+def test_a_currency_is_found_around_the_lines(total, above, unit, below, currency):
+    sheet = f"{above}Description;Unit;Qty;Rate;Total\nKerb;{unit};2;5;10\nDrain;m;3;7;21\n{below}"
+    assert total(sheet) == 31
+    assert json.loads(Path("cost-baseline.json").read_bytes())["currency"] == currency
