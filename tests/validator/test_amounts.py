@@ -73,6 +73,7 @@ def test_an_unrelated_sentence_never_changes_an_amount():
         ("250 * (0,25 - 0,07) * 1200 * 1,25", "250 lamper på 250 W lyser i 1 200 timer."),
         ("120 MWh * 5 % * 0,98", "Vi sparer 5 % av 120 MWh."),
         ("10 * 200 kr per måned", "Prisen er 200 kr per måned."),
+        ("10 * 12 * 95", "10 bygg sparer 12 MWh hver, til 95 øre/kWh."),
         ("2,500 * 40 kWh * 1.25", "Hver sparer 40 kWh."),
     ],
 )

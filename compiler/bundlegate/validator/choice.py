@@ -71,7 +71,8 @@ def _unconfirmed_scales(reading: Reading) -> Iterator[Alternative]:
     units = [meaning.unit for meaning in reading.chosen.values()]
     for leaf, meaning in reading.chosen.items():
         may_be_fraction = meaning.unit.is_share and meaning.value < 1
-        may_be_own = may_be_fraction or (_assumed(reading) and _is_converted(meaning.unit))
+        is_unsure = _assumed(reading) or any(it.kind == "unit-not-stated" for it in meaning.doubts)
+        may_be_own = may_be_fraction or (is_unsure and _is_converted(meaning.unit))
         if _is_bare(leaf) and meaning.origin == "figure" and may_be_own:
             yield leaf, Reason.of("own-number", number=format_number(meaning.value)), as_typed
         if any(doubt.values.get("hint") == NO_CONVERSION for doubt in meaning.doubts):
@@ -92,10 +93,9 @@ def _is_as_good(reading: Reading, best: Reading) -> bool:
 
 
 def _rank(meaning: Meaning) -> int:
-    """A conversion that is written as 0.01 may as well be a source's 1 %."""
-    return _RANKS[
-        "plain" if meaning.origin == "conversion" and meaning.value < 1 else meaning.origin
-    ]
+    """A conversion that is written as 0.01 or 10 may as well be a source's 1 % or 10 vans."""
+    is_unusual = meaning.is_two_way_conversion or meaning.value < 1
+    return _RANKS["figure" if meaning.origin == "conversion" and is_unusual else meaning.origin]
 
 
 def _assumed(reading: Reading) -> int:

@@ -98,8 +98,7 @@ def as_money(
 
 def _converts_the_unknown(reading: Reading) -> bool:
     """A 10 may undo both a percent and a litre, but only where every unit is known."""
-    steps = (it.unit.only(STEPS) for it in reading.chosen.values() if it.origin == "conversion")
-    return reading.is_unknown and any(step.above and step.below for step in steps)
+    return reading.is_unknown and any(it.is_two_way_conversion for it in reading.chosen.values())
 
 
 def _readings(expression: Expression, choices: Choices, kept: int) -> list[Reading]:

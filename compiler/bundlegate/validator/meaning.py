@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.proposal import LineFigure, Place
 from bundlegate.formats.reasons import Reason
-from bundlegate.validator.units import UNKNOWN, Unit
+from bundlegate.validator.units import STEPS, UNKNOWN, Unit
 
 # `whole` is the 1 in `1 - share`, and `plain` a figure given as 0.06 where its source has 6 %.
 Origin = Literal["conversion", "whole", "line", "figure", "plain", "assumption"]
@@ -57,6 +57,12 @@ class Meaning(NamedTuple):
     def is_ratio(self) -> bool:
         """Whether it only scales what it multiplies."""
         return self.is_share or self.origin in ("conversion", "whole")
+
+    @property
+    def is_two_way_conversion(self) -> bool:
+        """Whether it both multiplies and divides, as 10 does for MWh at a price in øre/kWh."""
+        steps = self.unit.only(STEPS)
+        return self.origin == "conversion" and bool(steps.above and steps.below)
 
     @property
     def outlasts_a_year(self) -> bool:
