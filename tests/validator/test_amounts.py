@@ -74,6 +74,7 @@ def test_an_unrelated_sentence_never_changes_an_amount():
         ("120 MWh * 5 % * 0,98", "Vi sparer 5 % av 120 MWh."),
         ("10 * 200 kr per måned", "Prisen er 200 kr per måned."),
         ("10 * 12 * 95", "10 bygg sparer 12 MWh hver, til 95 øre/kWh."),
+        ("5 * 900 kWh * 2 % * 1,25", "Hver sparer 2 % av 900 kWh. Fraværet er 5 %."),
         ("2,500 * 40 kWh * 1.25", "Hver sparer 40 kWh."),
     ],
 )
@@ -100,3 +101,9 @@ def test_the_formula_or_its_claim_may_show_which_is_meant(formula, claim, saving
 
 def test_an_assumed_number_over_a_hundred_is_a_percentage():
     assert judged("20000 * 2 / 100", "LEIE", note="").saving == 4800
+    assert judged("120000 kWh * 6 / 100 * 98 øre/kWh", note="").saving == 7056
+
+
+def test_a_typed_unit_and_its_written_conversion_count_once():
+    note = "25 vifter på 2 kW går 500 timer til 98 øre/kWh. Spar 25 %."
+    assert judged("25 * 2 kW * 500 * 25 % * 98 øre/kWh / 100", note=note).saving == 6125

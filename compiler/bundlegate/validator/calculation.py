@@ -72,8 +72,10 @@ def find_meanings(parsed: ParsedCalculation, lookup: Lookup) -> dict[Leaf, list[
         elif isinstance(leaf, Literal):
             choices[leaf] = lookup.of_literal(leaf)
     for leaf in _over_a_hundred(parsed.expression):
-        choices[leaf] += [
-            each._replace(unit=PERCENT) for each in choices[leaf] if not (each.places or each.unit)
+        choices[leaf] = [
+            each if each.places or each.unit else each._replace(unit=PERCENT)
+            for each in choices[leaf]
+            if not each.is_guess or each.unit["unknown"]
         ]
     units = {meaning.unit for meanings in choices.values() for meaning in meanings}
     for leaf, sign, leads in _literals_in(parsed.expression):

@@ -65,14 +65,17 @@ def _other_readings(readings: Sequence[Reading]) -> Iterator[Alternative]:
 
 def _unconfirmed_scales(reading: Reading) -> Iterator[Alternative]:
     """The conversions that no unit confirms. An assumption may have any unit, so beside one a
-    source's `44 W` may be a coincidence. And a bare 0.5 may be a half, though it says `0,5 %`."""
+    source's `44 W` may be a coincidence. A bare 0.5 may be a half though the source says
+    `0,5 %`, and a bare 5 beside `2 %` may be five things."""
     if (as_typed := _as_typed(reading)) is None:
         return
     units = [meaning.unit for meaning in reading.chosen.values()]
     for leaf, meaning in reading.chosen.items():
-        may_be_fraction = meaning.unit.is_share and meaning.value < 1
+        may_be_no_share = meaning.unit.is_share and (
+            meaning.value < 1 or _has_percent_sign(reading)
+        )
         is_unsure = _assumed(reading) or any(it.kind == "unit-not-stated" for it in meaning.doubts)
-        may_be_own = may_be_fraction or (is_unsure and _is_converted(meaning.unit))
+        may_be_own = may_be_no_share or (is_unsure and _is_converted(meaning.unit))
         if _is_bare(leaf) and meaning.origin == "figure" and may_be_own:
             yield leaf, Reason.of("own-number", number=format_number(meaning.value)), as_typed
         if any(doubt.values.get("hint") == NO_CONVERSION for doubt in meaning.doubts):
@@ -123,19 +126,26 @@ def _writes_its_percent_signs(reading: Reading) -> bool:
     has a `%` elsewhere, or all its other numbers have units."""
     figures = {leaf: it for leaf, it in reading.chosen.items() if _RANKS[it.origin] > 1}
     bare = [it for leaf, it in figures.items() if not _has_unit(leaf)]
-    has_sign = any(_has_unit(leaf) and it.unit.is_share for leaf, it in figures.items())
+    has_sign = _has_percent_sign(reading)
     is_only_count = len(bare) < min(2, len(figures)) and all(
         it.places and not it.unit for it in bare
     )
     return is_only_count or (has_sign and not any(it.unit for it in bare if it.is_share))
 
 
+def _has_percent_sign(reading: Reading) -> bool:
+    return any(_has_unit(leaf) and it.unit.is_share for leaf, it in reading.chosen.items())
+
+
 def _as_typed(reading: Reading) -> Fraction | None:
-    """What a calculator gives, where only a typed `%`, `øre` or `million` counts."""
+    """What a calculator gives, where only a typed `%`, `øre` or `million` counts, unless the
+    formula converts that itself."""
+    conversions = [each.unit for each in reading.chosen.values() if each.origin == "conversion"]
+    steps = [step for step in PLAIN_STEPS if not any(unit[step] for unit in conversions)]
 
     def value_of(leaf: Leaf) -> Fraction:
         meaning = reading.chosen[leaf]
-        scale = meaning.unit.only(PLAIN_STEPS).scale if _has_unit(leaf) else 1
+        scale = meaning.unit.only(steps).scale if _has_unit(leaf) else 1
         return Fraction(meaning.value) * scale
 
     try:
