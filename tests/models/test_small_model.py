@@ -1,4 +1,4 @@
-"""A small model is asked narrow questions: what to read next, and which figure is the measure's."""
+"""A small model is asked narrow questions: what to read next, a verdict, and then its reason."""
 
 import json
 from pathlib import Path
@@ -120,46 +120,11 @@ def test_a_profile_can_let_the_model_call_tools_itself(run, server, large):
     assert "tools" in server.requests[0].body
 
 
-@pytest.mark.parametrize(
-    ("formula", "figure", "is_left_out"),
-    [
-        ("13 %", "13 %", False),
-        ("13 %", "4 MWh", True),
-        ("13 %", "not in the source", False),
-        ("0.13", "13 %", False),
-        ("4000 kWh", "4 MWh", False),
-    ],
-)
-def test_a_formula_is_rejected_if_it_lacks_the_figure_that_the_checker_picked(
-    run, server, formula, figure, is_left_out
-):
-    review = [] if is_left_out else [APPROVE]
-    [outcome] = run(saved(formula), {"figure": figure}, *review)["outcomes"]
-    pick = server.requests[1]
-    assert "Formula" not in pick.text
-    assert "13 %" in options(pick, "figure")
-    assert "8100 NOK" not in options(pick, "figure")
-    assert outcome["outcome_type"] == ("rejected" if is_left_out else "validated")
-    assert (f"it read {figure} as this measure's figure" in outcome["reason"]) == is_left_out
-
-
-def test_one_end_of_a_range_counts_as_the_range(run, server):
-    write_files("p", {"note.md": concept("Savings are 3-5 %, or else 4 MWh.\n")})
-    [outcome] = run(saved("3 %"), {"figure": "3-5 %"}, APPROVE)["outcomes"]
-    assert outcome["outcome_type"] == "validated"
-
-
-def test_no_figure_is_asked_for_where_the_formula_works_out_a_change(run):
-    [outcome] = run(saved("1.5 NOK/kWh - 1.4 NOK/kWh"), APPROVE)["outcomes"]
-    assert outcome["evidence"] == "traced"
-
-
 def test_the_smallest_example_is_read_whole_with_examples_in_4096_tokens(live, server):
     server.pages["/props"] = {"default_generation_settings": {"n_ctx": 4096}}
     server.replies = [saved("200 * 60 W") | {"citations": ["led-retrofit.md"]}, LED, APPROVE]
     result = live("--mandate", "one.json").json
     assert result["outcomes"][0]["outcome_type"] == "validated"
-    # No key figure is asked for, since the source states the same result.
     assert len(server.requests) == 3
     for request in server.requests:
         assert "Desks keep 500 lx" in request.text

@@ -32,12 +32,7 @@ from bundlegate.measures.earlier_verdicts import as_told
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.reading_tools import ReadingTools, first_calls
 from bundlegate.runner.job import Job
-from bundlegate.runner.prompts import (
-    checker_examples,
-    key_figure_examples,
-    prompt,
-    proposer_examples,
-)
+from bundlegate.runner.prompts import checker_examples, prompt, proposer_examples
 from bundlegate.validator.pricing import LINE_NAMES
 
 LISTED_COST_LINES = 40
@@ -49,7 +44,6 @@ FORMULA_TOKENS = 500  # the same, where the proposal is one line's formula
 SMALL_BUNDLE_TOKENS = 4_000
 # A longer concept is not repeated beside its task, since it would be paid for twice.
 REPEATED_CHARACTERS = 2_400
-KEY_FIGURE_CHARACTERS = 4_000  # of sources, so that this question fits a window of 4,096 tokens
 
 
 class _Source(NamedTuple):
@@ -153,20 +147,6 @@ class PromptBuilder:
     def for_objection(self, review: Prompt) -> Prompt:
         return prompt("objection", review=review.task, objective=self.job.mandate.objective)
 
-    def for_key_figure(self, approach: Approach, attempt: Attempt, paths: list[str]) -> Prompt:
-        sources = [self.bundle.body(path).strip() for path in paths]
-        measure = ". ".join(filter(None, (attempt.proposal.measure, approach.description)))
-        asked = prompt("key-figure", sources=sources, measure=measure)
-        return asked._replace(examples=key_figure_examples())
-
-    def concepts_behind(self, attempt: Attempt, most: int = KEY_FIGURE_CHARACTERS) -> list[str]:
-        """The concepts that hold the formula's figures, or none if together they are too long."""
-        paths = list(dict.fromkeys(p.source for p in _places_of(attempt) if not p.code))
-        if not all(path in self.bundle.concepts for path in paths):
-            return []
-        characters = sum(len(self.bundle.body(path).strip()) for path in paths)
-        return paths if characters <= most else []
-
     def draft_type(self, approach: Approach) -> type[Draft]:
         if self._only_code(approach):
             return OneLineDraft
@@ -199,8 +179,11 @@ class PromptBuilder:
 
     def _sources_of(self, attempt: Attempt, in_full: bool) -> list[str]:
         """The concepts that hold the figures if they are short, and else each figure's quote."""
-        if in_full and (paths := self.concepts_behind(attempt, REPEATED_CHARACTERS)):
-            return [self.bundle.body(path).strip() for path in paths]
+        paths = list(dict.fromkeys(p.source for p in _places_of(attempt) if not p.code))
+        if in_full and all(path in self.bundle.concepts for path in paths):
+            bodies = [self.bundle.body(path).strip() for path in paths]
+            if 0 < sum(map(len, bodies)) <= REPEATED_CHARACTERS:
+                return bodies
         return list(dict.fromkeys(f"{p.quote} ({p.source})" for p in _places_of(attempt)))
 
     def _line_in_words(self, approach: Approach) -> str:

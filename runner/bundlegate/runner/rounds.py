@@ -10,7 +10,6 @@ from bundlegate.llm.prompts import Prompt
 from bundlegate.llm.session import CALLS_PER_STEP, ModelSession
 from bundlegate.llm.tool_history import ToolHistory
 from bundlegate.reading.reading_tools import cost_line_tool, reading_tools
-from bundlegate.runner.key_figure import KeyFigure, SourceFigures
 from bundlegate.runner.prompt_builder import PromptBuilder
 from bundlegate.runner.recorder import Answer, Judged, NotEvaluated
 from bundlegate.validator.judge import judge
@@ -163,13 +162,7 @@ class Rounds:
         *earlier, attempt = self._attempts
         if not self._prompts.whole:
             await self._open_unread(attempt.proposal.citations)
-        if left_out := await self._key_figure_left_out(attempt):
-            why = f"it read {left_out} as this measure's figure, and the formula lacks it"
-            review = Review(verdict="reject", reason=why)
-        else:
-            review = await self._ask_checker(
-                self._prompts.for_checker(self._approach, self._attempts)
-            )
+        review = await self._ask_checker(self._prompts.for_checker(self._approach, self._attempts))
         reason = review.reason.strip() or (
             "it gave no reason" if review.verdict == "reject" else ""
         )
@@ -186,20 +179,6 @@ class Rounds:
             return Review(verdict="approve")
         why = await session.ask("checker", self._prompts.for_objection(prompt), Objection)
         return Review(verdict="reject", reason=why.reason)
-
-    async def _key_figure_left_out(self, attempt: Attempt) -> str:
-        """Ask a small checker for the key figure, and return it if the formula lacks it."""
-        prompts, trace = self._prompts, attempt.judgement.trace
-        if not (prompts.profile.small_model and trace):
-            return ""
-        paths = prompts.concepts_behind(attempt)
-        figures = SourceFigures(paths, trace, prompts.job.validation_context)
-        if not figures.is_worth_asking:
-            return ""
-        prompt = prompts.for_key_figure(self._approach, attempt, paths)
-        choices = {"figure": figures.choices}
-        key = await self._session.ask("checker", prompt, KeyFigure, lambda: choices)
-        return key.figure if key.figure in figures.left_out else ""
 
     async def _open_unread(self, citations: tuple[str, ...]) -> None:
         """The checker sees what the proposer read. After a resumption, that is read anew."""

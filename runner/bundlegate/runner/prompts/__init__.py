@@ -38,17 +38,6 @@ def checker_examples() -> tuple[Example, ...]:
     return tuple(example(**each) for each in _read("checker"))
 
 
-@cache
-def key_figure_examples() -> tuple[Example, ...]:
-    """Laid out as `key-figure.jinja` lays out a real task."""
-
-    def example(source: str, measure: str, **answer: str) -> Example:
-        task = f"Source: {source}\nMeasure: {measure}"
-        return Example(task, json.dumps(answer, ensure_ascii=False))
-
-    return tuple(example(**each) for each in _read("key-figure"))
-
-
 def _read(role: str) -> list[dict[str, str]]:
     text = (_FOLDER / f"{role}-examples.toml").read_text("utf-8")
     return list(tomllib.loads(text)["examples"])
