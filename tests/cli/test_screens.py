@@ -173,7 +173,7 @@ def test_a_missing_validator_input_is_refused_with_what_to_do(cli):
     (bundle / "validator-input.json").unlink()
     refused = cli("run", "--bundle-dir", bundle, STATED)
     assert (refused.code, "has no validator-input.json" in refused.err) == (1, True)
-    command = re.search(r"`bundlegate (explain .*?)`", refused.err)[1].split()
+    command = re.search(r"`bundlegate (.*?)`", refused.err)[1].split()
     assert '"affected_items"' in cli(*command).out
 
 

@@ -15,8 +15,8 @@ _MISSING = {
     CANDIDATE: (
         "missing-validator-input",
         "The project has no validator-input.json, which names one measure and its cost lines.",
-        "Let `bundlegate init FOLDER --measure …` write it, or start from the one that"
-        " `bundlegate explain missing-validator-input` prints.",
+        "Start from the one that `bundlegate explain missing-validator-input` prints. If `init`"
+        " made the folder, `bundlegate init FOLDER --measure …` writes it.",
     ),
     BASELINE: (
         "missing-cost-baseline",
