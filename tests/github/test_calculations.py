@@ -1,6 +1,7 @@
 """An expert gets from a comment to the formula, the doubts and each figure's line."""
 
 import json
+import re
 
 from tests.github.figure_links import figures_in, lead_to_their_lines
 from tests.github.hosted import OFFICE
@@ -20,6 +21,7 @@ def test_the_gates_and_a_runs_comment_link_each_figure_at_its_commit(repo, ci):
     [gate] = repo.said("gate")
     lead_to_their_lines(gate, repo, 5)
     assert "led-retrofit in bygg-energi-mikro: traced 🟢" in gate
+    assert re.search(r"− \[36 W\]\(\S+\)\) × ", gate)  # its bracket closes on the figure
     ci(repo.comment("writer", "/bundlegate run"))
     lead_to_their_lines(repo.said("pr1")[0], repo, 4)
 

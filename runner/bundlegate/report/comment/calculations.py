@@ -80,7 +80,7 @@ def calculation_blocks(name: str, run: Run, checkout: Checkout | None) -> Iterat
 def _formula(trace: Trace, url_of: UrlOf) -> str:
     def written(piece: int | str) -> str:
         if isinstance(piece, str):
-            return text(piece.translate(_OPERATORS))
+            return piece if piece == ")" else text(piece.translate(_OPERATORS))
         given = trace.inputs[piece]
         places = given.known_places
         return linked(_value(given), url_of(places[0]) if places else "")
