@@ -103,7 +103,7 @@ def test_spending_never_passes_the_cap(
     assert all(len(run.settlement.approaches) == approaches + 1 for run in runs)
 
 
-def provider_behaviour(server, random, bills):
+def provider_behaviour(server, random, bills, honest=sound):
     """Answers in every way that a provider may. Most of them bill the whole output cap."""
 
     def answer(request):
@@ -112,8 +112,8 @@ def provider_behaviour(server, random, bills):
         free = [error(429), error(200, code=429), error(400, code="content_filter")]
         signed = {"function": {"name": "search", "arguments": "{}"}, "extra_content": {"s": "x"}}
         paid = [
-            *[Completion(sound(request), usage=usage)] * 4,
-            Completion(sound(request), usage=None),
+            *[Completion(honest(request), usage=usage)] * 4,
+            Completion(honest(request), usage=None),
             Completion("{", "length", usage=usage),
             Completion(None, "stop", {"tool_calls": [{"id": "c", **signed}]}, usage),
             error(400, "Could not finish the message because max_tokens"),
@@ -133,6 +133,31 @@ def provider_behaviour(server, random, bills):
 def test_spending_never_passes_the_cap_through_the_sdk(live, server, wire, cap, concurrency, seed):
     provider_behaviour(server, Random(seed), bills := [])
     result = live("--max-tokens", cap, concurrency=concurrency, ask_for_window=False, **wire)
+    used = result.json["settlement"]["tokens_by_role"].values()
+    assert sum(bills) <= sum(u["input_tokens"] + u["output_tokens"] for u in used) <= cap
+
+
+def from_the_menu(request):
+    """Reads on for as long as it may, and rejects, so that every narrow question is asked."""
+    form = request.body.get("text", {}).get("format") or request.body["response_format"]
+    asked = form.get("json_schema", form)["schema"]["properties"]
+    if "next" in asked:
+        choice = {"found": "no", "next": asked["next"]["enum"][0], "query": "lighting"}
+    elif request.role == "checker":
+        choice = REJECT
+    else:
+        return LED
+    return {key: choice[key] for key in asked}
+
+
+@settings(max_examples=6)
+@given(cap=st.integers(5_000, 200_000), concurrency=st.integers(1, 4), seed=st.integers(0, 999))
+def test_nor_does_a_small_model_that_navigates(live, server, wire, cap, concurrency, seed):
+    project = (EXAMPLES / "bygg-energi-mikro/project.md").read_text()
+    Path("b/project.md").write_text(project + "\nMeasured. " * 20_000)
+    provider_behaviour(server, Random(seed), bills := [], from_the_menu)
+    profile = {"small_model": True, "ask_for_window": False, "max_output_tokens": 600}
+    result = live("--max-tokens", cap, concurrency=concurrency, **profile, **wire)
     used = result.json["settlement"]["tokens_by_role"].values()
     assert sum(bills) <= sum(u["input_tokens"] + u["output_tokens"] for u in used) <= cap
 
