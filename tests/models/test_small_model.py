@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.exploration.material import IDEA, LAMPS, PLAN
-from tests.models.server import APPROVE, LED, REJECT, UNSUPPORTED, call
-from tests.models.test_one_line import saved, write_bundle
+from tests.models.server import APPROVE, LED, REJECT, UNSUPPORTED, call, error
+from tests.models.test_one_line import LINES, saved, write_bundle
 from tests.support import concept, index, write_files
 
 DONE = {"found": "yes", "next": "search", "query": ""}
@@ -140,3 +140,39 @@ def test_a_reason_is_never_asked_for_beside_examples_that_give_one(run, server):
         answers = [m["content"] for m in request.body["messages"] if m["role"] == "assistant"]
         for key in asked.keys() & {"rationale", "reason"}:
             assert not any(json.loads(answer).get(key) for answer in answers)
+
+
+@pytest.mark.parametrize("failure", [error(401), "Because."])
+def test_a_rejection_stands_though_its_reason_never_comes(cli, run, server, failure):
+    server.replies, server.answer = [saved("13 %"), {"verdict": "reject"}], lambda _: failure
+    command = ("run", "--bundle-dir", "p", "--base-url", server.url, "--max-rounds", 1)
+    assert "rejected" in cli(*command).out
+    server.answer = lambda _: APPROVE
+    cli(*command, "--resume")
+    outcome = json.loads(Path("ledger/outbox/run-001-a-outcome.json").read_text())
+    assert (outcome["outcome_type"], outcome["checker_verdict"]) == ("rejected", "reject")
+
+
+def test_the_reason_is_asked_for_with_the_passages_that_were_judged(run, server, large):
+    write_files("p", {"n0.md": concept("Savings on the pumps are forbidden.", title="N0")})
+    run(read("n0.md"), DONE, saved("13 %"), REJECT, {"reason": "It is forbidden."})
+    assert all("are forbidden" in request.text for request in server.requests[-2:])
+
+
+def test_a_choice_that_is_not_on_the_menu_is_recorded(run, large):
+    result = run(read("note.md"), search("x") | {"next": "y"}, UNSUPPORTED)
+    assert [each["reason"] for each in result["parse_failures"]] == ["'y' is not on the menu"]
+
+
+def test_of_many_cost_lines_the_largest_are_looked_up_unasked(run, server):
+    small = {f"L{n}": {"quantity": 1, "unit_cost": n + 1} for n in range(200)}
+    mandate = {"objective": "Save", "approaches": [], "allow_own_proposals": True}
+    baseline = {"project_id": "P", "items": small | LINES}
+    write_files("p", {"cost-baseline.json": baseline, "mandate.json": mandate})
+    run(DONE, UNSUPPORTED)
+    assert "STAFF" in server.requests[-1].text
+
+
+def test_preflight_says_that_a_model_which_calls_tools_gets_a_menu(cli, run, server):
+    server.replies = [{"ready": True}, call("search", query="light"), "Nothing."]
+    assert "set small_model = false" in cli("preflight", "--base-url", server.url).out

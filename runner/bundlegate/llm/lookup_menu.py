@@ -7,11 +7,11 @@ by the same tools, and recorded like any call.
 from typing import Literal
 
 from bundlegate.base.record import Record
-from bundlegate.llm.chat import Call, Json, Reply
+from bundlegate.llm.chat import Call, Json, Reply, Unparsable
 from bundlegate.llm.parsing import parse_reply
 from bundlegate.llm.schema import strict_schema
 from bundlegate.llm.tool_history import ToolHistory
-from bundlegate.llm.tools import tool_call
+from bundlegate.llm.tools import clipped, tool_call
 
 
 class _Read(Record):
@@ -58,11 +58,12 @@ class LookupMenu:
                 return tuple(filter(self._is_new, [tool_call(name, query=query.strip())]))
             case _ReadOn(next=label) if label in self.leads:
                 return (self.leads[label],)
+            case _ReadOn(next=label):
+                raise Unparsable(f"'{clipped(label, 80)}' is not on the menu")
             case _Read(next=label):
                 # The best hit too, since a small model is content with whatever it reads first.
                 labels = dict.fromkeys([label, next(iter(self.leads))])
                 return tuple(self.leads[each] for each in labels if each in self.leads)
-        return ()
 
     @property
     def _shape(self) -> type[_Read | _ReadOn]:

@@ -153,7 +153,7 @@ class ModelSession:
 
     def _uses_menu(self, history: ToolHistory) -> bool:
         """A menu cannot hold the arguments of an MCP tool, so those need a model's own calls."""
-        has_mcp_tools = any(tool.unanswered for tool in history.offered)
+        has_mcp_tools = any(tool.is_external for tool in history.offered)
         return bool(self.models.profile.small_model) and not has_mcp_tools
 
     async def _make_first_calls(self, role: Role, history: ToolHistory) -> None:
@@ -213,7 +213,7 @@ class ModelSession:
 
     @staticmethod
     def _is_reading_tool(call: Call, history: ToolHistory) -> bool:
-        return call.name in history.tools and not history.tools[call.name].unanswered
+        return call.name in history.tools and not history.tools[call.name].is_external
 
     async def _run_tool(self, call: Call, history: ToolHistory) -> ToolResult:
         tool = history.tools.get(call.name)

@@ -1,7 +1,8 @@
 """Keeps a model's tool calls and their results, and chooses which of them each prompt shows.
 
 While it explores, it sees the last step's results and one line for each earlier call. When it
-answers, it sees the passages that it read. So no result is paid for in every prompt.
+answers, it sees the passages that it read. So no result is paid for in every prompt. A model that
+picks from a menu is the exception: each step shows it all the newest results that fit.
 """
 
 from collections.abc import Iterable, Sequence

@@ -33,6 +33,10 @@ class Tool(NamedTuple):
     unanswered: Callable[[Json], ExternalCall] | None = None
 
     @property
+    def is_external(self) -> bool:
+        return self.unanswered is not None
+
+    @property
     def definition(self) -> Json:
         """The tool as a request describes it to the model."""
         function = {"name": self.name, "description": self.description}

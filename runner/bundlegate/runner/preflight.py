@@ -107,4 +107,7 @@ async def check_tools(models: Models) -> Step:
         if failure.stop != "service" or "does not support tools" in str(failure):  # Ollama's words
             return Step("tools", "warning", f"{need}: {failure.general_reason}")
         return Step("tools", "failed", f"{model}: {failure}")
-    return Step("tools", "ok", f"{model} calls a tool, and takes its result")
+    detail = f"{model} calls a tool, and takes its result"
+    if models.profile.small_model:
+        detail += "; runs give it a menu instead, unless you set small_model = false"
+    return Step("tools", "ok", detail)

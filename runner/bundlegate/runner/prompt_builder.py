@@ -27,7 +27,7 @@ from bundlegate.llm.tokens import (
     prompt_room,
     window_tokens,
 )
-from bundlegate.llm.tools import clipped
+from bundlegate.llm.tools import clipped, tool_call
 from bundlegate.measures.earlier_verdicts import as_told
 from bundlegate.reading.readable_bundle import ReadableBundle
 from bundlegate.reading.reading_tools import ReadingTools, first_calls
@@ -162,7 +162,11 @@ class PromptBuilder:
         return {"code": codes, "citations": files}
 
     def first_calls(self, approach: Approach) -> list[Call]:
-        return first_calls(self._words_of(approach), self._cited_by(approach))
+        """The lookups that are made for a small model, of what its prompt leaves out."""
+        calls = [tool_call("find_cost_lines")] if self.needs_more_lines(approach) else []
+        if not self.whole:
+            calls += first_calls(self._words_of(approach), self._cited_by(approach))
+        return calls
 
     def first_request(self, approach: Approach) -> Request:
         schema = strict_schema(

@@ -4,11 +4,11 @@ from bundlegate.formats.mandate import Approach
 from bundlegate.formats.proposal import Judgement, Proposal
 from bundlegate.formats.reasons import Reason, because
 from bundlegate.formats.replies import BareReview, Draft, Objection, OneLineDraft, Review
-from bundlegate.formats.work import Attempt
-from bundlegate.llm.chat import Call, Reply, ScriptEnded, Unanswered, Unparsable, compact
-from bundlegate.llm.prompts import Prompt
+from bundlegate.formats.work import Attempt, CheckerVerdict
+from bundlegate.llm.chat import Reply, ScriptEnded, Unanswered, Unparsable
 from bundlegate.llm.session import CALLS_PER_STEP, ModelSession
 from bundlegate.llm.tool_history import ToolHistory
+from bundlegate.llm.tools import tool_call
 from bundlegate.reading.reading_tools import cost_line_tool, reading_tools
 from bundlegate.runner.prompt_builder import PromptBuilder
 from bundlegate.runner.recorder import Answer, Judged, NotEvaluated
@@ -159,31 +159,32 @@ class Rounds:
         return judgement.model_copy(update=rejection | because(why))
 
     async def _review(self) -> None:
-        *earlier, attempt = self._attempts
-        if not self._prompts.whole:
-            await self._open_unread(attempt.proposal.citations)
-        review = await self._ask_checker(self._prompts.for_checker(self._approach, self._attempts))
-        reason = review.reason.strip() or (
-            "it gave no reason" if review.verdict == "reject" else ""
-        )
-        answer = {"checker_verdict": review.verdict, "checker_reason": reason}
-        self._keep(*earlier, attempt.model_copy(update=answer))
-
-    async def _ask_checker(self, prompt: Prompt) -> Review:
         """A small model gives its verdict after the examples, and its reason without them."""
-        session, history = self._session, self._history
-        if not (self._prompts.profile.small_model and prompt.examples):
-            return await session.ask("checker", prompt, Review, history=history)
-        review = await session.ask("checker", prompt, BareReview, history=history)
-        if review.verdict == "approve":
-            return Review(verdict="approve")
-        why = await session.ask("checker", self._prompts.for_objection(prompt), Objection)
-        return Review(verdict="reject", reason=why.reason)
+        prompts, session, history = self._prompts, self._session, self._history
+        if not prompts.whole:
+            await self._open_unread(self._attempts[-1].proposal.citations)
+        prompt = prompts.for_checker(self._approach, self._attempts)
+        if not (prompts.profile.small_model and prompt.examples):
+            review = await session.ask("checker", prompt, Review, history=history)
+            self._keep_review(review.verdict, review.reason)
+            return
+        verdict = (await session.ask("checker", prompt, BareReview, history=history)).verdict
+        self._keep_review(verdict)  # at once: if the next call fails, a rejection still stands
+        if verdict == "reject":
+            asking = prompts.for_objection(prompt)
+            objection = await session.ask("checker", asking, Objection, history=history)
+            self._keep_review(verdict, objection.reason)
+
+    def _keep_review(self, verdict: CheckerVerdict, reason: str = "") -> None:
+        *earlier, attempt = self._attempts
+        reason = reason.strip() or ("it gave no reason" if verdict == "reject" else "")
+        review = {"checker_verdict": verdict, "checker_reason": reason}
+        self._keep(*earlier, attempt.model_copy(update=review))
 
     async def _open_unread(self, citations: tuple[str, ...]) -> None:
         """The checker sees what the proposer read. After a resumption, that is read anew."""
         unread = [path for path in citations if path not in self._history.files_read]
-        calls = tuple(Call(path, "read_file", compact({"path": path})) for path in unread)
+        calls = tuple(tool_call("read_file", path=path) for path in unread)
         for start in range(0, len(calls), CALLS_PER_STEP):
             step = Reply("", calls[start : start + CALLS_PER_STEP])
             await self._session.use_tools("checker", step, self._history)
@@ -202,5 +203,5 @@ class Rounds:
             *((lines,) if prompts.needs_more_lines(self._approach) else ()),
             *external,
         ]
-        first = () if prompts.whole else prompts.first_calls(self._approach)
+        first = prompts.first_calls(self._approach)
         return ToolHistory([*reading, lines, *external], offered, first)
