@@ -54,6 +54,8 @@ def test_a_rows_total_gives_the_decimals_that_its_price_lacks(lines):
         ("", "$/per year", "", "USD"),
         ("", "m", "Total;;;ZMW;31", "ZMW"),
         ("", "m", "Total (€);;;;31", "EUR"),
+        ("", "m", "Total Rs.;;;;31", "INR"),
+        ("", "Rs", "", "NOK"),
         ("CAD\n", "m", "", "NOK"),
         ("Kurs;EUR;11.5\n", "m", "", "NOK"),
         ("The old one was sold for $20\n", "m", "", "NOK"),
@@ -63,3 +65,30 @@ def test_a_currency_is_found_around_the_lines(total, above, unit, below, currenc
     sheet = f"{above}Description;Unit;Qty;Rate;Total\nKerb;{unit};2;5;10\nDrain;m;3;7;21\n{below}"
     assert total(sheet) == 31
     assert json.loads(Path("cost-baseline.json").read_bytes())["currency"] == currency
+
+
+@pytest.mark.parametrize(
+    ("heading", "price", "currency"),
+    [
+        ("Rate", "5 ₽", "RUB"),
+        ("Rate", "₪5", "ILS"),
+        ("Rate", "5 zł", "PLN"),
+        ("Rate", "KRW 5", "KRW"),
+        ("Rate", "Rp 5", "IDR"),
+        ("Rate Rs", "5", "INR"),
+        ("Rate (руб.)", "5", "RUB"),
+        ("Rate (Kč)", "5", "CZK"),
+    ],
+)
+def test_a_currency_is_known_by_its_own_sign_or_name(total, heading, price, currency):
+    assert total(f"Code;Qty;{heading}\nA;2;{price}") == 10
+    assert json.loads(Path("cost-baseline.json").read_bytes())["currency"] == currency
+
+
+@pytest.mark.parametrize(("sign", "usual", "other"), [("$", "USD", "CAD"), ("¥", "JPY", "CNY")])
+def test_a_sign_that_countries_share_is_noted_and_can_be_settled(cli, sign, usual, other):
+    Path("p.csv").write_text(f"Code;Qty;Rate\nA;2;{sign}5", "utf-8")
+    command = "baseline", "p.csv", "--project-id", "P"
+    assert f"'{sign}' is taken as {usual}" in cli(*command, "--out", "a.json").out
+    settled = cli(*command, "--out", "b.json", "--currency", other).out
+    assert (f"10 {other}" in settled, "is taken as" in settled) == (True, False)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
-from bundlegate.authoring.prices.cell_numbers import CURRENCY
+from bundlegate.authoring.prices.currencies import CURRENCY
 from bundlegate.authoring.prices.header import ABOVE
 from bundlegate.compiler import markup
 

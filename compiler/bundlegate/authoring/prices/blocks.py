@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.cell_numbers import currencies_in, parse_number, without_its_pack
+from bundlegate.authoring.prices.cell_numbers import parse_number, without_its_pack
+from bundlegate.authoring.prices.currencies import currencies_in
 from bundlegate.authoring.prices.header import is_known_name, normalised, roles_in
 from bundlegate.authoring.prices.sheet_options import SheetOptions
 from bundlegate.authoring.tables.table import Row, StoredNumber, Table

@@ -7,32 +7,12 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
+from bundlegate.authoring.prices.currencies import currencies_in, without_currencies
 from bundlegate.authoring.prices.sheet_options import quoted
 from bundlegate.authoring.tables.table import STRUCK, StoredNumber, Uncalculated
 from bundlegate.base.numerals import GROUP_SPACE, readings_of
 from bundlegate.base.phrases import format_number
 
-CURRENCY = (
-    r"(?<![a-z])(?:kroner|kr\.?|nok|sek|dkk|isk|usd|cad|aud|nzd|eur|gbp|chf|pln|czk|inr|jpy|cny|zar"
-    r"|euros?|zmw|ugx|tzs|ghs|egp|etb|bwp|mwk|rwf|xof|xaf|qar|kwd|omr|pkr|lkr|bdt|npr|idr|thb|vnd"
-    r"|krw|hkd|twd|huf|uah|clp|rmb"
-    r"|kes|ksh|ngn|aed|php|myr|sgd|brl|mxn|us\$|r\$|rs\.?(?= ?\d))(?![a-z])|[$€£₹₱]"
-)
-
-_CURRENCY = re.compile(CURRENCY, re.IGNORECASE)
-_CURRENCY_LABELS = {
-    "US$": "USD",
-    "R$": "BRL",
-    "€": "EUR",
-    "EURO": "EUR",
-    "EUROS": "EUR",
-    "RMB": "CNY",
-    "£": "GBP",
-    "₹": "INR",
-    "₱": "PHP",
-    "KSH": "KES",
-    "RS.": "RS",
-}
 _NUMBER = re.compile(
     rf"""'?(?P<before>[-−–(+]?)\s*
     (?P<digits>[.,]?[0-9](?:[0-9.,]|{GROUP_SPACE}(?=[0-9])){{0,40}}?)
@@ -139,7 +119,7 @@ def parse_number(cell: str) -> ParsedNumber | None:
         return ParsedNumber(readings, cell)
     if len(cell) > _LONGEST_NUMBER:
         return None
-    match = _NUMBER.fullmatch(_CURRENCY.sub("\t", cell).strip())
+    match = _NUMBER.fullmatch(without_currencies(cell, "\t").strip())
     if not match or (match["before"] == "(") != (match["after"] == ")"):
         return None
     digits = match["digits"]
@@ -166,7 +146,7 @@ def without_its_pack(cell: str) -> str:
 
 
 def is_failed_calculation(cell: str) -> bool:
-    return bool(_FAILED_CALCULATION.match(_CURRENCY.sub("", cell)))
+    return bool(_FAILED_CALCULATION.match(without_currencies(cell, "")))
 
 
 def multiply_out(quantity: str, price: str, total: str) -> bool:
@@ -187,16 +167,6 @@ def is_wholly_struck(cell: str) -> bool:
 def describe_struck(cell: str) -> str:
     is_whole = is_wholly_struck(cell)
     return f"{quoted(cell.replace(STRUCK, ''))} is {'' if is_whole else 'partly '}struck through"
-
-
-def currencies_in(text: str) -> set[str]:
-    """Find the currencies in a text. `kr` and `$` stay signs, since many countries use them."""
-    signs = {sign.upper() for sign in _CURRENCY.findall(text)}
-    return {"KR" if sign.startswith("KR") else _CURRENCY_LABELS.get(sign, sign) for sign in signs}
-
-
-def without_currencies(text: str) -> str:
-    return _CURRENCY.sub(" ", text)
 
 
 def _in_range(cell: str, value: Decimal) -> Decimal:

@@ -5,7 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.cell_numbers import currencies_in, parse_number, without_currencies
+from bundlegate.authoring.prices.cell_numbers import parse_number
+from bundlegate.authoring.prices.currencies import (
+    SIGNS,
+    currencies_in,
+    fit_one_currency,
+    likeliest_currency,
+    without_currencies,
+)
 from bundlegate.authoring.prices.priced_row import PricedRow
 from bundlegate.authoring.prices.sheet_options import SheetOptions, quoted, refusal
 from bundlegate.authoring.tables.table import Row, Table
@@ -13,9 +20,8 @@ from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names
 from bundlegate.formats.costs import DEFAULT_CURRENCY
 
-_WORDS = re.compile(r"[^\W\d]|[$€£]")
+_WORDS = re.compile(rf"[^\W\d]|[{SIGNS}]")
 _DIGIT = re.compile(r"\d")
-_CROWNS = {"NOK", "SEK", "DKK", "ISK"}
 
 
 class SheetText(NamedTuple):
@@ -109,34 +115,36 @@ def currencies_nearby(tables: Sequence[Table], lines: Sequence[PricedRow]) -> It
                 yield from currencies_in(table.label(row.number, column))
 
 
+class Currency(NamedTuple):
+    code: str
+    assumption: str = ""  # what was assumed to get it, as a note
+
+
 def currency_of(
     written: Set[str], texts: Sequence[SheetText], nearby: Iterable[str], options: SheetOptions
-) -> str | None:
+) -> Currency:
     """Decide the currency. `--currency` overrules a title or a format, but not a price's sign."""
-    seen, stated = set(written), options.currency
-    if not stated:
-        seen.update(*(text.currencies for text in texts))
-        seen = seen or set(nearby)
-    if not stated and options.usual_currency and fit_one_currency(seen, options.usual_currency):
-        return options.usual_currency
-    by_sign = "USD" if "$" in seen else DEFAULT_CURRENCY
-    currency = stated.upper() if stated else min(seen - {"KR", "$"}, default=by_sign)
-    if not fit_one_currency(seen, currency):
-        signs = {*seen, currency} if stated else seen
-        names = join_names(sorted("kr" if sign == "KR" else sign for sign in signs))
-        raise Refusal(
-            f"the prices are given in several currencies ({names}), and a baseline has one."
-            " Convert them, or keep one with --where; if only a title or a cell's format is"
-            " wrong, pass --currency"
-        )
-    return currency if seen or stated else None
+    if options.currency:
+        return Currency(_if_it_fits(options.currency.upper(), written))
+    seen = set(written).union(*(text.currencies for text in texts)) or set(nearby)
+    if options.usual_currency and fit_one_currency(seen, options.usual_currency):
+        return Currency(options.usual_currency)
+    if not seen:
+        note = f"The sheet names no currency, so it is {DEFAULT_CURRENCY}; see --currency."
+        return Currency(DEFAULT_CURRENCY, note)
+    code = _if_it_fits(likeliest_currency(seen), seen)
+    if code in (*seen, DEFAULT_CURRENCY):
+        return Currency(code)
+    return Currency(code, f"{quoted(min(seen))} is taken as {code}; see --currency.")
 
 
-def fit_one_currency(signs: Set[str], currency: str) -> bool:
-    """Whether all signs can mean the currency. `kr` is any crown, and `$` any dollar."""
-    return all(
-        sign == currency
-        or (sign == "KR" and currency in _CROWNS)
-        or (sign == "$" and currency.endswith("D"))
-        for sign in signs
+def _if_it_fits(currency: str, signs: Set[str]) -> str:
+    if fit_one_currency(signs, currency):
+        return currency
+    is_shown = any(fit_one_currency({sign}, currency) for sign in signs)
+    names = join_names(sorted(signs if is_shown else {*signs, currency}))
+    raise Refusal(
+        f"the prices are given in several currencies ({names}), and a baseline has one."
+        " Convert them, or keep one with --where; if only a title or a cell's format is"
+        " wrong, pass --currency"
     )

@@ -34,7 +34,7 @@ from bundlegate.authoring.prices.totals import (
 )
 from bundlegate.authoring.tables.table import Table
 from bundlegate.base.errors import Refusal
-from bundlegate.formats.costs import DEFAULT_CURRENCY, Baseline
+from bundlegate.formats.costs import Baseline
 from bundlegate.formats.derivation import Derivation, Reason, Reconciliation, TableRead
 
 _MOST_SKIPPED = 20
@@ -77,9 +77,7 @@ def derive_from_layouts(
         *notes_on_tables(tables, chosen),
     ]
     return Derivation(
-        baseline=Baseline(
-            project_id=project_id, currency=currency or DEFAULT_CURRENCY, items=items
-        ),
+        baseline=Baseline(project_id=project_id, currency=currency.code, items=items),
         tables=[
             TableRead(h.table.name, h.row.number, {role: h.name_of(role) for role in h.columns})
             for h in reader.headers

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.adjustments import Adjustment
-from bundlegate.authoring.prices.cell_numbers import CURRENCY
+from bundlegate.authoring.prices.currencies import CURRENCY
 from bundlegate.authoring.prices.sheet_options import Role, SheetOptions, column_number, refusal
 from bundlegate.authoring.tables.table import Row, Table, column_letters
 from bundlegate.base.phrases import did_you_mean, join_names

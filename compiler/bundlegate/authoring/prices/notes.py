@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.alternates import Alternate
 from bundlegate.authoring.prices.cost_lines import CODE_FROM_A_ROW
-from bundlegate.authoring.prices.currency_and_scale import SheetText
+from bundlegate.authoring.prices.currency_and_scale import Currency, SheetText
 from bundlegate.authoring.prices.priced_row import PricedRow
 from bundlegate.authoring.prices.row_reader import RowReader
 from bundlegate.authoring.prices.sheet_options import EVERY, quoted
@@ -14,7 +14,6 @@ from bundlegate.authoring.prices.total_checks import larger_sums
 from bundlegate.authoring.prices.totals import after_the_last_sum
 from bundlegate.authoring.tables.table import Table
 from bundlegate.base.phrases import join_names, pluralise
-from bundlegate.formats.costs import DEFAULT_CURRENCY
 from bundlegate.formats.derivation import Reconciliation
 
 _DIGIT = re.compile(r"\d")
@@ -92,11 +91,11 @@ def notes_on_the_total(
         yield f"Taken, though they stand below the last sum, and so in no sum: {codes}."
 
 
-def notes_on_money(texts: Sequence[SheetText], currency: str | None) -> Iterator[str]:
+def notes_on_money(texts: Sequence[SheetText], currency: Currency) -> Iterator[str]:
     if taxed := [it for it in texts if it.is_about_prices and words.WITH_TAX.search(it.text)]:
         yield f"The prices are taken as they stand, and may include tax: {taxed[0]}."
-    if not currency:
-        yield f"The sheet names no currency, so it is {DEFAULT_CURRENCY}; see --currency."
+    if currency.assumption:
+        yield currency.assumption
 
 
 def notes_on_tables(tables: Sequence[Table], chosen: Sequence[Table]) -> Iterator[str]:

@@ -10,10 +10,10 @@ from bundlegate.authoring.prices.adjustments import changing_cells
 from bundlegate.authoring.prices.cell_numbers import (
     NumberReader,
     Unreadable,
-    currencies_in,
     multiply_out,
     parse_number,
 )
+from bundlegate.authoring.prices.currencies import currencies_in
 from bundlegate.authoring.prices.header import Header, names_a_code, normalised
 from bundlegate.authoring.prices.layouts import Layout
 from bundlegate.authoring.prices.multirow_items import unfinished_item, with_code_from_above

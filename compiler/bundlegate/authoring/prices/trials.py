@@ -66,10 +66,10 @@ class Reading(NamedTuple):
         result = "was not tried"
         if self.derivation:
             count = pluralise(len(self.derivation.baseline.items), "line")
-            result = (
-                f"gives {format_amount(self.total or Decimal(0))} in {count}"
-                + ", as the sheet's sum does" * self.is_confirmed
-            )
+            result = f"gives {format_amount(self.total or Decimal(0))} in {count}"
+            if self.is_confirmed:
+                is_a_part = "--rows" in self.proposal.flags
+                result += ", as those rows' sum does" if is_a_part else ", as the sheet's sum does"
         elif self.result:
             result = "is refused too: " + str(self.result).split("\n")[0].rstrip(":")
         label = f"  ({self.proposal.label})" if self.proposal.label else ""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise, zip_longest
 
-from bundlegate.authoring.prices.cell_numbers import CURRENCY
+from bundlegate.authoring.prices.currencies import CURRENCY
 from bundlegate.authoring.prices.header import ABOVE, roles_in
 from bundlegate.authoring.prices.sheet_options import SheetOptions
 from bundlegate.authoring.tables.table import Row, Table

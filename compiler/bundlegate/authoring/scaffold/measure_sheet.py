@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 from bundlegate.authoring.prices import words
 from bundlegate.authoring.prices.cell_numbers import (
-    CURRENCY,
     NumberReader,
-    currencies_in,
     describe_struck,
     is_wholly_struck,
 )
-from bundlegate.authoring.prices.currency_and_scale import fit_one_currency
+from bundlegate.authoring.prices.currencies import CURRENCY, currencies_in, fit_one_currency
 from bundlegate.authoring.prices.sheet_options import quoted
 from bundlegate.authoring.prices.sources import tables_of_file
 from bundlegate.authoring.scaffold.typed_measure import MONEY_KEYS, SAVING, TypedMeasure

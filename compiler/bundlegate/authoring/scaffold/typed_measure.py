@@ -9,11 +9,10 @@ from bundlegate.authoring.prices.cell_numbers import (
     Ambiguous,
     NumberReader,
     Unreadable,
-    currencies_in,
     is_failed_calculation,
     parse_number,
 )
-from bundlegate.authoring.prices.currency_and_scale import fit_one_currency
+from bundlegate.authoring.prices.currencies import currencies_in, fit_one_currency
 from bundlegate.authoring.prices.sheet_options import quoted
 from bundlegate.authoring.tables.table import StoredNumber
 from bundlegate.base.amounts import is_scaled, parse_amount
