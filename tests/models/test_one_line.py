@@ -92,10 +92,15 @@ def test_a_formula_that_no_price_makes_money_is_rejected(run):
     assert (line["status"], "and not NOK" in line["reason"]) == ("rejected", True)
 
 
-@pytest.mark.parametrize("word", ["unknown", " Unknown", ""])
+@pytest.mark.parametrize("word", ["unknown", " Unknown.", "ukjent", ""])
 def test_the_proposer_may_say_that_it_is_unknown(run, word):
     line = run("EL", saved(word))
     assert line["reason"] == "the proposer found no support for a figure: Why."
+
+
+def test_the_checker_sees_the_reasoning_that_the_expert_will_read(run, server):
+    run("EL", saved("13 %"), APPROVE)
+    assert "Why." in server.requests[1].body["messages"][-1]["content"]
 
 
 def test_doubts_go_back_to_the_proposer_before_the_checker_is_asked(run, server):

@@ -146,11 +146,11 @@ def test_the_model_reads_what_context_prints(cli, live, server):
     assert cli("context", "b").out.strip() in server.requests[0].text
 
 
-def test_one_accepted_proposal_takes_under_7500_tokens(live, server):
+def test_one_accepted_proposal_takes_under_4800_tokens_of_three_bytes(live, server):
     result = live(*ONE)
     assert lines(result)[0]["status"] == "validated"
     usage = result.json["outcomes"][0]["token_usage"]
-    assert usage["input_tokens"] + usage["output_tokens"] == server.billed < 7500
+    assert usage["input_tokens"] + usage["output_tokens"] == server.billed < 4800
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,7 @@ class OneLineDraft(Draft):
     @classmethod
     def _declines_without_a_formula(cls, data: Any) -> Any:
         saved = data.get("saved") if isinstance(data, dict) else None
-        if isinstance(saved, str) and saved.strip().casefold() in ("", UNKNOWN):
+        if isinstance(saved, str) and saved.strip(" .\n").casefold() in ("", UNKNOWN, "ukjent"):
             return _without_filler(data)
         return data
 

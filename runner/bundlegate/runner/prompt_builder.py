@@ -145,7 +145,7 @@ class PromptBuilder:
         return asked._replace(examples=checker_examples() if is_one_line else ())
 
     def for_objection(self, review: Prompt) -> Prompt:
-        return prompt("objection", review=review.task, objective=self.job.mandate.objective)
+        return prompt("objection", **self._stable, review=review.task)
 
     def draft_type(self, approach: Approach) -> type[Draft]:
         if self._only_code(approach):
