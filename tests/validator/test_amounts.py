@@ -107,3 +107,20 @@ def test_an_assumed_number_over_a_hundred_is_a_percentage():
 def test_a_typed_unit_and_its_written_conversion_count_once():
     note = "25 vifter på 2 kW går 500 timer til 98 øre/kWh. Spar 25 %."
     assert judged("25 * 2 kW * 500 * 25 % * 98 øre/kWh / 100", note=note).saving == 6125
+
+
+@pytest.mark.parametrize("elsewhere", ["Vi har 3 pumper.", "Rabatten er 3 %."])
+def test_a_bare_number_that_may_be_months_is_not_taken_for_another_figure(elsewhere):
+    note = f"Ny leie er 17 500 kr per måned.\n\n{elsewhere}"
+    refused = judged("(20000 - 17500) * 3", "LEIE", note=note)
+    assert (refused.outcome_type, refused.why.kind) == ("rejected", "two-amounts")
+    assert judged("(20000 - 17500) * 3 mnd", "LEIE", note=note).saving == 7500
+
+
+@pytest.mark.parametrize(
+    ("calculation", "between"),
+    [("3 * 900", ", og v"), ("3 biler * 900", ". V"), ("3*900*12", ". V")],
+)
+def test_a_count_of_a_monthly_amount_is_for_a_year_where_that_is_plain(calculation, between):
+    note = f"Leien er 900 kr per måned{between}i har 3 biler."
+    assert judged(calculation, "LEIE", note=note).saving == 32_400

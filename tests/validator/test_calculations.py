@@ -436,3 +436,45 @@ def test_the_range_of_a_saving_that_rises_and_then_falls_is_simulated():
 )
 def test_a_percentage_is_shown_without_an_added_conversion(calculation, code, shown):
     assert judged(calculation, code).trace.formula == shown
+
+
+@pytest.mark.parametrize(
+    ("calculation", "code", "saving"),
+    [
+        ("200 * (80 - 30) W * 4000 timer * 1,25", "EL", 50_000),
+        ("200 * (80 - 30)W / 1000 * 4000 timer * 1,25", "EL", 50_000),
+        ("(20 000 - 17 500) kr/mnd * 12 mnd", "LEIE", 30_000),
+        ("800 000 kWh * (125 - 110) øre/kWh", "EL", 120_000),
+        ("(8 - 4) % av 500 MWh à kr 900", "VARME", 18_000),
+        ("8% of (500 MWh @ 900 NOK)", "VARME", 36_000),
+        ("40 stk. à 1 500 kr.", "LISENS", 60_000),
+        ("8 % * 500 MWh * 900 kr/MWh p.a.", "VARME", 36_000),
+    ],
+)
+def test_a_formula_may_be_typed_as_on_paper(calculation, code, saving):
+    judgement = judged(calculation, code)
+    assert (judgement.evidence, judgement.saving, doubts(judgement)) == ("traced", saving, [])
+
+
+@pytest.mark.parametrize(
+    ("calculation", "reason"),
+    [
+        ("40 av 300 * 1500", "'300' where it cannot stand"),
+        ("(40 * 2) stk * 1500", "'stk' follows a bracket that is no sum of plain numbers"),
+        ("(1500 kr - 1350) øre * 40", "'øre' follows a bracket"),
+    ],
+)
+def test_words_that_may_mean_several_things_are_not_guessed_at(calculation, reason):
+    assert reason in judged(calculation, "LISENS").reason
+
+
+def test_what_a_joins_stays_together_under_a_division():
+    assert judged("450000 kr * 40 / 2 à 200", "VARME").saving == 45_000
+
+
+def test_a_figure_without_its_per_may_be_in_another_scale_but_not_in_another_unit():
+    note = "Vi dekker 300 m². Det sparer 380 kWh/m²."
+    for price in ("125 øre", "125 øre / 100", "1,25 kr"):
+        judgement = judged(f"300 m² * 380 kWh * {price}", note=note)
+        assert (judgement.evidence, judgement.saving) == ("traced", 142_500)
+    assert judged("300 m² * 380 MWh * 1,25", note=note).outcome_type == "rejected"

@@ -158,3 +158,12 @@ def test_a_footnote_mark_is_no_figure_and_changes_none(mark, sentence):
 def test_a_figure_in_an_html_table_is_a_doubt_since_its_heading_may_scale_it():
     note = "<table>\n<tr><th>Kutt (%)</th></tr>\n<tr><td>0,2</td></tr>\n</table>"
     assert "in-html-table" in doubts(judged("1000000 * 0,2", note=note))
+
+
+@pytest.mark.parametrize(
+    ("use", "found"),
+    [("(3100 + 1850 + 4950)", ["may-be-total"]), ("(3100 + 1850)", []), ("(4950 - 1850)", [])],
+)
+def test_a_total_that_is_added_to_its_own_rows_is_a_doubt(use, found):
+    note = table("Bygg;Spart (kWh)", "Nord;3100", "Sør;1850", "**Sum**;**4950**")
+    assert doubts(judged(f"{use} * 1,25", note=note)) == found

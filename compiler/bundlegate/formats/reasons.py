@@ -116,6 +116,10 @@ WORDING = {
         "the expression has '{token}' where it cannot stand;"
         " use only + - * /, brackets, input names and numbers such as 1000, 0,5 or 44 W"
     ),
+    "unit-after-bracket": (
+        "'{unit}' follows a bracket that is no sum of plain numbers."
+        " Leave it out, or write each number's unit after the number"
+    ),
     "repeated-input": "the input '{name}' is given twice",
     "unknown-names": "the expression uses names that are no inputs: {names}",
     "outside-range": "{input} is not between its low, {low}, and its high, {high}",
@@ -180,6 +184,7 @@ WORDING = {
     "figure-gone": "{path} no longer holds the figure {old}",
     "figure-changed": "a figure in {path} was {old} and is now {new}",
     "traced-no-longer": "it was traced when it was approved, but now {why}",
+    "other-doubts": "its doubts are not those that it was approved with: {why}",
     "term-changed": "the mandate's {key} has changed",
     # A measure is not funded
     "unfunded-done": "it has been carried out, and needs no funds",

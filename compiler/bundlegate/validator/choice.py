@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.reasons import Reason
@@ -10,7 +11,7 @@ from bundlegate.validator.context import Rejection
 from bundlegate.validator.expression import Leaf, Literal, evaluate
 from bundlegate.validator.inference import Reading, without_added_conversions
 from bundlegate.validator.meaning import Meaning
-from bundlegate.validator.units import PLAIN_STEPS, STEPS, Unit
+from bundlegate.validator.units import IN_A_YEAR, PLAIN_STEPS, STEPS, Unit
 
 NO_CONVERSION = Reason.of("no-conversion")
 Alternative = tuple[Leaf, Reason, Fraction]  # a number, what else it may be, and the amount then
@@ -46,7 +47,10 @@ def choose(readings: Sequence[Reading], most: Decimal | None) -> Reading:
         readings = [each for each in readings if passes(each)] or readings
     taken = readings[0]
     if is_possible(taken.value):  # otherwise the ceiling says what is wrong
-        for leaf, other, amount in (*_other_readings(readings), *_unconfirmed_scales(taken)):
+        alternatives = chain(
+            _other_readings(readings), _unconfirmed_scales(taken), _parts_of_a_year(taken)
+        )
+        for leaf, other, amount in alternatives:
             if amount != taken.value and is_possible(amount):
                 raise _undecided(leaf, taken.chosen[leaf], other)
     return taken
@@ -65,17 +69,14 @@ def _other_readings(readings: Sequence[Reading]) -> Iterator[Alternative]:
 
 def _unconfirmed_scales(reading: Reading) -> Iterator[Alternative]:
     """The conversions that no unit confirms. An assumption may have any unit, so beside one a
-    source's `44 W` may be a coincidence. A bare 0.5 may be a half though the source says
-    `0,5 %`, and a bare 5 beside `2 %` may be five things."""
+    source's `44 W` may be a coincidence. A bare 5 may be five things, though a source says `5 %`.
+    """
     if (as_typed := _as_typed(reading)) is None:
         return
     units = [meaning.unit for meaning in reading.chosen.values()]
     for leaf, meaning in reading.chosen.items():
-        may_be_no_share = meaning.unit.is_share and (
-            meaning.value < 1 or _has_percent_sign(reading)
-        )
         is_unsure = _assumed(reading) or any(it.kind == "unit-not-stated" for it in meaning.doubts)
-        may_be_own = may_be_no_share or (is_unsure and _is_converted(meaning.unit))
+        may_be_own = meaning.unit.is_share or (is_unsure and _is_converted(meaning.unit))
         if _is_bare(leaf) and meaning.origin == "figure" and may_be_own:
             yield leaf, Reason.of("own-number", number=format_number(meaning.value)), as_typed
         if any(doubt.values.get("hint") == NO_CONVERSION for doubt in meaning.doubts):
@@ -84,6 +85,23 @@ def _unconfirmed_scales(reading: Reading) -> Iterator[Alternative]:
             for unit in (each for each in units if each["W"] > 0):  # per MWh, or per kWh?
                 step = Fraction(STEPS["kilo"]) ** (unit["kilo"] - unit["W"])
                 yield leaf, Reason.of("per-kwh"), reading.value * step
+
+
+def _parts_of_a_year(reading: Reading) -> Iterator[Alternative]:
+    """The 3 in `2600 kr/month * 3` may be three months, though a source has three pumps. It is
+    surely a count only if the formula has its months, or one sentence gives both figures."""
+    meanings = reading.chosen.values()
+    for period in ("month", "quarter"):
+        rates = [each for each in meanings if each.unit[period] < 0]
+        if not rates or any(each.unit[period] > 0 for each in meanings):
+            continue
+        sentences = {place.quote for rate in rates for place in rate.places}
+        for leaf, meaning in reading.chosen.items():
+            is_count = _is_bare(leaf) and meaning.origin == "figure" and not meaning.unit
+            is_apart = sentences.isdisjoint(place.quote for place in meaning.places)
+            if is_count and is_apart and meaning.value in range(2, IN_A_YEAR[period]):
+                other = Reason.of("own-number", number=f"{format_number(meaning.value)} {period}")
+                yield leaf, other, reading.value / IN_A_YEAR[period]
 
 
 def _is_as_good(reading: Reading, best: Reading) -> bool:

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -27,9 +27,15 @@ _TOKEN = re.compile(
 _UNIT_PART = re.compile(
     rf"(?P<joint>\s*/\s*|-|\.?\s*)(?P<word>(?:100 (?=km))?{_NAME}|[%‰$€£]|°[CF]?)"
 )
+_ABBREVIATION_DOT = re.compile(r"\.(?![\w.])")  # as in `4 stk. * 350 kr.`
 _RESULT = re.compile(r"[=≈][^=≈\d]*\d[^=≈*×]*$")
 _PRINTED_OPERATORS = str.maketrans("×·⋅∙∗÷−–", "*****/--")
 _TIMES = ("x", "X")
+# `3 pumper à 7,5 kW` and `20 % av 14 000` multiply. `4 of 18 vans` does not.
+_EACH_OR_OF = re.compile(
+    rf"\s*(?:[àá@]|(?:(?<=%)|(?<=%\s))(?:av|of))\s*(?=[\d(]|{CURRENCY}|sum\(|mean\()"
+)
+_BINDS = "à"  # the token for those, which stay together under a `/`
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
@@ -72,6 +78,10 @@ class Chain:
     @property
     def is_product(self) -> bool:
         return self.operands[0][0] == "*"
+
+
+class _SharedUnit(str):
+    """The token for the words after a closing bracket."""
 
 
 Leaf = Name | Literal | ColumnTotal
@@ -177,6 +187,14 @@ def _tokens(text: str, names: Collection[str], label: str) -> Iterator[Leaf | st
         at = token.end()
         if token[0] in names:
             yield Name(token[0])
+        elif joint := _EACH_OR_OF.match(text, token.start()):
+            at = joint.end()
+            yield _BINDS
+        elif token[0] == ")":
+            at = _end_of_unit(text, at, names)
+            yield ")"
+            if unit := text[token.end() : at]:
+                yield _SharedUnit(unit)
         elif token["digits"]:
             if len(token["digits"]) > LONGEST_NUMBER or not readings_of(token["digits"]):
                 raise _unexpected(token["digits"])
@@ -199,14 +217,15 @@ def _end_of_unit(text: str, start: int, names: Collection[str]) -> int:
     while part := _UNIT_PART.match(text, end):
         follows = _TOKEN.match(text, part.start("word"))
         is_operand = follows and (follows["currency"] or follows["aggregate"])
-        if is_operand or part["word"] in (*names, *_TIMES):
+        is_operator = part["word"] in _TIMES or _EACH_OR_OF.match(text, part.start("word"))
+        if is_operand or is_operator or part["word"] in names:
             break
         # Straight after the digits, only a known unit: not the `e3` of `1e3`, nor `/ typo`.
         is_attached = end == start and not part["joint"].isspace()
         if is_attached and not phrase_after(text[start : part.end()], 0, Dialect()).units[0]:
             break
         end = part.end()
-    return end
+    return end + bool(end > start and _ABBREVIATION_DOT.match(text, end))
 
 
 def _sum(waiting: list[Leaf | str], depth: int) -> Expression:
@@ -218,8 +237,9 @@ def _sum(waiting: list[Leaf | str], depth: int) -> Expression:
 
 def _product(waiting: list[Leaf | str], depth: int) -> Expression:
     factors = [("*", _operand(waiting, depth))]
-    while waiting and waiting[-1] in ("*", "/"):
-        factors.append((str(waiting.pop()), _operand(waiting, depth)))
+    while waiting and waiting[-1] in ("*", "/", _BINDS):
+        sign = str(waiting.pop())
+        factors.append((factors[-1][0] if sign == _BINDS else sign, _operand(waiting, depth)))
     return Chain(tuple(factors)) if len(factors) > 1 else factors[0][1]
 
 
@@ -237,10 +257,22 @@ def _operand(waiting: list[Leaf | str], depth: int) -> Expression:
             raise Rejection("open-bracket")
         if (closing := waiting.pop()) != ")":
             raise _unexpected(closing)
+        if waiting and isinstance(waiting[-1], _SharedUnit):
+            return _with_unit(inner, str(waiting.pop()))
         return inner
     if isinstance(token, str):
         raise _unexpected(token)
     return token
+
+
+def _with_unit(bracket: Expression, unit: str) -> Expression:
+    """Give each number in `(14 500 - 11 900) kr/mnd` the unit."""
+    terms = []
+    for sign, term in sum_of([bracket]).operands:
+        if not isinstance(term, Literal) or term.unit:
+            raise Rejection("unit-after-bracket", unit=unit.strip())
+        terms.append((sign, replace(term, unit=unit)))
+    return Chain(tuple(terms))
 
 
 def _unexpected(token: Leaf | str) -> Rejection:

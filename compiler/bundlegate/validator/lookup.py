@@ -305,9 +305,8 @@ def _in_written_unit(meaning: Meaning, value: Decimal, written: Unit) -> Meaning
     if unit.dimension == UNKNOWN:
         is_same = meaning.value == value
         return meaning._replace(unit=written) if is_same and written else None
-    is_short = written.dimension == unit.dimension.above != unit.dimension
-    if is_short and meaning.value == value and written.only(PLAIN_STEPS) == unit.only(PLAIN_STEPS):
-        return meaning if written.period in (COUNT, unit.period) else None
+    if written.dimension == unit.dimension.above != unit.dimension:
+        return _without_its_per(meaning, value, written)
     if Fraction(value) * written.scale != meaning.size:
         return None
     adds_per = written.dimension != unit.dimension
@@ -329,6 +328,20 @@ def _in_written_unit(meaning: Meaning, value: Decimal, written: Unit) -> Meaning
     if adds_per or added.above or added.without(["year"]):
         return result.doubted(_unit_not_stated(meaning))
     return result
+
+
+def _without_its_per(meaning: Meaning, value: Decimal, written: Unit) -> Meaning | None:
+    """`132 øre` is 1.32 NOK/kWh, and `380 kWh` is 380 kWh/m². But `380 MWh` is not."""
+    unit = meaning.unit
+    # Powers cannot tell the kilo of kWh from that of `per km`, so the names are compared.
+    ours, theirs = (each.plain.name.partition("/")[0] for each in (written, unit))
+    is_same = ours == theirs and plain_value(value, written) == plain_value(meaning.value, unit)
+    if not is_same or written.period not in (COUNT, unit.period):
+        return None
+    if value == meaning.value:
+        return meaning
+    name = f"{written.name.partition('/')[0]}/{unit.name.partition('/')[2]}"
+    return _rescaled(meaning, (unit.plain * written.only(PLAIN_STEPS)).named(name))
 
 
 def _rescaled(meaning: Meaning, unit: Unit) -> Meaning:

@@ -1,13 +1,14 @@
 """Finds a term or a factor that a calculation counts more often than its sources give it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 from math import prod
 
 from bundlegate.formats.reasons import Reason
 from bundlegate.validator.expression import Chain, Expression, Leaf, leaves_in
+from bundlegate.validator.figures.columns import TOTAL_ROW
 from bundlegate.validator.inference import formula_of
 from bundlegate.validator.meaning import Meaning
 
@@ -18,7 +19,9 @@ _MOST_TERMS = 200  # that brackets are opened into
 
 def doubts_about_repeats(expression: Expression, chosen: Chosen) -> Iterator[Reason]:
     alike: dict[Hashable, list[Factors]] = defaultdict(list)
-    for sign, factors in _terms(expression, chosen):
+    signed = _terms(expression, chosen)
+    yield from _totals_beside_their_rows([factors for sign, factors in signed if sign > 0], chosen)
+    for sign, factors in signed:
         keys = [(how, _identity(factor, chosen)) for how, factor in factors]
         alike[sign, frozenset(Counter(keys).items())].append(factors)
         for key, times in Counter(keys).items():
@@ -30,6 +33,27 @@ def doubts_about_repeats(expression: Expression, chosen: Chosen) -> Iterator[Rea
         if len(terms) > 1 and terms[0] and not _has_places_for(len(terms), term, chosen):
             shown = formula_of(term, chosen).removeprefix("1 * ")
             yield Reason.of("repeated-term", formula=shown)
+
+
+def _totals_beside_their_rows(added: Sequence[Factors], chosen: Chosen) -> Iterator[Reason]:
+    """Doubt a table's total where another term has a row above it in the same column."""
+    cells = [
+        (at, place)
+        for at, factors in enumerate(added)
+        for how, factor in factors
+        if how == "*" and isinstance(factor, Leaf) and not chosen[factor].equals
+        for place in chosen[factor].places
+        if place.column
+    ]
+    totals = [(at, place) for at, place in cells if TOTAL_ROW.search(place.row)]
+    rows = [(at, place) for at, place in cells if not TOTAL_ROW.search(place.row)]
+    for own, total in totals:
+        if any(
+            at != own and (row.source, row.column) == (total.source, total.column)
+            for at, row in rows
+            if (row.line or 0) < (total.line or 0)
+        ):
+            yield Reason.of("may-be-total", column=total.column, path=total.source, rows=total.row)
 
 
 def _terms(expression: Expression, chosen: Chosen) -> list[tuple[int, Factors]]:

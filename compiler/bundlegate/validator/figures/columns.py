@@ -12,7 +12,7 @@ from bundlegate.validator.figures.reader import Figure, FigureReader
 from bundlegate.validator.figures.tables import TableLabels
 from bundlegate.validator.units import IN_A_YEAR, MONTH, QUARTER, SPAN, YEAR, Unit
 
-_TOTAL_ROW = re.compile(
+TOTAL_ROW = re.compile(
     r"\b(?:(?:del|års)?sum|(?:sub|års)?totalt?|totals|i alt|til sammen|samlet|hele året|full year"
     r"|(?:gjennom)?snitt|middel|average|mean|herav|of which)\b",
     re.IGNORECASE,
@@ -53,7 +53,7 @@ def _aggregated(reader: FigureReader, table: Table, at: int, how: Aggregate) -> 
     unread, has_label = [], True
     for row in table.rows():
         label = labels.row_label(row)
-        if _TOTAL_ROW.search(label) or not any(cell.text for cell in row):
+        if TOTAL_ROW.search(label) or not any(cell.text for cell in row):
             continue
         found = list(reader.in_cell(labels, row, at)) if at < len(row) else []
         is_single = len({figure.start for figure in found}) == 1

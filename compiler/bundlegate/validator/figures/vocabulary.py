@@ -43,8 +43,8 @@ _WORDS = {
     Unit.of("km", m=1, kilo=1): "km kilometer kilometers kilometre kilometres",
     Unit.of("mil", m=1, kilo=1, ten=1): "mil",
     Unit.of("mile", mile=1): "mile miles",
-    Unit.of("m²", m=2): "m² m2 kvm sqm kvadratmeter square-metre square-metres square-meter"
-    " square-meters",
+    Unit.of("m²", m=2): "m² m2 kvm sqm sq-m kvadratmeter square-metre square-metres"
+    " square-meter square-meters",
     Unit.of("daa", m=2, kilo=1): "daa dekar mål",
     Unit.of("ha", m=2, kilo=1, ten=1): "ha hektar hectare hectares",
     Unit.of("km²", m=2, kilo=2): "km² km2",
