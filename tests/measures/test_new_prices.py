@@ -233,6 +233,7 @@ def test_an_approval_does_not_outlive_the_figure_that_it_was_traced_to(cli):
         ("900 kr", "950 kr", "outdated"),
         ("300 lamper", "200 lamper og 300 elever", "outdated"),
         ("type: project", "type: project\nstatus: draft", "approved"),
+        ("type: project", "type: project\nstatus: deprecated", "outdated"),
     ],
 )
 def test_an_approval_of_a_traced_sum_ends_when_its_sources_say_otherwise(cli, old, new, state):
@@ -245,3 +246,32 @@ def test_an_approval_of_a_traced_sum_ends_when_its_sources_say_otherwise(cli, ol
 
     assert by_id(portfolio(cli))["m"]["state"] == state
     assert cli("portfolio").out.count("is assumed") <= 1
+
+
+@pytest.mark.parametrize("is_recorded", [False, True])
+@pytest.mark.parametrize(
+    ("old", "new", "state"),
+    [
+        ("12 %", "8 %", "outdated"),
+        ("Vi sparer 12 %.", "", "outdated"),
+        ("type: project", "type: project\nstatus: deprecated", "outdated"),
+        ("type: project", "type: project\nstale_after: 2020-01-01", "approved"),
+        ("Vi sparer 12 %.", "Ny tekst.\n\nForbruket går ned 12 %.", "approved"),
+        ("Vi sparer 12 %.", "Vi sparer 12 %, med faktor 0,9.", "approved"),
+    ],
+)
+def test_an_approval_of_an_assumed_sum_holds_for_the_doubts_that_it_had(
+    cli, is_recorded, old, new, state
+):
+    start(cli, approach("SALT", "0,9 * 12 % * 1400 tonn * 1100 kr/tonn", investment=1))
+    if is_recorded:
+        assert cli("run", "P", "--proposals-from-mandate").code == 0
+    approve(cli)
+    assert by_id(portfolio(cli))["m"]["evidence"] == "assumed"
+    notes = concept(NOTES, type="project")
+    assert old in notes
+    write_files(".", {"bundles/p/project.md": notes.replace(old, new)})
+
+    assert by_id(portfolio(cli))["m"]["state"] == state
+    approve(cli)
+    assert by_id(portfolio(cli))["m"]["state"] == "approved"

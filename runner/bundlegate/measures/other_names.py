@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from bundlegate.formats.mandate import OWN_PROPOSAL
 from bundlegate.formats.standing import Answer
 from bundlegate.formats.verdict import ProposalSummary, type_key
+from bundlegate.measures.same_sum import SumId
 
 
 class Identity(NamedTuple):
@@ -38,7 +39,7 @@ class Identity(NamedTuple):
         found = {
             "id": self.measure_id,
             "label": " ".join(self.label.casefold().split()),
-            "sum": self.sum_id.partition("+")[0],
+            "sum": SumId.read(self.sum_id).saving,
             "type": self.measure_type if with_type else "",
         }
         return ((frozenset(self.codes), *mark) for mark in found.items() if mark[1])

@@ -118,7 +118,8 @@ def _assessed(path: str, outcome: _Assessed, order: _Order) -> Proposed:
     summary, read_whole = outcome.subject, partial(_read_whole, path)
     if not summary.sum_id:
         proposal, judgement = read_whole()
-        found = sum_id(proposal, judgement, summary.claimed_saving_nok)
+        # Format 1 recorded no doubts.
+        found = str(sum_id(proposal, judgement, summary.claimed_saving_nok)._replace(doubts=""))
         lines = priced_lines(proposal, judgement)
         summary = summary.model_copy(update={"sum_id": found, "lines": lines})
     return Proposed(

@@ -4,9 +4,12 @@ import hashlib
 import json
 from collections.abc import Iterable
 from decimal import Decimal
+from typing import NamedTuple, Self
 
 from bundlegate.base.phrases import format_number
-from bundlegate.formats.proposal import Judgement, Proposal
+from bundlegate.formats.claim import ASSUMPTION
+from bundlegate.formats.proposal import Assessment, Judgement, Proposal
+from bundlegate.formats.reasons import Reason
 from bundlegate.formats.standing import Answer
 from bundlegate.formats.verdict import PricedLine, ProposalSummary
 from bundlegate.validator.canonical import canonical_saving
@@ -14,8 +17,30 @@ from bundlegate.validator.canonical import canonical_saving
 UsedLine = tuple[str, Decimal | None, Decimal | None]  # a code, its quantity and its unit cost
 
 
-def sum_id(proposal: Proposal, judgement: Judgement, amount: Decimal) -> str:
-    """Hash the amount, the calculation and the cost lines, and after a `+` any economic terms.
+# A source that has only grown old, or is unfinished, still says what the expert read.
+_STILL_STANDS = ("draft", "stale", "undated")
+
+
+class SumId(NamedTuple):
+    """The hashes of what an approval holds for, written as `saving~doubts+terms`."""
+
+    saving: str  # the amount, the calculation and the cost lines
+    doubts: str  # empty in the ids of earlier versions
+    terms: str  # empty if there is no investment, lifetime or such
+
+    @classmethod
+    def read(cls, text: str) -> Self:
+        first, _, terms = text.partition("+")
+        saving, _, doubts = first.partition("~")
+        return cls(saving, doubts, terms)
+
+    def __str__(self) -> str:
+        doubts, terms = self.doubts and f"~{self.doubts}", self.terms and f"+{self.terms}"
+        return self.saving + doubts + terms
+
+
+def sum_id(proposal: Proposal, judgement: Judgement, amount: Decimal) -> SumId:
+    """Hash a proposal's sum, what is in doubt about it, and its economic terms.
 
     Names, wording and the order of factors are left out. Verdicts store this id, so a change to
     what goes into it makes approvals wait again.
@@ -26,7 +51,24 @@ def sum_id(proposal: Proposal, judgement: Judgement, amount: Decimal) -> str:
     )
     saving = _hash([format_number(amount), canonical_saving(proposal), lines, judgement.anchored])
     terms = _terms(proposal, judgement)
-    return f"{saving}+{_hash(terms)}" if terms else saving
+    return SumId(saving, _doubts_id(judgement), _hash(terms) if terms else "")
+
+
+def _doubts_id(judgement: Judgement) -> str:
+    """Hash the kinds of doubt and the assumed figures, which no renaming or moving changes."""
+    kinds = [(doubt.kind, doubt.inner.kind) for doubt in doubts_to_approve(judgement)]
+    assumed = {format_number(it.value) for it in judgement.traced_inputs if it.source == ASSUMPTION}
+    return _hash([sorted(kinds), sorted(assumed)])
+
+
+def doubts_to_approve(judgement: Assessment) -> list[Reason]:
+    """List the doubts that an approval covers only if the expert was shown them."""
+
+    def is_only_age(doubt: Reason) -> bool:
+        why = doubt.values.get("why")
+        return isinstance(why, Reason) and why.kind in _STILL_STANDS
+
+    return [doubt for doubt in judgement.doubts if not is_only_age(doubt.inner)]
 
 
 def lines_used(proposal: Proposal, judgement: Judgement) -> Iterable[UsedLine]:
@@ -45,9 +87,9 @@ def priced_lines(proposal: Proposal, judgement: Judgement) -> tuple[PricedLine, 
 
 
 def is_on_same_sum(answer: Answer, proposal: ProposalSummary) -> bool:
-    if answer.verdict_id == proposal.verdict_id:  # which covers everything but the terms
-        return answer.sum_id.partition("+")[2] == proposal.terms_id
-    return bool(answer.sum_id) and answer.sum_id == proposal.sum_id
+    then, now = SumId.read(answer.sum_id), SumId.read(proposal.sum_id)
+    is_same_id = answer.verdict_id == proposal.verdict_id  # which covers all of the saving
+    return then.terms == now.terms and (is_same_id or "" != then.saving == now.saving)
 
 
 def _terms(proposal: Proposal, judgement: Judgement) -> dict[str, str]:

@@ -20,6 +20,7 @@ from bundlegate.measures.history import History, Project, latest_by_measure
 from bundlegate.measures.new_verdict import open_drafts
 from bundlegate.measures.project_history import ProjectHistory
 from bundlegate.measures.routing import experts_for
+from bundlegate.measures.same_sum import SumId, doubts_to_approve
 
 
 def work_out_standings(
@@ -88,7 +89,7 @@ def standing_of(
     summary = current.summary
     answers, measured = own.answers_to(summary), own.results.get(summary.measure_id)
     approvals = answers.approvals_of(summary)
-    changes = changes or _figures_lost(current, approvals)
+    changes = changes or _new_doubts(current, approvals)
     state: State
     expected = None
     if measured:
@@ -105,13 +106,22 @@ def standing_of(
     return Standing(current, state, expected, approvals, answers.rejections, answers.all, changes)
 
 
-def _figures_lost(current: Proposed, approvals: Sequence[Answer]) -> tuple[Reason, ...]:
-    """Name what was confirmed when the sum was approved, and no longer is. A source that has only
-    grown old still says what the expert read."""
-    grades = {each.verdict.proposal.evidence for each in approvals if each.verdict}
-    doubts = current.judgement.doubts if current.judgement and grades == {"traced"} else ()
-    lost = (doubt for doubt in doubts if doubt.inner.kind != "not-current")
-    return tuple(Reason.of("traced-no-longer", why=doubt) for doubt in lost)
+def _new_doubts(current: Proposed, approvals: Sequence[Answer]) -> tuple[Reason, ...]:
+    """Name the sum's doubts, if nobody who approved it was shown the same ones."""
+    doubts = doubts_to_approve(current.judgement) if current.judgement else []
+    now = SumId.read(current.summary.sum_id).doubts
+
+    def was_traced(approval: Answer) -> bool:
+        return bool(approval.verdict and approval.verdict.proposal.evidence == "traced")
+
+    def covers_them(approval: Answer) -> bool:
+        then = SumId.read(approval.sum_id).doubts
+        return then == now if then and now else not was_traced(approval)
+
+    if not approvals or any(map(covers_them, approvals)):
+        return ()
+    kind = "traced-no-longer" if all(map(was_traced, approvals)) else "other-doubts"
+    return tuple(Reason.of(kind, why=doubt) for doubt in doubts)
 
 
 def _gives_way(recorded: Proposed, check: Proposed) -> bool:
@@ -121,7 +131,9 @@ def _gives_way(recorded: Proposed, check: Proposed) -> bool:
         grade = summary.outcome_type, summary.evidence, summary.above_ceiling
         return summary.verdict_id, summary.terms_id, grade
 
-    return not recorded.is_by_model and substance(recorded.summary) != substance(check.summary)
+    then, now = (SumId.read(each.summary.sum_id).doubts for each in (recorded, check))
+    differs = substance(recorded.summary) != substance(check.summary) or then not in ("", now)
+    return differs and not recorded.is_by_model
 
 
 def _shared_ids(projects: Sequence[Project]) -> Iterator[Remark]:

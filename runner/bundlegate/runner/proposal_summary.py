@@ -37,7 +37,7 @@ def summarise(
         affected_codes=judgement.counted_codes or proposal.codes or approach.codes,
         claimed_saving_nok=saving,
         currency=job.currency,
-        sum_id=sum_id(proposal, judgement, saving),
+        sum_id=str(sum_id(proposal, judgement, saving)),
         above_ceiling=judgement.above_ceiling and not vetoed,
         lines=priced_lines(proposal, judgement),
     )
