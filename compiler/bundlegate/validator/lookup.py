@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
 
 from bundlegate.base.phrases import format_number, join_names
 from bundlegate.formats.bundle import BASELINE, INDEX
@@ -18,21 +17,23 @@ from bundlegate.validator.context import CitedFile, Rejection, ValidationContext
 from bundlegate.validator.expression import ColumnTotal, Literal
 from bundlegate.validator.figures.columns import columns_called, headings_in
 from bundlegate.validator.figures.reader import Figure, digits_of, plain_value
-from bundlegate.validator.figures.unit_phrases import phrase_after
-from bundlegate.validator.figures.vocabulary import OTHER_DIMENSIONS, Dialect, Units, units_called
+from bundlegate.validator.figures.vocabulary import OTHER_DIMENSIONS, Units
 from bundlegate.validator.meaning import Meaning, merged, together
 from bundlegate.validator.units import (
     COUNT,
     DAY,
     HOUR,
-    IN_A_YEAR,
     MONTH,
-    PLAIN_STEPS,
     STEPS,
     UNKNOWN,
     WEEK,
-    Unit,
     money,
+)
+from bundlegate.validator.written_units import (
+    in_written_unit,
+    rescaled,
+    unit_not_stated,
+    written_units,
 )
 
 TOLERANCE = Decimal("0.01")
@@ -84,7 +85,7 @@ class Lookup:
 
     def of_literal(self, literal: Literal) -> list[Meaning]:
         """A figure of the affected lines, one in the citations, or else an assumption."""
-        written = _written_units(literal.currency, literal.unit, self.context.currency)
+        written = written_units(literal.currency, literal.unit, self.context.currency)
         found = [
             meaning
             for value in literal.values
@@ -107,7 +108,7 @@ class Lookup:
         """A number that its own unit makes equal to one, such as `1000 l/m³`."""
         return [
             Meaning(value, unit, "conversion")
-            for unit in _written_units(literal.currency, literal.unit, self.context.currency)
+            for unit in written_units(literal.currency, literal.unit, self.context.currency)
             for value in literal.values
             if not unit.without(STEPS) and Fraction(value) * unit.scale == 1 != value
             if "/" in unit.name  # and not 100 %
@@ -128,7 +129,7 @@ class Lookup:
             if not written and meaning.value == value:
                 yield self._recognised(meaning)
             for unit in written:
-                if agreeing := _in_written_unit(meaning, value, unit):
+                if agreeing := in_written_unit(meaning, value, unit):
                     yield self._recognised(agreeing)
 
     def _in_concept(
@@ -248,7 +249,7 @@ class Lookup:
             meaning = meaning.doubted(Reason.of("many-places", input=stated, path=file.path))
         yield meaning
         if figure.unit.plain != figure.unit and not written:
-            yield _rescaled(meaning._replace(origin="plain"), figure.unit.plain)
+            yield rescaled(meaning._replace(origin="plain"), figure.unit.plain)
         yield from self._with_unstated_unit(meaning, figure)
 
     def _with_unstated_unit(self, meaning: Meaning, figure: Figure) -> Iterator[Meaning]:
@@ -264,7 +265,7 @@ class Lookup:
             for own in line_figures.figures_of(code, line, currency):
                 if own.value == figure.value and (figure.is_bare or own.unit.currencies):
                     yield meaning._replace(unit=own.unit)
-        meaning = meaning.doubted(_unit_not_stated(meaning))
+        meaning = meaning.doubted(unit_not_stated(meaning))
         if figure.is_bare:
             yield meaning._replace(unit=figure.unit * UNKNOWN)
             return
@@ -293,79 +294,6 @@ def _assumed(value: Decimal, written: Units, doubt: Reason) -> list[Meaning]:
     periods = [MONTH] if value in range(2, 13) else _OF_A_YEAR.get(value, [])
     guesses = (HOUR, *periods, UNKNOWN)
     return [assumed, *(assumed._replace(unit=unit, is_guess=True) for unit in guesses)]
-
-
-def _in_written_unit(meaning: Meaning, value: Decimal, written: Unit) -> Meaning | None:
-    """The figure as the expression writes it, or None if the two are different quantities.
-
-    The expression may use another scale, and leave out what the figure is per. What it adds to
-    the source's unit is a doubt, if it can change the result.
-    """
-    unit = meaning.unit
-    if unit.dimension == UNKNOWN:
-        is_same = meaning.value == value
-        return meaning._replace(unit=written) if is_same and written else None
-    if written.dimension == unit.dimension.above != unit.dimension:
-        return _without_its_per(meaning, value, written)
-    if Fraction(value) * written.scale != meaning.size:
-        return None
-    adds_per = written.dimension != unit.dimension
-    if adds_per and (written.dimension.above != unit.dimension or not unit.currencies):
-        return None
-    periods = []
-    for ours, theirs in (
-        (written.period.above, unit.period.above),
-        (written.period.below, unit.period.below),
-    ):
-        if ours and theirs and ours != theirs:
-            return None
-        periods.append(ours or theirs)
-    period = periods[0] / periods[1]
-    added = (period / unit.period).only(IN_A_YEAR)
-    name = unit.name if period != written.period and written.scale == unit.scale else written.name
-    result = _rescaled(meaning, written)
-    result = result._replace(unit=(written / written.period * period).named(name))
-    if adds_per or added.above or added.without(["year"]):
-        return result.doubted(_unit_not_stated(meaning))
-    return result
-
-
-def _without_its_per(meaning: Meaning, value: Decimal, written: Unit) -> Meaning | None:
-    """`132 øre` is 1.32 NOK/kWh, and `380 kWh` is 380 kWh/m². But `380 MWh` is not."""
-    unit = meaning.unit
-    # Powers cannot tell the kilo of kWh from that of `per km`, so the names are compared.
-    ours, theirs = (each.plain.name.partition("/")[0] for each in (written, unit))
-    is_same = ours == theirs and plain_value(value, written) == plain_value(meaning.value, unit)
-    if not is_same or written.period not in (COUNT, unit.period):
-        return None
-    if value == meaning.value:
-        return meaning
-    name = f"{written.name.partition('/')[0]}/{unit.name.partition('/')[2]}"
-    return _rescaled(meaning, (unit.plain * written.only(PLAIN_STEPS)).named(name))
-
-
-def _rescaled(meaning: Meaning, unit: Unit) -> Meaning:
-    factor = meaning.unit.scale / unit.scale
-
-    def converted(value: Decimal) -> Decimal:
-        return value * factor.numerator / factor.denominator
-
-    ends = meaning.range and (converted(meaning.range[0]), converted(meaning.range[1]))
-    return meaning._replace(value=converted(meaning.value), unit=unit, range=ends)
-
-
-def _unit_not_stated(meaning: Meaning) -> Reason:
-    return Reason.of(
-        "unit-not-stated", path=meaning.places[0].source, words=meaning.places[0].words
-    )
-
-
-@lru_cache(maxsize=1024)
-def _written_units(before: str, after: str, currency: str) -> Units:
-    """The units that an expression gives a number, by the words on either side of it."""
-    dialect = Dialect(currency)
-    written, _, is_stated = phrase_after(after, 0, dialect, units_called(before, dialect))
-    return written if is_stated or written[0] else ()
 
 
 def _is_quoted(quote: str, figure: Figure) -> bool:
