@@ -5,31 +5,23 @@ tablers finds the cells, but never reads the text. So no number can be lost or i
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, pairwise, product
+from typing import Any
 
 import tablers
 
-from bundlegate.authoring.ingest.cell_grid import STRUCK_START, Cell, Grid, grids_of
-from bundlegate.authoring.ingest.pdf_lines import Line, Phrase, lines_of
-from bundlegate.authoring.ingest.pdf_words import Word, upright
+from bundlegate.authoring.ingest.cell_grid import STRUCK_START, Cell, grids_of
+from bundlegate.authoring.ingest.pdf.lines import Line, Phrase, lines_of
+from bundlegate.authoring.ingest.pdf.page_table import PageTable
+from bundlegate.authoring.ingest.pdf.words import Word, upright
 from bundlegate.base import limits
 from bundlegate.compiler import markup
 
 _COLUMN_GAP = 5  # points
 _LINES_IN_A_ROW = 1000  # row numbers are this far apart, so that a row can be divided
 
-Span = tuple[float, float]
 _Place = tuple[range, range]  # a cell's rows and columns
-
-
-class PageTable(NamedTuple):
-    grids: Sequence[Grid]  # several, if new headings follow inside it
-    columns: Sequence[Span]  # the left and right edge of each, as `Grid.columns` counts them
-    words: frozenset[Word]
-    top: float
-    is_sure: bool = True  # that each text has a column of its own
 
 
 def ruled_tables(page: Any, words: Sequence[Word], angle: int) -> Iterator[PageTable]:
@@ -62,6 +54,29 @@ def _filled(
         rows = range(bisect(ys, top) - 1, bisect(ys, bottom) - 1)
         columns = range(bisect(xs, left) - 1, bisect(xs, right) - 1)
         places |= dict.fromkeys(product(rows, columns), (rows, columns))
+    content = _words_by_place(words, angle, places, xs, ys)
+    lines = {
+        place: _cell_lines(inside)
+        for whole, all_inside in content.items()
+        for place, inside in _divided_by_columns(whole, all_inside, xs).items()
+    }
+    grids = grids_of(list(_cells(_with_missing_rules(lines))))
+    if not grids or len(grids[0].columns) < 2 or len({rows.start for rows, _ in lines}) < 2:
+        return None
+    if _hides_columns(lines):
+        return None
+    inside = frozenset(word for cell in content.values() for word in cell)
+    return PageTable(grids, list(pairwise(xs)), inside, ys[0])
+
+
+def _words_by_place(
+    words: Sequence[Word],
+    angle: int,
+    places: Mapping[tuple[int, int], _Place],
+    xs: Sequence[float],
+    ys: Sequence[float],
+) -> dict[_Place, list[Word]]:
+    """The words in each cell. `places` gives the cell that covers a row and a column."""
     content: dict[_Place, list[Word]] = defaultdict(list)
     place = None
     for before, word in pairwise([*words[:1], *words]):
@@ -78,18 +93,7 @@ def _filled(
             place = None
         if place:
             content[place].append(word)
-    lines = {
-        place: _cell_lines(inside)
-        for whole, all_inside in content.items()
-        for place, inside in _divided_by_columns(whole, all_inside, xs).items()
-    }
-    grids = grids_of(list(_cells(_with_missing_rules(lines))))
-    if not grids or len(grids[0].columns) < 2 or len({rows.start for rows, _ in lines}) < 2:
-        return None
-    if _hides_columns(lines):
-        return None
-    inside = frozenset(word for cell in content.values() for word in cell)
-    return PageTable(grids, list(pairwise(xs)), inside, ys[0])
+    return content
 
 
 def _divided_by_columns(
@@ -179,9 +183,8 @@ def _cells(cells: dict[_Place, list[Line]]) -> Iterator[Cell]:
         rows.start: [] for (rows, _), lines in cells.items() if _count_figures(lines) > 1
     }
     for row in baselines:
-        words = (
-            w for (rows, _), it in cells.items() if rows.start == row for n in it for w in n.words
-        )
+        in_row = (lines for (rows, _), lines in cells.items() if rows.start == row)
+        words = (word for line in chain(*in_row) for word in line.words)
         baselines[row] = [line.baseline for line in lines_of(words)]
     for (rows, columns), lines in cells.items():
         start = rows.start * _LINES_IN_A_ROW

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from bundlegate.authoring.ingest.cell_grid import STRUCK_END, STRUCK_START, has_figures, is_figure
-from bundlegate.authoring.ingest.pdf_words import Word
+from bundlegate.authoring.ingest.pdf.words import Word
 
 # Distances are shares of the font's size.
 _WIDEST_SPACE = 0.8  # in justified text
@@ -34,6 +34,9 @@ class Phrase(NamedTuple):
     @property
     def is_prose(self) -> bool:
         return len(self.text) >= _PROSE_CHARACTERS and len(self.words) > 3
+
+    def overlaps(self, other: "Phrase") -> bool:
+        return self.left < other.right and other.left < self.right
 
 
 class Line(NamedTuple):
