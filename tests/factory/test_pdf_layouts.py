@@ -239,3 +239,79 @@ def test_a_currency_that_stands_apart_joins_its_own_figure(cells):
 
 def test_decimals_with_only_a_space_between_them_are_two_figures():
     assert converted(lambda it: write(it, [50], [["0,14 5,25"]]))[0] == "0,14 \\| 5,25"
+
+
+CROSSED = "text that may be crossed out was kept as ordinary text, on page 1 ({!r})"
+
+
+@pytest.mark.parametrize("angle", [0, 90])
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ([(120, 697, 140, 710)], "450"),
+        ([(120, 697, 140, 710), (120, 710, 140, 697)], "450"),
+        ([(95, 701, 152, 706)], "Pris 450 kr"),
+    ],
+)
+def test_words_with_a_slanted_line_through_them_are_named(angle, lines, words):
+    def page(canvas):
+        canvas.translate(800 if angle else 0, 0)
+        canvas.rotate(angle)
+        write(canvas, [100], [["Pris 450 kr"], ["Ny pris 390 kr"]])
+        canvas.lines(lines)
+
+    assert converted(page) == ("Pris 450 kr\nNy pris 390 kr", [CROSSED.format(words)])
+
+
+@pytest.mark.parametrize(
+    "comment", [b"/Subtype/Line/L[120 697 140 710]", b"/Subtype/Ink/InkList[[120 697 140 710]]"]
+)
+def test_words_that_a_comment_crosses_are_named(comment):
+    def page(canvas):
+        canvas.drawString(100, 700, "Pris 450 kr")
+        canvas.highlightAnnotation("", Rect=(118, 695, 142, 712))
+
+    conversion = from_pdf("a.pdf", drawn(page).replace(b"/Subtype /Highlight", comment))
+    assert conversion.notes == [CROSSED.format("450"), "left out: 1 comment"]
+
+
+def test_frames_charts_and_hatching_cross_nothing_out():
+    def page(canvas):
+        canvas.drawString(100, 700, "Pris 450 kr")
+        canvas.rect(110, 690, 20, 20)
+        canvas.circle(130, 703, 12)
+        canvas.line(160, 690, 200, 720)
+
+    def hatched(canvas):
+        canvas.drawString(100, 700, "Pris 450 kr")
+        for x in range(50, 250, 4):
+            canvas.line(x, 650, x + 90, 750)
+
+    assert not converted(page)[1] + converted(hatched)[1]
+
+
+def test_a_list_field_gives_only_what_was_chosen():
+    def page(canvas):
+        canvas.drawString(100, 700, "Levetid")
+        options = ["10 years", "20 years", "30 years"]
+        canvas.acroForm.listbox(options[1], options=options, x=200, y=658, height=60)
+
+    assert converted(page) == ("Levetid \\| 20 years", [])
+
+
+def test_a_typed_note_with_no_appearance_is_counted():
+    def page(canvas):
+        canvas.drawString(100, 700, "Pris 450 kr")
+        canvas.freeTextAnnotation(Rect=(200, 690, 300, 720), contents="390 kr", DA="/Helv 9 Tf")
+
+    assert converted(page) == ("Pris 450 kr", ["left out: 1 comment"])
+
+
+def test_a_watermark_is_no_heading():
+    def page(canvas):
+        canvas.drawString(100, 700, "Prisen gjelder i ett år.")
+        canvas.rotate(35)
+        canvas.setFontSize(60)
+        canvas.drawString(300, 100, "UTKAST")
+
+    assert converted(page)[0] == "Prisen gjelder i ett år.\n\nUTKAST"

@@ -23,6 +23,7 @@ class Paragraph(NamedTuple):
     size: float
     is_bold: bool
     figures_apart: int  # how many stand apart, as in a table
+    is_slanted: bool  # as a stamp or a watermark is
 
     @property
     def text(self) -> str:
@@ -121,7 +122,8 @@ def _paragraphs(lines: Iterable[Line]) -> Iterator[Paragraph]:
         first = group[0]
         figures = sum(it.is_figure for it in first.phrases) if first.is_table_row else 0
         size = round(first.size * 2) / 2
-        yield Paragraph(tuple(it.text for it in group), size, first.is_bold, figures)
+        is_slanted = first.words[0].angle % 90 != 0
+        yield Paragraph(tuple(it.text for it in group), size, first.is_bold, figures, is_slanted)
 
 
 def _from_the_top(lines: Sequence[Line], tables: Sequence[PageTable]) -> list[Line | PageTable]:

@@ -1,7 +1,7 @@
 """Converts each page of a PDF, and notes the pages that a person should check."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 
 import pypdfium2
@@ -11,16 +11,20 @@ from bundlegate.authoring.ingest.conversion import Conversion, left_out_note
 from bundlegate.authoring.ingest.pdf.blocks import Block, Paragraph, Table, page_blocks
 from bundlegate.authoring.ingest.pdf.continued_tables import repeat_headers
 from bundlegate.authoring.ingest.pdf.markdown import to_markdown
-from bundlegate.authoring.ingest.pdf.page import read_words
+from bundlegate.authoring.ingest.pdf.page import read_page
+from bundlegate.authoring.ingest.pdf.words import Word
 from bundlegate.base import limits
 from bundlegate.base.errors import Refusal
 from bundlegate.base.phrases import join_names, pluralise
 
 _MOST_LOOSE_FIGURES = 2  # on a page, outside its tables
+_WORDS_QUOTED = 5
 
 
 def from_pdf(name: str, content: bytes) -> Conversion:
     left_out = Counter[str]()
+    pages: list[list[Block]] = []
+    crossed: dict[int, Sequence[Word]] = {}  # by page number
     try:
         with closing(pypdfium2.PdfDocument(content)) as document:
             if len(document) > limits.PDF_PAGES:
@@ -31,18 +35,28 @@ def from_pdf(name: str, content: bytes) -> Conversion:
             }
             left_out["attached file"] = document.count_attachments()
             with tablers.Document(bytes=content) as drawn:
-                pages = [
-                    page_blocks(read_words(name, document, index, left_out), drawn.get_page(index))
-                    for index in range(len(document))
-                ]
+                for index in range(len(document)):
+                    text = read_page(name, document, index, left_out)
+                    pages.append(page_blocks(text.words, drawn.get_page(index)))
+                    if text.crossed:
+                        crossed[index + 1] = text.crossed
     except (pypdfium2.PdfiumError, RuntimeError) as error:
         raise Refusal(f"{name} cannot be read: it is damaged or has a password ({error})") from None
     if not any(pages):
         reason = "it looks like a scan, or its text is scrambled"
         return Conversion("", [f"{reason}; run text recognition (OCR) on it first"])
     repeat_headers(pages)
-    notes = [*_page_notes(pages), *left_out_note(left_out)]
+    notes = [*_crossing_note(crossed), *_page_notes(pages), *left_out_note(left_out)]
     return Conversion(to_markdown(pages, bookmarks), notes, has_pages=True)
+
+
+def _crossing_note(crossed: Mapping[int, Sequence[Word]]) -> Iterator[str]:
+    if crossed:
+        pages = join_names(
+            f"{number} ('{' '.join(it.text for it in words[:_WORDS_QUOTED])}')"
+            for number, words in crossed.items()
+        )
+        yield f"text that may be crossed out was kept as ordinary text, on page {pages}"
 
 
 def _page_notes(pages: Sequence[Sequence[Block]]) -> Iterator[str]:

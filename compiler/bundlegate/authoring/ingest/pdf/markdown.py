@@ -58,6 +58,8 @@ def _usual_size(paragraphs: Iterable[Paragraph]) -> float:
 
 
 def _looks_like_a_heading(it: Paragraph, body_size: float) -> bool:
+    if it.is_slanted:
+        return False
     stands_out = it.size > body_size * _HEADING_SIZE or (it.is_bold and it.size >= body_size)
     is_short = len(it.lines) <= _MOST_HEADING_LINES and len(it.text) <= _LONGEST_HEADING
     has_words = re.search(r"[^\W\d]{2}", it.text) and " | " not in it.text
