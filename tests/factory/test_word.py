@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
@@ -57,6 +58,7 @@ def convert(cli):
 
 
 RAISED = '<w:vertAlign w:val="superscript"/>'
+LIFTED = '<w:position w:val="8"/>'
 TICK = (
     '<w:sdt><w:sdtPr><w14:checkbox><w14:checked w14:val="1"/></w14:checkbox></w:sdtPr>'
     f"<w:sdtContent>{run('☒')}</w:sdtContent></w:sdt>"
@@ -85,6 +87,8 @@ LIST = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="A"/><w:listEntry w:va
         (field('<w:checkBox><w:default w:val="0"/></w:checkBox>') + run("Nei"), "☐Nei"),
         (run("Klasse ") + field(LIST), "Klasse B"),
         (run("10") + run("3", RAISED), "10³"),
+        (run("48") + run("1", LIFTED), "48^1^"),
+        (run("4", LIFTED) + run("8", LIFTED), "48"),
         (run("10") + run("1", RAISED) + run("2", RAISED + "<w:b/>") + run(" J"), "10^12^ J"),
         ('<w:r><w:sym w:font="Symbol" w:char="F02D"/></w:r>' + run("5"), "−5"),
         (run("\uf0a3", '<w:rFonts w:ascii="Symbol"/>') + run(" 5"), "≤ 5"),
@@ -97,6 +101,33 @@ LIST = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="A"/><w:listEntry w:va
 )
 def test_what_word_shows_is_kept(convert, xml, expected):
     assert convert(lambda it: add_xml(it, "p", xml)) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "text", "expected"),
+    [
+        ("superscript", True, "1", "48^1^"),
+        ("hidden", True, "1", "48 (hidden: 1)"),
+        ("name", "Symbol", "m", "48μ"),
+    ],
+)
+def test_formatting_counts_also_if_a_style_inherits_it(convert, setting, value, text, expected):
+    def fill(document):
+        base, style = (document.styles.add_style(it, WD_STYLE_TYPE.CHARACTER) for it in "AB")
+        style.base_style = base
+        setattr(base.font, setting, value)
+        document.add_paragraph("48").add_run(text, style)
+
+    assert convert(fill)[0] == expected
+
+
+def test_a_paragraph_that_its_style_hides_is_marked(convert):
+    def fill(document):
+        style = document.styles.add_style("Guidance", WD_STYLE_TYPE.PARAGRAPH)
+        style.font.hidden = True
+        document.add_paragraph("For eksempel 900 kr", style)
+
+    assert convert(fill) == ("(hidden: For eksempel 900 kr)", ["hidden text was kept"])
 
 
 def test_what_is_left_out_is_counted(convert):

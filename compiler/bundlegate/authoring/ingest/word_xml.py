@@ -6,7 +6,7 @@ ordinary text. Without that, 10³ would become 103 and a minus sign would vanish
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from io import BytesIO
 from typing import Any, NamedTuple
 from zipfile import ZipFile
@@ -28,6 +28,9 @@ _SYMBOLS = {
     "wingdings": dict(zip(b" oq\xa7\xa8\xe0\xfb\xfc\xfd\xfex", " ☐☐▪☐→✗✓☒☑☒", strict=True)),
     "wingdings 2": dict(zip(b" OPQRST\xa3", " ✗✓☒☑☒☒☐", strict=True)),
 }
+_ON = ("", "1", "true", "on")
+_LEAST_LIFT = 4  # half points
+_DEEPEST_STYLE = 20  # a damaged file may base a style on itself
 _PARSER = etree.XMLParser(resolve_entities=False)
 _TEXT_PARTS = ("document", "footnotes", "endnotes")
 _LEFT_OUT = {
@@ -40,6 +43,8 @@ _LEFT_OUT = {
     "chart": "chart",
     "relIds": "diagram",
 }
+
+_Formatting = dict[str, str]  # the value of each property of text that is set
 
 
 class PreparedWord(NamedTuple):
@@ -56,20 +61,14 @@ def prepare_word(name: str, content: bytes) -> PreparedWord:
         for path, xml in parts.items()
         if re.search(r"(?:document|notes|header|footer|comments|styles)\d*\.xml$", path)
     }
-    raised_styles = {
-        _attribute(style, "styleId")
-        for root in roots.values()
-        for style in root.iterfind("{*}style")
-        if _setting(style, "vertAlign") == "superscript"
-    }
+    styles = _styles(roots.values())
     letters, left_out, has_hidden_text = Counter[str](), Counter[str](), False
     for path, root in roots.items():
         left_out.update(_left_out(root))
         if _tag(root) in _TEXT_PARTS:
             _rewrite_form_fields(root)
             for run in root.iter("{*}r"):
-                _rewrite_run(run, raised_styles)
-                has_hidden_text |= _is_hidden(run)
+                has_hidden_text |= _rewrite_run(run, _formatting(run, styles))
             shown = "".join(it.text or "" for it in root.iter("{*}t") if _is_shown(it))
             letters.update(filter(str.isalnum, shown))
             left_out["symbol"] += shown.count(_UNKNOWN_SYMBOL)
@@ -109,7 +108,7 @@ def _rewrite_form_fields(root: Any) -> None:
         run = next(field.iterancestors("{*}r"), None)
         states = {_tag(it): _attribute(it, "val") for it in field}
         if _tag(field) == "checkBox":
-            is_ticked = states.get("checked", states.get("default")) in ("", "1", "true", "on")
+            is_ticked = states.get("checked", states.get("default")) in _ON
             text = "☒" if is_ticked else "☐"
         else:
             entries = [_attribute(it, "val") for it in field.iterfind("{*}listEntry")]
@@ -120,12 +119,11 @@ def _rewrite_form_fields(root: Any) -> None:
             _become_text(etree.SubElement(run.getprevious(), run.tag), text)
 
 
-def _rewrite_run(run: Any, raised_styles: set[str]) -> None:
-    alignment = _setting(run, "vertAlign")
-    is_raised = alignment == "superscript" or (
-        alignment is None and _setting(run, "rStyle") in raised_styles
-    )
-    font = (_setting(run, "rFonts", "ascii") or "").lower()
+def _rewrite_run(run: Any, formatting: _Formatting) -> bool:
+    """Returns whether the run is hidden."""
+    is_raised = formatting.get("vertAlign") == "superscript" or _is_lifted_mark(run)
+    is_hidden = formatting.get("vanish") in _ON
+    font = formatting.get("rFonts", "").lower()
     for it in run:
         tag = _tag(it)
         if tag == "sym":
@@ -137,12 +135,23 @@ def _rewrite_run(run: Any, raised_styles: set[str]) -> None:
             it.text = "".join(_symbol(font, ord(letter)) for letter in it.text or "")
         if is_raised and _tag(it) == "t" and it.text:
             it.text = RAISE + it.text + LOWER
-        if _is_hidden(run) and _tag(it) == "t" and it.text:  # or its digits would join a figure
+        if is_hidden and _tag(it) == "t" and it.text:  # or its digits would join a figure
             _become_text(it, f" (hidden: {it.text}) ")
+    return is_hidden
 
 
-def _is_hidden(run: Any) -> bool:
-    return _setting(run, "vanish") in ("", "1", "true", "on")
+def _is_lifted_mark(run: Any) -> bool:
+    """Whether a short run is moved above the one before it. A file that was made from a PDF has
+    its superscripts so, but also moves whole lines."""
+
+    def lift(it: Any) -> int:
+        position = _own_formatting(it).get("position", "")
+        return int(position) if re.fullmatch(r"-?\d+", position) else 0
+
+    if run.find("{*}rPr/{*}position") is None or len(run.findtext("{*}t", "").strip()) > 2:
+        return False
+    before = next(run.itersiblings("{*}r", preceding=True), None)
+    return before is not None and lift(run) - lift(before) >= _LEAST_LIFT and lift(run) > 0
 
 
 def _symbol(font: str, code: int) -> str:
@@ -163,10 +172,37 @@ def _is_shown(element: Any) -> bool:
     return next(element.iterancestors("{*}Fallback", "{*}moveFrom", "{*}del"), None) is None
 
 
-def _setting(element: Any, name: str, attribute: str = "val") -> str | None:
-    """One property of a run's or a style's formatting. None if it is not set."""
-    found = element.find(f"{{*}}rPr/{{*}}{name}")
-    return None if found is None else _attribute(found, attribute)
+def _styles(roots: Iterable[Any]) -> dict[str, _Formatting]:
+    """By id, each style's formatting, with what it has from the styles that it is based on."""
+    elements = {_attribute(it, "styleId"): it for root in roots for it in root.iterfind("{*}style")}
+    styles = {}
+    for name, style in elements.items():
+        formatting = _own_formatting(style)
+        for _ in range(_DEEPEST_STYLE):
+            if (style := elements.get(_value(style, "{*}basedOn"))) is None:
+                break
+            formatting = _own_formatting(style) | formatting
+        styles[name] = formatting
+    return styles
+
+
+def _formatting(run: Any, styles: Mapping[str, _Formatting]) -> _Formatting:
+    """A run's own formatting goes before its style's, and that before its paragraph's style's."""
+    own, paragraph = _own_formatting(run), next(run.iterancestors("{*}p"), run)
+    names = _value(paragraph, "{*}pPr/{*}pStyle"), own.get("rStyle", "")
+    return styles.get(names[0], {}) | styles.get(names[1], {}) | own
+
+
+def _own_formatting(element: Any) -> _Formatting:
+    return {
+        _tag(it): _attribute(it, "ascii" if _tag(it) == "rFonts" else "val")
+        for it in element.iterfind("{*}rPr/*")
+    }
+
+
+def _value(element: Any, path: str) -> str:
+    found = element.find(path)
+    return "" if found is None else _attribute(found, "val")
 
 
 def _attribute(element: Any, name: str) -> str:
