@@ -5,7 +5,9 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+import xlsxwriter
 import xlwt
+from PIL import Image
 
 from bundlegate.base import limits
 from tests.factory.files import body_of, xlsx
@@ -16,7 +18,7 @@ HEADER = ["Code", "Qty", "Rate"]
 ODS = {"name": "sheet.ods"}
 NAMESPACES = " ".join(
     f'xmlns:{it}="urn:oasis:names:tc:opendocument:xmlns:{it}:1.0"'
-    for it in ("office", "style", "table", "text")
+    for it in ("drawing", "office", "style", "table", "text")
 )
 
 
@@ -115,3 +117,59 @@ def test_a_run_of_equal_cells_past_the_limit_is_refused_before_it_is_made(refuse
 
 def test_an_error_that_is_stored_as_zero_is_no_price(refused):
     assert "'#REF!' is not a number" in refused(ods([HEADER, ["A", 1, (0, "", "#REF!")]]), **ODS)
+
+
+def ingested(cli, name, content):
+    write_files(".", {name: content})
+    [result] = cli("ingest", name, "--into", "b", "--format", "json").json["inputs"]
+    return body_of(f"b/sources/{name.replace('.', '-')}.md").strip(), result["notes"]
+
+
+@pytest.mark.parametrize("write", [xls, ods, xlsx])
+def test_a_repeated_text_counts_each_time_towards_the_limit(refused, write, monkeypatch):
+    monkeypatch.setattr(limits, "SOURCE_BYTES", 100_000)
+    row = '<table:table-row table:number-rows-repeated="200"><table:table-cell><text:p>'
+    repeated = f"{row}{'x' * 1000}</text:p></table:table-cell></table:table-row>"
+    content = ods([HEADER], then=repeated) if write is ods else write([["x" * 1000]] * 200)
+    assert "of text in its cells" in refused(content, **ODS)
+
+
+@pytest.mark.parametrize("write", [xls, xlsx])
+def test_a_duration_is_given_in_hours(cli, write):
+    text, _ = ingested(cli, "a.xls", write([["Job", "Time"], ["Ploughing", (1.5, "[h]:mm")]]))
+    assert "| Ploughing | 36:00:00 |" in text
+
+
+def test_text_boxes_in_xlsx_are_kept_and_other_objects_counted(cli):
+    file = BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet, chart = book.add_worksheet("One"), book.add_chart({"type": "bar"})
+        sheet.write_row(0, 0, HEADER)
+        sheet.insert_textbox("E2", "In 1000 kr\nWithout tax")
+        sheet.write_comment("C1", "Too high")
+        chart.add_series({"values": "=One!$C$1:$C$2"})
+        sheet.insert_chart("E20", chart)
+    text, notes = ingested(cli, "a.xlsx", file.getvalue())
+    assert text.startswith("# One\n\nIn 1000 kr\nWithout tax\n\n| Code")
+    assert notes == ["left out: 1 comment, 1 chart"]
+
+
+def test_text_boxes_in_ods_are_kept_and_other_objects_counted(cli):
+    objects = (
+        "<table:table-row><table:table-cell><office:annotation><text:p>9</text:p>"
+        "</office:annotation><drawing:frame><drawing:object/><drawing:image/></drawing:frame>"
+        "<drawing:frame><drawing:text-box><text:p>In 1000 kr</text:p></drawing:text-box>"
+        "</drawing:frame></table:table-cell></table:table-row>"
+    )
+    text, notes = ingested(cli, "a.ods", ods([HEADER], then=objects))
+    assert text.startswith("# One\n\nIn 1000 kr\n\n| Code")
+    assert notes == ["left out: 1 comment, 1 chart"]
+
+
+def test_objects_in_xls_are_counted(cli):
+    book, file, picture = xlwt.Workbook(), BytesIO(), BytesIO()
+    Image.new("RGB", (4, 4)).save(picture, "BMP")
+    book.add_sheet("One").write(0, 0, "Code")
+    book.add_sheet("Two").insert_bitmap_data(picture.getvalue(), 2, 2)
+    book.save(file)
+    assert ingested(cli, "a.xls", file.getvalue())[1] == ["left out: 1 image"]

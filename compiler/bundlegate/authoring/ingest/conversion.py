@@ -74,13 +74,17 @@ def _without_local_links(body: bytes) -> tuple[str, int]:
 
 
 def from_tables(tables: Sequence[Table]) -> Conversion:
-    blocks, notes = [], []
+    blocks, notes, left_out = [], [], Counter[str]()
     for table in tables:
         rows = _filled_rows(table.as_shown())
         if table.is_hidden:
             notes.append(f"the hidden sheet {table.sheet} was left out")
-        elif rows:
+            continue
+        left_out.update(table.left_out)
+        if rows or table.text_boxes:
             blocks += [f"# {markup.line(table.sheet)}"] if table.sheet else []
+            blocks += map(_text_box, table.text_boxes)
+        if rows:
             blocks += _sheet_blocks(rows)
             if hidden := [str(it.number) for it in table.rows if _is_hidden(table, it)]:
                 notes.append(
@@ -93,7 +97,11 @@ def from_tables(tables: Sequence[Table]) -> Conversion:
                 blocks.append(HIDDEN_COLUMNS + markup.line("; ".join(tops)))
             if unknown := [cell for row in rows for cell in row if type(cell) is Uncalculated]:
                 notes.append(f"sheet {table.sheet}: {join_names((c[1:-1] for c in unknown), 3)}")
-    return Conversion("\n\n".join(blocks), notes)
+    return Conversion("\n\n".join(blocks), notes + left_out_note(left_out))
+
+
+def _text_box(text: str) -> str:
+    return markup.as_block(markup.cell(text).replace("<br>", "\n"))
 
 
 def _filled_rows(table: Table) -> list[Sequence[str]]:

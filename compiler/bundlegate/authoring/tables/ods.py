@@ -4,7 +4,7 @@ The format stores each cell's value beside its text as shown, so no number forma
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
@@ -13,11 +13,14 @@ from bundlegate.authoring.tables.cell_formats import CellFormat, TextRun, marked
 from bundlegate.authoring.tables.sheet import Sheet, uncalculated
 from bundlegate.authoring.tables.table import NumberFormat, StoredDate, StoredNumber, Table
 
-_OFFICE, _STYLE, _TABLE, _TEXT = (
+_DRAW, _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{part}:1.0}}"
-    for part in ("office", "style", "table", "text")
+    for part in ("drawing", "office", "style", "table", "text")
 )
 _CELLS = (f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell")
+_SHAPES = (f"{_DRAW}text-box", f"{_DRAW}custom-shape", f"{_DRAW}rect")
+_OBJECTS = {f"{_OFFICE}annotation": "comment", f"{_DRAW}control": "form control"}
+_FRAMED = {f"{_DRAW}image": "image", f"{_DRAW}object": "chart"}
 _SHOWN_NUMBER = re.compile(r"(\D*)(?:.*\d)(\D*)")
 _LAST_COLUMN = 16_384
 
@@ -30,17 +33,15 @@ class _Style(NamedTuple):
 
 def read_ods(name: str, archive: ZipFile) -> Iterator[Table]:
     styles: dict[str, _Style] = {}
-    builder = _SheetBuilder(Sheet(name, "", 0), styles)
+    builder = _SheetBuilder(Sheet(name), styles)
     for member in ("styles.xml", "content.xml"):
         if member not in archive.namelist():
             continue
         with archive.open(member) as xml:
             for is_start, element in _elements(xml):
                 if element.tag == f"{_TABLE}table" and is_start:
-                    sheet = Sheet(
-                        name, element.get(f"{_TABLE}name", ""), builder.sheet.cells_so_far
-                    )
-                    sheet.is_hidden = builder.style_of(element).is_hidden
+                    is_hidden = builder.style_of(element).is_hidden
+                    sheet = builder.sheet.next_sheet(element.get(f"{_TABLE}name", ""), is_hidden)
                     builder = _SheetBuilder(sheet, styles)
                 elif element.tag == f"{_TABLE}table":
                     yield builder.sheet.table_of(builder.sheet.grid_of(builder.values))
@@ -85,6 +86,14 @@ class _SheetBuilder:
             self._column_styles += [element.get(f"{_TABLE}default-cell-style-name", "")] * count
             if _is_hidden(element):
                 self.sheet.hidden_columns.update(range(first, first + count))
+        elif element.tag in _SHAPES:
+            runs = _paragraph_runs(element.iter(f"{_TEXT}p"), self._styles)
+            if text := marked_text(runs) or "".join(it.text for it in runs).strip():
+                self.sheet.text_boxes.append(text)
+        elif element.tag in _OBJECTS:
+            self.sheet.left_out[_OBJECTS[element.tag]] += 1
+        elif element.tag == f"{_DRAW}frame":  # after its content comes a picture of it
+            self.sheet.left_out.update(_FRAMED[it.tag] for it in element[:1] if it.tag in _FRAMED)
 
     def _add_cell(self, cell: Element) -> None:
         first, row = self._column, self._row
@@ -110,6 +119,8 @@ class _SheetBuilder:
             self.values += [[]] * (rows.start - len(self.values)) + [cells] * len(rows)
         for column, value, cell_format in self._cells:
             cells[column] = value
+            if isinstance(value, str):
+                self.sheet.count_characters(len(value) * len(rows))
             if cell_format:
                 self.sheet.formats += ((row, column, cell_format) for row in rows)
         if self._cells and _is_hidden(element):
@@ -120,7 +131,7 @@ class _SheetBuilder:
 def _read_cell(cell: Element, styles: Mapping[str, _Style]) -> tuple[object, CellFormat | None]:
     """A cell's value and format. The value is None for a formula that was never calculated."""
     kind, paragraphs = cell.get(f"{_OFFICE}value-type"), cell.findall(f"{_TEXT}p")
-    runs = [run for it in paragraphs for run in (*_runs(it, styles), TextRun("\n"))]
+    runs = _paragraph_runs(paragraphs, styles)
     shown = "".join(run.text for run in runs).strip()
     if cell.get(f"{_TABLE}formula") and not (kind or paragraphs):
         return None, None
@@ -137,6 +148,10 @@ def _read_cell(cell: Element, styles: Mapping[str, _Style]) -> tuple[object, Cel
     before, after = (it.strip(" \u00a0-−(),.") for it in (around.groups() if around else ("", "")))
     number = NumberFormat(before, after, 2 * (kind == "percentage"))
     return value, CellFormat(number=number) if any(number) else None
+
+
+def _paragraph_runs(paragraphs: Iterable[Element], styles: Mapping[str, _Style]) -> list[TextRun]:
+    return [run for it in paragraphs for run in (*_runs(it, styles), TextRun("\n"))]
 
 
 def _runs(paragraph: Element, styles: Mapping[str, _Style]) -> Iterator[TextRun]:

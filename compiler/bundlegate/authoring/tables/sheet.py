@@ -1,5 +1,6 @@
 """A workbook's sheet as a reader finds it, and the table that a person would see in it."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
@@ -14,6 +15,7 @@ from bundlegate.authoring.tables.table import (
     Table,
     Uncalculated,
     check_cells,
+    check_characters,
     check_rows,
     column_letters,
 )
@@ -24,19 +26,30 @@ class Sheet:
     """Rows and columns are counted from 0."""
 
     file: str
-    name: str
-    cells_in_earlier_sheets: int
+    name: str = ""
     is_hidden: bool = False
+    cells_in_earlier_sheets: int = 0
+    characters_so_far: int = 0  # in this and earlier sheets
     height: int = 0
     width: int = 0
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     merged: list[tuple[int, int, int]] = field(default_factory=list)  # column, top and bottom row
     formats: list[tuple[int, int, CellFormat]] = field(default_factory=list)
+    text_boxes: list[str] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
 
     @property
     def cells_so_far(self) -> int:
         return self.cells_in_earlier_sheets + self.height * self.width
+
+    def next_sheet(self, name: str, is_hidden: bool) -> "Sheet":
+        """An empty sheet of the same file, whose limits it shares."""
+        return Sheet(self.file, name, is_hidden, self.cells_so_far, self.characters_so_far)
+
+    def count_characters(self, count: int) -> None:
+        self.characters_so_far += count
+        check_characters(self.file, self.characters_so_far)
 
     def extend_to(self, row: int, column: int) -> None:
         """Make room for a cell, within the limits: one in a far corner makes a grid of billions."""
@@ -75,6 +88,8 @@ class Sheet:
                 for row in rows[top + 1 : bottom + 1]
             },
             formats=number_formats,
+            text_boxes=self.text_boxes,
+            left_out=self.left_out,
         )
 
 
@@ -90,6 +105,9 @@ def _as_text(value: object) -> str:
     if isinstance(value, float | int) and isfinite(value):
         digits = f"{value:.15g}"  # all that Excel itself keeps; the rest is binary noise
         return StoredNumber(f"{Decimal(digits):f}" if "e" in digits else digits)
-    if isinstance(value, date | time | timedelta):
+    if isinstance(value, timedelta):  # in hours, as a sheet shows it
+        minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
+        return StoredDate(f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}")
+    if isinstance(value, date | time):
         return StoredDate(value)
     return str(getattr(value, "value", value))  # an error's value is its text, such as #REF!

@@ -67,6 +67,8 @@ class Table(NamedTuple):
     captions: Sequence[Row] = ()  # the text just above and below a table in markdown
     merged: Mapping[tuple[int, int], str] = {}  # the text that covers a cell from above
     formats: Mapping[tuple[int, int], NumberFormat] = {}  # by row number and column
+    text_boxes: Sequence[str] = ()  # the texts that are laid over a sheet
+    left_out: Mapping[str, int] = {}  # by kind, what else it holds besides its cells
 
     @property
     def name(self) -> str:
@@ -97,6 +99,13 @@ def check_cells(name: str, count: int) -> None:
             f"{name} is past the limit of {limits.TABLE_CELLS} cells in a file; split it, or"
             " delete stray values far to the right"
         )
+
+
+def check_characters(name: str, count: int) -> None:
+    """A workbook stores a repeated text once, so its size does not show how much it holds."""
+    if count > limits.SOURCE_BYTES:
+        limit = limits.SOURCE_BYTES // limits.MEGABYTE
+        raise Refusal(f"{name} is past the limit of {limit} MB of text in its cells; split it")
 
 
 def column_letters(index: int) -> str:

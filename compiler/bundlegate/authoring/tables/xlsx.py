@@ -4,12 +4,11 @@ Calamine reads the values. One pass over each sheet's XML adds what Calamine lea
 what is hidden or merged, and which cells hold formulas.
 """
 
-import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from io import BytesIO
-from typing import IO
+from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from xml.parsers import expat
 from zipfile import ZipFile
@@ -19,23 +18,32 @@ from python_calamine import CalamineWorkbook
 from bundlegate.authoring.tables.cell_formats import CellFormat, TextRun, marked_text, parse_format
 from bundlegate.authoring.tables.sheet import Sheet, uncalculated
 from bundlegate.authoring.tables.table import Table
+from bundlegate.authoring.tables.xlsx_parts import add_objects, related_parts
 
 _BUILT_IN_FORMATS = {"2": "0.00", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
 _TRUE = ("1", "true")
 _LAST_COLUMN = 16_384
 
 
+class _SharedTexts(NamedTuple):
+    """The texts that cells refer to by their index."""
+
+    lengths: list[int]
+    marked: dict[int, str]  # those of which a part is struck or raised
+
+
 def read_xlsx(name: str, content: bytes, archive: ZipFile) -> Iterator[Table]:
     workbook = fromstring(archive.read("xl/workbook.xml"))
     # A program that calculates nothing stores 0 for each formula, and asks Excel to calculate.
     zero_is_unknown = any(it.get("fullCalcOnLoad") in _TRUE for it in workbook.findall("{*}calcPr"))
-    formats, marked = _cell_formats(archive), dict(_marked_texts(archive))
+    formats, texts = _cell_formats(archive), _shared_texts(archive)
     values = CalamineWorkbook.from_filelike(BytesIO(content))
-    cells_so_far = 0
+    sheet = Sheet(name)
     for entry, member in _worksheets(workbook, archive):
         is_hidden = entry.get("state", "visible") != "visible"
-        sheet = Sheet(name, entry.attrib["name"], cells_so_far, is_hidden)
-        scan = _SheetScan(sheet, formats, marked)
+        sheet = sheet.next_sheet(entry.attrib["name"], is_hidden)
+        add_objects(sheet, archive, member)
+        scan = _SheetScan(sheet, formats, texts)
         with archive.open(member) as xml:
             scan.run(xml)  # first, since it checks the limits before Calamine makes room
         source = _without_its_extent(archive, member) if scan.has_whole_rows else values
@@ -48,18 +56,17 @@ def read_xlsx(name: str, content: bytes, archive: ZipFile) -> Iterator[Table]:
             if (value == "0" and zero_is_unknown) or not (value or gave_text):
                 grid[row][column] = uncalculated(row, column)
         yield sheet.table_of(grid)
-        cells_so_far = sheet.cells_so_far
 
 
 class _SheetScan:
     """Fills in a `Sheet` from the start tags of its XML, without building a tree."""
 
     def __init__(
-        self, sheet: Sheet, formats: Mapping[str, CellFormat], marked: Mapping[str, str]
+        self, sheet: Sheet, formats: Mapping[str, CellFormat], texts: _SharedTexts
     ) -> None:
         self.formulas: dict[tuple[int, int], bool] = {}  # and whether the stored result is text
         self.marked_cells: list[tuple[int, int, str]] = []
-        self._sheet, self._formats, self._marked = sheet, formats, marked
+        self._sheet, self._formats, self._texts = sheet, formats, texts
         self.has_whole_rows = False  # its extent is written as `1:39`, which Calamine refuses
         self._row = self._column = -1
         self._row_number = ""
@@ -70,7 +77,7 @@ class _SheetScan:
         parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler = self._start
-        if self._marked:
+        if self._texts.lengths:
             parser.CharacterDataHandler = self._note_shared_text
         parser.ParseFile(xml)
 
@@ -125,8 +132,10 @@ class _SheetScan:
             self._sheet.formats.append((row, column, cell_format))
 
     def _note_shared_text(self, index: str) -> None:
-        if self._awaits_text_index and (text := self._marked.get(index.strip())):
-            self.marked_cells.append((self._row, self._column, text))
+        if self._awaits_text_index and index.strip().isdecimal():
+            self._sheet.count_characters(self._texts.lengths[int(index)])
+            if text := self._texts.marked.get(int(index)):
+                self.marked_cells.append((self._row, self._column, text))
         self._awaits_text_index = False
 
 
@@ -142,11 +151,8 @@ def _without_its_extent(archive: ZipFile, member: str) -> CalamineWorkbook:
 
 def _worksheets(workbook: Element, archive: ZipFile) -> Iterator[tuple[Element, str]]:
     """Each sheet's entry in the workbook, with the archive's member that holds it."""
-    members = {
-        relation.attrib["Id"]: posixpath.join("/xl", relation.attrib["Target"]).lstrip("/")
-        for relation in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        if relation.attrib["Type"].endswith("/worksheet")
-    }
+    parts = related_parts(archive, "xl/workbook.xml")
+    members = {it.id: it.member for it in parts if it.kind == "worksheet"}
     for entry in workbook.findall("{*}sheets/{*}sheet"):
         relation_id = next((value for key, value in entry.items() if key.endswith("}id")), "")
         if relation_id in members:
@@ -171,20 +177,19 @@ def _cell_formats(archive: ZipFile) -> dict[str, CellFormat]:
     return {str(index): it for index, it in enumerate(formats) if it}
 
 
-def _marked_texts(archive: ZipFile) -> Iterator[tuple[str, str]]:
-    """By their index, the shared texts of which a part is struck or raised."""
+def _shared_texts(archive: ZipFile) -> _SharedTexts:
+    texts = _SharedTexts([], {})
     if "xl/sharedStrings.xml" not in archive.namelist():
-        return
-    content = archive.read("xl/sharedStrings.xml")
-    if b"rPr" not in content and b"\0" not in content:  # no text has a font of its own
-        return
-    with BytesIO(content) as xml:
-        texts = (element for _, element in iterparse(xml) if element.tag.endswith("}si"))
-        for index, element in enumerate(texts):
+        return texts
+    with archive.open("xl/sharedStrings.xml") as xml:
+        elements = (element for _, element in iterparse(xml) if element.tag.endswith("}si"))
+        for index, element in enumerate(elements):
+            texts.lengths.append(sum(map(len, element.itertext())))
             is_plain = len(element) == 1 and element[0].tag.endswith("}t")
             if not is_plain and (text := marked_text(map(_run, element.findall("{*}r")))):
-                yield str(index), text
+                texts.marked[index] = text
             element.clear()
+    return texts
 
 
 def _run(run: Element) -> TextRun:
