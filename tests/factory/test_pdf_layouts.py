@@ -69,6 +69,14 @@ def test_text_may_be_struck_by_a_comment_or_inside_a_placed_drawing():
     assert not conversion.notes
 
 
+def test_one_drawing_may_strike_several_lines():
+    def page(canvas):
+        write(canvas, [100], [["Gammel pris"], ["Eldre pris"], ["Ny pris"]])
+        canvas.lines([(100, 703, 160, 703), (100, 689, 160, 689)])
+
+    assert converted(page) == ("~~Gammel pris~~\n~~Eldre pris~~\nNy pris", [])
+
+
 def test_underlines_shading_and_lines_that_are_cut_off_strike_nothing():
     def page(canvas):
         canvas.rect(90, 697, 200, 12, stroke=0, fill=1)

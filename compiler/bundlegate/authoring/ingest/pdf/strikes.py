@@ -20,7 +20,7 @@ _THICKEST = 4  # points, as PDFium measures a line: twice its width
 _THICKEST_FOR_TEXT = 0.3
 _LOWEST, _HIGHEST = 0.15, 0.5  # above the baseline
 _DEEPEST_NESTING = 15
-_POINTS_IN_A_CROSS = 4
+_POINTS_IN_A_Z = 4
 _POINTS_IN_A_PEN_LINE = 20  # enough to follow it; a pen records thousands
 _MOST_SLANTED = 40  # on a page; more are a map or hatching
 
@@ -42,40 +42,54 @@ def drawn_lines(page: Any) -> tuple[list[Box], list[Segment]]:
     """The box of each line that is drawn across or along the page, and the slanted lines."""
     level: list[Box] = []
     slanted: list[Segment] = []
+    for path, to_page in _paths(page):
+        bounds = [c_float() for _ in range(4)]
+        raw.FPDFPageObj_GetBounds(path, *bounds)
+        left, bottom, right, top = box = to_page.on_rect(*(it.value for it in bounds))
+        if min(right - left, top - bottom) <= _THICKEST:
+            level += _shown_part(box, path, to_page)
+            continue
+        for (x1, y1), (x2, y2) in _straight_lines(path, to_page):
+            if min(abs(x2 - x1), abs(y2 - y1)) > 1:
+                slanted.append(((x1, y1), (x2, y2)))
+            else:
+                box = min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)
+                level += _shown_part(box, path, to_page)
+    return level, slanted if len(slanted) <= _MOST_SLANTED else []
+
+
+def _paths(page: Any) -> Iterator[tuple[Any, PdfMatrix]]:
+    """Each path, also inside a placed drawing, with what takes its bounds to the page."""
     to_page = [PdfMatrix()]  # for each level of nesting
-    bounds = [c_float() for _ in range(4)]
     for drawing in page.get_objects(max_depth=_DEEPEST_NESTING):
         del to_page[drawing.level + 1 :]
         if drawing.type == raw.FPDF_PAGEOBJ_FORM:
             to_page.append(drawing.get_matrix().multiply(to_page[-1]))
-        elif drawing.type == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPageObj_GetBounds(drawing, *bounds):
-            left, bottom, right, top = to_page[-1].on_rect(*(it.value for it in bounds))
-            if min(right - left, top - bottom) > _THICKEST:
-                if len(slanted) <= _MOST_SLANTED:
-                    slanted += _slanted_lines(drawing, to_page[-1])
-                continue
-            for clip in (to_page[-1].on_rect(*it) for it in _clips(drawing)):
-                left, bottom = max(left, clip[0]), max(bottom, clip[1])
-                right, top = min(right, clip[2]), min(top, clip[3])
-            if left <= right and bottom <= top:
-                level.append((left, bottom, right, top))
-    return level, slanted if len(slanted) <= _MOST_SLANTED else []
+        elif drawing.type == raw.FPDF_PAGEOBJ_PATH:
+            yield drawing, to_page[-1]
 
 
-def _slanted_lines(drawing: Any, to_page: PdfMatrix) -> list[Segment]:
-    """Those of a path that is a line, a cross or a Z, and neither a filled shape nor a curve."""
-    count, fill, is_stroked = raw.FPDFPath_CountSegments(drawing), c_int(), c_int()
-    raw.FPDFPath_GetDrawMode(drawing, fill, is_stroked)
-    if count > _POINTS_IN_A_CROSS or not is_stroked.value:
+def _straight_lines(path: Any, to_page: PdfMatrix) -> list[Segment]:
+    """Those of a path that is separate lines or a Z, and not a shape or a curve."""
+    fill, is_stroked = c_int(), c_int()
+    raw.FPDFPath_GetDrawMode(path, fill, is_stroked)
+    count = raw.FPDFPath_CountSegments(path) if is_stroked.value else 0
+    steps = [raw.FPDFPath_GetPathSegment(path, at) for at in range(count)]
+    kinds = [raw.FPDFPathSegment_GetType(it) for it in steps]
+    are_separate = kinds == [raw.FPDF_SEGMENT_MOVETO, raw.FPDF_SEGMENT_LINETO] * (count // 2)
+    if count > _POINTS_IN_A_Z and not are_separate:
         return []
-    steps = [raw.FPDFPath_GetPathSegment(drawing, at) for at in range(count)]
-    matrix = drawing.get_matrix().multiply(to_page)
-    lines = [
-        (matrix.on_point(*_end_of(before)), matrix.on_point(*_end_of(step)))
-        for before, step in pairwise(steps)
-        if raw.FPDFPathSegment_GetType(step) == raw.FPDF_SEGMENT_LINETO
-    ]
-    return [(a, b) for a, b in lines if min(abs(a[0] - b[0]), abs(a[1] - b[1])) > 1]
+    matrix = path.get_matrix().multiply(to_page)
+    ends = pairwise(matrix.on_point(*_end_of(it)) for it in steps)
+    return [it for it, kind in zip(ends, kinds[1:], strict=True) if kind == raw.FPDF_SEGMENT_LINETO]
+
+
+def _shown_part(box: Box, path: Any, to_page: PdfMatrix) -> list[Box]:
+    left, bottom, right, top = box
+    for clip in (to_page.on_rect(*it) for it in _clips(path)):
+        left, bottom = max(left, clip[0]), max(bottom, clip[1])
+        right, top = min(right, clip[2]), min(top, clip[3])
+    return [(left, bottom, right, top)] if left <= right and bottom <= top else []
 
 
 def _end_of(step: Any) -> Point:
