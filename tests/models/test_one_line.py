@@ -19,7 +19,9 @@ title: Savings
 The 17 pumps can use 2 kW less for 730 hours a year, which is 13 % of the use. We could recover
 4 MWh. The new tariff is 1.4 NOK/kWh, a discount of 0.1 NOK/kWh. Of the phones, 31 are spare.
 The offer is 1750 NOK per phone. We can do without 0.5 positions. The rent falls by 2500 NOK per
-month. The work costs 8100 NOK.
+month.
+
+The work costs 8100 NOK.
 """
 
 
@@ -139,4 +141,6 @@ def test_the_checker_sees_the_source_and_the_formula_as_it_was_written(run, serv
     run("EL", saved("4 MWh"), APPROVE)
     task = server.requests[1].body["messages"][-1]["content"]
     assert task.startswith("Source: The 17 pumps")
-    assert "Formula: 4 MWh * unit_cost\n" in task
+    assert "Saved: 4 MWh\n" in task
+    assert "The work costs" not in task
+    assert "The work costs" in server.requests[1].text

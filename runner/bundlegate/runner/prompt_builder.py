@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple, Self
 
 from bundlegate.base.phrases import format_number
@@ -182,13 +183,19 @@ class PromptBuilder:
         return None
 
     def _sources_of(self, attempt: Attempt, in_full: bool) -> list[str]:
-        """The concepts that hold the figures if they are short, and else each figure's quote."""
-        paths = list(dict.fromkeys(p.source for p in _places_of(attempt) if not p.code))
-        if in_full and all(path in self.bundle.concepts for path in paths):
-            bodies = [self.bundle.body(path).strip() for path in paths]
-            if 0 < sum(map(len, bodies)) <= REPEATED_CHARACTERS:
-                return bodies
-        return list(dict.fromkeys(f"{p.quote} ({p.source})" for p in _places_of(attempt)))
+        """The paragraphs that hold the figures if they are short, and else each figure's quote."""
+        places = [it for it in _places_of(attempt, most=1) if not it.code]
+        if in_full and all(it.source in self.bundle.concepts for it in places):
+            paragraphs = list(dict.fromkeys(map(self._paragraph_at, places)))
+            if 0 < sum(map(len, paragraphs)) <= REPEATED_CHARACTERS:
+                return paragraphs
+        return list(dict.fromkeys(f"{p.quote} ({p.source})" for p in _places_of(attempt, most=3)))
+
+    def _paragraph_at(self, place: Place) -> str:
+        lines = self.bundle.body(place.source).split("\n")
+        at = place.line - self.bundle.concepts[place.source].body_line
+        above = list(takewhile(str.strip, reversed(lines[:at])))
+        return "\n".join([*reversed(above), *takewhile(str.strip, lines[at:])])
 
     def _line_in_words(self, approach: Approach) -> str:
         """Without its figures, since a small model that sees them here multiplies by them."""
@@ -267,18 +274,19 @@ def model_plan(
     )
 
 
-def _places_of(attempt: Attempt) -> list[Place]:
+def _places_of(attempt: Attempt, most: int) -> list[Place]:
     trace = attempt.judgement.trace
-    return [place for given in (trace.inputs if trace else ()) for place in given.places[:3]]
+    return [place for given in (trace.inputs if trace else ()) for place in given.places[:most]]
 
 
 def _formula_to_review(attempt: Attempt) -> str:
-    """As it was written, if it can be read alone: a small model mistrusts added conversions."""
+    """As it was written, if it can be read alone: a small model mistrusts added conversions,
+    and takes `unit_cost` for what the measure costs."""
     proposal, trace = attempt.proposal, attempt.judgement.trace
     match proposal.calculation:
         case Calculation(expression=str(written), inputs=inputs) if len(proposal.codes) == 1:
             if all(each.source == BASELINE and each.name in LINE_NAMES for each in inputs):
-                return written
+                return written.removesuffix(" * unit_cost")
     return trace.formula if trace else ""
 
 

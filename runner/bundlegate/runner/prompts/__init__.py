@@ -32,7 +32,7 @@ def checker_examples() -> tuple[Example, ...]:
     """Laid out as `checker.jinja` lays out a real task."""
 
     def example(source: str, measure: str, formula: str, **answer: str) -> Example:
-        task = f"Source: {source}\nMeasure: {measure}\nFormula: {formula}"
+        task = f"Source: {source}\nMeasure: {measure}\nSaved: {formula}"
         return Example(task, json.dumps(answer, ensure_ascii=False))
 
     return tuple(example(**each) for each in _read("checker"))
