@@ -92,3 +92,29 @@ def test_a_sign_that_countries_share_is_noted_and_can_be_settled(cli, sign, usua
     assert f"'{sign}' is taken as {usual}" in cli(*command, "--out", "a.json").out
     settled = cli(*command, "--out", "b.json", "--currency", other).out
     assert (f"10 {other}" in settled, "is taken as" in settled) == (True, False)
+
+
+PARTS = [("Concrete", 10, 900), ("Formwork", 20, 150)], [("Concrete", 5, 950), ("Formwork", 9, 215)]
+
+
+def in_a_column(*names):
+    rows = (
+        f"{name};{a};{b};{c}\n" for name, it in zip(names, PARTS, strict=True) for a, b, c in it
+    )
+    return "Group;Description;Qty;Rate\n" + "".join(rows)
+
+
+def under_headings(*names):
+    parts = ("".join(f"{a};{b};{c}\n" for a, b, c in it) for it in PARTS)
+    blocks = (f"{name};;\n{it}" for name, it in zip(names, parts, strict=True))
+    return "Description;Qty;Rate\n" + "".join(blocks)
+
+
+@pytest.mark.parametrize("layout", [in_a_column, under_headings])
+def test_the_same_work_in_other_quantities_is_one_bill_unless_it_is_years(total, hints, layout):
+    assert list(hints(layout("Plan 2026", "Plan 2027")).values()) == [12000, 6685, 18685]
+    assert total(layout("Footing", "Wall")) == 18685
+
+
+def test_a_price_under_each_is_offered_as_that_of_one(hints):
+    assert 9000 in hints("Part,1,Each\nA1,100,30\nA2,50,120").values()

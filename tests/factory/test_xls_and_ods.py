@@ -166,6 +166,16 @@ def test_text_boxes_in_ods_are_kept_and_other_objects_counted(cli):
     assert notes == ["left out: 1 comment, 1 chart"]
 
 
+def test_a_scale_in_a_text_box_is_asked_about(refused):
+    file = BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet("One")
+        sheet.write_row(0, 0, HEADER)
+        sheet.write_row(1, 0, ["A", 2, 5])
+        sheet.insert_textbox("E2", "Tilbud\nAlle beløp i 1000 kr")
+    assert "a text box: 'Alle beløp i 1000 kr'" in refused(file.getvalue(), name="a.xlsx")
+
+
 def test_objects_in_xls_are_counted(cli):
     book, file, picture = xlwt.Workbook(), BytesIO(), BytesIO()
     Image.new("RGB", (4, 4)).save(picture, "BMP")

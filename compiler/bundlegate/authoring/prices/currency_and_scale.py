@@ -22,6 +22,7 @@ from bundlegate.formats.costs import DEFAULT_CURRENCY
 
 _WORDS = re.compile(rf"[^\W\d]|[{SIGNS}]")
 _DIGIT = re.compile(r"\d")
+_IN_A_TEXT_BOX = -1  # in place of a row's number
 
 
 class SheetText(NamedTuple):
@@ -42,7 +43,8 @@ class SheetText(NamedTuple):
         return currencies_in(words.DRAWINGS.sub("", self.text)) if self.is_about_prices else set()
 
     def __str__(self) -> str:
-        return f"{self.table}, row {self.row}: {quoted(self.text)}"
+        place = "a text box" if self.row == _IN_A_TEXT_BOX else f"row {self.row}"
+        return f"{self.table}, {place}: {quoted(self.text)}"
 
 
 def texts_outside_the_figures(
@@ -68,7 +70,7 @@ def _outside_the_lines(tables: Sequence[Table], lines: Sequence[PricedRow]) -> I
     for table in tables:
         columns = headers[id(table)].columns if id(table) in headers else {}
         money = (columns.get("unit_cost"), columns.get("total"))
-        for row in (*table.captions, *table.rows):
+        for row in _with_texts_around(table):
             if id(row) in taken:
                 continue
             is_a_header = id(table) in headers and row.cells == headers[id(table)].row.cells
@@ -77,6 +79,11 @@ def _outside_the_lines(tables: Sequence[Table], lines: Sequence[PricedRow]) -> I
                 if _WORDS.search(cell):
                     heads_money = column in money and not _DIGIT.search(cell)
                     yield SheetText(table.name, row.number, cell, is_about_prices or heads_money)
+
+
+def _with_texts_around(table: Table) -> Sequence[Row]:
+    boxes = (Row(_IN_A_TEXT_BOX, [line]) for it in table.text_boxes for line in it.splitlines())
+    return (*table.captions, *boxes, *table.rows)
 
 
 def _is_about_prices(row: Row) -> bool:
@@ -104,7 +111,7 @@ def currencies_nearby(tables: Sequence[Table], lines: Sequence[PricedRow]) -> It
         )
     taken = {id(line.source) for line in lines}
     for table in tables:
-        for row in (*table.captions, *table.rows):
+        for row in _with_texts_around(table):
             if id(row) in taken or any(map(words.EXCHANGE.search, row.cells)):
                 continue
             has_figures = any(map(parse_number, row.cells))

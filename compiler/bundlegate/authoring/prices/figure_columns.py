@@ -237,7 +237,7 @@ def _without_arithmetic(
             )
         if column not in totals and not counts:
             guesses = [n for n in unnamed if n != column and (n or column in rates)]
-            guesses = [n for n in guesses if not block.has_the_shape_of_money(n)]
+            guesses = [n for n in guesses if is_a_units or not block.has_the_shape_of_money(n)]
             as_guess = Support.SHAPE if is_a_units else support
             yield from (FigureColumns(n, column, None, as_guess) for n in guesses[:_MOST_GUESSES])
         if totals == [column]:

@@ -1,7 +1,7 @@
 """Finds rival sets of rows, such as bids, years or editions, which must not be added up."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import accumulate, groupby, pairwise, product
 
@@ -34,8 +34,7 @@ def refuse_rival_sets(
         return
     items = defaultdict(list)
     for line in lines:
-        # Without codes, a bill may list concrete many times, but not in the same quantity.
-        item = item_of(line) or line.code, None if line.cells.code else line.quantity
+        item = item_of(line) or line.code, _telling_quantity(line)
         items[item, line.cells.section, (options.sheets and line.header.table.sheet) or ""].append(
             line
         )
@@ -53,6 +52,11 @@ def refuse_rival_sets(
         raise refusal(
             "most items repeat, as in several bids or years", _examples(repeated), way_out
         )
+
+
+def _telling_quantity(line: PricedRow) -> Decimal | None:
+    """Without codes, a bill may list concrete many times, but not in the same quantity."""
+    return None if line.cells.code else line.quantity
 
 
 def item_of(line: PricedRow) -> str:
@@ -79,18 +83,25 @@ def _refuse_by_shape(
 ) -> None:
     columns = _columns(lines)
     names = [(it.cells.section, normalised(it.cells.description) or it.code) for it in lines]
+    items = list(zip(names, map(_telling_quantity, lines), strict=True))
     others = list(_other_identities(lines, columns))
 
-    def are_rivals(sets: Marks) -> bool:
-        return _repeat(names, sets) or any(_repeat(it, sets, _FULL_GRID) for it in others)
+    def are_rivals(sets: Marks, labels: Iterable[str]) -> bool:
+        """Years differ in their quantities too, so there the names alone tell."""
+        are_years = len({it for text in labels for it in words.YEAR.findall(text)}) > 1
+        is_full = any(_repeat(it, sets, _FULL_GRID) for it in others)
+        return is_full or _repeat(names if are_years else items, sets)
 
-    for column in (n for n, cells in columns.items() if are_rivals(cells)):
+    for column in (n for n, cells in columns.items() if are_rivals(cells, set(cells))):
         name = column_letters(column)
         given = {**options.columns, "section": name}
         every = propose(options, "--column", f"section={name}", label=_ALL, columns=given)
         raise Choice(_WHAT, cases, [*_filters(column, lines, options), every])
     if not (options.rows or options.where):
-        cuts = filter(are_rivals, _ways_to_cut(rows, lines, [names, *others]))
+        taken = {it.source.number for it in lines}
+        texts = [e for it in lines[0].header.table.rows if it.number not in taken for e in it.cells]
+        ways = _ways_to_cut(rows, lines, [names, *others])
+        cuts = (it for it in ways if are_rivals(it, texts))
         if blocks := min(cuts, key=max, default=None):
             raise Choice(_WHAT, cases, _ranges(lines, blocks, options), _KEEP_ALL)
 

@@ -48,6 +48,7 @@ COSTS = _words(r"[\W\d]*(?:\w*(?:utgift|kostnad)\w*|expen\w+|costs|ausgaben|gast
 RESULT = _words(
     r"(?:\w*resultat|\w+erskudd|differanse|balance|profit|surplus|net (?:income|result))\W*"
 )
+YEAR = re.compile(rf"{_YEAR}\b")
 WORD = re.compile(r"[^\W\d_]{3}")
 
 # What a column's name says, where it is none of the known ones.
@@ -57,7 +58,7 @@ NAMES_A_TOTAL = _words(
 )
 NAMES_A_PRICE = _words(
     r"pri[cz]e|\btarif|unitari|preis|prijs|prix|precio|preço|prezzo|\bcena|harga|custo\b"
-    rf"|cost|\brates?\b|pris|kost|\bsats|\bfees?\b|wage|utgift|expense|\b{_MONEY}\b|[{SIGNS}]"
+    rf"|cost|\brates?\b|^each$|pris|kost|\bsats|\bfees?\b|wage|utgift|expense|\b{_MONEY}\b|[{SIGNS}]"
 )
 NAMES_A_UNIT_PRICE = _words(
     r"unit(?!s)|einzel|stück|hourly|\brates?\b|\bsats|\bea(?:ch)?\b|enh|eining"
