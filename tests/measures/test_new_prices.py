@@ -275,3 +275,28 @@ def test_an_approval_of_an_assumed_sum_holds_for_the_doubts_that_it_had(
     assert by_id(portfolio(cli))["m"]["state"] == state
     approve(cli)
     assert by_id(portfolio(cli))["m"]["state"] == "approved"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "state"),
+    [
+        ("", "status: deprecated", "outdated"),
+        ("", "stale_after: 2020-01-01", "approved"),
+        ("status: deprecated", "status: deprecated", "approved"),
+    ],
+)
+def test_a_models_proposal_is_outdated_when_its_source_is_withdrawn(cli, before, after, state):
+    def mark(field):
+        notes = concept(NOTES, type="project").replace("type: project", f"type: project\n{field}")
+        write_files(".", {"bundles/p/project.md": notes})
+
+    start(cli, {"id": "m", "label": "M", "affected_codes": ["SALT"], "investment": 1})
+    mark(before)
+    script = {"proposer": [{"saved": "12 %", "citations": ["project.md"]}]}
+    write_files(".", {"s.json": script | {"checker": [{"verdict": "approve", "reason": "Yes."}]}})
+    assert cli("run", "P", "--scripted-replies", "s.json").code == 0
+    approve(cli)
+    mark(after)
+
+    assert by_id(portfolio(cli))["m"]["state"] == state
+    assert ("its source project.md is deprecated" in cli("portfolio").out) == (state == "outdated")

@@ -7,14 +7,21 @@ from bundlegate.formats.manifest import ManifestFile
 from bundlegate.formats.reasons import Reason
 
 
-def why_not_current(concept: ManifestFile, as_of: datetime | None) -> Reason | None:
-    """None for a current concept. One that can go stale is not current on an unknown date."""
+def why_withdrawn(concept: ManifestFile) -> Reason | None:
+    """None unless its author has taken the concept back, whatever the date."""
     if concept.superseded_by:
         return Reason.of("superseded", successor=concept.superseded_by)
     if concept.status == "deprecated":
         return Reason.of("deprecated")
     if concept.status not in ("", "draft", "stable"):
         return Reason.of("status", status=concept.status)
+    return None
+
+
+def why_not_current(concept: ManifestFile, as_of: datetime | None) -> Reason | None:
+    """None for a current concept. One that can go stale is not current on an unknown date."""
+    if withdrawn := why_withdrawn(concept):
+        return withdrawn
     if concept.stale_at is None:
         return None
     if as_of is None:

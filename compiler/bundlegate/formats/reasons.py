@@ -181,6 +181,7 @@ WORDING = {
     "currency-changed": "the currency was {old} and is now {new}",
     "lines-changed": "its cost lines have changed",
     "source-gone": "its source {path} is gone",
+    "source-withdrawn": "its source {path} {why}",
     "figure-gone": "{path} no longer holds the figure {old}",
     "figure-changed": "a figure in {path} was {old} and is now {new}",
     "traced-no-longer": "it was traced when it was approved, but now {why}",

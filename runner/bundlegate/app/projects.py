@@ -11,7 +11,7 @@ from bundlegate.formats.bundle import MANDATE, Bundle, split_citation
 from bundlegate.formats.costs import Baseline
 from bundlegate.formats.mandate import Approach
 from bundlegate.formats.reports import LintReport
-from bundlegate.measures.history import Project, approaches_in
+from bundlegate.measures.history import Project, SourceFile, approaches_in
 
 
 def projects_of(lint: LintReport) -> list[Project]:
@@ -34,7 +34,7 @@ def project_of_bundle(bundle: Bundle, default_id: str | None = None) -> Project:
         baseline=bundle.baseline.value if bundle.baseline else None,
         candidate=bundle.candidate.value if bundle.candidate else None,
         verdict_concepts={each.path: manifest_entry(b"", each) for each in concepts},
-        read_body=partial(_body, bundle),
+        read_source=partial(_source_file, bundle),
         approaches=_approaches(bundle),
         derive_baseline=partial(_derived_baseline, bundle),
     )
@@ -74,7 +74,9 @@ def _derived_baseline(bundle: Bundle) -> Baseline | None:
         return None  # its tables give no cost lines any more, so those that were used are gone
 
 
-def _body(bundle: Bundle, citation: str) -> str | None:
+def _source_file(bundle: Bundle, citation: str) -> SourceFile | None:
     name, path = split_citation(citation, bundle.references)
     holder = bundle.references.get(name, bundle)
-    return read_body(holder, path) if path in holder.documents else None
+    if path not in holder.documents:
+        return None
+    return SourceFile(read_body(holder, path), manifest_entry(b"", holder.documents[path]))

@@ -9,11 +9,12 @@ from bundlegate.base.phrases import format_number
 from bundlegate.formats.bundle import BASELINE, CANDIDATE
 from bundlegate.formats.claim import ECONOMIC_KEYS, Input
 from bundlegate.formats.costs import DEFAULT_CURRENCY
+from bundlegate.formats.current import why_withdrawn
 from bundlegate.formats.mandate import Approach
 from bundlegate.formats.proposal import Judgement, Place, Proposal, TracedInput
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.standing import Proposed
-from bundlegate.measures.history import Project
+from bundlegate.measures.history import Project, SourceFile
 from bundlegate.measures.same_sum import lines_used
 from bundlegate.measures.verdict_id import verdict_id
 from bundlegate.validator.canonical import canonical_form
@@ -47,7 +48,8 @@ class ChangeFinder:
                     if not is_own_line and not _is_in_number_file(used.value, place, project):
                         found.append(Reason.of("figure-gone", path=place.source, old=used.value))
                 elif source := self._source(project, place.source):
-                    found += filter(None, [source.change_in(used, place, stated.get(used.name))])
+                    change = source.change_in(used, place, stated.get(used.name))
+                    found += filter(None, [change, source.withdrawal(place.source, judgement)])
                 else:
                     found.append(Reason.of("source-gone", path=place.source))
         return tuple({reason.text: reason for reason in found}.values())
@@ -55,17 +57,26 @@ class ChangeFinder:
     def _source(self, project: Project, path: str) -> "_Source | None":
         key = project.project_id, project.bundle_id, path
         if key not in self._sources:
-            body = project.read_body(path)
+            file = project.read_source(path)
             currency = project.baseline.currency if project.baseline else DEFAULT_CURRENCY
-            self._sources[key] = None if body is None else _Source(body, currency)
+            self._sources[key] = _Source(file, currency) if file else None
         return self._sources[key]
 
 
 class _Source:
     """A concept that figures were taken from. Rewording or moving a figure changes nothing."""
 
-    def __init__(self, body: str, currency: str) -> None:
-        self._body, self._reader = body, FigureReader(body, currency=currency)
+    def __init__(self, file: SourceFile, currency: str) -> None:
+        self._body, self._reader = file.body, FigureReader(file.body, currency=currency)
+        self._withdrawn = why_withdrawn(file.entry)
+
+    def withdrawal(self, path: str, judgement: Judgement) -> Reason | None:
+        """Why the concept no longer holds, unless the proposal already had that as a doubt."""
+        doubts = (doubt.inner for doubt in judgement.doubts if doubt.inner.kind == "not-current")
+        known = [doubt.values["why"] for doubt in doubts if doubt.values["path"] == path]
+        if not self._withdrawn or self._withdrawn in known:
+            return None
+        return Reason.of("source-withdrawn", path=path, why=self._withdrawn)
 
     def change_in(self, used: TracedInput, place: Place, stated: Input | None) -> Reason | None:
         if stated and stated.column and stated.aggregate:

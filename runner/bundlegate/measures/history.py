@@ -89,6 +89,13 @@ class History:
         return [*(v.proposal for v in self.verdicts), *(each.summary for each in self.proposals)]
 
 
+class SourceFile(NamedTuple):
+    """A markdown file that a figure may come from."""
+
+    body: str
+    entry: ManifestFile
+
+
 class Project(NamedTuple):
     """A bundle as it is now, or a context set laid over its bundle."""
 
@@ -97,7 +104,7 @@ class Project(NamedTuple):
     baseline: Baseline | None
     candidate: Candidate | None
     verdict_concepts: Mapping[str, ManifestFile]  # those that a run reaches, by path
-    read_body: Callable[[str], str | None]  # a markdown file's; None if there is no such file
+    read_source: Callable[[str], SourceFile | None]  # None if there is no such file
     approaches: Mapping[str, Approach] | None = None  # of its own mandate, if that is known
     is_context_set: bool = False
     derive_baseline: Callable[[], Baseline | None] | None = None  # from its price tables
@@ -112,7 +119,7 @@ class Project(NamedTuple):
             artefact.baseline,
             artefact.candidate,
             {path: entry for path, entry in reached if entry.verdict},
-            partial(_body, artefact),
+            partial(_source_file, artefact),
         )
 
 
@@ -146,10 +153,12 @@ def latest_by_measure(proposals: Iterable[Proposed]) -> dict[MeasureKey, Propose
     return {each.summary.measure_key: each for each in in_order}
 
 
-def _body(artefact: Artefact, citation: str) -> str | None:
+def _source_file(artefact: Artefact, citation: str) -> SourceFile | None:
     name, path = split_citation(citation, artefact.references)
     holder = artefact.references.get(name, artefact)
-    return holder.written_body(path) if path in holder.contents else None
+    if path not in holder.contents:
+        return None
+    return SourceFile(holder.written_body(path), holder.entry(path))
 
 
 def _as_answer(verdict: Verdict, sum_id: str) -> Answer:
