@@ -110,3 +110,22 @@ def test_a_discount_and_column_numbers_survive_an_ingest(cli, lines):
 
 def test_an_account_extract_needs_no_unit_cost(lines):
     assert lines("Kode;Antall;Beløp\n1180;400;480") == {"1180": (400, 1.2)}
+
+
+WORK = "Tekst;Mengde;Enhetspris;Sum\nMaling;10;310;3100\nSparkel;20;45;900\nSum;;;4000\n"
+
+
+def test_a_large_amount_below_the_last_sum_may_be_the_total(hints):
+    sheet = "Kode;Tekst;Mengde;Enhetspris;Sum\nA;Maling;10;310;3100\nB;Sparkel;20;45;900\n"
+    offered = hints(sheet + ";Sum kapittel 1;;;4000\nC;Prosjektet;;;4620\n")
+    assert offered == {"--rows 2-4": 4000, "--ignore-totals": 8620}
+
+
+def test_money_in_the_column_of_quantities_is_not_skipped_as_unpriced(refused):
+    assert "row 5: 'Arbeid kr 2500'" in refused(WORK + "Arbeid;kr 2500;;\n")
+
+
+def test_a_sheet_whose_columns_multiply_out_is_a_price_sheet_in_any_language(refused):
+    large = [["Työ", "Määrä", "Hinta", "Yhteensä"], ["Seinä", 12, 310, 3720], ["Ovi", 3, 450, 1350]]
+    small = [["Code", "Qty", "Rate"], ["A", 2, 5]]
+    assert "gives 5 070" in refused(xlsx({"Kaikki": large, "Extra": small}), name="a.xlsx")

@@ -74,6 +74,8 @@ def test_a_currency_is_found_around_the_lines(total, above, unit, below, currenc
         ("Rate", "₪5", "ILS"),
         ("Rate", "5 zł", "PLN"),
         ("Rate", "KRW 5", "KRW"),
+        ("Rate", "GH₵ 5", "GHS"),
+        ("Rate", "HK$5", "HKD"),
         ("Rate", "Rp 5", "IDR"),
         ("Rate Rs", "5", "INR"),
         ("Rate (руб.)", "5", "RUB"),

@@ -82,9 +82,11 @@ class Block:
         values = self.values(column)
         return sum(bool(it % 1) or it >= _SMALL_COUNT for it in values) * 3 > len(values)
 
-    def numbers_the_rows(self, column: int) -> bool:
-        steps = [b - a for a, b in pairwise(self.values(column))]
-        return steps.count(1) > max(len(steps) * 0.7, 1)
+
+def is_a_numbering(values: Sequence[float]) -> bool:
+    """Whether a column's figures only count its rows."""
+    steps = [b - a for a, b in pairwise(values)]
+    return steps.count(1) > max(len(steps) * 0.7, 1)
 
 
 def blocks_of(table: Table, options: SheetOptions) -> list[Block]:

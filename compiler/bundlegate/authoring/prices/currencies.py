@@ -10,15 +10,18 @@ _CODES = (
     " RSD RWF SEK SGD THB TND TWD TZS UAH UGX USD VND XAF XOF ZAR ZMW"
 )
 _SPELLINGS = {
+    "AUD": "a$ au$",
     "BDT": "৳",
     "BRL": "r$",
+    "CAD": "ca$",
     "CNY": "rmb 元",
     "CRC": "₡",
     "CZK": "kč",
     "EUR": "€ euro euros",
     "GBP": "£",
     "GEL": "₾",
-    "GHS": "₵",
+    "GHS": "₵ gh₵",
+    "HKD": "hk$",
     "IDR": "rp",
     "ILS": "₪",
     "INR": "₹",
@@ -27,6 +30,7 @@ _SPELLINGS = {
     "KRW": "₩",
     "KZT": "₸",
     "NGN": "₦",
+    "NZD": "nz$",
     "PHP": "₱",
     "PLN": "zł",
     "RUB": "₽ руб",

@@ -7,7 +7,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from bundlegate.authoring.prices import words
-from bundlegate.authoring.prices.blocks import Block
+from bundlegate.authoring.prices.blocks import Block, is_a_numbering
 from bundlegate.authoring.prices.sheet_options import FIGURES, Role
 
 _ROWS_MULTIPLIED = 25
@@ -208,7 +208,7 @@ def _without_arithmetic(
     block: Block, roles: Roles, columns: Sequence[int]
 ) -> Iterator[FigureColumns]:
     """Read each column as the price of a unit, and as the row's whole amount."""
-    columns = [n for n in columns if block.is_money(n) or not block.numbers_the_rows(n)]
+    columns = [n for n in columns if block.is_money(n) or not is_a_numbering(block.values(n))]
     money = [n for n in columns if block.is_money(n) and not words.SHIPPING.search(block.name(n))]
     counts = [n for n in columns if block.is_quantity(n) and not block.shows_a_currency(n)]
     counts = list(dict.fromkeys((*roles.get("quantity", ()), *counts)))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from bundlegate.authoring.prices.choices import Choice, NothingPriced, Proposal, propose
-from bundlegate.authoring.prices.figure_columns import Support
+from bundlegate.authoring.prices.figure_columns import Support, multiplies_out
 from bundlegate.authoring.prices.layouts import Candidate, TableLayouts
 from bundlegate.authoring.prices.row_ranges import rows_of_costs, summed_ranges
 from bundlegate.authoring.prices.sheet_options import SheetOptions
@@ -42,10 +42,14 @@ class TableReadings:
 
     @property
     def is_priced(self) -> bool:
-        """Whether names, a currency or a sum show that the table holds money."""
+        """Whether names, a currency, a product or a sum show that the table holds money."""
+
+        def adds_up(candidate: Candidate) -> bool:
+            is_a_product = multiplies_out(candidate.block, candidate.columns)
+            return is_a_product or self._read(candidate).is_confirmed
+
         return bool(self.decided) or any(
-            it.columns.support > Support.SHAPE
-            or (self._read(it).is_confirmed and self._has_the_shape_of_money(it))
+            it.columns.support > Support.SHAPE or (adds_up(it) and self._has_the_shape_of_money(it))
             for it in self._best
         )
 

@@ -54,12 +54,16 @@ SHARED = (
     "some rows share a merged price cell with the row above",
     "Unmerge it, and give each row its own price.",
 )
+MONEY_AS_QUANTITY = (
+    "some rows have money where the quantity belongs, and no price",
+    "Move each amount to its column, or leave the row out with --skip-rows.",
+)
 ADJUSTED = (
     "some rows have a discount or a factor, and no total shows whether the price includes it",
     "Give each its total, or pass --ignore-totals to take the prices as they stand.",
 )
 # These concern a single row, so the rest of the table can be read without it.
-MAY_BE_SKIPPED = {UNREADABLE, BAD_CODE, NEGATIVE, HUNDREDTHS, HEADLESS, SHARED}
+MAY_BE_SKIPPED = {UNREADABLE, BAD_CODE, NEGATIVE, HUNDREDTHS, HEADLESS, SHARED, MONEY_AS_QUANTITY}
 
 
 def unreadable_cells(

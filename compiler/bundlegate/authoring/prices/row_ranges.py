@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from bundlegate.authoring.prices import words
+from bundlegate.authoring.prices.blocks import is_a_numbering
 from bundlegate.authoring.prices.cell_numbers import parse_number
 from bundlegate.authoring.prices.choices import Proposal, propose
 from bundlegate.authoring.prices.sheet_options import SheetOptions
@@ -56,7 +57,8 @@ def summed_ranges(table: Table, options: SheetOptions) -> Iterator[Proposal]:
     for column, cells in columns.items():
         beside = (it for n, it in columns.items() if n != column and len(it) * 2 < len(cells))
         above = (it.cell(column) for it in table.rows if it.number < min(cells))
-        if not any(map(words.NOT_MONEY.search, above)):
+        is_numbering = is_a_numbering([it / _SCALE for it in cells.values()])
+        if not (is_numbering or any(map(words.NOT_MONEY.search, above))):
             ranges += _ranges_in(
                 column, cells, sorted(value for it in beside for value in it.values())
             )

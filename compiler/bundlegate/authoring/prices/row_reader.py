@@ -30,6 +30,7 @@ from bundlegate.authoring.prices.row_problems import (
     ADJUSTED,
     HEADLESS,
     HUNDREDTHS,
+    MONEY_AS_QUANTITY,
     SHARED,
     SHIFTED,
     RowProblem,
@@ -84,9 +85,8 @@ class RowReader:
                 continue
             item = unfinished_item(item, priced)
             self.rows.append(at_its_total(priced) if self.options.use_totals else priced)
-            is_shared = priced.merged_above("unit_cost") or priced.merged_above("total")
-            if is_shared and priced.quantity and priced.amount is None:
-                self._report(table, row, SHARED, quoted(" ".join(row.cells)))
+            if priced.quantity and priced.amount is None:
+                self._check_unpriced(priced)
         self.currencies |= numbers.currencies
         self.inferred += numbers.inferred.values()
 
@@ -112,6 +112,14 @@ class RowReader:
                 quantity = cells.quantity if parse_number(cells.quantity) else ""
                 cells = cells._replace(quantity=quantity, unit_cost="")
             return read_row(header, row, cells, numbers)
+
+    def _check_unpriced(self, row: PricedRow) -> None:
+        """A row with a quantity and no price is skipped, unless its price stands elsewhere."""
+        table, text = row.header.table, quoted(" ".join(row.source.cells))
+        if row.merged_above("unit_cost") or row.merged_above("total"):
+            self._report(table, row.source, SHARED, text)
+        elif currencies_in(row.cells.quantity) and not (row.mentions_a_sum or row.is_tax):
+            self._report(table, row.source, MONEY_AS_QUANTITY, text)
 
     def check_line(self, line: PricedRow) -> None:
         problem = problem_with(line)

@@ -44,6 +44,7 @@ def check_totals(
     are_summed = checked.sums_agreeing and not checked.differences
     _refuse_hidden_lines(after_the_last_sum(rows, lines) if are_summed else lines, options)
     if not is_one_total:
+        _refuse_an_unnamed_total(rows, lines, checked, options)
         _refuse_unrelated_parts(rows, lines, options)
 
 
@@ -110,6 +111,25 @@ def _refuse_hidden_lines(lines: Sequence[PricedRow], options: SheetOptions) -> N
         )
 
 
+def _refuse_an_unnamed_total(
+    rows: Sequence[PricedRow],
+    lines: Sequence[PricedRow],
+    checked: Reconciliation,
+    options: SheetOptions,
+) -> None:
+    """Ask about an amount below the last sum that is larger than any sum, as a grand total is."""
+    if options.ignore_totals or not checked.largest_sum:
+        return
+    below = (it for it in after_the_last_sum(rows, lines) if it.is_lump_sum and it is not lines[0])
+    if large := next((it for it in below if (it.amount or 0) > checked.largest_sum), None):
+        above = propose_rows(options, lines[0].source.number, large.source.number - 1, "a total")
+        raise Choice(
+            "an amount below the last sum is larger than any sum, and may be the total",
+            [f"{large.place}: {quoted(large.label)} is {large.amount}"],
+            [above, propose(options, "--ignore-totals", label="a line", ignore_totals=True)],
+        )
+
+
 def _refuse_unrelated_parts(
     rows: Sequence[PricedRow], lines: Sequence[PricedRow], options: SheetOptions
 ) -> None:
@@ -123,7 +143,7 @@ def _refuse_unrelated_parts(
     has_income = any(row.says(words.INCOME) for row in rows if row.amount is None)
     is_past_the_total = ends[-1].amount is not None and len(parts) == 2 and ends[0].is_the_total
     if has_income or is_past_the_total or "quantity" not in lines[0].header.columns:
-        proposals = [_rows_of(part, options, quoted(part[-1].label)) for part in parts]
+        proposals = [_rows_of(part, options, _name_of(part)) for part in parts]
         raise Choice(
             "the sheet has several parts, and none of its sums covers them all",
             [f"{end.place}: {quoted(' '.join(end.source.cells))}" for end in ends],
@@ -148,6 +168,11 @@ def _parts(rows: Sequence[PricedRow], lines: Sequence[PricedRow]) -> Iterator[li
             part = []
     if part:
         yield part
+
+
+def _name_of(part: Sequence[PricedRow]) -> str:
+    is_named = part[-1].amount is None and part[-1].label
+    return quoted(part[-1].label) if is_named else f"from {quoted(part[0].label)}"
 
 
 def _rows_of(part: Sequence[PricedRow], options: SheetOptions, label: str) -> Proposal:

@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from bundlegate.authoring.prices.currencies import SIGNS
+from bundlegate.authoring.prices.currencies import CURRENCY
 
 _words = partial(re.compile, flags=re.IGNORECASE)
 
@@ -58,7 +58,7 @@ NAMES_A_TOTAL = _words(
 )
 NAMES_A_PRICE = _words(
     r"pri[cz]e|\btarif|unitari|preis|prijs|prix|precio|preço|prezzo|\bcena|harga|custo\b"
-    rf"|cost|\brates?\b|^each$|pris|kost|\bsats|\bfees?\b|wage|utgift|expense|\b{_MONEY}\b|[{SIGNS}]"
+    rf"|cost|\brates?\b|^each$|pris|kost|\bsats|\bfees?\b|wage|utgift|expense|{CURRENCY}"
 )
 NAMES_A_UNIT_PRICE = _words(
     r"unit(?!s)|einzel|stück|hourly|\brates?\b|\bsats|\bea(?:ch)?\b|enh|eining"
