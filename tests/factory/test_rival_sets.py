@@ -118,5 +118,11 @@ def test_the_same_work_in_other_quantities_is_one_bill_unless_it_is_years(total,
     assert total(layout("Footing", "Wall")) == 18685
 
 
+def test_parts_that_repeat_their_items_are_added_up_with_a_note(baseline):
+    assert (
+        "most items repeat in other quantities: 'Concrete'" in baseline(in_a_column("A", "B")).out
+    )
+
+
 def test_a_price_under_each_is_offered_as_that_of_one(hints):
     assert 9000 in hints("Part,1,Each\nA1,100,30\nA2,50,120").values()

@@ -1,6 +1,7 @@
 """The notes that tell a person what was assumed, worked out or left out in reading a sheet."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from bundlegate.authoring.prices import words
@@ -10,6 +11,7 @@ from bundlegate.authoring.prices.currency_and_scale import Currency, SheetText
 from bundlegate.authoring.prices.priced_row import PricedRow
 from bundlegate.authoring.prices.row_reader import RowReader
 from bundlegate.authoring.prices.sheet_options import EVERY, quoted
+from bundlegate.authoring.prices.stated_totals import is_stated
 from bundlegate.authoring.prices.total_checks import larger_sums
 from bundlegate.authoring.prices.totals import after_the_last_sum
 from bundlegate.authoring.tables.table import Table
@@ -85,6 +87,13 @@ def notes_on_the_total(
     elif larger := larger_sums(rows, lines):
         text = quoted(" ".join(larger[-1].source.cells))
         yield f"A larger sum stands in {larger[-1].place}: {text}."
+    names = Counter(it.cells.description for it in lines if not it.cells.code)
+    repeated = [name for name, count in names.items() if name and count > 1]
+    if len(repeated) * 2 > len(names) and not is_stated(checked, lines):
+        yield (
+            "Added up as parts of one whole, though most items repeat in other quantities:"
+            f" {join_names(map(quoted, repeated), 4)}. To keep one part, use --rows or --where."
+        )
     unsummed = after_the_last_sum(rows, lines) if checked.sums_agreeing else []
     if 0 < len(unsummed) < len(lines):
         codes = join_names([line.code for line in unsummed])
