@@ -323,3 +323,10 @@ def test_a_watermark_is_no_heading():
         canvas.drawString(300, 100, "UTKAST")
 
     assert converted(page)[0] == "Prisen gjelder i ett år.\n\nUTKAST"
+
+
+@pytest.mark.parametrize("unit", ["mm", "l", "tonn", "timer"])
+def test_a_row_of_figures_with_their_unit_is_no_header(unit):
+    rows = [["Del", "Før", "Etter"], *([it, f"12 {unit}", f"9 {unit}"] for it in ("Nord", "Sør"))]
+    text, _ = converted(lambda it: write(it, [50, -250, -350], rows))
+    assert tables_in(text) == [rows]

@@ -15,7 +15,7 @@ from bundlegate.compiler import markup
 STRUCK_START, STRUCK_END = "\ufdd0", "\ufdd1"
 _STRUCK = re.compile(f"{STRUCK_START}.*?{STRUCK_END}")
 _CURRENCY = rf"(?i:(?:{CURRENCY})\.?)"
-_UNIT = r"(?:[kMG]?Wh?|k?m[²³]?|kg|stk\.?|øre)"
+_UNIT = r"(?:[kMG]?Wh?|[kcm]?m[²³]?|kg|tonn(?:es)?|l|liter|litres|timer|hours|stk\.?|pcs|øre)"
 _FIGURE = re.compile(
     rf"[(\-–−+]? ?{_CURRENCY}?\s*[(\-–−+]?[.,]?\d[\d\s.,'’]*(?:[,./][-–]|\)|%|\*|{_CURRENCY}|\s)*"
     rf"{_UNIT}?(?:[²³]|\^\w+\^)?"
