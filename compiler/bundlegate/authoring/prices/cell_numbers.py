@@ -31,7 +31,6 @@ _PACK_PRICE = re.compile(
 _BREAK = r"[\n\t]+"  # shown as a space, it would make two numbers look like one
 _MOST_DIGITS = 15
 _LONGEST_NUMBER = 80
-_LONG_WORD = re.compile(r"[^\W\d_]{7}")  # longer than any currency's name, and quick to find
 
 
 class Unreadable(Exception):
@@ -118,7 +117,7 @@ def parse_number(cell: str) -> ParsedNumber | None:
     """Find every value that a cell can mean, or None if it is not a number."""
     if cell and (readings := readings_of(cell)):
         return ParsedNumber(readings, cell)
-    if len(cell) > _LONGEST_NUMBER or _LONG_WORD.search(cell):
+    if len(cell) > _LONGEST_NUMBER:
         return None
     match = _NUMBER.fullmatch(without_currencies(cell, "\t").strip())
     if not match or (match["before"] == "(") != (match["after"] == ")"):
