@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, StrictBool, StringConstraints, model_validator
 
@@ -89,6 +89,24 @@ class PricedLine(Record):
     unit_cost: Figure
 
 
+class SumId(NamedTuple):
+    """The hashes of what an approval holds for, written as `saving~doubts+terms`."""
+
+    saving: str  # the amount, the calculation and the cost lines
+    doubts: str  # empty in the ids of earlier versions
+    terms: str  # empty if there is no investment, lifetime or such
+
+    @classmethod
+    def read(cls, text: str) -> Self:
+        first, _, terms = text.partition("+")
+        saving, _, doubts = first.partition("~")
+        return cls(saving, doubts, terms)
+
+    def __str__(self) -> str:
+        doubts, terms = self.doubts and f"~{self.doubts}", self.terms and f"+{self.terms}"
+        return self.saving + doubts + terms
+
+
 class ProposalSummary(Record):
     """A proposal in brief. A verdict holds a copy, so that it can be read without the outbox."""
 
@@ -127,7 +145,7 @@ class ProposalSummary(Record):
     @property
     def terms_id(self) -> str:
         """The part of `sum_id` that the verdict id leaves out: investment, lifetime and such."""
-        return self.sum_id.partition("+")[2]
+        return SumId.read(self.sum_id).terms
 
     @property
     def age(self) -> tuple[str, str, str]:

@@ -72,9 +72,11 @@ class _Source:
 
     def withdrawal(self, path: str, judgement: Judgement) -> Reason | None:
         """Why the concept no longer holds, unless the proposal already had that as a doubt."""
+        if not self._withdrawn:
+            return None
         doubts = (doubt.inner for doubt in judgement.doubts if doubt.inner.kind == "not-current")
         known = [doubt.values["why"] for doubt in doubts if doubt.values["path"] == path]
-        if not self._withdrawn or self._withdrawn in known:
+        if self._withdrawn in known:
             return None
         return Reason.of("source-withdrawn", path=path, why=self._withdrawn)
 

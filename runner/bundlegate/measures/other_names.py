@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 
 from bundlegate.formats.mandate import OWN_PROPOSAL
 from bundlegate.formats.standing import Answer
-from bundlegate.formats.verdict import ProposalSummary, type_key
-from bundlegate.measures.same_sum import SumId
+from bundlegate.formats.verdict import ProposalSummary, SumId, type_key
 
 
 class Identity(NamedTuple):

@@ -4,14 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import NamedTuple, Self
 
 from bundlegate.base.phrases import format_number
 from bundlegate.formats.claim import ASSUMPTION
 from bundlegate.formats.proposal import Assessment, Judgement, Proposal
 from bundlegate.formats.reasons import Reason
 from bundlegate.formats.standing import Answer
-from bundlegate.formats.verdict import PricedLine, ProposalSummary
+from bundlegate.formats.verdict import PricedLine, ProposalSummary, SumId
 from bundlegate.validator.canonical import canonical_saving
 
 UsedLine = tuple[str, Decimal | None, Decimal | None]  # a code, its quantity and its unit cost
@@ -19,24 +18,6 @@ UsedLine = tuple[str, Decimal | None, Decimal | None]  # a code, its quantity an
 
 # A source that has only grown old, or is unfinished, still says what the expert read.
 _STILL_STANDS = ("draft", "stale", "undated")
-
-
-class SumId(NamedTuple):
-    """The hashes of what an approval holds for, written as `saving~doubts+terms`."""
-
-    saving: str  # the amount, the calculation and the cost lines
-    doubts: str  # empty in the ids of earlier versions
-    terms: str  # empty if there is no investment, lifetime or such
-
-    @classmethod
-    def read(cls, text: str) -> Self:
-        first, _, terms = text.partition("+")
-        saving, _, doubts = first.partition("~")
-        return cls(saving, doubts, terms)
-
-    def __str__(self) -> str:
-        doubts, terms = self.doubts and f"~{self.doubts}", self.terms and f"+{self.terms}"
-        return self.saving + doubts + terms
 
 
 def sum_id(proposal: Proposal, judgement: Judgement, amount: Decimal) -> SumId:

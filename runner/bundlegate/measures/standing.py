@@ -14,13 +14,13 @@ from bundlegate.formats.standing import (
     Standings,
     State,
 )
-from bundlegate.formats.verdict import ProposalSummary
+from bundlegate.formats.verdict import ProposalSummary, SumId
 from bundlegate.measures.changes import ChangeFinder
 from bundlegate.measures.history import History, Project, latest_by_measure
 from bundlegate.measures.new_verdict import open_drafts
 from bundlegate.measures.project_history import ProjectHistory
 from bundlegate.measures.routing import experts_for
-from bundlegate.measures.same_sum import SumId, doubts_to_approve
+from bundlegate.measures.same_sum import doubts_to_approve
 
 
 def work_out_standings(

@@ -86,24 +86,28 @@ def _refuse_by_shape(
     items = list(zip(names, map(_telling_quantity, lines), strict=True))
     others = list(_other_identities(lines, columns))
 
-    def are_rivals(sets: Marks, labels: Iterable[str]) -> bool:
+    def are_rivals(sets: Marks, are_years: bool) -> bool:
         """Years differ in their quantities too, so there the names alone tell."""
-        are_years = len({it for text in labels for it in words.YEAR.findall(text)}) > 1
         is_full = any(_repeat(it, sets, _FULL_GRID) for it in others)
         return is_full or _repeat(names if are_years else items, sets)
 
-    for column in (n for n, cells in columns.items() if are_rivals(cells, set(cells))):
+    for column in (n for n, it in columns.items() if are_rivals(it, _name_several_years(set(it)))):
         name = column_letters(column)
         given = {**options.columns, "section": name}
         every = propose(options, "--column", f"section={name}", label=_ALL, columns=given)
         raise Choice(_WHAT, cases, [*_filters(column, lines, options), every])
     if not (options.rows or options.where):
         taken = {it.source.number for it in lines}
-        texts = [e for it in lines[0].header.table.rows if it.number not in taken for e in it.cells]
+        between = (it for it in lines[0].header.table.rows if it.number not in taken)
+        are_years = _name_several_years(cell for row in between for cell in row.cells)
         ways = _ways_to_cut(rows, lines, [names, *others])
-        cuts = (it for it in ways if are_rivals(it, texts))
+        cuts = (it for it in ways if are_rivals(it, are_years))
         if blocks := min(cuts, key=max, default=None):
             raise Choice(_WHAT, cases, _ranges(lines, blocks, options), _KEEP_ALL)
+
+
+def _name_several_years(texts: Iterable[str]) -> bool:
+    return len({year for text in texts for year in words.YEAR.findall(text)}) > 1
 
 
 def _examples(repeated: Sequence[Sequence[PricedRow]]) -> list[str]:
